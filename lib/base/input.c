@@ -1,0 +1,298 @@
+#include "base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/decoder.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/progress.h"
+
+/* A chunk has headroom in front, where the unconsumed tail of the one before it is put. So the
+ * window is contiguous, and only a tail that is too long for that makes a chunk be copied. */
+enum { CHUNK_BYTES = 1 << 18, HEADROOM_BYTES = 1 << 14, RING_CHUNKS = 8 };
+
+typedef struct {
+    size_t size;
+    char bytes[HEADROOM_BYTES + CHUNK_BYTES + TL_INPUT_SLACK];
+} chunk;
+
+struct tl_input_state {
+    tl_origin origin;
+    tl_layer *decoder;
+    size_t chunk_size;
+    bool regular, ended;
+    uint64_t file_size, delivered;
+    tl_buffer overflow;
+    tl_progress progress;
+    int scratch;
+    tl_text mapped;
+
+    /* Chunks [released, produced) are full. The reader holds the last one it took. */
+    chunk *ring[RING_CHUNKS];
+    size_t produced, taken, released;
+    bool threaded, closing;
+    int stop_writer;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
+
+static void begin(tl_input *input, const char *name, int descriptor) {
+    static const char nothing[TL_INPUT_SLACK];
+    struct tl_input_state *state = TL_NEW(struct tl_input_state, 1);
+    state->origin.descriptor = descriptor;
+    state->origin.stop = state->scratch = -1;
+    state->chunk_size = CHUNK_BYTES;
+    *input = (tl_input){nothing, nothing, name, state};
+}
+
+void tl_input_adopt(tl_input *input, int descriptor, const char *name) {
+    begin(input, name, descriptor);
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        input->state->regular = lseek(descriptor, 0, SEEK_CUR) == 0;
+        input->state->file_size = (uint64_t)status.st_size;
+    }
+}
+
+bool tl_input_open(tl_input *input, const char *path, tl_error *error) {
+    *input = (tl_input){0};
+    bool standard = !path || strcmp(path, "-") == 0;
+    if (!path && isatty(STDIN_FILENO))
+        return tl_fail_usage(error, "no input; name a file or pipe one in (see --help)");
+    const char *name = standard ? "standard input" : path;
+    int descriptor =
+        standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return tl_fail(error, "%s: cannot open: %s", name, strerror(errno));
+    tl_input_adopt(input, descriptor, name);
+    return true;
+}
+
+void tl_input_from_memory(tl_input *input, tl_text bytes, size_t chunk_size) {
+    begin(input, "memory", -1);
+    input->state->origin.memory = bytes;
+    if (chunk_size)
+        input->state->chunk_size = TL_MIN(TL_MAX(chunk_size, 4), CHUNK_BYTES);
+}
+
+static void fill(struct tl_input_state *state, size_t slot) {
+    if (!state->decoder)
+        state->decoder = tl_decoder_open(&state->origin);
+    if (!state->ring[slot])
+        state->ring[slot] = TL_NEW(chunk, 1);
+    chunk *target = state->ring[slot];
+    target->size =
+        tl_decoder_read(state->decoder, target->bytes + HEADROOM_BYTES, state->chunk_size);
+}
+
+static void *read_ahead(void *argument) {
+    struct tl_input_state *state = argument;
+    pthread_mutex_lock(&state->lock);
+    for (bool more = true; more && !state->closing;) {
+        if (state->produced - state->released == RING_CHUNKS) {
+            pthread_cond_wait(&state->changed, &state->lock);
+            continue;
+        }
+        size_t slot = state->produced % RING_CHUNKS;
+        pthread_mutex_unlock(&state->lock);
+        fill(state, slot);
+        more = state->ring[slot]->size > 0;
+        pthread_mutex_lock(&state->lock);
+        state->produced++;
+        pthread_cond_signal(&state->changed);
+    }
+    pthread_mutex_unlock(&state->lock);
+    return NULL;
+}
+
+void tl_input_read_ahead(tl_input *input) {
+    struct tl_input_state *state = input->state;
+    int stop[2];
+    if (state->threaded || state->ended || pipe2(stop, O_CLOEXEC) != 0)
+        return;
+    /* Without a thread, chunks alternate between two slots. Move the one in use to slot 0. */
+    if (state->taken % 2 == 0) {
+        chunk *in_use = state->ring[1];
+        state->ring[1] = state->ring[0];
+        state->ring[0] = in_use;
+    }
+    state->produced = state->taken = 1;
+    pthread_mutex_init(&state->lock, NULL);
+    pthread_cond_init(&state->changed, NULL);
+    state->origin.stop = stop[0];
+    state->stop_writer = stop[1];
+    state->threaded = tl_start_thread(&state->thread, read_ahead, state);
+}
+
+/* The next chunk. The one before it stays intact until the next call. */
+static chunk *take(struct tl_input_state *state) {
+    size_t slot = state->taken % (state->origin.stop < 0 ? 2 : RING_CHUNKS);
+    if (state->threaded) {
+        pthread_mutex_lock(&state->lock);
+        state->released = state->taken - 1;
+        if (state->produced - state->released <= RING_CHUNKS / 2)
+            pthread_cond_signal(&state->changed);
+        while (state->produced == state->taken)
+            pthread_cond_wait(&state->changed, &state->lock);
+        pthread_mutex_unlock(&state->lock);
+    } else {
+        fill(state, slot);
+    }
+    chunk *next = state->ring[slot];
+    state->taken++;
+    state->delivered += next->size;
+    state->ended = !next->size;
+    tl_progress_update(&state->progress, state->origin.bytes_read, state->ended);
+    return next;
+}
+
+static void lengthen_overflow(tl_input *input) {
+    struct tl_input_state *state = input->state;
+    tl_buffer *overflow = &state->overflow;
+    size_t kept = (size_t)(input->end - input->at);
+    if (overflow->data && input->end == overflow->data + overflow->size) {
+        memmove(overflow->data, input->at, kept);
+        overflow->size = kept;
+    } else {
+        overflow->size = 0;
+        tl_put(overflow, tl_input_window(input));
+    }
+    while (overflow->size < 2 * kept && !state->ended) {
+        const chunk *next = take(state);
+        tl_put(overflow, (tl_text){next->bytes + HEADROOM_BYTES, next->size});
+    }
+    memset(tl_buffer_reserve(overflow, TL_INPUT_SLACK), 0, TL_INPUT_SLACK);
+    input->at = overflow->data;
+    input->end = overflow->data + overflow->size;
+}
+
+bool tl_input_more(tl_input *input) {
+    size_t kept = (size_t)(input->end - input->at);
+    if (input->state->ended)
+        return false;
+    if (kept > HEADROOM_BYTES) {
+        lengthen_overflow(input);
+    } else {
+        chunk *next = take(input->state);
+        input->at = memcpy(next->bytes + HEADROOM_BYTES - kept, input->at, kept);
+        input->end = next->bytes + HEADROOM_BYTES + next->size;
+    }
+    return (size_t)(input->end - input->at) > kept;
+}
+
+tl_text tl_input_peek(tl_input *input, size_t size) {
+    while ((size_t)(input->end - input->at) < size && tl_input_more(input))
+        continue;
+    return tl_input_window(input);
+}
+
+void tl_input_show_progress(tl_input *input) {
+    tl_progress_begin(&input->state->progress, input->state->file_size);
+}
+
+uint64_t tl_input_offset(const tl_input *input) {
+    return input->state->delivered - (uint64_t)(input->end - input->at);
+}
+
+bool tl_input_check(const tl_input *input, tl_error *error) {
+    const char *failure = input->state->ended ? input->state->origin.failure : NULL;
+    return !failure || tl_fail(error, "%s: cannot read: %s", input->name, failure);
+}
+
+const char *tl_input_damage(const tl_input *input) {
+    return input->state->ended ? input->state->origin.damage : NULL;
+}
+
+bool tl_input_is_file(const tl_input *input) {
+    return input->state->regular;
+}
+
+int tl_input_whole_file(tl_input *input, tl_error *error) {
+    struct tl_input_state *state = input->state;
+    tl_input_peek(input, 1);
+    if (state->regular && !state->origin.transformed)
+        return state->origin.descriptor;
+    if (state->scratch < 0)
+        state->scratch = tl_scratch_open(error);
+    if (state->scratch < 0)
+        return -1;
+    do {
+        if (!tl_write_all(state->scratch, tl_input_window(input))) {
+            tl_fail_write(error, tl_scratch_folder());
+            return -1;
+        }
+        input->at = input->end;
+    } while (tl_input_more(input));
+    return tl_input_check(input, error) ? state->scratch : -1;
+}
+
+bool tl_input_map(tl_input *input, tl_text *whole, tl_error *error) {
+    struct tl_input_state *state = input->state;
+    int descriptor = tl_input_whole_file(input, error);
+    struct stat status;
+    if (descriptor < 0)
+        return false;
+    if (!state->mapped.data && fstat(descriptor, &status) == 0 && status.st_size > 0) {
+        void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        if (start == MAP_FAILED)
+            return tl_fail(error, "%s: cannot map: %s", input->name, strerror(errno));
+        state->mapped = (tl_text){start, (size_t)status.st_size};
+    }
+    *whole = state->mapped.data ? state->mapped : TL_TEXT("");
+    return true;
+}
+
+static void stop_reading_ahead(struct tl_input_state *state) {
+    close(state->stop_writer);
+    pthread_mutex_lock(&state->lock);
+    state->closing = true;
+    pthread_cond_signal(&state->changed);
+    pthread_mutex_unlock(&state->lock);
+    if (state->threaded)
+        pthread_join(state->thread, NULL);
+    pthread_mutex_destroy(&state->lock);
+    pthread_cond_destroy(&state->changed);
+    close(state->origin.stop);
+}
+
+void tl_input_close(tl_input *input) {
+    struct tl_input_state *state = input->state;
+    if (!state)
+        return;
+    if (state->origin.stop >= 0)
+        stop_reading_ahead(state);
+    tl_progress_update(&state->progress, 0, true);
+    tl_decoder_close(state->decoder);
+    if (state->mapped.data)
+        munmap((void *)state->mapped.data, state->mapped.size);
+    if (state->scratch >= 0)
+        close(state->scratch);
+    if (state->origin.descriptor >= 0)
+        close(state->origin.descriptor);
+    for (size_t slot = 0; slot < RING_CHUNKS; slot++)
+        free(state->ring[slot]);
+    tl_buffer_free(&state->overflow);
+    free(state);
+    *input = (tl_input){0};
+}
+
+bool tl_read_file(const char *path, size_t limit, tl_buffer *text, tl_error *error) {
+    tl_input input;
+    if (!tl_input_open(&input, path, error))
+        return false;
+    tl_text whole = tl_input_peek(&input, limit + 1);
+    bool ok = tl_input_check(&input, error);
+    if (ok && whole.size > limit)
+        ok = tl_fail(error, "%s: too large: the limit is %zu bytes", input.name, limit);
+    else if (ok && tl_input_damage(&input))
+        ok = tl_fail(error, "%s: %s", input.name, tl_input_damage(&input));
+    if (ok)
+        tl_put(text, whole);
+    tl_input_close(&input);
+    return ok;
+}

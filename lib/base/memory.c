@@ -1,0 +1,30 @@
+#include "base/memory.h"
+
+#include "base/error.h"
+
+void tl_out_of_memory(void) {
+    tl_message("out of memory; raise the limit (ulimit -v), or give a smaller input");
+    exit(TL_EXIT_FAILURE);
+}
+
+void *tl_allocate(size_t count, size_t size) {
+    void *block = calloc(TL_MAX(count, 1), TL_MAX(size, 1));
+    if (!block)
+        tl_out_of_memory();
+    return block;
+}
+
+void *tl_resize(void *block, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        tl_out_of_memory();
+    void *moved = realloc(block, TL_MAX(bytes, 1));
+    if (!moved)
+        tl_out_of_memory();
+    return moved;
+}
+
+void *tl_grow(void *items, size_t *capacity, size_t needed, size_t size) {
+    *capacity = TL_MAX(needed, *capacity + *capacity / 2 + 8);
+    return tl_resize(items, *capacity, size);
+}

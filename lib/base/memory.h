@@ -1,0 +1,61 @@
+/* Heap allocation and growable arrays.
+ *
+ * Allocation does not fail. Running out of memory is the one error that the library does not
+ * return: it ends the program with a message and status 1. */
+#ifndef TL_BASE_MEMORY_H
+#define TL_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define TL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define TL_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TL_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for comparison functions. */
+#define TL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The index that names no element. */
+#define TL_NONE UINT32_MAX
+
+_Noreturn void tl_out_of_memory(void);
+
+/* `count` zeroed elements; release with free(). */
+__attribute__((returns_nonnull, malloc)) void *tl_allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size_t size);
+#define TL_NEW(type, count) ((type *)tl_allocate((count), sizeof(type)))
+
+/* A growable array. All zeros is an empty one. Pushing may move the items, so the pushed value
+ * must not itself push to the same vector. */
+#define TL_VECTOR(type)                                                                            \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+typedef TL_VECTOR(uint32_t) tl_indices;
+typedef TL_VECTOR(double) tl_doubles;
+
+__attribute__((returns_nonnull)) void *tl_grow(void *items, size_t *capacity, size_t needed,
+                                               size_t size);
+
+#define TL_RESERVE(vector, needed)                                                                 \
+    ((needed) > (vector).capacity                                                                  \
+         ? (void)((vector).items = tl_grow((vector).items, &(vector).capacity, (needed),           \
+                                           sizeof(__typeof__((vector).items[0]))))                 \
+         : (void)0)
+#define TL_PUSH(vector, ...)                                                                       \
+    do {                                                                                           \
+        TL_RESERVE(vector, (vector).count + 1);                                                    \
+        (vector).items[(vector).count] = (__VA_ARGS__);                                            \
+        (vector).count++;                                                                          \
+    } while (0)
+#define TL_LAST(vector) ((vector).items[(vector).count - 1])
+#define TL_RELEASE(vector)                                                                         \
+    (free((void *)(vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
+/* Loops with `item` pointing at each element of anything that has `items` and `count`. */
+#define TL_EACH(item, vector)                                                                      \
+    for (__typeof__((vector).items[0]) *item = (vector).items;                                     \
+         (item) && (item) < (vector).items + (vector).count; (item)++)
+
+#endif

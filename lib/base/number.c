@@ -1,0 +1,231 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+
+__extension__ typedef unsigned __int128 uint128;
+
+enum { LONGEST_NUMBER = 32, SAFE_DIGITS = 18, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
+
+/* A number as written: digits * 10^exponent. */
+typedef struct {
+    uint64_t digits;
+    int exponent;
+    bool negative;
+} decimal;
+
+static const char *take_digits(const char *at, const char *end, decimal *number, bool fraction) {
+    for (; at < end && tl_is_digit(*at); at++) {
+        bool fits = number->digits < UINT64_MAX / 10;
+        if (fits)
+            number->digits = number->digits * 10 + (uint64_t)(*at - '0');
+        number->exponent += !fits - fraction;
+    }
+    return at;
+}
+
+static bool parse_decimal(tl_text text, decimal *number) {
+    if (!text.size || text.size > LARGEST_EXPONENT)
+        return false;
+    const char *at = text.data;
+    const char *end = at + text.size;
+    *number = (decimal){.negative = *at == '-'};
+    at += *at == '-' || *at == '+';
+    const char *first = at;
+    at = take_digits(at, end, number, false);
+    bool has_point = at < end && *at == '.';
+    if (has_point)
+        at = take_digits(at + 1, end, number, true);
+    if (at - first == has_point)
+        return false;
+    if (at == end)
+        return true;
+    int64_t exponent;
+    if (tl_lower(*at) != 'e' || !tl_parse_integer(tl_text_between(at + 1, end), &exponent) ||
+        exponent > LARGEST_EXPONENT || exponent < -LARGEST_EXPONENT)
+        return false;
+    number->exponent += (int)exponent;
+    return true;
+}
+
+bool tl_parse_integer(tl_text text, int64_t *value) {
+    if (!text.size)
+        return false;
+    bool negative = text.data[0] == '-';
+    size_t at = negative || text.data[0] == '+';
+    if (at == text.size)
+        return false;
+    uint64_t magnitude = 0;
+    for (; at < text.size; at++) {
+        if (!tl_is_digit(text.data[at]) || magnitude > INT64_MAX / 10)
+            return false;
+        magnitude = magnitude * 10 + (uint64_t)(text.data[at] - '0');
+    }
+    if (magnitude > INT64_MAX)
+        return false;
+    *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+bool tl_parse_double(tl_text text, double *value) {
+    static const double exact_powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    decimal number;
+    if (!parse_decimal(text, &number))
+        return false;
+    double parsed;
+    if (number.digits >> (MANTISSA_BITS + 1) == 0 && number.exponent <= 0 &&
+        -number.exponent < (int)TL_COUNT_OF(exact_powers)) {
+        /* Both operands are exact, so the quotient is correctly rounded. */
+        parsed = (double)number.digits / exact_powers[-number.exponent];
+        parsed = number.negative ? -parsed : parsed;
+    } else {
+        /* No program sets LC_NUMERIC, so strtod() reads a decimal point. */
+        char copy[LARGEST_EXPONENT + 1];
+        *(char *)mempcpy(copy, text.data, text.size) = '\0';
+        parsed = strtod(copy, NULL);
+    }
+    if (isfinite(parsed))
+        *value = parsed;
+    return isfinite(parsed);
+}
+
+/* The form that nearly every time has: up to 15 digits, a point and three more. */
+static bool parse_usual_time(tl_text text, int64_t *time_ns) {
+    if (text.size < 5 || text.size > SAFE_DIGITS + 1 || text.data[text.size - 4] != '.')
+        return false;
+    uint64_t whole = 0;
+    bool bad = false;
+    for (size_t at = 0; at < text.size - 4; at++) {
+        unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
+        bad |= digit > 9;
+        whole = whole * 10 + digit;
+    }
+    const char *part = text.data + text.size - 3;
+    if (bad || !tl_is_digit(part[0]) || !tl_is_digit(part[1]) || !tl_is_digit(part[2]))
+        return false;
+    int thousandths = (part[0] - '0') * 100 + (part[1] - '0') * 10 + (part[2] - '0');
+    *time_ns = (int64_t)whole * 1000 + thousandths;
+    return true;
+}
+
+bool tl_parse_time(tl_text microseconds, int64_t *time_ns) {
+    if (parse_usual_time(microseconds, time_ns))
+        return true;
+    decimal number;
+    if (!parse_decimal(microseconds, &number))
+        return false;
+    uint64_t magnitude = number.digits;
+    for (int shift = number.exponent + 3; shift && magnitude; shift += shift < 0 ? 1 : -1) {
+        if (shift > 0 && magnitude > TL_TIME_LIMIT_NS / 10)
+            return false;
+        magnitude =
+            shift > 0 ? magnitude * 10 : magnitude / 10 + (shift == -1 && magnitude % 10 >= 5);
+    }
+    if (magnitude >= TL_TIME_LIMIT_NS)
+        return false;
+    *time_ns = number.negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+static void put_magnitude(tl_buffer *buffer, bool negative, uint64_t magnitude) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    /* The second half is slack, so that one copy of fixed size moves the digits. */
+    char digits[2 * LONGEST_NUMBER] = {0};
+    char *end = digits + LONGEST_NUMBER;
+    char *start = end;
+    for (; magnitude >= 100; magnitude /= 100)
+        memcpy(start -= 2, pairs + magnitude % 100 * 2, 2);
+    memcpy(start -= 2, pairs + magnitude * 2, 2);
+    start += magnitude < 10;
+    if (negative)
+        *--start = '-';
+    memcpy(tl_buffer_reserve(buffer, LONGEST_NUMBER), start, LONGEST_NUMBER);
+    buffer->size += (size_t)(end - start);
+}
+
+static uint64_t magnitude_of(int64_t value) {
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+void tl_put_integer(tl_buffer *buffer, int64_t value) {
+    put_magnitude(buffer, value < 0, magnitude_of(value));
+}
+
+void tl_put_time(tl_buffer *buffer, int64_t time_ns) {
+    uint64_t magnitude = magnitude_of(time_ns);
+    unsigned part = (unsigned)(magnitude % 1000);
+    put_magnitude(buffer, time_ns < 0, magnitude / 1000);
+    const char decimals[] = {'.', (char)('0' + part / 100), (char)('0' + part / 10 % 10),
+                             (char)('0' + part % 10)};
+    tl_put(buffer, (tl_text){decimals, sizeof decimals});
+}
+
+/* Writes decimals until they single out this double among its neighbours. Everything is exact:
+ * `rest` and the two margins count units of 2^-bits, a quarter of the double's last place. */
+static void put_positional(tl_buffer *buffer, double value) {
+    int exponent;
+    uint64_t mantissa = (uint64_t)ldexp(frexp(fabs(value), &exponent), MANTISSA_BITS + 1);
+    int bits = MANTISSA_BITS + 3 - exponent;
+    uint128 one = (uint128)1 << bits;
+    uint128 rest = ((uint128)mantissa << 2) & (one - 1);
+    uint128 above = 2;
+    uint128 below = mantissa == (uint64_t)1 << MANTISSA_BITS ? 1 : 2;
+    put_magnitude(buffer, signbit(value), (uint64_t)fabs(value));
+    tl_put_char(buffer, '.');
+    for (bool done = false; !done;) {
+        rest *= 10;
+        above *= 10;
+        below *= 10;
+        int digit = (int)(rest >> bits);
+        rest &= one - 1;
+        bool down_fits = rest < below;
+        bool up_fits = rest + above > one;
+        done = down_fits || up_fits;
+        if (up_fits && (!down_fits || rest * 2 > one || (rest * 2 == one && digit % 2)))
+            digit++;
+        tl_put_char(buffer, (char)('0' + digit));
+    }
+}
+
+static void put_scientific(tl_buffer *buffer, double value) {
+    char text[LONGEST_NUMBER];
+    for (int decimals = 0; decimals <= 16; decimals++) {
+        snprintf(text, sizeof text, "%.*e", decimals, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    tl_put_string(buffer, text);
+}
+
+void tl_put_double(tl_buffer *buffer, double value) {
+    double magnitude = fabs(value);
+    if (isnan(value)) {
+        tl_put_string(buffer, "nan");
+    } else if (magnitude < 1e16 && magnitude == floor(magnitude)) {
+        put_magnitude(buffer, signbit(value), (uint64_t)magnitude);
+        tl_put_string(buffer, ".0");
+    } else if (magnitude >= 1e-4 && magnitude < 1e16) {
+        put_positional(buffer, value);
+    } else {
+        put_scientific(buffer, value);
+    }
+}
+
+double tl_ratio(double a, double b) {
+    return b == 0 ? NAN : a / b;
+}
+
+double tl_round(double value, int decimals) {
+    double scale = pow(10, decimals);
+    double scaled = value * scale;
+    double rounded = rint(scaled);
+    /* A product that lands on a half may have been rounded onto it; the remainder tells. */
+    double lost = fma(value, scale, -scaled);
+    if (fabs(scaled - rounded) == 0.5 && lost != 0)
+        rounded = lost > 0 ? ceil(scaled) : floor(scaled);
+    return rounded / scale;
+}

@@ -1,0 +1,56 @@
+/* Command lines. An option is one row, which gives its parsing, its help and its completion.
+ *
+ * Long options may be shortened while they stay unambiguous, and _ may stand for -. Options and
+ * operands mix freely; -- ends the options. Every program gets -h, --help, --version, and
+ * --list-options, which prints the rows for the scripts that make shell completions. */
+#ifndef TL_BASE_OPTIONS_H
+#define TL_BASE_OPTIONS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define TL_VERSION "0.1.0"
+
+/* Words of the command line; the strings are those of argv. */
+typedef TL_VECTOR(const char *) tl_words;
+
+typedef enum {
+    TL_OPTION_FLAG,   /* bool */
+    TL_OPTION_COUNT,  /* int64_t, 0 or more */
+    TL_OPTION_NUMBER, /* double */
+    TL_OPTION_TIME,   /* int64_t nanoseconds, given in microseconds */
+    TL_OPTION_SIZE,   /* int64_t bytes, given with an optional K, M or G */
+    TL_OPTION_CHOICE, /* int: the place of the word in `argument`, which is "one|two|three" */
+    TL_OPTION_STRING, /* const char * */
+    TL_OPTION_LIST,   /* tl_words, one for each use; the holder releases it */
+} tl_option_type;
+
+/* A table of options ends with a row of zeros. */
+typedef struct {
+    const char *name;
+    char letter; /* 0 for none */
+    tl_option_type type;
+    size_t offset;        /* of the value within the group's settings */
+    const char *argument; /* its name in the help; FILE and DIR also select a completion */
+    const char *help;
+} tl_option;
+
+/* A table, and the structure that it fills. */
+typedef struct {
+    const char *title; /* a heading in the help; NULL continues the group before */
+    const tl_option *options;
+    void *settings;
+} tl_option_group;
+
+typedef struct {
+    const char *usage;    /* what follows the program's name */
+    const char *summary;  /* a sentence or two, with newlines */
+    const char *examples; /* lines, each indented by two blanks */
+} tl_command;
+
+/* `groups` ends with a row of zeros. False means "exit now", also after --help, with the status in
+ * `error`. The caller releases `operands`. */
+bool tl_options_parse(const tl_command *command, const tl_option_group *groups, char **argv,
+                      tl_words *operands, tl_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+/* Buffered output to standard output, a file or another program.
+ *
+ * Append to `buffer`, and call tl_output_drain() after each record. A file is a draft
+ * (base/file.h) until it is closed, and is compressed if its name ends in .gz. */
+#ifndef TL_BASE_OUTPUT_H
+#define TL_BASE_OUTPUT_H
+
+#include <sys/types.h>
+
+#include "base/file.h"
+
+enum { TL_OUTPUT_BATCH = 1 << 16 };
+
+typedef struct {
+    tl_buffer buffer;
+    const char *name;
+    int descriptor;
+    tl_draft *draft;
+    struct z_stream_s *gzip;
+    pid_t reader; /* the program that reads this output, or 0 */
+} tl_output;
+
+/* NULL and "-" mean standard output. `path` must outlive the output. Close it even on failure. */
+bool tl_output_open(tl_output *output, const char *path, tl_error *error);
+
+/* Writes to the standard input of one of tl's programs; `argv` ends with NULL. */
+bool tl_output_open_program(tl_output *output, const char *const *argv, tl_error *error);
+
+bool tl_output_flush(tl_output *output, tl_error *error);
+
+/* Flushes if enough has gathered. */
+static inline bool tl_output_drain(tl_output *output, tl_error *error) {
+    return output->buffer.size < TL_OUTPUT_BATCH || tl_output_flush(output, error);
+}
+
+/* Completes the output if `error` holds no failure, else abandons it. True if there is still none.
+ * Does nothing to an output of all zeros. */
+bool tl_output_close(tl_output *output, tl_error *error);
+
+/* Whether what is written to `path` would appear on a terminal. */
+bool tl_output_is_terminal(const char *path);
+
+#endif

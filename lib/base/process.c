@@ -1,0 +1,91 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+
+enum { PIPE_BYTES = 1 << 20, THREAD_STACK_BYTES = 1 << 20 };
+
+void tl_widen_pipe(int descriptor) {
+    fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+}
+
+bool tl_open_pipe(int ends[2], tl_error *error) {
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return tl_fail(error, "cannot make a pipe: %s", strerror(errno));
+    tl_widen_pipe(ends[0]);
+    return true;
+}
+
+/* The path of a program in this executable's folder, or else just its name. */
+static const char *locate(const char *name, tl_buffer *path) {
+    char *self = strchr(name, '/') ? NULL : realpath("/proc/self/exe", NULL);
+    if (!self)
+        return name;
+    tl_put(path, tl_text_between(self, strrchr(self, '/') + 1));
+    tl_put_string(path, name);
+    free(self);
+    return access(tl_buffer_string(path), X_OK) == 0 ? path->data : name;
+}
+
+pid_t tl_start_program(const char *const *argv, int input, int output, tl_error *error) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (input != STDIN_FILENO)
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (output != STDOUT_FILENO)
+        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    tl_buffer path = {0};
+    pid_t child = 0;
+    int cause =
+        posix_spawnp(&child, locate(argv[0], &path), &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    tl_buffer_free(&path);
+    if (!cause)
+        return child;
+    tl_fail(error, "cannot run %s: %s; it must be beside this program or on PATH", argv[0],
+            strerror(cause));
+    return 0;
+}
+
+void tl_end_program(pid_t child) {
+    kill(child, SIGTERM);
+}
+
+bool tl_await_program(pid_t child, const char *name, tl_error *error) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
+        return tl_stop(error, TL_EXIT_FAILURE);
+    if (WIFSIGNALED(status))
+        return tl_fail(error, "%s was ended by a signal (%s)", name, strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == 0 || tl_stop(error, WEXITSTATUS(status));
+}
+
+bool tl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int cause = pthread_create(thread, &attributes, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return cause == 0;
+}
+
+int tl_allowed_cpus(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    return (int)TL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
