@@ -1,0 +1,30 @@
+/* Sheets read back from a stream, with the facts that came with them. A book owns both.
+ * All zeros is an empty one. */
+#ifndef TL_STREAM_BOOK_H
+#define TL_STREAM_BOOK_H
+
+#include "stream/reader.h"
+#include "stream/sheet.h"
+
+typedef struct {
+    TL_VECTOR(tl_sheet *) sheets; /* in order of first appearance */
+    tl_facts facts;
+} tl_book;
+
+/* Reads all the files into an empty book, through tl-perf where they are not sheets yet; the stage
+ * in `needs` is ignored. Sheets of one name are joined, by column title. If their rows come from
+ * several sources, a first column tells them apart: "rank", or "source" if ranks do not. */
+bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error);
+
+/* NULL if there is none. */
+tl_sheet *tl_book_find(const tl_book *book, const char *name);
+
+/* Takes over the sheet. */
+void tl_book_add(tl_book *book, tl_sheet *sheet);
+
+/* Writes the book as one source. */
+bool tl_book_write(const tl_book *book, uint32_t rank, tl_output *output, tl_error *error);
+
+void tl_book_free(tl_book *book);
+
+#endif

@@ -1,0 +1,62 @@
+#include "stream/escape.h"
+
+#include "base/utf8.h"
+
+/* Whether all eight bytes are printable ASCII other than a backslash. */
+static bool is_plain_word(const char *at) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    uint64_t below_space = word - ones * ' ';
+    uint64_t above_tilde = (word + ones) | word;
+    uint64_t backslash = (word ^ (ones * '\\')) - ones;
+    return !((below_space | above_tilde | backslash) & (ones * 0x80));
+}
+
+static const char *skip_plain(const char *at, const char *end) {
+    while (end - at >= 8 && is_plain_word(at))
+        at += 8;
+    while (at < end && *at >= ' ' && *at <= '~' && *at != '\\')
+        at++;
+    return at;
+}
+
+void tl_put_escaped(tl_buffer *buffer, tl_text text) {
+    const char *end = tl_text_end(text);
+    for (const char *at = text.data; at != end;) {
+        const char *plain = at;
+        at = skip_plain(at, end);
+        tl_put(buffer, tl_text_between(plain, at));
+        if (at == end)
+            break;
+        size_t size = tl_utf8_printable(at, end);
+        if (*at == '\\' || *at == '\t' || *at == '\n')
+            tl_put_string(buffer, *at == '\\' ? "\\\\" : *at == '\t' ? "\\t" : "\\n");
+        else if (size)
+            tl_put(buffer, (tl_text){at, size});
+        else
+            tl_put_format(buffer, "\\x%02x", (unsigned char)*at);
+        at += TL_MAX(size, 1);
+    }
+}
+
+tl_text tl_unescape(tl_text field, tl_buffer *scratch) {
+    if (!field.size || !memchr(field.data, '\\', field.size))
+        return field;
+    scratch->size = 0;
+    const char *end = field.data + field.size;
+    for (const char *at = field.data; at < end;) {
+        char byte = *at++;
+        char letter = (char)(byte == '\\' && at < end ? *at : 0);
+        if (letter == '\\' || letter == 't' || letter == 'n') {
+            byte = (char)(letter == '\\' ? '\\' : letter == 't' ? '\t' : '\n');
+            at++;
+        } else if (letter == 'x' && end - at >= 3 && tl_hex_value(at[1]) >= 0 &&
+                   tl_hex_value(at[2]) >= 0) {
+            byte = (char)(tl_hex_value(at[1]) * 16 + tl_hex_value(at[2]));
+            at += 3;
+        }
+        tl_put_char(scratch, byte);
+    }
+    return tl_buffer_text(scratch);
+}

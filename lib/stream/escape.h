@@ -1,0 +1,14 @@
+/* The escapes that keep any bytes within one field of a line: \t, \n, \\ and \xHH. */
+#ifndef TL_STREAM_ESCAPE_H
+#define TL_STREAM_ESCAPE_H
+
+#include "base/buffer.h"
+
+/* Escapes backslashes, control characters and invalid UTF-8. */
+void tl_put_escaped(tl_buffer *buffer, tl_text text);
+
+/* The plain text of a field. It lies in `field` or, if there were escapes, replaces the content of
+ * `scratch`. A backslash that begins no escape stands for itself. */
+tl_text tl_unescape(tl_text field, tl_buffer *scratch);
+
+#endif

@@ -1,0 +1,121 @@
+#include "stream/event.h"
+
+#include "stream/escape.h"
+
+enum { KIND, RANK, UID, PARENT, PID, TID, START, DUR, NAME, FIELD_COUNT };
+
+static const char *const kind_names[TL_KIND_COUNT] = {
+    "op", "py", "api", "kernel", "memcpy", "memset", "range", "gpurange", "sync", "mem", "other",
+};
+
+const char *tl_kind_name(tl_kind kind) {
+    return kind_names[kind];
+}
+
+tl_kind tl_kind_named(tl_text name) {
+    tl_kind kind = 0;
+    while (kind < TL_KIND_COUNT && !(name.size && name.data[0] == kind_names[kind][0] &&
+                                     tl_text_is(name, kind_names[kind])))
+        kind++;
+    return kind;
+}
+
+void tl_event_scratch_free(tl_event_scratch *scratch) {
+    tl_buffer_free(&scratch->pid);
+    tl_buffer_free(&scratch->tid);
+    tl_buffer_free(&scratch->name);
+}
+
+static bool parse_index(tl_text field, uint32_t *index) {
+    int64_t value;
+    if (!tl_parse_integer(field, &value) || value < 0 || value >= TL_ROOT)
+        return false;
+    *index = (uint32_t)value;
+    return true;
+}
+
+static bool parse_uid(tl_text field, uint32_t *uid) {
+    *uid = tl_text_is(field, "-") ? TL_ROOT : TL_NONE;
+    return *uid == TL_ROOT || tl_text_is(field, ".") || parse_index(field, uid);
+}
+
+static const char *parse_times(tl_text start, tl_text dur, tl_event *event) {
+    if (tl_text_is(start, ".") && tl_text_is(dur, ".")) {
+        event->start_ns = event->dur_ns = TL_MISSING;
+        return tl_kind_is_gpu(event->kind) ? "a GPU event needs a start and a duration" : NULL;
+    }
+    if (!tl_parse_time(start, &event->start_ns) || !tl_parse_time(dur, &event->dur_ns))
+        return "fields 7 and 8 must be a start and a duration in microseconds, with a decimal "
+               "point "
+               "and not a comma";
+    /* An exponent ends the text, in its last four bytes. */
+    for (size_t at = start.size > 4 ? start.size - 4 : 0; at < start.size; at++)
+        if (tl_lower(start.data[at]) == 'e')
+            return "the start is in exponent form, so it has lost digits; in awk, begin with "
+                   "BEGIN {CONVFMT=OFMT=\"%.17g\"}";
+    if (event->dur_ns < 0)
+        return "the duration is negative; remove the line or correct it";
+    return event->start_ns + event->dur_ns < TL_TIME_LIMIT_NS ? NULL : "the event ends too late";
+}
+
+const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scratch) {
+    tl_text fields[FIELD_COUNT];
+    tl_text rest = line;
+    size_t count = 0;
+    while (count < FIELD_COUNT && tl_text_split(&rest, '\t', &fields[count]))
+        count++;
+    if (count < FIELD_COUNT && count && tl_text_has(fields[KIND], " "))
+        return "the tabs between its fields have become blanks; in awk, begin with "
+               "BEGIN {FS=OFS=\"\\t\"}";
+    if (count < FIELD_COUNT)
+        return "an event needs nine fields split by tabs; cut fields only after the last tl "
+               "program";
+    event->kind = TL_MIN(tl_kind_named(fields[KIND]), TL_KIND_OTHER);
+    if (!fields[KIND].size || tl_is_digit(fields[KIND].data[0]) ||
+        !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
+        event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
+        return "an event begins with its kind, rank, uid and parent; keep the first nine fields in "
+               "place (see tl-stream(5))";
+    event->pid = tl_unescape(fields[PID], &scratch->pid);
+    event->tid = tl_unescape(fields[TID], &scratch->tid);
+    event->name = tl_unescape(fields[NAME], &scratch->name);
+    event->tags = rest;
+    return parse_times(fields[START], fields[DUR], event);
+}
+
+void tl_put_uid(tl_buffer *buffer, uint32_t uid) {
+    if (uid >= TL_ROOT)
+        tl_put_char(buffer, uid == TL_ROOT ? '-' : '.');
+    else
+        tl_put_integer(buffer, uid);
+}
+
+static void put_time_field(tl_buffer *buffer, int64_t time_ns) {
+    if (time_ns == TL_MISSING)
+        tl_put_char(buffer, '.');
+    else
+        tl_put_time(buffer, time_ns);
+    tl_put_char(buffer, '\t');
+}
+
+void tl_put_event(tl_buffer *buffer, const tl_event *event) {
+    tl_put_string(buffer, kind_names[event->kind]);
+    tl_put_char(buffer, '\t');
+    tl_put_integer(buffer, event->rank);
+    tl_put_char(buffer, '\t');
+    tl_put_uid(buffer, event->uid);
+    tl_put_char(buffer, '\t');
+    tl_put_uid(buffer, event->parent);
+    tl_put_char(buffer, '\t');
+    tl_put_escaped(buffer, event->pid);
+    tl_put_char(buffer, '\t');
+    tl_put_escaped(buffer, event->tid);
+    tl_put_char(buffer, '\t');
+    put_time_field(buffer, event->start_ns);
+    put_time_field(buffer, event->dur_ns);
+    tl_put_escaped(buffer, event->name);
+    if (event->tags.size) {
+        tl_put_char(buffer, '\t');
+        tl_put(buffer, event->tags);
+    }
+}

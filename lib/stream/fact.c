@@ -1,0 +1,71 @@
+#include "stream/fact.h"
+
+static const char *const fact_names[TL_FACT_OTHER] = {"#meta",   "#device", "#process",
+                                                      "#thread", "#group",  "#warning"};
+
+void tl_put_begin(tl_buffer *buffer, uint32_t rank) {
+    tl_put_format(buffer, "#tl\tv%d\t%u\n", TL_STREAM_VERSION, rank);
+}
+
+void tl_put_end(tl_buffer *buffer) {
+    tl_put_string(buffer, "#end\n");
+}
+
+void tl_put_fact(tl_buffer *buffer, tl_fact_kind kind, uint32_t rank) {
+    tl_put_string(buffer, fact_names[kind]);
+    tl_put_char(buffer, '\t');
+    tl_put_integer(buffer, rank);
+}
+
+tl_fact tl_fact_parse(tl_text line) {
+    tl_fact fact = {.kind = TL_FACT_OTHER, .tags = line, .line = line};
+    tl_text name = TL_ABSENT;
+    tl_text rank = TL_ABSENT;
+    int64_t number;
+    tl_text_split(&fact.tags, '\t', &name);
+    tl_text_split(&fact.tags, '\t', &rank);
+    if (!tl_parse_integer(rank, &number) || number < 0 || number > UINT32_MAX)
+        return fact;
+    fact.rank = (uint32_t)number;
+    fact.kind = 0;
+    while (fact.kind < TL_FACT_OTHER && !tl_text_is(name, fact_names[fact.kind]))
+        fact.kind++;
+    return fact;
+}
+
+void tl_facts_add(tl_facts *facts, tl_text line) {
+    tl_fact fact = tl_fact_parse(tl_arena_copy(&facts->arena, line));
+    TL_PUSH(*facts, fact);
+}
+
+void tl_facts_free(tl_facts *facts) {
+    TL_RELEASE(*facts);
+    tl_arena_free(&facts->arena);
+}
+
+tl_text tl_facts_meta(const tl_facts *facts, const char *key) {
+    tl_text value = TL_ABSENT;
+    for (size_t i = facts->count; i > 0 && !value.data; i--)
+        if (facts->items[i - 1].kind == TL_FACT_META)
+            value = tl_tag_find(facts->items[i - 1].tags, key);
+    return value;
+}
+
+tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena) {
+    tl_text file = TL_ABSENT;
+    for (size_t i = 0; i < facts->count && !file.data; i++)
+        if (facts->items[i].kind == TL_FACT_META)
+            file = tl_tag_text(facts->items[i].tags, "file", arena);
+    return file.data ? file : TL_TEXT("standard input");
+}
+
+bool tl_facts_left_out(const tl_facts *facts, const char *what) {
+    return tl_text_has(tl_facts_meta(facts, "left_out"), what);
+}
+
+void tl_put_facts(tl_buffer *buffer, const tl_facts *facts) {
+    TL_EACH(fact, *facts) {
+        tl_put(buffer, fact->line);
+        tl_put_char(buffer, '\n');
+    }
+}

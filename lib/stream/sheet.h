@@ -1,0 +1,88 @@
+/* A sheet in memory, and its lines in a stream. A sheet owns copies of all its text. */
+#ifndef TL_STREAM_SHEET_H
+#define TL_STREAM_SHEET_H
+
+#include "base/intern.h"
+#include "base/output.h"
+#include "stream/cell.h"
+
+#define TL_SHARE_COLUMN "Percentage (%)"
+#define TL_RUNNING_SHARE_COLUMN "Cumulative Percentage (%)"
+
+typedef struct {
+    tl_text title;
+    TL_VECTOR(tl_cell) cells; /* those past its count are empty */
+} tl_sheet_column;
+
+typedef struct {
+    tl_text name;
+    TL_VECTOR(tl_sheet_column) columns;
+    size_t row_count;
+    tl_strings titles; /* with `place_of_title`, finds a column by its title */
+    tl_indices place_of_title;
+    tl_arena arena;
+} tl_sheet;
+
+tl_sheet *tl_sheet_new(tl_text name);
+void tl_sheet_free(tl_sheet *sheet);
+
+/* The place of a column; TL_NONE if there is none. */
+uint32_t tl_sheet_find(const tl_sheet *sheet, const char *title);
+
+/* The place of a column, which is added at the end if it is new. */
+uint32_t tl_sheet_column_for(tl_sheet *sheet, tl_text title);
+
+void tl_sheet_move_column(tl_sheet *sheet, uint32_t from, uint32_t to);
+void tl_sheet_remove_column(tl_sheet *sheet, uint32_t column);
+
+/* Returns the new row's number. Its cells are empty. */
+size_t tl_sheet_add_row(tl_sheet *sheet);
+
+void tl_sheet_set(tl_sheet *sheet, size_t row, uint32_t column, tl_cell cell);
+
+/* Sets a cell of the last row, adding the column if it is new. */
+void tl_sheet_put(tl_sheet *sheet, const char *title, tl_cell cell);
+
+/* Empty if `column` is TL_NONE. */
+static inline tl_cell tl_sheet_get(const tl_sheet *sheet, size_t row, uint32_t column) {
+    if (column == TL_NONE || row >= sheet->columns.items[column].cells.count)
+        return TL_EMPTY;
+    return sheet->columns.items[column].cells.items[row];
+}
+
+/* A list of these ends with a row of zeros. */
+typedef struct {
+    const char *title;
+    bool descending;
+} tl_sort_key;
+
+/* Stable. Empty cells go last in either direction; a missing column is passed over. */
+void tl_sheet_sort(tl_sheet *sheet, const tl_sort_key *keys);
+
+/* Keeps these rows, in this order. */
+void tl_sheet_select(tl_sheet *sheet, const uint32_t *rows, size_t count);
+
+/* Keeps the first `count` rows; all of them if it is negative. */
+void tl_sheet_keep_first(tl_sheet *sheet, int64_t count);
+
+/* Adds TL_SHARE_COLUMN and TL_RUNNING_SHARE_COLUMN: each row's part of a column's total. */
+void tl_sheet_add_shares(tl_sheet *sheet, const char *title);
+
+typedef enum { TL_COLUMN_TEXT, TL_COLUMN_NUMBER, TL_COLUMN_FLAG } tl_column_type;
+
+extern const char *const tl_column_type_names[3];
+
+/* Number or flag if every cell that is not empty is one; else text. */
+tl_column_type tl_sheet_column_type(const tl_sheet *sheet, uint32_t column);
+
+/* Writes the #sheet and #types lines and the rows. */
+bool tl_sheet_write(const tl_sheet *sheet, tl_output *output, tl_error *error);
+
+/* Writes only the rows and then removes them, so that a long sheet can go out in batches after
+ * tl_sheet_write() has given its header. The columns must stay the same. */
+bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error);
+
+/* As tl_output_open(), but sheets bound for a terminal pass through tl-show. */
+bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error);
+
+#endif

@@ -1,0 +1,108 @@
+#include "stream/tags.h"
+
+#include <math.h>
+
+#include "stream/escape.h"
+#include "json/quote.h"
+
+/* tl-stream(5) says what each means. */
+static const char *const reserved_keys[] = {
+    "annotation", "bleeds", "cat",  "category", "corr",     "dims",   "ext",
+    "family",     "flops",  "fwd",  "gpu",      "inferred", "last",   "model",
+    "moved",      "op",     "ph",   "place",    "pseudo",   "raw",    "recompute",
+    "seq",        "spec",   "step", "strides",  "types",    "values",
+};
+static const char *const reserved_prefixes[] = {"arg.", "bwd.", "param."};
+
+tl_text tl_tag_find(tl_text tags, const char *key) {
+    tl_text wanted = tl_text_of(key);
+    tl_text value = TL_ABSENT;
+    for (tl_tag tag; tl_tags_next(&tags, &tag);)
+        if (tl_text_equal(tag.key, wanted))
+            value = tag.value;
+    return value;
+}
+
+tl_text tl_tag_text(tl_text tags, const char *key, tl_arena *arena) {
+    tl_buffer scratch = {0};
+    tl_text text = tl_json_unquote(tl_tag_find(tags, key), &scratch);
+    if (scratch.data)
+        text = tl_arena_copy(arena, text);
+    tl_buffer_free(&scratch);
+    return text;
+}
+
+static tl_text without_quotes(tl_text value) {
+    bool quoted = value.size >= 2 && value.data[0] == '"';
+    return quoted ? (tl_text){value.data + 1, value.size - 2} : value;
+}
+
+int64_t tl_value_integer(tl_text value, int64_t fallback) {
+    int64_t integer;
+    return tl_parse_integer(without_quotes(value), &integer) ? integer : fallback;
+}
+
+int64_t tl_tag_integer(tl_text tags, const char *key, int64_t fallback) {
+    return tl_value_integer(tl_tag_find(tags, key), fallback);
+}
+
+double tl_tag_double(tl_text tags, const char *key, double fallback) {
+    double number;
+    return tl_parse_double(without_quotes(tl_tag_find(tags, key)), &number) ? number : fallback;
+}
+
+static void put_key(tl_buffer *buffer, const char *key) {
+    tl_put_char(buffer, '\t');
+    tl_put_string(buffer, key);
+    tl_put_char(buffer, '=');
+}
+
+void tl_put_tag(tl_buffer *buffer, const char *key, tl_text json) {
+    put_key(buffer, key);
+    tl_put(buffer, json);
+}
+
+void tl_put_tag_text(tl_buffer *buffer, const char *key, tl_text text) {
+    put_key(buffer, key);
+    tl_put_json_string(buffer, text);
+}
+
+void tl_put_tag_integer(tl_buffer *buffer, const char *key, int64_t value) {
+    put_key(buffer, key);
+    tl_put_integer(buffer, value);
+}
+
+void tl_put_tag_double(tl_buffer *buffer, const char *key, double value) {
+    put_key(buffer, key);
+    if (!isfinite(value))
+        tl_put_string(buffer, "null");
+    else if (fabs(value) < 0x1p63 && value == floor(value))
+        tl_put_integer(buffer, (int64_t)value);
+    else
+        tl_put_double(buffer, value);
+}
+
+void tl_put_tag_time(tl_buffer *buffer, const char *key, int64_t time_ns) {
+    put_key(buffer, key);
+    tl_put_time(buffer, time_ns);
+}
+
+bool tl_tag_is_reserved(tl_text key) {
+    for (size_t i = 0; i < TL_COUNT_OF(reserved_keys); i++)
+        if (tl_text_is(key, reserved_keys[i]))
+            return true;
+    for (size_t i = 0; i < TL_COUNT_OF(reserved_prefixes); i++)
+        if (tl_text_starts(key, reserved_prefixes[i]))
+            return true;
+    return false;
+}
+
+void tl_put_foreign_key(tl_buffer *buffer, tl_text key) {
+    tl_put_string(buffer, tl_tag_is_reserved(key) ? "\targ." : "\t");
+    for (tl_text part; tl_text_split(&key, '=', &part);) {
+        tl_put_escaped(buffer, part);
+        if (key.data)
+            tl_put_string(buffer, "\\x3d");
+    }
+    tl_put_char(buffer, '=');
+}

@@ -1,0 +1,71 @@
+#include "stream/trust.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const tl_warning_type tl_trust_warnings[TL_TRUST_COUNT] = {
+    [TL_TRUST_TRUNCATED] = {"truncated", "the file is truncated, so later events are missing", NULL,
+                            "copy it again, or let the profiler finish writing"},
+    [TL_TRUST_REPAIRED] = {"repaired", "invalid JSON was repaired", "place",
+                           "no event was lost, but check names that hold quotes or backslashes"},
+    [TL_TRUST_GARBLED] = {"garbled", "unreadable text was left out", "place",
+                          "events there are missing, so copy or record the trace again"},
+    [TL_TRUST_NO_TIMESTAMP] = {"no-timestamp", "events with no usable timestamp were left out",
+                               "event",
+                               "the profiler lost their times, so record a shorter window"},
+    [TL_TRUST_BAD_DURATION] = {"bad-duration",
+                               "events with a negative or unreadable duration were left out",
+                               "event", "their time is missing, so record the trace again"},
+    [TL_TRUST_UNPAIRED] = {"unpaired", "begin and end marks with no partner were left out", "event",
+                           "start and stop the profiler outside any open range"},
+    [TL_TRUST_NO_GPU] = {"no-gpu", "the trace has no GPU event", NULL,
+                         "record GPU activity too (in PyTorch, ProfilerActivity.CUDA)"},
+    [TL_TRUST_UNLINKED] = {"unlinked", "unlinked GPU events have no launch and belong to no op",
+                           "event",
+                           "synchronise before recording starts, or count them in the timeline "
+                           "with --include-unlinked-kernels"},
+    [TL_TRUST_SHARED_CORRELATION] = {"shared-correlation",
+                                     "several launches share a correlation id, so kernels may be "
+                                     "credited to the wrong op",
+                                     "launch id",
+                                     "give each process's own trace, or join them with tl-fuse"},
+    [TL_TRUST_CROSSING] = {"crossing",
+                           "ops that cross the end of another were left out of the tree", "op",
+                           "kernels launched in them are credited to the op around them"},
+    [TL_TRUST_NO_SHAPES] = {"no-shapes", "ops have no shapes, so there are no FLOPs or rooflines",
+                            "op", "record with record_shapes=True"},
+    [TL_TRUST_COVERING] = {"covering",
+                           "kernels overlap whole later kernels of their own stream, so their "
+                           "durations are probably wrong",
+                           "kernel", "busy time may be too high, so record the trace again"},
+    [TL_TRUST_EMPTY_STEPS] = {"empty-steps", "steps have no GPU event", "step",
+                              "the profiler's buffer may have filled, so record fewer steps"},
+    [TL_TRUST_GRAPHS] = {"graphs",
+                         "graph replays hide the ops and shapes behind most of the GPU time",
+                         "replay",
+                         "record the graph capture too and give its folder to --capture, or record "
+                         "with graphs off"},
+    [TL_TRUST_PARTIAL] = {"partial", "the stream was cut off, so this result is incomplete", NULL,
+                          "run the earlier stages again"},
+};
+
+void tl_doubt(tl_doubts *doubts, tl_trust what, int64_t count, int64_t time_ns, const char *format,
+              ...) {
+    tl_warning *warning = &doubts->warnings[what];
+    if (!warning->type) {
+        char detail[256];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(detail, sizeof detail, format, arguments);
+        va_end(arguments);
+        warning->type = &tl_trust_warnings[what];
+        warning->detail = tl_arena_copy(&doubts->arena, tl_text_of(detail));
+    }
+    warning->count += count;
+    warning->time_ns = tl_add(warning->time_ns, time_ns);
+}
+
+void tl_doubts_free(tl_doubts *doubts) {
+    tl_arena_free(&doubts->arena);
+    *doubts = (tl_doubts){0};
+}

@@ -1,0 +1,245 @@
+#include "stream/upstream.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/options.h"
+#include "base/process.h"
+#include "stream/event.h"
+
+enum { LOOKAHEAD_BYTES = 1 << 16, FURTHEST_LOOKAHEAD = 1 << 26, MOST_STAGES = TL_STAGE_SHEETS };
+
+/* A thread that copies input we have already begun to read to the stage that must see it. */
+typedef struct {
+    tl_input input;
+    int pipe;
+    pthread_t thread;
+    bool running;
+} feeder;
+
+struct tl_upstream {
+    tl_input input;
+    struct {
+        const char *name;
+        pid_t id;
+        feeder feed;
+    } stages[MOST_STAGES];
+    size_t stage_count;
+};
+
+static bool is_stream_line(tl_text line) {
+    size_t word = line.data[0] == '#';
+    while (word < line.size && line.data[word] >= 'a' && line.data[word] <= 'z')
+        word++;
+    bool word_ends = word == line.size || tl_is_blank(line.data[word]);
+    if (line.data[0] == '#')
+        return word_ends && line.size > 1;
+    size_t tabs = 0;
+    for (size_t at = 0; at < line.size; at++) {
+        if ((unsigned char)line.data[at] < ' ' && !tl_is_blank(line.data[at]))
+            return false;
+        tabs += line.data[at] == '\t';
+    }
+    /* Lines that a user has damaged count too, so that the reader can say how to mend them. */
+    bool has_kind = word_ends && tl_kind_named(tl_text_first(line, word)) < TL_KIND_COUNT;
+    return has_kind || tl_text_starts(line, "row\t") ||
+           (tabs >= 7 && line.data[0] != '{' && line.data[0] != '[');
+}
+
+/* Judges the whole lines of `head`. False if they hold no event or sheet to judge by. */
+static bool judge(tl_text head, bool is_all, tl_stage *stage) {
+    int64_t last_place = -1;
+    bool first = true;
+    bool begun = false;
+    *stage = TL_STAGE_TREE;
+    for (tl_text line; tl_text_split(&head, '\n', &line) && (head.data || is_all || first);) {
+        line = tl_text_trim(line);
+        if (!line.size)
+            continue;
+        if (first && !is_stream_line(line)) {
+            *stage = TL_STAGE_RAW;
+            return true;
+        }
+        first = false;
+        if (tl_text_starts(line, "#sheet\t") || tl_text_starts(line, "row\t")) {
+            *stage = TL_STAGE_SHEETS;
+            return true;
+        }
+        if (tl_text_starts(line, "#tl")) {
+            begun = true;
+            last_place = -1;
+        }
+        if (!head.data && !is_all)
+            break;
+        bool is_event = line.data[0] != '#';
+        int64_t place = is_event ? tl_tag_integer(line, "place", -1) : last_place;
+        if (is_event ? place <= last_place : tl_text_starts(line, "#end") && !begun) {
+            *stage = TL_STAGE_EVENTS;
+            return true;
+        }
+        last_place = place;
+    }
+    if (last_place < 0)
+        *stage = first && head.data == NULL && !is_all ? TL_STAGE_RAW : TL_STAGE_EVENTS;
+    return last_place >= 0 || first;
+}
+
+tl_stage tl_stage_of(tl_input *input) {
+    tl_stage stage = TL_STAGE_EVENTS;
+    for (size_t size = LOOKAHEAD_BYTES; size <= FURTHEST_LOOKAHEAD; size *= 4) {
+        tl_text head = tl_input_peek(input, size);
+        bool is_all = head.size < size;
+        if (judge(tl_text_first(head, size), is_all, &stage) || is_all)
+            break;
+    }
+    return stage;
+}
+
+static void *feed(void *argument) {
+    feeder *source = argument;
+    tl_input *input = &source->input;
+    while (tl_write_all(source->pipe, tl_input_window(input))) {
+        input->at = input->end;
+        if (!tl_input_more(input))
+            break;
+    }
+    close(source->pipe);
+    return NULL;
+}
+
+/* Hands the current input to a thread, and returns the descriptor that it writes to; or -1. */
+static int start_feeder(tl_upstream *upstream, tl_error *error) {
+    feeder *source = &upstream->stages[upstream->stage_count].feed;
+    int ends[2];
+    if (!tl_open_pipe(ends, error))
+        return -1;
+    *source = (feeder){.input = upstream->input, .pipe = ends[1]};
+    upstream->input = (tl_input){0};
+    source->running = tl_start_thread(&source->thread, feed, source);
+    if (source->running)
+        return ends[0];
+    tl_fail(error, "cannot start a thread; raise the limit on processes (ulimit -u)");
+    close(ends[0]);
+    close(ends[1]);
+    return -1;
+}
+
+/* Starts a program that reads `from`, which it takes over. Returns its output's descriptor; or -1.
+ */
+static int start_stage(tl_upstream *upstream, tl_words *argv, int from, tl_error *error) {
+    int ends[2] = {-1, -1};
+    pid_t id = 0;
+    TL_PUSH(*argv, NULL);
+    if (from >= 0 && tl_open_pipe(ends, error)) {
+        id = tl_start_program(argv->items, from, ends[1], error);
+        close(ends[1]);
+        if (!id)
+            close(ends[0]);
+    }
+    if (from > STDIN_FILENO)
+        close(from);
+    upstream->stages[upstream->stage_count].name = argv->items[0];
+    upstream->stages[upstream->stage_count++].id = id;
+    TL_RELEASE(*argv);
+    return id ? ends[0] : -1;
+}
+
+static tl_words command(const char *program, const char *const *options, bool partial) {
+    tl_words argv = {0};
+    TL_PUSH(argv, program);
+    for (; options && *options; options++)
+        TL_PUSH(argv, *options);
+    if (partial)
+        TL_PUSH(argv, "--partial");
+    return argv;
+}
+
+static int start_parse(tl_upstream *upstream, const char *path, size_t place, const tl_needs *needs,
+                       tl_error *error) {
+    char default_rank[64];
+    snprintf(default_rank, sizeof default_rank, "--default-rank=%zu", place);
+    tl_words argv = command("tl-parse", needs->parse_options, false);
+    TL_PUSH(argv, default_rank);
+    bool by_name = path && strcmp(path, "-") != 0 &&
+                   !tl_text_starts(tl_text_of(path), "/dev/fd/") &&
+                   (!upstream->input.state || tl_input_is_file(&upstream->input));
+    if (!by_name)
+        return start_stage(upstream, &argv, start_feeder(upstream, error), error);
+    tl_input_close(&upstream->input);
+    TL_PUSH(argv, "--");
+    TL_PUSH(argv, path);
+    return start_stage(upstream, &argv, STDIN_FILENO, error);
+}
+
+static bool start_missing_stages(tl_upstream *upstream, const char *path, size_t place,
+                                 const tl_needs *needs, tl_error *error) {
+    const char *name = upstream->input.state ? upstream->input.name : path;
+    tl_stage stage = upstream->input.state ? tl_stage_of(&upstream->input) : TL_STAGE_RAW;
+    int from = -1;
+    if (stage == TL_STAGE_RAW) {
+        from = start_parse(upstream, path, place, needs, error);
+        stage = TL_STAGE_EVENTS;
+        /* A saved report parses to sheets, so only a look tells whether tl-perf is needed. */
+        if (from >= 0 && needs->stage == TL_STAGE_SHEETS) {
+            tl_input_adopt(&upstream->input, from, name);
+            from = -1;
+            stage = tl_stage_of(&upstream->input);
+        }
+    }
+    for (stage++; stage <= needs->stage && !error->failed; stage++) {
+        if (from < 0 && !tl_input_peek(&upstream->input, 1).size)
+            break;
+        tl_words argv = stage == TL_STAGE_TREE
+                            ? command("tl-tree", needs->tree_options, needs->partial)
+                            : command("tl-perf", needs->perf_options, needs->partial);
+        from = start_stage(upstream, &argv, from < 0 ? start_feeder(upstream, error) : from, error);
+    }
+    if (from >= 0)
+        tl_input_adopt(&upstream->input, from, name);
+    return !error->failed;
+}
+
+tl_upstream *tl_upstream_open(const char *path, size_t place, const tl_needs *needs,
+                              tl_error *error) {
+    tl_upstream *upstream = TL_NEW(tl_upstream, 1);
+    if (((path && tl_is_folder(path)) || tl_input_open(&upstream->input, path, error)) &&
+        start_missing_stages(upstream, path, place, needs, error))
+        return upstream;
+    tl_upstream_close(upstream, false, error);
+    return NULL;
+}
+
+tl_input *tl_upstream_input(tl_upstream *upstream) {
+    return &upstream->input;
+}
+
+/* Whether a feeder's input was whole; the stage it fed cannot know. */
+static bool check_feeder(feeder *source, tl_error *error) {
+    const char *damage = tl_input_damage(&source->input);
+    if (damage)
+        tl_message("%s: warning: the input is truncated: %s", source->input.name, damage);
+    return tl_input_check(&source->input, error);
+}
+
+bool tl_upstream_close(tl_upstream *upstream, bool at_end, tl_error *error) {
+    tl_error ignored = {0};
+    tl_error *outcome = at_end ? error : &ignored;
+    for (size_t i = 0; i < upstream->stage_count && !at_end; i++)
+        if (upstream->stages[i].id)
+            tl_end_program(upstream->stages[i].id);
+    tl_input_close(&upstream->input);
+    /* The last stage goes first: its failure is the cause of the closed pipes before it. */
+    for (size_t i = upstream->stage_count; i-- > 0;) {
+        feeder *source = &upstream->stages[i].feed;
+        if (upstream->stages[i].id)
+            tl_await_program(upstream->stages[i].id, upstream->stages[i].name, outcome);
+        if (source->running) {
+            pthread_join(source->thread, NULL);
+            check_feeder(source, outcome);
+        }
+        tl_input_close(&source->input);
+    }
+    free(upstream);
+    return !error->failed;
+}

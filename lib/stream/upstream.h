@@ -1,0 +1,36 @@
+/* Opens a filter's input, and starts the earlier stages that it has not been through:
+ * tl-parse for a raw trace, tl-tree for events out of tree order, tl-perf for sheets. */
+#ifndef TL_STREAM_UPSTREAM_H
+#define TL_STREAM_UPSTREAM_H
+
+#include "base/input.h"
+
+/* How far along the pipeline some input is. */
+typedef enum { TL_STAGE_RAW, TL_STAGE_EVENTS, TL_STAGE_TREE, TL_STAGE_SHEETS } tl_stage;
+
+/* What a filter needs of its input. */
+typedef struct {
+    tl_stage stage;
+    bool partial; /* a stream that was cut off is no error */
+    /* Options for tl-parse, tl-tree and tl-perf, should they be started; NULL, or ending in NULL.
+     */
+    const char *const *parse_options;
+    const char *const *tree_options;
+    const char *const *perf_options;
+} tl_needs;
+
+typedef struct tl_upstream tl_upstream;
+
+/* Judges by the first lines, and consumes nothing. */
+tl_stage tl_stage_of(tl_input *input);
+
+/* `path` is as for tl_input_open(). `place` is the rank of a trace that has no other. */
+tl_upstream *tl_upstream_open(const char *path, size_t place, const tl_needs *needs,
+                              tl_error *error);
+
+tl_input *tl_upstream_input(tl_upstream *upstream);
+
+/* Awaits the stages if the input was read to its end, else stops them. False if one failed. */
+bool tl_upstream_close(tl_upstream *upstream, bool at_end, tl_error *error);
+
+#endif
