@@ -1,0 +1,73 @@
+/* What an op costs: its category, and the FLOPs and bytes that its model gives. */
+#ifndef TL_MODEL_COST_H
+#define TL_MODEL_COST_H
+
+#include "base/arena.h"
+#include "stream/cell.h"
+
+typedef enum {
+    TL_OPS_ALL,
+    TL_OPS_TRACELENS, /* only the ops, and so the categories, that TraceLens knows */
+} tl_op_set;
+
+/* One call of an op. Models read its tags: dims, types, strides, values, annotation and the rest.
+ * Tags that a user's filter added (category, family, flops, moved, bwd.flops, bwd.moved, spec,
+ * param.NAME, model) override the tables. */
+typedef struct {
+    tl_text name, tags;
+    tl_text forward_tags; /* of the op that tl_op_forward_name() names; else absent */
+    tl_text kernel;       /* its first GPU event that tl_kernel_tells_layout(); else absent */
+} tl_op;
+
+typedef struct {
+    tl_text name;
+    tl_cell value;
+} tl_parameter;
+
+typedef struct {
+    double flops, bytes; /* NaN if unknown */
+} tl_work;
+
+/* Its texts are static, or lie in the arena or in the op's own texts. */
+typedef struct {
+    tl_text category; /* absent if the name does not settle it */
+    tl_text family;   /* of the roofline sheets, without _fwd or _bwd; absent for none */
+    bool has_model;
+    bool evaluated; /* the model gave figures; what follows is set only then */
+    bool inferred;  /* they rest on a type or a shape that the trace does not state */
+    tl_work work;
+    tl_text spec; /* such as matrix_bf16; absent for none */
+    tl_parameter *parameters;
+    size_t parameter_count;
+    bool has_backward; /* its backward formulas evaluate, to `backward` */
+    tl_work backward;
+    tl_text backward_category; /* absent for none */
+    tl_text failure;           /* why a model gave no figures, in a few words */
+} tl_cost;
+
+/* Callers ask once per distinct op; nothing here remembers. */
+tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena);
+
+/* Whether the tables or its tags give an op a model. Cheap: it evaluates nothing. */
+bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set);
+
+/* The forward op, of the same sequence number, whose tags this op's model needs; or absent. */
+tl_text tl_op_forward_name(tl_text name);
+
+/* The category of an op whose cost has none, from its earliest direct GPU event, which may be
+ * absent. Never absent: the last resort is "other". */
+tl_text tl_kernel_category(tl_text kernel);
+
+/* Whether a kernel's name says how a GEMM's operands are laid out. */
+bool tl_kernel_tells_layout(tl_text kernel);
+
+/* How well a GEMM fills its tiles and the GPU's waves. */
+typedef struct {
+    int64_t tile_m, tile_n, tiles;
+    double tile_efficiency, wave_efficiency; /* the second is NaN if `units` is 0 */
+} tl_tiling;
+
+/* False unless the cost is a GEMM's and the kernel's name gives its tile. */
+bool tl_gemm_tiling(const tl_cost *cost, tl_text kernel, int64_t units, tl_tiling *tiling);
+
+#endif

@@ -1,0 +1,32 @@
+/* A GPU's limits, and the roofline that they set. */
+#ifndef TL_MODEL_GPU_H
+#define TL_MODEL_GPU_H
+
+#include "base/options.h"
+#include "model/cost.h"
+#include "stream/fact.h"
+
+typedef struct tl_gpu tl_gpu;
+
+/* The GPU that `choice` asks for: a built-in name, an arch JSON file, "none", or NULL for the one
+ * that the #device lines of `facts` (which may be NULL) describe. `*gpu` lies in `arena`, and is
+ * NULL for "none" and for a device that is not known. */
+bool tl_gpu_choose(const char *choice, const tl_facts *facts, tl_arena *arena, const tl_gpu **gpu,
+                   tl_error *error);
+
+/* Its compute units; 0 if unknown. Without a GPU, or a figure for it, those of the first device. */
+int64_t tl_gpu_units(const tl_gpu *gpu, const tl_facts *facts);
+
+/* Appends the tags that tell a report's reader which limits it used: roofline_gpu, roofline_basis
+ * (datasheet peaks or measured, in words), mem_bw_gbps, and max_achievable_tflops as an object. */
+void tl_put_gpu_tags(tl_buffer *buffer, const tl_gpu *gpu);
+
+typedef struct {
+    double time_us;
+    bool compute_bound;
+} tl_roofline;
+
+/* False if the GPU is NULL or lacks a figure, or the work is unknown or has no FLOPs. */
+bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_work work, tl_roofline *roofline);
+
+#endif

@@ -1,0 +1,68 @@
+#include "tree/names.h"
+
+static const char *const comm_words[] = {"nccl", "rccl", "cross_device_reduce"};
+
+static const char *const copy_kernels[] = {
+    "MEMORY_COPY_HOST_TO_DEVICE",         "MEMORY_COPY_DEVICE_TO_HOST",
+    "MEMORY_COPY_DEVICE_TO_DEVICE",       "__amd_rocclr_copyBuffer",
+    "__amd_rocclr_copyBufferRect",        "__amd_rocclr_copyBufferAligned",
+    "__amd_rocclr_copyBufferRectAligned",
+};
+
+bool tl_is_comm_kernel(tl_text name) {
+    for (size_t i = 0; i < TL_COUNT_OF(comm_words); i++)
+        if (tl_text_has_any_case(name, comm_words[i]))
+            return true;
+    return false;
+}
+
+bool tl_is_copy_kernel(tl_text name) {
+    if (tl_text_ends(name, ".kd"))
+        name.size -= strlen(".kd");
+    for (size_t i = 0; i < TL_COUNT_OF(copy_kernels); i++)
+        if (tl_text_is(name, copy_kernels[i]))
+            return true;
+    return false;
+}
+
+bool tl_is_graph_launch(tl_text name) {
+    return tl_text_has_any_case(name, "graphlaunch");
+}
+
+bool tl_is_autograd_wrapper(tl_text name) {
+    return tl_text_starts(name, "autograd::engine::evaluate_function:");
+}
+
+bool tl_is_module_frame(tl_text name) {
+    return tl_text_starts(name, "nn.Module:");
+}
+
+bool tl_is_recompute_frame(tl_text name) {
+    return tl_text_has(name, "torch/utils/checkpoint.py") && tl_text_has(name, "recompute_fn");
+}
+
+int64_t tl_profiler_step(tl_text name) {
+    static const char prefix[] = "ProfilerStep#";
+    return tl_text_starts(name, prefix)
+               ? tl_value_integer(tl_text_after(name, strlen(prefix)), TL_MISSING)
+               : TL_MISSING;
+}
+
+tl_text tl_without_index(tl_text name) {
+    size_t size = name.size;
+    while (size && tl_is_digit(name.data[size - 1]))
+        size--;
+    return size && size < name.size && name.data[size - 1] == '_' ? tl_text_first(name, size - 1)
+                                                                  : name;
+}
+
+void tl_put_without_indices(tl_buffer *buffer, tl_text name) {
+    for (size_t at = 0; at < name.size;) {
+        size_t end = at + 1;
+        while (name.data[at] == '_' && end < name.size && tl_is_digit(name.data[end]))
+            end++;
+        if (end == at + 1)
+            tl_put_char(buffer, name.data[at]);
+        at = end;
+    }
+}

@@ -1,0 +1,35 @@
+/* What the name of an event says about it. */
+#ifndef TL_TREE_NAMES_H
+#define TL_TREE_NAMES_H
+
+#include "base/buffer.h"
+#include "stream/event.h"
+
+/* A kernel of a collective library. */
+bool tl_is_comm_kernel(tl_text name);
+
+/* A copy that ROCm records as a kernel. */
+bool tl_is_copy_kernel(tl_text name);
+
+/* A runtime call that replays a graph. */
+bool tl_is_graph_launch(tl_text name);
+
+/* The op that autograd runs a backward node in. */
+bool tl_is_autograd_wrapper(tl_text name);
+
+/* The frame of an nn.Module. */
+bool tl_is_module_frame(tl_text name);
+
+/* The frame in which activation checkpointing runs a forward pass again. */
+bool tl_is_recompute_frame(tl_text name);
+
+/* N for a range named ProfilerStep#N; else TL_MISSING. */
+int64_t tl_profiler_step(tl_text name);
+
+/* The name without a final _ and digits. */
+tl_text tl_without_index(tl_text name);
+
+/* Appends the name without any _ and digits. */
+void tl_put_without_indices(tl_buffer *buffer, tl_text name);
+
+#endif

@@ -1,0 +1,134 @@
+/* The node table: one source in tree order, as analyses read it.
+ *
+ * Nodes are in depth-first order, so the descendants of node n are the nodes after it and before
+ * its `end`. Names and tags are interned: equal ids mean equal text. The trace owns everything. */
+#ifndef TL_TREE_TRACE_H
+#define TL_TREE_TRACE_H
+
+#include "base/intern.h"
+#include "base/interval.h"
+#include "stream/reader.h"
+
+typedef enum {
+    TL_CLASS_COMPUTE,
+    TL_CLASS_COMM,
+    TL_CLASS_MEMCPY,
+} tl_gpu_class;
+
+enum {
+    TL_NODE_RECOMPUTE = 1 << 0,
+    TL_NODE_BLEEDS = 1 << 1,    /* it crossed another op's end, so it is in no tree */
+    TL_NODE_DRIVER = 1 << 2,    /* a call of the driver rather than the runtime */
+    TL_NODE_ISOLATING = 1 << 3, /* a pseudo op that only the model sheets see: pseudo=isolate */
+    TL_NODE_UNTIMED = 1 << 4,   /* it has no times; start_ns is its parent's and dur_ns is 0 */
+};
+
+typedef struct {
+    int64_t start_ns, dur_ns;
+    int64_t link; /* the seq of an op, the corr of anything else; or TL_MISSING */
+    uint32_t uid;
+    uint32_t parent;    /* the nearest node above it that is in the table, or TL_NONE */
+    uint32_t end;       /* one past its last descendant */
+    uint32_t first_gpu; /* the number of GPU events before it in the table */
+    tl_id name;
+    tl_id tags;        /* all but corr, ext, seq, raw and those that tl-tree adds */
+    uint32_t thread;   /* an index into `threads` */
+    uint8_t kind;      /* a tl_kind */
+    uint8_t gpu_class; /* a tl_gpu_class, for a GPU event */
+    uint8_t flags;
+} tl_node;
+
+/* A pid and a tid; for GPU events, a device and a stream. Absent texts are not known. */
+typedef struct {
+    tl_text pid, tid;
+    tl_text process_name, process_label, name;
+} tl_thread;
+
+/* A backward op, by its autograd wrapper, and the forward op that it belongs to. */
+typedef struct {
+    uint32_t wrapper, forward;
+} tl_backward_link;
+
+typedef struct {
+    uint32_t rank;
+    tl_facts facts;
+    tl_strings strings;
+    TL_VECTOR(tl_node) nodes;
+    TL_VECTOR(tl_thread) threads;
+    tl_indices gpu;                       /* the GPU events in tree order; unlinked ones are last */
+    TL_VECTOR(tl_backward_link) backward; /* in order of forward op */
+    uint64_t kind_counts[TL_KIND_COUNT];  /* of the source's lines, kept or not */
+    uint32_t next_uid;                    /* above every uid of the source */
+    tl_arena arena;
+} tl_trace;
+
+/* Which lines become nodes. GPU events and the nodes above them always do, frames apart. */
+typedef struct {
+    bool frames;
+    bool idle;   /* every host node, even those that launch nothing */
+    bool marks;  /* range, gpurange and sync lines, as roots */
+    bool memory; /* mem lines, as roots */
+    /* Without `idle`: whether to keep an op that launches nothing. May be NULL. */
+    bool (*keeps)(const void *context, tl_text name, tl_text tags);
+    const void *context;
+} tl_trace_content;
+
+/* Reads the next source from a reader that gives TL_STAGE_TREE. False if there is none, or on
+ * failure. The caller frees the trace either way. */
+bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *content,
+                   tl_error *error);
+
+void tl_trace_free(tl_trace *trace);
+
+/* A borrowed run of node indices. */
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} tl_span;
+
+static inline const tl_node *tl_node_at(const tl_trace *trace, uint32_t node) {
+    return &trace->nodes.items[node];
+}
+
+static inline tl_text tl_node_name(const tl_trace *trace, uint32_t node) {
+    return tl_string(&trace->strings, tl_node_at(trace, node)->name);
+}
+
+static inline tl_text tl_node_tags(const tl_trace *trace, uint32_t node) {
+    return tl_string(&trace->strings, tl_node_at(trace, node)->tags);
+}
+
+static inline const tl_thread *tl_node_thread(const tl_trace *trace, uint32_t node) {
+    return &trace->threads.items[tl_node_at(trace, node)->thread];
+}
+
+static inline tl_interval tl_node_interval(const tl_trace *trace, uint32_t node) {
+    const tl_node *at = tl_node_at(trace, node);
+    return (tl_interval){at->start_ns, at->start_ns + at->dur_ns};
+}
+
+/* The GPU events at or below a node, in tree order. */
+static inline tl_span tl_node_gpu(const tl_trace *trace, uint32_t node) {
+    const tl_node *at = tl_node_at(trace, node);
+    size_t end =
+        at->end < trace->nodes.count ? tl_node_at(trace, at->end)->first_gpu : trace->gpu.count;
+    return (tl_span){end ? trace->gpu.items + at->first_gpu : NULL, end - at->first_gpu};
+}
+
+/* Loops over the children of a node. */
+#define TL_EACH_CHILD(child, trace, node)                                                          \
+    for (uint32_t child = (node) + 1; (child) < tl_node_at(trace, node)->end;                      \
+         (child) = tl_node_at(trace, child)->end)
+
+/* Loops over the nodes that have no parent. */
+#define TL_EACH_ROOT(root, trace)                                                                  \
+    for (uint32_t root = 0; (root) < (trace)->nodes.count; (root) = tl_node_at(trace, root)->end)
+
+/* The length of the union of these nodes' intervals. `scratch` is left holding that union. */
+int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch);
+
+/* tl_order functions whose context is the trace. Ties of start go by uid. */
+int tl_by_start(const void *trace, uint32_t a, uint32_t b);
+int tl_by_uid(const void *trace, uint32_t a, uint32_t b);
+
+#endif
