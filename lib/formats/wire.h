@@ -1,0 +1,63 @@
+/* The protobuf wire format, for files too large to unpack whole.
+ *
+ * A reader walks the outer messages field by field, which needs no memory and shows where a cut
+ * or corrupt file stops making sense, and hands each small inner message to protobuf-c. */
+#ifndef TL_FORMATS_WIRE_H
+#define TL_FORMATS_WIRE_H
+
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/arena.h"
+
+typedef enum {
+    TL_WIRE_VARINT = 0,
+    TL_WIRE_FIXED64 = 1,
+    TL_WIRE_BYTES = 2,
+    TL_WIRE_FIXED32 = 5,
+} tl_wire_type;
+
+typedef struct {
+    uint32_t number;
+    tl_wire_type type;
+    uint64_t value; /* the number; for TL_WIRE_BYTES, the length that the field states */
+    tl_text bytes;  /* borrowed from the message; absent unless the type is TL_WIRE_BYTES */
+} tl_wire_field;
+
+typedef enum {
+    TL_WIRE_TAKEN,
+    TL_WIRE_END,     /* nothing is left */
+    TL_WIRE_CUT,     /* the bytes end inside a field */
+    TL_WIRE_CORRUPT, /* they are no field */
+} tl_wire_status;
+
+/* Each takes one item from the front of `rest`. Unless it is TL_WIRE_TAKEN, `rest` stays as it
+ * was, so `rest->data` is the place to report. A field of bytes that is cut has what there is of
+ * its content in `field->bytes`; after any other failure that is absent. */
+tl_wire_status tl_wire_varint(tl_text *rest, uint64_t *value);
+tl_wire_status tl_wire_next(tl_text *rest, tl_wire_field *field);
+
+/* Takes fields up to and including the next one of bytes with this number. False when there is
+ * none: `rest` is then empty, or starts at the damage. */
+bool tl_wire_next_bytes(tl_text *rest, uint32_t number, tl_text *bytes);
+
+/* Memory for unpacked messages, used again after each reset. All zeros is an empty one. */
+typedef struct {
+    char *block;
+    size_t capacity, used;
+    tl_arena overflow; /* what did not fit; the next reset enlarges the block instead */
+} tl_unpacker;
+
+void tl_unpacker_free(tl_unpacker *unpacker);
+
+/* Ends the life of every message unpacked so far. */
+void tl_unpacker_reset(tl_unpacker *unpacker);
+
+/* A message of this type, or NULL if the bytes are none. protobuf-c recurses into nested
+ * messages, so a schema must declare as `bytes` any field that would make a type hold itself. */
+void *tl_unpack(tl_unpacker *unpacker, const ProtobufCMessageDescriptor *type, tl_text bytes);
+
+static inline tl_text tl_wire_text(ProtobufCBinaryData bytes) {
+    return (tl_text){bytes.data ? (const char *)bytes.data : "", bytes.len};
+}
+
+#endif
