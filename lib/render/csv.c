@@ -1,0 +1,133 @@
+#include "render/csv.h"
+
+#include <csv.h>
+
+#include "base/utf8.h"
+#include "render/folder.h"
+#include "render/request.h"
+
+typedef struct {
+    tl_output output;
+    tl_buffer field;
+    bool guard, terminal;
+} writer;
+
+/* A column that mixes numbers and words is text throughout, but its -1.5 is no formula. */
+static bool looks_like_formula(tl_text text) {
+    return text.size && text.data[0] && strchr("=+-@", text.data[0]) &&
+           !tl_cell_is_number(tl_cell_parse(text));
+}
+
+static bool needs_quotes(tl_text text) {
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (c == ',' || c == '"' || c == '\n' || c == '\r')
+            return true;
+    }
+    return tl_text_trim(text).size != text.size;
+}
+
+/* A file gets every valid character as it is, a terminal only the printable ones. */
+static void put_valid(tl_buffer *field, tl_text text, bool terminal) {
+    const char *run = text.data;
+    const char *end = tl_text_end(text);
+    for (const char *at = run; at < end;) {
+        uint32_t code;
+        size_t size = *at >= ' ' && *at <= '~' ? 1
+                      : terminal || !*at       ? tl_utf8_printable(at, end)
+                                               : tl_utf8_decode(at, end, &code);
+        if (!size) {
+            tl_put(field, tl_text_between(run, at));
+            tl_put_format(field, "\\x%02x", (unsigned char)*at);
+            run = at + 1;
+        }
+        at += TL_MAX(size, 1);
+    }
+    tl_put(field, tl_text_between(run, end));
+}
+
+static void put_text(writer *csv, tl_text text) {
+    tl_buffer *buffer = &csv->output.buffer;
+    csv->field.size = 0;
+    if (csv->guard && looks_like_formula(text))
+        tl_put_char(&csv->field, '\'');
+    put_valid(&csv->field, text, csv->terminal);
+    text = tl_buffer_text(&csv->field);
+    if (!needs_quotes(text)) {
+        tl_put(buffer, text);
+        return;
+    }
+    size_t room = 2 * text.size + 2;
+    buffer->size += csv_write(tl_buffer_reserve(buffer, room), room, text.data, text.size);
+}
+
+static void put_row(writer *csv, const tl_sheet *sheet, size_t row) {
+    tl_buffer *buffer = &csv->output.buffer;
+    size_t start = buffer->size;
+    for (uint32_t column = 0; column < sheet->columns.count; column++) {
+        tl_cell cell = tl_sheet_get(sheet, row, column);
+        if (column)
+            tl_put_char(buffer, ',');
+        if (tl_cell_is_text(cell))
+            put_text(csv, tl_cell_text(cell));
+        else
+            tl_put_cell(buffer, cell);
+    }
+    /* Readers skip a blank line. */
+    tl_put_string(buffer, buffer->size == start ? "\"\"\n" : "\n");
+}
+
+static bool write_sheet(writer *csv, const tl_sheet *sheet, tl_error *error) {
+    for (uint32_t column = 0; column < sheet->columns.count; column++) {
+        if (column)
+            tl_put_char(&csv->output.buffer, ',');
+        put_text(csv, sheet->columns.items[column].title);
+    }
+    tl_put_char(&csv->output.buffer, '\n');
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        put_row(csv, sheet, row);
+        if (!tl_output_drain(&csv->output, error))
+            return false;
+    }
+    return true;
+}
+
+static void write_folder(writer *csv, const tl_book *book, const char *path, tl_error *error) {
+    tl_folder folder;
+    tl_folder_open(&folder, path, error);
+    for (size_t i = 0; i < book->sheets.count && !error->failed; i++) {
+        const tl_sheet *sheet = book->sheets.items[i];
+        if (tl_folder_begin_file(&folder, sheet->name, ".csv", &csv->output, error))
+            write_sheet(csv, sheet, error);
+        tl_folder_end_file(&folder, &csv->output, error);
+    }
+    tl_folder_close(&folder, error);
+}
+
+static void write_file(writer *csv, const tl_book *book, const char *path, tl_error *error) {
+    if (book->sheets.count != 1) {
+        tl_put_sheet_names(&csv->field, book);
+        tl_fail(error,
+                "a CSV file holds one sheet, and the input has %zu; choose one with --sheet NAME, "
+                "or write them all with -d DIR. The sheets: %s",
+                book->sheets.count, tl_buffer_string(&csv->field));
+        return;
+    }
+    csv->terminal = tl_output_is_terminal(path);
+    if (tl_output_open(&csv->output, path, error))
+        write_sheet(csv, book->sheets.items[0], error);
+    tl_output_close(&csv->output, error);
+}
+
+bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
+                  tl_error *error) {
+    if (settings->folder && path)
+        return tl_fail_usage(error, "-d and -o exclude each other; give one of them");
+    writer csv = {.guard = !settings->no_guard};
+    if (settings->folder)
+        write_folder(&csv, book, settings->folder, error);
+    else
+        write_file(&csv, book, path, error);
+    tl_buffer_free(&csv.field);
+    return !error->failed;
+}

@@ -1,0 +1,17 @@
+/* Sheets as CSV files (RFC 4180, with plain newlines). */
+#ifndef TL_RENDER_CSV_H
+#define TL_RENDER_CSV_H
+
+#include "stream/book.h"
+
+typedef struct {
+    const char *folder; /* for SHEET.csv of every sheet; NULL for one sheet in one file */
+    bool no_guard;      /* text that a spreadsheet would run as a formula gets no apostrophe */
+} tl_csv_settings;
+
+/* Without a folder, the book must have one sheet, which goes to `path` as tl_output_open() takes
+ * it. */
+bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
+                  tl_error *error);
+
+#endif
