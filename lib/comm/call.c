@@ -1,0 +1,165 @@
+#include "comm/call.h"
+
+#include "stream/literal.h"
+#include "stream/tags.h"
+
+static const struct {
+    const char *name;
+    size_t name_size;
+    bool is_number;
+} args[TL_ARG_COUNT] = {
+#define ARG(name, is_number)                                                                       \
+    { name, sizeof(name) - 1, is_number }
+    [TL_ARG_GROUP_NAME] = ARG("Process Group Name", false),
+    [TL_ARG_GROUP_RANKS] = ARG("Process Group Ranks", false),
+    [TL_ARG_COLLECTIVE] = ARG("Collective name", false),
+    [TL_ARG_GROUP_SIZE] = ARG("Group size", true),
+    [TL_ARG_DTYPE] = ARG("dtype", false),
+    [TL_ARG_IN_ELEMENTS] = ARG("In msg nelems", true),
+    [TL_ARG_OUT_ELEMENTS] = ARG("Out msg nelems", true),
+    [TL_ARG_IN_SPLITS] = ARG("In split size", false),
+    [TL_ARG_OUT_SPLITS] = ARG("Out split size", false),
+    [TL_ARG_STREAM] = ARG("stream", true),
+    [TL_ARG_SOURCE_RANK] = ARG("Src Rank", true),
+    [TL_ARG_DESTINATION_RANK] = ARG("Dst Rank", true),
+#undef ARG
+};
+
+/* Tables of these end with the row that fits anything. */
+typedef struct {
+    const char *pattern;
+    uint8_t meaning;
+} spelling;
+
+static const spelling types[] = {
+    {"allreduce", TL_ALLREDUCE},
+    {"allreduce_coalesced", TL_ALLREDUCE},
+    {"reducescatter", TL_REDUCESCATTER},
+    {"reduce_scatter", TL_REDUCESCATTER},
+    {"_reduce_scatter_base", TL_REDUCESCATTER},
+    {"reduce_scatter_tensor_coalesced", TL_REDUCESCATTER},
+    {"allgather", TL_ALLGATHER},
+    {"all_gather", TL_ALLGATHER},
+    {"_allgather_base", TL_ALLGATHER},
+    {"all_gather_into_tensor_coalesced", TL_ALLGATHER},
+    {"allgather_into_tensor_coalesced", TL_ALLGATHER},
+    {"all_to_all", TL_ALLTOALL},
+    {"all_to_allv", TL_ALLTOALLV},
+    {"send", TL_SEND},
+    {"recv", TL_RECEIVE},
+    {"", TL_UNNAMED_COLLECTIVE},
+    {"*", TL_OTHER_COLLECTIVE},
+};
+
+static const spelling element_sizes[] = {
+    {"Float", 4},    {"BFloat16", 2},     {"Half", 2},           {"Double", 8}, {"Long", 8},
+    {"Int", 4},      {"Short", 2},        {"Bool", 1},           {"Byte", 1},   {"Char", 1},
+    {"Float8_*", 1}, {"ComplexFloat", 8}, {"ComplexDouble", 16}, {"*", 0},
+};
+
+static uint8_t meaning_of(const spelling *row, tl_cell word) {
+    tl_text text = tl_cell_is_text(word) ? tl_cell_text(word) : TL_TEXT("");
+    while (!tl_text_matches(text, row->pattern))
+        row++;
+    return row->meaning;
+}
+
+/* A count is a number even if the trace quotes it or spells it 8.0. */
+static tl_cell as_count(tl_cell value) {
+    if (value.kind == TL_CELL_TEXT)
+        value = tl_cell_parse(tl_cell_text(value));
+    bool whole = value.kind == TL_CELL_NUMBER && fabs(value.number) < 0x1p53 &&
+                 value.number == floor(value.number);
+    return whole ? tl_integer_cell((int64_t)value.number) : value;
+}
+
+static tl_id add_value(tl_calls *table, tl_call_arg arg, tl_text json) {
+    tl_cell value = tl_cell_from_json(json, TL_AS_TUPLES, &table->scratch);
+    if (args[arg].is_number)
+        value = as_count(value);
+    else if (tl_cell_is_number(value))
+        value = tl_text_cell(json);
+    if (value.kind == TL_CELL_EMPTY || (tl_cell_is_text(value) && !value.size))
+        return TL_NONE;
+    table->key.size = 0;
+    tl_put_char(&table->key, (char)value.kind);
+    tl_put(&table->key, tl_cell_is_text(value) ? tl_cell_text(value) : TL_BYTES_OF(value.integer));
+    tl_id id = tl_intern(&table->value_keys, tl_buffer_text(&table->key));
+    if (id == table->values.count) {
+        if (tl_cell_is_text(value))
+            value.data = tl_string(&table->value_keys, id).data + 1;
+        TL_PUSH(table->values, value);
+    }
+    return id;
+}
+
+uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
+    tl_call call = {0};
+    for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
+        call.args[arg] = TL_NONE;
+    for (tl_tag tag; tl_tags_next(&tags, &tag);)
+        for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
+            if (tl_text_equal(tag.key, (tl_text){args[arg].name, args[arg].name_size}))
+                call.args[arg] = add_value(table, arg, tag.value);
+    if (call.args[TL_ARG_COLLECTIVE] == TL_NONE &&
+        tl_text_has_any_case(kernel_name, "cross_device_reduce"))
+        call.args[TL_ARG_COLLECTIVE] = add_value(table, TL_ARG_COLLECTIVE, TL_TEXT("allreduce"));
+    uint32_t number = tl_intern(&table->call_keys, TL_BYTES_OF(call.args));
+    if (number == table->calls.count) {
+        call.type = meaning_of(types, tl_call_value(table, &call, TL_ARG_COLLECTIVE));
+        call.element_bytes = meaning_of(element_sizes, tl_call_value(table, &call, TL_ARG_DTYPE));
+        TL_PUSH(table->calls, call);
+    }
+    return number;
+}
+
+void tl_calls_free(tl_calls *table) {
+    TL_RELEASE(table->calls);
+    TL_RELEASE(table->values);
+    tl_strings_free(&table->call_keys);
+    tl_strings_free(&table->value_keys);
+    tl_buffer_free(&table->key);
+    tl_buffer_free(&table->scratch);
+}
+
+const char *tl_call_arg_name(tl_call_arg arg) {
+    return args[arg].name;
+}
+
+double tl_call_bytes(const tl_calls *table, const tl_call *call, tl_call_arg elements) {
+    int64_t count = tl_call_integer(table, call, elements);
+    return count >= 0 && call->element_bytes ? (double)count * call->element_bytes : NAN;
+}
+
+double tl_call_full_bytes(const tl_calls *table, const tl_call *call) {
+    if (call->type > TL_ALLTOALL)
+        return NAN;
+    return tl_call_bytes(table, call,
+                         call->type == TL_ALLGATHER ? TL_ARG_OUT_ELEMENTS : TL_ARG_IN_ELEMENTS);
+}
+
+double tl_call_bus_factor(const tl_calls *table, const tl_call *call) {
+    int64_t size = tl_call_integer(table, call, TL_ARG_GROUP_SIZE);
+    if (call->type > TL_ALLTOALL || size < 1)
+        return NAN;
+    return (call->type == TL_ALLREDUCE ? 2 : 1) * (double)(size - 1) / (double)size;
+}
+
+bool tl_call_list(const tl_calls *table, const tl_call *call, tl_call_arg arg,
+                  tl_integers *numbers) {
+    tl_text list = tl_text_trim(tl_cell_text(tl_call_value(table, call, arg)));
+    numbers->count = 0;
+    bool whole = list.size >= 2 && (list.data[0] == '[' || list.data[0] == '(');
+    if (!whole)
+        return false;
+    tl_text rest = {list.data + 1, list.size - 2};
+    for (tl_text item; tl_text_split(&rest, ',', &item);) {
+        int64_t number;
+        item = tl_text_trim(item);
+        if (tl_parse_integer(item, &number) && number >= 0)
+            TL_PUSH(*numbers, number);
+        else if (item.size || rest.data)
+            whole = false;
+    }
+    return whole;
+}
