@@ -11,12 +11,13 @@ typedef enum {
 } tl_op_set;
 
 /* One call of an op. Models read its tags: dims, types, strides, values, annotation and the rest.
- * Tags that a user's filter added (category, family, flops, moved, bwd.flops, bwd.moved, spec,
- * param.NAME, model) override the tables. */
+ * Tags that a user's filter added (category, family, flops, moved, bwd.flops, bwd.moved,
+ * bwd.category, spec, inferred, param.NAME, model, model.dims and so on) override the tables. */
 typedef struct {
     tl_text name, tags;
     tl_text forward_tags; /* of the op that tl_op_forward_name() names; else absent */
     tl_text kernel;       /* its first GPU event that tl_kernel_tells_layout(); else absent */
+    tl_text first_kernel; /* its earliest GPU event, descendants' included; or absent */
 } tl_op;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct {
     tl_text category; /* absent if the name does not settle it */
     tl_text family;   /* of the roofline sheets, without _fwd or _bwd; absent for none */
+    tl_text model;    /* the name of its built-in model; absent for none */
     bool has_model;
     bool evaluated; /* the model gave figures; what follows is set only then */
     bool inferred;  /* they rest on a type or a shape that the trace does not state */
@@ -48,6 +50,9 @@ typedef struct {
 /* Callers ask once per distinct op; nothing here remembers. */
 tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena);
 
+/* The value of a parameter; empty if there is none of that name. */
+tl_cell tl_cost_parameter(const tl_cost *cost, const char *name);
+
 /* Whether the tables or its tags give an op a model. Cheap: it evaluates nothing. */
 bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set);
 
@@ -58,7 +63,7 @@ tl_text tl_op_forward_name(tl_text name);
  * absent. Never absent: the last resort is "other". */
 tl_text tl_kernel_category(tl_text kernel);
 
-/* Whether a kernel's name says how a GEMM's operands are laid out. */
+/* Whether a kernel's name says how a GEMM's operands are laid out, or that it uses TF32. */
 bool tl_kernel_tells_layout(tl_text kernel);
 
 /* How well a GEMM fills its tiles and the GPU's waves. */

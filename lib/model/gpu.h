@@ -6,7 +6,29 @@
 #include "model/cost.h"
 #include "stream/fact.h"
 
-typedef struct tl_gpu tl_gpu;
+typedef struct {
+    const char *spec; /* such as matrix_bf16 */
+    double tflops;
+} tl_rate;
+
+/* A figure that is not known is 0. */
+typedef struct tl_gpu {
+    const char *name;
+    const char *basis; /* where the figures come from, in words */
+    double bandwidth_gbps;
+    double units;
+    const tl_rate *rates;                                       /* ends with a row of zeros */
+    double clock_mhz, l1_bandwidth_gbps, matrix_cores_per_unit; /* for simulators */
+} tl_gpu;
+
+/* Ends with a row of zeros. */
+extern const tl_gpu tl_built_in_gpus[];
+
+/* The built-in GPU of this name, in any case; or NULL. */
+const tl_gpu *tl_gpu_named(tl_text name);
+
+/* The built-in GPU that the tags of a #device line describe; or NULL. */
+const tl_gpu *tl_gpu_of_device(tl_text tags);
 
 /* The GPU that `choice` asks for: a built-in name, an arch JSON file, "none", or NULL for the one
  * that the #device lines of `facts` (which may be NULL) describe. `*gpu` lies in `arena`, and is

@@ -8,6 +8,7 @@ typedef struct {
     const char *command; /* speaks the line protocol */
     bool origami;
     const char *python;
+    int64_t timeout_s; /* for one answer; 0 for the default */
 } tl_simulator_settings;
 
 extern const tl_option tl_simulator_options[];
@@ -20,6 +21,9 @@ tl_simulator *tl_simulator_open(const tl_simulator_settings *settings, const tl_
 /* Microseconds for an op, or for its backward formulas. NaN if the op is no GEMM or attention, or
  * the simulator is NULL or has no answer. */
 double tl_simulate(tl_simulator *simulator, const tl_op *op, const tl_cost *cost, bool backward);
+
+/* The command that it runs; absent if it is NULL. */
+tl_text tl_simulator_command(const tl_simulator *simulator);
 
 /* Ends the simulator, and reports what went wrong with it through tl_warn(). Accepts NULL. */
 void tl_simulator_close(tl_simulator *simulator, tl_buffer *warnings, uint32_t rank);

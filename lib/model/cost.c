@@ -1,0 +1,132 @@
+#include "model/cost.h"
+
+#include "model/model.h"
+#include "model/ops.h"
+#include "model/tagged.h"
+#include "model/triton.h"
+#include "stream/tags.h"
+
+static int compare_with_row(const void *name, const void *row) {
+    return tl_text_compare(*(const tl_text *)name, tl_text_of(*(const char *const *)row));
+}
+
+const void *tl_find_row(tl_text name, const void *rows, size_t count, size_t row_size) {
+    return bsearch(&name, rows, count, row_size, compare_with_row);
+}
+
+tl_text tl_op_table_find(const tl_op_table *table, tl_text name) {
+    const tl_op_row *row = tl_find_row(name, table->rows, table->count, sizeof *row);
+    return row ? tl_text_of(row->value) : TL_ABSENT;
+}
+
+static tl_text listed_model(tl_text name, tl_op_set set) {
+    (void)set;
+    return tl_op_table_find(&tl_shared_ops, name);
+}
+
+static tl_text unmodelled_category(tl_text name) {
+    static const char *const prefixes[] = {"triton", "record_param_comms"};
+    tl_text category = tl_op_table_find(&tl_categorised_ops, name);
+    /* A row for a synthetic op may name only its kernel, whatever the host. */
+    const char *arrow = tl_text_find(name, "->");
+    if (!category.data && arrow && tl_text_ends(name, " (Synthetic Op)"))
+        category =
+            tl_op_table_find(&tl_categorised_ops, tl_text_between(arrow + 2, tl_text_end(name)));
+    for (size_t i = 0; !category.data && i < TL_COUNT_OF(prefixes); i++)
+        if (tl_text_starts(name, prefixes[i]))
+            category = tl_text_of(prefixes[i]);
+    return category;
+}
+
+const tl_model *tl_model_for(tl_text name) {
+    tl_text listed = listed_model(name, TL_OPS_ALL);
+    const tl_model *named = tl_model_named(listed.data ? listed : name);
+    for (const tl_model *const *table = tl_model_tables; !named && *table; table++)
+        for (const tl_model *model = *table; !named && model->name; model++)
+            if (model->family && tl_text_is_any_case(name, model->family))
+                named = model;
+    return named;
+}
+
+/* NULL for none. */
+static const tl_model *choose_model(tl_call *call) {
+    const tl_op *op = call->op;
+    tl_text bound = tl_tag_text(op->tags, "model", &call->scratch);
+    if (bound.data) {
+        const tl_model *model = tl_model_for(bound);
+        call->cost.has_model = true;
+        tl_require(call, model != NULL, "a model= tag that names no model");
+        return model;
+    }
+    tl_text listed = listed_model(op->name, call->set);
+    if (listed.data)
+        return tl_model_named(listed);
+    return tl_triton_has_model(op->name, op->tags) ? tl_triton_models : NULL;
+}
+
+static bool is_possible(tl_work work) {
+    return work.flops >= 0 && isfinite(work.flops) && !(work.bytes < 0) && !isinf(work.bytes);
+}
+
+static void run_model(tl_call *call, const tl_model *model) {
+    tl_cost *cost = &call->cost;
+    tl_cost named = {.category = tl_text_of(model->category),
+                     .family = tl_text_of(model->family),
+                     .model = tl_text_of(model->name),
+                     .has_model = true,
+                     .work = {NAN, NAN},
+                     .backward = {NAN, NAN}};
+    *cost = named;
+    tl_call_read(call, call->op->tags);
+    model->evaluate(call, model->recipe);
+    tl_require(call, is_possible(cost->work), "absurd shapes");
+    cost->has_backward = cost->has_backward && is_possible(cost->backward);
+    cost->evaluated = !cost->failure.data;
+    if (!cost->evaluated) {
+        named.failure = cost->failure;
+        *cost = named;
+        call->parameters.count = 0;
+    }
+}
+
+tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena) {
+    tl_call call = {op, set, .cost = {.work = {NAN, NAN}, .backward = {NAN, NAN}}, .arena = arena};
+    const tl_model *model = choose_model(&call);
+    if (model)
+        run_model(&call, model);
+    else
+        call.cost.category = unmodelled_category(op->name);
+    tl_believe_tags(&call);
+    tl_cost cost = call.cost;
+    if (cost.evaluated && call.parameters.count) {
+        cost.parameter_count = call.parameters.count;
+        cost.parameters = TL_ARENA_NEW(arena, tl_parameter, cost.parameter_count);
+        memcpy(cost.parameters, call.parameters.items, cost.parameter_count * sizeof(tl_parameter));
+    }
+    tl_call_free(&call);
+    return cost;
+}
+
+tl_cell tl_cost_parameter(const tl_cost *cost, const char *name) {
+    for (size_t i = 0; i < cost->parameter_count; i++)
+        if (tl_text_is(cost->parameters[i].name, name))
+            return cost->parameters[i].value;
+    return TL_EMPTY;
+}
+
+bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set) {
+    if (listed_model(name, set).data)
+        return true;
+    tl_text rest = tags;
+    for (tl_tag tag; tl_tags_next(&rest, &tag);)
+        if (tl_text_is(tag.key, "flops") || tl_text_is(tag.key, "moved") ||
+            tl_text_is(tag.key, "model"))
+            return true;
+    return tl_triton_has_model(name, tags);
+}
+
+tl_text tl_op_forward_name(tl_text name) {
+    if (tl_text_is(name, "ConvBias_Backward") || tl_text_is(name, "ConvBiasReLU_Backward"))
+        return tl_text_first(name, name.size - strlen("Backward"));
+    return TL_ABSENT;
+}

@@ -1,0 +1,95 @@
+/* Many matrix products in one kernel, one for each expert. */
+#include "model/model.h"
+#include "stream/literal.h"
+
+static const char disagreeing[] = "operands whose sizes disagree";
+
+typedef struct {
+    tl_shapes left, right; /* matrices, as many on each side */
+} pairs;
+
+/* On failure there are none. */
+static pairs read_pairs(tl_call *call) {
+    pairs read = {tl_shapes_of(call, 0), tl_shapes_of(call, 1)};
+    bool fit = read.left.count && read.left.count == read.right.count &&
+               tl_is_list(call, 0) == tl_is_list(call, 1);
+    for (size_t i = 0; fit && i < read.left.count; i++)
+        fit = read.left.items[i].rank == 2 && read.right.items[i].rank == 2;
+    return tl_require(call, fit, disagreeing) ? read : (pairs){0};
+}
+
+static void note_sizes(tl_call *call, double m, double k, double n, double groups) {
+    if (!tl_is_list(call, 0))
+        tl_require(call, m > 0 && k > 0 && n > 0 && groups > 0, "a size of zero");
+    tl_note_size(call, "M", m);
+    tl_note_size(call, "K", k);
+    tl_note_size(call, "N", n);
+    tl_note_size(call, "G", groups);
+    tl_note_size(call, "bpe_in", tl_width(call, 0));
+    tl_note_size(call, "bpe_out", tl_width(call, 1));
+}
+
+static void same_k(tl_call *call, const void *recipe) {
+    (void)recipe;
+    double m = 0;
+    double k = 0;
+    double n = 0;
+    double groups = 0;
+    if (tl_is_list(call, 0)) {
+        pairs read = read_pairs(call);
+        for (size_t i = 0; i < read.left.count; i++, groups++) {
+            const double *left = read.left.items[i].sizes;
+            const double *right = read.right.items[i].sizes;
+            tl_require(call, left[1] == right[0] && (!i || (left[1] == k && right[1] == n)),
+                       disagreeing);
+            m += left[0];
+            k = left[1];
+            n = right[1];
+        }
+    } else {
+        const double *left = tl_ranked(call, 0, 2).sizes;
+        const double *right = tl_ranked(call, 1, 3).sizes;
+        m = left[0];
+        k = left[1];
+        n = right[right[1] == k ? 2 : 1];
+        groups = right[0];
+        tl_require(call, right[1] == k || right[2] == k, disagreeing);
+    }
+    tl_matrix_work(call, tl_type(call, 0), 2 * m * k * n,
+                   (m * k + groups * k * n) * tl_width(call, 0) + m * n * tl_width(call, 1));
+    note_sizes(call, m, k, n, groups);
+}
+
+static void variable_k(tl_call *call, const void *recipe) {
+    (void)recipe;
+    pairs read = read_pairs(call);
+    if (!read.left.count)
+        return;
+    double rows = 0;
+    tl_work work = {0};
+    tl_put_char(&call->literal, '[');
+    for (size_t i = 0; i < read.left.count; i++) {
+        double m = read.left.items[i].sizes[0];
+        double k = read.left.items[i].sizes[1];
+        double n = read.right.items[i].sizes[1];
+        rows += m;
+        work.flops += 2 * m * k * n;
+        work.bytes += (m * k + k * n) * tl_width(call, 0) + m * n * tl_width(call, 1);
+        tl_put_python_comma(&call->literal);
+        tl_put_char(&call->literal, '(');
+        tl_spell_shape(call, read.left.items[i]);
+        tl_spell_shape(call, (tl_shape){(double[]){k, n}, 2});
+        tl_put_char(&call->literal, ')');
+    }
+    tl_put_char(&call->literal, ']');
+    tl_matrix_work(call, tl_type(call, 0), work.flops, work.bytes);
+    note_sizes(call, rows, read.left.items[0].sizes[1], read.right.items[0].sizes[1],
+               (double)read.left.count);
+    tl_note_literal(call, "group_pairs");
+}
+
+const tl_model tl_grouped_gemm_models[] = {
+    {"grouped", "GroupedGEMM_fwd", "GroupedGEMM", same_k},
+    {"grouped_vark", "GroupedGEMM_fwd", "GroupedGEMM", variable_k},
+    {0},
+};

@@ -1,0 +1,13 @@
+/* A cost as tags on a line, in both directions. */
+#ifndef TL_MODEL_TAGGED_H
+#define TL_MODEL_TAGGED_H
+
+#include "model/call.h"
+
+/* Lays what the op's tags say over what its model, if it has one, has given. */
+void tl_believe_tags(tl_call *call);
+
+/* Appends the tags of a cost, but for those that `tags` already has. */
+void tl_put_cost_tags(tl_buffer *buffer, const tl_cost *cost, tl_text tags);
+
+#endif
