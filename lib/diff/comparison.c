@@ -1,0 +1,218 @@
+#include "diff/comparison.h"
+
+#include "base/sort.h"
+
+const char *const tl_comparison_titles[TL_COMPARISON_COLUMN_COUNT] = {
+    [TL_COMPARISON_SPEEDUP] = "speedup (trace2/trace1)",
+    [TL_COMPARISON_DELTA] = "delta_us (trace2 - trace1)",
+    [TL_COMPARISON_SECOND_COUNT] = "lca_count_trace2",
+    [TL_COMPARISON_IDS] = "lca_id",
+    [TL_COMPARISON_NAMES] = "lca_name",
+    [TL_COMPARISON_FIRST_TIME] = "lca_total_kernel_time_trace1_us",
+    [TL_COMPARISON_SECOND_TIME] = "lca_total_kernel_time_trace2_us",
+};
+
+static uint32_t *find_owners(const tl_merged_tree *tree, size_t side) {
+    const tl_trace *trace = tree->outlines[side].trace;
+    uint32_t *owners = TL_NEW(uint32_t, trace->gpu.count);
+    for (size_t i = 0; i < trace->gpu.count; i++)
+        owners[i] = TL_NONE;
+    for (uint32_t number = 0; number < tree->matches.count; number++) {
+        const tl_match *match = &tree->matches.items[number];
+        uint32_t node = match->nodes[side];
+        bool paired = tl_is_pair(match);
+        if (node == TL_NONE || (paired && !tl_kind_is_gpu(tl_node_at(trace, node)->kind)))
+            continue;
+        tl_span events = tl_node_gpu(trace, node);
+        TL_EACH(event, events)
+            owners[tl_node_at(trace, *event)->first_gpu] =
+                paired || match->parent == TL_NONE ? number : match->parent;
+    }
+    return owners;
+}
+
+static tl_groups group_by_owner(const tl_merged_tree *tree, size_t side, const uint32_t *owners,
+                                bool needs_op) {
+    const tl_outline *outline = &tree->outlines[side];
+    tl_indices events = {0};
+    tl_indices numbers = {0};
+    for (size_t i = 0; i < outline->trace->gpu.count; i++) {
+        uint32_t event = outline->trace->gpu.items[i];
+        if (owners[i] != TL_NONE && (!needs_op || outline->ops[event] != TL_NONE)) {
+            TL_PUSH(events, event);
+            TL_PUSH(numbers, owners[i]);
+        }
+    }
+    tl_groups groups =
+        tl_group_by_number(numbers.items, tree->matches.count, events.items, events.count);
+    TL_RELEASE(events);
+    TL_RELEASE(numbers);
+    return groups;
+}
+
+static tl_comparison_side make_side(const tl_merged_tree *tree, size_t side) {
+    tl_comparison_side made = {.owners = find_owners(tree, side),
+                               .busy_ns = TL_NEW(int64_t, tree->matches.count)};
+    made.owned = group_by_owner(tree, side, made.owners, true);
+    tl_groups all = group_by_owner(tree, side, made.owners, false);
+    tl_intervals scratch = {0};
+    for (size_t number = 0; number < all.count; number++)
+        if (tl_group_span(&made.owned, number).count)
+            made.busy_ns[number] =
+                tl_busy_ns(tree->outlines[side].trace, tl_group_span(&all, number), &scratch);
+    TL_RELEASE(scratch);
+    tl_groups_free(&all);
+    return made;
+}
+
+static int64_t duration_sum_ns(const tl_trace *trace, tl_span events) {
+    int64_t sum_ns = 0;
+    TL_EACH(event, events)
+        sum_ns = tl_add(sum_ns, tl_node_at(trace, *event)->dur_ns);
+    return sum_ns;
+}
+
+tl_comparison *tl_comparison_new(const tl_trace *first, const tl_trace *second) {
+    tl_comparison *comparison = TL_NEW(tl_comparison, 1);
+    tl_merge_trees(&comparison->tree, first, second);
+    for (size_t side = 0; side < TL_SIDES; side++)
+        comparison->sides[side] = make_side(&comparison->tree, side);
+    size_t count = comparison->tree.matches.count;
+    comparison->first_kernel_ns = TL_NEW(int64_t, count);
+    for (uint32_t number = 0; number < count; number++)
+        comparison->first_kernel_ns[number] =
+            duration_sum_ns(first, tl_comparison_events(comparison, 0, number));
+    return comparison;
+}
+
+void tl_comparison_free(tl_comparison *comparison) {
+    if (!comparison)
+        return;
+    for (size_t side = 0; side < TL_SIDES; side++) {
+        free(comparison->sides[side].owners);
+        free(comparison->sides[side].busy_ns);
+        tl_groups_free(&comparison->sides[side].owned);
+    }
+    free(comparison->first_kernel_ns);
+    tl_merged_tree_free(&comparison->tree);
+    tl_buffer_free(&comparison->text);
+    free(comparison);
+}
+
+uint32_t tl_comparison_lca(const tl_comparison *comparison, size_t side, uint32_t gpu_event) {
+    const tl_outline *outline = &comparison->tree.outlines[side];
+    uint32_t owner =
+        comparison->sides[side].owners[tl_node_at(outline->trace, gpu_event)->first_gpu];
+    bool counts = owner != TL_NONE && outline->ops[gpu_event] != TL_NONE &&
+                  tl_is_pair(&comparison->tree.matches.items[owner]);
+    return counts ? owner : TL_NONE;
+}
+
+static void put_without_line_numbers(tl_buffer *buffer, tl_text name) {
+    for (const char *open; (open = tl_text_find(name, "("));) {
+        const char *close = open + 1;
+        while (close < tl_text_end(name) && tl_is_digit(*close))
+            close++;
+        bool is_number = close > open + 1 && close < tl_text_end(name) && *close == ')';
+        tl_put(buffer, tl_text_between(name.data, is_number ? open : close));
+        name = tl_text_between(close + is_number, tl_text_end(name));
+    }
+    tl_put(buffer, name);
+}
+
+void tl_put_lca_name(tl_buffer *buffer, const tl_comparison *comparison, uint32_t lca) {
+    static const char bar[] = " | ";
+    const tl_outline *outlines = comparison->tree.outlines;
+    const uint32_t *nodes = comparison->tree.matches.items[lca].nodes;
+    size_t side = !tl_is_live(&outlines[0], nodes[0]);
+    size_t start = buffer->size;
+    put_without_line_numbers(buffer, tl_node_name(outlines[side].trace, nodes[side]));
+    if (side || !tl_is_live(&outlines[1], nodes[1]))
+        return;
+    size_t middle = buffer->size;
+    tl_put_string(buffer, bar);
+    put_without_line_numbers(buffer, tl_node_name(outlines[1].trace, nodes[1]));
+    if (tl_text_equal((tl_text){buffer->data + start, middle - start},
+                      tl_text_after(tl_buffer_text(buffer), middle + strlen(bar))))
+        buffer->size = middle;
+}
+
+/* A row's GPU events that have an LCA, in order of LCA, and what those LCAs add up to. */
+typedef struct {
+    tl_indices events, lcas;
+    int64_t busy_ns[TL_SIDES];
+    double second_share_ns;
+    int64_t second_count;
+} row_ties;
+
+static int by_lca(const void *comparison, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_comparison_lca(comparison, 0, a), tl_comparison_lca(comparison, 0, b));
+}
+
+/* Events that all took no time share equally. */
+static double share_of_lca(const tl_comparison *comparison, uint32_t lca, tl_span events) {
+    const tl_trace *trace = comparison->tree.outlines[0].trace;
+    int64_t whole_ns = comparison->first_kernel_ns[lca];
+    if (!whole_ns)
+        return (double)events.count / (double)tl_comparison_events(comparison, 0, lca).count;
+    return (double)duration_sum_ns(trace, events) / (double)whole_ns;
+}
+
+static row_ties tie_row(const tl_comparison *comparison, tl_span row_events) {
+    row_ties ties = {0};
+    TL_EACH(event, row_events)
+        if (tl_comparison_lca(comparison, 0, *event) != TL_NONE)
+            TL_PUSH(ties.events, *event);
+    const uint32_t *events = ties.events.items;
+    tl_sort(ties.events.items, ties.events.count, by_lca, comparison);
+    for (size_t start = 0, end = 0; start < ties.events.count; start = end) {
+        uint32_t lca = tl_comparison_lca(comparison, 0, events[start]);
+        while (end < ties.events.count && tl_comparison_lca(comparison, 0, events[end]) == lca)
+            end++;
+        TL_PUSH(ties.lcas, lca);
+        for (size_t side = 0; side < TL_SIDES; side++)
+            ties.busy_ns[side] = tl_add(ties.busy_ns[side], comparison->sides[side].busy_ns[lca]);
+        ties.second_count += tl_comparison_events(comparison, 1, lca).count > 0;
+        ties.second_share_ns +=
+            (double)comparison->sides[1].busy_ns[lca] *
+            share_of_lca(comparison, lca, (tl_span){events + start, end - start});
+    }
+    return ties;
+}
+
+static tl_cell list_lcas(tl_comparison *comparison, const tl_indices *lcas, bool by_name) {
+    tl_buffer *text = &comparison->text;
+    text->size = 0;
+    TL_EACH(lca, *lcas) {
+        if (lca != lcas->items)
+            tl_put_string(text, "; ");
+        if (by_name)
+            tl_put_lca_name(text, comparison, *lca);
+        else
+            tl_put_integer(text, *lca);
+    }
+    return tl_text_cell(tl_buffer_text(text));
+}
+
+static tl_cell cell_of(tl_comparison *comparison, const row_ties *ties, int64_t row_time_ns,
+                       int column) {
+    switch (column) {
+    case TL_COMPARISON_SPEEDUP:
+        return tl_number_cell(tl_ratio((double)ties->busy_ns[1], (double)ties->busy_ns[0]));
+    case TL_COMPARISON_DELTA:
+        return tl_number_cell((ties->second_share_ns - (double)row_time_ns) / 1e3);
+    case TL_COMPARISON_SECOND_COUNT: return tl_integer_cell(ties->second_count);
+    case TL_COMPARISON_FIRST_TIME: return tl_time_cell(ties->busy_ns[0]);
+    case TL_COMPARISON_SECOND_TIME: return tl_time_cell(ties->busy_ns[1]);
+    default: return list_lcas(comparison, &ties->lcas, column == TL_COMPARISON_NAMES);
+    }
+}
+
+tl_cell tl_comparison_cell(tl_comparison *comparison, tl_span row_gpu_events, int64_t row_time_ns,
+                           int column) {
+    row_ties ties = tie_row(comparison, row_gpu_events);
+    tl_cell cell = ties.lcas.count ? cell_of(comparison, &ties, row_time_ns, column) : TL_EMPTY;
+    TL_RELEASE(ties.events);
+    TL_RELEASE(ties.lcas);
+    return cell;
+}
