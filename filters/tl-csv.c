@@ -11,6 +11,8 @@ static const tl_command command = {
 static const tl_option options[] = {
     {"dir", 'd', TL_OPTION_STRING, offsetof(tl_csv_settings, folder), "DIR",
      "write each sheet to DIR/SHEET.csv"},
+    {"source", 0, TL_OPTION_FLAG, offsetof(tl_csv_settings, source), NULL,
+     "also write DIR/source.csv, on the trace, its GPU and its warnings"},
     {"no-guard", 0, TL_OPTION_FLAG, offsetof(tl_csv_settings, no_guard), NULL,
      "put no apostrophe before text that starts with = + - or @"},
     {0},

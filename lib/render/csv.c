@@ -2,9 +2,10 @@
 
 #include <csv.h>
 
-#include "base/utf8.h"
 #include "render/folder.h"
 #include "render/request.h"
+#include "render/source.h"
+#include "render/spell.h"
 
 typedef struct {
     tl_output output;
@@ -27,31 +28,12 @@ static bool needs_quotes(tl_text text) {
     return tl_text_trim(text).size != text.size;
 }
 
-/* A file gets every valid character as it is, a terminal only the printable ones. */
-static void put_valid(tl_buffer *field, tl_text text, bool terminal) {
-    const char *run = text.data;
-    const char *end = tl_text_end(text);
-    for (const char *at = run; at < end;) {
-        uint32_t code;
-        size_t size = *at >= ' ' && *at <= '~' ? 1
-                      : terminal || !*at       ? tl_utf8_printable(at, end)
-                                               : tl_utf8_decode(at, end, &code);
-        if (!size) {
-            tl_put(field, tl_text_between(run, at));
-            tl_put_format(field, "\\x%02x", (unsigned char)*at);
-            run = at + 1;
-        }
-        at += TL_MAX(size, 1);
-    }
-    tl_put(field, tl_text_between(run, end));
-}
-
 static void put_text(writer *csv, tl_text text) {
     tl_buffer *buffer = &csv->output.buffer;
     csv->field.size = 0;
     if (csv->guard && looks_like_formula(text))
         tl_put_char(&csv->field, '\'');
-    put_valid(&csv->field, text, csv->terminal);
+    tl_put_legible(&csv->field, text, csv->terminal ? TL_KEEP_PRINTABLE : TL_KEEP_VALID);
     text = tl_buffer_text(&csv->field);
     if (!needs_quotes(text)) {
         tl_put(buffer, text);
@@ -92,15 +74,25 @@ static bool write_sheet(writer *csv, const tl_sheet *sheet, tl_error *error) {
     return true;
 }
 
-static void write_folder(writer *csv, const tl_book *book, const char *path, tl_error *error) {
+static void write_into(writer *csv, tl_folder *folder, const tl_sheet *sheet, tl_error *error) {
+    if (error->failed)
+        return;
+    if (tl_folder_begin_file(folder, sheet->name, ".csv", &csv->output, error))
+        write_sheet(csv, sheet, error);
+    tl_folder_end_file(folder, &csv->output, error);
+}
+
+static void write_folder(writer *csv, const tl_book *book, const tl_csv_settings *settings,
+                         tl_error *error) {
     tl_folder folder;
-    tl_folder_open(&folder, path, error);
-    for (size_t i = 0; i < book->sheets.count && !error->failed; i++) {
-        const tl_sheet *sheet = book->sheets.items[i];
-        if (tl_folder_begin_file(&folder, sheet->name, ".csv", &csv->output, error))
-            write_sheet(csv, sheet, error);
-        tl_folder_end_file(&folder, &csv->output, error);
+    tl_folder_open(&folder, settings->folder, error);
+    if (settings->source) {
+        tl_sheet *source = tl_source_sheet(&book->facts);
+        write_into(csv, &folder, source, error);
+        tl_sheet_free(source);
     }
+    TL_EACH(sheet, book->sheets)
+        write_into(csv, &folder, *sheet, error);
     tl_folder_close(&folder, error);
 }
 
@@ -123,9 +115,11 @@ bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const ch
                   tl_error *error) {
     if (settings->folder && path)
         return tl_fail_usage(error, "-d and -o exclude each other; give one of them");
+    if (settings->source && !settings->folder)
+        return tl_fail_usage(error, "--source adds a file to a folder; name one with -d DIR");
     writer csv = {.guard = !settings->no_guard};
     if (settings->folder)
-        write_folder(&csv, book, settings->folder, error);
+        write_folder(&csv, book, settings, error);
     else
         write_file(&csv, book, path, error);
     tl_buffer_free(&csv.field);

@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *folder; /* for SHEET.csv of every sheet; NULL for one sheet in one file */
+    bool source;        /* the folder also gets source.csv (render/source.h) */
     bool no_guard;      /* text that a spreadsheet would run as a formula gets no apostrophe */
 } tl_csv_settings;
 

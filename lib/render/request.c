@@ -77,6 +77,12 @@ bool tl_render_has_file(const tl_render_request *request) {
     return request->filter.output && strcmp(request->filter.output, "-") != 0;
 }
 
+bool tl_render_avoid_terminal(const tl_render_request *request, const char *example,
+                              tl_error *error) {
+    return !tl_output_is_terminal(request->filter.output) ||
+           tl_fail_usage(error, "standard output is a terminal; name a file, as in -o %s", example);
+}
+
 void tl_render_request_free(tl_render_request *request) {
     TL_RELEASE(request->sheets);
     TL_RELEASE(request->files);

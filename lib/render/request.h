@@ -28,6 +28,10 @@ bool tl_render_pass(const tl_render_request *request, const tl_book *book, tl_er
 /* Whether -o names a file. */
 bool tl_render_has_file(const tl_render_request *request);
 
+/* Fails if the result would go to a terminal. `example` is a file name for the message. */
+bool tl_render_avoid_terminal(const tl_render_request *request, const char *example,
+                              tl_error *error);
+
 void tl_render_request_free(tl_render_request *request);
 
 /* Appends the names of the book's sheets, for a message. */

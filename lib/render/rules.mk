@@ -1,1 +1,1 @@
-TL_LDLIBS += -lcsv
+TL_LDLIBS += -lcsv -lxlsxwriter -lminizip -ldl

@@ -1,0 +1,74 @@
+/* What a report says at a glance, whichever profiler it came from: how the GPU's time divides, and
+ * what takes most of it. Summaries and charts are drawn from these. */
+#ifndef TL_RENDER_OVERVIEW_H
+#define TL_RENDER_OVERVIEW_H
+
+#include "stream/book.h"
+
+typedef enum {
+    TL_PART_COMPUTE,
+    TL_PART_COMM,
+    TL_PART_MEMCPY,
+    TL_PART_IDLE,
+    TL_PART_COUNT
+} tl_time_part;
+
+extern const char *const tl_time_part_names[TL_PART_COUNT];
+
+/* The part that a row of gpu_timeline belongs to; TL_PART_COUNT if it is a sum of others. */
+tl_time_part tl_time_part_of(tl_text type);
+
+/* One block of gpu_timeline: that of a rank, a GPU or one side of a comparison. */
+typedef struct {
+    tl_text label;                 /* empty if it is the only one */
+    double time_us[TL_PART_COUNT]; /* NaN for a part that the profiler does not tell */
+    double total_us;
+} tl_time_split;
+
+/* The holder frees it. */
+typedef struct {
+    TL_VECTOR(tl_time_split) blocks; /* none if the book has no gpu_timeline */
+    tl_strings labels;
+} tl_breakdown;
+
+tl_breakdown tl_breakdown_of(const tl_book *book);
+void tl_breakdown_free(tl_breakdown *breakdown);
+
+typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS } tl_ranked;
+
+/* Where a report keeps a list of that kind. */
+typedef struct {
+    tl_ranked what;
+    const char *sheet, *name, *time, *count; /* the sheet's name, then titles */
+    double unit_us;
+} tl_ranking_source;
+
+/* NULL if the book has no such list. Kernels stand in for ops where a profiler records none. */
+const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked what);
+
+/* "category", "op" or "kernel". */
+const char *tl_ranked_noun(tl_ranked what);
+
+/* The columns of a ranking. */
+enum { TL_RANKING_NAME, TL_RANKING_TIME_US, TL_RANKING_COUNT, TL_RANKING_SHARE };
+
+/* A new sheet with a row for each name, by time descending. It is named by the noun. NULL if the
+ * book has no such list. */
+tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what);
+
+/* The cell of a column that is given by its title, which need not exist. */
+static inline tl_cell tl_cell_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
+}
+
+static inline double tl_number_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_cell_number(tl_cell_under(sheet, row, title));
+}
+
+/* The sheet, if the book has it with at least one row and a column of this title. */
+const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title);
+
+/* Appends "rank 3, GPU 1" or the like: what tells a row from those of other sources and devices. */
+void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row);
+
+#endif

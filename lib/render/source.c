@@ -1,0 +1,168 @@
+#include "render/source.h"
+
+#include "render/overview.h"
+#include "stream/warning.h"
+#include "json/value.h"
+
+enum { ITEM, VALUE, COUNT, TIME_MS, REMEDY, MOST_CEILINGS = 6 };
+
+static const char *const titles[] = {"item", "value", "count", "time ms", "remedy"};
+
+typedef struct {
+    tl_fact_kind kind;
+    const char *key, *item;
+} described;
+
+static const described items[] = {
+    {TL_FACT_META, "file", "file"},
+    {TL_FACT_META, "format", "format"},
+    {TL_FACT_META, "world_size", "world size"},
+    {TL_FACT_META, "steps", "steps"},
+    {TL_FACT_DEVICE, "name", "GPU"},
+    {TL_FACT_META, "roofline_gpu", "roofline GPU"},
+    {TL_FACT_META, "roofline_basis", "roofline basis"},
+    {TL_FACT_META, "mem_bw_gbps", "memory bandwidth (GB/s)"},
+};
+
+/* Every rank lists all the GPUs of its machine, so those of the first to name a model count. */
+static void add_values(tl_sheet *sheet, const tl_facts *facts, const described *what,
+                       tl_arena *arena) {
+    tl_strings values = {0};
+    tl_strings devices = {0};
+    tl_indices ranks = {0};
+    size_t first_row = sheet->row_count;
+    TL_EACH(fact, *facts) {
+        tl_text value =
+            fact->kind == what->kind ? tl_tag_text(fact->tags, what->key, arena) : TL_ABSENT;
+        if (!value.size)
+            continue;
+        tl_id id = tl_intern(&values, value);
+        if (id == ranks.count) {
+            TL_PUSH(ranks, fact->rank);
+            tl_sheet_set(sheet, tl_sheet_add_row(sheet), ITEM, tl_string_cell(what->item));
+            tl_sheet_set(sheet, first_row + id, VALUE, tl_text_cell(value));
+        }
+        size_t known = tl_strings_count(&devices);
+        if (what->kind == TL_FACT_DEVICE && fact->rank == ranks.items[id] &&
+            tl_intern(&devices, fact->line) == known)
+            tl_sheet_set(sheet, first_row + id, COUNT,
+                         tl_integer_cell(tl_sheet_get(sheet, first_row + id, COUNT).integer + 1));
+    }
+    tl_strings_free(&values);
+    tl_strings_free(&devices);
+    TL_RELEASE(ranks);
+}
+
+static void add_warning(tl_sheet *sheet, tl_text tags, tl_arena *arena) {
+    tl_text cause = tl_tag_text(tags, "cause", arena);
+    tl_text detail = tl_tag_text(tags, "detail", arena);
+    if (detail.size)
+        cause = tl_arena_format(arena, "%.*s (%.*s)", TL_SPELL(cause), TL_SPELL(detail));
+    size_t row = tl_sheet_add_row(sheet);
+    tl_sheet_set(sheet, row, ITEM, tl_string_cell("warning"));
+    tl_sheet_set(sheet, row, VALUE, tl_text_cell(cause));
+    tl_sheet_set(sheet, row, COUNT, tl_integer_cell(tl_tag_integer(tags, "count", TL_MISSING)));
+    tl_sheet_set(sheet, row, TIME_MS, tl_number_cell(tl_tag_double(tags, "time", NAN) / 1e3));
+    tl_sheet_set(sheet, row, REMEDY, tl_text_cell(tl_tag_text(tags, "remedy", arena)));
+}
+
+tl_sheet *tl_source_sheet(const tl_facts *facts) {
+    tl_sheet *sheet = tl_sheet_new(TL_TEXT("source"));
+    tl_arena arena = {0};
+    for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
+        tl_sheet_column_for(sheet, tl_text_of(titles[i]));
+    for (size_t i = 0; i < TL_COUNT_OF(items); i++)
+        add_values(sheet, facts, &items[i], &arena);
+    bool several_ranks = false;
+    TL_EACH(fact, *facts)
+        several_ranks |= fact->kind != TL_FACT_OTHER && fact->rank != facts->items[0].rank;
+    TL_EACH(fact, *facts) {
+        if (fact->kind != TL_FACT_WARNING)
+            continue;
+        add_warning(sheet, fact->tags, &arena);
+        if (several_ranks)
+            tl_sheet_put(sheet, "rank", tl_integer_cell(fact->rank));
+    }
+    tl_arena_free(&arena);
+    return sheet;
+}
+
+bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item) {
+    size_t found = 0;
+    for (size_t row = 0; row < source->row_count; row++) {
+        if (!tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item) || found++)
+            continue;
+        int64_t count = tl_sheet_get(source, row, COUNT).integer;
+        if (count > 1)
+            tl_put_format(buffer, "%lld × ", (long long)count);
+        tl_put_cell(buffer, tl_sheet_get(source, row, VALUE));
+    }
+    if (found > 1)
+        tl_put_format(buffer, " and %zu more", found - 1);
+    return found > 0;
+}
+
+void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source) {
+    static const struct {
+        const char *item, *separator, *before;
+    } parts[] = {
+        {"format", "", ""},
+        {"GPU", "; ", ""},
+        {"roofline GPU", "; ", "roofline of "},
+        {"roofline basis", ": ", ""},
+    };
+    size_t start = buffer->size;
+    for (size_t i = 0; i < TL_COUNT_OF(parts); i++) {
+        size_t size = buffer->size;
+        tl_put_format(buffer, "%s%s", size > start ? parts[i].separator : "", parts[i].before);
+        if (!tl_put_source_item(buffer, source, parts[i].item))
+            buffer->size = size;
+    }
+}
+
+void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning) {
+    if (tl_sheet_find(source, "rank") != TL_NONE)
+        tl_put_format(buffer, "rank %u: ", warning->rank);
+    tl_put_warning_sentence(buffer, warning->tags);
+}
+
+static void add_ceiling(tl_roof *roof, tl_text spec, double tflops) {
+    if (!(tflops > 0) || !isfinite(tflops) || roof->ceilings.count == MOST_CEILINGS)
+        return;
+    TL_EACH(ceiling, roof->ceilings) {
+        if (ceiling->tflops == tflops) {
+            ceiling->spec = tl_arena_format(&roof->arena, "%.*s, %.*s", TL_SPELL(ceiling->spec),
+                                            TL_SPELL(spec));
+            return;
+        }
+    }
+    TL_PUSH(roof->ceilings, (tl_ceiling){0});
+    tl_ceiling *place = &TL_LAST(roof->ceilings);
+    for (; place > roof->ceilings.items && place[-1].tflops < tflops; place--)
+        *place = place[-1];
+    *place = (tl_ceiling){tl_arena_copy(&roof->arena, spec), tflops};
+}
+
+tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops) {
+    tl_roof roof = {0};
+    double gb_per_s;
+    if (!tl_parse_double(tl_facts_meta(facts, "mem_bw_gbps"), &gb_per_s) || !(gb_per_s > 0))
+        return roof;
+    roof.tb_per_s = gb_per_s / 1e3;
+    tl_strings specs = {0};
+    for (size_t row = 0; row < ops->row_count; row++)
+        if (tl_number_under(ops, row, "TFLOPS/s_mean") > 0)
+            tl_intern(&specs, tl_cell_text(tl_cell_under(ops, row, "Compute Spec")));
+    tl_json_document document = {0};
+    TL_JSON_EACH(peak, tl_json_parse(&document, tl_facts_meta(facts, "max_achievable_tflops")))
+        if (tl_strings_find(&specs, tl_json_key(peak)) != TL_NONE)
+            add_ceiling(&roof, tl_json_key(peak), tl_json_double(peak, 0));
+    tl_json_free(&document);
+    tl_strings_free(&specs);
+    return roof;
+}
+
+void tl_roof_free(tl_roof *roof) {
+    TL_RELEASE(roof->ceilings);
+    tl_arena_free(&roof->arena);
+}

@@ -1,0 +1,39 @@
+/* What a book's facts say of its source: the file, the GPUs, their limits, and warnings. */
+#ifndef TL_RENDER_SOURCE_H
+#define TL_RENDER_SOURCE_H
+
+#include "stream/book.h"
+
+/* A new sheet named "source", with the columns item, value, count, time ms and remedy. An item is
+ * "file", "format", "GPU", "warning" and so on. Where the facts are of several ranks, a last
+ * column gives the rank of each warning. */
+tl_sheet *tl_source_sheet(const tl_facts *facts);
+
+/* Appends the first value of an item in that sheet, and says how many more there are. False if
+ * there is none. */
+bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item);
+
+/* Appends one line on the format, the GPUs and the roofline's basis; it may be empty. */
+void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source);
+
+/* Appends a #warning fact as a sentence, with its rank if the facts are of several. */
+void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning);
+
+/* A limit on the rate of arithmetic, for a compute spec such as matrix_bf16. */
+typedef struct {
+    tl_text spec;
+    double tflops;
+} tl_ceiling;
+
+/* The roof over a report's ops. The holder frees it. */
+typedef struct {
+    double tb_per_s;                /* 0 if the GPU is not known */
+    TL_VECTOR(tl_ceiling) ceilings; /* those that the ops run under, highest first */
+    tl_arena arena;
+} tl_roof;
+
+/* `ops` is a sheet with the column "Compute Spec". */
+tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops);
+void tl_roof_free(tl_roof *roof);
+
+#endif

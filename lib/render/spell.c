@@ -1,0 +1,125 @@
+#include "render/spell.h"
+
+#include <float.h>
+#include <stdio.h>
+
+#include "base/utf8.h"
+
+static const double longest_plain_number = 1e15;
+
+static const char *const identifiers[] = {
+    "*UID*", "*uid",  "rank", "* rank", "*_rank", "*stream", "*_id",   "*pid",     "*tid",
+    "?ID",   "*step", "ts",   "*_ts",   "id",     "device",  "source", "param: *", NULL,
+};
+static const char *const percentages[] = {
+    "*(%)", "* %", "*percent", "*ercent of *", "pct_*", "*Pct Roofline_mean", NULL,
+};
+static const char *const fractions[] = {"*Fraction of *", NULL};
+
+/* Bidirectional overrides and isolates, and the two characters that XML forbids. */
+static bool is_treacherous(uint32_t code) {
+    return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ||
+           code == 0xFFFE || code == 0xFFFF;
+}
+
+static size_t kept_size(const char *at, const char *end, tl_kept_characters kept) {
+    uint32_t code = 0;
+    size_t size = tl_utf8_decode(at, end, &code);
+    if (kept == TL_KEEP_VALID)
+        return code ? size : 0;
+    if (kept == TL_KEEP_LINES && (code == '\n' || code == '\t'))
+        return size;
+    return is_treacherous(code) ? 0 : tl_utf8_printable(at, end);
+}
+
+void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept) {
+    const char *run = text.data;
+    const char *end = tl_text_end(text);
+    for (const char *at = run; at < end;) {
+        size_t size = *at >= ' ' && *at <= '~' ? 1 : kept_size(at, end, kept);
+        if (!size) {
+            tl_put(buffer, tl_text_between(run, at));
+            if (*at == '\n' || *at == '\t')
+                tl_put_string(buffer, *at == '\n' ? "\\n" : "\\t");
+            else
+                tl_put_format(buffer, "\\x%02x", (unsigned char)*at);
+            run = at + 1;
+        }
+        at += TL_MAX(size, 1);
+    }
+    tl_put(buffer, tl_text_between(run, end));
+}
+
+void tl_put_grouped(tl_buffer *buffer, double value, int decimals) {
+    char digits[DBL_MAX_10_EXP + DBL_DIG];
+    snprintf(digits, sizeof digits, "%.*f", decimals, fabs(value));
+    size_t whole = strcspn(digits, ".");
+    if (value < 0 && strpbrk(digits, "123456789"))
+        tl_put_char(buffer, '-');
+    for (size_t i = 0; i < whole; i++) {
+        if (i && (whole - i) % 3 == 0)
+            tl_put_char(buffer, ',');
+        tl_put_char(buffer, digits[i]);
+    }
+    tl_put_string(buffer, digits + whole);
+}
+
+void tl_put_amount(tl_buffer *buffer, double value) {
+    if (fabs(value) >= 100 && fabs(value) < longest_plain_number)
+        tl_put_grouped(buffer, value, 0);
+    else
+        tl_put_format(buffer, "%.3g", value);
+}
+
+void tl_put_duration(tl_buffer *buffer, double time_us) {
+    static const char *const units[] = {" µs", " ms", " s"};
+    size_t unit = 0;
+    for (; unit + 1 < TL_COUNT_OF(units) && fabs(time_us) >= 999.5; unit++)
+        time_us /= 1e3;
+    tl_put_amount(buffer, time_us);
+    if (time_us != 0)
+        tl_put_string(buffer, units[unit]);
+}
+
+bool tl_matches_any(tl_text text, const char *const *patterns) {
+    while (*patterns && !tl_text_matches(text, *patterns))
+        patterns++;
+    return *patterns != NULL;
+}
+
+tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column) {
+    tl_text title = sheet->columns.items[column].title;
+    if (tl_sheet_column_type(sheet, column) != TL_COLUMN_NUMBER)
+        return (tl_number_style){0};
+    tl_number_style style = {.numeric = true, .identifier = tl_matches_any(title, identifiers)};
+    bool percentage = tl_matches_any(title, percentages);
+    if (!tl_text_has(title, "Cumulative"))
+        style.full_share = percentage ? 100 : tl_matches_any(title, fractions) ? 1 : 0;
+    double greatest = 0;
+    bool whole = true;
+    TL_EACH(cell, sheet->columns.items[column].cells) {
+        double value = cell->kind == TL_CELL_EMPTY ? 0 : fabs(tl_cell_number(*cell));
+        greatest = fmax(greatest, value);
+        whole &= value == floor(value);
+    }
+    style.decimals = percentage ? 2 : whole ? 0 : greatest >= 1000 ? 1 : greatest >= 10 ? 2 : 3;
+    return style;
+}
+
+bool tl_needs_exponent(const tl_number_style *style, double value) {
+    static const double least_shown[TL_MOST_DECIMALS + 1] = {0.5, 0.05, 0.005, 0.0005};
+    return fabs(value) >= longest_plain_number ||
+           (value != 0 && fabs(value) < least_shown[style->decimals] && style->full_share == 0);
+}
+
+void tl_put_styled(tl_buffer *buffer, tl_cell cell, const tl_number_style *style) {
+    double value = tl_cell_number(cell);
+    if (tl_cell_is_text(cell))
+        tl_put_legible(buffer, tl_cell_text(cell), TL_KEEP_PRINTABLE);
+    else if (!tl_cell_is_number(cell) || !style->numeric || style->identifier)
+        tl_put_cell(buffer, cell);
+    else if (tl_needs_exponent(style, value))
+        tl_put_format(buffer, fabs(value) < 1 ? "%.2g" : "%.4g", value);
+    else
+        tl_put_grouped(buffer, value, style->decimals);
+}

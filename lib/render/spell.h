@@ -1,0 +1,46 @@
+/* Text and numbers spelled for a person to read. */
+#ifndef TL_RENDER_SPELL_H
+#define TL_RENDER_SPELL_H
+
+#include "stream/sheet.h"
+
+/* Which characters may stand for themselves. The rest, and invalid UTF-8, become \n, \t or \xHH. */
+typedef enum {
+    TL_KEEP_PRINTABLE, /* on a screen, where a control character could also reorder the line */
+    TL_KEEP_LINES,     /* the same, with tabs and newlines */
+    TL_KEEP_VALID,     /* all but NUL */
+} tl_kept_characters;
+
+void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept);
+
+/* With commas between the thousands. */
+void tl_put_grouped(tl_buffer *buffer, double value, int decimals);
+
+/* To about three digits: 0.0123, 1.23, 1,234. */
+void tl_put_amount(tl_buffer *buffer, double value);
+
+/* The same with a unit that suits it: 12.3 µs, 1.23 s. */
+void tl_put_duration(tl_buffer *buffer, double time_us);
+
+enum { TL_MOST_DECIMALS = 3 };
+
+/* How the numbers of one column look, so that they line up. */
+typedef struct {
+    bool numeric;      /* it holds numbers and nothing else */
+    bool identifier;   /* they name things, so they are neither grouped nor rounded */
+    int decimals;      /* up to TL_MOST_DECIMALS */
+    double full_share; /* if they are shares, the whole: 100 or 1. Else 0 */
+} tl_number_style;
+
+tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column);
+
+/* Whether the style's decimals would show a number as zero, or it is too long to read. */
+bool tl_needs_exponent(const tl_number_style *style, double value);
+
+/* Appends a number in the column's style, or any other cell as printable text. */
+void tl_put_styled(tl_buffer *buffer, tl_cell cell, const tl_number_style *style);
+
+/* Whether `text` fits one of the patterns (base/text.h) of a list that ends with NULL. */
+bool tl_matches_any(tl_text text, const char *const *patterns);
+
+#endif

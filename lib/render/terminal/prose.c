@@ -1,0 +1,67 @@
+#include "render/terminal/prose.h"
+
+#include "render/overview.h"
+#include "render/source.h"
+
+bool tl_is_answer(const tl_sheet *sheet) {
+    return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
+}
+
+void tl_show_answer(tl_screen *screen, const tl_sheet *answer) {
+    tl_screen_gap(screen);
+    for (size_t row = 0; row < answer->row_count; row++) {
+        tl_put_cell(&screen->text, tl_sheet_get(answer, row, 0));
+        tl_screen_paragraph(screen, "", TL_INK_PLAIN);
+    }
+}
+
+static void show_finding(tl_screen *screen, const tl_sheet *findings, size_t row, bool brief) {
+    tl_buffer number = {0};
+    tl_put_format(&number, "%2zu. ", row + 1);
+    tl_put_cell(&screen->text, tl_cell_under(findings, row, "finding"));
+    double impact = tl_number_under(findings, row, "impact (%)");
+    if (!isnan(impact))
+        tl_put_format(&screen->text, " (impact %.1f%%)", impact);
+    tl_screen_paragraph(screen, tl_buffer_string(&number), brief ? TL_INK_PLAIN : TL_INK_BOLD);
+    tl_buffer_free(&number);
+    if (!brief) {
+        tl_put_cell(&screen->text, tl_cell_under(findings, row, "evidence"));
+        tl_screen_paragraph(screen, "    ", TL_INK_PLAIN);
+    }
+    tl_put_cell(&screen->text, tl_cell_under(findings, row, "remedy"));
+    tl_screen_paragraph(screen, "    Try: ", brief ? TL_INK_FAINT : TL_INK_PLAIN);
+    tl_text command = tl_cell_text(tl_cell_under(findings, row, "command"));
+    if (brief || !command.size)
+        return;
+    /* A command that is wrapped or cut cannot be pasted. */
+    tl_put_string(&screen->text, "    $ ");
+    tl_put(&screen->text, command);
+    tl_screen_field(screen, 0, TL_FIT_OVERFLOW, TL_INK_FAINT);
+    tl_screen_end_line(screen);
+}
+
+void tl_show_findings(tl_screen *screen, const tl_sheet *findings, size_t rows, bool brief) {
+    tl_screen_gap(screen);
+    tl_put_string(&screen->text, "findings");
+    if (rows < findings->row_count)
+        tl_put_format(&screen->text, " (%zu of %zu)", rows, findings->row_count);
+    tl_screen_paragraph(screen, "", TL_INK_BOLD);
+    for (size_t row = 0; row < TL_MIN(rows, findings->row_count); row++)
+        show_finding(screen, findings, row, brief);
+}
+
+void tl_show_warnings(tl_screen *screen, const tl_facts *facts, const tl_sheet *source,
+                      size_t most) {
+    size_t count = 0;
+    TL_EACH(fact, *facts) {
+        if (fact->kind != TL_FACT_WARNING || count++ >= most)
+            continue;
+        if (count == 1)
+            tl_screen_gap(screen);
+        tl_put_source_warning(&screen->text, source, fact);
+        tl_screen_paragraph(screen, "warning: ", TL_INK_WARNING);
+    }
+    if (count > most)
+        tl_put_format(&screen->text, "and %zu more, which the full report lists", count - most);
+    tl_screen_paragraph(screen, "", TL_INK_WARNING);
+}

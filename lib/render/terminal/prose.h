@@ -1,0 +1,20 @@
+/* The parts of a report that are sentences, not tables. */
+#ifndef TL_RENDER_TERMINAL_PROSE_H
+#define TL_RENDER_TERMINAL_PROSE_H
+
+#include "render/terminal/screen.h"
+#include "stream/book.h"
+
+/* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
+bool tl_is_answer(const tl_sheet *sheet);
+
+void tl_show_answer(tl_screen *screen, const tl_sheet *answer);
+
+/* The first `rows` rows of the sheet "findings". If `brief`, each has only its remedy. */
+void tl_show_findings(tl_screen *screen, const tl_sheet *findings, size_t rows, bool brief);
+
+/* The first `most` warnings. `source` is from tl_source_sheet(). */
+void tl_show_warnings(tl_screen *screen, const tl_facts *facts, const tl_sheet *source,
+                      size_t most);
+
+#endif

@@ -1,0 +1,60 @@
+#include "render/terminal/show.h"
+
+#include "render/markdown.h"
+#include "render/overview.h"
+#include "render/source.h"
+#include "render/terminal/prose.h"
+#include "render/terminal/summary.h"
+#include "render/terminal/table.h"
+
+enum { SUMMARY_ROWS = 5, USUAL_ROWS = 10, LONE_SHEET_ROWS = 50 };
+
+static size_t rows_to_show(const tl_book *book, const tl_show_settings *settings) {
+    if (settings->top >= 0)
+        return (size_t)settings->top;
+    if (settings->all || settings->markdown)
+        return SIZE_MAX;
+    if (settings->summary)
+        return SUMMARY_ROWS;
+    return book->sheets.count == 1 ? LONE_SHEET_ROWS : USUAL_ROWS;
+}
+
+static void show_sheets(tl_screen *screen, const tl_book *book, size_t rows, bool whole,
+                        tl_error *error) {
+    const tl_sheet *findings = tl_book_find_filled(book, "findings", "finding");
+    for (size_t i = 0; i < book->sheets.count && !error->failed; i++) {
+        const tl_sheet *sheet = book->sheets.items[i];
+        if (tl_is_answer(sheet))
+            tl_show_answer(screen, sheet);
+        else if (sheet == findings)
+            tl_show_findings(screen, sheet, rows, false);
+        else
+            tl_show_table(screen, sheet, rows, whole, error);
+    }
+    if (!book->sheets.count) {
+        tl_put_string(&screen->text, "no sheets");
+        tl_screen_paragraph(screen, "", TL_INK_PLAIN);
+    }
+}
+
+bool tl_show(const tl_book *book, const tl_show_settings *settings, const char *path,
+             tl_error *error) {
+    if (settings->summary && settings->markdown)
+        return tl_fail_usage(error,
+                             "--summary and --markdown exclude each other; give one of them");
+    size_t rows = rows_to_show(book, settings);
+    tl_screen screen;
+    if (!tl_screen_open(&screen, path, error))
+        return tl_screen_close(&screen, error);
+    tl_sheet *source = tl_source_sheet(&book->facts);
+    if (settings->markdown) {
+        tl_markdown_write(book, source, rows, &screen.output, error);
+    } else if (settings->summary) {
+        tl_show_summary(&screen, book, source, rows, error);
+    } else {
+        show_sheets(&screen, book, rows, settings->all, error);
+        tl_show_warnings(&screen, &book->facts, source, SIZE_MAX);
+    }
+    tl_sheet_free(source);
+    return tl_screen_close(&screen, error);
+}

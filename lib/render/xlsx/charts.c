@@ -1,0 +1,229 @@
+#include "render/xlsx/charts.h"
+
+#include "render/overview.h"
+#include "render/source.h"
+#include "render/spell.h"
+
+enum { TOP_OPS = 10, MOST_POINTS = 2000, GRID_COLOUR = 0xE2E2E2, ROOF_COLOUR = 0x555555 };
+
+/* Sizes in pixels. */
+enum { USUAL_WIDTH = 480, USUAL_HEIGHT = 288, WIDTH = 720, ROW_HEIGHT = 20, MARGIN = 20 };
+
+static const lxw_color_t part_colours[TL_PART_COUNT] = {0x2F74C8, 0xE8833A, 0x2FA388, 0xB9C0CA};
+
+typedef struct {
+    lxw_workbook *workbook;
+    const tl_book *book;
+    lxw_worksheet *const *worksheets;
+    lxw_row_t next_row;
+} gallery;
+
+static lxw_worksheet *worksheet_of(const gallery *charts, const tl_sheet *sheet) {
+    size_t place = 0;
+    while (charts->book->sheets.items[place] != sheet)
+        place++;
+    return charts->worksheets[place];
+}
+
+/* Whether a chart can refer to these columns: they exist, and lie on the first worksheet. */
+static bool can_chart(const tl_sheet *sheet, const char *first, const char *second) {
+    return sheet && sheet->columns.count < LXW_COL_MAX - 1 &&
+           tl_sheet_find(sheet, first) != TL_NONE && tl_sheet_find(sheet, second) != TL_NONE;
+}
+
+static lxw_chart *new_chart(const gallery *charts, uint8_t type, const char *title) {
+    lxw_chart *chart = workbook_add_chart(charts->workbook, type);
+    if (!chart)
+        tl_out_of_memory();
+    chart_title_set_name(chart, title);
+    chart_title_set_name_font(chart, &(lxw_chart_font){.size = 12, .bold = true});
+    chart_axis_major_gridlines_set_line(type == LXW_CHART_SCATTER ? chart->y_axis : chart->x_axis,
+                                        &(lxw_chart_line){.color = GRID_COLOUR});
+    chart_legend_set_position(chart, LXW_CHART_LEGEND_BOTTOM);
+    return chart;
+}
+
+static void place_chart(gallery *charts, lxw_chart *chart, const tl_sheet *sheet, uint32_t height) {
+    const tl_sheet *timeline = tl_book_find(charts->book, "gpu_timeline");
+    bool gathered = can_chart(timeline, "type", "time ms");
+    const tl_sheet *host = gathered ? timeline : sheet;
+    lxw_chart_options options = {
+        .x_offset = MARGIN,
+        .x_scale = (double)WIDTH / USUAL_WIDTH,
+        .y_scale = (double)height / USUAL_HEIGHT,
+        .object_position = LXW_OBJECT_DONT_MOVE_DONT_SIZE,
+    };
+    worksheet_insert_chart_opt(worksheet_of(charts, host), gathered ? charts->next_row : 1,
+                               (lxw_col_t)host->columns.count, chart, &options);
+    worksheet_fit_to_pages(worksheet_of(charts, host), 1, 0);
+    charts->next_row += (height + MARGIN) / ROW_HEIGHT;
+}
+
+/* A series over `count` rows of a sheet from `first`. `x` may be NULL. */
+static lxw_chart_series *add_series(lxw_chart *chart, const char *worksheet, const tl_sheet *sheet,
+                                    size_t first, size_t count, const char *x, const char *y) {
+    lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
+    if (!series)
+        tl_out_of_memory();
+    lxw_row_t top = (lxw_row_t)first + 1;
+    lxw_row_t bottom = (lxw_row_t)(first + count);
+    lxw_col_t column = (lxw_col_t)tl_sheet_find(sheet, y);
+    chart_series_set_values(series, worksheet, top, column, bottom, column);
+    if (x) {
+        column = (lxw_col_t)tl_sheet_find(sheet, x);
+        chart_series_set_categories(series, worksheet, top, column, bottom, column);
+    }
+    return series;
+}
+
+/* The number of rows, up to `most`, that are of the same rank or GPU as the first. Appends to the
+ * title which that is. */
+static size_t first_block(const tl_sheet *sheet, size_t most, tl_buffer *title) {
+    tl_buffer first = {0};
+    tl_buffer origin = {0};
+    tl_put_row_origin(&first, sheet, 0);
+    size_t count = 0;
+    for (; count < TL_MIN(sheet->row_count, most); count++) {
+        origin.size = 0;
+        tl_put_row_origin(&origin, sheet, count);
+        if (!tl_text_equal(tl_buffer_text(&origin), tl_buffer_text(&first)))
+            break;
+    }
+    tl_put_string(title, first.size ? ", " : "");
+    tl_put_legible(title, tl_buffer_text(&first), TL_KEEP_PRINTABLE);
+    tl_buffer_free(&first);
+    tl_buffer_free(&origin);
+    return count;
+}
+
+static void add_breakdown(gallery *charts) {
+    enum { MOST_ROWS = 16, HEIGHT = 160 };
+    const tl_sheet *sheet = tl_book_find_filled(charts->book, "gpu_timeline", "time ms");
+    if (!can_chart(sheet, "type", "time ms"))
+        return;
+    const char *worksheet = worksheet_of(charts, sheet)->name;
+    tl_buffer title = {0};
+    tl_put_string(&title, "GPU time (ms)");
+    lxw_chart *chart = NULL;
+    size_t count = first_block(sheet, MOST_ROWS, &title);
+    for (size_t row = 0; row < count; row++) {
+        tl_time_part part = tl_time_part_of(tl_cell_text(tl_cell_under(sheet, row, "type")));
+        if (part == TL_PART_COUNT || !(tl_number_under(sheet, row, "time ms") > 0))
+            continue;
+        chart = chart ? chart : new_chart(charts, LXW_CHART_BAR_STACKED, tl_buffer_string(&title));
+        lxw_chart_series *series = add_series(chart, worksheet, sheet, row, 1, NULL, "time ms");
+        chart_series_set_name_range(series, worksheet, (lxw_row_t)row + 1,
+                                    (lxw_col_t)tl_sheet_find(sheet, "type"));
+        chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[part]});
+        chart_series_set_line(series, &(lxw_chart_line){.color = LXW_COLOR_WHITE});
+    }
+    tl_buffer_free(&title);
+    if (!chart)
+        return;
+    chart_axis_off(chart->y_axis);
+    chart_axis_set_min(chart->x_axis, 0);
+    chart_axis_set_num_format(chart->x_axis, "General");
+    chart_set_series_gap(chart, 30);
+    place_chart(charts, chart, sheet, HEIGHT);
+}
+
+static void add_top_ops(gallery *charts) {
+    enum { HEIGHT = 300 };
+    const tl_ranking_source *source = tl_ranking_source_of(charts->book, TL_RANK_OPS);
+    const tl_sheet *sheet = source ? tl_book_find(charts->book, source->sheet) : NULL;
+    if (!sheet || !can_chart(sheet, source->name, source->time))
+        return;
+    tl_buffer title = {0};
+    const char *unit = source->unit_us > 1 ? "ms" : source->unit_us < 1 ? "ns" : "µs";
+    tl_put_format(&title, "Top %ss by GPU time (%s)", tl_ranked_noun(source->what), unit);
+    size_t count = tl_sheet_find(sheet, "is_recompute") == TL_NONE
+                       ? first_block(sheet, TOP_OPS, &title)
+                       : TL_MIN(sheet->row_count, TOP_OPS);
+    lxw_chart *chart = new_chart(charts, LXW_CHART_BAR, tl_buffer_string(&title));
+    tl_buffer_free(&title);
+    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, sheet, 0, count,
+                                          source->name, source->time);
+    chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[TL_PART_COMPUTE]});
+    chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
+    chart_axis_set_reverse(chart->y_axis);
+    chart_axis_set_num_format(chart->x_axis, "General");
+    chart_set_series_gap(chart, 40);
+    place_chart(charts, chart, sheet, HEIGHT);
+}
+
+static void add_ceiling(lxw_chart *chart, tl_sheet *source, const tl_roof *roof,
+                        const tl_ceiling *ceiling, const double span[2]) {
+    static const uint8_t dashes[] = {LXW_CHART_LINE_DASH_SOLID, LXW_CHART_LINE_DASH_DASH,
+                                     LXW_CHART_LINE_DASH_SQUARE_DOT, LXW_CHART_LINE_DASH_DASH_DOT};
+    double ridge = ceiling->tflops / roof->tb_per_s;
+    const double corners[] = {fmin(span[0], ridge), ridge, fmax(span[1], ridge)};
+    size_t first = source->row_count;
+    for (size_t i = 0; i < TL_COUNT_OF(corners); i++) {
+        tl_sheet_add_row(source);
+        tl_sheet_put(source, "item", tl_string_cell("roofline corner"));
+        tl_sheet_put(source, "value", tl_text_cell(ceiling->spec));
+        tl_sheet_put(source, "FLOPS/Byte", tl_number_cell(corners[i]));
+        tl_sheet_put(source, "TFLOPS/s",
+                     tl_number_cell(fmin(ceiling->tflops, corners[i] * roof->tb_per_s)));
+    }
+    lxw_chart_series *series =
+        add_series(chart, "source", source, first, TL_COUNT_OF(corners), "FLOPS/Byte", "TFLOPS/s");
+    chart_series_set_name_range(series, "source", (lxw_row_t)first + 1,
+                                (lxw_col_t)tl_sheet_find(source, "value"));
+    chart_series_set_marker_type(series, LXW_CHART_MARKER_NONE);
+    uint8_t dash = dashes[(size_t)(ceiling - roof->ceilings.items) % TL_COUNT_OF(dashes)];
+    chart_series_set_line(series,
+                          &(lxw_chart_line){ROOF_COLOUR, .width = 1.25F, .dash_type = dash});
+}
+
+static void set_log_axis(lxw_chart_axis *axis, const char *name, double least) {
+    chart_axis_set_name(axis, name);
+    chart_axis_set_log_base(axis, 10);
+    chart_axis_set_min(axis, least);
+    chart_axis_set_crossing(axis, least);
+    chart_axis_set_num_format(axis, "General");
+}
+
+static void add_roofline(gallery *charts, tl_sheet *source) {
+    enum { HEIGHT = 400 };
+    const tl_sheet *sheet = tl_book_find(charts->book, "unified_perf_summary");
+    if (!can_chart(sheet, "FLOPS/Byte", "TFLOPS/s_mean"))
+        return;
+    size_t count = TL_MIN(sheet->row_count, MOST_POINTS);
+    double span[2] = {INFINITY, 0};
+    double least_rate = INFINITY;
+    for (size_t row = 0; row < count; row++) {
+        double intensity = tl_number_under(sheet, row, "FLOPS/Byte");
+        double rate = tl_number_under(sheet, row, "TFLOPS/s_mean");
+        if (intensity > 0 && rate > 0) {
+            span[0] = fmin(span[0], pow(10, floor(log10(intensity))));
+            span[1] = fmax(span[1], pow(10, ceil(log10(intensity))));
+            least_rate = fmin(least_rate, pow(10, floor(log10(rate))));
+        }
+    }
+    if (span[1] == 0)
+        return;
+    lxw_chart *chart = new_chart(charts, LXW_CHART_SCATTER, "Roofline");
+    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, sheet, 0, count,
+                                          "FLOPS/Byte", "TFLOPS/s_mean");
+    chart_series_set_name(series, "ops, by shape");
+    chart_series_set_marker_type(series, LXW_CHART_MARKER_CIRCLE);
+    chart_series_set_marker_size(series, 6);
+    chart_series_set_marker_fill(series, &(lxw_chart_fill){.color = part_colours[TL_PART_COMPUTE]});
+    chart_series_set_marker_line(series, &(lxw_chart_line){.none = true});
+    tl_roof roof = tl_roof_of(&charts->book->facts, sheet);
+    for (size_t i = 0; i < roof.ceilings.count && source->row_count < MOST_POINTS; i++)
+        add_ceiling(chart, source, &roof, &roof.ceilings.items[i], span);
+    tl_roof_free(&roof);
+    set_log_axis(chart->x_axis, "FLOPS/Byte", span[0]);
+    set_log_axis(chart->y_axis, "TFLOPS/s", least_rate);
+    place_chart(charts, chart, sheet, HEIGHT);
+}
+
+void tl_xlsx_add_charts(lxw_workbook *workbook, const tl_book *book,
+                        lxw_worksheet *const *worksheets, tl_sheet *source) {
+    gallery charts = {workbook, book, worksheets, 1};
+    add_breakdown(&charts);
+    add_top_ops(&charts);
+    add_roofline(&charts, source);
+}

@@ -1,0 +1,32 @@
+/* Sheets as worksheets, within Excel's limits. */
+#ifndef TL_RENDER_XLSX_WORKSHEET_H
+#define TL_RENDER_XLSX_WORKSHEET_H
+
+#include <xlsxwriter.h>
+
+#include "render/namer.h"
+#include "render/spell.h"
+#include "stream/fact.h"
+
+/* A workbook that is being filled. libxlsxwriter owns the formats and the worksheets. */
+typedef struct {
+    lxw_workbook *workbook;
+    const tl_facts *facts;
+    bool plain; /* nothing is formatted, and the formats are NULL */
+    lxw_format *text_title, *number_title, *wrapped, *exponent, *fixed[TL_MOST_DECIMALS + 1];
+    tl_namer namer;
+    tl_buffer text, escaped;
+} tl_workbook;
+
+/* Unless the workbook is plain, the name "source" is kept for the sheet that is added as `last`. */
+void tl_workbook_begin(tl_workbook *book, lxw_workbook *workbook, const tl_facts *facts,
+                       bool plain);
+
+/* Frees what is not libxlsxwriter's. */
+void tl_workbook_end(tl_workbook *book);
+
+/* Adds a worksheet, or several if the sheet has too many rows or columns for one. Returns the
+ * first, in which row r of the sheet is row r + 1. */
+lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool last);
+
+#endif
