@@ -6,12 +6,14 @@
 #define TL_FORMATS_SOURCE_H
 
 #include "base/input.h"
+#include "base/options.h"
 #include "base/output.h"
 #include "stream/event.h"
 #include "stream/trust.h"
 
 typedef struct {
     bool frames, memory, raw, strict;
+    unsigned only;        /* a bit for each tl_kind to write; 0 for the usual ones */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
     int64_t threads;      /* 0 for as many as there are CPUs */
@@ -52,5 +54,18 @@ typedef struct tl_format {
 /* Settles the rank and writes the first lines. `stated_rank` is what the file says, or -1.
  * Later calls do nothing. */
 void tl_source_begin(tl_source *source, int64_t stated_rank);
+
+/* Whether the user asked for events of this kind. */
+bool tl_source_wants(const tl_source *source, tl_kind kind);
+
+/* Turns the names of kinds into the bits of `only`. */
+bool tl_parse_kinds(tl_words names, unsigned *bits, tl_error *error);
+
+/* Writes each file, or else standard input, to the stream as a source. */
+bool tl_parse_files(tl_words files, const tl_parse_settings *settings, tl_output *output,
+                    tl_error *error);
+
+/* The same for one input, which is NULL for a folder. */
+bool tl_parse_source(tl_source *source, tl_error *error);
 
 #endif

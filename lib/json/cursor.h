@@ -10,27 +10,22 @@
 #define TL_JSON_CURSOR_H
 
 #include "base/input.h"
-
-/* Limits on one value that is read whole. */
-enum { TL_JSON_LARGEST_VALUE = 64 << 20, TL_JSON_DEEPEST = 1000 };
+#include "json/members.h"
+#include "json/repair.h"
+#include "json/scan.h"
 
 typedef struct {
     tl_input *input;
+    const tl_json_dialect *dialect; /* may be NULL */
+    bool truncated;                 /* the input ended inside the document */
+    uint64_t repairs;               /* the values and separators that were mended */
+    uint64_t first_repair;          /* its offset */
+    /* Private. */
+    bool after_value, after_key;
+    tl_scan_function scan;
     tl_buffer key, value;
-    bool plain;            /* the last value came from the scanner: it is ASCII, with no escapes */
-    bool after_value;      /* so one comma is due */
-    bool truncated;        /* the input ended inside the document */
-    uint64_t repairs;      /* the values and separators that were mended */
-    uint64_t first_repair; /* its offset */
+    tl_json_document tokens;
 } tl_json_cursor;
-
-typedef enum {
-    TL_JSON_READ,
-    TL_JSON_CUT,      /* the input ends first */
-    TL_JSON_GARBLED,  /* beyond repair; nothing was consumed */
-    TL_JSON_TOO_LONG, /* past TL_JSON_LARGEST_VALUE */
-    TL_JSON_TOO_DEEP, /* past TL_JSON_DEEPEST */
-} tl_json_result;
 
 void tl_json_cursor_free(tl_json_cursor *cursor);
 
@@ -50,8 +45,18 @@ tl_json_result tl_json_read_key(tl_json_cursor *cursor, tl_text *key);
 /* The next value as compact text, ready for jsmn and followed by TL_INPUT_SLACK readable bytes. */
 tl_json_result tl_json_read(tl_json_cursor *cursor, tl_text *value);
 
+/* The same, but slower and strictly valid: bare words and surplus commas are mended too. */
+tl_json_result tl_json_read_valid(tl_json_cursor *cursor, tl_text *value);
+
+/* The next value as an object's members, which are valid JSON; `object->text` is all of it. */
+tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *object);
+
 /* Passes over the next value, without copying it if it is sound. */
 tl_json_result tl_json_skip(tl_json_cursor *cursor);
+
+/* After TL_JSON_GARBLED: moves on to the next place where `key` and a colon stand, or to the { just
+ * before them if `bracket`. False, with everything consumed, if there is none. */
+bool tl_json_recover(tl_json_cursor *cursor, const char *key, bool bracket);
 
 /* Turns a result other than TL_JSON_READ into an error at the cursor's offset. Always false. */
 bool tl_json_fail(const tl_json_cursor *cursor, tl_json_result result, tl_error *error);

@@ -1,0 +1,73 @@
+#include "formats/kineto/kineto.h"
+
+#include "json/quote.h"
+
+/* Traces have a few dozen distinct keys. The bound keeps memory constant for one that has more. */
+enum { MOST_KEYS = 4096, LONGEST_KEY = 256 };
+
+/* A tag of NULL leaves the arg out: these only count the profiler's own records. */
+static const struct {
+    const char *arg, *tag;
+} known_args[] = {
+    {"Input Dims", "dims"},        {"Input type", "types"},        {"Input Strides", "strides"},
+    {"Concrete Inputs", "values"}, {"correlation", "corr"},        {"External id", "ext"},
+    {"external id", "ext"},        {"Sequence number", "seq"},     {"Ev Idx", NULL},
+    {"Record function id", NULL},  {"Profiler Event Index", NULL}, {"Python id", NULL},
+    {"Python parent id", NULL},    {"Trace name", NULL},           {"Trace iteration", NULL},
+};
+
+/* False if the arg is left out. */
+static bool put_prefix(tl_buffer *buffer, tl_text key) {
+    for (size_t i = 0; i < TL_COUNT_OF(known_args); i++) {
+        if (tl_text_is(key, known_args[i].arg)) {
+            if (known_args[i].tag)
+                tl_put_tag(buffer, known_args[i].tag, TL_ABSENT);
+            return known_args[i].tag != NULL;
+        }
+    }
+    /* A key lies between its quotes in the element's text. */
+    tl_buffer scratch = {0};
+    tl_put_foreign_key(buffer, tl_json_unquote((tl_text){key.data - 1, key.size + 2}, &scratch));
+    tl_buffer_free(&scratch);
+    return true;
+}
+
+static tl_id learn(tl_kineto *reader, tl_text key) {
+    tl_id id = tl_strings_find(&reader->arg_keys, key);
+    if (id != TL_NONE || reader->args.count == MOST_KEYS || key.size > LONGEST_KEY)
+        return id;
+    tl_buffer prefix = {0};
+    tl_kineto_arg arg = {TL_ABSENT, 0};
+    if (put_prefix(&prefix, key))
+        arg.prefix = tl_arena_copy(&reader->arg_keys.arena, tl_buffer_text(&prefix));
+    tl_buffer_free(&prefix);
+    TL_PUSH(reader->args, arg);
+    return tl_intern(&reader->arg_keys, key);
+}
+
+void tl_kineto_put_args(tl_kineto *reader, tl_kind kind, tl_buffer *buffer) {
+    tl_id previous = TL_NONE;
+    TL_EACH(pair, reader->element.inner) {
+        tl_id id =
+            previous == TL_NONE ? reader->first_arg[kind] : reader->args.items[previous].next;
+        if (id >= reader->args.count ||
+            !tl_text_equal(tl_string(&reader->arg_keys, id), pair->key)) {
+            id = learn(reader, pair->key);
+            *(previous == TL_NONE ? &reader->first_arg[kind] : &reader->args.items[previous].next) =
+                id;
+        }
+        previous = id;
+        if (id != TL_NONE)
+            tl_put(buffer, reader->args.items[id].prefix);
+        if (id != TL_NONE ? reader->args.items[id].prefix.size > 0 : put_prefix(buffer, pair->key))
+            tl_put(buffer, pair->value);
+    }
+}
+
+tl_text tl_kineto_arg_value(const tl_kineto *reader, const char *key) {
+    tl_text value = TL_ABSENT;
+    TL_EACH(pair, reader->element.inner)
+        if (tl_text_is(pair->key, key))
+            value = pair->value;
+    return value;
+}

@@ -1,0 +1,181 @@
+#include "formats/kineto/kineto.h"
+
+#include "json/quote.h"
+
+/* Kineto writes "ph" and "cat" first; even deeply indented they lie within this. */
+enum { GLANCE_BYTES = 192 };
+
+/* Passes blanks and then `token`. NULL if something else comes, or if `at` is NULL. */
+static inline const char *expect(const char *at, const char *end, const char *token) {
+    if (!at)
+        return NULL;
+    while (at < end && tl_is_blank(*at))
+        at++;
+    size_t size = strlen(token);
+    return (size_t)(end - at) >= size && memcmp(at, token, size) == 0 ? at + size : NULL;
+}
+
+/* Over half of a trace is frames, flows and marks that nobody asked for. Their first bytes show
+ * it, so they need not be split into members. */
+static bool is_plainly_unwanted(const tl_kineto *reader) {
+    const tl_source *source = reader->source;
+    if (source->settings->raw || reader->fused == TL_FUSED_UNKNOWN)
+        return false;
+    tl_text head = tl_text_first(tl_input_peek(source->input, GLANCE_BYTES), GLANCE_BYTES);
+    const char *end = head.data + head.size;
+    const char *phase = expect(expect(expect(head.data, end, "{"), end, "\"ph\":"), end, "\"");
+    if (!phase || end - phase < 3 || phase[1] != '"' || phase[2] != ',')
+        return false;
+    if (*phase == 's' || *phase == 'f')
+        return true;
+    if (*phase == 'i')
+        return !tl_source_wants(source, TL_KIND_MEMORY);
+    const char *category = expect(expect(phase + 3, end, "\"cat\":"), end, "\"");
+    const char *quote = category ? memchr(category, '"', (size_t)(end - category)) : NULL;
+    if (*phase != 'X' || !quote)
+        return false;
+    tl_kineto_category found = tl_kineto_category_of(tl_text_between(category, quote), TL_ABSENT);
+    /* The kind of a named category can depend on the event's name. */
+    return found.bookkeeping || (!found.named && !tl_source_wants(source, found.kind));
+}
+
+static int64_t time_of(tl_kineto *reader, tl_text value) {
+    int64_t time_ns;
+    if (tl_parse_time(value, &time_ns))
+        return time_ns;
+    tl_text quoted = tl_text_trim(tl_json_unquote(value, &reader->scratch));
+    return tl_parse_time(quoted, &time_ns) ? time_ns : TL_MISSING;
+}
+
+/* An element of the event array, as far as its members say. */
+typedef struct {
+    tl_event event;
+    char phase;
+    tl_text category; /* as JSON */
+} element;
+
+static element read_members(tl_kineto *reader) {
+    element item = {.event = {.parent = TL_NONE, .start_ns = TL_MISSING, .dur_ns = TL_MISSING}};
+    tl_event *event = &item.event;
+    TL_EACH(pair, reader->element.members) {
+        if (tl_text_is(pair->key, "ph"))
+            item.phase = (char)(pair->value.size == strlen("\"X\"") ? pair->value.data[1] : 0);
+        else if (tl_text_is(pair->key, "cat"))
+            item.category = pair->value;
+        else if (tl_text_is(pair->key, "name"))
+            event->name = tl_json_unquote(pair->value, &reader->texts.name);
+        else if (tl_text_is(pair->key, "pid"))
+            event->pid = tl_json_unquote(pair->value, &reader->texts.pid);
+        else if (tl_text_is(pair->key, "tid"))
+            event->tid = tl_json_unquote(pair->value, &reader->texts.tid);
+        else if (tl_text_is(pair->key, "ts"))
+            event->start_ns = time_of(reader, pair->value);
+        else if (tl_text_is(pair->key, "dur"))
+            event->dur_ns = time_of(reader, pair->value);
+    }
+    return item;
+}
+
+/* Fusing gives every event a rank, so the first one tells whether an arg of that name means it. */
+static uint32_t rank_of(tl_kineto *reader, char phase) {
+    const tl_source *source = reader->source;
+    if (reader->fused == TL_NOT_FUSED)
+        return source->rank;
+    int64_t rank = tl_value_integer(tl_kineto_arg_value(reader, "rank"), -1);
+    bool has_rank = rank >= 0 && rank < TL_ROOT && source->settings->rank < 0;
+    if (reader->fused == TL_FUSED_UNKNOWN && phase && phase != 'M')
+        reader->fused = has_rank ? TL_FUSED : TL_NOT_FUSED;
+    return has_rank ? (uint32_t)rank : source->rank;
+}
+
+bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event) {
+    tl_trust doubt = TL_TRUST_COUNT;
+    if (event->start_ns == TL_MISSING ||
+        (tl_kind_is_gpu(event->kind) && !event->start_ns && !event->dur_ns))
+        doubt = TL_TRUST_NO_TIMESTAMP;
+    else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
+        doubt = TL_TRUST_BAD_DURATION;
+    if (doubt != TL_TRUST_COUNT)
+        tl_doubt(&reader->source->doubts, doubt, 1, 0, "first: event %u, %.*s", event->uid,
+                 TL_BRIEF(event->name));
+    return doubt == TL_TRUST_COUNT;
+}
+
+static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buffer *buffer) {
+    if (named && item->category.size)
+        tl_put_tag(buffer, "cat", item->category);
+    tl_kineto_put_args(reader, item->event.kind, buffer);
+    if (reader->source->settings->raw)
+        tl_put_tag(buffer, "raw", reader->element.text);
+}
+
+static void put_line(tl_kineto *reader, const element *item, bool named) {
+    tl_buffer *buffer = &reader->source->output->buffer;
+    tl_put_event(buffer, &item->event);
+    put_tags(reader, item, named, buffer);
+    tl_put_char(buffer, '\n');
+}
+
+/* Under --raw, an element that is no event of ours still gets a line. */
+static void put_leftover(tl_kineto *reader, element *item) {
+    tl_event *event = &item->event;
+    if (!reader->source->settings->raw || !tl_source_wants(reader->source, TL_KIND_OTHER))
+        return;
+    event->kind = TL_KIND_OTHER;
+    if (event->start_ns == TL_MISSING)
+        event->dur_ns = TL_MISSING;
+    else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
+        event->dur_ns = 0;
+    reader->tags.size = 0;
+    if (item->phase)
+        tl_put_tag_text(&reader->tags, "ph", (tl_text){&item->phase, 1});
+    event->tags = tl_text_after(tl_buffer_text(&reader->tags), 1);
+    put_line(reader, item, true);
+}
+
+/* False if the element gave no event. */
+static bool put_event(tl_kineto *reader, element *item) {
+    tl_event *event = &item->event;
+    tl_kineto_category category =
+        tl_kineto_category_of(tl_json_unquote(item->category, &reader->scratch), event->name);
+    bool is_memory = tl_lower(item->phase) == 'i' && tl_text_is(event->name, "[memory]");
+    event->kind = is_memory ? TL_KIND_MEMORY : category.kind;
+    bool wanted = tl_source_wants(reader->source, event->kind) && !category.bookkeeping;
+    switch (is_memory ? 'X' : item->phase) {
+    case 'X':
+        event->dur_ns = is_memory ? 0 : event->dur_ns;
+        if (!wanted || !tl_kineto_check_times(reader, event))
+            return false;
+        put_line(reader, item, category.named && !is_memory);
+        return true;
+    case 'B':
+        reader->tags.size = 0;
+        put_tags(reader, item, category.named, &reader->tags);
+        tl_kineto_open_mark(reader, event, tl_buffer_text(&reader->tags), wanted);
+        return wanted;
+    case 'E':
+        if (!tl_kineto_close_mark(reader, event))
+            tl_doubt(&reader->source->doubts, TL_TRUST_UNPAIRED, 1, 0, "first: event %u",
+                     event->uid);
+        return false;
+    case 'M': tl_kineto_put_metadata(reader, event); return false;
+    default: return false;
+    }
+}
+
+tl_json_result tl_kineto_read_element(tl_kineto *reader) {
+    bool unwanted = is_plainly_unwanted(reader);
+    tl_json_result result = unwanted ? tl_json_skip(&reader->cursor)
+                                     : tl_json_read_members(&reader->cursor, &reader->element);
+    if (result != TL_JSON_READ)
+        return result;
+    uint32_t uid = reader->source->next_uid++;
+    if (unwanted)
+        return result;
+    element item = read_members(reader);
+    item.event.uid = uid;
+    item.event.rank = rank_of(reader, item.phase);
+    if (!put_event(reader, &item))
+        put_leftover(reader, &item);
+    return result;
+}

@@ -1,0 +1,76 @@
+/* The reader of the JSON traces that PyTorch's profiler, Kineto, writes. Private to this folder. */
+#ifndef TL_FORMATS_KINETO_H
+#define TL_FORMATS_KINETO_H
+
+#include "base/intern.h"
+#include "formats/source.h"
+#include "json/cursor.h"
+
+/* How an event of some category is read. */
+typedef struct {
+    tl_text name;
+    tl_kind kind;
+    bool named;       /* the kind does not settle the category, so lines carry it */
+    bool bookkeeping; /* written only with --raw */
+} tl_kineto_category;
+
+/* How an arg is written. */
+typedef struct {
+    tl_text prefix; /* a tab, the tag's key and "="; absent for an arg that is left out */
+    tl_id next;     /* the arg that followed it last time, which is the guess for this time */
+} tl_kineto_arg;
+
+/* A B event that waits for its E. */
+typedef struct {
+    tl_event event;
+    bool wanted;
+    char *storage;  /* of its name and tags */
+    uint32_t below; /* the one open before it on its thread, or the next free slot */
+} tl_kineto_mark;
+
+typedef struct {
+    tl_source *source;
+    tl_json_cursor cursor;
+    tl_json_object element;
+    enum { TL_FUSED_UNKNOWN, TL_FUSED, TL_NOT_FUSED } fused;
+
+    tl_strings arg_keys;
+    TL_VECTOR(tl_kineto_arg) args; /* by the id of the key */
+    tl_id first_arg[TL_KIND_COUNT];
+
+    tl_strings mark_threads;
+    tl_indices top_mark; /* by the id of the thread */
+    TL_VECTOR(tl_kineto_mark) marks;
+    uint32_t free_mark;
+
+    tl_event_scratch texts;
+    tl_buffer scratch, tags;
+} tl_kineto;
+
+/* categories.c. A category that is not known is of kind "other". `name` is the event's, if known.
+ */
+tl_kineto_category tl_kineto_category_of(tl_text category, tl_text name);
+
+/* args.c. Appends the args of the current element as tags. */
+void tl_kineto_put_args(tl_kineto *reader, tl_kind kind, tl_buffer *buffer);
+
+/* events.c. Reads the next element of the event array, and writes its lines. */
+tl_json_result tl_kineto_read_element(tl_kineto *reader);
+
+/* marks.c. `tags` begins with a tab. Closing is false if no mark is open on the event's thread;
+ * otherwise it writes the pair. Finishing counts those that stay open, and frees all. */
+void tl_kineto_open_mark(tl_kineto *reader, const tl_event *event, tl_text tags, bool wanted);
+bool tl_kineto_close_mark(tl_kineto *reader, const tl_event *end);
+void tl_kineto_finish_marks(tl_kineto *reader);
+
+/* events.c. Whether the times of a span are usable; counts it as left out if not. */
+bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event);
+
+/* facts.c. A top-level member other than the events, and a metadata event. */
+void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value);
+void tl_kineto_put_metadata(tl_kineto *reader, const tl_event *event);
+
+/* The value of an arg of the current element; or absent. */
+tl_text tl_kineto_arg_value(const tl_kineto *reader, const char *key);
+
+#endif

@@ -1,0 +1,77 @@
+#include "formats/stranger.h"
+
+#define WEB_PAGE                                                                                   \
+    "an HTML page, not a trace: a download gave a login or viewer page; fetch the raw file"
+#define NSIGHT_REPORT                                                                              \
+    "an Nsight Systems .nsys-rep report, whose format is closed; convert it with: nsys export "    \
+    "--type sqlite FILE"
+
+static const struct stranger {
+    size_t offset;
+    const char *magic; /* in any case */
+    const char *what;
+} strangers[] = {
+    {0, "PK\x03\x04", "a zip archive; unpack it with unzip, and give the trace inside"},
+    {0, "PK\x05\x06", "an empty zip archive; give a trace"},
+    {257, "ustar", "a tar archive; unpack it with tar -xf, and give the trace inside"},
+    {0, "<!doctype html", WEB_PAGE},
+    {0, "<html", WEB_PAGE},
+    {0, "<head", WEB_PAGE},
+    {0, "<!--", WEB_PAGE},
+    {0, "<?xml", "an XML page, not a trace: a download gave an error page; fetch the file again"},
+    {0, "version https://git-lfs",
+     "a Git LFS pointer, not the trace itself; fetch that with: git lfs pull"},
+    {0, "NVIDIA Tegra Profiler Report", NSIGHT_REPORT},
+    {0, "BZh", "compressed with bzip2; pipe it in through: bzip2 -dc FILE"},
+    {0,
+     "\xfd"
+     "7zXZ",
+     "compressed with xz; pipe it in through: xz -dc FILE"},
+    {0, "\x04\x22\x4d\x18", "compressed with lz4; pipe it in through: lz4 -dc FILE"},
+    {0, "7z\xbc\xaf", "a 7-Zip archive; unpack it, and give the trace inside"},
+    {0, "\x80\x04\x95",
+     "a Python pickle, such as a memory snapshot; give the JSON that export_chrome_trace() writes"},
+};
+
+static const struct stranger *identify(tl_text head) {
+    for (size_t i = 0; i < TL_COUNT_OF(strangers); i++) {
+        const struct stranger *row = &strangers[i];
+        tl_text start = row->offset ? tl_text_after(head, row->offset) : tl_text_trim(head);
+        if (tl_text_is_any_case(tl_text_first(start, strlen(row->magic)), row->magic))
+            return row;
+    }
+    return NULL;
+}
+
+bool tl_is_stranger(tl_text head) {
+    /* A workbook is a zip archive too, and its reader knows better. */
+    return identify(head) && !tl_text_starts(head, "PK");
+}
+
+bool tl_refuse_stranger(const tl_source *source, tl_text head, tl_error *error) {
+    const char *name = source->name;
+    if (!source->input)
+        return tl_fail(error,
+                       "%s: this is a folder, and not one of rocprofv3's or a report's CSV "
+                       "files; name the traces in it",
+                       name);
+    if (!tl_input_check(source->input, error))
+        return false;
+    const char *damage = tl_input_damage(source->input);
+    const struct stranger *known = identify(head);
+    tl_text path = tl_text_of(source->path);
+    if (known)
+        return tl_fail(error, "%s: this is %s", name, known->what);
+    if (tl_text_ends(path, ".nsys-rep") || tl_text_ends(path, ".qdrep"))
+        return tl_fail(error, "%s: this is " NSIGHT_REPORT, name);
+    if (damage)
+        return tl_fail(error, "%s: the file is truncated before its first event: %s; copy it again",
+                       name, damage);
+    if (!tl_text_trim(head).size)
+        return tl_fail(error, "%s: the file is empty; check that the profiler finished writing it",
+                       name);
+    return tl_fail(error,
+                   "%s: this is not a trace in any known format (it begins '%.*s'); see "
+                   "tl-parse --help for the formats",
+                   name, TL_SPELL(tl_text_first(tl_text_trim(head), 16)));
+}
