@@ -1,0 +1,119 @@
+#include "tree/forest.h"
+#include "tree/names.h"
+
+static void doubt_unlinked(tl_forest *forest) {
+    TL_EACH(record, forest->records)
+        if (tl_kind_is_gpu(record->kind) && record->parent == TL_ROOT &&
+            forest->kind_counts[TL_KIND_API])
+            tl_doubt(&forest->doubts, TL_TRUST_UNLINKED, 1, record->dur_ns, "");
+}
+
+static void doubt_crossing(tl_forest *forest) {
+    for (size_t place = 0; place < forest->records.count; place++) {
+        uint32_t index = forest->order[place];
+        const tl_record *record = tl_record_at(forest, index);
+        if (record->flags & TL_RECORD_BLEEDS && record->kind != TL_KIND_FRAME)
+            tl_doubt(&forest->doubts, TL_TRUST_CROSSING, 1, TL_MAX(record->dur_ns, 0),
+                     "first: event %u, %.*s", record->uid, TL_BRIEF(tl_record_name(forest, index)));
+    }
+}
+
+static void doubt_shapes(tl_forest *forest, int64_t gpu_ns) {
+    int64_t count = 0;
+    TL_EACH(record, forest->records) {
+        if (record->flags & TL_RECORD_HAS_SHAPES)
+            return;
+        /* Only a framework's own ops can have been recorded with shapes. */
+        count += record->kind == TL_KIND_OP &&
+                 tl_text_starts(tl_string(&forest->names, record->name), "aten::");
+    }
+    if (count)
+        tl_doubt(&forest->doubts, TL_TRUST_NO_SHAPES, (int64_t)forest->kind_counts[TL_KIND_OP],
+                 gpu_ns, "");
+}
+
+/* A stream runs one kernel after another. Ends may overlap a little, and the branches of one graph
+ * replay may be shown on one stream, but otherwise a kernel cannot outlast a later one. */
+static void doubt_covering(tl_forest *forest) {
+    struct {
+        const tl_record *longest;
+        bool counted;
+    } *streams = tl_allocate(tl_threads_count(&forest->threads), sizeof *streams);
+    TL_EACH(index, forest->by_time) {
+        const tl_record *kernel = tl_record_at(forest, *index);
+        if (kernel->kind != TL_KIND_KERNEL || !kernel->dur_ns)
+            continue;
+        const tl_record *earlier = streams[kernel->thread].longest;
+        if (!earlier || kernel->start_ns + kernel->dur_ns >= earlier->start_ns + earlier->dur_ns) {
+            streams[kernel->thread].longest = kernel;
+            streams[kernel->thread].counted = false;
+        } else if (!streams[kernel->thread].counted &&
+                   (kernel->parent != earlier->parent || kernel->parent == TL_ROOT)) {
+            streams[kernel->thread].counted = true;
+            tl_doubt(&forest->doubts, TL_TRUST_COVERING, 1, earlier->dur_ns,
+                     "first: event %u, %.*s", earlier->uid,
+                     TL_BRIEF(tl_string(&forest->names, earlier->name)));
+        }
+    }
+    free(streams);
+}
+
+static void doubt_steps(tl_forest *forest) {
+    tl_map busy = {0};
+    for (uint32_t index = 0; index < forest->records.count && forest->steps.count; index++) {
+        bool is_gpu = tl_kind_is_gpu(tl_record_at(forest, index)->kind);
+        uint32_t step = is_gpu ? tl_forest_step_of(forest, index) : TL_NONE;
+        if (step != TL_NONE)
+            tl_map_set(&busy, (uint64_t)forest->steps.items[step].number, step);
+    }
+    TL_EACH(step, forest->steps)
+        if (tl_map_get(&busy, (uint64_t)step->number) == TL_NONE &&
+            forest->kind_counts[TL_KIND_API])
+            tl_doubt(&forest->doubts, TL_TRUST_EMPTY_STEPS, 1, step->end_ns - step->start_ns,
+                     "first: ProfilerStep#%lld", (long long)step->number);
+    tl_map_free(&busy);
+}
+
+static void doubt_graphs(tl_forest *forest, int64_t gpu_ns) {
+    int64_t replays = 0;
+    int64_t hidden_ns = 0;
+    uint32_t launch = TL_NONE;
+    tl_id launch_name = TL_NONE;
+    bool is_replay = false;
+    for (size_t place = 0; place < forest->records.count; place++) {
+        const tl_record *event = tl_record_at(forest, forest->order[place]);
+        if (!tl_kind_is_gpu(event->kind) || event->parent >= TL_ROOT)
+            continue;
+        if (tl_record_at(forest, event->parent)->name != launch_name) {
+            launch_name = tl_record_at(forest, event->parent)->name;
+            is_replay = tl_is_graph_launch(tl_string(&forest->names, launch_name));
+        }
+        replays += is_replay && event->parent != launch;
+        hidden_ns = tl_add(hidden_ns, is_replay ? event->dur_ns : 0);
+        launch = event->parent;
+    }
+    if (hidden_ns > gpu_ns / 2)
+        tl_doubt(&forest->doubts, TL_TRUST_GRAPHS, replays, hidden_ns, "%.0f%% of GPU time",
+                 100 * (double)hidden_ns / (double)gpu_ns);
+}
+
+void tl_forest_find_doubts(tl_forest *forest) {
+    bool has_gpu = false;
+    int64_t gpu_ns = 0;
+    TL_EACH(record, forest->records) {
+        if (tl_kind_is_gpu(record->kind)) {
+            has_gpu = true;
+            gpu_ns = tl_add(gpu_ns, record->dur_ns);
+        }
+    }
+    doubt_crossing(forest);
+    if (!has_gpu) {
+        tl_doubt(&forest->doubts, TL_TRUST_NO_GPU, 1, 0, "");
+        return;
+    }
+    doubt_unlinked(forest);
+    doubt_shapes(forest, gpu_ns);
+    doubt_covering(forest);
+    doubt_steps(forest);
+    doubt_graphs(forest, gpu_ns);
+}

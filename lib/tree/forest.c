@@ -1,0 +1,146 @@
+#include "tree/forest.h"
+
+#include "base/sort.h"
+#include "tree/tags.h"
+
+static const struct {
+    tl_tree_tag tag;
+    unsigned flags;
+} noticed_tags[] = {
+    {TL_TAG_RECOMPUTE, TL_RECORD_RECOMPUTE | TL_RECORD_SAYS_RECOMPUTE},
+    {TL_TAG_BLEEDS, TL_RECORD_BLEEDS | TL_RECORD_SAYS_BLEEDS},
+    {TL_TAG_FORWARD, TL_RECORD_SAYS_FORWARD},
+    {TL_TAG_STEP, TL_RECORD_SAYS_STEP},
+    {TL_TAG_DIMS, TL_RECORD_HAS_SHAPES},
+};
+
+void tl_forest_free(tl_forest *forest) {
+    TL_RELEASE(forest->records);
+    tl_strings_free(&forest->names);
+    tl_threads_free(&forest->threads);
+    TL_RELEASE(forest->old_spans);
+    TL_RELEASE(forest->steps);
+    tl_map_free(&forest->forward);
+    tl_doubts_free(&forest->doubts);
+    free(forest->order);
+    free(forest->last);
+    TL_RELEASE(forest->by_time);
+    tl_buffer_free(&forest->line);
+    tl_event_scratch_free(&forest->scratch);
+    *forest = (tl_forest){0};
+}
+
+/* A line is stored as its size, its fixed fields, and the tags that are kept. */
+static bool store(tl_forest *forest, tl_text fields, tl_text tags, tl_error *error) {
+    bool joined = !tags.size || tags.data == fields.data + fields.size + 1;
+    uint32_t size = (uint32_t)(fields.size + (tags.size ? tags.size + 1 : 0));
+    if (!tl_spool_append(forest->spool, TL_BYTES_OF(size), error))
+        return false;
+    if (joined)
+        return tl_spool_append(forest->spool, (tl_text){fields.data, size}, error);
+    return tl_spool_append(forest->spool, fields, error) &&
+           tl_spool_append(forest->spool, TL_TEXT("\t"), error) &&
+           tl_spool_append(forest->spool, tags, error);
+}
+
+static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_text line,
+                     tl_error *error) {
+    tl_tree_tags found;
+    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_FORWARD, &found, &forest->line);
+    unsigned flags = tags.size ? TL_RECORD_HAS_TAGS : 0;
+    for (size_t i = 0; i < TL_COUNT_OF(noticed_tags); i++)
+        flags |= found.values[noticed_tags[i].tag].data ? noticed_tags[i].flags : 0;
+    if (found.values[TL_TAG_PLACE].data) {
+        int64_t place = tl_value_integer(found.values[TL_TAG_PLACE], 0);
+        TL_PUSH(forest->old_spans,
+                (tl_old_span){index, place, tl_value_integer(found.values[TL_TAG_LAST], place)});
+    }
+    bool on_device = tl_kind_is_gpu(event->kind);
+    tl_text link = found.values[event->kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION];
+    tl_record *record = tl_record_at(forest, index);
+    record->start_ns = event->start_ns;
+    record->dur_ns = event->dur_ns;
+    record->link = tl_value_integer(link, TL_MISSING);
+    record->name = tl_intern(&forest->names, event->name);
+    record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
+    record->offset = tl_spool_size(forest->spool) & (UINT64_MAX >> 16);
+    record->kind = event->kind & 0xF;
+    record->flags = flags & 0xFFF;
+    forest->kind_counts[event->kind]++;
+    tl_text fields = event->tags.data ? tl_text_between(line.data, event->tags.data - 1) : line;
+    return store(forest, fields, tags, error);
+}
+
+/* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */
+static bool describe_anew(tl_forest *forest, uint32_t index, const tl_event *event,
+                          tl_error *error) {
+    tl_buffer line = {0};
+    tl_event_scratch scratch = {0};
+    tl_event copy;
+    tl_put_event(&line, event);
+    const char *problem = tl_event_parse(tl_buffer_text(&line), &copy, &scratch);
+    bool ok = problem ? tl_fail(error, "%.*s: %s", TL_BRIEF(event->name), problem)
+                      : describe(forest, index, &copy, tl_buffer_text(&line), error);
+    tl_event_scratch_free(&scratch);
+    tl_buffer_free(&line);
+    return ok;
+}
+
+bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error) {
+    uint32_t index = (uint32_t)forest->records.count;
+    if (index == TL_ROOT - 1)
+        return tl_fail(error, "more events than the limit of %u; split the trace", index);
+    TL_PUSH(forest->records, (tl_record){.uid = event->uid, .parent = event->parent});
+    if (event->uid != TL_NONE)
+        forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
+    return line.data ? describe(forest, index, event, line, error)
+                     : describe_anew(forest, index, event, error);
+}
+
+bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error) {
+    forest->kind_counts[tl_record_at(forest, record)->kind]--;
+    return describe_anew(forest, record, event, error);
+}
+
+tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error) {
+    uint64_t offset = tl_record_at(forest, record)->offset;
+    uint32_t size;
+    tl_text heading = tl_spool_read(forest->spool, offset, sizeof size, error);
+    if (!heading.data)
+        return TL_ABSENT;
+    memcpy(&size, heading.data, sizeof size);
+    return tl_spool_read(forest->spool, offset + sizeof size, size, error);
+}
+
+bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error) {
+    tl_text line = tl_forest_line(forest, record, error);
+    return line.data && !tl_event_parse(line, event, &forest->scratch);
+}
+
+static int by_time(const void *context, uint32_t a, uint32_t b) {
+    const tl_record *left = tl_record_at(context, a);
+    const tl_record *right = tl_record_at(context, b);
+    if (left->start_ns != right->start_ns) {
+        bool untimed = left->start_ns == TL_MISSING || right->start_ns == TL_MISSING;
+        return (left->start_ns < right->start_ns) != untimed ? -1 : 1;
+    }
+    if (left->dur_ns != right->dur_ns)
+        return TL_COMPARE(right->dur_ns, left->dur_ns);
+    return TL_COMPARE(left->uid, right->uid);
+}
+
+const uint32_t *tl_forest_by_time(tl_forest *forest) {
+    tl_indices *sorted = &forest->by_time;
+    size_t count = forest->records.count;
+    if (!sorted->count) {
+        /* Each kind of event comes nearly in order, though kinds interleave. */
+        for (unsigned kind = 0; kind < TL_KIND_COUNT; kind++)
+            for (uint32_t record = 0; record < count && forest->kind_counts[kind]; record++)
+                if (tl_record_at(forest, record)->kind == kind)
+                    TL_PUSH(*sorted, record);
+    }
+    while (sorted->count < count)
+        TL_PUSH(*sorted, (uint32_t)sorted->count);
+    tl_sort(sorted->items, count, by_time, forest);
+    return sorted->items;
+}

@@ -1,0 +1,123 @@
+/* The events of one rank while tl-tree links them: a small record each, with the lines in a spool.
+ *
+ * Add the events; settle uids and given parents; nest and link the rest; then order and write.
+ * A pass that changes the tree adds records and sets `parent`, and orders again. */
+#ifndef TL_TREE_FOREST_H
+#define TL_TREE_FOREST_H
+
+#include "base/map.h"
+#include "base/output.h"
+#include "base/spool.h"
+#include "stream/event.h"
+#include "stream/trust.h"
+#include "tree/threads.h"
+
+enum {
+    TL_RECORD_RECOMPUTE = 1 << 0,
+    TL_RECORD_BLEEDS = 1 << 1,
+    /* What the line says already, so that it is not said twice. */
+    TL_RECORD_SAYS_RECOMPUTE = 1 << 2,
+    TL_RECORD_SAYS_BLEEDS = 1 << 3,
+    TL_RECORD_SAYS_FORWARD = 1 << 4,
+    TL_RECORD_SAYS_STEP = 1 << 5,
+    TL_RECORD_HAS_SHAPES = 1 << 6,
+    TL_RECORD_HAS_TAGS = 1 << 7,
+    TL_RECORD_OPEN = 1 << 8, /* only while nesting */
+};
+
+typedef struct {
+    int64_t start_ns, dur_ns; /* TL_MISSING for a line without times */
+    int64_t link;             /* the seq of an op, the corr of anything else; or TL_MISSING */
+    uint32_t uid;
+    uint32_t parent; /* a record, TL_ROOT, or TL_NONE if not yet known. Until settled, a uid */
+    tl_id name;
+    uint32_t thread;
+    __extension__ uint64_t offset : 48, kind : 4, flags : 12;
+} tl_record;
+
+/* The place that a line had in an earlier tree order, and that of its last descendant. */
+typedef struct {
+    uint32_t record;
+    int64_t place, last;
+} tl_old_span;
+
+/* A ProfilerStep#N range. */
+typedef struct {
+    int64_t number, start_ns, end_ns;
+} tl_profiler_range;
+
+/* All zeros but for the spool, which it borrows, and the rank. */
+typedef struct {
+    tl_spool *spool;
+    uint32_t rank;
+    uint32_t next_uid;
+    TL_VECTOR(tl_record) records;
+    tl_strings names;
+    tl_threads threads;
+    uint64_t kind_counts[TL_KIND_COUNT];
+    TL_VECTOR(tl_old_span) old_spans;
+    TL_VECTOR(tl_profiler_range) steps; /* by start, once found */
+    tl_map forward;                     /* from the record of a wrapper to that of its forward op */
+    tl_doubts doubts;
+    /* After tl_forest_order(): the records depth first, and for each place the place of the last
+     * descendant. Marks come first and unlinked GPU events last. */
+    uint32_t *order, *last;
+    /* Private. */
+    tl_indices by_time;
+    tl_buffer line;
+    tl_event_scratch scratch;
+} tl_forest;
+
+void tl_forest_free(tl_forest *forest);
+
+static inline tl_record *tl_record_at(const tl_forest *forest, uint32_t record) {
+    return &forest->records.items[record];
+}
+
+static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
+    return tl_string(&forest->names, tl_record_at(forest, record)->name);
+}
+
+/* forest.c. Appends a record for an event and its line; the line may be absent, and is then made
+ * from the event. The record's parent is the event's, so once parents are settled it is a record.
+ */
+bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error);
+
+/* Gives a record another line, keeping its uid and parent. */
+bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error);
+
+/* A record's line, without the tags of tree order; and the event on it, whose uid and parent are
+ * not current. Both last until the spool is next used. Absent or false on failure. */
+tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error);
+bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error);
+
+/* All records by start, then longer first, then uid; those without times last. */
+const uint32_t *tl_forest_by_time(tl_forest *forest);
+
+/* settle.c. Numbers the records that have no uid, and turns given parents into records. Returns
+ * TL_NONE, or the first record that repeats a uid. */
+uint32_t tl_forest_settle(tl_forest *forest);
+
+/* nest.c. Gives each host record that has no parent the one that its times call for. */
+void tl_forest_nest(tl_forest *forest);
+
+/* link.c. Gives each GPU event that has no parent its launch; and each backward op its forward op.
+ */
+bool tl_forest_link_launches(tl_forest *forest, tl_error *error);
+void tl_forest_link_backward(tl_forest *forest);
+
+/* order.c. Also marks what lies below a recompute frame. False if parents form a loop. */
+bool tl_forest_order(tl_forest *forest);
+
+/* steps.c. The second gives the place in `steps` of the one that a record lies in, or TL_NONE;
+ * a GPU event lies in the step of its launch. */
+void tl_forest_find_steps(tl_forest *forest);
+uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record);
+
+/* doubts.c. Counts what is suspect about an ordered forest. */
+void tl_forest_find_doubts(tl_forest *forest);
+
+/* write.c. Writes the event lines of an ordered forest. */
+bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error);
+
+#endif

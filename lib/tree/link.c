@@ -1,0 +1,101 @@
+#include "tree/forest.h"
+#include "tree/names.h"
+
+/* Old profilers gave launches no correlation, and tied them to GPU events by the external id. */
+static bool links_by_external_id(const tl_forest *forest) {
+    const tl_record *first = NULL;
+    TL_EACH(record, forest->records)
+        if (record->kind == TL_KIND_API && (!first || record->uid < first->uid) &&
+            tl_text_has_any_case(tl_string(&forest->names, record->name), "launch"))
+            first = record;
+    return first && first->link == TL_MISSING;
+}
+
+static bool take_external_ids(tl_forest *forest, tl_error *error) {
+    for (uint32_t index = 0; index < forest->records.count; index++) {
+        tl_record *record = tl_record_at(forest, index);
+        tl_event event;
+        if (record->kind != TL_KIND_API && !tl_kind_is_gpu(record->kind))
+            continue;
+        if (!tl_forest_event(forest, index, &event, error))
+            return false;
+        record->link = tl_tag_integer(event.tags, "ext", TL_MISSING);
+    }
+    return true;
+}
+
+static bool in_one_process(const tl_forest *forest, const tl_record *a, const tl_record *b) {
+    return tl_text_equal(tl_thread_pid(&forest->threads, a->thread),
+                         tl_thread_pid(&forest->threads, b->thread));
+}
+
+/* Gives each id in `launches` the last call that has it. An id starts with one of its GPU events.
+ */
+static void find_launches(tl_forest *forest, tl_map *launches) {
+    tl_map shared = {0};
+    for (uint32_t index = 0; index < forest->records.count; index++) {
+        const tl_record *call = tl_record_at(forest, index);
+        uint32_t found =
+            call->kind == TL_KIND_API ? tl_map_get(launches, (uint64_t)call->link) : TL_NONE;
+        if (found == TL_NONE)
+            continue;
+        const tl_record *rival = tl_record_at(forest, found);
+        if (rival->kind != TL_KIND_API || rival->uid < call->uid)
+            tl_map_set(launches, (uint64_t)call->link, index);
+        if (rival->kind == TL_KIND_API && !in_one_process(forest, call, rival))
+            tl_map_set(&shared, (uint64_t)call->link, index);
+    }
+    if (shared.count)
+        tl_doubt(&forest->doubts, TL_TRUST_SHARED_CORRELATION, (int64_t)shared.count, 0, "");
+    tl_map_free(&shared);
+}
+
+bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
+    if (links_by_external_id(forest) && !take_external_ids(forest, error))
+        return false;
+    tl_map launches = {0};
+    TL_EACH(record, forest->records)
+        if (tl_kind_is_gpu(record->kind) && record->parent == TL_NONE && record->link != TL_MISSING)
+            tl_map_set(&launches, (uint64_t)record->link,
+                       (uint32_t)(record - forest->records.items));
+    find_launches(forest, &launches);
+    TL_EACH(record, forest->records) {
+        if (!tl_kind_is_gpu(record->kind) || record->parent != TL_NONE)
+            continue;
+        uint32_t launch = tl_map_get(&launches, (uint64_t)record->link);
+        bool linked = launch != TL_NONE && tl_record_at(forest, launch)->kind == TL_KIND_API;
+        record->parent = linked ? launch : TL_ROOT;
+    }
+    tl_map_free(&launches);
+    return true;
+}
+
+static bool has_sequence(const tl_record *record) {
+    return record->kind == TL_KIND_OP && record->link != TL_MISSING;
+}
+
+static bool is_better_forward(const tl_record *op, const tl_record *rival) {
+    return op->start_ns != rival->start_ns ? op->start_ns > rival->start_ns : op->uid < rival->uid;
+}
+
+void tl_forest_link_backward(tl_forest *forest) {
+    tl_map wrappers = {0};
+    for (uint32_t index = 0; index < forest->records.count; index++) {
+        const tl_record *op = tl_record_at(forest, index);
+        if (!has_sequence(op) || !tl_is_autograd_wrapper(tl_record_name(forest, index)))
+            continue;
+        uint32_t rival = tl_map_get(&wrappers, (uint64_t)op->link);
+        if (rival == TL_NONE || op->uid < tl_record_at(forest, rival)->uid)
+            tl_map_set(&wrappers, (uint64_t)op->link, index);
+    }
+    for (uint32_t index = 0; index < forest->records.count && wrappers.count; index++) {
+        const tl_record *op = tl_record_at(forest, index);
+        uint32_t wrapper = has_sequence(op) ? tl_map_get(&wrappers, (uint64_t)op->link) : TL_NONE;
+        if (wrapper == TL_NONE || tl_record_at(forest, wrapper)->thread == op->thread)
+            continue;
+        uint32_t rival = tl_map_get(&forest->forward, wrapper);
+        if (rival == TL_NONE || is_better_forward(op, tl_record_at(forest, rival)))
+            tl_map_set(&forest->forward, wrapper, index);
+    }
+    tl_map_free(&wrappers);
+}

@@ -1,0 +1,114 @@
+/* Nesting by time. Each thread has two stacks of open records: one of ops and calls alone, which
+ * decides who owns a kernel, and one that also has the frames, which must fit around them. */
+#include "tree/forest.h"
+
+/* A record that starts this close to the end of another is taken to follow it. */
+enum { TOLERANCE_NS = 1000 };
+
+typedef struct {
+    uint32_t record;
+    uint32_t nearest_op; /* at or above it, calls included; or TL_ROOT */
+    int64_t end_ns;
+} entry;
+
+typedef TL_VECTOR(entry) stack;
+
+typedef struct {
+    stack ops, all;
+} thread;
+
+typedef enum { FITS, JUST_FOLLOWS, CROSSES } fit;
+
+static fit fit_under_top(const stack *open, const tl_record *record) {
+    if (!open->count || record->start_ns + record->dur_ns <= TL_LAST(*open).end_ns)
+        return FITS;
+    return TL_LAST(*open).end_ns - record->start_ns < TOLERANCE_NS ? JUST_FOLLOWS : CROSSES;
+}
+
+static bool top_has_ended(const stack *open, const tl_record *record) {
+    return open->count && TL_LAST(*open).end_ns <= record->start_ns;
+}
+
+static entry top(const stack *open) {
+    return open->count ? TL_LAST(*open) : (entry){TL_ROOT, TL_ROOT, 0};
+}
+
+static void close_op(tl_forest *forest, stack *ops) {
+    tl_record_at(forest, ops->items[--ops->count].record)->flags &=
+        ~(unsigned)TL_RECORD_OPEN & 0xFFF;
+}
+
+static bool is_under_closed_op(const tl_forest *forest, entry open) {
+    return open.nearest_op != TL_ROOT &&
+           !(tl_record_at(forest, open.nearest_op)->flags & TL_RECORD_OPEN);
+}
+
+/* These two return the parent, or TL_NONE for a record that crosses the end of another. */
+static uint32_t place_frame(thread *open, uint32_t index, const tl_record *frame) {
+    fit how = fit_under_top(&open->all, frame);
+    if (how == CROSSES)
+        return TL_NONE;
+    open->all.count -= how == JUST_FOLLOWS;
+    entry parent = top(&open->all);
+    TL_PUSH(open->all, (entry){index, parent.nearest_op, frame->start_ns + frame->dur_ns});
+    return parent.record;
+}
+
+static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_record *op) {
+    while (top_has_ended(&open->ops, op))
+        close_op(forest, &open->ops);
+    fit how = fit_under_top(&open->ops, op);
+    if (how == CROSSES)
+        return TL_NONE;
+    if (how == JUST_FOLLOWS)
+        close_op(forest, &open->ops);
+    uint32_t owner = top(&open->ops).record;
+
+    while (is_under_closed_op(forest, top(&open->all)))
+        open->all.count--;
+    for (bool test = how == FITS; test && top(&open->all).record != top(&open->all).nearest_op;) {
+        fit in_frame = fit_under_top(&open->all, op);
+        test = in_frame == CROSSES || top_has_ended(&open->all, op);
+        open->all.count -= in_frame != FITS || test;
+    }
+    entry above = top(&open->all);
+    entry opened = {index, index, op->start_ns + op->dur_ns};
+    op->flags |= TL_RECORD_OPEN;
+    TL_PUSH(open->ops, opened);
+    TL_PUSH(open->all, opened);
+    return above.nearest_op == owner ? above.record : owner;
+}
+
+static void place(tl_forest *forest, thread *open, uint32_t index) {
+    tl_record *record = tl_record_at(forest, index);
+    while (top_has_ended(&open->all, record))
+        open->all.count--;
+    uint32_t parent = record->kind == TL_KIND_FRAME ? place_frame(open, index, record)
+                                                    : place_op(forest, open, index, record);
+    if (record->parent != TL_NONE)
+        return;
+    record->parent = parent == TL_NONE ? TL_ROOT : parent;
+    if (parent == TL_NONE)
+        record->flags |= TL_RECORD_BLEEDS;
+}
+
+void tl_forest_nest(tl_forest *forest) {
+    size_t thread_count = tl_threads_count(&forest->threads);
+    thread *threads = TL_NEW(thread, thread_count);
+    const uint32_t *sorted = tl_forest_by_time(forest);
+    for (size_t i = 0; i < forest->records.count; i++) {
+        tl_record *record = tl_record_at(forest, sorted[i]);
+        if (tl_kind_is_host(record->kind) && record->start_ns != TL_MISSING &&
+            !(record->flags & TL_RECORD_BLEEDS))
+            place(forest, &threads[record->thread], sorted[i]);
+        else if (record->parent == TL_NONE && !tl_kind_is_gpu(record->kind))
+            record->parent = TL_ROOT;
+    }
+    for (size_t i = 0; i < thread_count; i++) {
+        while (threads[i].ops.count)
+            close_op(forest, &threads[i].ops);
+        TL_RELEASE(threads[i].ops);
+        TL_RELEASE(threads[i].all);
+    }
+    free(threads);
+}

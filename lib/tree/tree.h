@@ -1,0 +1,19 @@
+/* tl-tree's job: events in, the same events out in tree order. */
+#ifndef TL_TREE_TREE_H
+#define TL_TREE_TREE_H
+
+#include "base/output.h"
+#include "stream/reader.h"
+
+typedef struct {
+    bool frames, memory; /* for tl-parse, should it be started */
+    int64_t memory_limit;
+} tl_tree_settings;
+
+/* Fills a tl_tree_settings. */
+extern const tl_option tl_tree_options[];
+
+bool tl_tree_run(tl_words files, const tl_tree_settings *settings, bool partial, tl_output *output,
+                 tl_error *error);
+
+#endif
