@@ -29,6 +29,7 @@ typedef struct {
     TL_VECTOR(tl_comm_rank) ranks;     /* once settled: by number */
     bool plain;            /* no kernel names its group, and each rank uses one stream */
     int64_t gpus_per_node; /* 0 if unknown */
+    int64_t world_size;    /* the number of ranks that the job had; 0 if unknown */
     tl_buffer warnings;    /* #warning lines */
     tl_arena arena;
 } tl_job;

@@ -1,0 +1,50 @@
+/* tl-nccl: collectives across ranks. */
+#include "comm/report.h"
+
+static const tl_command command = {
+    "[OPTION]... [FILE | DIR | PATTERN]...",
+    "Matches the collectives of many ranks, and says which rank is late, how much of the time is\n"
+    "waiting, and what bandwidth is reached. The input is a trace or a stream for each rank.",
+    "  tl-nccl traces/\n"
+    "  tl-nccl --align-clocks 'run/**/rank*.json.gz' | tl-xlsx -o collectives.xlsx\n"
+    "  cat rank*.tl | tl-nccl --sheet straggler_summary\n",
+};
+
+#define AT(member) offsetof(tl_comm_settings, member)
+
+static const tl_option options[] = {
+    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME",
+     "write only this sheet; repeatable, and * is a wildcard"},
+    {"summary", 0, TL_OPTION_FLAG, AT(summary), NULL,
+     "leave out the sheets with a row per kernel or collective"},
+    {"all2allv-heatmap", 0, TL_OPTION_FLAG, AT(heatmap), NULL,
+     "add what each rank sends each other in all_to_allv"},
+    {"agg-metrics", 0, TL_OPTION_LIST, AT(metrics), "LIST",
+     "statistics: mean,median,min,max (default), std, var, sum, count"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "write the first N rows of each sheet"},
+    {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
+     "correct each rank's times by its estimated clock offset"},
+    {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
+     "number the ranks in the order given, whatever they say"},
+    {"world-size", 0, TL_OPTION_COUNT, AT(world_size), "N",
+     "warn if a rank below N is missing (default: from the traces)"},
+    {"gpus-per-node", 0, TL_OPTION_COUNT, AT(gpus_per_node), "N",
+     "for the node columns (default: the first rank's devices)"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    (void)argc;
+    tl_comm_settings settings = {.top = -1, .gpus_per_node = -1};
+    tl_filter_settings filter = {0};
+    const tl_option_group groups[] = {
+        {"Options", options, &settings}, {NULL, tl_filter_options, &filter}, {0}};
+    tl_words operands = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &operands, &error))
+        tl_report_collectives(operands, &settings, &filter, &error);
+    TL_RELEASE(operands);
+    TL_RELEASE(settings.sheets);
+    TL_RELEASE(settings.metrics);
+    return tl_exit_status(&error);
+}

@@ -1,0 +1,258 @@
+#include "comm/align.h"
+
+#include <math.h>
+
+#include "base/statistics.h"
+
+enum {
+    PROBES = 5,        /* places in the member from which an offset is sought */
+    PROBE_LENGTH = 16, /* the marks whose rhythm a probe compares */
+    DISTRUST_BITS = 8, /* the price of not believing the clocks, or of not believing the counts */
+    FEWEST_SHIFTED = 3 /* the pairs that it takes to overrule equal counts */
+};
+
+typedef struct {
+    const tl_marks *reference, *member;
+    double expected_ns;
+    double spacing_ns; /* the usual time between two ends */
+    double unpaired_bits;
+    uint32_t *partners;
+    tl_doubles values;
+} aligner;
+
+/* How well one offset fits. */
+typedef struct {
+    double offset_ns, spread_ns;
+    size_t pairs;
+    double pair_bits; /* to describe the paired ends */
+    double bits;      /* to describe all ends, and the offset */
+} fit;
+
+static int by_end(const void *a, const void *b) {
+    const tl_mark *left = a;
+    const tl_mark *right = b;
+    int order = TL_COMPARE(left->end_ns, right->end_ns);
+    return order ? order : TL_COMPARE(left->item, right->item);
+}
+
+void tl_marks_sort(tl_marks *marks) {
+    for (size_t i = 1; i < marks->count; i++)
+        if (by_end(&marks->items[i - 1], &marks->items[i]) > 0) {
+            qsort(marks->items, marks->count, sizeof(tl_mark), by_end);
+            return;
+        }
+}
+
+bool tl_marks_meet(const tl_mark *first, const tl_mark *second, double offset_ns, double slack_ns) {
+    return (double)(second->start_ns - first->end_ns) - offset_ns <= slack_ns &&
+           (double)(first->start_ns - second->end_ns) + offset_ns <= slack_ns;
+}
+
+static double bits_of(double time_ns) {
+    return log2(1 + fabs(time_ns) / 1e3);
+}
+
+/* How much later a mark of the member ends than one of the reference. */
+static double lag_ns(const aligner *self, size_t mark, size_t partner) {
+    return (double)(self->member->items[mark].end_ns - self->reference->items[partner].end_ns);
+}
+
+static bool alike(const aligner *self, size_t mark, size_t partner) {
+    return self->member->items[mark].signature == self->reference->items[partner].signature;
+}
+
+/* A wrong pair costs a little more than no pair. */
+static double pair_bits(const aligner *self, size_t mark, size_t partner, double offset_ns) {
+    double most = self->unpaired_bits + 2;
+    return alike(self, mark, partner) ? fmin(bits_of(lag_ns(self, mark, partner) - offset_ns), most)
+                                      : most;
+}
+
+static void measure_spacing(aligner *self) {
+    const tl_mark *marks = self->reference->items;
+    for (size_t i = 1; i < self->reference->count; i++)
+        TL_PUSH(self->values, (double)(marks[i].end_ns - marks[i - 1].end_ns));
+    self->spacing_ns = fmax(tl_median(self->values.items, self->values.count), 1e3);
+    self->unpaired_bits = fmax(bits_of(self->spacing_ns / 8), 4);
+}
+
+/* Gives each mark the partner that ends nearest to it, if they are alike and none is nearer. */
+static void pair_nearest(aligner *self, double offset_ns) {
+    size_t partner = 0;
+    uint32_t rival = TL_NONE;
+    for (uint32_t mark = 0; mark < self->member->count; mark++) {
+        while (partner + 1 < self->reference->count &&
+               lag_ns(self, mark, partner) + lag_ns(self, mark, partner + 1) > 2 * offset_ns)
+            partner++;
+        self->partners[mark] = TL_NONE;
+        if (!alike(self, mark, partner))
+            continue;
+        if (rival != TL_NONE && self->partners[rival] == partner) {
+            if (fabs(lag_ns(self, rival, partner) - offset_ns) <=
+                fabs(lag_ns(self, mark, partner) - offset_ns))
+                continue;
+            self->partners[rival] = TL_NONE;
+        }
+        self->partners[mark] = (uint32_t)partner;
+        rival = mark;
+    }
+}
+
+static void drop_pairs_apart(aligner *self, double offset_ns, double slack_ns) {
+    for (size_t mark = 0; mark < self->member->count; mark++)
+        if (self->partners[mark] != TL_NONE &&
+            !tl_marks_meet(&self->reference->items[self->partners[mark]],
+                           &self->member->items[mark], offset_ns, slack_ns))
+            self->partners[mark] = TL_NONE;
+}
+
+/* The median lag of the pairs, or `fallback_ns`; and the median distance from that. */
+static fit centre(aligner *self, double fallback_ns) {
+    self->values.count = 0;
+    for (size_t mark = 0; mark < self->member->count; mark++)
+        if (self->partners[mark] != TL_NONE)
+            TL_PUSH(self->values, lag_ns(self, mark, self->partners[mark]));
+    if (!self->values.count)
+        return (fit){fallback_ns};
+    double offset_ns = tl_median(self->values.items, self->values.count);
+    TL_EACH(value, self->values)
+        *value = fabs(*value - offset_ns);
+    return (fit){offset_ns, tl_median(self->values.items, self->values.count)};
+}
+
+static fit price(const aligner *self, fit result) {
+    for (size_t mark = 0; mark < self->member->count; mark++)
+        if (self->partners[mark] != TL_NONE) {
+            result.pairs++;
+            result.pair_bits += pair_bits(self, mark, self->partners[mark], result.offset_ns);
+        }
+    double surprise_ns = fabs(result.offset_ns - self->expected_ns);
+    result.bits = result.pair_bits + bits_of(surprise_ns) +
+                  (surprise_ns > self->spacing_ns / 4 ? DISTRUST_BITS : 0) +
+                  (double)(self->member->count - result.pairs) * self->unpaired_bits;
+    return result;
+}
+
+/* Pairs the marks around a rough offset. The slack grows with the spread, which covers drift. */
+static fit try_offset(aligner *self, double rough_ns) {
+    pair_nearest(self, rough_ns);
+    fit result = centre(self, rough_ns);
+    pair_nearest(self, result.offset_ns);
+    drop_pairs_apart(self, result.offset_ns, fmax(TL_CLOCK_SLACK_NS, 4 * result.spread_ns));
+    return price(self, result);
+}
+
+static fit try_in_order(aligner *self) {
+    for (uint32_t mark = 0; mark < self->member->count; mark++)
+        self->partners[mark] = mark;
+    return price(self, centre(self, self->expected_ns));
+}
+
+/* Whether the clocks are as expected, and most marks within the reference's time have a partner. */
+static bool is_as_expected(const aligner *self, const fit *result) {
+    size_t within = 0;
+    for (size_t mark = 0; mark < self->member->count; mark++)
+        within += lag_ns(self, mark, 0) >= self->expected_ns &&
+                  lag_ns(self, mark, self->reference->count - 1) <= self->expected_ns;
+    return result->pairs && 4 * result->pairs >= 3 * within &&
+           fabs(result->offset_ns - self->expected_ns) + result->spread_ns <=
+               fmin(TL_CLOCK_SLACK_NS, self->spacing_ns / 16);
+}
+
+/* The offset at which the marks from `first` on best repeat a run of the reference. */
+static double probe(const aligner *self, size_t first) {
+    size_t length = TL_MIN(self->member->count - first, PROBE_LENGTH);
+    double best_ns = self->expected_ns;
+    double least = INFINITY;
+    for (size_t partner = 0; partner < self->reference->count; partner++) {
+        if (!alike(self, first, partner))
+            continue;
+        double offset_ns = lag_ns(self, first, partner);
+        double bits = bits_of(offset_ns - self->expected_ns);
+        for (size_t step = 1; step < length && bits < least; step++)
+            bits += partner + step < self->reference->count
+                        ? pair_bits(self, first + step, partner + step, offset_ns)
+                        : self->unpaired_bits;
+        if (bits < least) {
+            least = bits;
+            best_ns = offset_ns;
+        }
+    }
+    return best_ns;
+}
+
+static fit search(aligner *self) {
+    fit best = try_offset(self, self->expected_ns);
+    if (is_as_expected(self, &best))
+        return best;
+    double best_rough_ns = self->expected_ns;
+    for (size_t i = 0; i < PROBES; i++) {
+        double rough_ns = probe(self, self->member->count * i / PROBES);
+        fit other = try_offset(self, rough_ns);
+        if (other.bits < best.bits) {
+            best = other;
+            best_rough_ns = rough_ns;
+        }
+    }
+    if (best.bits < (double)self->member->count * self->unpaired_bits)
+        return try_offset(self, best_rough_ns);
+    /* No offset is better than none, so only kernels that run together as they are can pair. */
+    pair_nearest(self, self->expected_ns);
+    drop_pairs_apart(self, self->expected_ns, TL_CLOCK_SLACK_NS);
+    return price(self, (fit){self->expected_ns});
+}
+
+/* Whether the pairs are those of two equally long captures, one of which began later. */
+static bool is_shift(const aligner *self, size_t pairs) {
+    size_t count = self->member->count;
+    size_t shift = count - pairs;
+    bool member_is_early = self->partners[0] == TL_NONE;
+    for (size_t i = 0; i < pairs; i++)
+        if (member_is_early ? self->partners[i + shift] != i : self->partners[i] != i + shift)
+            return false;
+    return shift && pairs >= FEWEST_SHIFTED;
+}
+
+static bool overrules_counts(const aligner *self, const fit *timed, const fit *counted) {
+    if (!is_shift(self, timed->pairs))
+        return false;
+    double saving =
+        counted->pair_bits / (double)counted->pairs - timed->pair_bits / (double)timed->pairs;
+    return saving >= 1.5 && saving * (double)timed->pairs >= DISTRUST_BITS;
+}
+
+/* Marks that need not meet, such as a broadcast's, pair in order between two sure pairs. */
+static void fill_gaps(aligner *self) {
+    uint32_t before = TL_NONE;
+    for (uint32_t mark = 0; mark < self->member->count; mark++) {
+        if (self->partners[mark] == TL_NONE)
+            continue;
+        if (before != TL_NONE && self->partners[mark] - self->partners[before] == mark - before)
+            for (uint32_t gap = before + 1; gap < mark; gap++) {
+                uint32_t partner = self->partners[before] + (gap - before);
+                if (!self->member->items[gap].meets && alike(self, gap, partner))
+                    self->partners[gap] = partner;
+            }
+        before = mark;
+    }
+}
+
+tl_alignment tl_align(const tl_marks *reference, const tl_marks *member, double expected_ns) {
+    aligner self = {reference, member, expected_ns, .partners = TL_NEW(uint32_t, member->count)};
+    measure_spacing(&self);
+    bool in_order = reference->count == member->count;
+    fit counted = in_order ? try_in_order(&self) : (fit){0};
+    fit timed = {0};
+    if (!in_order || !is_as_expected(&self, &counted)) {
+        timed = search(&self);
+        in_order = in_order && !overrules_counts(&self, &timed, &counted);
+    }
+    if (in_order)
+        try_in_order(&self);
+    else
+        fill_gaps(&self);
+    TL_RELEASE(self.values);
+    return (tl_alignment){in_order,
+                          in_order ? counted.offset_ns : timed.offset_ns,
+                          {self.partners, member->count, member->count}};
+}

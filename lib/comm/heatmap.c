@@ -1,0 +1,147 @@
+/* The sheet of how much each rank sends each other in all_to_allv. */
+#include "base/map.h"
+#include "base/sort.h"
+#include "comm/sheets.h"
+
+enum { MOST_RANKS = 1024 };
+
+static const tl_warning_type too_many_ranks = {
+    "no-heatmap", "the all_to_allv heatmap is left out, as there are over 1024 ranks", NULL,
+    "give the traces of one process group"};
+
+static const tl_warning_type unreadable_splits = {
+    "unreadable-splits",
+    "the heatmap leaves out kernels whose list of splits or ranks is cut or does not fit the group",
+    "kernel", "the profiler records no more than 30 entries of a list"};
+
+enum { SOURCE, DESTINATION, TOTAL, MEAN, COUNT };
+
+static const tl_column columns[] = {
+    {"src_rank", TL_KEY, SOURCE},     {"dst_rank", TL_KEY, DESTINATION},
+    {"total_sent_MB", TL_KEY, TOTAL}, {"avg_sent_MB", TL_KEY, MEAN},
+    {"count", TL_KEY, COUNT},         {0},
+};
+
+typedef struct {
+    uint32_t source, destination;
+    double bytes;
+    int64_t count;
+} route;
+
+typedef struct {
+    const tl_job *job;
+    TL_VECTOR(route) routes;
+    tl_map route_of_pair;
+    tl_integers splits, ranks;
+} heatmap;
+
+static tl_cell route_cell(void *context, uint32_t item, int field) {
+    const route *at = &((const heatmap *)context)->routes.items[item];
+    switch (field) {
+    case SOURCE: return tl_integer_cell(at->source);
+    case DESTINATION: return tl_integer_cell(at->destination);
+    case TOTAL: return tl_number_cell(tl_mebibytes(at->bytes));
+    case MEAN: return tl_number_cell(tl_mebibytes(at->bytes) / (double)at->count);
+    default: return tl_integer_cell(at->count);
+    }
+}
+
+static void add_route(heatmap *map, route added) {
+    uint64_t pair = tl_pair(added.source, added.destination);
+    uint32_t known = tl_map_get(&map->route_of_pair, pair);
+    if (known == TL_NONE) {
+        tl_map_set(&map->route_of_pair, pair, (uint32_t)map->routes.count);
+        TL_PUSH(map->routes, added);
+    } else {
+        map->routes.items[known].bytes += added.bytes;
+        map->routes.items[known].count += added.count;
+    }
+}
+
+/* Fills `ranks` and `splits` with an entry for each member of the call's group, if it can. */
+static bool read_lists(heatmap *map, const tl_call *call) {
+    const tl_job *job = map->job;
+    int64_t size = tl_call_integer(&job->calls, call, TL_ARG_GROUP_SIZE);
+    if (!tl_call_list(&job->calls, call, TL_ARG_GROUP_RANKS, &map->ranks) || !map->ranks.count) {
+        /* A group of all the job's ranks needs no list. */
+        if (size != TL_MAX((int64_t)job->ranks.count, job->world_size) ||
+            TL_LAST(job->ranks).number >= size || size > MOST_RANKS)
+            return false;
+        for (map->ranks.count = 0; map->ranks.count < (size_t)size;)
+            TL_PUSH(map->ranks, (int64_t)map->ranks.count);
+    }
+    if (!tl_call_list(&job->calls, call, TL_ARG_IN_SPLITS, &map->splits))
+        return false;
+    if (!map->splits.count)
+        while (map->splits.count < map->ranks.count)
+            TL_PUSH(map->splits, 1);
+    return map->splits.count == map->ranks.count;
+}
+
+/* Adds kernels that are of one rank and make one call. Splits count rows, not elements. */
+static bool add_kernels(heatmap *map, tl_members kernels) {
+    const tl_call *call = tl_job_call(map->job, kernels.items[0]);
+    if (!read_lists(map, call))
+        return false;
+    double bytes = tl_call_bytes(&map->job->calls, call, TL_ARG_IN_ELEMENTS);
+    double rows = 0;
+    TL_EACH(split, map->splits)
+        rows += (double)*split;
+    for (size_t i = 0; i < map->ranks.count; i++) {
+        double sent = bytes * (double)map->splits.items[i] / fmax(rows, 1);
+        add_route(map, (route){tl_job_rank(map->job, kernels.items[0])->number,
+                               (uint32_t)map->ranks.items[i], sent * (double)kernels.count,
+                               (int64_t)kernels.count});
+    }
+    return true;
+}
+
+static tl_cell rank_and_call(void *context, uint32_t kernel, int field) {
+    const tl_comm_kernel *at = tl_job_kernel(((const heatmap *)context)->job, kernel);
+    return tl_integer_cell(field == SOURCE ? at->rank : at->call);
+}
+
+/* Returns the number of kernels that it leaves out. */
+static int64_t add_all(heatmap *map, const tl_indices *kernels) {
+    static const tl_column keys[] = {{"", TL_KEY, SOURCE}, {"", TL_KEY, DESTINATION}, {0}};
+    tl_groups alike =
+        tl_group(keys, &(tl_fields){map, rank_and_call}, kernels->items, kernels->count);
+    int64_t left_out = 0;
+    for (size_t i = 0; i < alike.count; i++)
+        if (!add_kernels(map, tl_members_of(&alike, i)))
+            left_out += (int64_t)tl_members_of(&alike, i).count;
+    tl_groups_free(&alike);
+    return left_out;
+}
+
+static int by_ends(const void *context, uint32_t a, uint32_t b) {
+    const route *routes = context;
+    return TL_COMPARE(tl_pair(routes[a].source, routes[a].destination),
+                      tl_pair(routes[b].source, routes[b].destination));
+}
+
+void tl_write_heatmap(tl_comm_report *report, const char *name) {
+    tl_job *job = &report->job;
+    tl_indices kernels = {0};
+    for (uint32_t kernel = 0; kernel < job->kernels.count; kernel++)
+        if (tl_job_call(job, kernel)->type == TL_ALLTOALLV)
+            TL_PUSH(kernels, kernel);
+    if (kernels.count && job->ranks.count > MOST_RANKS) {
+        tl_job_warn(job, &too_many_ranks, 0, TL_ABSENT);
+        kernels.count = 0;
+    }
+    heatmap map = {job};
+    int64_t left_out = add_all(&map, &kernels);
+    if (left_out)
+        tl_job_warn(job, &unreadable_splits, left_out, TL_ABSENT);
+    tl_map_free(&map.route_of_pair);
+    if (map.routes.count) {
+        tl_groups rows = tl_row_for_each(NULL, map.routes.count);
+        tl_sort(rows.items, rows.count, by_ends, map.routes.items);
+        tl_write_rows(report, name, columns, (tl_fields){&map, route_cell}, rows);
+    }
+    TL_RELEASE(map.routes);
+    TL_RELEASE(map.splits);
+    TL_RELEASE(map.ranks);
+    TL_RELEASE(kernels);
+}

@@ -1,0 +1,104 @@
+#include "comm/load.h"
+
+#include "tree/names.h"
+
+/* The index of a rank of the current source; TL_NONE if an earlier source had that rank. */
+static uint32_t claim_rank(tl_loader *loader, uint32_t number, tl_error *error) {
+    tl_job *job = loader->job;
+    uint32_t rank = tl_map_get(&loader->rank_of_number, number);
+    if (rank == TL_NONE) {
+        rank = (uint32_t)job->ranks.count;
+        tl_map_set(&loader->rank_of_number, number, rank);
+        TL_PUSH(job->ranks, (tl_comm_rank){.number = number});
+    }
+    if (rank >= loader->source.first_rank)
+        return rank;
+    tl_fail(error,
+            "%s: this is rank %u, and so is %s; give one trace for each rank, or number the traces "
+            "in the order given with --by-place",
+            loader->source.file.data, number, job->ranks.items[rank].file.data);
+    return TL_NONE;
+}
+
+static void begin_source(tl_loader *loader, const tl_reader *reader, const tl_line *line) {
+    loader->source_count++;
+    loader->source =
+        (tl_loaded_source){tl_loader_rank(loader, line), (uint32_t)loader->job->ranks.count,
+                           tl_arena_copy(&loader->job->arena, tl_text_of(tl_reader_name(reader)))};
+}
+
+static void end_source(tl_loader *loader, tl_error *error) {
+    tl_job *job = loader->job;
+    if (job->ranks.count == loader->source.first_rank ||
+        (loader->source.has_stated_rank && !loader->source.has_gpu_ranks))
+        claim_rank(loader, loader->source.stated_rank, error);
+    for (size_t rank = loader->source.first_rank; rank < job->ranks.count; rank++) {
+        job->ranks.items[rank].file = loader->source.file;
+        job->ranks.items[rank].device_count = loader->source.device_count;
+    }
+}
+
+static void take_fact(tl_loader *loader, const tl_fact *fact) {
+    tl_job *job = loader->job;
+    if (fact->kind == TL_FACT_META) {
+        tl_text file = tl_tag_text(fact->tags, "file", &job->arena);
+        if (file.data)
+            loader->source.file = tl_arena_copy(&job->arena, file);
+        job->world_size = TL_MAX(job->world_size, tl_tag_integer(fact->tags, "world_size", 0));
+    } else if (fact->kind == TL_FACT_DEVICE) {
+        loader->source.device_count++;
+    } else if (fact->kind == TL_FACT_WARNING) {
+        tl_put(&job->warnings, fact->line);
+        tl_put_char(&job->warnings, '\n');
+    }
+}
+
+static void take_event(tl_loader *loader, const tl_line *line, tl_error *error) {
+    tl_job *job = loader->job;
+    const tl_event *event = &line->event;
+    tl_comm_kernel kernel = {event->start_ns, event->dur_ns, TL_MISSING, .uid = event->uid};
+    bool counts = false;
+    int64_t number = TL_MISSING;
+    if (event->kind == TL_KIND_KERNEL && tl_is_comm_kernel(event->name)) {
+        tl_text rest = event->tags;
+        for (tl_tag tag; tl_tags_next(&rest, &tag);) {
+            counts |= tl_text_is(tag.key, "corr") || tl_text_is(tag.key, "ext");
+            if (tl_text_is(tag.key, "Seq"))
+                kernel.sequence = tl_value_integer(tag.value, TL_MISSING);
+            else if (tl_text_is(tag.key, "gpu_rank"))
+                number = tl_value_integer(tag.value, TL_MISSING);
+        }
+    }
+    if (!counts) {
+        uint32_t rank = tl_loader_rank(loader, line);
+        if (rank == loader->source.stated_rank)
+            loader->source.has_stated_rank = true;
+        else
+            claim_rank(loader, rank, error);
+        return;
+    }
+    /* A JAX profile holds all the GPUs of a host, so its kernels name their own rank. */
+    bool has_own = number >= 0 && number < TL_ROOT;
+    loader->source.has_gpu_ranks |= has_own;
+    kernel.rank =
+        claim_rank(loader, has_own ? (uint32_t)number : tl_loader_rank(loader, line), error);
+    kernel.call = tl_calls_add(&job->calls, event->name, event->tags);
+    if (kernel.rank != TL_NONE)
+        TL_PUSH(job->kernels, kernel);
+}
+
+bool tl_loader_take(tl_loader *loader, const tl_reader *reader, const tl_line *line,
+                    tl_error *error) {
+    switch (line->kind) {
+    case TL_LINE_BEGIN: begin_source(loader, reader, line); break;
+    case TL_LINE_FACT: take_fact(loader, &line->fact); break;
+    case TL_LINE_EVENT: take_event(loader, line, error); break;
+    case TL_LINE_END: end_source(loader, error); break;
+    case TL_LINE_SHEET: break;
+    }
+    return !error->failed;
+}
+
+void tl_loader_free(tl_loader *loader) {
+    tl_map_free(&loader->rank_of_number);
+}

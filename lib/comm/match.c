@@ -1,0 +1,166 @@
+#include "comm/match.h"
+
+#include "base/sort.h"
+#include "comm/fields.h"
+#include "comm/missing.h"
+#include "comm/number.h"
+
+/* Whether all members of a collective that makes this call have the same value of an arg. */
+static bool must_agree(const tl_call *call, tl_call_arg arg) {
+    switch (arg) {
+    case TL_ARG_GROUP_RANKS:
+    case TL_ARG_COLLECTIVE:
+    case TL_ARG_GROUP_SIZE:
+    case TL_ARG_DTYPE: return true;
+    case TL_ARG_IN_ELEMENTS:
+    case TL_ARG_OUT_ELEMENTS: return call->type <= TL_ALLTOALL;
+    case TL_ARG_STREAM: return call->type == TL_ALLTOALLV;
+    default: return false;
+    }
+}
+
+/* For each call, a number that is the same for calls that agree. Release with free(). */
+static uint32_t *sign_calls(const tl_calls *table) {
+    uint32_t *signatures = TL_NEW(uint32_t, table->calls.count);
+    tl_strings keys = {0};
+    for (size_t i = 0; i < table->calls.count; i++) {
+        const tl_call *call = &table->calls.items[i];
+        tl_id key[TL_ARG_COUNT];
+        for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
+            key[arg] = must_agree(call, arg) ? call->args[arg] : TL_NONE;
+        signatures[i] = tl_intern(&keys, TL_BYTES_OF(key));
+    }
+    tl_strings_free(&keys);
+    return signatures;
+}
+
+static int by_rank_and_start(const void *job, uint32_t a, uint32_t b) {
+    const tl_comm_kernel *left = tl_job_kernel(job, a);
+    const tl_comm_kernel *right = tl_job_kernel(job, b);
+    int order = tl_call_is_transfer(tl_job_call(job, a)) - tl_call_is_transfer(tl_job_call(job, b));
+    order = order ? order : TL_COMPARE(left->rank, right->rank);
+    return order ? order : TL_COMPARE(left->start_ns, right->start_ns);
+}
+
+static tl_groups find_process_groups(const tl_job *job) {
+    static const tl_column key[] = {{"", TL_KEY, TL_ARG_GROUP_NAME}, {0}};
+    tl_kernel_reader reader = {.job = job};
+    tl_fields fields = {&reader, tl_kernel_cell};
+    tl_groups groups = tl_group(key, &fields, NULL, job->kernels.count);
+    for (size_t group = 0; group < groups.count; group++)
+        tl_sort(groups.items + groups.starts[group], tl_members_of(&groups, group).count,
+                by_rank_and_start, job);
+    tl_kernel_reader_free(&reader);
+    return groups;
+}
+
+tl_members tl_transfers_of(const tl_job *job, tl_members group) {
+    size_t first = group.count;
+    while (first && tl_call_is_transfer(tl_job_call(job, group.items[first - 1])))
+        first--;
+    return (tl_members){group.items + first, group.count - first};
+}
+
+static int by_size(const void *groups, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_members_of(groups, b).count, tl_members_of(groups, a).count);
+}
+
+/* Numbers the kernels, and gives each that is no transfer a key that its collective's share. Keys
+ * are less than the number of kernels. Large groups go first, as they say most about the clocks. */
+static void number_groups(tl_job *job, const tl_groups *groups, uint32_t *keys) {
+    uint32_t *signatures = sign_calls(&job->calls);
+    tl_offset_link *clocks = tl_offsets_new(job->ranks.count);
+    uint32_t *order = tl_identity(groups->count);
+    tl_sort(order, groups->count, by_size, groups);
+    tl_shortfall shortfall = {0};
+    for (size_t i = 0; i < groups->count; i++) {
+        tl_members kernels = tl_members_of(groups, order[i]);
+        tl_members transfers = tl_transfers_of(job, kernels);
+        kernels.count -= transfers.count;
+        uint32_t count = tl_number_group(job, kernels, signatures, clocks);
+        TL_EACH(kernel, kernels)
+            keys[*kernel] = groups->starts[order[i]] + tl_job_kernel(job, *kernel)->index;
+        for (tl_members member; tl_take_rank(job, &transfers, &member);)
+            for (uint32_t place = 0; place < member.count; place++)
+                job->kernels.items[member.items[place]].index = count + place;
+        tl_note_shortfall(job, kernels, count, &shortfall);
+    }
+    tl_warn_of_shortfall(job, &shortfall);
+    free(order);
+    free(clocks);
+    free(signatures);
+}
+
+static tl_groups gather_collectives(const tl_job *job, uint32_t *keys) {
+    uint32_t *number_of_key = TL_NEW(uint32_t, job->kernels.count); /* from 1 */
+    uint32_t *kernels = TL_NEW(uint32_t, job->kernels.count);
+    uint32_t collective_count = 0;
+    size_t count = 0;
+    for (uint32_t kernel = 0; kernel < job->kernels.count; kernel++) {
+        if (tl_call_is_transfer(tl_job_call(job, kernel)))
+            continue;
+        uint32_t *number = &number_of_key[keys[kernel]];
+        *number = *number ? *number : ++collective_count;
+        keys[count] = *number - 1;
+        kernels[count++] = kernel;
+    }
+    tl_groups collectives = tl_group_by_number(keys, collective_count, kernels, count);
+    free(kernels);
+    free(number_of_key);
+    return collectives;
+}
+
+static void put_value(tl_buffer *text, const tl_job *job, uint32_t kernel, tl_call_arg arg) {
+    tl_cell value = tl_call_value(&job->calls, tl_job_call(job, kernel), arg);
+    if (tl_cell_is_text(value))
+        tl_put(text, tl_text_characters(tl_cell_text(value), 80));
+    else
+        tl_put_cell(text, value.kind == TL_CELL_EMPTY ? tl_string_cell("missing") : value);
+    tl_put_format(text, " on rank %u", tl_job_rank(job, kernel)->number);
+}
+
+static bool fail_mismatch(const tl_job *job, uint32_t first, uint32_t other, tl_call_arg arg,
+                          tl_error *error) {
+    tl_buffer text = {0};
+    tl_put_collective_id(&text, job, first);
+    tl_put_format(&text, ": its \"%s\" is ", tl_call_arg_name(arg));
+    put_value(&text, job, other, arg);
+    tl_put_string(&text, " but ");
+    put_value(&text, job, first, arg);
+    tl_fail(error,
+            "%s: mismatch in collective %s (%s); check that the traces come from one run and "
+            "cover the same steps",
+            tl_job_rank(job, other)->file.data, tl_buffer_string(&text),
+            tl_job_rank(job, first)->file.data);
+    tl_buffer_free(&text);
+    return false;
+}
+
+static bool check_members(const tl_job *job, tl_members members, tl_error *error) {
+    const tl_call *first = tl_job_call(job, members.items[0]);
+    TL_EACH(kernel, members) {
+        const tl_call *other = tl_job_call(job, *kernel);
+        for (tl_call_arg arg = 0; arg < TL_ARG_COUNT && other != first; arg++)
+            if (must_agree(first, arg) && other->args[arg] != first->args[arg])
+                return fail_mismatch(job, members.items[0], *kernel, arg, error);
+    }
+    return true;
+}
+
+bool tl_match(tl_job *job, tl_matching *matching, tl_error *error) {
+    tl_warn_of_missing_ranks(job);
+    matching->process_groups = find_process_groups(job);
+    uint32_t *keys = TL_NEW(uint32_t, job->kernels.count);
+    number_groups(job, &matching->process_groups, keys);
+    matching->collectives = gather_collectives(job, keys);
+    free(keys);
+    for (size_t i = 0; i < matching->collectives.count && !job->plain; i++)
+        if (!check_members(job, tl_members_of(&matching->collectives, i), error))
+            return false;
+    return true;
+}
+
+void tl_matching_free(tl_matching *matching) {
+    tl_groups_free(&matching->process_groups);
+    tl_groups_free(&matching->collectives);
+}

@@ -1,0 +1,191 @@
+#include "comm/report.h"
+
+#include "comm/files.h"
+#include "comm/load.h"
+#include "comm/sheets.h"
+
+typedef enum { SUMMARY, DETAIL, HEATMAP, PROSE } sheet_kind;
+
+/* In the order of a workbook. A terminal gets those that have a `screen_place`, in that order. */
+static const struct {
+    const char *name;
+    tl_comm_sheet *write;
+    sheet_kind kind;
+    size_t screen_place;
+} sheets[] = {
+    {"answer", tl_write_answer, PROSE, 1},
+    {"nccl_summary_implicit_sync", tl_write_synchronising_summary, SUMMARY, 3},
+    {"nccl_summary_long", tl_write_kernel_summary, SUMMARY, 7},
+    {"nccl_summary_all2allv", tl_write_all_to_allv_summary, SUMMARY, 4},
+    {"nccl_all2allv_heatmap", tl_write_heatmap, HEATMAP, 8},
+    {"nccl_long", tl_write_kernels, DETAIL},
+    {"nccl_implicit_sync", tl_write_synchronising, DETAIL},
+    {"nccl_all2allv", tl_write_all_to_allv, DETAIL},
+    {"straggler_summary", tl_write_stragglers, SUMMARY, 2},
+    {"clock_offsets", tl_write_clocks, SUMMARY, 6},
+    {"nccl_summary_send_recv", tl_write_transfer_summary, SUMMARY, 5},
+    {"nccl_send_recv", tl_write_transfers, DETAIL},
+};
+
+static const tl_warning_type clocks_off = {
+    "clock-offset", "the clocks of the ranks disagree, which falsifies waits and skews", "rank",
+    "add --align-clocks to correct them"};
+
+static void choose_usual_sheets(const tl_comm_settings *settings, bool for_screen,
+                                tl_indices *chosen) {
+    for (size_t place = for_screen; place <= (for_screen ? TL_COUNT_OF(sheets) : 0); place++)
+        for (uint32_t i = 0; i < TL_COUNT_OF(sheets); i++) {
+            bool wanted[] = {[SUMMARY] = true,
+                             [DETAIL] = !settings->summary,
+                             [HEATMAP] = settings->heatmap,
+                             [PROSE] = for_screen};
+            if (wanted[sheets[i].kind] && (!for_screen || sheets[i].screen_place == place))
+                TL_PUSH(*chosen, i);
+        }
+}
+
+static bool fail_sheet(const char *pattern, tl_error *error) {
+    tl_buffer names = {0};
+    for (size_t i = 0; i < TL_COUNT_OF(sheets); i++)
+        tl_put_format(&names, "%s%s", i ? ", " : "", sheets[i].name);
+    tl_fail_usage(error, "there is no sheet %s; choose from %s", pattern, tl_buffer_string(&names));
+    tl_buffer_free(&names);
+    return false;
+}
+
+static bool choose_named_sheets(tl_words patterns, tl_indices *chosen, tl_error *error) {
+    bool taken[TL_COUNT_OF(sheets)] = {0};
+    TL_EACH(pattern, patterns) {
+        bool found = false;
+        for (uint32_t i = 0; i < TL_COUNT_OF(sheets); i++) {
+            if (!tl_text_matches(tl_text_of(sheets[i].name), *pattern))
+                continue;
+            if (!taken[i])
+                TL_PUSH(*chosen, i);
+            taken[i] = found = true;
+        }
+        if (!found)
+            return fail_sheet(*pattern, error);
+    }
+    return true;
+}
+
+static bool add_metrics(tl_comm_report *report, const char *list, tl_error *error) {
+    tl_text rest = tl_text_of(list);
+    for (tl_text name; tl_text_split(&rest, ',', &name);) {
+        const tl_metric *metric = tl_metric_named(name);
+        if (!metric)
+            return tl_fail_usage(error,
+                                 "there is no metric \"%.*s\"; choose from mean, median, min, max, "
+                                 "std, var, sum, count",
+                                 TL_BRIEF(name));
+        TL_PUSH(report->metrics, *metric);
+    }
+    return true;
+}
+
+static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *error) {
+    TL_EACH(list, lists)
+        if (!add_metrics(report, *list, error))
+            return false;
+    return lists.count || add_metrics(report, "mean,median,min,max", error);
+}
+
+static bool load(tl_comm_report *report, tl_words operands, const tl_comm_settings *settings,
+                 bool partial, tl_error *error) {
+    static const char *const parse_options[] = {"--only", "kernel", NULL};
+    tl_job *job = &report->job;
+    tl_words files = {0};
+    if (tl_find_traces(operands, &files, &job->arena, error)) {
+        tl_reader *reader =
+            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, parse_options});
+        tl_loader loader = {job, settings->by_place};
+        for (tl_line line; tl_reader_next(reader, &line, error);)
+            tl_loader_take(&loader, reader, &line, error);
+        tl_loader_free(&loader);
+        tl_reader_close(reader, error);
+    }
+    TL_RELEASE(files);
+    if (error->failed)
+        return false;
+    tl_job_settle(job);
+    if (settings->world_size)
+        job->world_size = settings->world_size;
+    if (settings->gpus_per_node > 0)
+        job->gpus_per_node = settings->gpus_per_node;
+    else if (job->ranks.count)
+        job->gpus_per_node = job->ranks.items[0].device_count;
+    return true;
+}
+
+static void warn_of_clocks(tl_comm_report *report) {
+    tl_job *job = &report->job;
+    int64_t off_count;
+    uint32_t worst = tl_worst_clock(job, report->clocks, &off_count);
+    if (off_count)
+        tl_job_warn(job, &clocks_off, off_count,
+                    tl_arena_format(&job->arena, "rank %u by %+.3f ms",
+                                    job->ranks.items[worst].number,
+                                    (double)report->clocks[worst].offset_ns / 1e6));
+}
+
+static bool analyse(tl_comm_report *report, bool align_clocks, tl_error *error) {
+    tl_job *job = &report->job;
+    if (!tl_match(job, &report->matching, error))
+        return false;
+    report->clocks = tl_estimate_clocks(job, &report->matching.collectives);
+    report->transfers = tl_pair_transfers(job, &report->matching, report->clocks);
+    report->clocks_corrected = align_clocks;
+    if (align_clocks)
+        tl_correct_clocks(job, report->clocks);
+    else
+        warn_of_clocks(report);
+    return true;
+}
+
+static void put_warnings(tl_comm_report *report) {
+    tl_put(&report->output->buffer, tl_buffer_text(&report->job.warnings));
+    report->job.warnings.size = 0;
+}
+
+static void write_sheets(tl_comm_report *report, const tl_indices *chosen) {
+    tl_buffer *buffer = &report->output->buffer;
+    tl_put_begin(buffer, 0);
+    tl_put_fact(buffer, TL_FACT_META, 0);
+    tl_put_tag_integer(buffer, "ranks", (int64_t)report->job.ranks.count);
+    tl_put_char(buffer, '\n');
+    put_warnings(report);
+    TL_EACH(sheet, *chosen) {
+        sheets[*sheet].write(report, sheets[*sheet].name);
+        put_warnings(report);
+    }
+    tl_put_end(buffer);
+}
+
+static void free_report(tl_comm_report *report) {
+    tl_job_free(&report->job);
+    tl_matching_free(&report->matching);
+    free(report->clocks);
+    TL_RELEASE(report->transfers);
+    TL_RELEASE(report->metrics);
+}
+
+bool tl_report_collectives(tl_words operands, const tl_comm_settings *settings,
+                           const tl_filter_settings *filter, tl_error *error) {
+    if (!settings->gpus_per_node)
+        return tl_fail_usage(error, "--gpus-per-node must be 1 or more");
+    tl_output output = {0};
+    tl_comm_report report = {.top = settings->top, .output = &output, .error = error};
+    tl_indices chosen = {0};
+    if (!settings->sheets.count)
+        choose_usual_sheets(settings, tl_output_is_terminal(filter->output), &chosen);
+    if (choose_named_sheets(settings->sheets, &chosen, error) &&
+        choose_metrics(&report, settings->metrics, error) &&
+        load(&report, operands, settings, filter->partial, error) &&
+        analyse(&report, settings->align_clocks, error) &&
+        tl_output_open_sheets(&output, filter->output, error))
+        write_sheets(&report, &chosen);
+    free_report(&report);
+    TL_RELEASE(chosen);
+    return tl_output_close(&output, error);
+}

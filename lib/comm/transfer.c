@@ -1,0 +1,172 @@
+#include "comm/transfer.h"
+
+#include "comm/align.h"
+
+/* How many recvs on either side of a send's end are tried, which keeps the work linear. */
+enum { REACH = 64 };
+
+static const tl_warning_type unpaired_transfers = {
+    "unpaired-transfers", "some sends and recvs have no partner in these traces", "kernel",
+    "they are only in the two long sheets; give the traces of both ends, over the same steps"};
+
+typedef struct {
+    tl_job *job;
+    const tl_clock *clocks;
+    tl_members kernels;    /* the sends and recvs of one process group */
+    uint32_t *peers;       /* by kernel: the rank at the other end, or TL_NONE if it is not told */
+    uint32_t *partners;    /* by kernel */
+    tl_strings signatures; /* of dtype and size */
+    tl_marks sends, receives;
+    tl_integers numbers;
+    tl_transfers pairs;
+} pairer;
+
+tl_call_arg tl_transfer_elements(const tl_job *job, uint32_t kernel) {
+    bool has_input = tl_call_integer(&job->calls, tl_job_call(job, kernel), TL_ARG_IN_ELEMENTS) > 0;
+    return has_input ? TL_ARG_IN_ELEMENTS : TL_ARG_OUT_ELEMENTS;
+}
+
+static bool is_send(const pairer *self, uint32_t kernel) {
+    return tl_job_call(self->job, kernel)->type == TL_SEND;
+}
+
+static uint32_t rank_number(const pairer *self, uint32_t kernel) {
+    return tl_job_rank(self->job, kernel)->number;
+}
+
+static uint32_t find_peer(pairer *self, uint32_t kernel) {
+    const tl_calls *table = &self->job->calls;
+    const tl_call *call = tl_job_call(self->job, kernel);
+    int64_t peer = tl_call_integer(
+        table, call, is_send(self, kernel) ? TL_ARG_DESTINATION_RANK : TL_ARG_SOURCE_RANK);
+    if (peer < 0 && tl_call_list(table, call, TL_ARG_GROUP_RANKS, &self->numbers) &&
+        self->numbers.count == 2)
+        peer = self->numbers.items[self->numbers.items[0] == rank_number(self, kernel)];
+    return peer >= 0 && peer < TL_NONE ? (uint32_t)peer : TL_NONE;
+}
+
+static uint32_t signature_of(pairer *self, uint32_t kernel) {
+    const tl_id *args = tl_job_call(self->job, kernel)->args;
+    tl_id key[] = {args[TL_ARG_DTYPE], args[tl_transfer_elements(self->job, kernel)]};
+    return tl_intern(&self->signatures, TL_BYTES_OF(key));
+}
+
+/* Marks, on the common clock, those of these kernels that have no partner yet. */
+static void make_marks(pairer *self, tl_members kernels) {
+    self->sends.count = self->receives.count = 0;
+    TL_EACH(kernel, kernels) {
+        if (self->partners[*kernel] != TL_NONE)
+            continue;
+        const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
+        const tl_clock *clock = &self->clocks[at->rank];
+        tl_marks *marks = is_send(self, *kernel) ? &self->sends : &self->receives;
+        TL_PUSH(*marks, (tl_mark){tl_corrected_ns(clock, at->start_ns),
+                                  tl_corrected_ns(clock, at->start_ns + at->dur_ns),
+                                  signature_of(self, *kernel), *kernel});
+    }
+    tl_marks_sort(&self->sends);
+    tl_marks_sort(&self->receives);
+}
+
+static void pair(pairer *self, uint32_t send, uint32_t receive, bool by_time) {
+    self->partners[send] = receive;
+    self->partners[receive] = send;
+    TL_PUSH(self->pairs, (tl_transfer){send, receive, by_time});
+}
+
+static tl_cell channel_of(void *context, uint32_t kernel, int field) {
+    pairer *self = context;
+    bool wants_own = is_send(self, kernel) == (field == TL_ARG_SOURCE_RANK);
+    return tl_integer_cell(wants_own ? rank_number(self, kernel) : self->peers[kernel]);
+}
+
+/* Pairs the transfers from one rank to another. */
+static void pair_channel(pairer *self, tl_members kernels) {
+    make_marks(self, kernels);
+    if (!self->sends.count || !self->receives.count)
+        return;
+    tl_alignment alignment = tl_align(&self->receives, &self->sends, 0);
+    for (size_t i = 0; i < self->sends.count; i++) {
+        const tl_mark *send = &self->sends.items[i];
+        uint32_t partner = alignment.partners.items[i];
+        if (partner != TL_NONE && send->signature == self->receives.items[partner].signature)
+            pair(self, send->item, self->receives.items[partner].item, !alignment.in_order);
+    }
+    TL_RELEASE(alignment.partners);
+}
+
+static bool may_talk_to(const pairer *self, uint32_t kernel, uint32_t other) {
+    return self->peers[kernel] == TL_NONE ? rank_number(self, kernel) != rank_number(self, other)
+                                          : self->peers[kernel] == rank_number(self, other);
+}
+
+/* The free recv near `middle` that fits a send and ends closest to it; or NULL. */
+static const tl_mark *nearest_receive(const pairer *self, const tl_mark *send, size_t middle) {
+    const tl_mark *best = NULL;
+    size_t end = TL_MIN(middle + REACH, self->receives.count);
+    for (size_t i = middle - TL_MIN(middle, REACH); i < end; i++) {
+        const tl_mark *receive = &self->receives.items[i];
+        if (self->partners[receive->item] == TL_NONE && receive->signature == send->signature &&
+            may_talk_to(self, send->item, receive->item) &&
+            may_talk_to(self, receive->item, send->item) &&
+            tl_marks_meet(send, receive, 0, TL_CLOCK_SLACK_NS) &&
+            (!best || llabs(receive->end_ns - send->end_ns) < llabs(best->end_ns - send->end_ns)))
+            best = receive;
+    }
+    return best;
+}
+
+static void pair_the_rest(pairer *self) {
+    make_marks(self, self->kernels);
+    size_t middle = 0;
+    TL_EACH(send, self->sends) {
+        while (middle < self->receives.count && self->receives.items[middle].end_ns < send->end_ns)
+            middle++;
+        const tl_mark *receive = nearest_receive(self, send, middle);
+        if (receive)
+            pair(self, send->item, receive->item, true);
+    }
+}
+
+static void pair_group(pairer *self) {
+    static const tl_column ends[] = {
+        {"", TL_KEY, TL_ARG_SOURCE_RANK}, {"", TL_KEY, TL_ARG_DESTINATION_RANK}, {0}};
+    TL_EACH(kernel, self->kernels) {
+        self->partners[*kernel] = TL_NONE;
+        self->peers[*kernel] = find_peer(self, *kernel);
+    }
+    tl_groups channels =
+        tl_group(ends, &(tl_fields){self, channel_of}, self->kernels.items, self->kernels.count);
+    for (size_t channel = 0; channel < channels.count; channel++)
+        pair_channel(self, tl_members_of(&channels, channel));
+    tl_groups_free(&channels);
+    pair_the_rest(self);
+}
+
+static int by_send(const void *a, const void *b) {
+    return TL_COMPARE(((const tl_transfer *)a)->send, ((const tl_transfer *)b)->send);
+}
+
+tl_transfers tl_pair_transfers(tl_job *job, const tl_matching *matching, const tl_clock *clocks) {
+    pairer self = {job, clocks, .peers = TL_NEW(uint32_t, job->kernels.count),
+                   .partners = TL_NEW(uint32_t, job->kernels.count)};
+    size_t kernel_count = 0;
+    for (size_t group = 0; group < matching->process_groups.count; group++) {
+        self.kernels = tl_transfers_of(job, tl_members_of(&matching->process_groups, group));
+        kernel_count += self.kernels.count;
+        if (self.kernels.count)
+            pair_group(&self);
+    }
+    if (kernel_count > 2 * self.pairs.count)
+        tl_job_warn(job, &unpaired_transfers, (int64_t)(kernel_count - 2 * self.pairs.count),
+                    TL_ABSENT);
+    if (self.pairs.count)
+        qsort(self.pairs.items, self.pairs.count, sizeof(tl_transfer), by_send);
+    free(self.peers);
+    free(self.partners);
+    tl_strings_free(&self.signatures);
+    TL_RELEASE(self.sends);
+    TL_RELEASE(self.receives);
+    TL_RELEASE(self.numbers);
+    return self.pairs;
+}
