@@ -81,6 +81,23 @@ bool tl_wire_next_bytes(tl_text *rest, uint32_t number, tl_text *bytes) {
     return false;
 }
 
+static void put_varint(tl_buffer *buffer, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        tl_put_char(buffer, (char)(value | 0x80));
+    tl_put_char(buffer, (char)value);
+}
+
+void tl_put_wire_number(tl_buffer *buffer, uint32_t number, uint64_t value) {
+    put_varint(buffer, (uint64_t)number << 3 | TL_WIRE_VARINT);
+    put_varint(buffer, value);
+}
+
+void tl_put_wire_bytes(tl_buffer *buffer, uint32_t number, tl_text bytes) {
+    put_varint(buffer, (uint64_t)number << 3 | TL_WIRE_BYTES);
+    put_varint(buffer, bytes.size);
+    tl_put(buffer, bytes);
+}
+
 void tl_unpacker_free(tl_unpacker *unpacker) {
     free(unpacker->block);
     tl_arena_free(&unpacker->overflow);
@@ -104,6 +121,13 @@ static void *allocate(void *context, size_t size) {
         return tl_arena_allocate(&unpacker->overflow, 1, size);
     unpacker->used = start + size;
     return unpacker->block + start;
+}
+
+void *tl_unpacker_allocate(tl_unpacker *unpacker, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        tl_out_of_memory();
+    return allocate(unpacker, bytes);
 }
 
 static void keep_until_reset(void *context, void *block) {

@@ -8,6 +8,7 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "base/arena.h"
+#include "base/buffer.h"
 
 typedef enum {
     TL_WIRE_VARINT = 0,
@@ -40,6 +41,10 @@ tl_wire_status tl_wire_next(tl_text *rest, tl_wire_field *field);
  * none: `rest` is then empty, or starts at the damage. */
 bool tl_wire_next_bytes(tl_text *rest, uint32_t number, tl_text *bytes);
 
+/* Each appends one field. */
+void tl_put_wire_number(tl_buffer *buffer, uint32_t number, uint64_t value);
+void tl_put_wire_bytes(tl_buffer *buffer, uint32_t number, tl_text bytes);
+
 /* Memory for unpacked messages, used again after each reset. All zeros is an empty one. */
 typedef struct {
     char *block;
@@ -51,6 +56,9 @@ void tl_unpacker_free(tl_unpacker *unpacker);
 
 /* Ends the life of every message unpacked so far. */
 void tl_unpacker_reset(tl_unpacker *unpacker);
+
+/* Room for `count` elements, not zeroed, that lasts as long as the messages do. */
+void *tl_unpacker_allocate(tl_unpacker *unpacker, size_t count, size_t size);
 
 /* A message of this type, or NULL if the bytes are none. protobuf-c recurses into nested
  * messages, so a schema must declare as `bytes` any field that would make a type hold itself. */

@@ -1,0 +1,141 @@
+/* The .trace.json.gz that JAX writes beside an .xplane.pb. It is the same timeline with no
+ * categories and no HLO, so it is turned back into an XSpace and read as one. */
+#include "formats/jaxjson/builder.h"
+#include "formats/xplane/writer.h"
+#include "json/cursor.h"
+#include "json/quote.h"
+#include "json/value.h"
+
+typedef struct {
+    tl_source *source;
+    tl_json_cursor cursor;
+    tl_json_document document;
+    tl_xspace_builder builder;
+    tl_buffer scratch;
+    size_t event_count;
+} json_reader;
+
+static tl_claim claim(tl_source *source, tl_text head) {
+    (void)source;
+    return tl_text_starts(tl_text_trim(head), "{") && tl_text_has(head, "\"highres-ticks\"") &&
+                   (tl_text_has(head, "/host:") || tl_text_has(head, "/device:"))
+               ? TL_CLAIM_SURE
+               : TL_CLAIM_NONE;
+}
+
+/* The text lasts until the next call. */
+static tl_text text_of(json_reader *reader, tl_json value) {
+    return tl_json_unquote(tl_json_raw(value), &reader->scratch);
+}
+
+static uint32_t id_of(tl_json element, const char *key) {
+    return (uint32_t)tl_json_integer(tl_json_member(element, key), 0);
+}
+
+/* xprof puts the host's name before the plane's. */
+static void name_plane(tl_plane_draft *plane, tl_text name) {
+    const char *start = tl_text_find(name, " /");
+    plane->name.size = 0;
+    tl_put(&plane->name, start ? tl_text_between(start + 1, tl_text_end(name)) : name);
+}
+
+static void take_name(json_reader *reader, tl_plane_draft *plane, tl_json element) {
+    tl_text what = tl_json_raw(tl_json_member(element, "name"));
+    tl_text name = text_of(reader, tl_json_member(tl_json_member(element, "args"), "name"));
+    if (tl_text_is(what, "\"process_name\""))
+        name_plane(plane, name);
+    else if (tl_text_is(what, "\"thread_name\""))
+        tl_plane_draft_name_line(plane, id_of(element, "tid"), name);
+}
+
+static void take_event(json_reader *reader, tl_plane_draft *plane, tl_json element) {
+    tl_doubts *doubts = &reader->source->doubts;
+    int64_t start_ns;
+    int64_t dur_ns;
+    if (!tl_parse_time(text_of(reader, tl_json_member(element, "ts")), &start_ns)) {
+        tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "");
+        return;
+    }
+    if (!tl_parse_time(text_of(reader, tl_json_member(element, "dur")), &dur_ns)) {
+        tl_doubt(doubts, TL_TRUST_BAD_DURATION, 1, 0, "");
+        return;
+    }
+    tl_json args = tl_json_member(element, "args");
+    if (tl_json_type_of(args) == TL_JSON_OBJECT)
+        TL_JSON_EACH(arg, args)
+            tl_xspace_builder_add_stat(&reader->builder, plane, tl_json_key(arg),
+                                       text_of(reader, arg));
+    if (tl_xspace_builder_add_event(&reader->builder, plane, id_of(element, "tid"),
+                                    text_of(reader, tl_json_member(element, "name")), start_ns,
+                                    dur_ns))
+        reader->event_count++;
+    else
+        tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "");
+}
+
+static tl_json_result read_elements(json_reader *reader) {
+    while (tl_json_more(&reader->cursor)) {
+        tl_text text;
+        tl_json_result result = tl_json_read(&reader->cursor, &text);
+        if (result != TL_JSON_READ)
+            return result;
+        tl_json element = tl_json_parse(&reader->document, text);
+        tl_text phase = tl_json_raw(tl_json_member(element, "ph"));
+        bool names = tl_text_is(phase, "\"M\"");
+        if (names || tl_text_is(phase, "\"X\""))
+            (names ? take_name : take_event)(
+                reader, tl_xspace_builder_plane(&reader->builder, id_of(element, "pid")), element);
+    }
+    return TL_JSON_READ;
+}
+
+static tl_json_result read_document(json_reader *reader) {
+    tl_json_cursor *cursor = &reader->cursor;
+    tl_json_result result = tl_json_enter(cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
+    while (result == TL_JSON_READ && tl_json_more(cursor)) {
+        tl_text key;
+        result = tl_json_read_key(cursor, &key);
+        if (result == TL_JSON_READ)
+            result = tl_text_is(key, "traceEvents") && tl_json_enter(cursor, '[')
+                         ? read_elements(reader)
+                         : tl_json_skip(cursor);
+    }
+    return result == TL_JSON_READ && cursor->truncated ? TL_JSON_CUT : result;
+}
+
+/* JAX keeps only the first million events in this file, and does not say that it has done so. */
+static void warn_of_limit(const json_reader *reader) {
+    static const tl_warning_type capped = {
+        "capped", "the file has as many events as JAX writes to JSON, so later ones may be missing",
+        NULL, "give the .xplane.pb beside it, which has them all"};
+    tl_source *source = reader->source;
+    if (reader->event_count == 1000000)
+        tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name),
+                &(tl_warning){.type = &capped, .count = 1});
+}
+
+static bool read_file(tl_source *source, tl_error *error) {
+    json_reader reader = {source, {.input = source->input}};
+    tl_json_result result = read_document(&reader);
+    unsigned long long offset = tl_input_offset(source->input);
+    if (result != TL_JSON_READ && !reader.event_count)
+        tl_json_fail(&reader.cursor, result, error);
+    else if (result != TL_JSON_READ)
+        tl_doubt(&source->doubts, result == TL_JSON_CUT ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED, 1,
+                 0, "from byte %llu", offset);
+    if (reader.cursor.repairs)
+        tl_doubt(&source->doubts, TL_TRUST_REPAIRED, (int64_t)reader.cursor.repairs, 0,
+                 "first at byte %llu", (unsigned long long)reader.cursor.first_repair);
+    tl_buffer space = {0};
+    tl_xspace_builder_finish(&reader.builder, &space);
+    if (!error->failed && tl_xspace_write(source, tl_buffer_text(&space), error))
+        warn_of_limit(&reader);
+    tl_buffer_free(&space);
+    tl_buffer_free(&reader.scratch);
+    tl_xspace_builder_free(&reader.builder);
+    tl_json_free(&reader.document);
+    tl_json_cursor_free(&reader.cursor);
+    return !error->failed;
+}
+
+const tl_format tl_format_jaxjson = {"jaxjson", claim, read_file};

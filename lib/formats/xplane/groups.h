@@ -1,0 +1,30 @@
+/* The replica groups of a collective instruction, as lists of devices. */
+#ifndef TL_FORMATS_XPLANE_GROUPS_H
+#define TL_FORMATS_XPLANE_GROUPS_H
+
+#include "formats/xplane/program.h"
+
+/* Groups of more devices in all are not worked out: a few bytes could ask for billions. */
+enum { TL_HLO_MOST_DEVICES = 1 << 16 };
+
+/* All zeros is no groups; the holder frees them. */
+typedef struct {
+    TL_VECTOR(int64_t) devices;
+    tl_indices ends; /* of each group, in `devices` */
+} tl_hlo_groups;
+
+void tl_hlo_groups_free(tl_hlo_groups *groups);
+
+static inline tl_numbers tl_hlo_group(const tl_hlo_groups *groups, size_t index) {
+    uint32_t start = index ? groups->ends.items[index - 1] : 0;
+    return (tl_numbers){groups->devices.items + start, groups->ends.items[index] - start};
+}
+
+/* Each source and target of a permute is a group of two. There are no groups if the instruction's
+ * make no sense. Appends the groups as XLA prints them to `spelling`. */
+tl_hlo_groups tl_hlo_groups_read(const tl_hlo_op *op, tl_buffer *spelling);
+
+/* Appends a list of lists, within these two brackets. */
+void tl_put_hlo_groups(tl_buffer *buffer, const tl_hlo_groups *groups, const char *brackets);
+
+#endif

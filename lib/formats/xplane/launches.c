@@ -1,0 +1,102 @@
+#include "formats/xplane/launches.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum { HEAP_BUDGET_BYTES = 16 << 20, NEIGHBOUR_BITS = 6 };
+
+static void release(tl_launch_store *store) {
+    if (store->spilled)
+        munmap(store->bytes, store->capacity);
+    else
+        free(store->bytes);
+}
+
+static void store_free(tl_launch_store *store) {
+    release(store);
+    if (store->spilled)
+        close(store->descriptor);
+    *store = (tl_launch_store){0};
+}
+
+/* Space is reserved first, since a full disk would otherwise end the program with a signal. */
+static bool spill(tl_launch_store *store, size_t capacity, tl_error *error) {
+    int descriptor = store->spilled ? store->descriptor : tl_scratch_open(error);
+    if (descriptor < 0)
+        return false;
+    errno = posix_fallocate(descriptor, 0, (off_t)capacity);
+    char *bytes = errno ? MAP_FAILED
+                        : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED) {
+        tl_fail_write(error, tl_scratch_folder());
+        if (!store->spilled)
+            close(descriptor);
+        return false;
+    }
+    if (!store->spilled && store->capacity)
+        memcpy(bytes, store->bytes, store->capacity);
+    release(store);
+    *store = (tl_launch_store){bytes, capacity, true, descriptor};
+    return true;
+}
+
+/* The new bytes are zeros. */
+static bool enlarge(tl_launch_store *store, size_t capacity, tl_error *error) {
+    if (capacity > HEAP_BUDGET_BYTES)
+        return spill(store, capacity, error);
+    store->bytes = tl_resize(store->bytes, capacity, 1);
+    memset(store->bytes + store->capacity, 0, capacity - store->capacity);
+    store->capacity = capacity;
+    return true;
+}
+
+void tl_launches_free(tl_launches *launches) {
+    store_free(&launches->records);
+    store_free(&launches->slots);
+}
+
+static tl_launch *records_of(const tl_launches *launches) {
+    return (void *)launches->records.bytes;
+}
+
+bool tl_launches_add(tl_launches *launches, tl_launch launch, tl_error *error) {
+    size_t count = launches->count;
+    if (count == launches->records.capacity / sizeof launch &&
+        !enlarge(&launches->records, (count + count / 2 + 64) * sizeof launch, error))
+        return false;
+    records_of(launches)[launches->count++] = launch;
+    return true;
+}
+
+/* A slot holds a record's index plus one. Correlations come nearly in order, so neighbours get
+ * neighbouring slots; the step is odd, to reach every slot, and long enough to leave a block. */
+static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
+    uint32_t *slots = (void *)launches->slots.bytes;
+    uint64_t block = (uint64_t)correlation >> NEIGHBOUR_BITS;
+    uint64_t at = ((block ^ block >> 32) * 0x9E3779B97F4A7C15U >> 32) + (uint64_t)correlation;
+    for (;; at += (1U << NEIGHBOUR_BITS) + 1) {
+        uint32_t *slot = &slots[at & (launches->slot_count - 1)];
+        if (!*slot || records_of(launches)[*slot - 1].correlation == correlation)
+            return slot;
+    }
+}
+
+bool tl_launches_index(tl_launches *launches, tl_error *error) {
+    launches->slot_count = 1;
+    while (launches->slot_count <= launches->count * 2)
+        launches->slot_count *= 2;
+    if (!enlarge(&launches->slots, launches->slot_count * sizeof(uint32_t), error))
+        return false;
+    for (uint32_t i = 0; i < launches->count; i++)
+        *slot_of(launches, records_of(launches)[i].correlation) = i + 1;
+    return true;
+}
+
+const tl_launch *tl_launches_find(const tl_launches *launches, int64_t correlation) {
+    uint32_t slot = *slot_of(launches, correlation);
+    return slot ? &records_of(launches)[slot - 1] : NULL;
+}

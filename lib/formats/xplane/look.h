@@ -1,0 +1,54 @@
+/* The events of one plane, read one at a time.
+ *
+ * Most of an event, its name and its text stats, recurs thousands of times. That part is its look,
+ * which is unpacked and written out once; only times and integer stats are read for each event. */
+#ifndef TL_FORMATS_XPLANE_LOOK_H
+#define TL_FORMATS_XPLANE_LOOK_H
+
+#include "formats/xplane/program.h"
+#include "stream/event.h"
+
+typedef struct {
+    tl_kind kind;
+    tl_id name;          /* equal for equal names */
+    tl_id instruction;   /* equal for one instruction of one program; TL_NONE if it has none */
+    int64_t correlation; /* if it is not an integer of the event's own; else TL_MISSING */
+    bool launches_graph;
+    tl_text head;      /* the name, escaped, and the tags that come from stats */
+    tl_text op_head;   /* the same for the op that stands for its instruction */
+    tl_text hlo_tags;  /* those that describe the instruction */
+    tl_text comm_tags; /* those that tl-nccl reads */
+} tl_look;
+
+typedef struct {
+    const tl_look *look;
+    int64_t start_ns, dur_ns;
+    int64_t correlation; /* or TL_MISSING */
+} tl_xevent;
+
+/* The holder sets the first four members, and frees it. */
+typedef struct {
+    const tl_xplane *plane;
+    tl_hlo_programs *programs;
+    int64_t gpu_rank; /* of a GPU's plane, among all hosts */
+    bool trusts_registers;
+    tl_strings keys; /* a look's key is an Event message of the fields that it rests on */
+    TL_VECTOR(const tl_look *) looks;
+    tl_strings names;
+    tl_arena arena;
+    tl_unpacker unpacker;
+    tl_buffer key, text;
+} tl_looks;
+
+/* Ends the life of every look, but leaves the reader usable. */
+void tl_looks_free(tl_looks *looks);
+
+/* Whether events vary so much that the looks should be freed. */
+bool tl_looks_are_full(const tl_looks *looks);
+
+/* Reads an event of a line and appends the tags of its integer stats to `numbers`. False for one
+ * that has no place on a timeline, or is damaged, which is counted among the doubts. */
+bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_xevent *event,
+                    tl_buffer *numbers);
+
+#endif

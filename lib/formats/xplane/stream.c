@@ -1,0 +1,201 @@
+/* A stream's events, and the ops that they imply. A run is the consecutive events of one
+ * instruction, and is cut into executions: repeats of the shortest sequence of names. */
+#include "base/period.h"
+#include "base/sort.h"
+#include "formats/xplane/writer.h"
+
+/* These bound the memory. A longer run is written in parts; a longer line stays in file order. */
+enum { LONGEST_RUN = 1 << 14, LONGEST_SORTED_LINE = 1 << 20 };
+
+typedef struct {
+    tl_xevent event;
+    uint32_t uid;
+    size_t numbers_start, numbers_size;
+} held_event;
+
+typedef struct {
+    tl_xwriter *writer;
+    const tl_xline *line;
+    TL_VECTOR(held_event) run;
+    tl_indices names;
+    int64_t previous_correlation; /* of the last event written */
+    tl_buffer tid;
+} stream_writer;
+
+/* The launches of an execution. */
+typedef struct {
+    const tl_launch *first; /* NULL if it has none */
+    int64_t start_ns, end_ns;
+    bool own; /* they lie on one thread and launch nothing else, so an op can enclose them */
+} launch_span;
+
+static launch_span span_of(const stream_writer *stream, const held_event *events, size_t count,
+                           int64_t next_correlation) {
+    launch_span span = {NULL, INT64_MAX, INT64_MIN, true};
+    for (size_t i = 0; i < count; i++) {
+        int64_t correlation = events[i].event.correlation;
+        const tl_launch *launch = tl_launches_find(&stream->writer->launches, correlation);
+        if (!launch)
+            continue;
+        span.first = span.first ? span.first : launch;
+        span.start_ns = TL_MIN(span.start_ns, launch->start_ns);
+        span.end_ns = TL_MAX(span.end_ns, launch->start_ns + launch->dur_ns);
+        span.own &= launch->tid == span.first->tid && !launch->launches_graph && launch->dur_ns &&
+                    correlation != stream->previous_correlation && correlation != next_correlation;
+    }
+    return span;
+}
+
+/* An op encloses its own launches, and tl-tree nests them by time. One launch of a graph runs many
+ * instructions, so there the op goes below the launch. Returns the parent for its GPU events. */
+static uint32_t put_op(stream_writer *stream, const held_event *first, launch_span span) {
+    tl_source *source = stream->writer->source;
+    tl_buffer *buffer = &source->output->buffer;
+    stream->tid.size = 0;
+    tl_put_integer(&stream->tid, span.first->tid);
+    tl_event op = {
+        .kind = TL_KIND_OP,
+        .rank = source->rank,
+        .uid = first->uid + stream->writer->op_uid_offset,
+        .parent = span.own ? TL_NONE : span.first->uid,
+        .pid = TL_TEXT(TL_XPLANE_HOST_PID_TEXT),
+        .tid = tl_buffer_text(&stream->tid),
+        .start_ns = span.own ? span.start_ns : span.first->start_ns,
+        .dur_ns = span.own ? span.end_ns - span.start_ns : span.first->dur_ns,
+    };
+    tl_put_event(buffer, &op);
+    tl_put(buffer, first->event.look->op_head);
+    tl_put(buffer, first->event.look->hlo_tags);
+    tl_put_char(buffer, '\n');
+    return span.own ? TL_NONE : op.uid;
+}
+
+static void put_gpu_event(stream_writer *stream, const held_event *held, uint32_t parent) {
+    tl_xwriter *writer = stream->writer;
+    const tl_look *look = held->event.look;
+    tl_buffer *buffer = &writer->source->output->buffer;
+    if (!tl_source_wants(writer->source, look->kind))
+        return;
+    tl_xwriter_begin_event(writer, &held->event, look->kind, held->uid, parent);
+    tl_put_tag(buffer, "stream", tl_buffer_text(&writer->tid));
+    tl_put(buffer,
+           tl_text_first(tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start),
+                         held->numbers_size));
+    tl_put(buffer, look->hlo_tags);
+    tl_put(buffer, look->comm_tags);
+    tl_put_char(buffer, '\n');
+}
+
+static bool put_execution(stream_writer *stream, const held_event *events, size_t count,
+                          int64_t next_correlation, tl_error *error) {
+    tl_source *source = stream->writer->source;
+    uint32_t parent = TL_NONE;
+    if (events->event.look->instruction != TL_NONE && tl_source_wants(source, TL_KIND_OP)) {
+        launch_span span = span_of(stream, events, count, next_correlation);
+        if (span.first)
+            parent = put_op(stream, events, span);
+    }
+    for (size_t i = 0; i < count; i++) {
+        put_gpu_event(stream, &events[i], parent);
+        if (!tl_output_drain(source->output, error))
+            return false;
+    }
+    stream->previous_correlation = events[count - 1].event.correlation;
+    return true;
+}
+
+/* Writes the first `count` events of the run, which are whole executions of `length` each. */
+static bool put_executions(stream_writer *stream, size_t count, size_t length, tl_error *error) {
+    held_event *events = stream->run.items;
+    for (size_t end = length; end <= count; end += length) {
+        int64_t next = end < stream->run.count ? events[end].event.correlation : TL_MISSING;
+        if (!put_execution(stream, events + end - length, length, next, error))
+            return false;
+    }
+    size_t left = stream->run.count - count;
+    tl_buffer *numbers = &stream->writer->numbers;
+    size_t used = left ? events[count].numbers_start : numbers->size;
+    if (used)
+        memmove(numbers->data, numbers->data + used, numbers->size - used);
+    numbers->size -= used;
+    for (size_t i = 0; i < left; i++) {
+        events[i] = events[count + i];
+        events[i].numbers_start -= used;
+        stream->names.items[i] = stream->names.items[count + i];
+    }
+    stream->run.count = stream->names.count = left;
+    return true;
+}
+
+static bool put_run(stream_writer *stream, size_t count, tl_error *error) {
+    return !count ||
+           put_executions(stream, count, tl_shortest_tile(stream->names.items, count), error);
+}
+
+/* Looks are freed only while no event is held, since a held event points at its look. */
+static bool take_event(stream_writer *stream, tl_text encoded, tl_error *error) {
+    tl_xwriter *writer = stream->writer;
+    held_event held = {.uid = writer->uid++, .numbers_start = writer->numbers.size};
+    if (!tl_xevent_read(&writer->looks, stream->line, encoded, &held.event, &writer->numbers)) {
+        writer->numbers.size = held.numbers_start;
+        return true;
+    }
+    writer->sound_events++;
+    held.numbers_size = writer->numbers.size - held.numbers_start;
+    TL_PUSH(stream->run, held);
+    TL_PUSH(stream->names, held.event.look->name);
+    size_t count = stream->run.count;
+    tl_id instruction = held.event.look->instruction;
+    bool continues =
+        instruction != TL_NONE && instruction == stream->run.items->event.look->instruction;
+    if (!continues && !put_run(stream, count - 1, error))
+        return false;
+    if (continues && count == LONGEST_RUN) {
+        size_t period = tl_period(stream->names.items, count);
+        return put_executions(stream, count - count % period, period, error);
+    }
+    if (tl_looks_are_full(&writer->looks)) {
+        if (!put_run(stream, stream->run.count, error))
+            return false;
+        tl_looks_free(&writer->looks);
+    }
+    return true;
+}
+
+static int by_start(const void *context, uint32_t a, uint32_t b) {
+    const int64_t *offsets_ps = context;
+    return TL_COMPARE(offsets_ps[a], offsets_ps[b]);
+}
+
+static void take_events_by_start(stream_writer *stream, tl_error *error) {
+    size_t count = stream->line->event_count;
+    tl_text *events = TL_NEW(tl_text, count);
+    int64_t *offsets_ps = TL_NEW(int64_t, count);
+    tl_text rest = stream->line->fields;
+    for (size_t i = 0; i < count && tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &events[i]); i++)
+        offsets_ps[i] = tl_xevent_offset_ps(events[i]);
+    uint32_t *order = tl_identity(count);
+    tl_sort(order, count, by_start, offsets_ps);
+    for (size_t i = 0; i < count && !error->failed; i++)
+        take_event(stream, events[order[i]], error);
+    free(order);
+    free(offsets_ps);
+    free(events);
+}
+
+bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
+    stream_writer stream = {writer, line, .previous_correlation = TL_MISSING};
+    writer->numbers.size = 0;
+    tl_text rest = line->fields;
+    if (!line->in_order && line->event_count <= LONGEST_SORTED_LINE)
+        take_events_by_start(&stream, error);
+    else
+        for (tl_text event; !error->failed && tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &event);)
+            take_event(&stream, event, error);
+    if (!error->failed)
+        put_run(&stream, stream.run.count, error);
+    TL_RELEASE(stream.run);
+    TL_RELEASE(stream.names);
+    tl_buffer_free(&stream.tid);
+    return !error->failed;
+}

@@ -1,0 +1,237 @@
+#include "formats/xplane/translate.h"
+
+#include <math.h>
+
+#include "formats/xplane/describe.h"
+#include "stream/escape.h"
+#include "json/quote.h"
+
+/* An event with its metadata. Of a stat that both have, the event's own comes last and wins. */
+typedef struct {
+    tl_looks *looks;
+    tl_text name;
+    const Xplane__EventMetadata *metadata;
+    const Xplane__Event *own;
+    const Xplane__Stat *by_role[TL_STAT_ROLE_COUNT];
+} unpacked;
+
+void tl_put_xstat_integer(tl_buffer *buffer, uint64_t bits, bool is_signed) {
+    if (is_signed || bits <= INT64_MAX) {
+        tl_put_integer(buffer, (int64_t)bits);
+    } else {
+        tl_put_integer(buffer, (int64_t)(bits / 10));
+        tl_put_char(buffer, (char)('0' + bits % 10));
+    }
+}
+
+static size_t stat_count(const unpacked *event) {
+    return event->metadata->n_stats + event->own->n_stats;
+}
+
+static const Xplane__Stat *stat_at(const unpacked *event, size_t index) {
+    size_t shared = event->metadata->n_stats;
+    return index < shared ? event->metadata->stats[index] : event->own->stats[index - shared];
+}
+
+static const tl_stat_name *name_of(const unpacked *event, const Xplane__Stat *stat) {
+    return tl_xplane_stat_name(event->looks->plane, (uint64_t)stat->metadata_id);
+}
+
+static tl_text text_of(const unpacked *event, tl_stat_role role) {
+    return tl_xstat_text(event->looks->plane, event->by_role[role]);
+}
+
+static bool unpack(unpacked *event, tl_text message) {
+    tl_looks *looks = event->looks;
+    tl_unpacker_reset(&looks->unpacker);
+    event->own = tl_unpack(&looks->unpacker, &xplane__event__descriptor, message);
+    uint32_t index = event->own ? tl_map_get(&looks->plane->event_metadata_by_id,
+                                             (uint64_t)event->own->metadata_id)
+                                : TL_NONE;
+    if (index == TL_NONE)
+        return false;
+    event->metadata = tl_unpack(&looks->unpacker, &xplane__event_metadata__descriptor,
+                                looks->plane->event_metadata.items[index]);
+    if (!event->metadata)
+        return false;
+    event->name = tl_wire_text(event->metadata->display_name.len ? event->metadata->display_name
+                                                                 : event->metadata->name);
+    for (size_t i = 0; i < stat_count(event); i++) {
+        const tl_stat_name *name = name_of(event, stat_at(event, i));
+        if (name)
+            event->by_role[name->role] = stat_at(event, i);
+    }
+    return true;
+}
+
+static bool starts_any_case(tl_text text, const char *prefix) {
+    return tl_text_is_any_case(tl_text_first(text, strlen(prefix)), prefix);
+}
+
+/* A fusion may be named copy_fusion, but only a kernel has details. */
+static tl_kind kind_on_stream(const unpacked *event) {
+    if (event->by_role[TL_STAT_KERNEL_DETAILS])
+        return TL_KIND_KERNEL;
+    if (starts_any_case(event->name, "memset"))
+        return TL_KIND_MEMSET;
+    return starts_any_case(event->name, "memcpy") || starts_any_case(event->name, "copy")
+               ? TL_KIND_MEMCPY
+               : TL_KIND_KERNEL;
+}
+
+/* A launch is known by its correlation, which is no part of the look. */
+static tl_kind kind_on_host(const unpacked *event) {
+    if (tl_text_starts(event->name, "$"))
+        return TL_KIND_FRAME;
+    if (tl_text_is(event->name, "MemoryAllocation") ||
+        tl_text_is(event->name, "MemoryDeallocation"))
+        return TL_KIND_MEMORY;
+    return tl_xstat_integer(event->by_role[TL_STAT_STEP]) >= 0 ? TL_KIND_RANGE : TL_KIND_OP;
+}
+
+/* Stats of bytes, and those with no value, make no tag. */
+static void put_stat(tl_buffer *text, const unpacked *event, const Xplane__Stat *stat) {
+    const tl_stat_name *name = stat ? name_of(event, stat) : NULL;
+    if (!name || name->role == TL_STAT_HIDDEN || name->role == TL_STAT_CORRELATION)
+        return;
+    tl_text value = tl_xstat_text(event->looks->plane, stat);
+    if (value.data) {
+        tl_put(text, name->key);
+        tl_put_json_string(text, value);
+    } else if (stat->has_int64_value || stat->has_uint64_value) {
+        tl_put(text, name->key);
+        tl_put_xstat_integer(text, (uint64_t)tl_xstat_integer(stat), !stat->has_uint64_value);
+    } else if (stat->has_double_value && isfinite(stat->double_value)) {
+        tl_put(text, name->key);
+        tl_put_double(text, stat->double_value);
+    }
+}
+
+/* The value of `key`, which ends in a colon, among words split by blanks or newlines; or absent. */
+static tl_text detail(tl_text details, const char *key) {
+    for (tl_text line; tl_text_split(&details, '\n', &line);)
+        for (tl_text word; tl_text_split(&line, ' ', &word);)
+            if (tl_text_starts(word, key))
+                return tl_text_after(word, strlen(key));
+    return TL_ABSENT;
+}
+
+static void put_extent(tl_buffer *text, const char *key, tl_text value) {
+    int64_t sizes[3];
+    size_t count = 0;
+    for (tl_text part; count < TL_COUNT_OF(sizes) && tl_text_split(&value, ',', &part);)
+        if (!tl_parse_integer(part, &sizes[count++]))
+            return;
+    if (!count)
+        return;
+    tl_put_tag(text, key, TL_TEXT(""));
+    tl_put_numbers(text, (tl_numbers){sizes, count}, "[]");
+}
+
+static void put_count(tl_buffer *text, const char *key, int64_t count) {
+    if (count >= 0)
+        tl_put_tag_integer(text, key, count);
+}
+
+static int64_t count_in(tl_text details, const char *key) {
+    return tl_value_integer(detail(details, key), -1);
+}
+
+/* The tags that a PyTorch trace has for the same facts. */
+static void put_details(tl_buffer *text, const unpacked *event) {
+    tl_text kernel = text_of(event, TL_STAT_KERNEL_DETAILS);
+    put_extent(text, "grid", detail(kernel, "grid:"));
+    put_extent(text, "block", detail(kernel, "block:"));
+    int64_t shared = TL_MAX(count_in(kernel, "group_mem:"), count_in(kernel, "shm:"));
+    if (event->looks->trusts_registers) {
+        put_count(text, "registers per thread", count_in(kernel, "regs:"));
+        if (shared < 0)
+            shared =
+                tl_add(count_in(kernel, "static_shared:"), count_in(kernel, "dynamic_shared:"));
+    }
+    put_count(text, "shared memory", shared);
+    put_count(text, "bytes", count_in(text_of(event, TL_STAT_COPY_DETAILS), "size:"));
+}
+
+static tl_text keep_text(tl_looks *looks) {
+    tl_text kept = tl_arena_copy(&looks->arena, tl_buffer_text(&looks->text));
+    looks->text.size = 0;
+    return kept;
+}
+
+static tl_text head_of(const unpacked *event, const tl_look *look, bool on_stream) {
+    tl_buffer *text = &event->looks->text;
+    if (look->kind == TL_KIND_RANGE) {
+        /* This is the name by which later stages know a step. */
+        tl_put_string(text, "ProfilerStep#");
+        tl_put_integer(text, tl_xstat_integer(event->by_role[TL_STAT_STEP]));
+        tl_put_tag_text(text, "step_name", event->name);
+    } else {
+        tl_put_escaped(text, event->name);
+    }
+    if (on_stream) {
+        tl_put_tag_integer(text, "device", event->looks->plane->id);
+        tl_put_tag_integer(text, "gpu_rank", event->looks->gpu_rank);
+        put_details(text, event);
+    }
+    for (size_t i = 0; i < stat_count(event); i++)
+        put_stat(text, event, stat_at(event, i));
+    return keep_text(event->looks);
+}
+
+/* XLA tells instructions of one sort apart by numbers: cudnn-conv.1.0. */
+static tl_text without_numbers(tl_text name) {
+    for (size_t size = name.size; size > 1; size--) {
+        char last = name.data[size - 1];
+        if (last == '.' && size < name.size)
+            name.size = size - 1;
+        else if (!tl_is_digit(last))
+            break;
+    }
+    return name;
+}
+
+static void add_instruction(const unpacked *event, tl_look *look, tl_text instruction) {
+    tl_looks *looks = event->looks;
+    uint64_t id = (uint64_t)tl_xstat_integer(event->by_role[TL_STAT_PROGRAM]);
+    tl_hlo_program *program =
+        tl_hlo_program_find(looks->programs, event->by_role[TL_STAT_PROGRAM] ? &id : NULL,
+                            text_of(event, TL_STAT_MODULE));
+    const tl_hlo_description *description =
+        program ? tl_hlo_describe(looks->programs, program, instruction) : NULL;
+    bool called = description && description->target.size;
+    tl_put_escaped(&looks->text, called ? description->target : without_numbers(instruction));
+    tl_put_tag(&looks->text, "cat", TL_TEXT("hlo"));
+    static const tl_stat_role identity[] = {TL_STAT_INSTRUCTION, TL_STAT_MODULE, TL_STAT_PROGRAM};
+    for (size_t i = 0; i < TL_COUNT_OF(identity); i++)
+        put_stat(&looks->text, event, event->by_role[identity[i]]);
+    look->instruction = tl_intern(&looks->names, tl_buffer_text(&looks->text));
+    look->op_head = keep_text(looks);
+    if (!description)
+        return;
+    look->hlo_tags = description->tags;
+    if (description->collective && tl_kind_is_gpu(look->kind)) {
+        tl_put_hlo_membership(&looks->text, description->collective, looks->gpu_rank);
+        look->comm_tags = keep_text(looks);
+    }
+}
+
+const tl_look *tl_xevent_translate(tl_looks *looks, const tl_xline *line, tl_text message) {
+    unpacked event = {.looks = looks};
+    if (!unpack(&event, message))
+        return NULL;
+    tl_look *look = TL_ARENA_NEW(&looks->arena, tl_look, 1);
+    look->kind = line->is_stream                       ? kind_on_stream(&event)
+                 : looks->plane->role == TL_PLANE_HOST ? kind_on_host(&event)
+                                                       : TL_KIND_GPU_RANGE;
+    look->name = line->is_stream ? tl_intern(&looks->names, event.name) : TL_NONE;
+    look->correlation = tl_value_integer(text_of(&event, TL_STAT_CORRELATION),
+                                         tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
+    look->launches_graph = tl_text_has(event.name, "GraphLaunch");
+    look->head = head_of(&event, look, line->is_stream);
+    look->instruction = TL_NONE;
+    tl_text instruction = text_of(&event, TL_STAT_INSTRUCTION);
+    if (instruction.size && look->kind != TL_KIND_GPU_RANGE)
+        add_instruction(&event, look, instruction);
+    return look;
+}

@@ -1,0 +1,133 @@
+#include "formats/xplane/writer.h"
+
+#include "formats/xplane/facts.h"
+
+void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
+                            uint32_t parent) {
+    tl_buffer *buffer = &writer->source->output->buffer;
+    tl_put_event(buffer,
+                 &(tl_event){kind, writer->source->rank, uid, parent, tl_buffer_text(&writer->pid),
+                             tl_buffer_text(&writer->tid), event->start_ns, event->dur_ns});
+    tl_put(buffer, event->look->head);
+    if (event->correlation != TL_MISSING)
+        tl_put_tag_integer(buffer, "corr", event->correlation);
+}
+
+static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
+                             tl_error *error) {
+    tl_kind kind = event->look->kind;
+    if (kind == TL_KIND_OP && event->correlation != TL_MISSING) {
+        kind = TL_KIND_API;
+        tl_launch launch = {event->correlation,
+                            event->start_ns,
+                            event->dur_ns,
+                            line->tid,
+                            writer->uid & TL_LAUNCH_UID_LIMIT,
+                            event->look->launches_graph};
+        if (!tl_launches_add(&writer->launches, launch, error))
+            return false;
+    }
+    if (!tl_source_wants(writer->source, kind))
+        return true;
+    tl_buffer *buffer = &writer->source->output->buffer;
+    tl_xwriter_begin_event(writer, event, kind, writer->uid, TL_NONE);
+    tl_put(buffer, tl_buffer_text(&writer->numbers));
+    /* The CPU backend runs its instructions on the host's threads. */
+    if (kind == TL_KIND_OP && !writer->looks.programs->space->gpu_count)
+        tl_put(buffer, event->look->hlo_tags);
+    tl_put_char(buffer, '\n');
+    return tl_output_drain(writer->source->output, error);
+}
+
+bool tl_xwriter_put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
+    tl_text rest = line->fields;
+    for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded); writer->uid++) {
+        if (tl_looks_are_full(&writer->looks))
+            tl_looks_free(&writer->looks);
+        tl_xevent event;
+        writer->numbers.size = 0;
+        if (!tl_xevent_read(&writer->looks, line, encoded, &event, &writer->numbers))
+            continue;
+        writer->sound_events++;
+        if (!put_thread_event(writer, line, &event, error))
+            return false;
+    }
+    return true;
+}
+
+static void set_number(tl_buffer *buffer, uint32_t number) {
+    buffer->size = 0;
+    tl_put_integer(buffer, number);
+}
+
+static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xplane *plane,
+                      tl_error *error) {
+    int64_t first_rank = (int64_t)programs->space->gpu_count * writer->source->rank;
+    writer->looks = (tl_looks){plane, programs, tl_add(first_rank, plane->id)};
+    /* ROCm's collector leaves registers and static shared memory uninitialised. */
+    const Xplane__Stat *vendor = tl_xplane_stat(plane, "device_vendor", &writer->looks.unpacker);
+    writer->looks.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
+    set_number(&writer->pid, plane->pid);
+    TL_EACH(line, plane->lines) {
+        set_number(&writer->tid, line->tid);
+        if (!(line->is_stream ? tl_xwriter_put_stream : tl_xwriter_put_thread)(writer, line, error))
+            break;
+    }
+    tl_looks_free(&writer->looks);
+    return !error->failed;
+}
+
+static bool put_planes(tl_xwriter *writer, tl_hlo_programs *programs, bool of_host,
+                       tl_error *error) {
+    TL_EACH(plane, programs->space->planes)
+        if ((plane->role == TL_PLANE_HOST) == of_host && !put_plane(writer, programs, plane, error))
+            return false;
+    return true;
+}
+
+static size_t count_events(const tl_xspace *space, bool of_host) {
+    size_t count = 0;
+    TL_EACH(plane, space->planes)
+        if ((plane->role == TL_PLANE_HOST) == of_host)
+            TL_EACH(line, plane->lines)
+                count += line->event_count;
+    return count;
+}
+
+static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *error) {
+    tl_source *source = writer->source;
+    size_t device_events = count_events(programs->space, false);
+    size_t uid_count = 2 * device_events + count_events(programs->space, true);
+    if (uid_count >= TL_LAUNCH_UID_LIMIT)
+        return tl_fail(error, "%s: it has over a billion events; record a shorter window",
+                       source->name);
+    source->next_uid = (uint32_t)uid_count;
+    writer->op_uid_offset = (uint32_t)device_events;
+    writer->uid = 2 * writer->op_uid_offset;
+    if (!put_planes(writer, programs, true, error) || !tl_launches_index(&writer->launches, error))
+        return false;
+    writer->uid = 0;
+    return put_planes(writer, programs, false, error);
+}
+
+bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
+    tl_xspace space;
+    tl_hlo_programs programs;
+    tl_xwriter writer = {.source = source};
+    tl_xspace_read(&space, file, &source->doubts);
+    tl_hlo_programs_read(&programs, &space, &source->doubts);
+    tl_source_begin(source, -1);
+    tl_xspace_put_facts(source, &space);
+    if (put_events(&writer, &programs, error) && space.damaged && !writer.sound_events)
+        tl_error_set(error, TL_EXIT_FAILURE,
+                     "%s:byte %zu: the profile is truncated or corrupt from here, and no event is "
+                     "complete; copy or record it again",
+                     source->name, space.damage_offset);
+    tl_launches_free(&writer.launches);
+    tl_buffer_free(&writer.pid);
+    tl_buffer_free(&writer.tid);
+    tl_buffer_free(&writer.numbers);
+    tl_hlo_programs_free(&programs);
+    tl_xspace_free(&space);
+    return !error->failed;
+}

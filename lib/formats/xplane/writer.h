@@ -1,0 +1,35 @@
+/* Writes the lines of an XSpace as events.
+ *
+ * The host goes first, because each execution of an HLO instruction on a GPU becomes an op around
+ * its launches. Uids follow another order: the events of devices, then those ops, then the host. */
+#ifndef TL_FORMATS_XPLANE_WRITER_H
+#define TL_FORMATS_XPLANE_WRITER_H
+
+#include "formats/source.h"
+#include "formats/xplane/launches.h"
+#include "formats/xplane/look.h"
+
+typedef struct {
+    tl_source *source;
+    tl_looks looks; /* of the plane that is being written */
+    tl_launches launches;
+    uint32_t uid;           /* of the next event */
+    uint32_t op_uid_offset; /* from a GPU event's uid to that of the op which it begins */
+    size_t sound_events;
+    tl_buffer pid, tid; /* of the line that is being written */
+    tl_buffer numbers;  /* the tags of integer stats */
+} tl_xwriter;
+
+/* Each writes one line of the current plane, and counts its events in `uid`. */
+bool tl_xwriter_put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error);
+bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error);
+
+/* Appends the fields of an event of the current line and its correlation, up to the tags that
+ * describe its instruction. */
+void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
+                            uint32_t parent);
+
+/* Writes a whole XSpace. `file` must stay readable until this returns. */
+bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error);
+
+#endif
