@@ -1,0 +1,261 @@
+#include "formats/database.h"
+
+#include <errno.h>
+#include <sqlite3.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+/* Places in the header of an SQLite file. */
+enum {
+    PAGE_SIZE_AT = 16,
+    WRITE_VERSION_AT = 18,
+    READ_VERSION_AT = 19,
+    CHANGE_COUNT_AT = 24,
+    PAGE_COUNT_AT = 28,
+    PAGE_COUNT_VALID_AT = 92,
+    HEADER_BYTES = 100,
+};
+
+/* A view is a program that the file brings along, and may never end. Sound files take about one
+ * of SQLite's steps for each of their bytes. */
+enum {
+    STEPS_PER_CHECK = 10000,
+    STEPS_PER_BYTE = 100,
+    LEAST_CHECKS = 100,
+    LONGEST_VALUE = 64 << 20
+};
+
+bool tl_source_is_database(tl_source *source, tl_text head) {
+    /* An earlier claim may have moved compressed or piped input to a scratch file. */
+    tl_error ignored = {0};
+    if (source->input && !head.size && tl_input_offset(source->input))
+        tl_input_map(source->input, &head, &ignored);
+    return tl_text_equal(tl_text_first(head, 16), TL_TEXT("SQLite format 3\0"));
+}
+
+static uint64_t big_endian(const unsigned char *bytes, size_t size) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
+/* The least size that the file can have if it is whole. */
+static uint64_t stated_size(const unsigned char *header, size_t size) {
+    if (size < HEADER_BYTES)
+        return HEADER_BYTES;
+    uint64_t page_size = big_endian(header + PAGE_SIZE_AT, 2);
+    bool counted = memcmp(header + CHANGE_COUNT_AT, header + PAGE_COUNT_VALID_AT, 4) == 0;
+    return (page_size == 1 ? 1 << 16 : page_size) *
+           (counted ? big_endian(header + PAGE_COUNT_AT, 4) : 1);
+}
+
+static bool fail_sqlite(const tl_database *database, tl_error *error) {
+    return tl_fail(error,
+                   "%s:byte %d: cannot read the database's schema: %s; copy or export it again",
+                   database->source->name, HEADER_BYTES, sqlite3_errmsg(database->connection));
+}
+
+/* A private mapping serves compressed and piped input too, and needs no lock or journal. */
+static bool open_image(tl_database *database, tl_error *error) {
+    const char *name = database->source->name;
+    int descriptor = tl_input_whole_file(database->source->input, error);
+    struct stat status;
+    if (descriptor < 0)
+        return false;
+    void *image = fstat(descriptor, &status) != 0
+                      ? MAP_FAILED
+                      : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (image == MAP_FAILED)
+        return tl_fail(error, "%s: cannot map: %s", name, strerror(errno));
+    database->image = image;
+    database->size = (size_t)status.st_size;
+    unsigned char *bytes = image;
+    uint64_t whole_size = stated_size(bytes, database->size);
+    if (whole_size > database->size)
+        return tl_fail(error,
+                       "%s:byte %zu: the database is truncated: it should have %llu bytes; copy it "
+                       "again, or let the profiler finish writing",
+                       name, database->size, (unsigned long long)whole_size);
+    /* SQLite refuses an image that is marked for write-ahead logging. */
+    if (mprotect(image, HEADER_BYTES, PROT_READ | PROT_WRITE) == 0)
+        bytes[WRITE_VERSION_AT] = bytes[READ_VERSION_AT] = 1;
+    return (sqlite3_open_v2(":memory:", &database->connection, SQLITE_OPEN_READWRITE, NULL) ==
+                SQLITE_OK &&
+            sqlite3_deserialize(database->connection, "main", bytes, status.st_size, status.st_size,
+                                SQLITE_DESERIALIZE_READONLY) == SQLITE_OK) ||
+           fail_sqlite(database, error);
+}
+
+/* The size of the write-ahead log beside the file, which holds rows that the file lacks. */
+static size_t log_size(const char *path) {
+    if (!path)
+        return 0;
+    tl_buffer name = {0};
+    tl_put_format(&name, "%s-wal", path);
+    struct stat status;
+    bool found = stat(tl_buffer_string(&name), &status) == 0;
+    tl_buffer_free(&name);
+    return found ? (size_t)status.st_size : 0;
+}
+
+static bool open_with_log(tl_database *database, tl_error *error) {
+    const char *path = database->source->path;
+    struct stat status;
+    database->size = log_size(path) + (stat(path, &status) == 0 ? (size_t)status.st_size : 0);
+    tl_buffer name = {0};
+    tl_put_format(&name, "%s%s", path[0] == '/' ? "" : "./", path);
+    int result =
+        sqlite3_open_v2(tl_buffer_string(&name), &database->connection, SQLITE_OPEN_READONLY, NULL);
+    tl_buffer_free(&name);
+    return result == SQLITE_OK || fail_sqlite(database, error);
+}
+
+static int spend_work(void *context) {
+    tl_database *database = context;
+    database->work_left -= database->work_left > 0;
+    return !database->work_left;
+}
+
+bool tl_database_open(tl_database *database, tl_source *source, tl_error *error) {
+    *database = (tl_database){.source = source};
+    if (!(log_size(source->path) ? open_with_log(database, error) : open_image(database, error)))
+        return false;
+    sqlite3 *connection = database->connection;
+    database->work_left = LEAST_CHECKS + database->size / (STEPS_PER_CHECK / STEPS_PER_BYTE);
+    sqlite3_progress_handler(connection, STEPS_PER_CHECK, spend_work, database);
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    return sqlite3_exec(connection, "PRAGMA cell_size_check = ON; SELECT 1 FROM sqlite_master",
+                        NULL, NULL, NULL) == SQLITE_OK ||
+           fail_sqlite(database, error);
+}
+
+void tl_database_close(tl_database *database) {
+    sqlite3_close(database->connection);
+    if (database->image)
+        munmap(database->image, database->size);
+    *database = (tl_database){0};
+}
+
+bool tl_database_has_table(const tl_database *database, const char *table) {
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(database->connection,
+                       "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", -1, &statement,
+                       NULL);
+    sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
+    bool found = sqlite3_step(statement) == SQLITE_ROW;
+    sqlite3_finalize(statement);
+    return found;
+}
+
+bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
+    if (!tl_source_is_database(source, head))
+        return false;
+    tl_database database;
+    tl_error ignored = {0};
+    bool found =
+        tl_database_open(&database, source, &ignored) && tl_database_has_table(&database, table);
+    tl_database_close(&database);
+    return found;
+}
+
+static bool has_column(sqlite3_stmt *statement, const char *name) {
+    for (int column = 0; column < sqlite3_column_count(statement); column++)
+        if (tl_text_is_any_case(tl_text_of(sqlite3_column_name(statement, column)), name))
+            return true;
+    return false;
+}
+
+static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query, tl_error *error) {
+    sqlite3_stmt *statement = NULL;
+    tl_put_format(query, " FROM \"%s\"", rows->table);
+    if (sqlite3_prepare_v2(rows->database->connection, tl_buffer_string(query), -1, &statement,
+                           NULL) != SQLITE_OK)
+        tl_error_set(error, TL_EXIT_FAILURE, "%s:%s: cannot be read: %s; copy or export it again",
+                     rows->database->source->name, rows->table,
+                     sqlite3_errmsg(rows->database->connection));
+    query->size = 0;
+    return statement;
+}
+
+tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns,
+                     tl_error *error) {
+    tl_rows rows = {database, table, columns};
+    if (error->failed || !tl_database_has_table(database, table))
+        return rows;
+    tl_buffer query = {0};
+    tl_put_string(&query, "SELECT *");
+    sqlite3_stmt *everything = prepare(&rows, &query, error);
+    for (const tl_database_column *column = columns; column->name && everything; column++) {
+        bool present = has_column(everything, column->name);
+        if (!present && column->required)
+            tl_error_set(error, TL_EXIT_FAILURE,
+                         "%s:%s: there is no column %s; give the database as the profiler wrote it",
+                         database->source->name, table, column->name);
+        tl_put_string(&query, column == columns ? "SELECT " : ", ");
+        if (present)
+            tl_put_format(&query, "\"%s\"", column->name);
+        else
+            tl_put_string(&query, "NULL");
+    }
+    sqlite3_finalize(everything);
+    if (!error->failed)
+        rows.statement = prepare(&rows, &query, error);
+    tl_buffer_free(&query);
+    return rows;
+}
+
+bool tl_rows_next(tl_rows *rows, tl_error *error) {
+    if (!rows->statement)
+        return false;
+    int result = error->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
+    if (result == SQLITE_ROW) {
+        rows->count++;
+        return true;
+    }
+    tl_source *source = rows->database->source;
+    if (result == SQLITE_INTERRUPT)
+        tl_error_set(error, TL_EXIT_FAILURE,
+                     "%s:%s: the view takes far more work than the file's size explains; give the "
+                     "database as the profiler wrote it",
+                     source->name, rows->table);
+    else if (result != SQLITE_DONE)
+        tl_doubt(&source->doubts, TL_TRUST_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
+                 (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
+    sqlite3_finalize(rows->statement);
+    rows->statement = NULL;
+    return false;
+}
+
+tl_text tl_row_text(const tl_rows *rows, int column) {
+    const char *text = (const char *)sqlite3_column_text(rows->statement, column);
+    return text ? (tl_text){text, (size_t)sqlite3_column_bytes(rows->statement, column)}
+                : TL_ABSENT;
+}
+
+int64_t tl_row_integer(const tl_rows *rows, int column) {
+    switch (sqlite3_column_type(rows->statement, column)) {
+    case SQLITE_INTEGER:
+    case SQLITE_FLOAT: return sqlite3_column_int64(rows->statement, column);
+    case SQLITE_TEXT: return tl_value_integer(tl_row_text(rows, column), TL_MISSING);
+    default: return TL_MISSING;
+    }
+}
+
+void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record) {
+    tl_record_clear(record, kind);
+    for (int column = 0; rows->columns[column].name; column++)
+        if (rows->columns[column].field != TL_UNMAPPED)
+            record->values[rows->columns[column].field] = tl_row_integer(rows, column);
+}
+
+tl_text tl_database_lookup(tl_database *database, const char *table, const char *key_column,
+                           const char *key, tl_arena *arena, tl_error *error) {
+    const tl_database_column columns[] = {{key_column, TL_UNMAPPED}, {"value", TL_UNMAPPED}, {0}};
+    tl_text value = TL_ABSENT;
+    for (tl_rows rows = tl_rows_open(database, table, columns, error); tl_rows_next(&rows, error);)
+        if (tl_text_is(tl_row_text(&rows, 0), key))
+            value = tl_arena_copy(arena, tl_row_text(&rows, 1));
+    return value;
+}

@@ -1,0 +1,349 @@
+/* The SQLite export of Nsight Systems. Any table may be absent, and most texts are keys into the
+ * table StringIds. */
+#include "formats/database.h"
+
+enum { NEWEST_SCHEMA = 3, ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1, DRIVER_CLASS = 1 };
+enum { NVTX_MARK = 34, NVTX_PUSH_POP = 59, NVTX_START_END = 60 };
+
+/* CUPTI's numbers, spelled as PyTorch's profiler spells them. */
+static const char *const copy_kinds[] = {
+    "Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD",
+    "DtoA",    "DtoD", "HtoH", "PtoP", "HtoD", "DtoH", "DtoD",
+};
+static const char *const memory_kinds[] = {
+    "Pageable", "Pinned", "Device", "Array", "Managed", "Device Static", "Managed Static",
+};
+
+static const tl_warning_type newer_schema = {"schema",
+                                             "the export's schema is newer than any that tl knows",
+                                             NULL, "compare the totals with those of `nsys stats`"};
+
+typedef struct {
+    tl_database database;
+    tl_recorder recorder;
+    tl_error *error;
+    tl_map string_of_id;
+    TL_VECTOR(tl_text) strings;
+    tl_map processes, threads; /* those that have events */
+    int64_t latest_ns;
+    tl_buffer name;
+    tl_arena arena;
+} reader;
+
+static tl_rows open_rows(reader *r, const char *table, const tl_database_column *columns) {
+    return tl_rows_open(&r->database, table, columns, r->error);
+}
+
+static void read_strings(reader *r) {
+    static const tl_database_column columns[] = {
+        {"id", TL_UNMAPPED, true}, {"value", TL_UNMAPPED, true}, {0}};
+    for (tl_rows rows = open_rows(r, "StringIds", columns); tl_rows_next(&rows, r->error);) {
+        tl_map_set(&r->string_of_id, (uint64_t)tl_row_integer(&rows, 0),
+                   (uint32_t)r->strings.count);
+        TL_PUSH(r->strings, tl_arena_copy(&r->arena, tl_row_text(&rows, 1)));
+    }
+}
+
+/* Absent if the column is NULL or its key is unknown. */
+static tl_text string_in(const reader *r, const tl_rows *rows, int column) {
+    uint32_t place = tl_map_get(&r->string_of_id, (uint64_t)tl_row_integer(rows, column));
+    return place == TL_NONE ? TL_ABSENT : r->strings.items[place];
+}
+
+static int64_t process_of(int64_t global_id) {
+    return global_id == TL_MISSING ? TL_MISSING
+                                   : (int64_t)((uint64_t)global_id >> ID_BITS & ID_MASK);
+}
+
+static int64_t thread_of(int64_t global_id) {
+    return global_id == TL_MISSING ? TL_MISSING : global_id & ID_MASK;
+}
+
+static const char *word_in(const tl_rows *rows, int column, const char *const *words,
+                           size_t count) {
+    uint64_t place = (uint64_t)tl_row_integer(rows, column);
+    return place < count ? words[place] : "Unknown";
+}
+
+static tl_text spell(reader *r, const char *const *parts) {
+    r->name.size = 0;
+    for (; *parts; parts++)
+        tl_put_string(&r->name, *parts);
+    return tl_buffer_text(&r->name);
+}
+
+/* In each table of events, the first column is the global id. Those that fill no field follow. */
+enum { GLOBAL_ID };
+
+static const tl_database_column kernel_columns[] = {
+    {"globalPid", TL_UNMAPPED},
+    {"demangledName", TL_UNMAPPED},
+    {"shortName", TL_UNMAPPED},
+    {"staticSharedMemory", TL_UNMAPPED},
+    {"dynamicSharedMemory", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"deviceId", TL_RECORD_DEVICE},
+    {"streamId", TL_RECORD_STREAM},
+    {"correlationId", TL_RECORD_CORRELATION},
+    {"gridX", TL_RECORD_GRID_X},
+    {"gridY", TL_RECORD_GRID_Y},
+    {"gridZ", TL_RECORD_GRID_Z},
+    {"blockX", TL_RECORD_BLOCK_X},
+    {"blockY", TL_RECORD_BLOCK_Y},
+    {"blockZ", TL_RECORD_BLOCK_Z},
+    {"registersPerThread", TL_RECORD_REGISTERS},
+    {"graphId", TL_RECORD_GRAPH},
+    {0},
+};
+
+static bool complete_kernel(reader *r, const tl_rows *rows, tl_record *record) {
+    enum { NAME = 1, SHORT_NAME, STATIC_BYTES, DYNAMIC_BYTES };
+    record->name = string_in(r, rows, NAME);
+    record->short_name = string_in(r, rows, SHORT_NAME);
+    if (!record->name.size)
+        record->name = record->short_name.size ? record->short_name : TL_TEXT("unknown_kernel");
+    int64_t static_bytes = tl_row_integer(rows, STATIC_BYTES);
+    int64_t dynamic_bytes = tl_row_integer(rows, DYNAMIC_BYTES);
+    if (static_bytes != TL_MISSING && dynamic_bytes != TL_MISSING)
+        record->values[TL_RECORD_SHARED_BYTES] = tl_add(static_bytes, dynamic_bytes);
+    return true;
+}
+
+static const tl_database_column copy_columns[] = {
+    {"globalPid", TL_UNMAPPED},
+    {"copyKind", TL_UNMAPPED},
+    {"srcKind", TL_UNMAPPED},
+    {"dstKind", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"deviceId", TL_RECORD_DEVICE},
+    {"streamId", TL_RECORD_STREAM},
+    {"correlationId", TL_RECORD_CORRELATION},
+    {"bytes", TL_RECORD_BYTES},
+    {0},
+};
+
+static bool complete_copy(reader *r, const tl_rows *rows, tl_record *record) {
+    enum { KIND = 1, SOURCE, TARGET };
+    const char *kind = word_in(rows, KIND, copy_kinds, TL_COUNT_OF(copy_kinds));
+    const char *source = word_in(rows, SOURCE, memory_kinds, TL_COUNT_OF(memory_kinds));
+    const char *target = word_in(rows, TARGET, memory_kinds, TL_COUNT_OF(memory_kinds));
+    record->name =
+        spell(r, (const char *[]){"Memcpy ", kind, " (", source, " -> ", target, ")", NULL});
+    return true;
+}
+
+/* Of memsets, and of graphs that were traced as a whole. */
+static const tl_database_column span_columns[] = {
+    {"globalPid", TL_UNMAPPED},
+    {"memKind", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"deviceId", TL_RECORD_DEVICE},
+    {"streamId", TL_RECORD_STREAM},
+    {"correlationId", TL_RECORD_CORRELATION},
+    {"bytes", TL_RECORD_BYTES},
+    {"graphId", TL_RECORD_GRAPH},
+    {0},
+};
+
+static bool complete_memset(reader *r, const tl_rows *rows, tl_record *record) {
+    enum { KIND = 1 };
+    const char *kind = word_in(rows, KIND, memory_kinds, TL_COUNT_OF(memory_kinds));
+    record->name = spell(r, (const char *[]){"Memset (", kind, ")", NULL});
+    return true;
+}
+
+/* The kernels of such a graph are not listed, so its span stands for them. */
+static bool complete_graph(reader *r, const tl_rows *rows, tl_record *record) {
+    (void)rows;
+    spell(r, (const char *[]){"CUDA graph ", NULL});
+    tl_put_integer(&r->name, TL_MAX(record->values[TL_RECORD_GRAPH], 0));
+    record->name = tl_buffer_text(&r->name);
+    return true;
+}
+
+static const tl_database_column call_columns[] = {
+    {"globalTid", TL_UNMAPPED},
+    {"nameId", TL_UNMAPPED},
+    {"eventClass", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"correlationId", TL_RECORD_CORRELATION},
+    {0},
+};
+
+/* cudaLaunchKernel_v7000 is cudaLaunchKernel. */
+static tl_text without_version(tl_text name) {
+    size_t size = name.size;
+    while (size && tl_is_digit(name.data[size - 1]))
+        size--;
+    bool versioned = size < name.size && tl_text_ends(tl_text_first(name, size), "_v");
+    return versioned ? tl_text_first(name, size - strlen("_v")) : name;
+}
+
+static bool complete_call(reader *r, const tl_rows *rows, tl_record *record) {
+    enum { NAME = 1, CLASS };
+    record->name = without_version(string_in(r, rows, NAME));
+    if (tl_row_integer(rows, CLASS) == DRIVER_CLASS)
+        record->tags = TL_TEXT("\tcat=cuda_driver");
+    return true;
+}
+
+static const tl_database_column range_columns[] = {
+    {"globalTid", TL_UNMAPPED},
+    {"eventType", TL_UNMAPPED, true},
+    {"text", TL_UNMAPPED},
+    {"textId", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS},
+    {0},
+};
+
+/* A range that was still open when recording stopped lasts until the last call or GPU event. */
+static bool complete_range(reader *r, const tl_rows *rows, tl_record *record) {
+    enum { TYPE = 1, TEXT, TEXT_ID };
+    int64_t type = tl_row_integer(rows, TYPE);
+    int64_t *values = record->values;
+    record->name = tl_row_text(rows, TEXT);
+    if (!record->name.data)
+        record->name = string_in(r, rows, TEXT_ID);
+    if (type == NVTX_MARK)
+        values[TL_RECORD_END_NS] = values[TL_RECORD_START_NS];
+    else if (values[TL_RECORD_END_NS] == TL_MISSING)
+        values[TL_RECORD_END_NS] = TL_MAX(values[TL_RECORD_START_NS], r->latest_ns);
+    return type == NVTX_MARK || type == NVTX_PUSH_POP || type == NVTX_START_END;
+}
+
+typedef struct {
+    const char *name;
+    tl_kind kind;
+    const tl_database_column *columns;
+    bool (*complete)(reader *r, const tl_rows *rows, tl_record *record); /* false: no event */
+} event_table;
+
+static const event_table event_tables[] = {
+    {"CUPTI_ACTIVITY_KIND_RUNTIME", TL_KIND_API, call_columns, complete_call},
+    {"CUPTI_ACTIVITY_KIND_KERNEL", TL_KIND_KERNEL, kernel_columns, complete_kernel},
+    {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", TL_KIND_KERNEL, span_columns, complete_graph},
+    {"CUPTI_ACTIVITY_KIND_MEMCPY", TL_KIND_MEMCPY, copy_columns, complete_copy},
+    {"CUPTI_ACTIVITY_KIND_MEMSET", TL_KIND_MEMSET, span_columns, complete_memset},
+    {"NVTX_EVENTS", TL_KIND_RANGE, range_columns, complete_range},
+};
+
+static void read_events(reader *r, const event_table *table) {
+    for (tl_rows rows = open_rows(r, table->name, table->columns); tl_rows_next(&rows, r->error);) {
+        tl_record record;
+        tl_row_fill(&rows, table->kind, &record);
+        if (!table->complete(r, &rows, &record))
+            continue;
+        int64_t global_id = tl_row_integer(&rows, GLOBAL_ID);
+        record.values[TL_RECORD_PROCESS] = process_of(global_id);
+        if (!tl_kind_is_gpu(table->kind)) {
+            record.values[TL_RECORD_THREAD] = thread_of(global_id);
+            tl_map_set(&r->threads, (uint64_t)global_id, 0);
+            tl_map_set(&r->processes, (uint64_t)process_of(global_id), 0);
+        }
+        if (table->kind != TL_KIND_RANGE)
+            r->latest_ns = TL_MAX(r->latest_ns, record.values[TL_RECORD_END_NS]);
+        tl_recorder_put(&r->recorder, &record, r->error);
+    }
+}
+
+/* The tables list every process and thread of the machine. */
+static void read_names(reader *r) {
+    static const tl_database_column process_columns[] = {{"globalPid"}, {"name"}, {0}};
+    static const tl_database_column thread_columns[] = {{"globalTid"}, {"nameId"}, {0}};
+    for (tl_rows rows = open_rows(r, "PROCESSES", process_columns);
+         tl_rows_next(&rows, r->error);) {
+        int64_t process = process_of(tl_row_integer(&rows, GLOBAL_ID));
+        if (tl_map_get(&r->processes, (uint64_t)process) != TL_NONE)
+            tl_recorder_put_name(&r->recorder, process, TL_MISSING, tl_row_text(&rows, 1));
+    }
+    for (tl_rows rows = open_rows(r, "ThreadNames", thread_columns);
+         tl_rows_next(&rows, r->error);) {
+        int64_t id = tl_row_integer(&rows, GLOBAL_ID);
+        if (id != TL_MISSING && tl_map_get(&r->threads, (uint64_t)id) != TL_NONE)
+            tl_recorder_put_name(&r->recorder, process_of(id), thread_of(id),
+                                 string_in(r, &rows, 1));
+    }
+}
+
+static void read_devices(reader *r) {
+    enum { ID, NAME, UNITS, MEMORY, CHIP };
+    static const tl_database_column columns[] = {{"id"},          {"name"},     {"smCount"},
+                                                 {"totalMemory"}, {"chipName"}, {0}};
+    for (tl_rows rows = open_rows(r, "TARGET_INFO_GPU", columns); tl_rows_next(&rows, r->error);)
+        tl_recorder_put_device(&r->recorder,
+                               &(tl_device){.id = tl_row_integer(&rows, ID),
+                                            .compute_units = tl_row_integer(&rows, UNITS),
+                                            .memory_bytes = tl_row_integer(&rows, MEMORY),
+                                            .handle = TL_MISSING,
+                                            .name = tl_row_text(&rows, NAME),
+                                            .architecture = tl_row_text(&rows, CHIP)});
+}
+
+static void read_session(reader *r) {
+    static const tl_database_column columns[] = {{"utcEpochNs"}, {0}};
+    for (tl_rows rows = open_rows(r, "TARGET_INFO_SESSION_START_TIME", columns);
+         tl_rows_next(&rows, r->error);)
+        tl_recorder_put_meta(&r->recorder, "base_time", tl_row_integer(&rows, 0));
+}
+
+/* Columns are found by name, so a newer schema is worth trying. */
+static void check_version(reader *r) {
+    tl_source *source = r->database.source;
+    tl_text version = tl_database_lookup(&r->database, "META_DATA_EXPORT", "name",
+                                         "EXPORT_SCHEMA_VERSION", &r->arena, r->error);
+    tl_text rest = version;
+    tl_text major;
+    if (tl_text_split(&rest, '.', &major) && tl_value_integer(major, INT64_MAX) > NEWEST_SCHEMA) {
+        tl_text detail = tl_arena_format(&r->arena, "version %.*s", TL_BRIEF(version));
+        tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name),
+                &(tl_warning){&newer_schema, .detail = detail});
+    }
+}
+
+static void read_database(reader *r) {
+    if (!tl_database_has_table(&r->database, "StringIds")) {
+        tl_error_set(
+            r->error, TL_EXIT_FAILURE,
+            "%s: this SQLite database is not a trace; tl reads rocprofv3's rocpd files and "
+            "the output of `nsys export --type sqlite`",
+            r->database.source->name);
+        return;
+    }
+    tl_recorder_open(&r->recorder, r->database.source);
+    check_version(r);
+    read_session(r);
+    read_devices(r);
+    read_strings(r);
+    for (size_t i = 0; i < TL_COUNT_OF(event_tables); i++)
+        read_events(r, &event_tables[i]);
+    read_names(r);
+    tl_recorder_close(&r->recorder);
+}
+
+static bool read_source(tl_source *source, tl_error *error) {
+    reader r = {.error = error, .latest_ns = TL_MISSING};
+    if (tl_database_open(&r.database, source, error))
+        read_database(&r);
+    tl_database_close(&r.database);
+    tl_map_free(&r.string_of_id);
+    TL_RELEASE(r.strings);
+    tl_map_free(&r.processes);
+    tl_map_free(&r.threads);
+    tl_buffer_free(&r.name);
+    tl_arena_free(&r.arena);
+    return !error->failed;
+}
+
+/* Any other database is claimed too, to say what is wrong with it. */
+static tl_claim claim(tl_source *source, tl_text head) {
+    if (tl_source_has_table(source, head, "StringIds"))
+        return TL_CLAIM_SURE;
+    return tl_source_is_database(source, head) ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
+}
+
+const tl_format tl_format_nsight = {"nsight", claim, read_source};

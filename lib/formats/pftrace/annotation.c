@@ -1,0 +1,160 @@
+#include "formats/pftrace/annotation.h"
+
+#include <math.h>
+
+#include "formats/wire.h"
+#include "json/quote.h"
+
+/* The fields of DebugAnnotation. */
+enum {
+    NAME_ID = 1,
+    FLAG = 2,
+    UNSIGNED = 3,
+    SIGNED = 4,
+    DOUBLE = 5,
+    STRING = 6,
+    POINTER = 7,
+    JSON_TEXT = 9,
+    NAME = 10,
+    MEMBER = 11,
+    ITEM = 12,
+    STRING_ID = 17,
+};
+
+/* Values nested deeper are written as null. */
+enum { DEEPEST = 16 };
+
+typedef struct {
+    tl_text name;
+    tl_argument argument;
+    uint32_t type; /* the field that gave the value, or 0 */
+    uint64_t bits;
+    tl_text text;
+} annotation;
+
+static bool decode(const tl_sequence *sequence, tl_text message, annotation *out) {
+    *out = (annotation){0};
+    const tl_interned *string;
+    tl_wire_field field;
+    while (message.size && tl_wire_next(&message, &field) == TL_WIRE_TAKEN) {
+        switch (field.number) {
+        case NAME_ID:
+            if (!(string = tl_sequence_find(sequence, TL_INTERNED_ARGUMENT_NAME, field.value)))
+                return false;
+            out->name = tl_sequence_text(sequence, string);
+            out->argument = string->argument;
+            break;
+        case NAME:
+            out->name = field.bytes;
+            out->argument = tl_argument_named(field.bytes);
+            break;
+        case STRING_ID:
+            if (!(string = tl_sequence_find(sequence, TL_INTERNED_VALUE, field.value)))
+                return false;
+            out->type = STRING;
+            out->text = tl_sequence_text(sequence, string);
+            break;
+        case FLAG:
+        case UNSIGNED:
+        case SIGNED:
+        case DOUBLE:
+        case STRING:
+        case POINTER:
+        case JSON_TEXT:
+        case MEMBER:
+        case ITEM:
+            out->type = field.number;
+            out->bits = field.value;
+            out->text = field.bytes;
+            break;
+        default: break;
+        }
+    }
+    return !message.size;
+}
+
+static double double_of(const annotation *value) {
+    double number;
+    memcpy(&number, &value->bits, sizeof number);
+    return number;
+}
+
+/* JSON text stays a string, since nothing vouches for it. */
+static void put_scalar(tl_buffer *out, const annotation *value) {
+    if (value->type == FLAG)
+        tl_put_string(out, value->bits ? "true" : "false");
+    else if (value->type == SIGNED || (value->type == UNSIGNED && value->bits <= INT64_MAX))
+        tl_put_integer(out, (int64_t)value->bits);
+    else if (value->type == UNSIGNED || value->type == POINTER)
+        tl_put_format(out, value->type == POINTER ? "\"0x%llx\"" : "%llu",
+                      (unsigned long long)value->bits);
+    else if (value->type == DOUBLE && isfinite(double_of(value)))
+        tl_put_double(out, double_of(value));
+    else if (value->type == STRING || value->type == JSON_TEXT)
+        tl_put_json_string(out, value->text);
+    else
+        tl_put_string(out, "null");
+}
+
+/* A dictionary or array that is being written. */
+typedef struct {
+    tl_text rest;
+    uint32_t type;
+    bool begun;
+} level;
+
+/* Closes the levels that have no more children, and begins the next child. False if none is left.
+ */
+static bool next_child(level *levels, size_t *depth, tl_buffer *out, tl_text *child) {
+    for (; *depth; --*depth) {
+        level *top = &levels[*depth - 1];
+        if (tl_wire_next_bytes(&top->rest, top->type, child)) {
+            if (top->begun)
+                tl_put_char(out, ',');
+            top->begun = true;
+            return true;
+        }
+        tl_put_char(out, top->type == MEMBER ? '}' : ']');
+    }
+    return false;
+}
+
+static bool put_value(const tl_sequence *sequence, tl_text message, tl_buffer *out) {
+    level levels[DEEPEST];
+    size_t depth = 0;
+    do {
+        annotation value;
+        if (!decode(sequence, message, &value))
+            return false;
+        if (depth && levels[depth - 1].type == MEMBER) {
+            tl_put_json_string(out, value.name);
+            tl_put_char(out, ':');
+        }
+        if ((value.type == MEMBER || value.type == ITEM) && depth < DEEPEST) {
+            levels[depth++] = (level){message, value.type};
+            tl_put_char(out, value.type == MEMBER ? '{' : '[');
+        } else {
+            put_scalar(out, &value);
+        }
+    } while (next_child(levels, &depth, out, &message));
+    return true;
+}
+
+bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
+    annotation value;
+    if (!decode(sequence, message, &value))
+        return false;
+    if (value.argument == TL_ARGUMENT_FOREIGN) {
+        if (!value.name.size)
+            return true;
+        tl_put_foreign_key(&slice->tags, value.name);
+        return put_value(sequence, message, &slice->tags);
+    }
+    if (value.type == UNSIGNED || value.type == SIGNED)
+        tl_slice_set_integer(slice, value.argument, (int64_t)value.bits);
+    else if (value.type == STRING || value.type == JSON_TEXT)
+        tl_slice_set_text(slice, value.argument, value.text);
+    else if (value.type == DOUBLE && fabs(double_of(&value)) < 0x1p62)
+        tl_slice_set_integer(slice, value.argument, (int64_t)double_of(&value));
+    return true;
+}

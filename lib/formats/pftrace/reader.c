@@ -1,0 +1,127 @@
+/* Perfetto's .pftrace: a run of packets, some of which hold more packets, compressed. */
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "formats/pftrace/packet.h"
+
+enum { TRACE_PACKET = 1, LARGEST_PACKET = 64 << 20, INFLATE_STEP = 1 << 16 };
+
+typedef struct {
+    tl_pftrace trace;
+    tl_buffer expanded;
+} reader;
+
+static bool inflate_all(tl_text bytes, tl_buffer *out) {
+    z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.size};
+    int status = inflateInit(&stream);
+    while (status == Z_OK && out->size < LARGEST_PACKET) {
+        stream.next_out = (Bytef *)tl_buffer_reserve(out, INFLATE_STEP);
+        stream.avail_out = INFLATE_STEP;
+        status = inflate(&stream, Z_NO_FLUSH);
+        out->size += INFLATE_STEP - stream.avail_out;
+    }
+    inflateEnd(&stream);
+    return status == Z_STREAM_END;
+}
+
+static bool expand_zstd(reader *r, tl_text bytes) {
+    tl_input input;
+    tl_input_from_memory(&input, bytes, 0);
+    input.name = r->trace.recorder.source->name;
+    while (r->expanded.size < LARGEST_PACKET && tl_input_more(&input)) {
+        tl_put(&r->expanded, tl_input_window(&input));
+        input.at = input.end;
+    }
+    bool whole = tl_input_check(&input, r->trace.error) && !tl_input_damage(&input) &&
+                 r->expanded.size < LARGEST_PACKET;
+    tl_input_close(&input);
+    return whole;
+}
+
+static bool is_packet(const tl_wire_field *field) {
+    return field->number == TRACE_PACKET && field->type == TL_WIRE_BYTES;
+}
+
+static bool is_compressed(const tl_packet *packet) {
+    return packet->deflated.data || packet->zstd.data;
+}
+
+/* Nothing is used unless the checksum holds. Writers compress once, so deeper is damage. */
+static bool read_compressed(reader *r, const tl_packet *outer) {
+    r->expanded.size = 0;
+    if (!(outer->deflated.data ? inflate_all(outer->deflated, &r->expanded)
+                               : expand_zstd(r, outer->zstd)))
+        return false;
+    tl_text rest = tl_buffer_text(&r->expanded);
+    bool sound = true;
+    for (tl_text bytes;
+         !r->trace.error->failed && tl_wire_next_bytes(&rest, TRACE_PACKET, &bytes);) {
+        tl_packet packet;
+        sound &= tl_packet_decode(bytes, &packet) && !is_compressed(&packet) &&
+                 tl_pftrace_apply(&r->trace, &packet);
+    }
+    return sound && !rest.size;
+}
+
+static void read_packet(reader *r, tl_text bytes) {
+    tl_packet packet;
+    bool sound = tl_packet_decode(bytes, &packet) &&
+                 (is_compressed(&packet) ? read_compressed(r, &packet)
+                                         : tl_pftrace_apply(&r->trace, &packet));
+    if (!sound)
+        tl_doubt(&r->trace.recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
+                 "first: the packet at byte %llu", (unsigned long long)r->trace.offset);
+}
+
+/* The window grows only as bytes arrive, whatever length a packet states. */
+static tl_wire_status read_packets(reader *r, tl_input *input) {
+    while (!r->trace.error->failed) {
+        tl_text rest = tl_input_window(input);
+        tl_wire_field field;
+        tl_wire_status status = tl_wire_next(&rest, &field);
+        r->trace.offset = tl_input_offset(input);
+        if (status == TL_WIRE_CORRUPT || (field.number && !is_packet(&field)) ||
+            field.value > LARGEST_PACKET)
+            return TL_WIRE_CORRUPT;
+        if (status == TL_WIRE_TAKEN) {
+            read_packet(r, field.bytes);
+            input->at = rest.data;
+        } else if (!tl_input_more(input)) {
+            return status;
+        }
+    }
+    return TL_WIRE_END;
+}
+
+static bool read_source(tl_source *source, tl_error *error) {
+    reader r = {.trace.error = error};
+    tl_recorder_open(&r.trace.recorder, source);
+    tl_wire_status status = read_packets(&r, source->input);
+    tl_pftrace_finish(&r.trace);
+    if (tl_input_check(source->input, error) && status != TL_WIRE_END)
+        tl_recorder_stop(&r.trace.recorder,
+                         status == TL_WIRE_CUT ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED,
+                         r.trace.offset, error);
+    tl_recorder_close(&r.trace.recorder);
+    tl_buffer_free(&r.expanded);
+    return !error->failed;
+}
+
+/* An XPlane file is a run of field 1 too, but a plane has no field above 6, and begins with its id
+ * or name. Text that begins with a newline is no sound message. */
+static tl_claim claim(tl_source *source, tl_text head) {
+    (void)source;
+    tl_wire_field first;
+    tl_wire_status status = tl_wire_next(&head, &first);
+    if (!is_packet(&first) || !first.bytes.size)
+        return TL_CLAIM_NONE;
+    bool opens_well = tl_packet_opens_file(first.bytes);
+    if (status != TL_WIRE_TAKEN)
+        return opens_well ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
+    tl_packet packet;
+    bool ours = tl_packet_decode(first.bytes, &packet) &&
+                (opens_well || packet.has_sequence || packet.has_timestamp || packet.track.data);
+    return ours ? TL_CLAIM_SURE : TL_CLAIM_NONE;
+}
+
+const tl_format tl_format_pftrace = {"pftrace", claim, read_source};

@@ -1,0 +1,334 @@
+#include "formats/record.h"
+
+#include "stream/escape.h"
+
+/* Correlation ids are unique only within a process, but one source links by them alone. So those
+ * of a source's Nth process are raised by N times this. */
+#define CORRELATION_STRIDE INT64_C(1000000000000)
+
+enum { AXES = 3 };
+
+/* Where PyTorch's profiler has a name for a value, that is its tag. */
+static const char *const tag_keys[TL_RECORD_FIELD_COUNT] = {
+    [TL_RECORD_PROCESS] = "process",
+    [TL_RECORD_THREAD] = "thread",
+    [TL_RECORD_DEVICE] = "device",
+    [TL_RECORD_STREAM] = "stream",
+    [TL_RECORD_QUEUE] = "queue",
+    [TL_RECORD_DISPATCH] = "dispatch",
+    [TL_RECORD_OPERATION] = "operation",
+    [TL_RECORD_GRAPH] = "graph id",
+    [TL_RECORD_BYTES] = "bytes",
+    [TL_RECORD_SOURCE_AGENT] = "src_agent",
+    [TL_RECORD_TARGET_AGENT] = "dst_agent",
+    [TL_RECORD_SHARED_BYTES] = "shared memory",
+    [TL_RECORD_SCRATCH_BYTES] = "scratch",
+    [TL_RECORD_REGISTERS] = "registers per thread",
+    [TL_RECORD_ACCUMULATION_REGISTERS] = "agprs",
+    [TL_RECORD_SCALAR_REGISTERS] = "sgprs",
+};
+
+/* The first word that a domain's name holds decides. */
+static const struct {
+    const char *word;
+    tl_kind kind;
+    const char *domain;
+} domains[] = {
+    {"hip_", TL_KIND_API, NULL},       {"hsa_", TL_KIND_API, "hsa"},
+    {"rccl_", TL_KIND_API, "rccl"},    {"marker", TL_KIND_RANGE, NULL},
+    {"cuda_api", TL_KIND_API, "cuda"}, {"cupti", TL_KIND_API, "cuda"},
+    {"_api", TL_KIND_API, "other"},
+};
+
+/* What some formats add to the name of a kernel, after the symbol of its descriptor. */
+static const char *const descriptor_suffixes[] = {" [clone .kd]", ".kd"};
+
+void tl_record_clear(tl_record *record, tl_kind kind) {
+    record->kind = kind;
+    for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++)
+        record->values[field] = TL_MISSING;
+    record->name = record->short_name = record->tags = TL_ABSENT;
+    record->domain = NULL;
+}
+
+void tl_record_set_domain(tl_record *record, tl_text domain) {
+    record->kind = TL_KIND_RANGE;
+    record->domain = NULL;
+    for (size_t i = 0; i < TL_COUNT_OF(domains); i++) {
+        if (tl_text_has_any_case(domain, domains[i].word)) {
+            record->kind = domains[i].kind;
+            record->domain = domains[i].domain;
+            return;
+        }
+    }
+}
+
+int64_t tl_agent_number(tl_text text) {
+    size_t start = text.size;
+    while (start && tl_is_digit(text.data[start - 1]))
+        start--;
+    int64_t number;
+    return tl_parse_integer(tl_text_after(text, start), &number) ? number : TL_MISSING;
+}
+
+static int64_t either(int64_t value, int64_t fallback) {
+    return value == TL_MISSING ? fallback : value;
+}
+
+/* Numbers keys in order of first appearance. True if this one is new. */
+static bool enrol(tl_map *map, uint64_t key, uint32_t *place) {
+    *place = tl_map_get(map, key);
+    if (*place != TL_NONE)
+        return false;
+    *place = (uint32_t)map->count;
+    tl_map_set(map, key, *place);
+    return true;
+}
+
+static tl_buffer *begin_fact(tl_recorder *recorder, tl_fact_kind kind) {
+    tl_buffer *out = &recorder->source->output->buffer;
+    tl_put_fact(out, kind, recorder->source->rank);
+    return out;
+}
+
+static void put_known(tl_buffer *out, const char *key, int64_t value) {
+    if (value != TL_MISSING)
+        tl_put_tag_integer(out, key, value);
+}
+
+void tl_recorder_open(tl_recorder *recorder, tl_source *source) {
+    *recorder = (tl_recorder){.source = source};
+    tl_source_begin(source, -1);
+    /* These profilers record GPU work whether or not they trace the calls that launch it. */
+    tl_put_string(begin_fact(recorder, TL_FACT_META), "\tcount_unlinked=true\n");
+}
+
+void tl_recorder_close(tl_recorder *recorder) {
+    tl_map_free(&recorder->origins);
+    tl_map_free(&recorder->described);
+    tl_map_free(&recorder->devices);
+    tl_map_free(&recorder->streams);
+}
+
+bool tl_recorder_stop(tl_recorder *recorder, tl_trust why, uint64_t offset, tl_error *error) {
+    tl_source *source = recorder->source;
+    if (!source->next_uid)
+        return tl_fail(error,
+                       "%s:byte %llu: the file is %s before its first event; copy or record it "
+                       "again",
+                       source->name, (unsigned long long)offset,
+                       why == TL_TRUST_TRUNCATED ? "truncated" : "corrupt");
+    tl_doubt(&source->doubts, why, 1, 0, "everything from byte %llu on",
+             (unsigned long long)offset);
+    return true;
+}
+
+bool tl_recorder_end_json(tl_recorder *recorder, const tl_json_cursor *cursor,
+                          tl_json_result result, tl_error *error) {
+    if (!tl_input_check(cursor->input, error))
+        return false;
+    if (cursor->repairs)
+        tl_doubt(&recorder->source->doubts, TL_TRUST_REPAIRED, (int64_t)cursor->repairs, 0,
+                 "first: byte %llu", (unsigned long long)cursor->first_repair);
+    uint64_t offset = tl_input_offset(cursor->input);
+    if (cursor->truncated || result == TL_JSON_CUT)
+        return tl_recorder_stop(recorder, TL_TRUST_TRUNCATED, offset, error);
+    if (result == TL_JSON_GARBLED)
+        return tl_recorder_stop(recorder, TL_TRUST_GARBLED, offset, error);
+    return result == TL_JSON_READ || tl_json_fail(cursor, result, error);
+}
+
+void tl_recorder_put_meta(tl_recorder *recorder, const char *key, int64_t value) {
+    if (value == TL_MISSING)
+        return;
+    tl_buffer *out = begin_fact(recorder, TL_FACT_META);
+    tl_put_tag_integer(out, key, value);
+    tl_put_char(out, '\n');
+}
+
+void tl_recorder_put_device(tl_recorder *recorder, const tl_device *device) {
+    uint32_t place;
+    if (!enrol(&recorder->described, (uint64_t)device->id, &place))
+        return;
+    tl_buffer *out = begin_fact(recorder, TL_FACT_DEVICE);
+    put_known(out, "id", device->id);
+    tl_text name = device->name.size ? device->name : device->architecture;
+    if (name.size)
+        tl_put_tag_text(out, "name", name);
+    put_known(out, "totalGlobalMem", device->memory_bytes);
+    put_known(out, "numSms", device->compute_units);
+    if (device->architecture.size)
+        tl_put_tag_text(out, "architecture", device->architecture);
+    put_known(out, "handle", device->handle);
+    tl_put_char(out, '\n');
+}
+
+void tl_recorder_put_name(tl_recorder *recorder, int64_t process, int64_t thread, tl_text name) {
+    if (!name.size)
+        return;
+    tl_buffer *out = begin_fact(recorder, thread == TL_MISSING ? TL_FACT_PROCESS : TL_FACT_THREAD);
+    tl_put_tag_integer(out, "pid", either(process, 0));
+    put_known(out, "tid", thread);
+    tl_put_tag_text(out, "name", name);
+    tl_put_char(out, '\n');
+}
+
+/* A copy is drawn on the GPU that it reads, or from the host on the GPU that it writes. */
+static int64_t device_of(const tl_record *record) {
+    const int64_t *values = record->values;
+    int64_t device = either(values[TL_RECORD_DEVICE], values[TL_RECORD_AGENT]);
+    if (device != TL_MISSING)
+        return device;
+    bool from_host = tl_text_has(record->name, "HOST_TO");
+    return either(values[from_host ? TL_RECORD_TARGET_AGENT : TL_RECORD_SOURCE_AGENT], 0);
+}
+
+/* Without streams, kernels are drawn by queue, and copies, which have none, beside the queues. */
+static int64_t lane_of(const tl_record *record) {
+    int64_t queue =
+        either(record->values[TL_RECORD_QUEUE], record->kind == TL_KIND_KERNEL ? 0 : -1);
+    return either(record->values[TL_RECORD_STREAM], queue);
+}
+
+/* Names each GPU and stream once, for viewers. */
+static void introduce(tl_recorder *recorder, const tl_record *record, int64_t device,
+                      int64_t lane) {
+    uint32_t place;
+    if (!enrol(&recorder->streams, tl_pair((uint32_t)device, (uint32_t)lane), &place))
+        return;
+    if (enrol(&recorder->devices, (uint64_t)device, &place))
+        tl_put_format(begin_fact(recorder, TL_FACT_PROCESS),
+                      "\tpid=%lld\tname=\"GPU %lld\"\tlabel=\"GPU %lld\"\n", (long long)device,
+                      (long long)device, (long long)device);
+    tl_buffer *out = begin_fact(recorder, TL_FACT_THREAD);
+    tl_put_format(out, "\tpid=%lld\ttid=%lld\tname=", (long long)device, (long long)lane);
+    bool has_stream = record->values[TL_RECORD_STREAM] != TL_MISSING;
+    if (!has_stream && lane < 0)
+        tl_put_string(out, "\"copies\"\n");
+    else
+        tl_put_format(out, "\"%s %lld\"\n", has_stream ? "stream" : "queue", (long long)lane);
+}
+
+static int64_t correlation_of(tl_recorder *recorder, const int64_t *values) {
+    uint32_t place;
+    int64_t raise;
+    enrol(&recorder->origins, (uint64_t)either(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]),
+          &place);
+    if (values[TL_RECORD_CORRELATION] == TL_MISSING ||
+        __builtin_mul_overflow(CORRELATION_STRIDE, place, &raise))
+        return TL_MISSING;
+    return tl_add(values[TL_RECORD_CORRELATION], raise);
+}
+
+static void put_axes(tl_buffer *out, const char *key, const int64_t *axes) {
+    if (axes[0] == TL_MISSING)
+        return;
+    tl_put_tag(out, key, TL_TEXT("["));
+    for (size_t axis = 0; axis < AXES; axis++) {
+        tl_put_integer(out, either(axes[axis], 1));
+        tl_put_char(out, axis + 1 < AXES ? ',' : ']');
+    }
+}
+
+/* `grid` is always in blocks. Work-items are given too if they do not fill the last block. */
+static void put_geometry(tl_buffer *out, const int64_t *values) {
+    const int64_t *block = values + TL_RECORD_BLOCK_X;
+    const int64_t *work = values + TL_RECORD_WORK_X;
+    int64_t grid[AXES];
+    memcpy(grid, values + TL_RECORD_GRID_X, sizeof grid);
+    bool whole = true;
+    for (size_t axis = 0; axis < AXES; axis++) {
+        if (work[axis] == TL_MISSING)
+            continue;
+        bool partial = block[axis] <= 0 || work[axis] % block[axis] != 0;
+        if (block[axis] > 0)
+            grid[axis] = work[axis] / block[axis] + partial;
+        whole = whole && !partial;
+    }
+    put_axes(out, "grid", grid);
+    put_axes(out, "block", block);
+    if (!whole)
+        put_axes(out, "work_items", work);
+}
+
+/* A kernel has one name in all formats; what this one added to it stays in a tag. */
+static void put_kernel_name(tl_buffer *out, tl_text name) {
+    for (size_t i = 0; i < TL_COUNT_OF(descriptor_suffixes); i++) {
+        tl_text suffix = tl_text_of(descriptor_suffixes[i]);
+        if (name.size > suffix.size && tl_text_ends(name, descriptor_suffixes[i])) {
+            tl_put_escaped(out, tl_text_first(name, name.size - suffix.size));
+            tl_put_tag_text(out, "suffix", suffix);
+            return;
+        }
+    }
+    tl_put_escaped(out, name);
+}
+
+static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
+    const int64_t *values = record->values;
+    tl_put(out, record->tags);
+    if (record->kind == TL_KIND_RANGE)
+        return;
+    put_known(out, "corr", correlation_of(recorder, values));
+    if (record->domain)
+        tl_put_tag(out, "domain", tl_text_of(record->domain));
+    put_geometry(out, values);
+    size_t first = tl_kind_is_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
+    for (size_t field = first; field < TL_RECORD_FIELD_COUNT; field++)
+        put_known(out, tag_keys[field], values[field]);
+    if (record->short_name.size && !tl_text_equal(record->short_name, record->name))
+        tl_put_tag_text(out, "short_name", record->short_name);
+}
+
+static bool has_sound_times(tl_source *source, const tl_record *record) {
+    int64_t start_ns = record->values[TL_RECORD_START_NS];
+    int64_t end_ns = record->values[TL_RECORD_END_NS];
+    bool placed = start_ns > -TL_TIME_LIMIT_NS && start_ns < TL_TIME_LIMIT_NS;
+    if (placed && end_ns >= start_ns && end_ns < TL_TIME_LIMIT_NS &&
+        end_ns - start_ns < TL_TIME_LIMIT_NS)
+        return true;
+    tl_doubt(&source->doubts, placed ? TL_TRUST_BAD_DURATION : TL_TRUST_NO_TIMESTAMP, 1, 0,
+             "first: %.*s", TL_BRIEF(record->name));
+    return false;
+}
+
+static void put_field(tl_buffer *out, int64_t value) {
+    tl_put_char(out, '\t');
+    tl_put_integer(out, value);
+}
+
+bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *error) {
+    tl_source *source = recorder->source;
+    const int64_t *values = record->values;
+    if (source->next_uid == TL_ROOT - 1)
+        return tl_fail(error, "%s: too many events to number; record a shorter window",
+                       source->name);
+    uint32_t uid = source->next_uid++;
+    if (!has_sound_times(source, record) || !tl_source_wants(source, record->kind))
+        return true;
+    bool on_gpu = tl_kind_is_gpu(record->kind);
+    int64_t pid = on_gpu ? device_of(record) : either(values[TL_RECORD_PROCESS], 0);
+    int64_t tid = on_gpu ? lane_of(record) : either(values[TL_RECORD_THREAD], 0);
+    if (on_gpu)
+        introduce(recorder, record, pid, tid);
+
+    tl_buffer *out = &source->output->buffer;
+    tl_put_string(out, tl_kind_name(record->kind));
+    put_field(out, source->rank);
+    put_field(out, uid);
+    tl_put_string(out, "\t.");
+    put_field(out, pid);
+    put_field(out, tid);
+    tl_put_char(out, '\t');
+    tl_put_time(out, values[TL_RECORD_START_NS]);
+    tl_put_char(out, '\t');
+    tl_put_time(out, values[TL_RECORD_END_NS] - values[TL_RECORD_START_NS]);
+    tl_put_char(out, '\t');
+    if (record->kind == TL_KIND_KERNEL)
+        put_kernel_name(out, record->name);
+    else
+        tl_put_escaped(out, record->name);
+    put_tags(recorder, record, out);
+    tl_put_char(out, '\n');
+    return tl_output_drain(source->output, error);
+}

@@ -1,0 +1,225 @@
+#include "formats/rocprof_csv/file.h"
+
+/* The text of a marker may hold newlines. */
+enum { MOST_LINES_IN_ROW = 32, LONGEST_LINE = 16 << 20 };
+
+typedef struct {
+    tl_csv_run *run;
+    tl_input *input;
+    tl_csv_header header;
+    tl_csv_row row;
+    tl_id origin;
+    uint64_t line_number, sound_rows, first_bad_line;
+    tl_error *error;
+} reader;
+
+void tl_csv_run_close(tl_csv_run *run) {
+    tl_recorder_close(&run->recorder);
+    tl_strings_free(&run->origins);
+    TL_RELEASE(run->process_of_origin);
+    TL_RELEASE(run->gpus);
+    TL_RELEASE(run->cpus);
+}
+
+tl_csv_kind tl_csv_kind_of(tl_text head) {
+    tl_csv_row row;
+    tl_csv_row_open(&row);
+    tl_csv_kind kind = tl_csv_find_header(head, &row).kind;
+    tl_csv_row_close(&row);
+    return kind;
+}
+
+static tl_id origin_named(tl_csv_run *run, tl_text name) {
+    tl_id origin = tl_intern(&run->origins, name);
+    if (origin == run->process_of_origin.count)
+        TL_PUSH(run->process_of_origin, TL_MISSING);
+    return origin;
+}
+
+static tl_text cell(const reader *r, size_t column) {
+    uint32_t place = r->header.places[column];
+    return place == TL_NONE ? TL_ABSENT : r->row.cells.items[place];
+}
+
+/* A tool that has held a column as floats writes 12 as 12.0. */
+static int64_t integer_cell(const reader *r, size_t column) {
+    tl_text text = tl_text_trim(cell(r, column));
+    if (tl_text_ends(text, ".0"))
+        text.size -= strlen(".0");
+    int64_t value;
+    return tl_parse_integer(text, &value) ? value : TL_MISSING;
+}
+
+/* "GPU 0" is the first GPU of the file of agents, if there is one. */
+static int64_t agent_cell(const reader *r, size_t column) {
+    tl_text text = tl_text_trim(cell(r, column));
+    int64_t number = integer_cell(r, column);
+    if (number == TL_MISSING)
+        number = tl_agent_number(text);
+    if (tl_text_starts(text, "GPU") && (uint64_t)number < r->run->gpus.count)
+        return r->run->gpus.items[number];
+    if (tl_text_starts(text, "CPU") && (uint64_t)number < r->run->cpus.count)
+        return r->run->cpus.items[number];
+    return number;
+}
+
+static void put_agent(reader *r) {
+    int64_t id = integer_cell(r, TL_CSV_LOGICAL_NODE);
+    if (id == TL_MISSING)
+        id = integer_cell(r, TL_CSV_NODE);
+    if (!tl_text_is(cell(r, TL_CSV_AGENT_TYPE), "GPU")) {
+        TL_PUSH(r->run->cpus, id);
+        return;
+    }
+    TL_PUSH(r->run->gpus, id);
+    tl_recorder_put_device(&r->run->recorder,
+                           &(tl_device){.id = id,
+                                        .compute_units = integer_cell(r, TL_CSV_COMPUTE_UNITS),
+                                        .memory_bytes = TL_MISSING,
+                                        .handle = TL_MISSING,
+                                        .name = cell(r, TL_CSV_PRODUCT),
+                                        .architecture = cell(r, TL_CSV_ARCHITECTURE)});
+}
+
+static void put_event(reader *r) {
+    tl_record record;
+    tl_record_clear(&record, r->header.kind == TL_CSV_KERNELS ? TL_KIND_KERNEL : TL_KIND_MEMCPY);
+    int64_t *values = record.values;
+    for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++) {
+        bool agent = field == TL_RECORD_AGENT || field == TL_RECORD_SOURCE_AGENT ||
+                     field == TL_RECORD_TARGET_AGENT;
+        if (r->header.places[field] != TL_NONE)
+            values[field] = agent ? agent_cell(r, field) : integer_cell(r, field);
+    }
+    record.name = r->row.cells.items[r->header.name_place];
+    if (r->header.kind == TL_CSV_CALLS) {
+        tl_text domain = cell(r, TL_CSV_DOMAIN);
+        tl_record_set_domain(&record, domain.data ? domain : TL_TEXT("hip_api"));
+    }
+    tl_text guid = cell(r, TL_CSV_GUID);
+    tl_id origin = guid.data ? origin_named(r->run, guid) : r->origin;
+    values[TL_RECORD_ORIGIN] = origin;
+    int64_t *process = &r->run->process_of_origin.items[origin];
+    if (values[TL_RECORD_PROCESS] == TL_MISSING)
+        values[TL_RECORD_PROCESS] = *process;
+    *process = values[TL_RECORD_PROCESS];
+    tl_recorder_put(&r->run->recorder, &record, r->error);
+}
+
+static bool is_row(reader *r, tl_text text) {
+    return tl_csv_split(&r->row, tl_csv_without_return(text), r->header.cell_count,
+                        r->header.name_place) &&
+           (r->header.kind == TL_CSV_AGENTS || (integer_cell(r, TL_RECORD_START_NS) != TL_MISSING &&
+                                                integer_cell(r, TL_RECORD_END_NS) != TL_MISSING));
+}
+
+/* The distance from the input's place to the end of the line that holds byte `from`. That is the
+ * size of the window if the last line has no newline. */
+static size_t line_end(reader *r, size_t from) {
+    for (size_t searched = from;;) {
+        tl_text window = tl_input_window(r->input);
+        const char *newline = memchr(window.data + searched, '\n', window.size - searched);
+        if (newline)
+            return (size_t)(newline - window.data);
+        searched = window.size;
+        if (searched - from > LONGEST_LINE)
+            tl_error_set(
+                r->error, TL_EXIT_FAILURE,
+                "%s:%llu: the line is longer than %d MB; give the file that rocprofv3 wrote",
+                r->input->name, (unsigned long long)r->line_number, LONGEST_LINE >> 20);
+        if (r->error->failed || !tl_input_more(r->input))
+            return searched;
+    }
+}
+
+static bool is_last_line(const reader *r, size_t end) {
+    return end == tl_input_window(r->input).size;
+}
+
+/* Tries the lines after the one that ends at `end` as the rest of its row. Stops at one that is a
+ * row itself, so that a damaged line does not swallow a sound one. */
+static bool join_lines(reader *r, size_t *end) {
+    size_t last = *end;
+    for (size_t added = 1; added < MOST_LINES_IN_ROW && !is_last_line(r, last); added++) {
+        size_t start = last + 1;
+        last = line_end(r, start);
+        const char *at = r->input->at;
+        if (is_row(r, tl_text_between(at + start, at + last)))
+            return false;
+        if (is_row(r, (tl_text){at, last})) {
+            r->line_number += added;
+            *end = last;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_empty_row(const reader *r, tl_text line) {
+    for (size_t at = 0; at < line.size; at++)
+        if (!tl_is_blank(line.data[at]) && line.data[at] != r->row.separator)
+            return false;
+    return true;
+}
+
+static void note_damage(reader *r, tl_trust what) {
+    if (!r->first_bad_line)
+        r->first_bad_line = r->line_number;
+    tl_doubt(&r->run->recorder.source->doubts, what, 1, 0, "%.*s, line %llu",
+             TL_BRIEF(tl_base_name(tl_text_of(r->input->name))),
+             (unsigned long long)r->line_number);
+}
+
+/* Returns where the row ends. */
+static size_t read_row(reader *r) {
+    size_t end = line_end(r, 0);
+    tl_text line = {r->input->at, end};
+    if (r->error->failed || is_empty_row(r, line))
+        return end;
+    bool unterminated = is_last_line(r, end);
+    bool sound = is_row(r, line) || (memchr(line.data, '"', line.size) && join_lines(r, &end));
+    /* A cut through the last cell leaves a whole row, with too few digits in its end. */
+    if (sound && unterminated)
+        sound = integer_cell(r, TL_RECORD_END_NS) >= integer_cell(r, TL_RECORD_START_NS);
+    if (!sound)
+        note_damage(r, unterminated ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED);
+    else if (r->header.kind == TL_CSV_AGENTS)
+        put_agent(r);
+    else
+        put_event(r);
+    r->sound_rows += sound;
+    return end;
+}
+
+static void read_rows(reader *r) {
+    tl_input *input = r->input;
+    while (!r->error->failed && tl_input_peek(input, 1).size) {
+        r->line_number++;
+        size_t end = read_row(r);
+        input->at += end + !is_last_line(r, end);
+    }
+    if (!tl_input_check(input, r->error))
+        return;
+    if (tl_input_damage(input))
+        note_damage(r, TL_TRUST_TRUNCATED);
+    if (r->first_bad_line && !r->sound_rows && !r->run->recorder.source->next_uid)
+        tl_error_set(
+            r->error, TL_EXIT_FAILURE,
+            "%s:%llu: no row has the header's %zu cells with whole nanoseconds for "
+            "timestamps; give the file as rocprofv3 wrote it, not as a spreadsheet saved it",
+            input->name, (unsigned long long)r->first_bad_line, r->header.cell_count);
+}
+
+bool tl_csv_read_file(tl_csv_run *run, tl_input *input, tl_text prefix, tl_error *error) {
+    reader r = {.run = run, .input = input, .origin = origin_named(run, prefix), .error = error};
+    tl_csv_row_open(&r.row);
+    r.header = tl_csv_find_header(tl_input_peek(input, TL_HEAD_BYTES), &r.row);
+    if (r.header.kind == TL_CSV_AGENTS)
+        run->gpus.count = run->cpus.count = 0;
+    input->at += r.header.size;
+    r.line_number = r.header.line_count;
+    if (r.header.kind != TL_CSV_OTHER)
+        read_rows(&r);
+    tl_csv_row_close(&r.row);
+    return !error->failed;
+}

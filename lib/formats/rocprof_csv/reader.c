@@ -1,0 +1,138 @@
+/* The CSV files of rocprofv3: one of them, or a folder that holds those of a run. */
+#include <dirent.h>
+#include <unistd.h>
+
+#include "base/sort.h"
+#include "formats/rocprof_csv/file.h"
+
+/* rocprofv3 adds one of these to the prefix of a process. */
+static const char *const file_names[] = {
+    "agent_info",       "kernel_trace",        "memory_copy_trace",
+    "hip_api_trace",    "hsa_api_trace",       "rccl_api_trace",
+    "marker_api_trace", "rocdecode_api_trace", "rocjpeg_api_trace",
+};
+
+typedef struct {
+    tl_text path;
+    tl_csv_kind kind;
+} found_file;
+
+typedef struct {
+    TL_VECTOR(found_file) files;
+    TL_VECTOR(tl_text) folders;
+    size_t event_file_count;
+    tl_arena arena;
+} listing;
+
+static void free_listing(listing *list) {
+    TL_RELEASE(list->files);
+    TL_RELEASE(list->folders);
+    tl_arena_free(&list->arena);
+}
+
+static tl_text without_compression(tl_text path) {
+    size_t suffix = tl_text_ends(path, ".gz")    ? strlen(".gz")
+                    : tl_text_ends(path, ".zst") ? strlen(".zst")
+                                                 : 0;
+    return tl_text_first(path, path.size - suffix);
+}
+
+/* The whole path, if the file has been renamed. */
+static tl_text prefix_of(tl_text path) {
+    tl_text stem = without_compression(path);
+    stem.size -= strlen(".csv");
+    for (size_t i = 0; i < TL_COUNT_OF(file_names); i++)
+        if (tl_text_ends(stem, file_names[i]))
+            return tl_text_first(stem, stem.size - strlen(file_names[i]));
+    return path;
+}
+
+/* A file that cannot be opened is kept if its name is rocprofv3's, so that reading it says why. */
+static tl_csv_kind kind_of_file(tl_text path) {
+    tl_input input;
+    tl_error ignored = {0};
+    tl_csv_kind kind = prefix_of(path).size < path.size ? TL_CSV_KERNELS : TL_CSV_OTHER;
+    if (tl_input_open(&input, path.data, &ignored))
+        kind = tl_csv_kind_of(tl_input_peek(&input, TL_HEAD_BYTES));
+    tl_input_close(&input);
+    return kind;
+}
+
+/* A file that lies beside its compressed copy would count twice. */
+static bool has_plain_twin(listing *list, tl_text path) {
+    tl_text plain = without_compression(path);
+    return plain.size < path.size && access(tl_arena_copy(&list->arena, plain).data, F_OK) == 0;
+}
+
+static void list_folder(listing *list, const char *folder) {
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        tl_text path = tl_arena_format(&list->arena, "%s/%s", folder, entry->d_name);
+        if (tl_is_folder(path.data)) {
+            TL_PUSH(list->folders, path);
+        } else if (tl_text_ends(without_compression(path), ".csv") && !has_plain_twin(list, path)) {
+            tl_csv_kind kind = kind_of_file(path);
+            if (kind != TL_CSV_OTHER)
+                TL_PUSH(list->files, (found_file){path, kind});
+            list->event_file_count += kind != TL_CSV_OTHER && kind != TL_CSV_AGENTS;
+        }
+    }
+    closedir(entries);
+}
+
+/* By default rocprofv3 puts its files one level down, in a folder named for the host. */
+static listing list_run(const char *folder) {
+    listing list = {0};
+    list_folder(&list, folder);
+    size_t count = list.event_file_count ? 0 : list.folders.count;
+    for (size_t i = 0; i < count; i++)
+        list_folder(&list, list.folders.items[i].data);
+    return list;
+}
+
+static int by_kind_and_path(const void *context, uint32_t a, uint32_t b) {
+    const found_file *files = context;
+    int order = TL_COMPARE(files[a].kind, files[b].kind);
+    return order ? order : tl_text_compare(files[a].path, files[b].path);
+}
+
+static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
+    listing list = list_run(folder);
+    uint32_t *order = tl_identity(list.files.count);
+    tl_sort(order, list.files.count, by_kind_and_path, list.files.items);
+    for (size_t i = 0; i < list.files.count && !error->failed; i++) {
+        tl_text path = list.files.items[order[i]].path;
+        tl_input input;
+        if (tl_input_open(&input, path.data, error))
+            tl_csv_read_file(run, &input, prefix_of(path), error);
+        tl_input_close(&input);
+    }
+    free(order);
+    free_listing(&list);
+}
+
+static bool read_source(tl_source *source, tl_error *error) {
+    tl_csv_run run = {0};
+    tl_recorder_open(&run.recorder, source);
+    if (source->input)
+        tl_csv_read_file(&run, source->input, TL_TEXT(""), error);
+    else
+        read_folder(&run, source->path, error);
+    tl_csv_run_close(&run);
+    return !error->failed;
+}
+
+static tl_claim claim(tl_source *source, tl_text head) {
+    if (source->input)
+        return tl_csv_kind_of(head) == TL_CSV_OTHER ? TL_CLAIM_NONE : TL_CLAIM_SURE;
+    listing list = list_run(source->path);
+    bool ours = list.event_file_count > 0;
+    free_listing(&list);
+    return ours ? TL_CLAIM_SURE : TL_CLAIM_NONE;
+}
+
+const tl_format tl_format_rocprof_csv = {"rocprof-csv", claim, read_source};

@@ -1,0 +1,236 @@
+#include "formats/rocprof_json/tables.h"
+
+#define KEY(name)                                                                                  \
+    { name, sizeof(name) - 1 }
+
+enum { GPU_AGENT = 2 };
+
+/* By operation, for a file that lacks the table of names. */
+static const char *const copy_names[] = {
+    "MEMORY_COPY",
+    "MEMORY_COPY_HOST_TO_HOST",
+    "MEMORY_COPY_HOST_TO_DEVICE",
+    "MEMORY_COPY_DEVICE_TO_HOST",
+    "MEMORY_COPY_DEVICE_TO_DEVICE",
+};
+
+void tl_rocprof_tables_free(tl_rocprof_tables *tables) {
+    tl_map_free(&tables->agent_of_handle);
+    tl_map_free(&tables->symbol_of_id);
+    tl_map_free(&tables->marker_of_id);
+    TL_RELEASE(tables->symbols);
+    TL_RELEASE(tables->domains);
+    TL_RELEASE(tables->operations);
+    TL_RELEASE(tables->markers);
+    tl_arena_free(&tables->arena);
+    tl_buffer_free(&tables->invented_name);
+    *tables = (tl_rocprof_tables){0};
+}
+
+/* Finds several members in one pass over an object. `found` starts as missing values. */
+static void pick(tl_json object, const tl_text *keys, size_t count, tl_json *found) {
+    TL_JSON_EACH(member, object) {
+        tl_text key = tl_json_key(member);
+        for (size_t i = 0; i < count; i++)
+            if (tl_text_equal(key, keys[i]))
+                found[i] = member;
+    }
+}
+
+static int64_t number(tl_json value) {
+    return tl_json_integer(value, TL_MISSING);
+}
+
+/* An id is a member of an object, or the bare number. */
+static int64_t id_in(tl_json value, const char *key) {
+    return number(tl_json_size(value) ? tl_json_member(value, key) : value);
+}
+
+static tl_text text_in(tl_rocprof_tables *tables, tl_json object, const char *key) {
+    return tl_json_text(tl_json_member(object, key), &tables->arena);
+}
+
+bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *device) {
+    int64_t handle = id_in(tl_json_member(agent, "id"), "handle");
+    int64_t place = (int64_t)tables->agent_of_handle.count;
+    int64_t node = tl_json_integer(tl_json_member(agent, "node_id"), place);
+    int64_t id = tl_json_integer(tl_json_member(agent, "logical_node_id"), node);
+    id = id >= 0 && id < TL_NONE ? id : place;
+    tl_map_set(&tables->agent_of_handle, (uint64_t)handle, (uint32_t)id);
+    *device = (tl_device){.id = id,
+                          .compute_units = number(tl_json_member(agent, "cu_count")),
+                          .memory_bytes = TL_MISSING,
+                          .handle = handle,
+                          .name = text_in(tables, agent, "product_name"),
+                          .architecture = text_in(tables, agent, "name")};
+    return number(tl_json_member(agent, "type")) == GPU_AGENT;
+}
+
+void tl_rocprof_add_symbol(tl_rocprof_tables *tables, tl_json symbol) {
+    enum { ID, RAW, FORMATTED, TRUNCATED, VECTOR, ACCUMULATION, SCALAR, COUNT };
+    static const tl_text keys[COUNT] = {
+        KEY("kernel_id"),
+        KEY("kernel_name"),
+        KEY("formatted_kernel_name"),
+        KEY("truncated_kernel_name"),
+        KEY("arch_vgpr_count"),
+        KEY("accum_vgpr_count"),
+        KEY("sgpr_count"),
+    };
+    tl_json found[COUNT] = {0};
+    pick(symbol, keys, COUNT, found);
+    tl_rocprof_symbol entry = {
+        tl_json_text(found[FORMATTED], &tables->arena),
+        tl_json_text(found[TRUNCATED], &tables->arena),
+        number(found[VECTOR]),
+        number(found[ACCUMULATION]),
+        number(found[SCALAR]),
+    };
+    if (!entry.name.size)
+        entry.name = tl_json_text(found[RAW], &tables->arena);
+    if (!entry.name.size)
+        entry.name = entry.short_name;
+    tl_map_set(&tables->symbol_of_id, (uint64_t)number(found[ID]), (uint32_t)tables->symbols.count);
+    TL_PUSH(tables->symbols, entry);
+}
+
+void tl_rocprof_add_domain(tl_rocprof_tables *tables, tl_json domain) {
+    size_t first = tables->operations.count;
+    TL_JSON_EACH(name, tl_json_member(domain, "operations"))
+        TL_PUSH(tables->operations, tl_json_text(name, &tables->arena));
+    TL_PUSH(tables->domains, (tl_rocprof_domain){text_in(tables, domain, "kind"), first,
+                                                 tables->operations.count - first});
+}
+
+void tl_rocprof_add_marker(tl_rocprof_tables *tables, tl_json marker) {
+    tl_map_set(&tables->marker_of_id, (uint64_t)number(tl_json_member(marker, "key")),
+               (uint32_t)tables->markers.count);
+    TL_PUSH(tables->markers, text_in(tables, marker, "value"));
+}
+
+/* An agent that the file does not list keeps its handle. */
+static int64_t agent_number(const tl_rocprof_tables *tables, tl_json id) {
+    int64_t handle = id_in(id, "handle");
+    uint32_t agent = tl_map_get(&tables->agent_of_handle, (uint64_t)handle);
+    return agent == TL_NONE ? handle : agent;
+}
+
+static tl_text invent_name(tl_rocprof_tables *tables, const char *stem, int64_t id) {
+    tables->invented_name.size = 0;
+    tl_put_string(&tables->invented_name, stem);
+    tl_put_integer(&tables->invented_name, id == TL_MISSING ? 0 : id);
+    return tl_buffer_text(&tables->invented_name);
+}
+
+/* Absent if the table of names lacks it. */
+static tl_text operation_name(const tl_rocprof_tables *tables, int64_t kind, int64_t operation) {
+    if ((uint64_t)kind >= tables->domains.count)
+        return TL_ABSENT;
+    const tl_rocprof_domain *domain = &tables->domains.items[kind];
+    return (uint64_t)operation < domain->operation_count
+               ? tables->operations.items[domain->first_operation + (size_t)operation]
+               : TL_ABSENT;
+}
+
+static void read_axes(tl_json size, int64_t *axes) {
+    TL_JSON_EACH(member, size) {
+        tl_text key = tl_json_key(member);
+        if (key.size == 1 && key.data[0] >= 'x' && key.data[0] <= 'z')
+            axes[key.data[0] - 'x'] = number(member);
+    }
+}
+
+static void read_dispatch(tl_rocprof_tables *tables, tl_json info, tl_record *record) {
+    enum { AGENT, QUEUE, KERNEL, DISPATCH, SCRATCH, SHARED, BLOCK, WORK, COUNT };
+    static const tl_text keys[COUNT] = {
+        KEY("agent_id"),
+        KEY("queue_id"),
+        KEY("kernel_id"),
+        KEY("dispatch_id"),
+        KEY("private_segment_size"),
+        KEY("group_segment_size"),
+        KEY("workgroup_size"),
+        KEY("grid_size"),
+    };
+    tl_json found[COUNT] = {0};
+    pick(info, keys, COUNT, found);
+    int64_t *values = record->values;
+    values[TL_RECORD_AGENT] = agent_number(tables, found[AGENT]);
+    values[TL_RECORD_QUEUE] = id_in(found[QUEUE], "handle");
+    values[TL_RECORD_DISPATCH] = number(found[DISPATCH]);
+    values[TL_RECORD_SCRATCH_BYTES] = number(found[SCRATCH]);
+    values[TL_RECORD_SHARED_BYTES] = number(found[SHARED]);
+    read_axes(found[BLOCK], values + TL_RECORD_BLOCK_X);
+    read_axes(found[WORK], values + TL_RECORD_WORK_X);
+
+    int64_t id = number(found[KERNEL]);
+    uint32_t place = tl_map_get(&tables->symbol_of_id, (uint64_t)id);
+    if (place != TL_NONE) {
+        const tl_rocprof_symbol *symbol = &tables->symbols.items[place];
+        record->name = symbol->name;
+        record->short_name = symbol->short_name;
+        values[TL_RECORD_REGISTERS] = symbol->registers;
+        values[TL_RECORD_ACCUMULATION_REGISTERS] = symbol->accumulation_registers;
+        values[TL_RECORD_SCALAR_REGISTERS] = symbol->scalar_registers;
+    }
+    if (!record->name.size)
+        record->name = invent_name(tables, "unknown_kernel_", id);
+}
+
+static void read_copy(const tl_rocprof_tables *tables, tl_json item, int64_t operation,
+                      tl_record *record) {
+    enum { SOURCE, TARGET, BYTES, COUNT };
+    static const tl_text keys[COUNT] = {KEY("src_agent_id"), KEY("dst_agent_id"), KEY("bytes")};
+    tl_json found[COUNT] = {0};
+    pick(item, keys, COUNT, found);
+    record->values[TL_RECORD_SOURCE_AGENT] = agent_number(tables, found[SOURCE]);
+    record->values[TL_RECORD_TARGET_AGENT] = agent_number(tables, found[TARGET]);
+    record->values[TL_RECORD_BYTES] = number(found[BYTES]);
+    if (!record->name.size)
+        record->name =
+            tl_text_of(copy_names[(uint64_t)operation < TL_COUNT_OF(copy_names) ? operation : 0]);
+}
+
+static void read_call(tl_rocprof_tables *tables, const char *array, int64_t operation,
+                      tl_record *record) {
+    tl_record_set_domain(record, tl_text_of(array));
+    record->values[TL_RECORD_OPERATION] = operation;
+    if (record->kind == TL_KIND_RANGE) {
+        uint64_t id = (uint64_t)record->values[TL_RECORD_CORRELATION];
+        uint32_t place = tl_map_get(&tables->marker_of_id, id);
+        if (place != TL_NONE)
+            record->name = tables->markers.items[place];
+    }
+    if (!record->name.data)
+        record->name = invent_name(tables, "unknown_call_", operation);
+}
+
+void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kind kind,
+                            tl_json item, tl_record *record) {
+    enum { KIND, OPERATION, THREAD, CORRELATION, START, END, STREAM, DISPATCH, COUNT };
+    static const tl_text keys[COUNT] = {
+        KEY("kind"),           KEY("operation"),       KEY("thread_id"),
+        KEY("correlation_id"), KEY("start_timestamp"), KEY("end_timestamp"),
+        KEY("stream_id"),      KEY("dispatch_info"),
+    };
+    tl_json found[COUNT] = {0};
+    pick(item, keys, COUNT, found);
+    tl_record_clear(record, kind);
+    int64_t *values = record->values;
+    values[TL_RECORD_PROCESS] = tables->process;
+    values[TL_RECORD_THREAD] = number(found[THREAD]);
+    values[TL_RECORD_CORRELATION] = id_in(found[CORRELATION], "internal");
+    values[TL_RECORD_START_NS] = number(found[START]);
+    values[TL_RECORD_END_NS] = number(found[END]);
+    values[TL_RECORD_STREAM] = id_in(found[STREAM], "handle");
+    if (kind == TL_KIND_KERNEL) {
+        read_dispatch(tables, found[DISPATCH], record);
+        return;
+    }
+    int64_t operation = number(found[OPERATION]);
+    record->name = operation_name(tables, number(found[KIND]), operation);
+    if (kind == TL_KIND_MEMCPY)
+        read_copy(tables, item, operation, record);
+    else
+        read_call(tables, array, operation, record);
+}

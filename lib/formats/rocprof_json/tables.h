@@ -1,0 +1,42 @@
+/* The lookup tables of one process in rocprofv3's JSON, and the records that they make sense of.
+ * The tables own copies of their text. All zeros is an empty set of them. */
+#ifndef TL_FORMATS_ROCPROF_JSON_TABLES_H
+#define TL_FORMATS_ROCPROF_JSON_TABLES_H
+
+#include "formats/record.h"
+#include "json/value.h"
+
+typedef struct {
+    tl_text name, short_name;
+    int64_t registers, accumulation_registers, scalar_registers;
+} tl_rocprof_symbol;
+
+typedef struct {
+    tl_text name;
+    size_t first_operation, operation_count;
+} tl_rocprof_domain;
+
+typedef struct {
+    int64_t process;
+    tl_map agent_of_handle, symbol_of_id, marker_of_id;
+    TL_VECTOR(tl_rocprof_symbol) symbols;
+    TL_VECTOR(tl_rocprof_domain) domains;
+    TL_VECTOR(tl_text) operations, markers;
+    tl_arena arena;
+    tl_buffer invented_name;
+} tl_rocprof_tables;
+
+void tl_rocprof_tables_free(tl_rocprof_tables *tables);
+
+/* Each adds one item of a table. An agent is true if it is a GPU, and then fills `device`. */
+bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *device);
+void tl_rocprof_add_symbol(tl_rocprof_tables *tables, tl_json symbol);
+void tl_rocprof_add_domain(tl_rocprof_tables *tables, tl_json domain);
+void tl_rocprof_add_marker(tl_rocprof_tables *tables, tl_json marker);
+
+/* Reads an item of the array of buffer_records with this name, which holds records of this kind.
+ * The record's texts last until the next is read. */
+void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kind kind,
+                            tl_json item, tl_record *record);
+
+#endif
