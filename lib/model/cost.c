@@ -20,8 +20,11 @@ tl_text tl_op_table_find(const tl_op_table *table, tl_text name) {
 }
 
 static tl_text listed_model(tl_text name, tl_op_set set) {
-    (void)set;
-    return tl_op_table_find(&tl_shared_ops, name);
+    tl_text model = tl_op_table_find(&tl_shared_ops, name);
+    if (model.data || set == TL_OPS_TRACELENS)
+        return model;
+    model = tl_op_table_find(&tl_further_ops, name);
+    return !model.data && tl_text_starts(name, "aten::_foreach_") ? TL_TEXT("foreach") : model;
 }
 
 static tl_text unmodelled_category(tl_text name) {
@@ -40,6 +43,8 @@ static tl_text unmodelled_category(tl_text name) {
 
 const tl_model *tl_model_for(tl_text name) {
     tl_text listed = listed_model(name, TL_OPS_ALL);
+    if (!listed.data)
+        listed = tl_op_table_find(&tl_composite_ops, name);
     const tl_model *named = tl_model_named(listed.data ? listed : name);
     for (const tl_model *const *table = tl_model_tables; !named && *table; table++)
         for (const tl_model *model = *table; !named && model->name; model++)

@@ -31,11 +31,8 @@ static void binary(tl_call *call, const void *recipe) {
                    tl_bytes(call, 0) + tl_bytes(call, 1) + elements * output_width);
     tl_note_shape(call, "shape_in1", first);
     tl_note_shape(call, "shape_in2", second);
-    TL_NOTE_TYPES(call, "dtype_in1_in2_out", tl_type(call, 0), tl_type(call, 1),
-                  tl_type(call, output));
-    tl_note_strides(call, "stride_input1", 0);
-    tl_note_strides(call, "stride_input2", 1);
-    tl_note_strides(call, "stride_output", output);
+    tl_note_binary(call, (tl_text[]){tl_type(call, 0), tl_type(call, 1), tl_type(call, output)},
+                   (int[]){0, 1, output});
 }
 
 /* `padding` may be NULL. */

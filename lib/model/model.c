@@ -3,11 +3,28 @@
 #include "stream/literal.h"
 
 const tl_model *const tl_model_tables[] = {
-    tl_gemm_models,        tl_grouped_gemm_models,
-    tl_convolution_models, tl_attention_models,
-    tl_elementwise_models, tl_reduce_models,
-    tl_norm_models,        tl_layer_models,
-    tl_triton_models,      NULL,
+    tl_gemm_models,
+    tl_grouped_gemm_models,
+    tl_convolution_models,
+    tl_attention_models,
+    tl_elementwise_models,
+    tl_pointwise_models,
+    tl_reduce_models,
+    tl_norm_models,
+    tl_softmax_models,
+    tl_pool_models,
+    tl_index_models,
+    tl_tensor_list_models,
+    tl_layer_models,
+    tl_triton_models,
+    tl_paged_attention_models,
+    tl_expert_models,
+    tl_linear_models,
+    tl_rms_norm_models,
+    tl_activation_models,
+    tl_routing_models,
+    tl_hyper_connection_models,
+    NULL,
 };
 
 const tl_model *tl_model_named(tl_text name) {
@@ -129,6 +146,13 @@ void tl_note_unary(tl_call *call, int input, tl_text output_type, int output) {
     TL_NOTE_TYPES(call, "dtype_in_out", tl_type(call, input), output_type);
     tl_note_strides(call, "stride_input", input);
     tl_note_strides(call, "stride_output", output);
+}
+
+void tl_note_binary(tl_call *call, const tl_text types[3], const int *strided) {
+    static const char *const names[] = {"stride_input1", "stride_input2", "stride_output"};
+    tl_note_texts(call, "dtype_in1_in2_out", types, TL_COUNT_OF(names));
+    for (size_t i = 0; i < TL_COUNT_OF(names); i++)
+        tl_note_strides(call, names[i], strided ? strided[i] : TL_NO_ARGUMENT);
 }
 
 void tl_note_norm(tl_call *call, int input, tl_cell channels, bool bias, bool affine,

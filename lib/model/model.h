@@ -15,8 +15,11 @@ typedef struct {
 
 /* Each table ends with a row of zeros, and so does the list of them. */
 extern const tl_model tl_gemm_models[], tl_grouped_gemm_models[], tl_convolution_models[],
-    tl_attention_models[], tl_elementwise_models[], tl_reduce_models[], tl_norm_models[],
-    tl_layer_models[], tl_triton_models[];
+    tl_attention_models[], tl_elementwise_models[], tl_pointwise_models[], tl_reduce_models[],
+    tl_norm_models[], tl_softmax_models[], tl_pool_models[], tl_index_models[],
+    tl_tensor_list_models[], tl_layer_models[], tl_triton_models[], tl_paged_attention_models[],
+    tl_expert_models[], tl_linear_models[], tl_rms_norm_models[], tl_activation_models[],
+    tl_routing_models[], tl_hyper_connection_models[];
 extern const tl_model *const tl_model_tables[];
 
 /* NULL if there is none. */
@@ -52,6 +55,8 @@ void tl_note_literal(tl_call *call, const char *name);
 
 /* The parameters that several families share. An argument may be TL_NO_ARGUMENT. */
 void tl_note_unary(tl_call *call, int input, tl_text output_type, int output);
+/* Of two inputs and an output: their types, and the positions of their strides or NULL. */
+void tl_note_binary(tl_call *call, const tl_text types[3], const int *strided);
 void tl_note_norm(tl_call *call, int input, tl_cell channels, bool bias, bool affine,
                   bool training);
 void tl_note_transpose(tl_call *call);

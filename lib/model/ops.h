@@ -19,6 +19,12 @@ extern const tl_op_table tl_shared_ops;
 /* The category of each op that TraceLens knows and does not model. */
 extern const tl_op_table tl_categorised_ops;
 
+/* The model of each op that only tl models. */
+extern const tl_op_table tl_further_ops;
+/* Ops whose work shows in a trace under another op, which they call. These have a model only for
+ * the calculator and for model= tags. */
+extern const tl_op_table tl_composite_ops;
+
 /* The row that begins with a pointer to `name`, among rows in byte order; or NULL. */
 const void *tl_find_row(tl_text name, const void *rows, size_t count, size_t row_size);
 

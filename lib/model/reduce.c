@@ -33,12 +33,14 @@ static double output_elements(tl_call *call, const recipe *how) {
     return reduced.rank ? tl_elements(output) : 1;
 }
 
-static const char *reduction_of(tl_text name) {
+static tl_text reduction_of(const recipe *how, tl_text name) {
     static const char *const reductions[] = {"mean", "max", "min", "norm"};
+    if (how->over == OVER_EITHER && tl_text_starts(name, "aten::"))
+        return tl_text_after(name, strlen("aten::"));
     for (size_t i = 0; i < TL_COUNT_OF(reductions); i++)
         if (tl_text_has(name, reductions[i]))
-            return reductions[i];
-    return "sum";
+            return tl_text_of(reductions[i]);
+    return TL_TEXT("sum");
 }
 
 /* TraceLens lists a reduction that has no shapes, with no work; that is not a figure. */
@@ -56,7 +58,7 @@ static void evaluate(tl_call *call, const void *data) {
     tl_note_size(call, "num_output_elems", outputs);
     TL_NOTE_TYPES(call, "dtype_in_out", type, TL_ABSENT);
     if (!shapeless)
-        tl_note_text(call, "reduce_type", tl_text_of(reduction_of(call->op->name)));
+        tl_note_text(call, "reduce_type", reduction_of(how, call->op->name));
 }
 
 #define REDUCE(name, ...)                                                                          \

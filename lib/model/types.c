@@ -47,13 +47,13 @@ static const element_type types[] = {
 };
 
 /* The first that a name holds wins: a kernel on 16-bit elements also names float, which it
- * computes in. A copying kernel names only a width. */
+ * computes in. A copying kernel names only a width, for which a type of that width stands. */
 static const struct {
     const char *mark, *type;
 } kernel_marks[] = {
     {"OpaqueType<1u>", "bool"},
-    {"OpaqueType<2u>", "short"},
-    {"OpaqueType<4u>", "int"},
+    {"OpaqueType<2u>", "c10::Half"},
+    {"OpaqueType<4u>", "float"},
     {"OpaqueType<8u>", "long"},
     {"c10::complex<float>", "c10::complex<float>"},
     {"c10::complex<double>", "c10::complex<double>"},
