@@ -61,6 +61,7 @@ void tl_job_settle(tl_job *job) {
 
 void tl_job_free(tl_job *job) {
     tl_calls_free(&job->calls);
+    tl_hlo_collectives_free(&job->hlo);
     TL_RELEASE(job->kernels);
     TL_RELEASE(job->ranks);
     tl_buffer_free(&job->warnings);

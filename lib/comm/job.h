@@ -5,6 +5,7 @@
 #define TL_COMM_JOB_H
 
 #include "comm/call.h"
+#include "comm/hlo.h"
 #include "stream/summary.h"
 #include "stream/warning.h"
 
@@ -27,10 +28,11 @@ typedef struct {
     tl_calls calls;
     TL_VECTOR(tl_comm_kernel) kernels; /* once settled: by rank, then in file order */
     TL_VECTOR(tl_comm_rank) ranks;     /* once settled: by number */
-    bool plain;            /* no kernel names its group, and each rank uses one stream */
-    int64_t gpus_per_node; /* 0 if unknown */
-    int64_t world_size;    /* the number of ranks that the job had; 0 if unknown */
-    tl_buffer warnings;    /* #warning lines */
+    bool plain;             /* no kernel names its group, and each rank uses one stream */
+    int64_t gpus_per_node;  /* 0 if unknown */
+    int64_t world_size;     /* the number of ranks that the job had; 0 if unknown */
+    tl_buffer warnings;     /* #warning lines */
+    tl_hlo_collectives hlo; /* the kernels of JAX profiles again, by instruction */
     tl_arena arena;
 } tl_job;
 

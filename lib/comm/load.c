@@ -47,6 +47,8 @@ static void take_fact(tl_loader *loader, const tl_fact *fact) {
         job->world_size = TL_MAX(job->world_size, tl_tag_integer(fact->tags, "world_size", 0));
     } else if (fact->kind == TL_FACT_DEVICE) {
         loader->source.device_count++;
+    } else if (fact->kind == TL_FACT_PROCESS) {
+        tl_hlo_add_process(&job->hlo, loader->source.stated_rank, fact);
     } else if (fact->kind == TL_FACT_WARNING) {
         tl_put(&job->warnings, fact->line);
         tl_put_char(&job->warnings, '\n');
@@ -80,6 +82,8 @@ static void take_event(tl_loader *loader, const tl_line *line, tl_error *error) 
     /* A JAX profile holds all the GPUs of a host, so its kernels name their own rank. */
     bool has_own = number >= 0 && number < TL_ROOT;
     loader->source.has_gpu_ranks |= has_own;
+    if (has_own)
+        tl_hlo_add_kernel(&job->hlo, tl_loader_rank(loader, line), (uint32_t)number, event);
     kernel.rank =
         claim_rank(loader, has_own ? (uint32_t)number : tl_loader_rank(loader, line), error);
     kernel.call = tl_calls_add(&job->calls, event->name, event->tags);

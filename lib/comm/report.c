@@ -25,6 +25,11 @@ static const struct {
     {"clock_offsets", tl_write_clocks, SUMMARY, 6},
     {"nccl_summary_send_recv", tl_write_transfer_summary, SUMMARY, 5},
     {"nccl_send_recv", tl_write_transfers, DETAIL},
+    {"jax_bandwidth_by_type", tl_write_hlo_types, SUMMARY},
+    {"jax_bandwidth_by_instruction", tl_write_hlo_instructions, SUMMARY, 9},
+    {"jax_bandwidth_by_slice", tl_write_hlo_slices, DETAIL},
+    {"jax_bandwidth_by_group", tl_write_hlo_groups, DETAIL},
+    {"jax_collectives_long", tl_write_hlo_kernels, DETAIL},
 };
 
 static const tl_warning_type clocks_off = {

@@ -48,5 +48,7 @@ tl_comm_sheet tl_write_kernels, tl_write_kernel_summary;
 tl_comm_sheet tl_write_synchronising, tl_write_synchronising_summary;
 tl_comm_sheet tl_write_all_to_allv, tl_write_all_to_allv_summary, tl_write_heatmap;
 tl_comm_sheet tl_write_transfers, tl_write_transfer_summary;
+tl_comm_sheet tl_write_hlo_kernels, tl_write_hlo_groups, tl_write_hlo_slices;
+tl_comm_sheet tl_write_hlo_instructions, tl_write_hlo_types;
 
 #endif

@@ -171,10 +171,20 @@ static tl_numbers group_of(const tl_hlo_groups *groups, int64_t device) {
     return (tl_numbers){0};
 }
 
-/* A group is named by its members, on which they all agree. */
-static void put_group(tl_buffer *tags, tl_numbers group) {
-    tl_put_tag(tags, "Process Group Name", TL_TEXT(""));
-    tl_put_numbers(tags, group, "\"\"");
+/* Kernels are matched by their order within a process group. XLA runs collectives on several
+ * streams, in no fixed order, so each instruction's replica group gets a name of its own. */
+static void put_group_name(tl_buffer *tags, tl_text module, tl_text instruction, tl_numbers group) {
+    tl_buffer name = {0};
+    tl_put(&name, module);
+    tl_put_char(&name, '/');
+    tl_put(&name, instruction);
+    if (group.count)
+        tl_put_numbers(&name, group, "{}");
+    tl_put_tag_text(tags, "Process Group Name", tl_buffer_text(&name));
+    tl_buffer_free(&name);
+}
+
+static void put_members(tl_buffer *tags, tl_numbers group) {
     tl_put_tag(tags, "Process Group Ranks", TL_TEXT("\"["));
     for (size_t i = 0; i < group.count; i++) {
         tl_put_string(tags, i ? ", " : "");
@@ -185,20 +195,18 @@ static void put_group(tl_buffer *tags, tl_numbers group) {
 }
 
 void tl_put_hlo_membership(tl_buffer *tags, const struct tl_hlo_collective *collective,
-                           int64_t device) {
+                           tl_text module, tl_text instruction, int64_t device) {
     tl_put_tag_text(tags, "Collective name", tl_text_of(collective->type->name));
     tl_put_tag_text(tags, "dtype", tl_text_of(collective->dtype));
     tl_put_tag_double(tags, "In msg nelems", collective->elements);
     /* In a permute a device has one partner to send to and another to receive from. */
-    if (collective->is_permute) {
-        tl_put_tag_text(tags, "Process Group Name", TL_TEXT("permute"));
-        tl_put_tag_double(tags, "Out msg nelems", collective->elements);
+    tl_numbers group =
+        collective->is_permute ? (tl_numbers){0} : group_of(&collective->groups, device);
+    put_group_name(tags, module, instruction, group);
+    if (group.count)
+        put_members(tags, group);
+    else if (collective->type->output != AS_LARGE)
         return;
-    }
-    tl_numbers group = group_of(&collective->groups, device);
-    if (!group.count)
-        return;
-    put_group(tags, group);
     double members = (double)group.count;
     output_size output = collective->type->output;
     tl_put_tag_double(tags, "Out msg nelems",

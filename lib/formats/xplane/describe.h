@@ -17,6 +17,6 @@ const tl_hlo_description *tl_hlo_describe(tl_hlo_programs *programs, tl_hlo_prog
 
 /* Appends the tags that PyTorch gives the kernel of a collective, as one device sees them. */
 void tl_put_hlo_membership(tl_buffer *tags, const struct tl_hlo_collective *collective,
-                           int64_t device);
+                           tl_text module, tl_text instruction, int64_t device);
 
 #endif

@@ -211,7 +211,8 @@ static void add_instruction(const unpacked *event, tl_look *look, tl_text instru
         return;
     look->hlo_tags = description->tags;
     if (description->collective && tl_kind_is_gpu(look->kind)) {
-        tl_put_hlo_membership(&looks->text, description->collective, looks->gpu_rank);
+        tl_put_hlo_membership(&looks->text, description->collective, text_of(event, TL_STAT_MODULE),
+                              instruction, looks->gpu_rank);
         look->comm_tags = keep_text(looks);
     }
 }
