@@ -3,11 +3,11 @@
 
 static const tl_command command = {
     "[OPTION]... [FILE | DIR | PATTERN]...",
-    "Matches the collectives of many ranks, and says which rank is late, how much of the time is\n"
+    "Match the collectives of many ranks, and say which rank is late, how much of the time is\n"
     "waiting, and what bandwidth is reached. The input is a trace or a stream for each rank.",
     "  tl-nccl traces/\n"
     "  tl-nccl --align-clocks 'run/**/rank*.json.gz' | tl-xlsx -o collectives.xlsx\n"
-    "  cat rank*.tl | tl-nccl --sheet straggler_summary\n",
+    "  cat rank*.tl | tl-nccl --sheet straggler_summary",
 };
 
 #define AT(member) offsetof(tl_comm_settings, member)
@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
     tl_comm_settings settings = {.top = -1, .gpus_per_node = -1};
     tl_filter_settings filter = {0};
     const tl_option_group groups[] = {
-        {"Options", options, &settings}, {NULL, tl_filter_options, &filter}, {0}};
+        {NULL, options, &settings}, {NULL, tl_filter_options, &filter}, {0}};
     tl_words operands = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &operands, &error))

@@ -34,14 +34,26 @@ static uint32_t rank_number(const pairer *self, uint32_t kernel) {
     return tl_job_rank(self->job, kernel)->number;
 }
 
+static bool has_number(const tl_integers *numbers, int64_t wanted) {
+    TL_EACH(number, *numbers)
+        if (*number == wanted)
+            return true;
+    return false;
+}
+
 static uint32_t find_peer(pairer *self, uint32_t kernel) {
     const tl_calls *table = &self->job->calls;
     const tl_call *call = tl_job_call(self->job, kernel);
+    const tl_integers *members = &self->numbers;
     int64_t peer = tl_call_integer(
         table, call, is_send(self, kernel) ? TL_ARG_DESTINATION_RANK : TL_ARG_SOURCE_RANK);
-    if (peer < 0 && tl_call_list(table, call, TL_ARG_GROUP_RANKS, &self->numbers) &&
-        self->numbers.count == 2)
-        peer = self->numbers.items[self->numbers.items[0] == rank_number(self, kernel)];
+    if (tl_call_list(table, call, TL_ARG_GROUP_RANKS, &self->numbers)) {
+        if (members->count == 2)
+            peer = members->items[members->items[0] == rank_number(self, kernel)];
+        /* PyTorch gives the peer's global rank. One that is no member is a place in the group. */
+        else if (peer >= 0 && peer < (int64_t)members->count && !has_number(members, peer))
+            peer = members->items[peer];
+    }
     return peer >= 0 && peer < TL_NONE ? (uint32_t)peer : TL_NONE;
 }
 
