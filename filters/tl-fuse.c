@@ -1,0 +1,48 @@
+/* tl-fuse: many ranks in one trace. */
+#include "base/spool.h"
+#include "fuse/fuse.h"
+
+static const tl_command command = {
+    "[OPTION]... [FILE | DIR | PATTERN]...",
+    "Fuse the traces of many ranks into one JSON trace for Perfetto, with a row of processes for\n"
+    "each rank. The output is compressed if its name ends in .gz.",
+    "  tl-fuse traces/ -o fused.json.gz\n"
+    "  tl-fuse --collectives --align-clocks --ranks 0,4-7 traces/ -o collectives.json\n"
+    "  tl-parse --raw rank*.json.gz | grep -v aten::empty | tl-fuse -o fused.json.gz",
+};
+
+#define AT(member) offsetof(tl_fuse_settings, member)
+
+static const tl_option options[] = {
+    {"ranks", 0, TL_OPTION_STRING, AT(filter.ranks), "LIST", "keep only these ranks, as in 0,4-7"},
+    {"frames", 0, TL_OPTION_FLAG, AT(filter.frames), NULL, "keep Python frames"},
+    {"collectives", 0, TL_OPTION_FLAG, AT(filter.collectives), NULL,
+     "keep only collective kernels and their annotations"},
+    {"category", 0, TL_OPTION_LIST, AT(filter.categories), "NAME",
+     "keep only this category or kind, such as kernel; repeatable"},
+    {"name", 0, TL_OPTION_LIST, AT(filter.names), "TEXT",
+     "keep only events with TEXT in their name; repeatable"},
+    {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
+     "shift each rank by its clock offset, as tl-nccl estimates it"},
+    {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
+     "number the ranks in the order given, whatever they say"},
+    {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",
+     "hold events in a scratch file past this (default: 32M)"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    (void)argc;
+    tl_fuse_settings settings = {.memory_limit = TL_DEFAULT_MEMORY_LIMIT};
+    tl_filter_settings io = {0};
+    const tl_option_group groups[] = {
+        {NULL, options, &settings}, {NULL, tl_filter_options, &io}, {0}};
+    tl_words operands = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &operands, &error))
+        tl_fuse(operands, &settings, &io, &error);
+    TL_RELEASE(operands);
+    TL_RELEASE(settings.filter.categories);
+    TL_RELEASE(settings.filter.names);
+    return tl_exit_status(&error);
+}

@@ -1,0 +1,272 @@
+#include "fuse/chrome.h"
+
+#include "stream/cell.h"
+#include "stream/escape.h"
+#include "json/quote.h"
+#include "json/repair.h"
+
+static const char *const categories[TL_KIND_COUNT] = {
+    [TL_KIND_OP] = "cpu_op",
+    [TL_KIND_FRAME] = "python_function",
+    [TL_KIND_API] = "cuda_runtime",
+    [TL_KIND_KERNEL] = "kernel",
+    [TL_KIND_MEMCPY] = "gpu_memcpy",
+    [TL_KIND_MEMSET] = "gpu_memset",
+    [TL_KIND_RANGE] = "user_annotation",
+    [TL_KIND_GPU_RANGE] = "gpu_user_annotation",
+    [TL_KIND_SYNC] = "cuda_sync",
+    [TL_KIND_MEMORY] = "cpu_instant_event",
+    [TL_KIND_OTHER] = "",
+};
+
+/* The key in JSON of a tag that has a name of tl's own; NULL leaves the tag out. A table of these
+ * ends with a row of zeros. */
+typedef struct {
+    const char *tag, *key;
+} renaming;
+
+static const renaming arg_keys[] = {
+    {"corr", "correlation"},
+    {"ext", "External id"},
+    {"seq", "Sequence number"},
+    {"dims", "Input Dims"},
+    {"types", "Input type"},
+    {"strides", "Input Strides"},
+    {"values", "Concrete Inputs"},
+    {"cat"},
+    {"ph"},
+    {"raw"},
+    {"place"},
+    {"last"},
+    {"fwd"},
+    {"step"},
+    {"op"},
+    {"gpu"},
+    {"recompute"},
+    {"bleeds"},
+    {0},
+};
+
+static const renaming top_level_keys[] = {
+    {"base_time", "baseTimeNanoseconds"},
+    {"file"},
+    {"format"},
+    {"left_out"},
+    {"next_uid"},
+    {"world_size"},
+    {"steps"},
+    {"traceEvents"},
+    {0},
+};
+
+static const renaming no_renamings[] = {{0}};
+
+static const struct {
+    tl_fact_kind kind;
+    const char *tag, *name, *arg;
+} namings[TL_NAMING_COUNT] = {
+    [TL_NAMING_PROCESS] = {TL_FACT_PROCESS, "name", "process_name", "name"},
+    [TL_NAMING_PROCESS_LABEL] = {TL_FACT_PROCESS, "label", "process_labels", "labels"},
+    [TL_NAMING_THREAD] = {TL_FACT_THREAD, "name", "thread_name", "name"},
+};
+
+void tl_chrome_free(tl_chrome_writer *writer) {
+    tl_buffer_free(&writer->element);
+    tl_buffer_free(&writer->scratch);
+}
+
+static bool is_integer(tl_text text) {
+    return tl_cell_parse(text).kind == TL_CELL_INTEGER;
+}
+
+/* Users write tags too, so what is not sound JSON becomes a string. */
+static void put_value(tl_chrome_writer *writer, tl_buffer *json, tl_text value) {
+    tl_repair repair = {value, .is_all = true};
+    if (is_integer(value))
+        tl_put(json, value);
+    else if (value.size && tl_json_repair(&repair, &writer->scratch) == TL_JSON_READ &&
+             repair.size == value.size && !repair.repaired)
+        tl_put(json, tl_buffer_text(&writer->scratch));
+    else
+        tl_put_json_string(json, value);
+}
+
+static void put_comma(tl_buffer *json) {
+    if (!strchr("{[", json->data[json->size - 1]))
+        tl_put_char(json, ',');
+}
+
+/* Appends tags as members of an object that is open. */
+static void put_members(tl_chrome_writer *writer, tl_buffer *json, tl_text tags,
+                        const renaming *renamings) {
+    for (tl_tag tag; tl_tags_next(&tags, &tag);) {
+        const renaming *row = renamings;
+        while (row->tag && !tl_text_is(tag.key, row->tag))
+            row++;
+        if (row->tag && !row->key)
+            continue;
+        tl_text key = row->tag ? tl_text_of(row->key) : tl_unescape(tag.key, &writer->scratch);
+        put_comma(json);
+        tl_put_json_string(json,
+                           tl_text_after(key, tl_text_starts(key, "arg.") ? strlen("arg.") : 0));
+        tl_put_char(json, ':');
+        put_value(writer, json, tag.value);
+    }
+}
+
+static void put_top_level(tl_chrome_writer *writer, tl_buffer *json, const tl_facts *facts) {
+    TL_EACH(fact, *facts)
+        if (fact->kind == TL_FACT_META)
+            put_members(writer, json, fact->tags, top_level_keys);
+    size_t device_count = 0;
+    TL_EACH(fact, *facts) {
+        if (fact->kind != TL_FACT_DEVICE)
+            continue;
+        put_comma(json);
+        tl_put_string(json, device_count++ ? "{" : "\"deviceProperties\":[{");
+        put_members(writer, json, fact->tags, no_renamings);
+        tl_put_char(json, '}');
+    }
+    if (device_count)
+        tl_put_char(json, ']');
+}
+
+void tl_chrome_begin(tl_chrome_writer *writer, const tl_facts *facts) {
+    tl_buffer *json = &writer->output->buffer;
+    writer->element_count = 0;
+    tl_put_char(json, '{');
+    if (facts)
+        put_top_level(writer, json, facts);
+    put_comma(json);
+    tl_put_string(json, "\"traceEvents\":[");
+}
+
+bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error) {
+    if (!element.data)
+        return true;
+    tl_put_string(&writer->output->buffer, writer->element_count++ ? ",\n" : "\n");
+    tl_put(&writer->output->buffer, element);
+    return tl_output_drain(writer->output, error);
+}
+
+void tl_chrome_end(tl_chrome_writer *writer) {
+    tl_put_string(&writer->output->buffer, "\n]}\n");
+}
+
+static tl_text without_quotes(tl_text value) {
+    return value.size >= 2 && value.data[0] == '"' ? (tl_text){value.data + 1, value.size - 2}
+                                                   : value;
+}
+
+static tl_text raw_of(const tl_event *event) {
+    tl_text raw = tl_tag_find(event->tags, "raw");
+    return tl_text_starts(raw, "{") && tl_text_ends(raw, "}") ? raw : TL_ABSENT;
+}
+
+bool tl_chrome_is_raw(const tl_event *event) {
+    return raw_of(event).data != NULL;
+}
+
+char tl_chrome_phase(const tl_event *event) {
+    tl_text phase =
+        event->kind == TL_KIND_OTHER ? without_quotes(tl_tag_find(event->tags, "ph")) : TL_ABSENT;
+    return (char)(phase.size == 1 ? phase.data[0] : 'X');
+}
+
+tl_text tl_chrome_category(const tl_event *event) {
+    tl_text category = without_quotes(tl_tag_find(event->tags, "cat"));
+    return category.data ? category : tl_text_of(categories[event->kind]);
+}
+
+static void put_id(tl_buffer *json, const char *key, tl_text id) {
+    tl_put_string(json, key);
+    if (is_integer(id))
+        tl_put(json, id);
+    else
+        tl_put_json_string(json, id);
+}
+
+static void put_place(tl_buffer *json, const tl_event *event) {
+    put_id(json, ",\"pid\":", event->pid);
+    put_id(json, ",\"tid\":", event->tid);
+    tl_put_string(json, ",\"ts\":");
+    tl_put_time(json, event->start_ns);
+}
+
+static tl_buffer *begin_element(tl_chrome_writer *writer, const char *opening) {
+    writer->element.size = 0;
+    tl_put_string(&writer->element, opening);
+    return &writer->element;
+}
+
+static tl_text rebuild(tl_chrome_writer *writer, const tl_event *event) {
+    bool is_instant = event->kind == TL_KIND_MEMORY;
+    tl_buffer *json = begin_element(writer, is_instant ? "{\"ph\":\"i\",\"s\":\"t\",\"cat\":"
+                                                       : "{\"ph\":\"X\",\"cat\":");
+    /* Other formats have categories of their own, which a Kineto reader would not know. */
+    tl_text category = tl_chrome_category(event);
+    bool keeps = event->kind == TL_KIND_OTHER || tl_text_is(category, "cuda_driver");
+    tl_put_json_string(json, keeps ? category : tl_text_of(categories[event->kind]));
+    tl_put_string(json, ",\"name\":");
+    tl_put_json_string(json, event->name);
+    put_place(json, event);
+    if (!is_instant) {
+        tl_put_string(json, ",\"dur\":");
+        tl_put_time(json, event->dur_ns);
+    }
+    tl_put_string(json, ",\"args\":{");
+    put_members(writer, json, event->tags, arg_keys);
+    tl_put_string(json, "}}");
+    return tl_buffer_text(json);
+}
+
+tl_text tl_chrome_element(tl_chrome_writer *writer, const tl_event *event) {
+    char phase = tl_chrome_phase(event);
+    tl_text raw = raw_of(event);
+    if (phase == 'E')
+        return TL_ABSENT;
+    if (raw.data && !(phase == 'X' && tl_text_has(raw, "\"ph\":\"B\"")))
+        return raw;
+    return event->start_ns == TL_MISSING || phase != 'X' ? TL_ABSENT : rebuild(writer, event);
+}
+
+tl_text tl_chrome_flow(tl_chrome_writer *writer, const tl_event *event) {
+    bool is_start = event->kind == TL_KIND_API;
+    if (!(is_start || tl_kind_is_gpu(event->kind)) || event->start_ns == TL_MISSING)
+        return TL_ABSENT;
+    int64_t id = tl_tag_integer(event->tags, "corr", TL_MISSING);
+    if (id == TL_MISSING)
+        return TL_ABSENT;
+    tl_buffer *json =
+        begin_element(writer, is_start ? "{\"ph\":\"s\",\"id\":" : "{\"ph\":\"f\",\"id\":");
+    tl_put_integer(json, id);
+    put_place(json, event);
+    tl_put_string(json, ",\"cat\":\"ac2g\",\"name\":\"ac2g\"");
+    tl_put_string(json, is_start ? "}" : ",\"bp\":\"e\"}");
+    return tl_buffer_text(json);
+}
+
+tl_text tl_chrome_metadata(tl_chrome_writer *writer, const tl_fact *fact, tl_chrome_naming naming) {
+    tl_text value = tl_tag_find(fact->tags, namings[naming].tag);
+    tl_text pid = tl_tag_find(fact->tags, "pid");
+    tl_text tid = tl_tag_find(fact->tags, "tid");
+    if (fact->kind != namings[naming].kind || !value.data || !pid.data)
+        return TL_ABSENT;
+    tl_buffer *json = begin_element(writer, "{\"ph\":\"M\"");
+    tl_put_format(json, ",\"name\":\"%s\",\"pid\":", namings[naming].name);
+    put_value(writer, json, pid);
+    tl_put_string(json, ",\"tid\":");
+    put_value(writer, json, tid.data ? tid : TL_TEXT("0"));
+    tl_put_format(json, ",\"args\":{\"%s\":", namings[naming].arg);
+    put_value(writer, json, value);
+    tl_put_string(json, "}}");
+    return tl_buffer_text(json);
+}
+
+bool tl_chrome_add_names(tl_chrome_writer *writer, const tl_facts *facts, tl_error *error) {
+    TL_EACH(fact, *facts)
+        for (tl_chrome_naming naming = 0; naming < TL_NAMING_COUNT; naming++)
+            if (!tl_chrome_add(writer, tl_chrome_metadata(writer, fact, naming), error))
+                return false;
+    return true;
+}
