@@ -2,7 +2,7 @@
 
 #include <csv.h>
 
-#include "render/folder.h"
+#include "base/folder.h"
 #include "render/request.h"
 #include "render/source.h"
 #include "render/spell.h"

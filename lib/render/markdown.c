@@ -1,8 +1,8 @@
 #include "render/markdown.h"
 
+#include "render/overview.h"
 #include "render/source.h"
 #include "render/spell.h"
-#include "render/terminal/prose.h"
 #include "render/views.h"
 
 typedef struct {

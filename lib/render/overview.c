@@ -47,6 +47,10 @@ const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const
     return sheet && sheet->row_count && tl_sheet_find(sheet, title) != TL_NONE ? sheet : NULL;
 }
 
+bool tl_is_answer(const tl_sheet *sheet) {
+    return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
+}
+
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row) {
     size_t start = buffer->size;
     for (size_t i = 0; i < TL_COUNT_OF(origins); i++) {

@@ -68,6 +68,9 @@ static inline double tl_number_under(const tl_sheet *sheet, size_t row, const ch
 /* The sheet, if the book has it with at least one row and a column of this title. */
 const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title);
 
+/* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
+bool tl_is_answer(const tl_sheet *sheet);
+
 /* Appends "rank 3, GPU 1" or the like: what tells a row from those of other sources and devices. */
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row);
 

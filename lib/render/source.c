@@ -8,6 +8,8 @@ enum { ITEM, VALUE, COUNT, TIME_MS, REMEDY, MOST_CEILINGS = 6 };
 
 static const char *const titles[] = {"item", "value", "count", "time ms", "remedy"};
 
+static const char *const usual_specs[] = {"matrix_bf16", "matrix_fp32", "vector_fp32"};
+
 typedef struct {
     tl_fact_kind kind;
     const char *key, *item;
@@ -153,6 +155,9 @@ tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops) {
     for (size_t row = 0; row < ops->row_count; row++)
         if (tl_number_under(ops, row, "TFLOPS/s_mean") > 0)
             tl_intern(&specs, tl_cell_text(tl_cell_under(ops, row, "Compute Spec")));
+    if (tl_sheet_find(ops, "Compute Spec") == TL_NONE)
+        for (size_t i = 0; i < TL_COUNT_OF(usual_specs); i++)
+            tl_intern(&specs, tl_text_of(usual_specs[i]));
     tl_json_document document = {0};
     TL_JSON_EACH(peak, tl_json_parse(&document, tl_facts_meta(facts, "max_achievable_tflops")))
         if (tl_strings_find(&specs, tl_json_key(peak)) != TL_NONE)

@@ -50,6 +50,25 @@ void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept) {
     tl_put(buffer, tl_text_between(run, end));
 }
 
+void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest) {
+    tl_text kept = tl_text_characters(text, longest);
+    const char *run = kept.data;
+    const char *end = tl_text_end(kept);
+    for (const char *at = run; at < end; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                                          : NULL;
+        if (entity) {
+            tl_put_legible(buffer, tl_text_between(run, at), TL_KEEP_PRINTABLE);
+            tl_put_string(buffer, entity);
+            run = at + 1;
+        }
+    }
+    tl_put_legible(buffer, tl_text_between(run, end), TL_KEEP_PRINTABLE);
+    tl_put_string(buffer, kept.size < text.size ? "…" : "");
+}
+
 void tl_put_grouped(tl_buffer *buffer, double value, int decimals) {
     char digits[DBL_MAX_10_EXP + DBL_DIG];
     snprintf(digits, sizeof digits, "%.*f", decimals, fabs(value));

@@ -13,6 +13,10 @@ typedef enum {
 
 void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept);
 
+/* Appends printable text as the content of an element of HTML or SVG; not of an attribute. Text of
+ * more than `longest` characters is cut, and ends with an ellipsis. */
+void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest);
+
 /* With commas between the thousands. */
 void tl_put_grouped(tl_buffer *buffer, double value, int decimals);
 

@@ -3,10 +3,6 @@
 #include "render/overview.h"
 #include "render/source.h"
 
-bool tl_is_answer(const tl_sheet *sheet) {
-    return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
-}
-
 void tl_show_answer(tl_screen *screen, const tl_sheet *answer) {
     tl_screen_gap(screen);
     for (size_t row = 0; row < answer->row_count; row++) {

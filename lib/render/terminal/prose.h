@@ -5,9 +5,7 @@
 #include "render/terminal/screen.h"
 #include "stream/book.h"
 
-/* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
-bool tl_is_answer(const tl_sheet *sheet);
-
+/* A sheet for which tl_is_answer() holds. */
 void tl_show_answer(tl_screen *screen, const tl_sheet *answer);
 
 /* The first `rows` rows of the sheet "findings". If `brief`, each has only its remedy. */

@@ -55,7 +55,7 @@ static void place_chart(gallery *charts, lxw_chart *chart, const tl_sheet *sheet
     };
     worksheet_insert_chart_opt(worksheet_of(charts, host), gathered ? charts->next_row : 1,
                                (lxw_col_t)host->columns.count, chart, &options);
-    worksheet_fit_to_pages(worksheet_of(charts, host), 1, 0);
+    worksheet_fit_to_pages(worksheet_of(charts, host), 1, gathered);
     charts->next_row += (height + MARGIN) / ROW_HEIGHT;
 }
 
@@ -192,6 +192,7 @@ static void add_roofline(gallery *charts, tl_sheet *source) {
     size_t count = TL_MIN(sheet->row_count, MOST_POINTS);
     double span[2] = {INFINITY, 0};
     double least_rate = INFINITY;
+    double top_rate = 0;
     for (size_t row = 0; row < count; row++) {
         double intensity = tl_number_under(sheet, row, "FLOPS/Byte");
         double rate = tl_number_under(sheet, row, "TFLOPS/s_mean");
@@ -199,6 +200,7 @@ static void add_roofline(gallery *charts, tl_sheet *source) {
             span[0] = fmin(span[0], pow(10, floor(log10(intensity))));
             span[1] = fmax(span[1], pow(10, ceil(log10(intensity))));
             least_rate = fmin(least_rate, pow(10, floor(log10(rate))));
+            top_rate = fmax(top_rate, pow(10, floor(log10(rate))));
         }
     }
     if (span[1] == 0)
@@ -216,7 +218,7 @@ static void add_roofline(gallery *charts, tl_sheet *source) {
         add_ceiling(chart, source, &roof, &roof.ceilings.items[i], span);
     tl_roof_free(&roof);
     set_log_axis(chart->x_axis, "FLOPS/Byte", span[0]);
-    set_log_axis(chart->y_axis, "TFLOPS/s", least_rate);
+    set_log_axis(chart->y_axis, "TFLOPS/s", fmax(least_rate, top_rate / 1e5));
     place_chart(charts, chart, sheet, HEIGHT);
 }
 

@@ -4,7 +4,7 @@
 
 #include <xlsxwriter.h>
 
-#include "render/namer.h"
+#include "base/namer.h"
 #include "render/spell.h"
 #include "stream/fact.h"
 

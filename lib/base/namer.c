@@ -1,4 +1,4 @@
-#include "render/namer.h"
+#include "base/namer.h"
 
 #include "base/number.h"
 #include "base/utf8.h"

@@ -1,4 +1,4 @@
-#include "render/folder.h"
+#include "base/folder.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 /* Turns the names of sheets, which are data, into names that a file system or a workbook accepts:
  * legal, short enough, and distinct even where case is ignored. */
-#ifndef TL_RENDER_NAMER_H
-#define TL_RENDER_NAMER_H
+#ifndef TL_BASE_NAMER_H
+#define TL_BASE_NAMER_H
 
 #include "base/buffer.h"
 #include "base/intern.h"

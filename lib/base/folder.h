@@ -1,9 +1,9 @@
 /* A folder of files that replace their earlier versions only once all of them are complete. */
-#ifndef TL_RENDER_FOLDER_H
-#define TL_RENDER_FOLDER_H
+#ifndef TL_BASE_FOLDER_H
+#define TL_BASE_FOLDER_H
 
 #include "base/output.h"
-#include "render/namer.h"
+#include "base/namer.h"
 
 typedef struct {
     const char *path;

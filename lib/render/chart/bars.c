@@ -1,0 +1,199 @@
+/* Lists of named bars: top categories and ops, the wait of each rank, and what changed. */
+#include "render/chart/chart.h"
+#include "render/overview.h"
+#include "render/spell.h"
+
+enum { TOP_NAMES = 10, MOST_RANKS = 16, MOST_CHANGES = 14 };
+enum { ROW_HEIGHT = 34, NAME_BASELINE = 13, BAR_TOP = 18, BAR_HEIGHT = 9, VALUE_MARGIN = 118 };
+
+/* The name is in the plot's text. The bar runs between two percentages. */
+static void draw_row(tl_plot *plot, double from, double to, const char *style, tl_buffer *value) {
+    tl_text name = tl_arena_copy(&plot->arena, tl_buffer_text(&plot->text));
+    tl_plot_heading(plot, plot->height + NAME_BASELINE);
+    tl_plot_box(plot, (tl_box){0, plot->height + BAR_TOP, 100, BAR_HEIGHT}, "track");
+    tl_put_format(&plot->text, "%s: ", tl_buffer_string(value));
+    tl_put(&plot->text, name);
+    tl_plot_box(plot, (tl_box){fmin(from, to), plot->height + BAR_TOP, fabs(to - from), BAR_HEIGHT},
+                style);
+    tl_put(&plot->text, tl_buffer_text(value));
+    tl_plot_label(plot, 100, plot->height + BAR_TOP + BAR_HEIGHT, TL_ANCHOR_AFTER, "value");
+    value->size = 0;
+    plot->right_margin = VALUE_MARGIN;
+    plot->height += ROW_HEIGHT;
+}
+
+static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranked what) {
+    tl_sheet *ranking = tl_ranking_of(book, what);
+    if (!ranking)
+        return false;
+    tl_buffer value = {0};
+    double longest = tl_cell_number(tl_sheet_get(ranking, 0, TL_RANKING_TIME_US));
+    size_t count = longest > 0 ? TL_MIN(ranking->row_count, TOP_NAMES) : 0;
+    for (size_t row = 0; row < count; row++) {
+        double time_us = fmax(tl_cell_number(tl_sheet_get(ranking, row, TL_RANKING_TIME_US)), 0);
+        tl_put_duration(&value, time_us);
+        tl_put_format(&value, " (%.1f%%)",
+                      fmax(tl_cell_number(tl_sheet_get(ranking, row, TL_RANKING_SHARE)), 0));
+        tl_put_cell(&plot->text, tl_sheet_get(ranking, row, TL_RANKING_NAME));
+        draw_row(plot, 0, 100 * time_us / longest, "blue", &value);
+    }
+    tl_put_format(&plot->note, "GPU time by %.*s.", TL_SPELL(ranking->name));
+    if (count < ranking->row_count)
+        tl_put_format(&plot->note, " The top %zu of %zu.", count, ranking->row_count);
+    tl_buffer_free(&value);
+    tl_sheet_free(ranking);
+    return count > 0;
+}
+
+bool tl_draw_categories(const tl_book *book, tl_plot *plot) {
+    return draw_ranking(book, plot, TL_RANK_CATEGORIES);
+}
+
+bool tl_draw_ops(const tl_book *book, tl_plot *plot) {
+    return draw_ranking(book, plot, TL_RANK_OPS);
+}
+
+bool tl_draw_skew(const tl_book *book, tl_plot *plot) {
+    static const char *const wait = "total_wait_time_us";
+    const tl_sheet *ranks = tl_book_find_filled(book, "straggler_summary", wait);
+    if (!ranks)
+        return false;
+    double longest = 0;
+    for (size_t row = 0; row < ranks->row_count; row++)
+        longest = fmax(longest, tl_number_under(ranks, row, wait));
+    tl_buffer value = {0};
+    size_t count = TL_MIN(ranks->row_count, MOST_RANKS);
+    for (size_t row = 0; row < count; row++) {
+        double wait_us = fmax(tl_number_under(ranks, row, wait), 0);
+        double last = tl_number_under(ranks, row, "pct_arrived_last");
+        tl_put_row_origin(&plot->text, ranks, row);
+        if (last > 0)
+            tl_put_format(&plot->text, ", last to arrive in %.0f%%", last);
+        tl_put_duration(&value, wait_us);
+        tl_put_string(&value, " waiting");
+        draw_row(plot, 0, 100 * wait_us / longest, "orange", &value);
+    }
+    tl_put_string(&plot->note, "Time spent waiting for other ranks in collectives. The straggler "
+                               "waits least, and comes first.");
+    if (count < ranks->row_count)
+        tl_put_format(&plot->note, " The first %zu of %zu ranks.", count, ranks->row_count);
+    tl_buffer_free(&value);
+    return true;
+}
+
+/* Where a comparison keeps its two times. */
+typedef struct {
+    const tl_sheet *sheet;
+    uint32_t name, before, after;
+    size_t first_row;
+    double unit_us;
+} comparison;
+
+/* That of tl-diff, whose first row is the total, or else that of tl-compare's first two reports. */
+static comparison comparison_in(const tl_book *book) {
+    const tl_sheet *sheet = tl_book_find_filled(book, "diff_waterfall", "part");
+    if (sheet)
+        return (comparison){sheet,
+                            tl_sheet_find(sheet, "part"),
+                            tl_sheet_find(sheet, "trace1_us"),
+                            tl_sheet_find(sheet, "trace2_us"),
+                            1,
+                            1};
+    comparison found = {
+        tl_book_find_filled(book, "ops_summary", "name"), 0, TL_NONE, TL_NONE, 0, 1e3};
+    for (uint32_t column = 0; found.sheet && column < found.sheet->columns.count; column++) {
+        tl_text title = found.sheet->columns.items[column].title;
+        if (tl_text_is(title, "name"))
+            found.name = column;
+        if (tl_text_ends(title, "::total_direct_kernel_time_ms") && found.after == TL_NONE)
+            *(found.before == TL_NONE ? &found.before : &found.after) = column;
+    }
+    return found;
+}
+
+static double time_in(const comparison *sides, size_t row, uint32_t column) {
+    double time = tl_cell_number(tl_sheet_get(sides->sheet, row, column));
+    return isnan(time) ? 0 : sides->unit_us * time;
+}
+
+/* A new sheet of the parts that changed, largest first, with the small ones lumped together. */
+static tl_sheet *changes_of(const comparison *sides) {
+    static const tl_sort_key by_size[] = {{"size", true}, {0}};
+    tl_sheet *changes = tl_sheet_new(TL_TEXT("changes"));
+    for (size_t row = sides->first_row; row < sides->sheet->row_count; row++) {
+        double delta = time_in(sides, row, sides->after) - time_in(sides, row, sides->before);
+        if (delta == 0 || !isfinite(delta))
+            continue;
+        tl_sheet_add_row(changes);
+        tl_sheet_put(changes, "part", tl_sheet_get(sides->sheet, row, sides->name));
+        tl_sheet_put(changes, "delta", tl_number_cell(delta));
+        tl_sheet_put(changes, "size", tl_number_cell(fabs(delta)));
+    }
+    tl_sheet_sort(changes, by_size);
+    if (changes->row_count <= MOST_CHANGES)
+        return changes;
+    double rest = 0;
+    for (size_t row = MOST_CHANGES - 1; row < changes->row_count; row++)
+        rest += tl_number_under(changes, row, "delta");
+    tl_sheet_keep_first(changes, MOST_CHANGES);
+    tl_sheet_put(changes, "part", tl_string_cell("all other parts"));
+    tl_sheet_put(changes, "delta", tl_number_cell(rest));
+    return changes;
+}
+
+static void put_change(tl_buffer *buffer, double delta_us) {
+    tl_put_string(buffer, delta_us > 0 ? "+" : delta_us < 0 ? "−" : "");
+    tl_put_duration(buffer, fabs(delta_us));
+}
+
+static void draw_changes(tl_plot *plot, const tl_sheet *changes) {
+    double level = 0;
+    double least = 0;
+    double greatest = 0;
+    for (size_t row = 0; row < changes->row_count; row++) {
+        level += tl_number_under(changes, row, "delta");
+        least = fmin(least, level);
+        greatest = fmax(greatest, level);
+    }
+    double scale = 100 / (greatest - least);
+    tl_buffer value = {0};
+    level = -least;
+    for (size_t row = 0; row < changes->row_count; row++) {
+        double delta = tl_number_under(changes, row, "delta");
+        tl_put_cell(&plot->text, tl_cell_under(changes, row, "part"));
+        put_change(&value, delta);
+        draw_row(plot, scale * level, scale * (level + delta), delta > 0 ? "red" : "green", &value);
+        level += delta;
+        tl_plot_line(plot,
+                     (tl_box){scale * level, plot->height - ROW_HEIGHT + BAR_TOP, 0,
+                              ROW_HEIGHT + BAR_HEIGHT},
+                     "guide");
+    }
+    tl_put_string(&plot->text, "in all");
+    put_change(&value, level + least);
+    draw_row(plot, -scale * least, scale * level, "blue", &value);
+    tl_buffer_free(&value);
+}
+
+bool tl_draw_waterfall(const tl_book *book, tl_plot *plot) {
+    comparison sides = comparison_in(book);
+    if (sides.before == TL_NONE || sides.after == TL_NONE)
+        return false;
+    double before_us = 0;
+    double after_us = 0;
+    for (size_t row = sides.first_row; row < sides.sheet->row_count; row++) {
+        before_us += time_in(&sides, row, sides.before);
+        after_us += time_in(&sides, row, sides.after);
+    }
+    tl_put_string(&plot->note, "From ");
+    tl_put_duration(&plot->note, sides.first_row ? time_in(&sides, 0, sides.before) : before_us);
+    tl_put_string(&plot->note, " in the first trace to ");
+    tl_put_duration(&plot->note, sides.first_row ? time_in(&sides, 0, sides.after) : after_us);
+    tl_put_string(&plot->note, " in the second. Each bar starts where the one above it ends.");
+    tl_plot_legend(plot, "red", TL_TEXT("slower"));
+    tl_plot_legend(plot, "green", TL_TEXT("faster"));
+    tl_sheet *changes = changes_of(&sides);
+    draw_changes(plot, changes);
+    tl_sheet_free(changes);
+    return true;
+}

@@ -1,0 +1,163 @@
+/* Stacked bars of the GPU's time: of the whole trace, and of each step. */
+#include "render/chart/chart.h"
+#include "render/overview.h"
+#include "render/spell.h"
+
+enum { MOST_BARS = 64, MOST_STEP_BARS = 10, MOST_STEPS = 500 };
+
+static const char *const step_columns[TL_PART_COUNT] = {"computation_us", "exposed_comm_us",
+                                                        "exposed_memcpy_us", "idle_us"};
+
+/* Where parts overlap, they add up to more than the total. */
+static double length_of(const tl_time_split *split) {
+    double sum = 0;
+    for (size_t part = 0; part < TL_PART_COUNT; part++)
+        sum += fmax(split->time_us[part], 0);
+    return fmax(sum, split->total_us);
+}
+
+static double longest_of(const tl_time_split *splits, size_t count) {
+    double longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = fmax(longest, length_of(&splits[i]));
+    return longest;
+}
+
+static void put_part(tl_buffer *text, const tl_time_split *split, size_t part) {
+    tl_put_format(text, "%s ", tl_time_part_names[part]);
+    tl_put_time_and_share(text, split->time_us[part], split->total_us);
+}
+
+/* A lone bar has its figures in the legend. */
+static void add_legend(tl_plot *plot, const tl_time_split *splits, size_t count) {
+    for (size_t part = 0; part < TL_PART_COUNT; part++) {
+        if (isnan(splits[0].time_us[part]))
+            continue;
+        if (count == 1)
+            put_part(&plot->text, &splits[0], part);
+        else
+            tl_put_string(&plot->text, tl_time_part_names[part]);
+        tl_plot_legend(plot, tl_part_styles[part], tl_buffer_text(&plot->text));
+        plot->text.size = 0;
+    }
+}
+
+/* Fills `box` from the left, or else from the bottom. */
+static void draw_stack(tl_plot *plot, const tl_time_split *split, tl_box box, bool upright) {
+    double before = 0;
+    for (size_t part = 0; part < TL_PART_COUNT; part++) {
+        double share = split->time_us[part] / length_of(split);
+        if (!(share > 0))
+            continue;
+        tl_put(&plot->text, split->label);
+        tl_put_string(&plot->text, split->label.size ? ": " : "");
+        put_part(&plot->text, split, part);
+        tl_box lying = {box.x + before * box.width, box.y, share * box.width, box.height};
+        tl_box standing = {box.x, box.y + (1 - before - share) * box.height, box.width,
+                           share * box.height};
+        tl_plot_box(plot, upright ? standing : lying, tl_part_styles[part]);
+        before += share;
+    }
+}
+
+static void draw_bars(tl_plot *plot, const tl_time_split *splits, size_t count) {
+    double longest = longest_of(splits, count);
+    double thickness = count == 1 ? 34 : 16;
+    plot->right_margin = 64;
+    for (const tl_time_split *split = splits; split < splits + count; split++) {
+        if (split->label.size) {
+            tl_put(&plot->text, split->label);
+            tl_plot_heading(plot, plot->height + 13);
+            plot->height += 18;
+        }
+        double width = 100 * length_of(split) / longest;
+        draw_stack(plot, split, (tl_box){0, plot->height, width, thickness}, false);
+        tl_put_duration(&plot->text, split->total_us);
+        tl_plot_label(plot, width, plot->height + thickness / 2 + 4, TL_ANCHOR_AFTER, "value");
+        plot->height += thickness + 6;
+    }
+}
+
+bool tl_draw_breakdown(const tl_book *book, tl_plot *plot) {
+    tl_breakdown breakdown = tl_breakdown_of(book);
+    size_t count = TL_MIN(breakdown.blocks.count, MOST_BARS);
+    bool drawn = longest_of(breakdown.blocks.items, count) > 0;
+    if (drawn) {
+        tl_put_string(&plot->note, "From the first GPU event to the last. Communication and copies "
+                                   "are exposed where no computation hides them.");
+        if (count < breakdown.blocks.count)
+            tl_put_format(&plot->note, " The first %zu of %zu.", count, breakdown.blocks.count);
+        add_legend(plot, breakdown.blocks.items, count);
+        draw_bars(plot, breakdown.blocks.items, count);
+    }
+    tl_breakdown_free(&breakdown);
+    return drawn;
+}
+
+static bool is_slow(const tl_sheet *steps, size_t row) {
+    tl_cell slow = tl_cell_under(steps, row, "slow");
+    return slow.kind == TL_CELL_FLAG && slow.integer;
+}
+
+static tl_time_split split_of_step(tl_plot *plot, const tl_sheet *steps, size_t row) {
+    tl_put_row_origin(&plot->text, steps, row);
+    tl_put_string(&plot->text, plot->text.size ? ", " : "");
+    tl_cell step = tl_cell_under(steps, row, "step");
+    tl_put_string(&plot->text, tl_cell_is_number(step) ? "step " : "");
+    tl_put_cell(&plot->text, step);
+    tl_put_string(&plot->text, is_slow(steps, row) ? " (slow)" : "");
+    tl_time_split split = {tl_arena_copy(&plot->arena, tl_buffer_text(&plot->text)),
+                           .total_us = fmax(tl_number_under(steps, row, "time_us"), 0)};
+    plot->text.size = 0;
+    for (size_t part = 0; part < TL_PART_COUNT; part++)
+        split.time_us[part] = fmax(tl_number_under(steps, row, step_columns[part]), 0);
+    return split;
+}
+
+static void draw_columns(tl_plot *plot, const tl_sheet *steps, const tl_time_split *splits,
+                         size_t count) {
+    enum { TOP = 16, BOTTOM = 236, LABELS = 6 };
+    double longest = longest_of(splits, count);
+    double step_us = tl_tick_step(longest);
+    double width = 100 / (double)count;
+    plot->left_margin = 56;
+    plot->height = BOTTOM + 22;
+    for (int tick = 0; tick * step_us <= longest; tick++) {
+        double y = BOTTOM - (BOTTOM - TOP) * tick * step_us / longest;
+        tl_plot_line(plot, (tl_box){0, y, 100, 0}, "grid");
+        tl_put_duration(&plot->text, tick * step_us);
+        tl_plot_label(plot, 0, y + 4, TL_ANCHOR_BEFORE, "faint");
+    }
+    for (size_t row = 0; row < count; row++) {
+        double x = width * (double)row;
+        double height = (BOTTOM - TOP) * length_of(&splits[row]) / longest;
+        draw_stack(plot, &splits[row],
+                   (tl_box){x + 0.08 * width, BOTTOM - height, 0.84 * width, height}, true);
+        if (is_slow(steps, row))
+            tl_plot_dot(plot, x + width / 2, BOTTOM - height - 8, 4, "red");
+        if (row % (count / LABELS + 1))
+            continue;
+        tl_put_cell(&plot->text, tl_cell_under(steps, row, "step"));
+        tl_plot_label(plot, x + width / 2, BOTTOM + 17, TL_ANCHOR_MIDDLE, "faint");
+    }
+    tl_put_string(&plot->note, " A red dot marks a slow step.");
+}
+
+bool tl_draw_steps(const tl_book *book, tl_plot *plot) {
+    const tl_sheet *steps = tl_book_find_filled(book, "steps", "computation_us");
+    size_t count = steps ? TL_MIN(steps->row_count, MOST_STEPS) : 0;
+    tl_time_split *splits = TL_ARENA_NEW(&plot->arena, tl_time_split, count);
+    for (size_t row = 0; row < count; row++)
+        splits[row] = split_of_step(plot, steps, row);
+    if (!(longest_of(splits, count) > 0))
+        return false;
+    tl_put_string(&plot->note, "The GPU's time in each step.");
+    if (count < steps->row_count)
+        tl_put_format(&plot->note, " The first %zu of %zu.", count, steps->row_count);
+    add_legend(plot, splits, count);
+    if (count <= MOST_STEP_BARS)
+        draw_bars(plot, splits, count);
+    else
+        draw_columns(plot, steps, splits, count);
+    return true;
+}

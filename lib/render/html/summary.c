@@ -1,0 +1,100 @@
+#include "render/html/sections.h"
+#include "render/overview.h"
+#include "render/source.h"
+#include "render/spell.h"
+
+enum { MOST_WARNINGS = 20, MOST_FINDINGS = 20, OPEN_FINDINGS = 3, LONGEST_SENTENCE = 2000 };
+
+/* Appends `text` between two pieces of markup, and empties it. Nothing, if it is empty. */
+static void put_element(tl_buffer *html, const char *open, tl_buffer *text, const char *close) {
+    if (!text->size)
+        return;
+    tl_put_string(html, open);
+    tl_put_markup_text(html, tl_buffer_text(text), LONGEST_SENTENCE);
+    tl_put_string(html, close);
+    text->size = 0;
+}
+
+static void put_tile(tl_buffer *html, const char *label, tl_buffer *figure) {
+    tl_put_format(html, "<div><dt>%s</dt>", label);
+    put_element(html, "<dd>", figure, "</dd>");
+    tl_put_string(html, "</div>");
+}
+
+/* Of several blocks, which may be of different traces, no one figure is true. */
+static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
+    tl_breakdown breakdown = tl_breakdown_of(book);
+    const tl_time_split *split = breakdown.blocks.items;
+    if (breakdown.blocks.count == 1 && split->total_us > 0) {
+        tl_put_string(html, "<dl class=\"figures\">");
+        tl_put_duration(text, split->total_us);
+        put_tile(html, "GPU time", text);
+        for (size_t part = 0; part < TL_PART_COUNT; part++) {
+            if (isnan(split->time_us[part]))
+                continue;
+            tl_put_format(text, "%.1f%%", 100 * split->time_us[part] / split->total_us);
+            put_tile(html, tl_time_part_names[part], text);
+        }
+        tl_put_string(html, "</dl>\n");
+    }
+    tl_breakdown_free(&breakdown);
+}
+
+static void put_warnings(tl_buffer *html, const tl_facts *facts, const tl_sheet *source,
+                         tl_buffer *text) {
+    static const char *const open = "<p class=\"warning\"><b>Warning:</b> ";
+    size_t count = 0;
+    TL_EACH(fact, *facts) {
+        if (fact->kind == TL_FACT_WARNING && count++ < MOST_WARNINGS)
+            tl_put_source_warning(text, source, fact);
+        put_element(html, open, text, "</p>\n");
+    }
+    if (count > MOST_WARNINGS)
+        tl_put_format(text, "and %zu more, which the workbook lists", count - MOST_WARNINGS);
+    put_element(html, open, text, "</p>\n");
+}
+
+static void put_finding(tl_buffer *html, const tl_sheet *findings, size_t row, tl_buffer *text) {
+    static const struct {
+        const char *title, *open, *close;
+    } parts[] = {
+        {"evidence", "<p>", "</p>"},
+        {"remedy", "<p><b>Try:</b> ", "</p>"},
+        {"command", "<pre>", "</pre>"},
+    };
+    tl_put_format(html, "<li><details%s><summary>", row < OPEN_FINDINGS ? " open" : "");
+    tl_put_cell(text, tl_cell_under(findings, row, "finding"));
+    put_element(html, "", text, " ");
+    double impact = tl_number_under(findings, row, "impact (%)");
+    if (!isnan(impact))
+        tl_put_format(html, "<span class=\"badge\">impact %.1f%%</span>", impact);
+    tl_put_string(html, "</summary>");
+    for (size_t i = 0; i < TL_COUNT_OF(parts); i++) {
+        tl_put_cell(text, tl_cell_under(findings, row, parts[i].title));
+        put_element(html, parts[i].open, text, parts[i].close);
+    }
+    tl_put_string(html, "</details></li>\n");
+}
+
+void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *source) {
+    tl_buffer text = {0};
+    put_figures(html, book, &text);
+    const tl_sheet *answer = tl_book_find(book, "answer");
+    if (answer && tl_is_answer(answer) && answer->row_count) {
+        tl_put_string(html, "<section id=\"answer\"><h2>Summary</h2>\n");
+        for (size_t row = 0; row < TL_MIN(answer->row_count, MOST_FINDINGS); row++) {
+            tl_put_cell(&text, tl_sheet_get(answer, row, 0));
+            put_element(html, "<p>", &text, "</p>\n");
+        }
+        tl_put_string(html, "</section>\n");
+    }
+    put_warnings(html, &book->facts, source, &text);
+    const tl_sheet *findings = tl_book_find_filled(book, "findings", "finding");
+    if (findings) {
+        tl_put_string(html, "<section id=\"findings\"><h2>Findings</h2><ol>\n");
+        for (size_t row = 0; row < TL_MIN(findings->row_count, MOST_FINDINGS); row++)
+            put_finding(html, findings, row, &text);
+        tl_put_string(html, "</ol></section>\n");
+    }
+    tl_buffer_free(&text);
+}
