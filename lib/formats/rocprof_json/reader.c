@@ -31,6 +31,7 @@ enum { SEEN_METADATA = 1, SEEN_AGENTS = 2, SEEN_STRINGS = 4, SEEN_SYMBOLS = 8, S
 typedef struct {
     tl_recorder recorder;
     tl_json_cursor cursor;
+    tl_json_object item; /* the value that was read last */
     tl_json_document document;
     tl_json_result result; /* of the last use of the cursor */
     tl_error *error;
@@ -78,26 +79,25 @@ static bool enter(reader *r, char bracket) {
     return false;
 }
 
-static void read_value(reader *r, void (*take)(reader *, tl_json)) {
-    tl_text text;
-    r->result = tl_json_read(&r->cursor, &text);
-    if (r->result != TL_JSON_READ)
-        return;
-    tl_json value = tl_json_parse(&r->document, text);
-    if (!value.document)
-        tl_doubt(&r->recorder.source->doubts, TL_TRUST_GARBLED, 1, 0, "first: before byte %llu",
-                 (unsigned long long)tl_input_offset(r->cursor.input));
-    else
-        take(r, value);
+static void read_value(reader *r, void (*take)(reader *)) {
+    r->result = tl_json_read_members(&r->cursor, &r->item);
+    if (r->result == TL_JSON_READ)
+        take(r);
 }
 
-static void read_items(reader *r, void (*take)(reader *, tl_json)) {
+static void read_items(reader *r, void (*take)(reader *)) {
     if (enter(r, '['))
         while (going(r) && tl_json_more(&r->cursor))
             read_value(r, take);
 }
 
-static void take_metadata(reader *r, tl_json metadata) {
+/* For the tables that are too small to need more speed than jsmn has. */
+static tl_json tokens_of_item(reader *r) {
+    return tl_json_parse(&r->document, r->item.text);
+}
+
+static void take_metadata(reader *r) {
+    tl_json metadata = tokens_of_item(r);
     r->tables.process = tl_json_integer(tl_json_member(metadata, "pid"), TL_MISSING);
     if (r->process_place)
         return;
@@ -110,37 +110,37 @@ static void take_metadata(reader *r, tl_json metadata) {
                          tl_json_text(program, &r->tables.arena));
 }
 
-static void take_agent(reader *r, tl_json agent) {
+static void take_agent(reader *r) {
     tl_device device;
-    if (tl_rocprof_add_agent(&r->tables, agent, &device))
+    if (tl_rocprof_add_agent(&r->tables, tokens_of_item(r), &device))
         tl_recorder_put_device(&r->recorder, &device);
 }
 
-static void take_symbol(reader *r, tl_json symbol) {
-    tl_rocprof_add_symbol(&r->tables, symbol);
+static void take_symbol(reader *r) {
+    tl_rocprof_add_symbol(&r->tables, &r->item);
 }
 
-static void take_domain(reader *r, tl_json domain) {
-    tl_rocprof_add_domain(&r->tables, domain);
+static void take_domain(reader *r) {
+    tl_rocprof_add_domain(&r->tables, tokens_of_item(r));
 }
 
-static void take_marker(reader *r, tl_json marker) {
-    tl_rocprof_add_marker(&r->tables, marker);
+static void take_marker(reader *r) {
+    tl_rocprof_add_marker(&r->tables, tokens_of_item(r));
 }
 
-static void put_record(reader *r, const record_array *array, tl_json item) {
+static void put_record(reader *r, const record_array *array) {
     tl_record record;
-    tl_rocprof_read_record(&r->tables, array->name, array->kind, item, &record);
+    tl_rocprof_read_record(&r->tables, array->name, array->kind, &r->item, &record);
     record.values[TL_RECORD_ORIGIN] = r->process_place;
     tl_recorder_put(&r->recorder, &record, r->error);
 }
 
-static void take_record(reader *r, tl_json item) {
+static void take_record(reader *r) {
     if (r->seen == SEEN_ALL)
-        put_record(r, r->array, item);
+        put_record(r, r->array);
     else
         TL_PUSH(r->waiting,
-                (waiting_record){r->array, tl_arena_copy(&r->tables.arena, tl_json_raw(item))});
+                (waiting_record){r->array, tl_arena_copy(&r->tables.arena, r->item.text)});
 }
 
 static void read_metadata(reader *r) {
@@ -211,9 +211,10 @@ static void read_process(reader *r) {
     r->seen = 0;
     for (tl_text key; next_member(r, &key);)
         read_process_member(r, key);
-    TL_EACH(record, r->waiting)
-        if (!r->error->failed)
-            put_record(r, record->array, tl_json_parse(&r->document, record->text));
+    for (size_t i = 0; i < r->waiting.count && !r->error->failed; i++) {
+        tl_json_split(&r->item, r->waiting.items[i].text, &r->document);
+        put_record(r, r->waiting.items[i].array);
+    }
     TL_RELEASE(r->waiting);
     tl_rocprof_tables_free(&r->tables);
     r->process_place++;
@@ -232,11 +233,12 @@ static void read_document(reader *r) {
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.cursor = {.input = source->input}, .error = error};
+    reader r = {.cursor = {.input = source->input}, .item.inner_key = TL_TEXT("dispatch_info"), .error = error};
     tl_recorder_open(&r.recorder, source);
     read_document(&r);
     if (!error->failed)
         tl_recorder_end_json(&r.recorder, &r.cursor, r.result, error);
+    tl_json_object_free(&r.item);
     tl_json_free(&r.document);
     tl_json_cursor_free(&r.cursor);
     tl_recorder_close(&r.recorder);

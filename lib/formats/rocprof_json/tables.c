@@ -1,5 +1,7 @@
 #include "formats/rocprof_json/tables.h"
 
+#include "json/quote.h"
+
 #define KEY(name)                                                                                  \
     { name, sizeof(name) - 1 }
 
@@ -23,27 +25,51 @@ void tl_rocprof_tables_free(tl_rocprof_tables *tables) {
     TL_RELEASE(tables->operations);
     TL_RELEASE(tables->markers);
     tl_arena_free(&tables->arena);
-    tl_buffer_free(&tables->invented_name);
+    tl_buffer_free(&tables->scratch);
     *tables = (tl_rocprof_tables){0};
 }
 
-/* Finds several members in one pass over an object. `found` starts as missing values. */
-static void pick(tl_json object, const tl_text *keys, size_t count, tl_json *found) {
-    TL_JSON_EACH(member, object) {
-        tl_text key = tl_json_key(member);
-        for (size_t i = 0; i < count; i++)
-            if (tl_text_equal(key, keys[i]))
-                found[i] = member;
+/* Finds several members in one pass. `found` starts as absent texts. */
+static inline void pick(const tl_json_pairs *pairs, const tl_text *keys, size_t count, tl_text *found) {
+    TL_EACH(pair, *pairs) {
+        for (size_t i = 0; i < count; i++) {
+            if (tl_text_equal(pair->key, keys[i])) {
+                found[i] = pair->value;
+                break;
+            }
+        }
     }
 }
 
-static int64_t number(tl_json value) {
-    return tl_json_integer(value, TL_MISSING);
+static int64_t number(tl_text value) {
+    return tl_value_integer(value, TL_MISSING);
 }
 
-/* An id is a member of an object, or the bare number. */
-static int64_t id_in(tl_json value, const char *key) {
-    return number(tl_json_size(value) ? tl_json_member(value, key) : value);
+static int64_t number_in(tl_json object, const char *key) {
+    return tl_json_integer(tl_json_member(object, key), TL_MISSING);
+}
+
+/* A member of a compact object that holds only numbers; `label` has its quotes and colon. An id
+ * may also be the bare number. */
+static int64_t part_of(tl_text object, const char *label) {
+    if (!tl_text_starts(object, "{"))
+        return number(object);
+    do {
+        tl_text member = tl_text_after(object, 1);
+        const char *end = memchr(member.data, ',', member.size);
+        object = tl_text_between(end ? end : tl_text_end(member) - 1, tl_text_end(member));
+        if (tl_text_starts(tl_text_between(member.data, object.data), label))
+            return number(tl_text_between(member.data + strlen(label), object.data));
+    } while (object.size > 1);
+    return TL_MISSING;
+}
+
+static int64_t handle_of(tl_text id) {
+    return part_of(id, "\"handle\":");
+}
+
+static tl_text keep_text(tl_rocprof_tables *tables, tl_text value) {
+    return tl_arena_copy(&tables->arena, tl_json_unquote(value, &tables->scratch));
 }
 
 static tl_text text_in(tl_rocprof_tables *tables, tl_json object, const char *key) {
@@ -51,22 +77,22 @@ static tl_text text_in(tl_rocprof_tables *tables, tl_json object, const char *ke
 }
 
 bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *device) {
-    int64_t handle = id_in(tl_json_member(agent, "id"), "handle");
+    int64_t handle = handle_of(tl_json_raw(tl_json_member(agent, "id")));
     int64_t place = (int64_t)tables->agent_of_handle.count;
     int64_t node = tl_json_integer(tl_json_member(agent, "node_id"), place);
     int64_t id = tl_json_integer(tl_json_member(agent, "logical_node_id"), node);
     id = id >= 0 && id < TL_NONE ? id : place;
     tl_map_set(&tables->agent_of_handle, (uint64_t)handle, (uint32_t)id);
     *device = (tl_device){.id = id,
-                          .compute_units = number(tl_json_member(agent, "cu_count")),
+                          .compute_units = number_in(agent, "cu_count"),
                           .memory_bytes = TL_MISSING,
                           .handle = handle,
                           .name = text_in(tables, agent, "product_name"),
                           .architecture = text_in(tables, agent, "name")};
-    return number(tl_json_member(agent, "type")) == GPU_AGENT;
+    return number_in(agent, "type") == GPU_AGENT;
 }
 
-void tl_rocprof_add_symbol(tl_rocprof_tables *tables, tl_json symbol) {
+void tl_rocprof_add_symbol(tl_rocprof_tables *tables, const tl_json_object *symbol) {
     enum { ID, RAW, FORMATTED, TRUNCATED, VECTOR, ACCUMULATION, SCALAR, COUNT };
     static const tl_text keys[COUNT] = {
         KEY("kernel_id"),
@@ -77,17 +103,17 @@ void tl_rocprof_add_symbol(tl_rocprof_tables *tables, tl_json symbol) {
         KEY("accum_vgpr_count"),
         KEY("sgpr_count"),
     };
-    tl_json found[COUNT] = {0};
-    pick(symbol, keys, COUNT, found);
+    tl_text found[COUNT] = {0};
+    pick(&symbol->members, keys, COUNT, found);
     tl_rocprof_symbol entry = {
-        tl_json_text(found[FORMATTED], &tables->arena),
-        tl_json_text(found[TRUNCATED], &tables->arena),
+        keep_text(tables, found[FORMATTED]),
+        keep_text(tables, found[TRUNCATED]),
         number(found[VECTOR]),
         number(found[ACCUMULATION]),
         number(found[SCALAR]),
     };
     if (!entry.name.size)
-        entry.name = tl_json_text(found[RAW], &tables->arena);
+        entry.name = keep_text(tables, found[RAW]);
     if (!entry.name.size)
         entry.name = entry.short_name;
     tl_map_set(&tables->symbol_of_id, (uint64_t)number(found[ID]), (uint32_t)tables->symbols.count);
@@ -103,23 +129,23 @@ void tl_rocprof_add_domain(tl_rocprof_tables *tables, tl_json domain) {
 }
 
 void tl_rocprof_add_marker(tl_rocprof_tables *tables, tl_json marker) {
-    tl_map_set(&tables->marker_of_id, (uint64_t)number(tl_json_member(marker, "key")),
+    tl_map_set(&tables->marker_of_id, (uint64_t)number_in(marker, "key"),
                (uint32_t)tables->markers.count);
     TL_PUSH(tables->markers, text_in(tables, marker, "value"));
 }
 
 /* An agent that the file does not list keeps its handle. */
-static int64_t agent_number(const tl_rocprof_tables *tables, tl_json id) {
-    int64_t handle = id_in(id, "handle");
+static int64_t agent_number(const tl_rocprof_tables *tables, tl_text id) {
+    int64_t handle = handle_of(id);
     uint32_t agent = tl_map_get(&tables->agent_of_handle, (uint64_t)handle);
     return agent == TL_NONE ? handle : agent;
 }
 
 static tl_text invent_name(tl_rocprof_tables *tables, const char *stem, int64_t id) {
-    tables->invented_name.size = 0;
-    tl_put_string(&tables->invented_name, stem);
-    tl_put_integer(&tables->invented_name, id == TL_MISSING ? 0 : id);
-    return tl_buffer_text(&tables->invented_name);
+    tables->scratch.size = 0;
+    tl_put_string(&tables->scratch, stem);
+    tl_put_integer(&tables->scratch, id == TL_MISSING ? 0 : id);
+    return tl_buffer_text(&tables->scratch);
 }
 
 /* Absent if the table of names lacks it. */
@@ -132,15 +158,15 @@ static tl_text operation_name(const tl_rocprof_tables *tables, int64_t kind, int
                : TL_ABSENT;
 }
 
-static void read_axes(tl_json size, int64_t *axes) {
-    TL_JSON_EACH(member, size) {
-        tl_text key = tl_json_key(member);
-        if (key.size == 1 && key.data[0] >= 'x' && key.data[0] <= 'z')
-            axes[key.data[0] - 'x'] = number(member);
-    }
+static void read_axes(tl_text size, int64_t *axes) {
+    if (!tl_text_starts(size, "{"))
+        return;
+    axes[0] = part_of(size, "\"x\":");
+    axes[1] = part_of(size, "\"y\":");
+    axes[2] = part_of(size, "\"z\":");
 }
 
-static void read_dispatch(tl_rocprof_tables *tables, tl_json info, tl_record *record) {
+static void read_dispatch(tl_rocprof_tables *tables, const tl_json_pairs *info, tl_record *record) {
     enum { AGENT, QUEUE, KERNEL, DISPATCH, SCRATCH, SHARED, BLOCK, WORK, COUNT };
     static const tl_text keys[COUNT] = {
         KEY("agent_id"),
@@ -152,11 +178,11 @@ static void read_dispatch(tl_rocprof_tables *tables, tl_json info, tl_record *re
         KEY("workgroup_size"),
         KEY("grid_size"),
     };
-    tl_json found[COUNT] = {0};
+    tl_text found[COUNT] = {0};
     pick(info, keys, COUNT, found);
     int64_t *values = record->values;
     values[TL_RECORD_AGENT] = agent_number(tables, found[AGENT]);
-    values[TL_RECORD_QUEUE] = id_in(found[QUEUE], "handle");
+    values[TL_RECORD_QUEUE] = handle_of(found[QUEUE]);
     values[TL_RECORD_DISPATCH] = number(found[DISPATCH]);
     values[TL_RECORD_SCRATCH_BYTES] = number(found[SCRATCH]);
     values[TL_RECORD_SHARED_BYTES] = number(found[SHARED]);
@@ -177,12 +203,12 @@ static void read_dispatch(tl_rocprof_tables *tables, tl_json info, tl_record *re
         record->name = invent_name(tables, "unknown_kernel_", id);
 }
 
-static void read_copy(const tl_rocprof_tables *tables, tl_json item, int64_t operation,
+static void read_copy(const tl_rocprof_tables *tables, const tl_json_object *item, int64_t operation,
                       tl_record *record) {
     enum { SOURCE, TARGET, BYTES, COUNT };
     static const tl_text keys[COUNT] = {KEY("src_agent_id"), KEY("dst_agent_id"), KEY("bytes")};
-    tl_json found[COUNT] = {0};
-    pick(item, keys, COUNT, found);
+    tl_text found[COUNT] = {0};
+    pick(&item->members, keys, COUNT, found);
     record->values[TL_RECORD_SOURCE_AGENT] = agent_number(tables, found[SOURCE]);
     record->values[TL_RECORD_TARGET_AGENT] = agent_number(tables, found[TARGET]);
     record->values[TL_RECORD_BYTES] = number(found[BYTES]);
@@ -206,25 +232,25 @@ static void read_call(tl_rocprof_tables *tables, const char *array, int64_t oper
 }
 
 void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kind kind,
-                            tl_json item, tl_record *record) {
-    enum { KIND, OPERATION, THREAD, CORRELATION, START, END, STREAM, DISPATCH, COUNT };
+                            const tl_json_object *item, tl_record *record) {
+    enum { KIND, OPERATION, THREAD, CORRELATION, START, END, STREAM, COUNT };
     static const tl_text keys[COUNT] = {
         KEY("kind"),           KEY("operation"),       KEY("thread_id"),
         KEY("correlation_id"), KEY("start_timestamp"), KEY("end_timestamp"),
-        KEY("stream_id"),      KEY("dispatch_info"),
+        KEY("stream_id"),     
     };
-    tl_json found[COUNT] = {0};
-    pick(item, keys, COUNT, found);
+    tl_text found[COUNT] = {0};
+    pick(&item->members, keys, COUNT, found);
     tl_record_clear(record, kind);
     int64_t *values = record->values;
     values[TL_RECORD_PROCESS] = tables->process;
     values[TL_RECORD_THREAD] = number(found[THREAD]);
-    values[TL_RECORD_CORRELATION] = id_in(found[CORRELATION], "internal");
+    values[TL_RECORD_CORRELATION] = part_of(found[CORRELATION], "\"internal\":");
     values[TL_RECORD_START_NS] = number(found[START]);
     values[TL_RECORD_END_NS] = number(found[END]);
-    values[TL_RECORD_STREAM] = id_in(found[STREAM], "handle");
+    values[TL_RECORD_STREAM] = handle_of(found[STREAM]);
     if (kind == TL_KIND_KERNEL) {
-        read_dispatch(tables, found[DISPATCH], record);
+        read_dispatch(tables, &item->inner, record);
         return;
     }
     int64_t operation = number(found[OPERATION]);

@@ -4,7 +4,7 @@
 #define TL_FORMATS_ROCPROF_JSON_TABLES_H
 
 #include "formats/record.h"
-#include "json/value.h"
+#include "json/members.h"
 
 typedef struct {
     tl_text name, short_name;
@@ -23,20 +23,20 @@ typedef struct {
     TL_VECTOR(tl_rocprof_domain) domains;
     TL_VECTOR(tl_text) operations, markers;
     tl_arena arena;
-    tl_buffer invented_name;
+    tl_buffer scratch;
 } tl_rocprof_tables;
 
 void tl_rocprof_tables_free(tl_rocprof_tables *tables);
 
 /* Each adds one item of a table. An agent is true if it is a GPU, and then fills `device`. */
 bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *device);
-void tl_rocprof_add_symbol(tl_rocprof_tables *tables, tl_json symbol);
+void tl_rocprof_add_symbol(tl_rocprof_tables *tables, const tl_json_object *symbol);
 void tl_rocprof_add_domain(tl_rocprof_tables *tables, tl_json domain);
 void tl_rocprof_add_marker(tl_rocprof_tables *tables, tl_json marker);
 
 /* Reads an item of the array of buffer_records with this name, which holds records of this kind.
- * The record's texts last until the next is read. */
+ * Its inner member is dispatch_info. The record's texts last until the next is read. */
 void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kind kind,
-                            tl_json item, tl_record *record);
+                            const tl_json_object *item, tl_record *record);
 
 #endif
