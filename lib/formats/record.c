@@ -6,26 +6,30 @@
  * of a source's Nth process are raised by N times this. */
 #define CORRELATION_STRIDE INT64_C(1000000000000)
 
+/* A tab, a key and its equals sign. */
+#define KEY(name)                                                                                  \
+    { "\t" name "=", sizeof(name) + 1 }
+
 enum { AXES = 3 };
 
 /* Where PyTorch's profiler has a name for a value, that is its tag. */
-static const char *const tag_keys[TL_RECORD_FIELD_COUNT] = {
-    [TL_RECORD_PROCESS] = "process",
-    [TL_RECORD_THREAD] = "thread",
-    [TL_RECORD_DEVICE] = "device",
-    [TL_RECORD_STREAM] = "stream",
-    [TL_RECORD_QUEUE] = "queue",
-    [TL_RECORD_DISPATCH] = "dispatch",
-    [TL_RECORD_OPERATION] = "operation",
-    [TL_RECORD_GRAPH] = "graph id",
-    [TL_RECORD_BYTES] = "bytes",
-    [TL_RECORD_SOURCE_AGENT] = "src_agent",
-    [TL_RECORD_TARGET_AGENT] = "dst_agent",
-    [TL_RECORD_SHARED_BYTES] = "shared memory",
-    [TL_RECORD_SCRATCH_BYTES] = "scratch",
-    [TL_RECORD_REGISTERS] = "registers per thread",
-    [TL_RECORD_ACCUMULATION_REGISTERS] = "agprs",
-    [TL_RECORD_SCALAR_REGISTERS] = "sgprs",
+static const tl_text tag_keys[TL_RECORD_FIELD_COUNT] = {
+    [TL_RECORD_PROCESS] = KEY("process"),
+    [TL_RECORD_THREAD] = KEY("thread"),
+    [TL_RECORD_DEVICE] = KEY("device"),
+    [TL_RECORD_STREAM] = KEY("stream"),
+    [TL_RECORD_QUEUE] = KEY("queue"),
+    [TL_RECORD_DISPATCH] = KEY("dispatch"),
+    [TL_RECORD_OPERATION] = KEY("operation"),
+    [TL_RECORD_GRAPH] = KEY("graph id"),
+    [TL_RECORD_BYTES] = KEY("bytes"),
+    [TL_RECORD_SOURCE_AGENT] = KEY("src_agent"),
+    [TL_RECORD_TARGET_AGENT] = KEY("dst_agent"),
+    [TL_RECORD_SHARED_BYTES] = KEY("shared memory"),
+    [TL_RECORD_SCRATCH_BYTES] = KEY("scratch"),
+    [TL_RECORD_REGISTERS] = KEY("registers per thread"),
+    [TL_RECORD_ACCUMULATION_REGISTERS] = KEY("agprs"),
+    [TL_RECORD_SCALAR_REGISTERS] = KEY("sgprs"),
 };
 
 /* The first word that a domain's name holds decides. */
@@ -45,6 +49,7 @@ static const char *const descriptor_suffixes[] = {" [clone .kd]", ".kd"};
 
 void tl_record_clear(tl_record *record, tl_kind kind) {
     record->kind = kind;
+#pragma GCC unroll 32
     for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++)
         record->values[field] = TL_MISSING;
     record->name = record->short_name = record->tags = TL_ABSENT;
@@ -275,7 +280,10 @@ static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *
     put_geometry(out, values);
     size_t first = tl_kind_is_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
     for (size_t field = first; field < TL_RECORD_FIELD_COUNT; field++)
-        put_known(out, tag_keys[field], values[field]);
+        if (values[field] != TL_MISSING) {
+            tl_put(out, tag_keys[field]);
+            tl_put_integer(out, values[field]);
+        }
     if (record->short_name.size && !tl_text_equal(record->short_name, record->name))
         tl_put_tag_text(out, "short_name", record->short_name);
 }

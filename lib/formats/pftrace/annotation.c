@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/wire.h"
+#include "formats/pftrace/field.h"
 #include "json/quote.h"
 
 /* The fields of DebugAnnotation. */
@@ -36,7 +36,7 @@ static bool decode(const tl_sequence *sequence, tl_text message, annotation *out
     *out = (annotation){0};
     const tl_interned *string;
     tl_wire_field field;
-    while (message.size && tl_wire_next(&message, &field) == TL_WIRE_TAKEN) {
+    while (tl_next_field(&message, &field)) {
         switch (field.number) {
         case NAME_ID:
             if (!(string = tl_sequence_find(sequence, TL_INTERNED_ARGUMENT_NAME, field.value)))
@@ -140,7 +140,7 @@ static bool put_value(const tl_sequence *sequence, tl_text message, tl_buffer *o
     return true;
 }
 
-bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
+static bool read_any(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
     annotation value;
     if (!decode(sequence, message, &value))
         return false;
@@ -157,4 +157,21 @@ bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *
     else if (value.type == DOUBLE && fabs(double_of(&value)) < 0x1p62)
         tl_slice_set_integer(slice, value.argument, (int64_t)double_of(&value));
     return true;
+}
+
+/* Nearly all of rocprofv3's annotations are a small id of a known name, and then an integer. */
+bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
+    const unsigned char *bytes = (const unsigned char *)message.data;
+    if (message.size > 3 && bytes[0] == NAME_ID << 3 && bytes[1] < TL_SMALL_IDS &&
+        (bytes[2] == UNSIGNED << 3 || bytes[2] == SIGNED << 3)) {
+        tl_argument argument = sequence->argument_of_id[bytes[1]];
+        const char *end = tl_text_end(message);
+        uint64_t value;
+        if (argument != TL_ARGUMENT_FOREIGN &&
+            tl_next_varint(message.data + 3, end, &value) == end) {
+            tl_slice_set_integer(slice, argument, (int64_t)value);
+            return true;
+        }
+    }
+    return read_any(sequence, message, slice);
 }

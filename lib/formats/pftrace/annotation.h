@@ -5,7 +5,7 @@
 #include "formats/pftrace/sequence.h"
 
 /* Adds one DebugAnnotation to the slice. False if it is corrupt or uses a string that the sequence
- * lacks. */
+ * lacks. The message must be followed by TL_INPUT_SLACK readable bytes. */
 bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice);
 
 #endif

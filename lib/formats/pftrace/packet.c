@@ -1,6 +1,7 @@
 #include "formats/pftrace/packet.h"
 
 #include "formats/pftrace/annotation.h"
+#include "formats/pftrace/field.h"
 
 /* The fields of TracePacket, and the bits of its flags. */
 enum {
@@ -36,7 +37,7 @@ enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
 bool tl_packet_decode(tl_text bytes, tl_packet *packet) {
     *packet = (tl_packet){.whole = bytes};
     tl_wire_field field;
-    while (bytes.size && tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
+    while (tl_next_field(&bytes, &field)) {
         switch (field.number) {
         case PACKET_CLOCK_SNAPSHOT: packet->snapshot = field.bytes; break;
         case PACKET_TRACK_EVENT: packet->event = field.bytes; break;
@@ -78,7 +79,15 @@ bool tl_packet_opens_file(tl_text bytes) {
 typedef struct {
     uint64_t type, track;
     tl_text category, name;
+    bool has_slice;
 } track_event;
+
+/* Half of all events are end marks, which need no slice. */
+static void start_slice(tl_pftrace *trace, track_event *event) {
+    if (!event->has_slice)
+        tl_slice_start(&trace->slice);
+    event->has_slice = true;
+}
 
 /* Of several categories, the first counts. The ids may be packed into one field. */
 static bool take_category_id(const tl_sequence *sequence, tl_wire_field field, track_event *event) {
@@ -93,16 +102,16 @@ static bool take_category_id(const tl_sequence *sequence, tl_wire_field field, t
 static bool decode_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text bytes,
                          track_event *event) {
     *event = (track_event){.track = sequence->default_track};
-    tl_slice_start(&trace->slice);
     bool sound = true;
     tl_wire_field field;
-    while (bytes.size && tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
+    while (tl_next_field(&bytes, &field)) {
         switch (field.number) {
         case EVENT_TYPE: event->type = field.value; break;
         case EVENT_TRACK: event->track = field.value; break;
         case EVENT_NAME: event->name = field.bytes; break;
         case EVENT_CATEGORY_ID: sound &= take_category_id(sequence, field, event); break;
         case EVENT_ANNOTATION:
+            start_slice(trace, event);
             sound &= tl_read_annotation(sequence, field.bytes, &trace->slice);
             break;
         case EVENT_CATEGORY:
@@ -131,6 +140,7 @@ static bool apply_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text 
         tl_marks_end(&trace->marks, &trace->recorder, track, time_ns, trace->error);
         return true;
     }
+    start_slice(trace, &event);
     tl_record *record = &trace->slice.record;
     int64_t thread = record->values[TL_RECORD_THREAD];
     if (thread == TL_MISSING)

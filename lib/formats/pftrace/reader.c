@@ -2,6 +2,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "formats/pftrace/field.h"
 #include "formats/pftrace/packet.h"
 
 enum { TRACE_PACKET = 1, LARGEST_PACKET = 64 << 20, INFLATE_STEP = 1 << 16 };
@@ -52,6 +53,7 @@ static bool read_compressed(reader *r, const tl_packet *outer) {
     if (!(outer->deflated.data ? inflate_all(outer->deflated, &r->expanded)
                                : expand_zstd(r, outer->zstd)))
         return false;
+    memset(tl_buffer_reserve(&r->expanded, TL_INPUT_SLACK), 0, TL_INPUT_SLACK);
     tl_text rest = tl_buffer_text(&r->expanded);
     bool sound = true;
     for (tl_text bytes;
@@ -73,24 +75,34 @@ static void read_packet(reader *r, tl_text bytes) {
                  "first: the packet at byte %llu", (unsigned long long)r->trace.offset);
 }
 
+/* Reads the packets that the window holds whole. */
+static void read_window(reader *r, tl_input *input) {
+    tl_text rest = tl_input_window(input);
+    tl_wire_field field;
+    r->trace.offset = tl_input_offset(input);
+    while (!r->trace.error->failed && tl_next_field(&rest, &field) && is_packet(&field) &&
+           field.value <= LARGEST_PACKET) {
+        read_packet(r, field.bytes);
+        r->trace.offset += (uint64_t)(rest.data - input->at);
+        input->at = rest.data;
+    }
+}
+
 /* The window grows only as bytes arrive, whatever length a packet states. */
 static tl_wire_status read_packets(reader *r, tl_input *input) {
-    while (!r->trace.error->failed) {
+    tl_wire_status status;
+    do {
+        read_window(r, input);
+        if (r->trace.error->failed)
+            return TL_WIRE_END;
         tl_text rest = tl_input_window(input);
         tl_wire_field field;
-        tl_wire_status status = tl_wire_next(&rest, &field);
-        r->trace.offset = tl_input_offset(input);
+        status = tl_wire_next(&rest, &field);
         if (status == TL_WIRE_CORRUPT || (field.number && !is_packet(&field)) ||
             field.value > LARGEST_PACKET)
             return TL_WIRE_CORRUPT;
-        if (status == TL_WIRE_TAKEN) {
-            read_packet(r, field.bytes);
-            input->at = rest.data;
-        } else if (!tl_input_more(input)) {
-            return status;
-        }
-    }
-    return TL_WIRE_END;
+    } while (tl_input_more(input));
+    return status;
 }
 
 static bool read_source(tl_source *source, tl_error *error) {

@@ -28,6 +28,8 @@ static void intern(tl_sequence *sequence, tl_interned_table table,
         TL_PUSH(sequence->strings,
                 (tl_interned){sequence->text.size, text.size, tl_argument_named(text)});
         tl_put(&sequence->text, text);
+        if (table == TL_INTERNED_ARGUMENT_NAME && entries[i]->iid < TL_SMALL_IDS)
+            sequence->argument_of_id[entries[i]->iid] = TL_LAST(sequence->strings).argument;
     }
 }
 

@@ -31,7 +31,11 @@ typedef struct {
     TL_VECTOR(tl_clock) clocks;
 } tl_clocks;
 
+/* The ids that take one byte. */
+enum { TL_SMALL_IDS = 128 };
+
 typedef struct {
+    tl_argument argument_of_id[TL_SMALL_IDS]; /* a short cut to what `strings` says */
     tl_map places[TL_INTERNED_TABLE_COUNT];
     TL_VECTOR(tl_interned) strings;
     tl_buffer text;

@@ -233,7 +233,9 @@ static void read_document(reader *r) {
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.cursor = {.input = source->input}, .item.inner_key = TL_TEXT("dispatch_info"), .error = error};
+    reader r = {.cursor = {.input = source->input},
+                .item.inner_key = TL_TEXT("dispatch_info"),
+                .error = error};
     tl_recorder_open(&r.recorder, source);
     read_document(&r);
     if (!error->failed)

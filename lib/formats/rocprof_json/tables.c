@@ -30,7 +30,8 @@ void tl_rocprof_tables_free(tl_rocprof_tables *tables) {
 }
 
 /* Finds several members in one pass. `found` starts as absent texts. */
-static inline void pick(const tl_json_pairs *pairs, const tl_text *keys, size_t count, tl_text *found) {
+static inline void pick(const tl_json_pairs *pairs, const tl_text *keys, size_t count,
+                        tl_text *found) {
     TL_EACH(pair, *pairs) {
         for (size_t i = 0; i < count; i++) {
             if (tl_text_equal(pair->key, keys[i])) {
@@ -203,8 +204,8 @@ static void read_dispatch(tl_rocprof_tables *tables, const tl_json_pairs *info, 
         record->name = invent_name(tables, "unknown_kernel_", id);
 }
 
-static void read_copy(const tl_rocprof_tables *tables, const tl_json_object *item, int64_t operation,
-                      tl_record *record) {
+static void read_copy(const tl_rocprof_tables *tables, const tl_json_object *item,
+                      int64_t operation, tl_record *record) {
     enum { SOURCE, TARGET, BYTES, COUNT };
     static const tl_text keys[COUNT] = {KEY("src_agent_id"), KEY("dst_agent_id"), KEY("bytes")};
     tl_text found[COUNT] = {0};
@@ -237,7 +238,7 @@ void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kin
     static const tl_text keys[COUNT] = {
         KEY("kind"),           KEY("operation"),       KEY("thread_id"),
         KEY("correlation_id"), KEY("start_timestamp"), KEY("end_timestamp"),
-        KEY("stream_id"),     
+        KEY("stream_id"),
     };
     tl_text found[COUNT] = {0};
     pick(&item->members, keys, COUNT, found);
