@@ -1,0 +1,115 @@
+/* A saved report, back to sheets: a workbook, a folder of CSV files, or one CSV file. */
+#include "formats/report/folder.h"
+#include "formats/report/known.h"
+#include "formats/report/workbook.h"
+#include "formats/source.h"
+
+/* The items of the sheet "source" that were facts, and become facts again. */
+static const struct {
+    const char *item;
+    tl_fact_kind kind;
+    const char *key;
+} source_items[] = {
+    {"world size", TL_FACT_META, "world_size"},
+    {"steps", TL_FACT_META, "steps"},
+    {"GPU", TL_FACT_DEVICE, "name"},
+    {"roofline GPU", TL_FACT_META, "roofline_gpu"},
+    {"roofline basis", TL_FACT_META, "roofline_basis"},
+    {"warning", TL_FACT_WARNING, "cause"},
+};
+
+static const struct {
+    const char *pattern, *what;
+} other_spreadsheets[] = {
+    {"PK\x03\x04*mimetypeapplication/vnd.oasis.opendocument.spreadsheet*",
+     "an OpenDocument (.ods)"},
+    {"\xD0\xCF\x11\xE0*", "an old (.xls) or password-protected"},
+};
+
+static const char *other_spreadsheet(tl_text head) {
+    enum { SIGNATURE_BYTES = 128 };
+    for (size_t i = 0; i < TL_COUNT_OF(other_spreadsheets); i++)
+        if (tl_text_matches(tl_text_first(head, SIGNATURE_BYTES), other_spreadsheets[i].pattern))
+            return other_spreadsheets[i].what;
+    return NULL;
+}
+
+/* CSV is claimed only as a last resort, so that a profiler's own CSV goes to its reader. */
+static tl_claim claim(tl_source *source, tl_text head) {
+    if (!source->input)
+        return tl_is_report_folder(source->path) ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
+    if (tl_is_workbook(head) || other_spreadsheet(head))
+        return TL_CLAIM_SURE;
+    bool is_json =
+        tl_text_starts(tl_text_trim(head), "{") || tl_text_starts(tl_text_trim(head), "[");
+    return !is_json && tl_report_header_line(head).data ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
+}
+
+static tl_cell cell_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
+}
+
+static void put_cell_tag(tl_buffer *buffer, const char *key, tl_cell cell) {
+    if (tl_cell_is_text(cell) && tl_cell_is_number(tl_cell_parse(tl_cell_text(cell))))
+        cell = tl_cell_parse(tl_cell_text(cell));
+    if (tl_cell_is_text(cell)) {
+        tl_put_tag_text(buffer, key, tl_cell_text(cell));
+    } else if (tl_cell_is_number(cell)) {
+        tl_put_tag(buffer, key, TL_TEXT(""));
+        tl_put_cell(buffer, cell);
+    }
+}
+
+static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
+    tl_buffer *buffer = &source->output->buffer;
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        for (size_t i = 0; i < TL_COUNT_OF(source_items); i++) {
+            if (!tl_text_is(tl_cell_text(cell_under(sheet, row, "item")), source_items[i].item))
+                continue;
+            tl_put_fact(buffer, source_items[i].kind, source->rank);
+            put_cell_tag(buffer, source_items[i].key, cell_under(sheet, row, "value"));
+            if (source_items[i].kind == TL_FACT_WARNING) {
+                double time_ms = tl_cell_number(cell_under(sheet, row, "time ms"));
+                put_cell_tag(buffer, "count", cell_under(sheet, row, "count"));
+                put_cell_tag(buffer, "time", tl_number_cell(tl_round(time_ms * 1e3, 3)));
+                put_cell_tag(buffer, "remedy", cell_under(sheet, row, "remedy"));
+            }
+            tl_put_char(buffer, '\n');
+        }
+    }
+}
+
+static bool is_source_sheet(const tl_sheet *sheet) {
+    return tl_text_is(sheet->name, "source") && tl_sheet_find(sheet, "item") != TL_NONE;
+}
+
+static bool read_book(tl_source *source, tl_book *book, tl_error *error) {
+    if (!source->input)
+        return tl_read_report_folder(source->path, book, error);
+    tl_text head = tl_text_first(tl_input_peek(source->input, TL_HEAD_BYTES), TL_HEAD_BYTES);
+    if (other_spreadsheet(head))
+        return tl_fail(error, "%s: this is %s spreadsheet; save it as plain .xlsx", source->name,
+                       other_spreadsheet(head));
+    if (!tl_is_workbook(head))
+        return tl_read_lone_csv(source->input, book, error);
+    tl_text bytes;
+    return tl_input_map(source->input, &bytes, error) &&
+           tl_read_workbook(bytes, source->name, book, error);
+}
+
+static bool read_report(tl_source *source, tl_error *error) {
+    tl_book book = {0};
+    if (read_book(source, &book, error)) {
+        tl_source_begin(source, -1);
+        TL_EACH(sheet, book.sheets)
+            if (is_source_sheet(*sheet))
+                put_source_facts(source, *sheet);
+        TL_EACH(sheet, book.sheets)
+            if (!is_source_sheet(*sheet) && !error->failed)
+                tl_sheet_write(*sheet, source->output, error);
+    }
+    tl_book_free(&book);
+    return !error->failed;
+}
+
+const tl_format tl_format_report = {"report", claim, read_report};

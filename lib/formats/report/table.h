@@ -1,0 +1,33 @@
+/* Makes a sheet of the rows of a file, as people leave them: with empty rows and columns, lines
+ * above the header, and repeated or missing titles. All zeros is an empty table. */
+#ifndef TL_FORMATS_REPORT_TABLE_H
+#define TL_FORMATS_REPORT_TABLE_H
+
+#include "base/map.h"
+#include "stream/sheet.h"
+
+typedef struct {
+    uint32_t place; /* the file's column, from 0 */
+    tl_cell cell;
+} tl_placed_cell;
+
+typedef struct {
+    tl_sheet *sheet;   /* NULL until there is a header */
+    tl_indices lines;  /* by row of the sheet: its number in the file */
+    bool header_known; /* it has a title that only reports have */
+    tl_map column_of_place;
+    TL_VECTOR(tl_placed_cell) row; /* the cells of the row being read */
+    tl_arena row_text;
+    size_t cell_count;
+} tl_table;
+
+/* Text is copied. Empty cells are passed over. */
+void tl_table_add(tl_table *table, uint32_t place, tl_cell cell);
+
+/* Returns NULL, or the limit that the table has passed. */
+const char *tl_table_end_row(tl_table *table, uint32_t line);
+
+/* Frees the table, and gives its sheet, which has no name yet, to the caller. */
+tl_sheet *tl_table_finish(tl_table *table);
+
+#endif
