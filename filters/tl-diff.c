@@ -1,0 +1,41 @@
+#include "diff/diff.h"
+
+static const tl_command command = {
+    "[OPTION]... BASELINE OTHER",
+    "Say what changed between two traces: a difference in time that adds up, the ops behind it,\n"
+    "and every GPU event placed in the aligned call trees.",
+    "  tl-diff before.json.gz after.json.gz\n"
+    "  tl-diff before.json.gz after.json.gz | tl-xlsx -o diff.xlsx\n"
+    "  tl-diff --tree --gpu before.json.gz after.json.gz | less\n",
+};
+
+#define AT(field) offsetof(tl_diff_settings, field)
+
+static const tl_option options[] = {
+    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME", "write only this sheet; may be repeated"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops and diff_points"},
+    {"tree", 0, TL_OPTION_FLAG, AT(tree), NULL, "draw the merged tree in place of sheets"},
+    {"gpu", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
+    {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR",
+     "write the sheets as CSV, the op maps and the merged tree into DIR"},
+    {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "align Python frames too"},
+    {"pseudo-ops", 0, TL_OPTION_FLAG, AT(pseudo_ops), NULL, "add pseudo ops to both trees first"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    (void)argc;
+    tl_error error = {0};
+    tl_diff_settings settings = {.top = -1};
+    tl_words files = {0};
+    const tl_option_group groups[] = {
+        {NULL, options, &settings},
+        {NULL, tl_filter_options, &settings.filter},
+        {0},
+    };
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_diff(files, &settings, &error);
+    TL_RELEASE(settings.sheets);
+    TL_RELEASE(files);
+    return tl_exit_status(&error);
+}

@@ -1,0 +1,23 @@
+/* A change in plain sentences, as the rows of a sheet with one column. */
+#ifndef TL_DIFF_ANSWER_H
+#define TL_DIFF_ANSWER_H
+
+#include "diff/change.h"
+
+/* Adds the sentence as a row, and empties the buffer. */
+void tl_say(tl_sheet *answer, tl_buffer *sentence);
+
+/* The total, the parts that make it, and the ops behind the largest of them. */
+void tl_say_change(tl_sheet *answer, const tl_change *change);
+
+/* Appends the facts that a comparison keeps of one run: its file, and its warnings, which get the
+ * run's label. */
+void tl_put_origin(tl_buffer *buffer, const tl_facts *facts, const char *label);
+
+/* A time in the unit that suits it, such as "1.76 ms"; with `with_sign`, "+1.76 ms". */
+void tl_put_amount(tl_buffer *buffer, double time_ns, bool with_sign);
+
+/* The name of an op or a kernel, cut to fit in a sentence. */
+void tl_put_short_name(tl_buffer *buffer, tl_text name);
+
+#endif

@@ -1,0 +1,187 @@
+#include "diff/diff.h"
+
+#include "base/folder.h"
+#include "diff/answer.h"
+#include "diff/drawing.h"
+#include "diff/op_map.h"
+#include "diff/points.h"
+#include "diff/stats.h"
+
+enum { ANSWER, WATERFALL, OPS, POINTS, STATS, SUMMARY, SHEET_COUNT };
+
+static const char *const sheet_names[SHEET_COUNT] = {
+    TL_ANSWER, TL_WATERFALL, TL_CHANGED_OPS, TL_DIFF_POINTS, TL_DIFF_STATS, TL_DIFF_SUMMARY,
+};
+
+typedef struct {
+    const tl_diff_settings *settings;
+    bool wanted[SHEET_COUNT];
+    bool brief; /* for a terminal: only what fits on a screen */
+    tl_trace traces[TL_SIDES];
+    tl_comparison *comparison;
+    tl_sheet *sheets[SHEET_COUNT]; /* those that are wanted, and those that they need */
+    tl_arena arena;
+} job;
+
+static bool choose_sheets(job *work, tl_error *error) {
+    const tl_diff_settings *settings = work->settings;
+    if (settings->folder && (settings->filter.output || settings->tree))
+        return tl_fail_usage(error, "-d writes everything, so it excludes -o and --tree");
+    if (settings->tree && settings->sheets.count)
+        return tl_fail_usage(error, "--tree and --sheet exclude each other; give one of them");
+    work->brief = !settings->folder && !settings->sheets.count &&
+                  tl_output_is_terminal(settings->filter.output);
+    for (size_t sheet = 0; sheet < SHEET_COUNT && !settings->sheets.count; sheet++)
+        work->wanted[sheet] = !work->brief || sheet <= OPS;
+    TL_EACH(name, settings->sheets) {
+        size_t sheet = 0;
+        while (sheet < SHEET_COUNT && strcmp(*name, sheet_names[sheet]) != 0)
+            sheet++;
+        if (sheet == SHEET_COUNT)
+            return tl_fail_usage(error,
+                                 "there is no sheet '%s'; choose from " TL_ANSWER ", " TL_WATERFALL
+                                 ", " TL_CHANGED_OPS ", " TL_DIFF_POINTS ", " TL_DIFF_STATS
+                                 " and " TL_DIFF_SUMMARY,
+                                 *name);
+        work->wanted[sheet] = true;
+    }
+    return true;
+}
+
+static bool check_frames(job *work, const tl_trace *trace, tl_error *error) {
+    if (!work->settings->frames || !tl_facts_left_out(&trace->facts, "frames"))
+        return true;
+    tl_text file = tl_facts_file(&trace->facts, &work->arena);
+    return tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
+                   TL_SPELL(file));
+}
+
+static bool read_traces(job *work, tl_words files, tl_error *error) {
+    const tl_diff_settings *settings = work->settings;
+    const char *const parse_options[] = {settings->frames ? "--frames" : NULL, NULL};
+    const char *const tree_options[] = {settings->pseudo_ops ? "--pseudo-ops" : NULL, NULL};
+    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, parse_options, tree_options};
+    tl_trace_content content = {.frames = settings->frames, .idle = true};
+    tl_reader *reader = tl_reader_open(files, &needs);
+    size_t count = 0;
+    while (count < TL_SIDES && tl_trace_read(&work->traces[count], reader, &content, error) &&
+           check_frames(work, &work->traces[count], error))
+        count++;
+    tl_line line;
+    if (count < TL_SIDES)
+        tl_fail(error,
+                "%s: this is one trace, and two are needed; give the baseline and then the "
+                "other",
+                tl_reader_name(reader));
+    else if (tl_reader_next(reader, &line, error))
+        tl_fail(error, "%s: the input holds more than two traces; give one rank of each run",
+                tl_reader_name(reader));
+    return tl_reader_close(reader, error);
+}
+
+static void describe_change(job *work) {
+    tl_spending spendings[TL_SIDES] = {0};
+    for (size_t side = 0; side < TL_SIDES; side++) {
+        tl_text file = tl_base_name(tl_facts_file(&work->traces[side].facts, &work->arena));
+        spendings[side].label =
+            tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side], TL_SPELL(file)).data;
+        tl_spending_of_trace(&spendings[side], &work->traces[side]);
+    }
+    tl_change change = tl_change_between(&spendings[0], &spendings[1]);
+    int64_t top = work->settings->top < 0 && work->brief ? TL_BRIEF_OPS : work->settings->top;
+    work->sheets[ANSWER] = tl_sheet_new(TL_TEXT(TL_ANSWER));
+    tl_say_change(work->sheets[ANSWER], &change);
+    tl_say_points(work->sheets[ANSWER], &work->comparison->tree);
+    work->sheets[WATERFALL] = tl_change_waterfall(&change, TL_WATERFALL);
+    work->sheets[OPS] = tl_change_ops(&change, TL_CHANGED_OPS, top);
+    tl_change_free(&change);
+    for (size_t side = 0; side < TL_SIDES; side++)
+        tl_spending_free(&spendings[side]);
+}
+
+static void make_sheets(job *work) {
+    describe_change(work);
+    if (work->wanted[POINTS]) {
+        work->sheets[POINTS] = tl_diff_points(&work->comparison->tree);
+        tl_sheet_keep_first(work->sheets[POINTS], work->settings->top);
+    }
+    bool summarizes = work->wanted[SUMMARY] || work->settings->folder;
+    if (work->wanted[STATS] || summarizes)
+        work->sheets[STATS] = tl_comparison_stats(work->comparison);
+    if (summarizes)
+        work->sheets[SUMMARY] = tl_diff_summary(work->sheets[STATS]);
+}
+
+static bool write_sheets(const job *work, tl_output *output, tl_error *error) {
+    tl_put_begin(&output->buffer, 0);
+    for (size_t side = 0; side < TL_SIDES; side++)
+        tl_put_origin(&output->buffer, &work->traces[side].facts, tl_side_names[side]);
+    for (size_t sheet = 0; sheet < SHEET_COUNT; sheet++)
+        if (work->wanted[sheet] && work->sheets[sheet]->columns.count &&
+            !tl_sheet_write(work->sheets[sheet], output, error))
+            return false;
+    tl_put_end(&output->buffer);
+    return true;
+}
+
+static void write_op_maps(const job *work, tl_folder *folder, tl_error *error) {
+    static const char *const names[] = {"cpu_op_map_trace1", "cpu_op_map_trace2", "cpu_op_map"};
+    for (size_t i = 0; i < TL_COUNT_OF(names) && !error->failed; i++) {
+        tl_output output = {0};
+        tl_folder_begin_file(folder, tl_text_of(names[i]), ".json", &output, error);
+        if (i < TL_SIDES)
+            tl_put_side_op_map(&output.buffer, work->sheets[STATS], i);
+        else
+            tl_put_op_map(&output.buffer, work->sheets[SUMMARY]);
+        tl_folder_end_file(folder, &output, error);
+    }
+}
+
+static bool write_folder(const job *work, tl_error *error) {
+    const char *const csv[] = {"tl-csv", "--dir", work->settings->folder, NULL};
+    tl_folder folder;
+    tl_output drawing = {0};
+    tl_output sheets = {0};
+    if (tl_folder_open(&folder, work->settings->folder, error) &&
+        tl_folder_begin_file(&folder, TL_TEXT("merged_tree_output"), ".txt", &drawing, error))
+        tl_draw_merged_tree(&work->comparison->tree, work->settings->only_gpu, &drawing, error);
+    tl_folder_end_file(&folder, &drawing, error);
+    write_op_maps(work, &folder, error);
+    if (!error->failed && tl_output_open_program(&sheets, csv, error))
+        write_sheets(work, &sheets, error);
+    tl_output_close(&sheets, error);
+    return tl_folder_close(&folder, error);
+}
+
+static bool write_result(job *work, tl_error *error) {
+    const tl_diff_settings *settings = work->settings;
+    tl_output output = {0};
+    if (settings->tree) {
+        if (tl_output_open(&output, settings->filter.output, error))
+            tl_draw_merged_tree(&work->comparison->tree, settings->only_gpu, &output, error);
+        return tl_output_close(&output, error);
+    }
+    make_sheets(work);
+    if (settings->folder)
+        return write_folder(work, error);
+    if (tl_output_open_sheets(&output, settings->filter.output, error))
+        write_sheets(work, &output, error);
+    return tl_output_close(&output, error);
+}
+
+bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error) {
+    if (files.count > TL_SIDES)
+        return tl_fail_usage(error, "give two traces; tl-compare takes more");
+    job work = {.settings = settings};
+    if (choose_sheets(&work, error) && read_traces(&work, files, error)) {
+        work.comparison = tl_comparison_new(&work.traces[0], &work.traces[1]);
+        write_result(&work, error);
+    }
+    for (size_t sheet = 0; sheet < SHEET_COUNT; sheet++)
+        tl_sheet_free(work.sheets[sheet]);
+    tl_comparison_free(work.comparison);
+    for (size_t side = 0; side < TL_SIDES; side++)
+        tl_trace_free(&work.traces[side]);
+    tl_arena_free(&work.arena);
+    return !error->failed;
+}

@@ -1,0 +1,18 @@
+/* The whole job of tl-diff: read two traces, align them, and write what was asked for. */
+#ifndef TL_DIFF_DIFF_H
+#define TL_DIFF_DIFF_H
+
+#include "stream/reader.h"
+
+typedef struct {
+    tl_filter_settings filter;
+    tl_words sheets; /* none for the usual ones; the holder releases it */
+    int64_t top;     /* rows of diff_ops and diff_points; negative for the usual number */
+    const char *folder;
+    bool tree, only_gpu, frames, pseudo_ops;
+} tl_diff_settings;
+
+/* The files hold two traces between them. */
+bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error);
+
+#endif

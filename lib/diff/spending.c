@@ -1,0 +1,104 @@
+#include "diff/spending.h"
+
+#include "base/map.h"
+#include "diff/launcher.h"
+#include "diff/outline.h"
+#include "model/cost.h"
+
+uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
+    tl_buffer key = {0};
+    tl_put(&key, part.name);
+    tl_put(&key, part.category);
+    tl_put(&key, TL_BYTES_OF(part.name.size));
+    tl_id id = tl_intern(&parts->keys, tl_buffer_text(&key));
+    tl_buffer_free(&key);
+    if (id == parts->count) {
+        const char *kept = tl_string(&parts->keys, id).data;
+        TL_PUSH(*parts,
+                (tl_part){{kept, part.name.size}, {kept + part.name.size, part.category.size}});
+    }
+    parts->items[id].time_ns = tl_add(parts->items[id].time_ns, part.time_ns);
+    parts->items[id].count = tl_add(parts->items[id].count, part.count);
+    return id;
+}
+
+void tl_parts_free(tl_parts *parts) {
+    TL_RELEASE(*parts);
+    tl_strings_free(&parts->keys);
+}
+
+void tl_spending_free(tl_spending *spending) {
+    tl_parts_free(&spending->categories);
+    tl_parts_free(&spending->ops);
+}
+
+static void measure_timeline(tl_spending *spending, const tl_trace *trace, tl_span events) {
+    int64_t busy_ns[TL_CLASS_MEMCPY + 1];
+    tl_intervals intervals = {0};
+    for (size_t class_of = TL_CLASS_COMPUTE; class_of <= TL_CLASS_MEMCPY; class_of++) {
+        TL_EACH(event, events)
+            if (tl_node_at(trace, *event)->gpu_class == class_of)
+                TL_PUSH(intervals, tl_node_interval(trace, *event));
+        busy_ns[class_of] = tl_intervals_merge(&intervals);
+    }
+    if (intervals.count)
+        spending->total_ns = TL_LAST(intervals).end_ns - intervals.items[0].start_ns;
+    spending->idle_ns = spending->total_ns - busy_ns[TL_CLASS_MEMCPY];
+    int64_t exposed_ns = busy_ns[TL_CLASS_COMM] - busy_ns[TL_CLASS_COMPUTE];
+    if (exposed_ns)
+        tl_parts_add(&spending->categories,
+                     (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM), .time_ns = exposed_ns});
+    TL_RELEASE(intervals);
+}
+
+/* The categories that ops have by their names and tags, each asked for once. */
+typedef struct {
+    tl_map place_of_op;
+    TL_VECTOR(tl_text) categories;
+    tl_arena arena;
+} category_memory;
+
+static tl_text category_of(category_memory *memory, const tl_trace *trace, uint32_t launcher,
+                           tl_span events) {
+    uint64_t key = tl_pair(tl_node_at(trace, launcher)->name, tl_node_at(trace, launcher)->tags);
+    uint32_t place = tl_map_get(&memory->place_of_op, key);
+    if (place == TL_NONE) {
+        tl_op op = {.name = tl_node_name(trace, launcher), .tags = tl_node_tags(trace, launcher)};
+        place = (uint32_t)memory->categories.count;
+        TL_PUSH(memory->categories, tl_op_cost(&op, TL_OPS_ALL, &memory->arena).category);
+        tl_map_set(&memory->place_of_op, key, place);
+    }
+    if (memory->categories.items[place].data)
+        return memory->categories.items[place];
+    uint32_t earliest = events.items[0];
+    TL_EACH(event, events)
+        if (tl_by_start(trace, *event, earliest) < 0)
+            earliest = *event;
+    return tl_kernel_category(tl_node_name(trace, earliest));
+}
+
+void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace) {
+    tl_indices counted = {0};
+    TL_EACH(event, trace->gpu)
+        if (tl_node_at(trace, *event)->parent != TL_NONE || !trace->kind_counts[TL_KIND_API])
+            TL_PUSH(counted, *event);
+    measure_timeline(spending, trace, (tl_span){counted.items, counted.count});
+    tl_groups direct = tl_group_by_launcher(trace, (tl_span){counted.items, counted.count});
+    category_memory memory = {0};
+    tl_intervals scratch = {0};
+    for (uint32_t launcher = 0; launcher < direct.count; launcher++) {
+        tl_span events = tl_group_span(&direct, launcher);
+        if (!events.count)
+            continue;
+        tl_part op = {tl_node_name(trace, launcher), category_of(&memory, trace, launcher, events),
+                      tl_busy_ns(trace, events, &scratch), 1};
+        tl_parts_add(&spending->ops, op);
+        tl_parts_add(&spending->categories, (tl_part){op.category, TL_ABSENT, op.time_ns, 1});
+    }
+    TL_RELEASE(scratch);
+    TL_RELEASE(counted);
+    tl_groups_free(&direct);
+    tl_map_free(&memory.place_of_op);
+    TL_RELEASE(memory.categories);
+    tl_arena_free(&memory.arena);
+}
