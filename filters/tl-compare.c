@@ -1,0 +1,37 @@
+#include "compare/compare.h"
+
+static const tl_command command = {
+    "[OPTION]... BASELINE VARIANT...",
+    "Compare reports sheet by sheet, or fail if a time has grown past a limit. A report is a\n"
+    "trace, a stream of sheets, a workbook or a folder of CSV files.",
+    "  tl-compare before.xlsx after.json.gz | tl-xlsx -o comparison.xlsx\n"
+    "  tl-compare base new --fail-over GEMM=5% --fail-over total=2%\n",
+};
+
+#define AT(field) offsetof(tl_compare_settings, field)
+
+static const tl_option options[] = {
+    {"name", 0, TL_OPTION_LIST, AT(names), "TAG", "what to call a report; once for each"},
+    {"sheet", 0, TL_OPTION_LIST, AT(groups), "GROUP",
+     "summary, gpu_timeline, ops_summary, kernel_summary, ops_all, roofline or all"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops"},
+    {"fail-over", 0, TL_OPTION_LIST, AT(rules), "NAME=LIMIT",
+     "exit 3 if total, busy, idle, a category or an op grows by more, such as 5% or 2ms"},
+    {"steps", 0, TL_OPTION_LIST, AT(steps), "N", "the steps that a report covers; once for each"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    (void)argc;
+    tl_error error = {0};
+    tl_compare_settings settings = {.top = -1};
+    const tl_option_group groups[] = {
+        {NULL, options, &settings},
+        {NULL, tl_filter_options, &settings.filter},
+        {0},
+    };
+    if (tl_options_parse(&command, groups, argv, &settings.files, &error))
+        tl_compare(&settings, &error);
+    tl_compare_settings_free(&settings);
+    return tl_exit_status(&error);
+}

@@ -1,0 +1,217 @@
+#include "compare/compare.h"
+
+#include "compare/gate.h"
+#include "compare/tabulate.h"
+#include "diff/answer.h"
+
+#define SUMMARY "summary"
+#define ALL "all"
+
+typedef struct {
+    const tl_compare_settings *settings;
+    bool brief; /* for a terminal: only what fits on a screen */
+    tl_saved_reports reports;
+    tl_report_figures *figures; /* by report */
+    tl_book result;
+    tl_sheet *answer; /* in the result; NULL unless the summary is wanted */
+    tl_buffer sentence;
+} job;
+
+static bool is_named(const job *work, const char *group) {
+    TL_EACH(name, work->settings->groups)
+        if (strcmp(*name, group) == 0)
+            return true;
+    return false;
+}
+
+static bool check_groups(tl_words groups, tl_error *error) {
+    TL_EACH(name, groups) {
+        const tl_recipe *recipe = tl_recipes;
+        while (recipe->group && strcmp(*name, recipe->group) != 0)
+            recipe++;
+        if (!recipe->group && strcmp(*name, SUMMARY) != 0 && strcmp(*name, ALL) != 0)
+            return tl_fail_usage(error,
+                                 "there is no group of sheets '%s'; choose from " SUMMARY
+                                 ", gpu_timeline, ops_summary, kernel_summary, ops_all, roofline "
+                                 "and " ALL,
+                                 *name);
+    }
+    return true;
+}
+
+static bool read_figures(job *work, tl_error *error) {
+    for (size_t i = 0; i < work->reports.count && !error->failed; i++) {
+        tl_read_figures(&work->figures[i], &work->reports.items[i], error);
+        if (work->figures[i].rescaled)
+            tl_message("%s: warning: its kernel times are 1000 times too large, as TraceLens "
+                       "writes them for rocprof; the summary and the gate divide them by 1000",
+                       work->reports.items[i].file);
+    }
+    return !error->failed;
+}
+
+static void say_steps(job *work, size_t variant) {
+    const tl_saved_report *reports[TL_SIDES] = {work->reports.items, &work->reports.items[variant]};
+    if (!reports[0]->steps || !reports[1]->steps || reports[0]->steps == reports[1]->steps)
+        return;
+    tl_put_format(&work->sentence,
+                  "These are whole runs, of %lld steps against %lld; a step takes ",
+                  (long long)reports[1]->steps, (long long)reports[0]->steps);
+    for (size_t side = TL_SIDES; side-- > 0;) {
+        double total_ns = (double)work->figures[side * variant].spending.total_ns;
+        tl_put_amount(&work->sentence, total_ns / (double)reports[side]->steps, false);
+        tl_put_string(&work->sentence, side ? " against " : ".");
+    }
+    tl_say(work->answer, &work->sentence);
+}
+
+/* The sheets of the first variant have plain names, and those of the others end in their tags. */
+static const char *name_for(job *work, const char *sheet, size_t variant) {
+    return variant == 1 ? sheet
+                        : tl_arena_format(&work->reports.arena, "%s_%s", sheet,
+                                          work->reports.items[variant].tag)
+                              .data;
+}
+
+static void summarize(job *work, size_t variant) {
+    const tl_report_figures *figures = work->figures;
+    tl_change change = tl_change_between(&figures[0].spending, &figures[variant].spending);
+    if (figures[0].has_total && figures[variant].has_total) {
+        tl_say_change(work->answer, &change);
+        say_steps(work, variant);
+        tl_book_add(&work->result,
+                    tl_change_waterfall(&change, name_for(work, TL_WATERFALL, variant)));
+    }
+    int64_t top = work->settings->top < 0 && work->brief ? TL_BRIEF_OPS : work->settings->top;
+    tl_sheet *ops = tl_change_ops(&change, name_for(work, TL_CHANGED_OPS, variant), top);
+    if (ops->row_count)
+        tl_book_add(&work->result, ops);
+    else
+        tl_sheet_free(ops);
+    tl_change_free(&change);
+}
+
+/* The first report that lacks the recipe's sheet, or NULL. */
+static const tl_saved_report *find_lacking(const job *work, const tl_recipe *recipe) {
+    TL_EACH(report, work->reports)
+        if (!tl_recipe_sheet(recipe, report))
+            return report;
+    return NULL;
+}
+
+/* Follows the recipes of one group, and returns the first of the next. */
+static const tl_recipe *compare_group(job *work, const tl_recipe *recipe, bool wanted,
+                                      size_t *comparable, tl_error *error) {
+    const tl_recipe *first = recipe;
+    bool named = is_named(work, first->group);
+    const tl_saved_report *blamed = work->reports.items;
+    for (; recipe->group && strcmp(recipe->group, first->group) == 0; recipe++) {
+        const tl_saved_report *lacking = find_lacking(work, recipe);
+        if (lacking == work->reports.items)
+            continue;
+        blamed = lacking;
+        *comparable += !lacking;
+        if (!lacking || (named && recipe->rules->style == TL_JOIN_SPLIT)) {
+            if (wanted || named)
+                tl_tabulate(recipe, &work->reports, &work->result, error);
+        } else if (wanted && work->answer) {
+            tl_put_format(&work->sentence, "%s is left out, since %s lacks it.", recipe->sheet,
+                          lacking->tag);
+            tl_say(work->answer, &work->sentence);
+        }
+    }
+    if (named && blamed && first->rules->style < TL_JOIN_SPLIT)
+        tl_fail(error,
+                "%s: it has no sheet %s with the columns to compare; make the report with that "
+                "sheet, or ask for all, which passes over what is missing",
+                blamed->file, first->group);
+    return recipe;
+}
+
+static bool make_sheets(job *work, tl_error *error) {
+    bool usual = !work->settings->groups.count;
+    if (usual || is_named(work, SUMMARY)) {
+        work->answer = tl_sheet_new(TL_TEXT(TL_ANSWER));
+        tl_book_add(&work->result, work->answer);
+        for (size_t variant = 1; variant < work->reports.count; variant++)
+            summarize(work, variant);
+    }
+    size_t comparable = 0;
+    bool all = (usual && !work->brief) || is_named(work, ALL);
+    for (const tl_recipe *recipe = tl_recipes; recipe->group;)
+        recipe = compare_group(work, recipe, all, &comparable, error);
+    if (!comparable)
+        return tl_fail(error,
+                       "%s: it shares no sheet with the other reports, such as gpu_timeline or "
+                       "ops_summary; give performance reports or traces",
+                       work->reports.items[0].file);
+    if (work->answer && !work->answer->row_count) {
+        tl_put_string(&work->sentence, "Without gpu_timeline there is no total time to compare.");
+        tl_say(work->answer, &work->sentence);
+    }
+    if (!work->result.sheets.count)
+        return tl_fail(error, "the reports share no sheet of the groups that were asked for");
+    return !error->failed;
+}
+
+static bool write_sheets(job *work, tl_error *error) {
+    tl_buffer origins = {0};
+    TL_EACH(report, work->reports)
+        tl_put_origin(&origins, &report->book.facts, report->tag);
+    tl_text rest = tl_buffer_text(&origins);
+    for (tl_text line; tl_text_split(&rest, '\n', &line) && line.size;)
+        tl_facts_add(&work->result.facts, line);
+    tl_buffer_free(&origins);
+    tl_output output = {0};
+    if (make_sheets(work, error) &&
+        tl_output_open_sheets(&output, work->settings->filter.output, error))
+        tl_book_write(&work->result, 0, &output, error);
+    return tl_output_close(&output, error);
+}
+
+/* The verdicts take standard output, so the sheets are written only if -o names a file. */
+static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
+    const char *path = work->settings->filter.output;
+    bool keeps_sheets = path && strcmp(path, "-") != 0;
+    tl_output output = {0};
+    size_t breaches = 0;
+    if (tl_output_open(&output, NULL, error) &&
+        tl_gate_check(rules, &work->reports, work->figures, &output.buffer, &breaches, error) &&
+        keeps_sheets)
+        write_sheets(work, error);
+    if (tl_output_close(&output, error) && breaches)
+        tl_stop(error, TL_EXIT_GATE);
+}
+
+bool tl_compare(const tl_compare_settings *settings, tl_error *error) {
+    job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, settings->files.count)};
+    work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
+    tl_gate_rules rules = {0};
+    bool needs_figures =
+        settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);
+    if (check_groups(settings->groups, error) && tl_gate_parse(settings->rules, &rules, error) &&
+        tl_saved_reports_read(&work.reports, settings->files, settings->names, settings->steps,
+                              settings->filter.partial, error) &&
+        (!needs_figures || read_figures(&work, error))) {
+        if (rules.count)
+            run_gate(&work, &rules, error);
+        else
+            write_sheets(&work, error);
+    }
+    for (size_t i = 0; i < settings->files.count; i++)
+        tl_spending_free(&work.figures[i].spending);
+    free(work.figures);
+    TL_RELEASE(rules);
+    tl_book_free(&work.result);
+    tl_saved_reports_free(&work.reports);
+    tl_buffer_free(&work.sentence);
+    return !error->failed;
+}
+
+void tl_compare_settings_free(tl_compare_settings *settings) {
+    TL_RELEASE(settings->files);
+    TL_RELEASE(settings->names);
+    TL_RELEASE(settings->steps);
+    TL_RELEASE(settings->groups);
+    TL_RELEASE(settings->rules);
+}

@@ -1,0 +1,21 @@
+/* The whole job of tl-compare: read the reports, then join their sheets or hold them to rules. */
+#ifndef TL_COMPARE_COMPARE_H
+#define TL_COMPARE_COMPARE_H
+
+#include "stream/reader.h"
+
+/* The holder frees it. */
+typedef struct {
+    tl_filter_settings filter;
+    tl_words files, names, steps;
+    tl_words groups; /* none for the usual ones */
+    tl_words rules;
+    int64_t top; /* rows of diff_ops; negative for the usual number */
+} tl_compare_settings;
+
+/* A breached rule is a failure with the status TL_EXIT_GATE, which comes once all is written. */
+bool tl_compare(const tl_compare_settings *settings, tl_error *error);
+
+void tl_compare_settings_free(tl_compare_settings *settings);
+
+#endif

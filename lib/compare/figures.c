@@ -1,0 +1,154 @@
+#include "compare/figures.h"
+
+#define DIRECT_MS "total_direct_kernel_time_ms"
+
+/* Where to find parts. The first row of a table that the report has is used. */
+typedef struct {
+    const char *sheet, *name, *category, *time;
+    double unit_ns;
+    const char *count;
+} part_source;
+
+static const part_source category_sources[] = {
+    {"ops_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
+    {"kernel_launchers_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
+    {"kernel_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
+    {"category_summary", "Category", "", "Total runtime (ms)", 1e6, "Total count"},
+    {0},
+};
+
+static const part_source op_sources[] = {
+    {"ops_summary", "name", "Categories", DIRECT_MS, 1e6, "Count"},
+    {"kernel_launchers_summary", "name", "Categories", DIRECT_MS, 1e6, "Count"},
+    {"ops_unique_args", "name", "op category", "total_direct_kernel_time_sum", 1e3,
+     "operation_count"},
+    {"kernel_summary", "name", "Category", "Total Kernel Time (ms)", 1e6, "Count"},
+    {"kernel_summary", "Kernel name", "Parent op category", "Kernel duration (µs)_sum", 1e3,
+     "Kernel duration (µs)_count"},
+    {"kernel_summary", "Name", "", "Total Time (ns)", 1, "Instances"},
+    {0},
+};
+
+typedef struct {
+    const tl_saved_report *report;
+    double gpu_count;
+    tl_error *error;
+} reading;
+
+/* 0 for an empty cell. */
+static double number_under(const reading *in, const tl_sheet *sheet, size_t row,
+                           const char *title) {
+    tl_cell cell = tl_saved_number(in->report, sheet, row, tl_sheet_find(sheet, title), in->error);
+    return cell.kind == TL_CELL_EMPTY ? 0 : tl_cell_number(cell);
+}
+
+static tl_text text_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_cell_text(tl_sheet_get(sheet, row, tl_sheet_find(sheet, title)));
+}
+
+static int64_t whole(double value) {
+    return llrint(fmax(fmin(value, (double)(TL_TIME_LIMIT_NS / 2)), 0));
+}
+
+/* The first of a list such as ['GEMM', 'other']; any other text as it is. */
+static tl_text first_category(tl_text text) {
+    if (tl_text_starts(text, "['")) {
+        tl_text rest = tl_text_after(text, strlen("['"));
+        tl_text_split(&rest, '\'', &text);
+    }
+    return text.size ? text : TL_TEXT("other");
+}
+
+/* Rows that count nothing are subtotals, and "Avg" is not a GPU. */
+static bool is_subtotal(const reading *in, const tl_sheet *sheet, size_t row, const char *count) {
+    return tl_text_is(text_under(sheet, row, "GPU ID"), "Avg") ||
+           (tl_sheet_find(sheet, count) != TL_NONE && number_under(in, sheet, row, count) == 0);
+}
+
+static void read_parts(const reading *in, const part_source *source, tl_parts *parts) {
+    const tl_sheet *sheet = NULL;
+    for (; source->sheet; source++) {
+        sheet = tl_book_find(&in->report->book, source->sheet);
+        if (sheet && tl_sheet_find(sheet, source->name) != TL_NONE &&
+            tl_sheet_find(sheet, source->time) != TL_NONE)
+            break;
+    }
+    for (size_t row = 0; source->sheet && row < sheet->row_count; row++) {
+        if (is_subtotal(in, sheet, row, source->count))
+            continue;
+        double time_ns = number_under(in, sheet, row, source->time) * source->unit_ns;
+        tl_text category = text_under(sheet, row, source->category);
+        tl_parts_add(parts, (tl_part){text_under(sheet, row, source->name),
+                                      *source->category ? first_category(category) : TL_ABSENT,
+                                      whole(time_ns / in->gpu_count),
+                                      whole(number_under(in, sheet, row, source->count))});
+    }
+}
+
+typedef struct {
+    double sum_ns, most_ns, count;
+} timeline_rows;
+
+static timeline_rows rows_of_type(const reading *in, const tl_sheet *timeline, const char *type) {
+    timeline_rows rows = {0};
+    for (size_t row = 0; timeline && row < timeline->row_count; row++) {
+        if (tl_text_is(text_under(timeline, row, "type"), type)) {
+            double time_ns = number_under(in, timeline, row, "time ms") * 1e6;
+            rows =
+                (timeline_rows){rows.sum_ns + time_ns, fmax(rows.most_ns, time_ns), rows.count + 1};
+        }
+    }
+    return rows;
+}
+
+/* The blocks of recomputed and other events cover one span; those of GPUs each have their own. */
+static void read_total(reading *in, const tl_sheet *timeline, tl_report_figures *figures) {
+    timeline_rows total = rows_of_type(in, timeline, "total_time");
+    timeline_rows busy = rows_of_type(in, timeline, "busy_time");
+    figures->has_total = total.count > 0 && busy.count > 0;
+    if (!figures->has_total)
+        return;
+    bool one_span = tl_sheet_find(timeline, "is_recompute") != TL_NONE;
+    in->gpu_count = one_span ? 1 : total.count;
+    tl_spending *spending = &figures->spending;
+    spending->total_ns = whole(one_span ? total.most_ns : total.sum_ns / in->gpu_count);
+    spending->idle_ns = TL_MAX(spending->total_ns - whole(busy.sum_ns / in->gpu_count), 0);
+}
+
+/* No GPU runs a thousand kernels at once, so a sum that large has the wrong unit. */
+static bool rescale(tl_spending *spending, double kernel_ns) {
+    enum { FACTOR = 1000 };
+    double sum_ns = 0;
+    TL_EACH(category, spending->categories)
+        sum_ns += (double)category->time_ns;
+    if (kernel_ns <= 0 || sum_ns < (FACTOR - 1) * kernel_ns)
+        return false;
+    TL_EACH(category, spending->categories)
+        category->time_ns /= FACTOR;
+    TL_EACH(op, spending->ops)
+        op->time_ns /= FACTOR;
+    return true;
+}
+
+bool tl_read_figures(tl_report_figures *figures, const tl_saved_report *report, tl_error *error) {
+    reading in = {report, 1, error};
+    const tl_sheet *timeline = tl_book_find(&report->book, "gpu_timeline");
+    tl_spending *spending = &figures->spending;
+    spending->label = report->tag;
+    read_total(&in, timeline, figures);
+    read_parts(&in, category_sources, &spending->categories);
+    read_parts(&in, op_sources, &spending->ops);
+    if (!spending->categories.count)
+        TL_EACH(op, spending->ops)
+            tl_parts_add(&spending->categories, (tl_part){first_category(op->category), TL_ABSENT,
+                                                          op->time_ns, op->count});
+    figures->rescaled = rescale(spending, rows_of_type(&in, timeline, "kernel").sum_ns);
+    /* Only the launcher sheets of a PyTorch report leave collectives out. */
+    if (tl_book_find(&report->book, "ops_summary") &&
+        rows_of_type(&in, timeline, "total_comm_time").sum_ns > 0) {
+        double exposed_ns = rows_of_type(&in, timeline, "exposed_comm_time").sum_ns;
+        tl_parts_add(&spending->categories, (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM),
+                                                      .time_ns = whole(exposed_ns / in.gpu_count)});
+    }
+    return !error->failed;
+}

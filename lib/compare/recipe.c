@@ -1,0 +1,99 @@
+#include "compare/recipe.h"
+
+#include "stream/sheet.h"
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define SPREAD "*median", "*std", "*min", "*max"
+#define FIRST_ARGUMENTS                                                                            \
+    "Input Dims_first", "Input type_first", "Input Strides_first", "Concrete Inputs_first"
+
+static const char *const by_name[] = {"name", NULL};
+static const char *const by_arguments[] = {"name",          "Input type",      "Input Dims",
+                                           "Input Strides", "Concrete Inputs", NULL};
+static const char *const running_share[] = {TL_RUNNING_SHARE_COLUMN, NULL};
+static const char *const hidden_of_ops[] = {SPREAD, "*kernel_names", "*ex_UID", NULL};
+
+static const tl_join_rules timeline = {TL_JOIN_BY_KEY, LIST("type"), LIST("time ms")};
+
+static const tl_join_rules op_names = {
+    TL_JOIN_BY_TIME,
+    by_name,
+    LIST("total_direct_kernel_time_ms", "Count"),
+    .dropped = LIST("total_direct_kernel_time_sum"),
+    .dropped_from_variants = running_share,
+};
+
+static const tl_join_rules pytorch_kernels = {
+    TL_JOIN_BY_TIME,
+    LIST("Kernel name"),
+    LIST("Kernel duration (µs)_sum", "Kernel duration (µs)_mean", "Kernel duration (µs)_count"),
+    .dropped = LIST("Kernel duration (µs)_min", "Kernel duration (µs)_max", "Parent op category"),
+    .dropped_from_variants = running_share,
+};
+
+static const tl_join_rules rocprof_kernels = {
+    TL_JOIN_BY_TIME,
+    by_name,
+    LIST("Total Kernel Time (ms)", "Mean Kernel Time (µs)", "Count"),
+    .dropped = LIST("Total Kernel Time (µs)", "Median Kernel Time (µs)", "Std Kernel Time (µs)",
+                    "Min Kernel Time (µs)", "Max Kernel Time (µs)", "Category"),
+    .dropped_from_variants = running_share,
+};
+
+static const tl_join_rules perfetto_kernels = {
+    TL_JOIN_BY_TIME,
+    LIST("Name"),
+    LIST("Total Time (ns)", "Avg (ns)", "Instances"),
+    .dropped = LIST("Time", "Total Time", "Avg", "Med", "Min", "Max", "StdDev"),
+};
+
+static const tl_join_rules launchers = {
+    TL_JOIN_SPLIT,
+    by_arguments,
+    LIST("total_direct_kernel_time_sum", "total_direct_kernel_time_mean", "operation_count"),
+    .hidden = hidden_of_ops,
+};
+
+static const tl_join_rules modelled_ops = {
+    TL_JOIN_SPLIT,
+    by_arguments,
+    LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "operation_count"),
+    .hidden = hidden_of_ops,
+};
+
+static const tl_join_rules roofline = {
+    TL_JOIN_ROOFLINE,
+    by_name,
+    LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "name_count", "TFLOPS/s_mean",
+         "TB/s_mean"),
+    .dropped_from_variants =
+        LIST("GFLOPS_first", "Data Moved (MB)_first", "FLOPS/Byte_first", FIRST_ARGUMENTS),
+    .hidden = LIST(SPREAD, "*kernel_names_first", "*UID", FIRST_ARGUMENTS),
+};
+
+const tl_recipe tl_recipes[] = {
+    {"gpu_timeline", "gpu_timeline", &timeline},
+    {"ops_summary", "ops_summary", &op_names},
+    {"ops_summary", "kernel_launchers_summary", &op_names},
+    {"kernel_summary", "kernel_summary", &pytorch_kernels},
+    {"kernel_summary", "kernel_summary", &rocprof_kernels},
+    {"kernel_summary", "kernel_summary", &perfetto_kernels},
+    {"ops_all", "ops_all", &launchers},
+    {"ops_all", "ops_unique_args", &launchers},
+    {"ops_all", "unified_perf_summary", &modelled_ops},
+    {"ops_all", "kernel_launchers_unique_args", &launchers, "launcher_args"},
+    {"roofline", "GEMM", &roofline},
+    {"roofline", "SDPA_fwd", &roofline},
+    {"roofline", "SDPA_bwd", &roofline},
+    {"roofline", "CONV_fwd", &roofline},
+    {"roofline", "CONV_bwd", &roofline},
+    {"roofline", "UnaryElementwise", &roofline, "un_eltwise"},
+    {"roofline", "BinaryElementwise", &roofline, "bin_eltwise"},
+    {"roofline", "op_gemm", &roofline},
+    {"roofline", "op_fa_fwd", &roofline},
+    {"roofline", "op_fa_bwd", &roofline},
+    {"roofline", "op_fa_v3", &roofline},
+    {"roofline", "op_conv", &roofline},
+    {"roofline", "op_te", &roofline},
+    {0},
+};

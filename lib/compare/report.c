@@ -1,0 +1,110 @@
+#include "compare/report.h"
+
+static tl_text without_extension(tl_text name) {
+    const char *dot = tl_text_find_last(name, ".");
+    return dot && dot > name.data ? tl_text_between(name.data, dot) : name;
+}
+
+static tl_text without_final_slashes(tl_text path) {
+    while (path.size > 1 && tl_text_ends(path, "/"))
+        path.size--;
+    return path;
+}
+
+/* The base name less its extension; with `by_folder`, the name of the folder that it is in. */
+static tl_text tag_of(const char *file, bool by_folder) {
+    tl_text path = without_final_slashes(tl_text_of(file));
+    tl_text name = tl_base_name(path);
+    if (by_folder && name.size < path.size)
+        return tl_base_name(without_final_slashes(tl_text_first(path, path.size - name.size)));
+    if (tl_text_ends(name, ".gz") || tl_text_ends(name, ".zst"))
+        name = without_extension(name);
+    return tl_text_is(name, "-") ? TL_TEXT("stdin") : without_extension(name);
+}
+
+static bool tags_differ(tl_words files, bool by_folder) {
+    tl_strings tags = {0};
+    TL_EACH(file, files)
+        tl_intern(&tags, tag_of(*file, by_folder));
+    bool differ = tl_strings_count(&tags) == files.count;
+    tl_strings_free(&tags);
+    return differ;
+}
+
+/* Files of one name are told apart by their folders, or else by their places. */
+static bool name_reports(tl_saved_reports *reports, tl_words files, tl_words names,
+                         tl_error *error) {
+    bool by_folder = !tags_differ(files, false) && tags_differ(files, true);
+    tl_strings taken = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        tl_text tag = names.count ? tl_text_of(names.items[i]) : tag_of(files.items[i], by_folder);
+        if (names.count && (!tag.size || tl_strings_find(&taken, tag) != TL_NONE))
+            tl_fail_usage(error, "the names of the reports must all be different, and not empty");
+        while (tl_intern(&taken, tag) < i)
+            tag = tl_arena_format(&reports->arena, "%.*s~%zu", TL_SPELL(tag), i + 1);
+        reports->items[i].tag = tl_arena_copy(&reports->arena, tag).data;
+    }
+    tl_strings_free(&taken);
+    return !error->failed;
+}
+
+static bool take_steps(tl_saved_reports *reports, tl_words steps, tl_error *error) {
+    for (size_t i = 0; i < steps.count; i++)
+        if (!tl_parse_integer(tl_text_of(steps.items[i]), &reports->items[i].steps) ||
+            reports->items[i].steps < 1)
+            return tl_fail_usage(error, "--steps takes a whole number from 1, not '%s'",
+                                 steps.items[i]);
+    return true;
+}
+
+static bool read_one(tl_saved_report *report, const char *file, bool partial, tl_error *error) {
+    static const char *const perf_options[] = {"--kernels", NULL};
+    tl_needs needs = {.partial = partial, .perf_options = perf_options};
+    report->file = file;
+    if (!tl_book_read(&report->book, (tl_words){&file, 1, 1}, &needs, error))
+        return false;
+    if (!report->steps)
+        report->steps = TL_MAX(tl_value_integer(tl_facts_meta(&report->book.facts, "steps"), 0), 0);
+    return true;
+}
+
+bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words names,
+                           tl_words steps, bool partial, tl_error *error) {
+    if (files.count < 2)
+        return tl_fail_usage(error, "give two or more reports, the baseline first");
+    if (names.count && names.count != files.count)
+        return tl_fail_usage(error, "give one name for each of the %zu reports, not %zu",
+                             files.count, names.count);
+    if (steps.count && steps.count != files.count)
+        return tl_fail_usage(error, "give --steps once for each of the %zu reports", files.count);
+    reports->items = TL_ARENA_NEW(&reports->arena, tl_saved_report, files.count);
+    reports->count = files.count;
+    name_reports(reports, files, names, error);
+    take_steps(reports, steps, error);
+    for (size_t i = 0; i < files.count && !error->failed; i++)
+        read_one(&reports->items[i], files.items[i], partial, error);
+    return !error->failed;
+}
+
+void tl_saved_reports_free(tl_saved_reports *reports) {
+    TL_EACH(report, *reports)
+        tl_book_free(&report->book);
+    tl_arena_free(&reports->arena);
+}
+
+tl_cell tl_saved_number(const tl_saved_report *report, const tl_sheet *sheet, size_t row,
+                        uint32_t column, tl_error *error) {
+    tl_cell cell = tl_sheet_get(sheet, row, column);
+    tl_cell value = tl_cell_is_text(cell) ? tl_cell_parse(tl_text_trim(tl_cell_text(cell))) : cell;
+    if (value.kind == TL_CELL_EMPTY || tl_cell_is_number(value))
+        return value;
+    tl_buffer text = {0};
+    tl_put_cell(&text, cell);
+    tl_fail(error,
+            "%s:sheet %.*s, row %zu: '%.*s' under \"%.*s\" is no number; save the report with "
+            "plain numbers",
+            report->file, TL_BRIEF(sheet->name), row + 2, TL_BRIEF(tl_buffer_text(&text)),
+            TL_BRIEF(sheet->columns.items[column].title));
+    tl_buffer_free(&text);
+    return TL_EMPTY;
+}
