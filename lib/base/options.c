@@ -23,14 +23,19 @@ typedef struct {
     const tl_option *option;
     void *value;
     const char *title;
+    size_t twin; /* how far on the next option of this name is; or 0 */
 } binding;
 
 typedef TL_VECTOR(binding) bindings;
 
 static void bind_group(bindings *all, const tl_option_group *group) {
-    for (const tl_option *option = group->options; option->name; option++)
+    for (const tl_option *option = group->options; option->name; option++) {
+        TL_EACH(earlier, *all)
+            if (!earlier->twin && strcmp(earlier->option->name, option->name) == 0)
+                earlier->twin = (size_t)(all->items + all->count - earlier);
         TL_PUSH(*all, (binding){option, (char *)group->settings + option->offset,
                                 option == group->options ? group->title : NULL});
+    }
 }
 
 static bool begins_name(tl_text given, const char *name) {
@@ -48,7 +53,8 @@ static const binding *find_long(const bindings *all, tl_text given, tl_error *er
             continue;
         if (!bound->option->name[given.size])
             return bound;
-        if (bound->option->help)
+        if (bound->option->help &&
+            !(first && strcmp(first->option->name, bound->option->name) == 0))
             *(first ? &second : &first) = bound;
     }
     if (second)
@@ -91,7 +97,7 @@ static bool parse_choice(tl_text text, const char *choices, int *place) {
     return false;
 }
 
-static bool store(const binding *bound, const char *argument, tl_error *error) {
+static bool store_one(const binding *bound, const char *argument, tl_error *error) {
     const tl_option *option = bound->option;
     tl_text text = tl_text_of(argument);
     const char *wanted = NULL;
@@ -122,6 +128,13 @@ static bool store(const binding *bound, const char *argument, tl_error *error) {
     }
     return !wanted ||
            tl_fail_usage(error, "--%s takes %s, not '%s'", option->name, wanted, argument);
+}
+
+static bool store(const binding *bound, const char *argument, tl_error *error) {
+    for (; store_one(bound, argument, error); bound += bound->twin)
+        if (!bound->twin)
+            return true;
+    return false;
 }
 
 /* Stores an option whose argument, if it takes one, is `attached` or else the next word. */

@@ -35,7 +35,8 @@ typedef struct {
     const char *help;
 } tl_option;
 
-/* A table, and the structure that it fills. */
+/* A table, and the structure that it fills. Options of one name in several groups are all set, so
+ * they must all take a value, or none. */
 typedef struct {
     const char *title; /* a heading in the help; NULL continues the group before */
     const tl_option *options;

@@ -126,10 +126,8 @@ static void tell_sources_apart(const loader *load, const progress *target) {
     tl_sheet_move_column(target->sheet, column, 0);
 }
 
-bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error) {
-    tl_needs sheets = *needs;
-    sheets.stage = TL_STAGE_SHEETS;
-    loader load = {.book = book, .reader = tl_reader_open(files, &sheets)};
+void tl_book_load(tl_book *book, tl_reader *reader, tl_error *error) {
+    loader load = {.book = book, .reader = reader};
     for (tl_line line; tl_reader_next(load.reader, &line, error);) {
         if (line.kind == TL_LINE_BEGIN)
             TL_PUSH(load.ranks, line.rank);
@@ -148,7 +146,14 @@ bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error
     TL_RELEASE(load.ranks);
     tl_strings_free(&load.names);
     tl_buffer_free(&load.scratch);
-    return tl_reader_close(load.reader, error);
+}
+
+bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error) {
+    tl_needs sheets = *needs;
+    sheets.stage = TL_STAGE_SHEETS;
+    tl_reader *reader = tl_reader_open(files, &sheets);
+    tl_book_load(book, reader, error);
+    return tl_reader_close(reader, error);
 }
 
 tl_sheet *tl_book_find(const tl_book *book, const char *name) {

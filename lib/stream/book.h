@@ -16,6 +16,9 @@ typedef struct {
  * several sources, a first column tells them apart: "rank", or "source" if ranks do not. */
 bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error);
 
+/* The same from a reader of sheets, which the caller closes. */
+void tl_book_load(tl_book *book, tl_reader *reader, tl_error *error);
+
 /* NULL if there is none. */
 tl_sheet *tl_book_find(const tl_book *book, const char *name);
 

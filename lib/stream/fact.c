@@ -63,6 +63,10 @@ bool tl_facts_left_out(const tl_facts *facts, const char *what) {
     return tl_text_has(tl_facts_meta(facts, "left_out"), what);
 }
 
+bool tl_facts_count_unlinked(const tl_facts *facts) {
+    return tl_text_is(tl_facts_meta(facts, "count_unlinked"), "true");
+}
+
 void tl_put_facts(tl_buffer *buffer, const tl_facts *facts) {
     TL_EACH(fact, *facts) {
         tl_put(buffer, fact->line);

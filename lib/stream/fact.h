@@ -52,6 +52,9 @@ tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena);
 /* Whether tl-parse left out "frames" or "memory". */
 bool tl_facts_left_out(const tl_facts *facts, const char *what);
 
+/* Whether GPU events without a launch are normal for this source's profiler, and so count. */
+bool tl_facts_count_unlinked(const tl_facts *facts);
+
 /* Appends every fact as a line. */
 void tl_put_facts(tl_buffer *buffer, const tl_facts *facts);
 

@@ -94,6 +94,14 @@ static bool open_file(tl_reader *reader, tl_error *error) {
     return true;
 }
 
+bool tl_reader_has_sheets(tl_reader *reader, tl_error *error) {
+    if ((!reader->upstream && !open_file(reader, error)) ||
+        tl_stage_of(tl_upstream_input(reader->upstream)) != TL_STAGE_SHEETS)
+        return false;
+    reader->needs.stage = TL_STAGE_SHEETS;
+    return true;
+}
+
 static bool close_file(tl_reader *reader, tl_error *error) {
     const tl_input *input = tl_upstream_input(reader->upstream);
     bool unterminated = tl_text_trim(tl_input_window(input)).size > 0;
@@ -106,6 +114,9 @@ static bool close_file(tl_reader *reader, tl_error *error) {
     reader->line_number += unterminated;
     if (damage || unterminated)
         return note_cut(reader, damage ? damage : "the last line has no newline", error);
+    /* The drivers set this when only tl's own stages come before, which say why they fail. */
+    if (!reader->source.open && !reader->files.count && getenv("TL_QUIET_EMPTY"))
+        return tl_stop(error, TL_EXIT_FAILURE);
     if (!reader->source.open && !reader->needs.partial)
         return tl_fail(error,
                        "%s: the input is empty: an earlier stage failed, or a filter kept no line",

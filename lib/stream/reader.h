@@ -51,6 +51,10 @@ tl_reader *tl_reader_open(tl_words files, const tl_needs *needs);
 /* False after the last line, or once `error` holds a failure from anywhere. */
 bool tl_reader_next(tl_reader *reader, tl_line *line, tl_error *error);
 
+/* For a filter that takes either, with `or_sheets`, before its first line: whether the input is
+ * sheets. If so, they are what the reader gives from now on. */
+bool tl_reader_has_sheets(tl_reader *reader, tl_error *error);
+
 /* True unless `error` holds a failure. */
 bool tl_reader_close(tl_reader *reader, tl_error *error);
 

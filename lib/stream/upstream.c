@@ -181,7 +181,7 @@ static bool start_missing_stages(tl_upstream *upstream, const char *path, size_t
         from = start_parse(upstream, path, place, needs, error);
         stage = TL_STAGE_EVENTS;
         /* A saved report parses to sheets, so only a look tells whether tl-perf is needed. */
-        if (from >= 0 && needs->stage == TL_STAGE_SHEETS) {
+        if (from >= 0 && (needs->stage == TL_STAGE_SHEETS || needs->or_sheets)) {
             tl_input_adopt(&upstream->input, from, name);
             from = -1;
             stage = tl_stage_of(&upstream->input);

@@ -17,6 +17,7 @@ typedef struct {
     const char *const *parse_options;
     const char *const *tree_options;
     const char *const *perf_options;
+    bool or_sheets; /* sheets, and what tl-parse makes sheets of, pass as they are */
 } tl_needs;
 
 typedef struct tl_upstream tl_upstream;

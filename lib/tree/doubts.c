@@ -59,19 +59,21 @@ static void doubt_covering(tl_forest *forest) {
 }
 
 static void doubt_steps(tl_forest *forest) {
-    tl_map busy = {0};
     for (uint32_t index = 0; index < forest->records.count && forest->steps.count; index++) {
         bool is_gpu = tl_kind_is_gpu(tl_record_at(forest, index)->kind);
         uint32_t step = is_gpu ? tl_forest_step_of(forest, index) : TL_NONE;
         if (step != TL_NONE)
-            tl_map_set(&busy, (uint64_t)forest->steps.items[step].number, step);
+            forest->steps.items[step].launches = true;
     }
-    TL_EACH(step, forest->steps)
-        if (tl_map_get(&busy, (uint64_t)step->number) == TL_NONE &&
-            forest->kind_counts[TL_KIND_API])
-            tl_doubt(&forest->doubts, TL_TRUST_EMPTY_STEPS, 1, step->end_ns - step->start_ns,
-                     "first: ProfilerStep#%lld", (long long)step->number);
-    tl_map_free(&busy);
+    TL_EACH(step, forest->steps) {
+        /* Stopping the profiler just after step() leaves the stub of one more. */
+        int64_t dur_ns = step->end_ns - step->start_ns;
+        bool is_stub = step == &TL_LAST(forest->steps) && step > forest->steps.items &&
+                       dur_ns < (step[-1].end_ns - step[-1].start_ns) / 10;
+        if (!step->launches && !is_stub && forest->kind_counts[TL_KIND_API])
+            tl_doubt(&forest->doubts, TL_TRUST_EMPTY_STEPS, 1, dur_ns, "first: ProfilerStep#%lld",
+                     (long long)step->number);
+    }
 }
 
 static void doubt_graphs(tl_forest *forest, int64_t gpu_ns) {
@@ -97,7 +99,7 @@ static void doubt_graphs(tl_forest *forest, int64_t gpu_ns) {
                  100 * (double)hidden_ns / (double)gpu_ns);
 }
 
-void tl_forest_find_doubts(tl_forest *forest) {
+void tl_forest_find_doubts(tl_forest *forest, bool unlinked_is_normal) {
     bool has_gpu = false;
     int64_t gpu_ns = 0;
     TL_EACH(record, forest->records) {
@@ -111,7 +113,8 @@ void tl_forest_find_doubts(tl_forest *forest) {
         tl_doubt(&forest->doubts, TL_TRUST_NO_GPU, 1, 0, "");
         return;
     }
-    doubt_unlinked(forest);
+    if (!unlinked_is_normal)
+        doubt_unlinked(forest);
     doubt_shapes(forest, gpu_ns);
     doubt_covering(forest);
     doubt_steps(forest);

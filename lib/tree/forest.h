@@ -44,6 +44,7 @@ typedef struct {
 /* A ProfilerStep#N range. */
 typedef struct {
     int64_t number, start_ns, end_ns;
+    bool launches; /* GPU work; known once doubts are found */
 } tl_profiler_range;
 
 /* All zeros but for the spool, which it borrows, and the rank. */
@@ -115,7 +116,7 @@ void tl_forest_find_steps(tl_forest *forest);
 uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record);
 
 /* doubts.c. Counts what is suspect about an ordered forest. */
-void tl_forest_find_doubts(tl_forest *forest);
+void tl_forest_find_doubts(tl_forest *forest, bool unlinked_is_normal);
 
 /* write.c. Writes the event lines of an ordered forest. */
 bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error);

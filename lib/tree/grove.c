@@ -110,6 +110,17 @@ static tl_trust earlier_doubt(const tl_fact *fact) {
     return TL_TRUST_COUNT;
 }
 
+static void put_step_count(tl_buffer *buffer, const tl_forest *forest, const tl_facts *facts) {
+    int64_t count = 0;
+    TL_EACH(step, forest->steps)
+        count += step->launches;
+    if (!count || count == tl_value_integer(tl_facts_meta(facts, "steps"), 0))
+        return;
+    tl_put_fact(buffer, TL_FACT_META, forest->rank);
+    tl_put_tag_integer(buffer, "steps", count);
+    tl_put_char(buffer, '\n');
+}
+
 bool tl_grove_write(tl_grove *grove, tl_forest *forest, tl_output *output, tl_error *error) {
     tl_buffer *buffer = &output->buffer;
     bool printed[TL_TRUST_COUNT + 1] = {0};
@@ -125,7 +136,8 @@ bool tl_grove_write(tl_grove *grove, tl_forest *forest, tl_output *output, tl_er
             tl_put_char(buffer, '\n');
         }
     }
-    tl_forest_find_doubts(forest);
+    tl_forest_find_doubts(forest, tl_facts_count_unlinked(&grove->facts));
+    put_step_count(buffer, forest, &grove->facts);
     tl_arena arena = {0};
     for (tl_trust what = 0; what < TL_TRUST_COUNT; what++) {
         const tl_warning *warning = &forest->doubts.warnings[what];

@@ -1,0 +1,54 @@
+/* Instances: the calls that the rows of op sheets are made of, each with the GPU events it owns. */
+#ifndef TL_REPORT_INSTANCE_H
+#define TL_REPORT_INSTANCE_H
+
+#include "report/costs.h"
+
+typedef struct {
+    uint32_t host; /* the node that gives its thread, args and duration */
+    uint32_t uid;
+    tl_id name, category; /* in the report's `labels` */
+    uint32_t first_event, event_count;
+    int64_t time_ns;   /* the length of the union of its events */
+    tl_priced *priced; /* NULL unless it has a model, its own or borrowed */
+    bool backward;     /* the model's backward formulas apply */
+    bool synthetic;    /* it stands for one GPU event that no op of its sheet owns */
+} tl_instance;
+
+/* All zeros is an empty list; the holder frees it. */
+typedef struct {
+    tl_instance *items;
+    size_t count, capacity;
+    tl_indices events;
+} tl_instances;
+
+static inline tl_span tl_instance_events(const tl_instances *list, const tl_instance *instance) {
+    return (tl_span){instance->event_count ? list->events.items + instance->first_event : NULL,
+                     instance->event_count};
+}
+
+static inline bool tl_instance_evaluated(const tl_instance *instance) {
+    return instance->priced && instance->priced->cost.evaluated;
+}
+
+/* NaN for what is unknown. */
+static inline tl_work tl_instance_work(const tl_instance *instance) {
+    if (!tl_instance_evaluated(instance))
+        return (tl_work){NAN, NAN};
+    return instance->backward ? instance->priced->cost.backward : instance->priced->cost.work;
+}
+
+/* NULL if it has none. */
+static inline const tl_roofline *tl_instance_roofline(const tl_instance *instance) {
+    const tl_priced *priced = instance->priced;
+    return priced && priced->has_roofline[instance->backward]
+               ? &priced->roofline[instance->backward]
+               : NULL;
+}
+
+static inline void tl_instances_free(tl_instances *list) {
+    TL_RELEASE(list->events);
+    TL_RELEASE(*list);
+}
+
+#endif

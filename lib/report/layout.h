@@ -1,0 +1,46 @@
+/* A layout is a set of sheets made from the node table, with options of its own.
+ *
+ * tl-perf's are the folders lib/report/NAME that have a layout.c, which defines
+ * `const tl_layout tl_layout_NAME`. The build lists them. Other programs may bring their own. */
+#ifndef TL_REPORT_LAYOUT_H
+#define TL_REPORT_LAYOUT_H
+
+#include "report/report.h"
+
+/* What a report reads, which a layout may widen. */
+typedef struct {
+    tl_report_settings *settings;
+    tl_trace_content content; /* `frames` is taken from the settings */
+} tl_report_plan;
+
+typedef struct {
+    const char *name;
+    const char *title;        /* above its options in the help */
+    const tl_option *options; /* NULL for none */
+    const void *defaults;     /* of the settings that they fill; NULL for zeros */
+    size_t settings_size;
+    /* May be NULL. Checks the options and widens the plan, before anything is read. */
+    bool (*prepare)(void *settings, tl_report_plan *plan, tl_error *error);
+    /* Adds its sheets for one source; a failure goes to report->error. */
+    void (*write)(tl_report *report, const void *settings);
+} tl_layout;
+
+typedef struct {
+    const tl_layout *layout;
+    void *settings;
+} tl_layout_use;
+
+/* All of tl-perf's layouts, each with fresh settings; the list ends with a row of zeros. */
+tl_layout_use *tl_layouts_open(void);
+void tl_layouts_close(tl_layout_use *layouts);
+
+/* Fails with a usage error that lists the names. */
+bool tl_layouts_find(const tl_layout_use *layouts, const char *name, tl_layout_use *found,
+                     tl_error *error);
+
+/* Reads each source of the files, and writes a source of sheets for it: its facts, then the sheets
+ * of each layout. `layouts` ends with a row of zeros. */
+bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
+                   tl_output *output, tl_error *error);
+
+#endif

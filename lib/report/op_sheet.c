@@ -1,0 +1,111 @@
+#include "report/op_sheet.h"
+
+/* Where a group of instances goes. */
+typedef struct {
+    int64_t time_ns;
+    uint32_t first;     /* instance */
+    uint32_t plain_row; /* in a twin: the row of the plain sheet that it is part of */
+} standing;
+
+typedef struct {
+    const tl_op_sheet *layout;
+    const tl_instance_reader *reader;
+    standing *groups;
+} ranking;
+
+static int by_key(const ranking *rank, uint32_t a, uint32_t b) {
+    const tl_fields *fields = &rank->reader->fields;
+    int field = rank->layout->columns[0].field;
+    return tl_cell_compare(fields->of_item(fields->context, a, field),
+                           fields->of_item(fields->context, b, field));
+}
+
+static int by_standing(const void *context, uint32_t a, uint32_t b) {
+    const ranking *rank = context;
+    const standing *left = &rank->groups[a];
+    const standing *right = &rank->groups[b];
+    const tl_instance *instances = rank->reader->list->items;
+    int order = TL_COMPARE(left->plain_row, right->plain_row);
+    if (!order && rank->layout->backward_first)
+        order = TL_COMPARE(instances[right->first].backward, instances[left->first].backward);
+    if (!order)
+        order = TL_COMPARE(right->time_ns, left->time_ns);
+    if (!order && rank->layout->ties_by_key)
+        order = by_key(rank, left->first, right->first);
+    return order ? order : TL_COMPARE(instances[left->first].uid, instances[right->first].uid);
+}
+
+/* The row of each instance. `plain_rows` is NULL, or the same for the plain sheet. */
+static uint32_t *assign_rows(const tl_op_sheet *layout, tl_instance_reader *reader,
+                             const uint32_t *plain_rows, size_t *row_count) {
+    const tl_instances *list = reader->list;
+    tl_groups groups = tl_group(layout->columns, &reader->fields, NULL, list->count);
+    ranking rank = {layout, reader, TL_NEW(standing, groups.count)};
+    for (size_t group = 0; group < groups.count; group++) {
+        standing *own = &rank.groups[group];
+        own->first = groups.items[groups.starts[group]];
+        own->plain_row = plain_rows ? plain_rows[own->first] : 0;
+        for (size_t i = groups.starts[group]; i < groups.starts[group + 1]; i++)
+            own->time_ns = tl_add(own->time_ns, list->items[groups.items[i]].time_ns);
+    }
+    uint32_t *order = tl_identity(groups.count);
+    tl_sort(order, groups.count, by_standing, &rank);
+    uint32_t *rows = TL_NEW(uint32_t, list->count);
+    for (uint32_t row = 0; row < groups.count; row++)
+        for (size_t i = groups.starts[order[row]]; i < groups.starts[order[row] + 1]; i++)
+            rows[groups.items[i]] = row;
+    *row_count = groups.count;
+    free(order);
+    free(rank.groups);
+    tl_groups_free(&groups);
+    return rows;
+}
+
+static void set_twin(tl_instance_reader *reader, bool twin) {
+    reader->fields.features &= ~(unsigned)(TL_IF_TWIN | TL_IF_NOT_TWIN);
+    reader->fields.features |= twin ? TL_IF_TWIN : TL_IF_NOT_TWIN;
+}
+
+tl_groups tl_op_sheet_rows(const tl_op_sheet *layout, tl_instance_reader *reader) {
+    size_t row_count;
+    uint32_t *plain_rows = NULL;
+    if (reader->fields.features & TL_IF_TWIN && !layout->keeps_twins_apart) {
+        set_twin(reader, false);
+        plain_rows = assign_rows(layout, reader, NULL, &row_count);
+        set_twin(reader, true);
+    }
+    uint32_t *rows = assign_rows(layout, reader, plain_rows, &row_count);
+    tl_groups groups = tl_group_by_number(rows, row_count, NULL, reader->list->count);
+    free(plain_rows);
+    free(rows);
+    reader->slots_of = NULL;
+    return groups;
+}
+
+/* As in TraceLens, these twins round their overlap figures, and give one value a deviation of 0. */
+static void round_overlaps(tl_sheet *sheet) {
+    uint32_t mean = tl_sheet_find(sheet, "overlap_pct_mean");
+    for (size_t row = 0; row < sheet->row_count && mean != TL_NONE; row++) {
+        if (tl_sheet_get(sheet, row, mean).kind == TL_CELL_EMPTY)
+            continue;
+        for (uint32_t column = mean; column <= mean + TL_GREATEST - TL_MEAN; column++) {
+            double value = tl_cell_number(tl_sheet_get(sheet, row, column));
+            tl_sheet_set(sheet, row, column, tl_number_cell(isnan(value) ? 0 : tl_round(value, 2)));
+        }
+    }
+}
+
+tl_sheet *tl_op_sheet_make(const char *name, const tl_op_sheet *layout, tl_instance_reader *reader,
+                           int64_t top) {
+    set_twin(reader, tl_text_ends(tl_text_of(name), TL_TWIN_SUFFIX));
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(name));
+    tl_groups rows = tl_op_sheet_rows(layout, reader);
+    tl_summarize_groups(sheet, layout->columns, &reader->fields, &rows);
+    tl_groups_free(&rows);
+    if (!layout->keeps_twins_apart)
+        round_overlaps(sheet);
+    if (layout->shares_of)
+        tl_sheet_add_shares(sheet, layout->shares_of);
+    tl_sheet_keep_first(sheet, top);
+    return sheet;
+}

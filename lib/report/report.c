@@ -1,0 +1,100 @@
+#include "report/report.h"
+
+#include "report/overlap.h"
+#include "tree/lineage.h"
+
+void tl_report_free(tl_report *report) {
+    tl_costs_free(&report->costs);
+    tl_strings_free(&report->labels);
+    tl_strings_free(&report->offered);
+    tl_strings_free(&report->written);
+    tl_map_free(&report->label_of_name);
+    tl_map_free(&report->label_of_kernel);
+    free(report->nearest_ops);
+    free(report->nearest_modules);
+    free(report->subtree_ns);
+    tl_instances_free(&report->launchers);
+    tl_instances_free(&report->unified);
+    free(report->launcher_instances);
+    TL_RELEASE(report->timeline_events);
+    tl_overlaps_free(report->overlaps);
+    TL_RELEASE(report->intervals);
+}
+
+bool tl_report_names(tl_report *report, const char *sheet) {
+    tl_intern(&report->offered, tl_text_of(sheet));
+    TL_EACH(name, report->settings->sheets)
+        if (strcmp(*name, sheet) == 0)
+            return !report->error->failed;
+    return false;
+}
+
+bool tl_report_wants(tl_report *report, const char *sheet) {
+    return tl_report_names(report, sheet) ||
+           (!report->settings->sheets.count && !report->error->failed);
+}
+
+bool tl_report_is_complete(const tl_report *report) {
+    TL_EACH(name, report->settings->sheets)
+        if (tl_strings_find(&report->offered, tl_text_of(*name)) == TL_NONE)
+            return false;
+    return report->settings->sheets.count > 0;
+}
+
+void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet) {
+    tl_intern(&report->written, sheet->name);
+    if (!report->error->failed)
+        tl_sheet_write(sheet, report->output, report->error);
+    tl_sheet_free(sheet);
+}
+
+void tl_report_add(tl_report *report, tl_sheet *sheet) {
+    if (sheet && sheet->row_count)
+        tl_report_add_even_if_empty(report, sheet);
+    else
+        tl_sheet_free(sheet);
+}
+
+uint32_t tl_report_nearest_op(tl_report *report, uint32_t node) {
+    if (!report->nearest_ops)
+        report->nearest_ops = tl_nearest_ops(report->trace);
+    return report->nearest_ops[node];
+}
+
+uint32_t tl_report_nearest_module(tl_report *report, uint32_t node) {
+    if (!report->nearest_modules)
+        report->nearest_modules = tl_nearest_modules(report->trace);
+    return report->nearest_modules[node];
+}
+
+int64_t tl_report_subtree_ns(tl_report *report, uint32_t node) {
+    if (!report->subtree_ns)
+        report->subtree_ns = tl_subtree_busy_ns(report->trace);
+    return report->subtree_ns[node];
+}
+
+tl_span tl_report_timeline_events(tl_report *report) {
+    return tl_timeline_events(report->trace, report->settings->unlinked, &report->timeline_events);
+}
+
+tl_instance tl_report_instance(tl_report *report, uint32_t node) {
+    const tl_node *host = tl_node_at(report->trace, node);
+    tl_id label = tl_map_get(&report->label_of_name, host->name);
+    if (label == TL_NONE) {
+        label = tl_intern(&report->labels, tl_node_name(report->trace, node));
+        tl_map_set(&report->label_of_name, host->name, label);
+    }
+    return (tl_instance){.host = node, .uid = host->uid, .name = label, .category = TL_NONE};
+}
+
+void tl_report_add_instance(tl_report *report, tl_instances *list, tl_instance instance,
+                            tl_span events, tl_order order) {
+    instance.first_event = (uint32_t)list->events.count;
+    instance.event_count = (uint32_t)events.count;
+    TL_EACH(event, events)
+        TL_PUSH(list->events, *event);
+    if (events.count > 1)
+        tl_sort(list->events.items + instance.first_event, events.count, order, report->trace);
+    instance.time_ns = tl_busy_ns(report->trace, events, &report->intervals);
+    TL_PUSH(*list, instance);
+}

@@ -1,0 +1,85 @@
+/* The performance report of one source while it is made: the node table, what is derived from it,
+ * and the output. Derived things are worked out when first asked for, and belong to the report. */
+#ifndef TL_REPORT_REPORT_H
+#define TL_REPORT_REPORT_H
+
+#include "base/sort.h"
+#include "report/instance.h"
+#include "report/settings.h"
+#include "stream/summary.h"
+#include "tree/timeline.h"
+
+typedef struct tl_report {
+    const tl_report_settings *settings;
+    const tl_trace *trace;
+    const tl_trace *second;           /* with --against; else NULL */
+    struct tl_comparison *comparison; /* of the two: see diff/comparison.h */
+    const tl_gpu *gpu;                /* NULL for no roofline */
+    tl_costs costs;
+    tl_strings labels; /* the names and categories of instances */
+    bool serving;      /* the sheets are named and laid out as TraceLens's inference report */
+    tl_output *output;
+    tl_error *error; /* once it holds a failure, no sheet is wanted or written */
+    /* Private. */
+    tl_strings offered, written; /* the names of sheets */
+    tl_map label_of_name, label_of_kernel;
+    uint32_t *nearest_ops, *nearest_modules;
+    int64_t *subtree_ns;
+    tl_instances launchers, unified;
+    uint32_t *launcher_instances;
+    bool has_unified;
+    tl_indices timeline_events;
+    struct tl_overlaps *overlaps;
+    tl_intervals intervals;
+} tl_report;
+
+/* Frees what was derived. */
+void tl_report_free(tl_report *report);
+
+/* Whether to make this sheet. Ask for every sheet of a layout, even one that would be empty, so
+ * that --sheet can tell a misspelt name from an empty sheet. */
+bool tl_report_wants(tl_report *report, const char *sheet);
+
+/* Whether --sheet names it: for a sheet that is made only on request. */
+bool tl_report_names(tl_report *report, const char *sheet);
+
+/* Whether every sheet that --sheet names has had its turn, so that the rest need not be found. */
+bool tl_report_is_complete(const tl_report *report);
+
+/* Both write and free a sheet. The first leaves out one that has no rows, and accepts NULL. */
+void tl_report_add(tl_report *report, tl_sheet *sheet);
+void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet);
+
+static inline tl_text tl_report_label(const tl_report *report, tl_id label) {
+    return tl_string(&report->labels, label);
+}
+
+/* See tree/lineage.h and tree/timeline.h. */
+uint32_t tl_report_nearest_op(tl_report *report, uint32_t node);
+uint32_t tl_report_nearest_module(tl_report *report, uint32_t node);
+int64_t tl_report_subtree_ns(tl_report *report, uint32_t node);
+tl_span tl_report_timeline_events(tl_report *report);
+
+/* An instance for a host node, under its own name, with no events and no category yet. */
+tl_instance tl_report_instance(tl_report *report, uint32_t node);
+
+/* Appends an instance that owns a copy of `events`, sorted by `order`, whose context is the trace.
+ */
+void tl_report_add_instance(tl_report *report, tl_instances *list, tl_instance instance,
+                            tl_span events, tl_order order);
+
+/* launchers.c. The ops and calls that launch GPU work, by start, each with its direct events. */
+const tl_instances *tl_report_launchers(tl_report *report);
+
+/* The instance of a node that is a launcher; else NULL. */
+const tl_instance *tl_report_launcher(tl_report *report, uint32_t node);
+
+/* The label of a host node's category; or of `named`, if that is not absent, failing which of the
+ * category that the node's earliest direct GPU event gives. */
+tl_id tl_report_category(tl_report *report, uint32_t node);
+tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node);
+
+/* unified.c. The highest ops that have a model, and whatever else owns the remaining GPU events. */
+const tl_instances *tl_report_unified(tl_report *report);
+
+#endif

@@ -1,0 +1,141 @@
+#include "diff/comparison.h"
+#include "report/layout.h"
+
+/* The options for the earlier stages, should a raw trace be given. */
+typedef struct {
+    const char *parse[3];
+    const char *tree[4];
+} stage_options;
+
+static tl_reader *open_reader(tl_words files, const tl_report_plan *plan, const char *capture,
+                              stage_options *options) {
+    const char **parse = options->parse;
+    const char **tree = options->tree;
+    if (plan->content.frames)
+        *parse++ = "--frames";
+    if (plan->content.memory)
+        *parse = "--memory";
+    if (plan->settings->pseudo_ops)
+        *tree++ = "--pseudo-ops";
+    if (capture) {
+        *tree++ = "--capture";
+        *tree = capture;
+    }
+    return tl_reader_open(
+        files, &(tl_needs){TL_STAGE_TREE, plan->settings->partial, options->parse, options->tree});
+}
+
+static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) {
+    return tl_op_may_have_model(name, tags,
+                                (tl_op_set)((const tl_report_settings *)settings)->op_set);
+}
+
+static bool read_second(tl_trace *second, const tl_report_plan *plan, tl_error *error) {
+    const char *path = plan->settings->comparison;
+    stage_options options = {0};
+    tl_reader *reader =
+        open_reader((tl_words){&path, 1}, plan, plan->settings->comparison_capture, &options);
+    tl_line extra;
+    if (tl_trace_read(second, reader, &plan->content, error) &&
+        tl_reader_next(reader, &extra, error))
+        tl_fail(error, "%s: this holds several traces or ranks; give --against just one", path);
+    return tl_reader_close(reader, error);
+}
+
+static bool check_frames(const tl_report_settings *settings, const tl_trace *trace,
+                         tl_error *error) {
+    const char *option = settings->call_stack  ? "--include-call-stack"
+                         : settings->recompute ? "--detect-recompute"
+                         : settings->by_module ? "--group-by-parent-module"
+                                               : NULL;
+    return !option || !tl_facts_left_out(&trace->facts, "frames") ||
+           tl_fail(error,
+                   "%s needs Python frames, which this stream lacks; add --frames to tl-parse",
+                   option);
+}
+
+static void put_facts(tl_buffer *buffer, const tl_report *report) {
+    TL_EACH(fact, report->trace->facts) {
+        if (fact->kind != TL_FACT_PROCESS && fact->kind != TL_FACT_THREAD) {
+            tl_put(buffer, fact->line);
+            tl_put_char(buffer, '\n');
+        }
+    }
+    if (report->gpu) {
+        tl_put_fact(buffer, TL_FACT_META, report->trace->rank);
+        tl_put_gpu_tags(buffer, report->gpu);
+        tl_put_char(buffer, '\n');
+    }
+}
+
+static void check_sheet_names(tl_report *report) {
+    TL_EACH(name, report->settings->sheets) {
+        if (report->error->failed ||
+            tl_strings_find(&report->written, tl_text_of(*name)) != TL_NONE)
+            continue;
+        if (tl_strings_find(&report->offered, tl_text_of(*name)) != TL_NONE) {
+            tl_message("the sheet %s has no rows for this trace", *name);
+            continue;
+        }
+        tl_buffer known = {0};
+        TL_EACH(offer, report->offered.texts)
+            if (!tl_text_ends(*offer, "_kl_overlap"))
+                tl_put_format(&known, " %s", offer->data);
+        tl_fail_usage(report->error, "there is no sheet '%s'; the sheets are:%s", *name,
+                      tl_buffer_string(&known));
+        tl_buffer_free(&known);
+    }
+}
+
+static void write_report(tl_report *report, const tl_layout_use *layouts) {
+    const tl_report_settings *settings = report->settings;
+    const tl_trace *trace = report->trace;
+    tl_buffer *buffer = &report->output->buffer;
+    tl_arena arena = {0};
+    if (check_frames(settings, trace, report->error) &&
+        tl_gpu_choose(settings->gpu, &trace->facts, &arena, &report->gpu, report->error)) {
+        report->costs = (tl_costs){trace, (tl_op_set)settings->op_set, report->gpu,
+                                   tl_simulator_open(&settings->simulator, report->gpu)};
+        report->comparison = report->second ? tl_comparison_new(trace, report->second) : NULL;
+        tl_put_begin(buffer, trace->rank);
+        put_facts(buffer, report);
+        for (; layouts->layout; layouts++)
+            layouts->layout->write(report, layouts->settings);
+        tl_simulator_close(report->costs.simulator, buffer, trace->rank);
+        check_sheet_names(report);
+        tl_put_end(buffer);
+        if (report->comparison)
+            tl_comparison_free(report->comparison);
+    }
+    tl_report_free(report);
+    tl_arena_free(&arena);
+}
+
+bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
+                   tl_output *output, tl_error *error) {
+    tl_report_plan plan = {
+        settings,
+        {.idle = settings->comparison != NULL, .keeps = keeps_modelled_op, .context = settings}};
+    for (const tl_layout_use *use = layouts; use->layout; use++)
+        if (use->layout->prepare && !use->layout->prepare(use->settings, &plan, error))
+            return false;
+    if (!tl_report_settings_complete(settings, error))
+        return false;
+    plan.content.frames = settings->frames;
+
+    tl_trace second = {0};
+    tl_trace trace = {0};
+    stage_options options = {0};
+    tl_reader *reader = open_reader(files, &plan, settings->capture, &options);
+    if (settings->comparison)
+        read_second(&second, &plan, error);
+    while (tl_trace_read(&trace, reader, &plan.content, error)) {
+        tl_report report = {settings, &trace, settings->comparison ? &second : NULL,
+                            .output = output, .error = error};
+        write_report(&report, layouts);
+        tl_trace_free(&trace);
+    }
+    tl_trace_free(&trace);
+    tl_trace_free(&second);
+    return tl_reader_close(reader, error);
+}

@@ -1,0 +1,47 @@
+/* The cell that summarises the kernels of a group of instances. The k-th event of a given name in
+ * each instance falls in one slot, and the cell lists the slots by rising total time. */
+#ifndef TL_REPORT_SLOTS_H
+#define TL_REPORT_SLOTS_H
+
+#include "base/map.h"
+#include "base/statistics.h"
+#include "tree/trace.h"
+
+/* Past this many slots, the smallest are listed as one. */
+enum { TL_MOST_SLOTS = 20000 };
+
+typedef struct {
+    uint32_t event;    /* the first that fell in it */
+    uint32_t instance; /* the caller's number for that event's instance */
+    double overlap;    /* of that event; NaN for none */
+    int64_t total_ns;
+    tl_statistics statistics; /* in nanoseconds */
+    double median_ns;
+    /* Private. */
+    uint32_t next_of_name;
+} tl_slot;
+
+/* All zeros but for the trace. The holder frees it, and may then fill it again. */
+typedef struct {
+    const tl_trace *trace;
+    TL_VECTOR(tl_slot) slots;
+    uint32_t *order; /* once finished: the slots in the order of the cell */
+    /* Private. */
+    tl_map cursor_of_name;
+    TL_VECTOR(struct tl_slot_cursor) cursors;
+    tl_indices slot_of_value;
+    tl_doubles values;
+} tl_slots;
+
+/* The events of one instance must be added together, in order. */
+void tl_slots_add(tl_slots *slots, uint32_t instance, uint32_t event, int64_t dur_ns,
+                  double overlap);
+
+void tl_slots_finish(tl_slots *slots);
+
+/* Appends the cell; or its short form, with cut names and only the mean. */
+void tl_put_slots(tl_buffer *buffer, const tl_slots *slots, bool brief);
+
+void tl_slots_free(tl_slots *slots);
+
+#endif

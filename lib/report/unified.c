@@ -1,0 +1,230 @@
+/* Chooses the instances of unified_perf_summary, so that each linked GPU event that is no
+ * collective belongs to exactly one. */
+#include "report/report.h"
+#include "tree/names.h"
+
+enum { FURTHEST_KERNEL = 10 };
+
+/* What lies below a node. */
+typedef struct {
+    bool modelled : 1;      /* an op with a model and GPU events, through ops and frames */
+    bool core_modelled : 1; /* the same for TraceLens's op set */
+    bool comm : 1;
+    bool taken : 1; /* a GPU event that an instance owns; any other node that was walked from */
+    unsigned kernel_depth : 4; /* of the nearest GPU event through calls and frames; 0 if too far */
+} below;
+
+typedef struct {
+    tl_report *report;
+    const tl_trace *trace;
+    below *nodes;
+    tl_map lenders; /* from a backward op to the forward op whose model it may borrow */
+} chooser;
+
+static void look_below(chooser *choice) {
+    const tl_trace *trace = choice->trace;
+    for (uint32_t index = (uint32_t)trace->nodes.count; index-- > 0;) {
+        const tl_node *node = tl_node_at(trace, index);
+        if (node->parent == TL_NONE || !tl_node_gpu(trace, index).count)
+            continue;
+        below own = choice->nodes[index];
+        below *parent = &choice->nodes[node->parent];
+        bool is_gpu = tl_kind_is_gpu(node->kind);
+        parent->comm |= own.comm || (is_gpu && node->gpu_class == TL_CLASS_COMM);
+        if (node->kind == TL_KIND_OP || node->kind == TL_KIND_FRAME) {
+            const tl_priced *op =
+                node->kind == TL_KIND_OP ? tl_costs_glance(&choice->report->costs, index) : NULL;
+            parent->modelled |= own.modelled || (op && op->cost.has_model);
+            parent->core_modelled |= own.core_modelled || (op && op->is_core);
+        }
+        bool passes = node->kind != TL_KIND_OP && !(node->flags & TL_NODE_DRIVER);
+        unsigned depth = is_gpu ? 1 : passes && own.kernel_depth ? own.kernel_depth + 1U : 0;
+        if (depth && depth <= FURTHEST_KERNEL &&
+            (!parent->kernel_depth || depth < parent->kernel_depth))
+            parent->kernel_depth = depth & 0xF;
+    }
+}
+
+/* The one op below a wrapper that bears the name of its autograd node and launches; or TL_NONE. */
+static uint32_t main_op(const tl_trace *trace, uint32_t wrapper) {
+    tl_text name = tl_node_name(trace, wrapper);
+    const char *colon = tl_text_find(name, ": ");
+    tl_id wanted =
+        colon ? tl_strings_find(&trace->strings, tl_text_between(colon + 2, tl_text_end(name)))
+              : TL_NONE;
+    uint32_t found = TL_NONE;
+    for (uint32_t index = wrapper + 1; index < tl_node_at(trace, wrapper)->end;) {
+        const tl_node *node = tl_node_at(trace, index);
+        bool launches = node->kind == TL_KIND_OP && tl_node_gpu(trace, index).count;
+        if (launches && node->name == wanted && found != TL_NONE)
+            return TL_NONE;
+        found = launches && node->name == wanted ? index : found;
+        /* A wrapper inside this one has a main op of its own. */
+        index =
+            launches && !tl_is_autograd_wrapper(tl_node_name(trace, index)) ? index + 1 : node->end;
+    }
+    return found;
+}
+
+static void find_lenders(chooser *choice) {
+    TL_EACH(link, choice->trace->backward) {
+        const tl_cost *cost = &tl_costs_glance(&choice->report->costs, link->forward)->cost;
+        uint32_t borrower = cost->has_backward && cost->backward_category.data
+                                ? main_op(choice->trace, link->wrapper)
+                                : TL_NONE;
+        if (borrower != TL_NONE)
+            tl_map_set(&choice->lenders, borrower, link->forward);
+    }
+}
+
+static int by_call(const void *trace, uint32_t a, uint32_t b) {
+    int order = tl_by_uid(trace, tl_node_at(trace, a)->parent, tl_node_at(trace, b)->parent);
+    return order ? order : tl_by_uid(trace, a, b);
+}
+
+/* `modelled` is the op whose model applies: the node itself, its forward op, or TL_NONE. */
+static void take(chooser *choice, uint32_t node, uint32_t modelled) {
+    tl_report *report = choice->report;
+    tl_instance instance = tl_report_instance(report, node);
+    instance.priced = modelled == TL_NONE ? NULL : tl_costs_of(&report->costs, modelled);
+    instance.backward = instance.priced && modelled != node;
+    instance.category =
+        instance.backward
+            ? tl_report_category_or(report, instance.priced->cost.backward_category, node)
+            : tl_report_category(report, node);
+    tl_span events = tl_node_gpu(choice->trace, node);
+    TL_EACH(event, events)
+        choice->nodes[*event].taken = true;
+    tl_report_add_instance(report, &report->unified, instance, events, by_call);
+}
+
+/* True if the walk goes on to the op's children. */
+static bool visit_op(chooser *choice, uint32_t op) {
+    below under = choice->nodes[op];
+    uint32_t lender = tl_map_get(&choice->lenders, op);
+    if (tl_costs_glance(&choice->report->costs, op)->cost.has_model)
+        take(choice, op, op);
+    else if (lender != TL_NONE &&
+             !under.core_modelled) /* a fill or a cat does not spoil the loan */
+        take(choice, op, lender);
+    else if (under.modelled || !under.kernel_depth)
+        return true;
+    else if (!under.comm)
+        take(choice, op, TL_NONE);
+    return false;
+}
+
+static void walk(chooser *choice, uint32_t root) {
+    const tl_trace *trace = choice->trace;
+    for (uint32_t index = root; index < tl_node_at(trace, root)->end;) {
+        const tl_node *node = tl_node_at(trace, index);
+        bool enters = tl_kind_is_host(node->kind) && tl_node_gpu(trace, index).count;
+        if (node->kind == TL_KIND_OP) {
+            choice->nodes[index].taken = true;
+            enters = enters && visit_op(choice, index);
+        } else {
+            enters = enters && choice->report->settings->frames;
+        }
+        index = enters ? index + 1 : node->end;
+    }
+}
+
+static void walk_roots(chooser *choice) {
+    const tl_trace *trace = choice->trace;
+    tl_indices frames = {0};
+    tl_indices ops = {0};
+    for (uint32_t index = 0; index < trace->nodes.count;) {
+        const tl_node *node = tl_node_at(trace, index);
+        if (node->kind == TL_KIND_FRAME && node->parent == TL_NONE)
+            TL_PUSH(frames, index);
+        else if (node->kind == TL_KIND_OP)
+            TL_PUSH(ops, index);
+        index = node->kind == TL_KIND_OP ? node->end : index + 1;
+    }
+    tl_sort(frames.items, frames.count, tl_by_uid, trace);
+    tl_sort(ops.items, ops.count, tl_by_start, trace);
+    TL_EACH(frame, frames)
+        walk(choice, *frame);
+    TL_EACH(op, ops)
+        if (!choice->nodes[*op].taken)
+            walk(choice, *op);
+    TL_RELEASE(frames);
+    TL_RELEASE(ops);
+}
+
+/* The events that no instance owns: first those with no op above, call by call; then the others. */
+static tl_indices list_leftovers(chooser *choice) {
+    const tl_trace *trace = choice->trace;
+    tl_indices events = {0};
+    TL_EACH(event, trace->gpu) {
+        const tl_node *node = tl_node_at(trace, *event);
+        if (node->parent != TL_NONE && node->gpu_class != TL_CLASS_COMM &&
+            !choice->nodes[*event].taken)
+            TL_PUSH(events, *event);
+    }
+    tl_sort(events.items, events.count, tl_by_uid, trace);
+    tl_map place_of_call = {0};
+    uint32_t *places = TL_NEW(uint32_t, events.count);
+    for (size_t i = 0; i < events.count; i++) {
+        uint32_t call = tl_node_at(trace, events.items[i])->parent;
+        places[i] = tl_report_nearest_op(choice->report, events.items[i]) != TL_NONE
+                        ? (uint32_t)events.count
+                        : tl_map_get(&place_of_call, call);
+        if (places[i] == TL_NONE)
+            tl_map_set(&place_of_call, call, places[i] = (uint32_t)i);
+    }
+    tl_groups ordered = tl_group_by_number(places, events.count + 1, events.items, events.count);
+    for (size_t i = 0; i < events.count; i++)
+        events.items[i] = ordered.items[i];
+    tl_groups_free(&ordered);
+    tl_map_free(&place_of_call);
+    free(places);
+    return events;
+}
+
+static void take_leftovers(chooser *choice) {
+    tl_report *report = choice->report;
+    const tl_trace *trace = choice->trace;
+    tl_indices events = list_leftovers(choice);
+    tl_buffer name = {0};
+    tl_map named_categories = {0}; /* by label: 1 + the category that the name gives, or 0 */
+    uint32_t uid = trace->next_uid;
+    TL_EACH(event, events) {
+        uint32_t op = tl_report_nearest_op(report, *event);
+        uint32_t host = op == TL_NONE ? tl_node_at(trace, *event)->parent : op;
+        name.size = 0;
+        tl_put(&name, tl_node_name(trace, host));
+        tl_put_string(&name, "->");
+        tl_put(&name, tl_node_name(trace, *event));
+        tl_put_string(&name, " (Synthetic Op)");
+        tl_instance instance = {host, uid++, tl_intern(&report->labels, tl_buffer_text(&name)),
+                                .synthetic = true};
+        uint32_t named = tl_map_get(&named_categories, instance.name);
+        if (named == TL_NONE) {
+            tl_text category = tl_op_cost(&(tl_op){tl_buffer_text(&name)}, report->costs.op_set,
+                                          &report->costs.arena)
+                                   .category;
+            named = category.data ? tl_intern(&report->labels, category) + 1 : 0;
+            tl_map_set(&named_categories, instance.name, named);
+        }
+        instance.category = named ? named - 1 : tl_report_category_or(report, TL_ABSENT, host);
+        tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
+    }
+    tl_map_free(&named_categories);
+    tl_buffer_free(&name);
+    TL_RELEASE(events);
+}
+
+const tl_instances *tl_report_unified(tl_report *report) {
+    if (!report->has_unified) {
+        chooser choice = {report, report->trace, TL_NEW(below, report->trace->nodes.count)};
+        look_below(&choice);
+        find_lenders(&choice);
+        walk_roots(&choice);
+        take_leftovers(&choice);
+        tl_map_free(&choice.lenders);
+        free(choice.nodes);
+    }
+    report->has_unified = true;
+    return &report->unified;
+}

@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# What the drivers share: finding the programs, messages, and building a pipeline to run or print.
+# A driver sets `bin` to its own folder and sources this file.
+
+set -o pipefail
+program=${0##*/}
+PATH=${bin:?}:$PATH
+pipeline=
+
+# Escapes control characters, so that no file name can drive the terminal.
+say() {
+    printf '%s: %s\n' "$program" "${1//[[:cntrl:]]/?}" >&2
+}
+
+fail() {
+    say "$1"
+    exit 1
+}
+
+fail_usage() {
+    say "$1; see --help"
+    exit 2
+}
+
+# stage WORD...: appends a command to the pipeline. Every word is quoted, so none is ever code.
+stage() {
+    local word
+    pipeline+=${pipeline:+ |}
+    for word; do
+        if [[ $word =~ ^[[:alnum:]_./:=,+@%-]+$ ]]; then
+            pipeline+=${pipeline:+ }$word
+        else
+            pipeline+=${pipeline:+ }${word@Q}
+        fi
+    done
+}
+
+# as_operand VARIABLE PATH: sets VARIABLE to a spelling of PATH that no program takes for an option.
+as_operand() {
+    if [[ $2 == -?* ]]; then
+        printf -v "$1" './%s' "$2"
+    else
+        printf -v "$1" %s "$2"
+    fi
+}
+
+# The first stage that failed gives the status. Those before it only met a closed pipe.
+exit_as_stages() {
+    local status closed=0
+    for status; do
+        ((status == 141)) && closed=141
+        ((status == 0 || status == 141)) && continue
+        ((status > 128)) && fail "a stage was ended by signal $((status - 128)); nothing was written"
+        ((status == 2)) && exit 2
+    done
+    for status; do
+        ((status == 0 || status == 141)) || exit $((status == 3 ? 3 : 1))
+    done
+    exit "$closed"
+}
+
+# stop_stages PID STATUS: ends the stages that the subshell PID started, and exits.
+stop_stages() {
+    local stages=()
+    read -ra stages 2>/dev/null <"/proc/$1/task/$1/children"
+    kill -TERM "${stages[@]}" 2>/dev/null
+    wait
+    exit "$2"
+}
+
+# Runs the pipeline and returns its status. It runs in the background, because a shell that waits
+# for a foreground command puts signals off until that ends.
+run_pipeline() {
+    # A stage that fails says why, so the next need not add that its input is empty. A user's own
+    # filter may fail in silence.
+    [[ ${has_foreign_stage-} ]] || local -x TL_QUIET_EMPTY=1
+    (
+        eval "$pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
+    ) <&0 &
+    local runner=$!
+    trap 'stop_stages "$runner" 129' HUP
+    trap 'stop_stages "$runner" 130' INT
+    trap 'stop_stages "$runner" 143' TERM
+    wait "$runner"
+    local status=$?
+    trap - HUP INT TERM
+    pipeline=
+    return "$status"
+}
