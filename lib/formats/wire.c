@@ -4,11 +4,11 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_VARINT = 10, LARGEST_FIELD_NUMBER = (1 << 29) - 1 };
+enum { LARGEST_FIELD_NUMBER = (1 << 29) - 1 };
 
 tl_wire_status tl_wire_varint(tl_text *rest, uint64_t *value) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < LONGEST_VARINT; i++) {
+    for (size_t i = 0; i < TL_WIRE_LONGEST_VARINT; i++) {
         if (i == rest->size)
             return i ? TL_WIRE_CUT : TL_WIRE_END;
         unsigned char byte = (unsigned char)rest->data[i];
@@ -54,7 +54,7 @@ static tl_wire_status take_value(tl_text *rest, tl_wire_field *field) {
     return TL_WIRE_CORRUPT;
 }
 
-tl_wire_status tl_wire_next(tl_text *rest, tl_wire_field *field) {
+tl_wire_status tl_wire_next_any(tl_text *rest, tl_wire_field *field) {
     tl_text after = *rest;
     uint64_t key;
     *field = (tl_wire_field){0};

@@ -10,6 +10,8 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
+enum { TL_WIRE_LONGEST_VARINT = 10 };
+
 typedef enum {
     TL_WIRE_VARINT = 0,
     TL_WIRE_FIXED64 = 1,
@@ -35,7 +37,36 @@ typedef enum {
  * was, so `rest->data` is the place to report. A field of bytes that is cut has what there is of
  * its content in `field->bytes`; after any other failure that is absent. */
 tl_wire_status tl_wire_varint(tl_text *rest, uint64_t *value);
-tl_wire_status tl_wire_next(tl_text *rest, tl_wire_field *field);
+tl_wire_status tl_wire_next_any(tl_text *rest, tl_wire_field *field);
+
+/* As tl_wire_next_any(). Nearly every field is a varint or bytes under a key of one byte,
+ * and taking those here, where the field can stay in registers, doubles the speed of a reader. */
+static inline __attribute__((always_inline)) tl_wire_status tl_wire_next(tl_text *rest,
+                                                                         tl_wire_field *field) {
+    const unsigned char *at = (const unsigned char *)rest->data;
+    size_t left = rest->size;
+    if (left >= 2 && at[0] >= 1 << 3 && at[0] < 0x80) {
+        tl_wire_type type = at[0] & 7;
+        uint64_t value = at[1] & 0x7F;
+        size_t used = 2;
+        for (; at[used - 1] >= 0x80 && used < left && used <= TL_WIRE_LONGEST_VARINT; used++)
+            value |= (uint64_t)(at[used] & 0x7F) << 7 * (used - 1);
+        bool has_bytes = type == TL_WIRE_BYTES && value <= left - used;
+        if (at[used - 1] < 0x80 && (type == TL_WIRE_VARINT || has_bytes)) {
+            size_t size = has_bytes ? (size_t)value : 0;
+            *field = (tl_wire_field){
+                at[0] >> 3, type, value, {has_bytes ? rest->data + used : NULL, size}};
+            *rest = (tl_text){rest->data + used + size, left - used - size};
+            return TL_WIRE_TAKEN;
+        }
+    }
+    tl_text other_rest = *rest;
+    tl_wire_field other = {0};
+    tl_wire_status status = left ? tl_wire_next_any(&other_rest, &other) : TL_WIRE_END;
+    *rest = other_rest;
+    *field = other;
+    return status;
+}
 
 /* Takes fields up to and including the next one of bytes with this number. False when there is
  * none: `rest` is then empty, or starts at the damage. */

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 
-enum { HEAP_BUDGET_BYTES = 16 << 20, NEIGHBOUR_BITS = 6 };
+enum { HEAP_BUDGET_BYTES = 16 << 20, NEIGHBOUR_BITS = 6, LOOKAHEAD = 16 };
 
 static void release(tl_launch_store *store) {
     if (store->spilled)
@@ -72,14 +72,21 @@ bool tl_launches_add(tl_launches *launches, tl_launch launch, tl_error *error) {
     return true;
 }
 
-/* A slot holds a record's index plus one. Correlations come nearly in order, so neighbours get
- * neighbouring slots; the step is odd, to reach every slot, and long enough to leave a block. */
-static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
-    uint32_t *slots = (void *)launches->slots.bytes;
+static uint32_t *slot_at(const tl_launches *launches, uint64_t place) {
+    return (uint32_t *)(void *)launches->slots.bytes + (place & (launches->slot_count - 1));
+}
+
+/* Correlations come nearly in order, so neighbours get neighbouring slots. */
+static uint64_t first_place(int64_t correlation) {
     uint64_t block = (uint64_t)correlation >> NEIGHBOUR_BITS;
-    uint64_t at = ((block ^ block >> 32) * 0x9E3779B97F4A7C15U >> 32) + (uint64_t)correlation;
-    for (;; at += (1U << NEIGHBOUR_BITS) + 1) {
-        uint32_t *slot = &slots[at & (launches->slot_count - 1)];
+    return ((block ^ block >> 32) * 0x9E3779B97F4A7C15U >> 32) + (uint64_t)correlation;
+}
+
+/* A slot holds a record's index plus one. The step is odd, to reach every slot, and long enough to
+ * leave a block of neighbours. */
+static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
+    for (uint64_t place = first_place(correlation);; place += (1U << NEIGHBOUR_BITS) + 1) {
+        uint32_t *slot = slot_at(launches, place);
         if (!*slot || records_of(launches)[*slot - 1].correlation == correlation)
             return slot;
     }
@@ -91,12 +98,26 @@ bool tl_launches_index(tl_launches *launches, tl_error *error) {
         launches->slot_count *= 2;
     if (!enlarge(&launches->slots, launches->slot_count * sizeof(uint32_t), error))
         return false;
-    for (uint32_t i = 0; i < launches->count; i++)
-        *slot_of(launches, records_of(launches)[i].correlation) = i + 1;
+    const tl_launch *records = records_of(launches);
+    for (uint32_t i = 0; i < launches->count; i++) {
+        if (i + LOOKAHEAD < launches->count)
+            __builtin_prefetch(slot_at(launches, first_place(records[i + LOOKAHEAD].correlation)));
+        uint32_t *slot = slot_of(launches, records[i].correlation);
+        launches->has_repeats |= *slot != 0;
+        *slot = i + 1;
+    }
     return true;
 }
 
-const tl_launch *tl_launches_find(const tl_launches *launches, int64_t correlation) {
+/* One thread usually feeds a stream, so the next launch is tried first: it is in the cache. */
+const tl_launch *tl_launches_find(tl_launches *launches, int64_t correlation) {
+    const tl_launch *records = records_of(launches);
+    if (launches->expected < launches->count && !launches->has_repeats &&
+        records[launches->expected].correlation == correlation)
+        return &records[launches->expected++];
     uint32_t slot = *slot_of(launches, correlation);
-    return slot ? &records_of(launches)[slot - 1] : NULL;
+    if (!slot)
+        return NULL;
+    launches->expected = slot;
+    return &records[slot - 1];
 }

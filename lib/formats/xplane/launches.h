@@ -28,6 +28,8 @@ typedef struct {
 typedef struct {
     tl_launch_store records, slots;
     size_t count, slot_count;
+    bool has_repeats; /* of a correlation */
+    size_t expected;  /* the record after the one that was found last */
 } tl_launches;
 
 void tl_launches_free(tl_launches *launches);
@@ -38,6 +40,6 @@ bool tl_launches_add(tl_launches *launches, tl_launch launch, tl_error *error);
 bool tl_launches_index(tl_launches *launches, tl_error *error);
 
 /* The last one added with this correlation, or NULL. */
-const tl_launch *tl_launches_find(const tl_launches *launches, int64_t correlation);
+const tl_launch *tl_launches_find(tl_launches *launches, int64_t correlation);
 
 #endif

@@ -21,6 +21,9 @@ bool tl_looks_are_full(const tl_looks *looks) {
 /* Deals with a stat that does not belong in the look. False for any other. */
 static bool take_varying_stat(const tl_looks *looks, tl_text stat, tl_xevent *event,
                               tl_buffer *numbers) {
+    /* Most stats are text, which the byte after a short id shows at once. */
+    if (stat.size > 2 && (unsigned char)stat.data[1] < 0x80 && stat.data[2] == TL_XSTAT_REF << 3)
+        return false;
     tl_wire_field id;
     tl_wire_field value;
     if (tl_wire_next(&stat, &id) != TL_WIRE_TAKEN || id.number != TL_XSTAT_METADATA ||
@@ -81,20 +84,24 @@ bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_x
     event->correlation = TL_MISSING;
     looks->key.size = 0;
     tl_text rest = encoded;
+    const char *kept = rest.data; /* the fields from here on go into the key, in one copy */
     tl_wire_field field;
     for (const char *start = rest.data; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN;
          start = rest.data) {
+        if (field.number == TL_XEVENT_METADATA ||
+            (field.number == TL_XEVENT_STAT &&
+             !take_varying_stat(looks, field.bytes, event, numbers)))
+            continue;
         if (field.number == TL_XEVENT_OFFSET)
             offset_ps = (int64_t)field.value;
         else if (field.number == TL_XEVENT_DURATION)
             dur_ps = (int64_t)field.value;
         else if (field.number == TL_XEVENT_OCCURRENCES)
             return false;
-        else if (field.number == TL_XEVENT_METADATA ||
-                 (field.number == TL_XEVENT_STAT &&
-                  !take_varying_stat(looks, field.bytes, event, numbers)))
-            tl_put(&looks->key, tl_text_between(start, rest.data));
+        tl_put(&looks->key, tl_text_between(kept, start));
+        kept = rest.data;
     }
+    tl_put(&looks->key, tl_text_between(kept, rest.data));
     tl_hlo_programs *programs = looks->programs;
     event->look = rest.size ? NULL : find_look(looks, line);
     if (!event->look) {

@@ -67,19 +67,18 @@ int64_t tl_xevent_offset_ps(tl_text event) {
     return 0;
 }
 
-static bool events_are_in_order(tl_text fields) {
-    int64_t last_ps = INT64_MIN;
-    for (tl_text event; tl_wire_next_bytes(&fields, TL_XLINE_EVENT, &event);) {
-        int64_t offset_ps = tl_xevent_offset_ps(event);
-        if (offset_ps < last_ps)
-            return false;
-        last_ps = offset_ps;
-    }
-    return true;
+static void count_event(tl_xline *line, tl_text event, int64_t *last_ps) {
+    line->event_count += event.data != NULL;
+    if (!line->in_order)
+        return;
+    int64_t offset_ps = tl_xevent_offset_ps(event);
+    line->in_order = offset_ps >= *last_ps;
+    *last_ps = offset_ps;
 }
 
 static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fields) {
-    tl_xline line = {.name = TL_TEXT("")};
+    tl_xline line = {.name = TL_TEXT(""), .in_order = plane->role == TL_PLANE_GPU};
+    int64_t last_ps = INT64_MIN;
     tl_text rest = fields;
     tl_text display_name = TL_ABSENT;
     uint64_t id = 0;
@@ -89,7 +88,7 @@ static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fiel
         case TL_XLINE_ID: id = field.value; break;
         case TL_XLINE_NAME: line.name = field.bytes; break;
         case TL_XLINE_TIMESTAMP: line.timestamp_ns = (int64_t)field.value; break;
-        case TL_XLINE_EVENT: line.event_count += field.type == TL_WIRE_BYTES; break;
+        case TL_XLINE_EVENT: count_event(&line, field.bytes, &last_ps); break;
         case TL_XLINE_DISPLAY_ID: display_id = field.value; break;
         case TL_XLINE_DISPLAY_NAME: display_name = field.bytes; break;
         default: break;
@@ -100,7 +99,6 @@ static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fiel
     line.fields = tl_text_between(fields.data, rest.data);
     line.tid = (uint32_t)(display_id ? display_id : id);
     line.is_stream = plane->role == TL_PLANE_GPU && tl_text_starts(line.name, "Stream #");
-    line.in_order = line.is_stream && events_are_in_order(line.fields);
     if (display_name.size)
         line.name = display_name;
     return line;

@@ -41,7 +41,6 @@ enum { TL_XENTRY_KEY = 1, TL_XENTRY_VALUE };
 
 /* Viewers number processes so: a device is its plane's id plus one, and the host is this. */
 enum { TL_XPLANE_HOST_PID = 701 };
-#define TL_XPLANE_HOST_PID_TEXT "701"
 
 typedef enum {
     TL_PLANE_UNUSED,

@@ -19,7 +19,8 @@ typedef struct {
     TL_VECTOR(held_event) run;
     tl_indices names;
     int64_t previous_correlation; /* of the last event written */
-    tl_buffer tid;
+    tl_xthread launcher;
+    tl_buffer stream_tag;
 } stream_writer;
 
 /* The launches of an execution. */
@@ -47,27 +48,19 @@ static launch_span span_of(const stream_writer *stream, const held_event *events
 }
 
 /* An op encloses its own launches, and tl-tree nests them by time. One launch of a graph runs many
- * instructions, so there the op goes below the launch. Returns the parent for its GPU events. */
+ * instructions, so there the op goes below the launch, with no times. Returns the parent for its
+ * GPU events. */
 static uint32_t put_op(stream_writer *stream, const held_event *first, launch_span span) {
-    tl_source *source = stream->writer->source;
-    tl_buffer *buffer = &source->output->buffer;
-    stream->tid.size = 0;
-    tl_put_integer(&stream->tid, span.first->tid);
-    tl_event op = {
-        .kind = TL_KIND_OP,
-        .rank = source->rank,
-        .uid = first->uid + stream->writer->op_uid_offset,
-        .parent = span.own ? TL_NONE : span.first->uid,
-        .pid = TL_TEXT(TL_XPLANE_HOST_PID_TEXT),
-        .tid = tl_buffer_text(&stream->tid),
-        .start_ns = span.own ? span.start_ns : span.first->start_ns,
-        .dur_ns = span.own ? span.end_ns - span.start_ns : span.first->dur_ns,
-    };
-    tl_put_event(buffer, &op);
+    tl_buffer *buffer = &stream->writer->source->output->buffer;
+    uint32_t uid = first->uid + stream->writer->op_uid_offset;
+    tl_xthread_set(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
+    tl_xwriter_put_fields(stream->writer, TL_KIND_OP, uid, span.own ? TL_NONE : span.first->uid,
+                          &stream->launcher, span.own ? span.start_ns : TL_MISSING,
+                          span.end_ns - span.start_ns);
     tl_put(buffer, first->event.look->op_head);
     tl_put(buffer, first->event.look->hlo_tags);
     tl_put_char(buffer, '\n');
-    return span.own ? TL_NONE : op.uid;
+    return span.own ? TL_NONE : uid;
 }
 
 static void put_gpu_event(stream_writer *stream, const held_event *held, uint32_t parent) {
@@ -77,7 +70,7 @@ static void put_gpu_event(stream_writer *stream, const held_event *held, uint32_
     if (!tl_source_wants(writer->source, look->kind))
         return;
     tl_xwriter_begin_event(writer, &held->event, look->kind, held->uid, parent);
-    tl_put_tag(buffer, "stream", tl_buffer_text(&writer->tid));
+    tl_put(buffer, tl_buffer_text(&stream->stream_tag));
     tl_put(buffer,
            tl_text_first(tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start),
                          held->numbers_size));
@@ -185,6 +178,7 @@ static void take_events_by_start(stream_writer *stream, tl_error *error) {
 
 bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
     stream_writer stream = {writer, line, .previous_correlation = TL_MISSING};
+    tl_put_tag_integer(&stream.stream_tag, "stream", line->tid);
     writer->numbers.size = 0;
     tl_text rest = line->fields;
     if (!line->in_order && line->event_count <= LONGEST_SORTED_LINE)
@@ -196,6 +190,7 @@ bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *e
         put_run(&stream, stream.run.count, error);
     TL_RELEASE(stream.run);
     TL_RELEASE(stream.names);
-    tl_buffer_free(&stream.tid);
+    tl_buffer_free(&stream.launcher.fields);
+    tl_buffer_free(&stream.stream_tag);
     return !error->failed;
 }

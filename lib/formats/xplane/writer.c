@@ -2,15 +2,43 @@
 
 #include "formats/xplane/facts.h"
 
+void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid) {
+    if (thread->fields.size && thread->pid == pid && thread->tid == tid)
+        return;
+    thread->pid = pid;
+    thread->tid = tid;
+    thread->fields.size = 0;
+    tl_put_format(&thread->fields, "\t%u\t%u\t", pid, tid);
+}
+
+void tl_xwriter_put_fields(tl_xwriter *writer, tl_kind kind, uint32_t uid, uint32_t parent,
+                           const tl_xthread *thread, int64_t start_ns, int64_t dur_ns) {
+    tl_buffer *buffer = &writer->source->output->buffer;
+    tl_put(buffer, writer->leads[kind]);
+    tl_put_integer(buffer, uid);
+    tl_put_char(buffer, '\t');
+    tl_put_uid(buffer, parent);
+    tl_put(buffer, tl_buffer_text(&thread->fields));
+    if (start_ns == TL_MISSING) {
+        tl_put(buffer, TL_TEXT(".\t.\t"));
+        return;
+    }
+    tl_put_time(buffer, start_ns);
+    tl_put_char(buffer, '\t');
+    tl_put_time(buffer, dur_ns);
+    tl_put_char(buffer, '\t');
+}
+
 void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
                             uint32_t parent) {
     tl_buffer *buffer = &writer->source->output->buffer;
-    tl_put_event(buffer,
-                 &(tl_event){kind, writer->source->rank, uid, parent, tl_buffer_text(&writer->pid),
-                             tl_buffer_text(&writer->tid), event->start_ns, event->dur_ns});
+    tl_xwriter_put_fields(writer, kind, uid, parent, &writer->thread, event->start_ns,
+                          event->dur_ns);
     tl_put(buffer, event->look->head);
-    if (event->correlation != TL_MISSING)
-        tl_put_tag_integer(buffer, "corr", event->correlation);
+    if (event->correlation != TL_MISSING) {
+        tl_put(buffer, TL_TEXT("\tcorr="));
+        tl_put_integer(buffer, event->correlation);
+    }
 }
 
 static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
@@ -55,11 +83,6 @@ bool tl_xwriter_put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *e
     return true;
 }
 
-static void set_number(tl_buffer *buffer, uint32_t number) {
-    buffer->size = 0;
-    tl_put_integer(buffer, number);
-}
-
 static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xplane *plane,
                       tl_error *error) {
     int64_t first_rank = (int64_t)programs->space->gpu_count * writer->source->rank;
@@ -67,9 +90,8 @@ static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xp
     /* ROCm's collector leaves registers and static shared memory uninitialised. */
     const Xplane__Stat *vendor = tl_xplane_stat(plane, "device_vendor", &writer->looks.unpacker);
     writer->looks.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
-    set_number(&writer->pid, plane->pid);
     TL_EACH(line, plane->lines) {
-        set_number(&writer->tid, line->tid);
+        tl_xthread_set(&writer->thread, plane->pid, line->tid);
         if (!(line->is_stream ? tl_xwriter_put_stream : tl_xwriter_put_thread)(writer, line, error))
             break;
     }
@@ -101,6 +123,9 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
     if (uid_count >= TL_LAUNCH_UID_LIMIT)
         return tl_fail(error, "%s: it has over a billion events; record a shorter window",
                        source->name);
+    for (tl_kind kind = 0; kind < TL_KIND_COUNT; kind++)
+        writer->leads[kind] =
+            tl_arena_format(&writer->arena, "%s\t%u\t", tl_kind_name(kind), source->rank);
     source->next_uid = (uint32_t)uid_count;
     writer->op_uid_offset = (uint32_t)device_events;
     writer->uid = 2 * writer->op_uid_offset;
@@ -124,8 +149,8 @@ bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
                      "complete; copy or record it again",
                      source->name, space.damage_offset);
     tl_launches_free(&writer.launches);
-    tl_buffer_free(&writer.pid);
-    tl_buffer_free(&writer.tid);
+    tl_buffer_free(&writer.thread.fields);
+    tl_arena_free(&writer.arena);
     tl_buffer_free(&writer.numbers);
     tl_hlo_programs_free(&programs);
     tl_xspace_free(&space);

@@ -9,6 +9,15 @@
 #include "formats/xplane/launches.h"
 #include "formats/xplane/look.h"
 
+/* The fields that the events of a line share, written out once: tl_put_event() would spend a
+ * quarter of the reader's time on them. All zeros is no thread; the holder frees it. */
+typedef struct {
+    uint32_t pid, tid;
+    tl_buffer fields; /* with a tab before and after each */
+} tl_xthread;
+
+void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid);
+
 typedef struct {
     tl_source *source;
     tl_looks looks; /* of the plane that is being written */
@@ -16,16 +25,21 @@ typedef struct {
     uint32_t uid;           /* of the next event */
     uint32_t op_uid_offset; /* from a GPU event's uid to that of the op which it begins */
     size_t sound_events;
-    tl_buffer pid, tid; /* of the line that is being written */
-    tl_buffer numbers;  /* the tags of integer stats */
+    tl_text leads[TL_KIND_COUNT]; /* the first two fields of each kind, in `arena` */
+    tl_arena arena;
+    tl_xthread thread; /* of the line that is being written */
+    tl_buffer numbers; /* the tags of integer stats */
 } tl_xwriter;
 
 /* Each writes one line of the current plane, and counts its events in `uid`. */
 bool tl_xwriter_put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error);
 bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error);
 
-/* Appends the fields of an event of the current line and its correlation, up to the tags that
- * describe its instruction. */
+/* Appends the fields of an event line that come before its name. The times may be TL_MISSING. */
+void tl_xwriter_put_fields(tl_xwriter *writer, tl_kind kind, uint32_t uid, uint32_t parent,
+                           const tl_xthread *thread, int64_t start_ns, int64_t dur_ns);
+
+/* The same for an event of the current line, and then its name, text stats and correlation. */
 void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
                             uint32_t parent);
 
