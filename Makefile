@@ -46,7 +46,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.
 # A rules.mk may add to these, and to TL_CPPFLAGS and TL_LDLIBS.
 GENERATED_HEADERS := $(BUILD)/generated/formats.def $(BUILD)/generated/layouts.def
 GENERATED_SOURCES :=
-SHARED_FILES := $(patsubst scripts/%,$(BUILD)/share/tl/%,$(wildcard scripts/helpers/*))
+SHARED_FILES := $(patsubst scripts/helpers/%,$(BUILD)/share/tl/%,$(wildcard scripts/helpers/*.*))
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -106,7 +106,7 @@ $(WRAPPERS): $(BUILD)/bin/%: scripts/compat/%.sh
 	$(call show,COPY)
 	$(QUIET)install -m 755 $< $@
 
-$(BUILD)/share/tl/%: scripts/%
+$(SHARED_FILES): $(BUILD)/share/tl/%: scripts/helpers/%
 	$(call show,COPY)
 	$(QUIET)cp -p $< $@
 
