@@ -3,6 +3,12 @@
 #include "tree/grove.h"
 
 const tl_option tl_tree_options[] = {
+    {"capture", 0, TL_OPTION_STRING, offsetof(tl_tree_settings, capture), "DIR",
+     "graft the graph captures in DIR under the launches that replay them"},
+    {"pseudo-ops", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, pseudo_ops), NULL,
+     "add ops that give MoE and attention kernels a name and a model of their own"},
+    {"serving", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, serving), NULL,
+     "the same, but only if the trace has a serving engine's steps or ops"},
     {"frames", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, frames), NULL,
      "keep the Python frames of a raw trace"},
     {"memory", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, memory), NULL,

@@ -8,6 +8,9 @@
 typedef struct {
     bool frames, memory; /* for tl-parse, should it be started */
     int64_t memory_limit;
+    const char *capture; /* a folder of graph captures, or NULL */
+    bool pseudo_ops;
+    bool serving; /* pseudo ops, if the trace is a serving engine's */
 } tl_tree_settings;
 
 /* Fills a tl_tree_settings. */
