@@ -82,8 +82,11 @@ static frame frame_for(tl_plot *plot, const tl_sheet *points, const tl_roof *roo
     }
     TL_EACH(ceiling, roof->ceilings) {
         include(&axes.x, ceiling->tflops / roof->tb_per_s);
-        include(&axes.y, ceiling->tflops);
+        include(&axes.y, 1.4 * ceiling->tflops); /* with room for its label */
     }
+    if (axes.x.greatest - axes.x.least > MOST_DECADES ||
+        axes.y.greatest - axes.y.least > MOST_DECADES)
+        tl_put_string(&plot->note, " Points beyond an axis lie on it.");
     axes.x.least = fmax(axes.x.least, axes.x.greatest - MOST_DECADES);
     axes.y.least = fmax(axes.y.least, axes.y.greatest - MOST_DECADES);
     return axes;
@@ -184,17 +187,17 @@ bool tl_draw_roofline(const tl_book *book, tl_plot *plot) {
     bool drawn = points->row_count > 0;
     if (drawn) {
         tl_roof roof = tl_roof_of(&book->facts, points);
-        frame axes = frame_for(plot, points, &roof);
-        draw_axes(&axes);
-        if (roof.ceilings.count)
-            draw_roof(&axes, &roof);
-        draw_points(&axes, points);
         tl_put_format(&plot->note, "A point for each op and shape; its area is its GPU time. %s",
                       roof.ceilings.count
                           ? "A large point far below its roof has the most to gain."
                           : "This GPU's limits are not known; tl-perf --gpu draws its roof.");
         if (points->row_count > MOST_POINTS)
             tl_put_format(&plot->note, " The top %d of %zu.", MOST_POINTS, points->row_count);
+        frame axes = frame_for(plot, points, &roof);
+        draw_axes(&axes);
+        if (roof.ceilings.count)
+            draw_roof(&axes, &roof);
+        draw_points(&axes, points);
         tl_roof_free(&roof);
     }
     tl_sheet_free(points);
