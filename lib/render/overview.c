@@ -51,6 +51,11 @@ bool tl_is_answer(const tl_sheet *sheet) {
     return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
 }
 
+bool tl_is_family_sheet(const tl_sheet *sheet) {
+    return tl_sheet_find(sheet, "GFLOPS_first") != TL_NONE &&
+           !tl_text_ends(sheet->name, "_kl_overlap");
+}
+
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row) {
     size_t start = buffer->size;
     for (size_t i = 0; i < TL_COUNT_OF(origins); i++) {

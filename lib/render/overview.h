@@ -71,6 +71,9 @@ const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const
 /* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
 bool tl_is_answer(const tl_sheet *sheet);
 
+/* Whether this is the sheet of an op family, such as GEMM, and not its twin on overlaps. */
+bool tl_is_family_sheet(const tl_sheet *sheet);
+
 /* Appends "rank 3, GPU 1" or the like: what tells a row from those of other sources and devices. */
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row);
 

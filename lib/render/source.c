@@ -89,6 +89,13 @@ tl_sheet *tl_source_sheet(const tl_facts *facts) {
     return sheet;
 }
 
+tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *title) {
+    for (size_t row = 0; row < source->row_count; row++)
+        if (tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item))
+            return tl_cell_under(source, row, title);
+    return TL_EMPTY;
+}
+
 bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item) {
     size_t found = 0;
     for (size_t row = 0; row < source->row_count; row++) {

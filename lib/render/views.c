@@ -8,8 +8,8 @@
 static const char *const *const leading = LIST("source", "rank", "gpu_pid", "is_recompute");
 
 static const char *const *const dull =
-    LIST("total_*_kernel_time*", "process_*", "thread_name*", "*UID*", "*kernel_details*",
-         "*duration_us*", "*Strides*", "*stride*");
+    LIST("total_*_kernel_time*", "Input type_first", "process_*", "thread_name*", "*UID*",
+         "*kernel_details*", "*duration_us*", "*Strides*", "*stride*");
 
 /* The first row applies whose pattern fits the sheet's name and whose marker fits a title. Columns
  * are patterns too, and may be missing. */
@@ -20,6 +20,10 @@ static const struct {
     {"*", "*__*_diff",
      LIST("name", "type", "op category", "Kernel name", "*::time ms", "*_ms__*", "*ms__*",
           "*_sum__*", "*::*_time_ms", "param: ?", "Input Dims", "*__*_diff", "*__*_pct")},
+    {"traces", "top categories",
+     LIST("path", "gpu", "time ms", "category (%)", "idle (%)", "exposed comm (%)",
+          "top categories")},
+    {"best", "times seen", LIST("name", "Input Dims", "TFLOPS/s", "TB/s", "gpu", "path")},
     {"*_only_*", "*::*", LIST("name", "*::*_sum", "*::*_count", "param: ?", "Input Dims")},
     {"*", "GFLOPS_first",
      LIST("name", "param: ?", "param: H_Q", "param: N_*", "param: d_h_qk", "param: *shape",

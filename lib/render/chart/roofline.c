@@ -50,7 +50,7 @@ static tl_sheet *points_of(const tl_book *book) {
     tl_sheet *points = tl_sheet_new(TL_TEXT("points"));
     const tl_sheet *unified = tl_book_find(book, "unified_perf_summary");
     TL_EACH(sheet, book->sheets)
-        if (unified ? *sheet == unified : !tl_text_ends((*sheet)->name, "_kl_overlap"))
+        if (unified ? *sheet == unified : tl_is_family_sheet(*sheet))
             gather(points, *sheet);
     tl_sheet_sort(points, by_time);
     return points;

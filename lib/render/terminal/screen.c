@@ -57,6 +57,16 @@ static tl_text part_within(tl_text text, size_t room, size_t *width) {
     return tl_text_first(text, size);
 }
 
+/* The same for its end. */
+static tl_text end_within(tl_text text, size_t room, size_t *width) {
+    for (part_within(text, SIZE_MAX, width); *width > room;) {
+        size_t dropped;
+        text = tl_text_after(text, part_within(text, TL_MAX(*width - room, 2), &dropped).size);
+        *width -= dropped;
+    }
+    return text;
+}
+
 size_t tl_screen_measure(tl_screen *screen) {
     size_t width;
     part_within(take_text(screen), SIZE_MAX, &width);
@@ -84,11 +94,13 @@ void tl_screen_field(tl_screen *screen, size_t width, tl_fit fit, tl_ink ink) {
     size_t filled;
     tl_text part = part_within(text, fit == TL_FIT_OVERFLOW ? SIZE_MAX : width, &filled);
     bool cut = part.size < text.size && width;
+    bool cut_start = cut && fit == TL_FIT_TAIL;
     if (cut)
-        part = part_within(text, width - 1, &filled);
+        part = (cut_start ? end_within : part_within)(text, width - 1, &filled);
     size_t spare = width - TL_MIN(width, filled + cut);
     tl_screen_blanks(screen, fit == TL_FIT_RIGHT ? spare : 0);
-    put_inked(screen, part, cut ? "…" : "", ink);
+    tl_put_string(&screen->output.buffer, cut_start ? "…" : "");
+    put_inked(screen, part, cut && !cut_start ? "…" : "", ink);
     tl_screen_blanks(screen, fit == TL_FIT_RIGHT ? 0 : spare);
 }
 

@@ -33,6 +33,7 @@ size_t tl_screen_measure(tl_screen *screen);
 typedef enum {
     TL_FIT_LEFT,
     TL_FIT_RIGHT,
+    TL_FIT_TAIL,     /* on the left, and cut at its start, as suits a path */
     TL_FIT_OVERFLOW, /* on the left, and never cut */
 } tl_fit;
 

@@ -106,7 +106,11 @@ static void lay_out(table *shown) {
 }
 
 static void print_field(const table *shown, const field *next, tl_ink ink) {
-    tl_fit fit = next->style.numeric ? TL_FIT_RIGHT : shown->whole ? TL_FIT_OVERFLOW : TL_FIT_LEFT;
+    bool is_path = tl_text_starts(tl_buffer_text(&shown->screen->text), "/");
+    tl_fit fit = next->style.numeric ? TL_FIT_RIGHT
+                 : shown->whole      ? TL_FIT_OVERFLOW
+                 : is_path           ? TL_FIT_TAIL
+                                     : TL_FIT_LEFT;
     tl_screen_field(shown->screen, next->width, fit, ink);
     tl_screen_blanks(shown->screen, GAP);
 }

@@ -1,0 +1,169 @@
+#include "index/database.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "index/schema.h"
+
+/* A writer holds the lock only while it stores one trace. */
+enum { LONGEST_WAIT_MS = 10 * 60 * 1000 };
+
+bool tl_index_fail(const tl_index *index, tl_error *error) {
+    int code = sqlite3_errcode(index->connection);
+    const char *remedy = code == SQLITE_FULL || code == SQLITE_IOERR
+                             ? "; check that the disk has space"
+                         : code == SQLITE_NOTADB  ? "; name an index with --db"
+                         : code == SQLITE_CORRUPT ? "; remove it and add the traces again"
+                         : code == SQLITE_CANTOPEN || code == SQLITE_READONLY
+                             ? "; check its folder and permissions, or name another with --db"
+                             : "";
+    return tl_fail(error, "%s: %s%s", index->path, sqlite3_errmsg(index->connection), remedy);
+}
+
+sqlite3_stmt *tl_index_prepare(const tl_index *index, const char *sql, tl_error *error) {
+    sqlite3_stmt *statement = NULL;
+    if (!error->failed &&
+        sqlite3_prepare_v2(index->connection, sql, -1, &statement, NULL) != SQLITE_OK)
+        tl_index_fail(index, error);
+    return statement;
+}
+
+static void bind_cell(sqlite3_stmt *statement, int place, tl_cell cell) {
+    if (cell.kind == TL_CELL_EMPTY)
+        sqlite3_bind_null(statement, place);
+    else if (tl_cell_is_text(cell))
+        sqlite3_bind_text(statement, place, cell.data, (int)cell.size, SQLITE_STATIC);
+    else if (cell.kind == TL_CELL_INTEGER || cell.kind == TL_CELL_FLAG)
+        sqlite3_bind_int64(statement, place, cell.integer);
+    else
+        sqlite3_bind_double(statement, place, tl_cell_number(cell));
+}
+
+static tl_cell cell_at(sqlite3_stmt *statement, int column) {
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL: return TL_EMPTY;
+    case SQLITE_INTEGER: return tl_integer_cell(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT: return tl_number_cell(sqlite3_column_double(statement, column));
+    default: break;
+    }
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return tl_text_cell((tl_text){text, (size_t)sqlite3_column_bytes(statement, column)});
+}
+
+/* A repeated name, as a join gives, gets a column of its own. */
+static void add_columns(tl_sheet *rows, sqlite3_stmt *statement) {
+    tl_buffer title = {0};
+    for (int column = 0; column < sqlite3_column_count(statement); column++) {
+        for (int repeat = 0; rows->columns.count <= (size_t)column; repeat++) {
+            title.size = 0;
+            tl_put(&title, tl_text_of(sqlite3_column_name(statement, column)));
+            if (repeat)
+                tl_put_format(&title, ".%d", repeat);
+            tl_sheet_column_for(rows, tl_buffer_text(&title));
+        }
+    }
+    tl_buffer_free(&title);
+}
+
+bool tl_index_run(const tl_index *index, sqlite3_stmt *statement, tl_values values, tl_sheet *rows,
+                  tl_error *error) {
+    if (error->failed)
+        return false;
+    for (size_t i = 0; i < values.count; i++)
+        bind_cell(statement, (int)i + 1, values.items[i]);
+    if (rows)
+        add_columns(rows, statement);
+    int status;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW && rows) {
+        size_t row = tl_sheet_add_row(rows);
+        for (int column = 0; column < sqlite3_column_count(statement); column++)
+            tl_sheet_set(rows, row, (uint32_t)column, cell_at(statement, column));
+    }
+    if (status != SQLITE_DONE && status != SQLITE_ROW)
+        tl_index_fail(index, error);
+    sqlite3_reset(statement);
+    return !error->failed;
+}
+
+bool tl_index_query(const tl_index *index, const char *sql, tl_values values, tl_sheet *rows,
+                    tl_error *error) {
+    sqlite3_stmt *statement = tl_index_prepare(index, sql, error);
+    tl_index_run(index, statement, values, rows, error);
+    sqlite3_finalize(statement);
+    return !error->failed;
+}
+
+bool tl_index_execute(const tl_index *index, const char *sql, tl_error *error) {
+    return !error->failed && (sqlite3_exec(index->connection, sql, NULL, NULL, NULL) == SQLITE_OK ||
+                              tl_index_fail(index, error));
+}
+
+/* False if the file is something else than an index of this version, or an empty database. */
+static bool check_header(const tl_index *index, bool *empty, tl_error *error) {
+    tl_sheet *header = tl_sheet_new(TL_TEXT("header"));
+    tl_index_query(index,
+                   "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+                   "FROM pragma_application_id, pragma_user_version",
+                   (tl_values){0}, header, error);
+    int64_t fields[3] = {0};
+    for (uint32_t i = 0; i < header->columns.count; i++)
+        fields[i] = tl_sheet_get(header, 0, i).integer;
+    tl_sheet_free(header);
+    *empty = !fields[0] && !fields[2];
+    if (!*empty && fields[0] != TL_INDEX_APPLICATION)
+        tl_fail(error, "%s: this database is not an index of tl's; name another file with --db",
+                index->path);
+    if (!*empty && fields[1] != TL_INDEX_VERSION)
+        tl_fail(error,
+                "%s: the index has schema version %lld, and this program knows only version %d; "
+                "use the tl that made it, or add the traces to a new index with --db",
+                index->path, (long long)fields[1], TL_INDEX_VERSION);
+    return !error->failed;
+}
+
+/* Another writer may get there first. */
+static bool create_tables(const tl_index *index, tl_error *error) {
+    bool empty = false;
+    if (tl_index_execute(index, "BEGIN IMMEDIATE", error) && check_header(index, &empty, error) &&
+        empty) {
+        tl_buffer sql = {0};
+        tl_put_format(&sql, "%sPRAGMA application_id = %d; PRAGMA user_version = %d",
+                      tl_index_schema, TL_INDEX_APPLICATION, TL_INDEX_VERSION);
+        tl_index_execute(index, tl_buffer_string(&sql), error);
+        tl_buffer_free(&sql);
+    }
+    return tl_index_execute(index, "COMMIT", error);
+}
+
+static bool refuse_missing(const char *path, tl_error *error) {
+    return tl_fail(error, "%s: there is no index here; make one with: tl-index add FOLDER", path);
+}
+
+/* A reader asks to write too, where it may: only so can it undo what a killed writer left. */
+bool tl_index_open(tl_index *index, const char *path, bool writing, tl_error *error) {
+    *index = (tl_index){.path = path};
+    if (!writing && access(path, F_OK) != 0 && errno == ENOENT)
+        return refuse_missing(path, error);
+    /* To SQLite, "", ":memory:" and "file:..." are no file names. */
+    tl_buffer name = {0};
+    tl_put_format(&name, "%s%s", path[0] == '/' ? "" : "./", path);
+    int status = sqlite3_open_v2(tl_buffer_string(&name), &index->connection,
+                                 SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0), NULL);
+    tl_buffer_free(&name);
+    if (status != SQLITE_OK)
+        return tl_index_fail(index, error);
+    sqlite3_busy_timeout(index->connection, LONGEST_WAIT_MS);
+    bool empty = false;
+    if (!check_header(index, &empty, error))
+        return false;
+    if (!writing)
+        return empty ? refuse_missing(path, error)
+                     : tl_index_execute(index, "PRAGMA query_only = ON", error);
+    return tl_index_execute(index, "PRAGMA foreign_keys = ON", error) &&
+           (!empty || create_tables(index, error));
+}
+
+void tl_index_close(tl_index *index) {
+    sqlite3_close(index->connection);
+    index->connection = NULL;
+}

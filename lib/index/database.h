@@ -1,0 +1,49 @@
+/* The SQLite file that holds an index, and statements over it whose values are cells. */
+#ifndef TL_INDEX_DATABASE_H
+#define TL_INDEX_DATABASE_H
+
+#include <sqlite3.h>
+
+#include "stream/sheet.h"
+
+typedef struct {
+    sqlite3 *connection;
+    const char *path;
+} tl_index;
+
+/* For writing, the file and its tables are made if need be. `path` must outlive the index. Close
+ * it even on failure. */
+bool tl_index_open(tl_index *index, const char *path, bool writing, tl_error *error);
+
+/* A transaction that is still open is undone. */
+void tl_index_close(tl_index *index);
+
+/* Reports the connection's last failure. Always false. */
+bool tl_index_fail(const tl_index *index, tl_error *error);
+
+/* NULL on failure, and if `error` already holds one. Release it with sqlite3_finalize(). */
+sqlite3_stmt *tl_index_prepare(const tl_index *index, const char *sql, tl_error *error);
+
+/* The values of a statement's parameters ?1, ?2 and so on. */
+typedef struct {
+    const tl_cell *items;
+    size_t count;
+} tl_values;
+
+#define TL_VALUES(...)                                                                             \
+    ((tl_values){(const tl_cell[]){__VA_ARGS__},                                                   \
+                 sizeof((const tl_cell[]){__VA_ARGS__}) / sizeof(tl_cell)})
+
+/* Runs a statement, which may be NULL after a failure, and leaves it ready to run again. Its rows
+ * are appended to `rows`, which may be NULL. */
+bool tl_index_run(const tl_index *index, sqlite3_stmt *statement, tl_values values, tl_sheet *rows,
+                  tl_error *error);
+
+/* Prepares, runs and releases one statement. */
+bool tl_index_query(const tl_index *index, const char *sql, tl_values values, tl_sheet *rows,
+                    tl_error *error);
+
+/* Runs any number of statements that have no parameters. */
+bool tl_index_execute(const tl_index *index, const char *sql, tl_error *error);
+
+#endif

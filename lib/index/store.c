@@ -1,0 +1,198 @@
+#include "index/store.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "index/rows.h"
+#include "render/overview.h"
+#include "render/source.h"
+#include "render/spell.h"
+
+/* A clock that counts from the machine's start shows less than this, which is in 2014. */
+static const double earliest_capture_s = 1.4e9;
+
+/* Failures that say more about the machine than about the file. */
+static const char *const passing_failures[] = {
+    "", "*ended by a signal*", "*cannot *", "*out of memory*", NULL,
+};
+
+/* What is made from the rows of one trace, ?1. */
+static const char *const derivations[] = {
+    "UPDATE trace_summary SET"
+    " top_categories = (SELECT group_concat(printf('%s %.1f%%', category, percent), ', ') FROM"
+    "  (SELECT * FROM op_category_rows WHERE trace_id = ?1 ORDER BY time_us DESC LIMIT 5)),"
+    " max_gemm_tflops = (SELECT max(tflops_mean) FROM unified_perf_rows WHERE trace_id = ?1"
+    "  AND category IN ('GEMM', 'op_gemm')),"
+    " max_sdpa_tflops = (SELECT max(tflops_mean) FROM unified_perf_rows WHERE trace_id = ?1"
+    "  AND (category LIKE 'SDPA%' OR category = 'op_te'))"
+    " WHERE trace_id = ?1",
+
+    /* An op may be in either table or both. Its kernels are its context if they have no rows. */
+    "INSERT INTO search_rows SELECT ?1, 'op', name, group_concat(DISTINCT category),"
+    " coalesce(sum(own_us), sum(shape_us)), coalesce(sum(own_count), sum(shape_count)),"
+    " group_concat(kernels, ' ') FROM"
+    " (SELECT name, NULL AS category, time_us AS own_us, count AS own_count, NULL AS shape_us,"
+    "   NULL AS shape_count, NULL AS kernels FROM op_rows WHERE trace_id = ?1"
+    "  UNION ALL SELECT name, category, NULL, NULL, time_us, count,"
+    "   iif(EXISTS (SELECT 1 FROM kernel_summary WHERE trace_id = ?1), NULL, kernel_details)"
+    "   FROM unified_perf_rows WHERE trace_id = ?1 AND name NOT LIKE '% (Synthetic Op)')"
+    " GROUP BY name",
+
+    "INSERT INTO search_rows SELECT ?1, 'kernel', name, group_concat(DISTINCT category),"
+    " sum(time_us), sum(count), group_concat(DISTINCT parent_op)"
+    " FROM kernel_summary WHERE trace_id = ?1 GROUP BY name",
+
+    "INSERT INTO search_rows SELECT ?1, 'category', category, NULL, time_us, count, NULL"
+    " FROM op_category_rows WHERE trace_id = ?1",
+
+    "INSERT INTO search_rows SELECT ?1, 'trace', name, NULL, total_time_us, NULL,"
+    " printf('%s %s %s', path, gpu, format)"
+    " FROM traces JOIN trace_summary ON trace_id = id WHERE id = ?1",
+};
+
+/* The last line that the stages wrote, without the name of the program and that of the file. */
+static void take_reason(int log, const char *path, tl_error *refusal) {
+    char tail[sizeof refusal->text];
+    off_t size = lseek(log, 0, SEEK_END);
+    ssize_t count = pread(log, tail, sizeof tail, TL_MAX(size - (off_t)sizeof tail, 0));
+    tl_text line = tl_text_trim((tl_text){tail, (size_t)TL_MAX(count, 0)});
+    const char *newline = tl_text_find_last(line, "\n");
+    line = newline ? tl_text_between(newline + 1, tl_text_end(line)) : line;
+    const char *colon = tl_text_starts(line, "tl-") ? tl_text_find(line, ": ") : NULL;
+    line = colon ? tl_text_between(colon + 2, tl_text_end(line)) : line;
+    tl_error own = *refusal;
+    line = own.text[0] ? tl_text_of(own.text) : line;
+    if (tl_text_starts(line, path))
+        line = tl_text_trim(tl_text_after(line, strlen(path) + 1));
+    *refusal = (tl_error){0};
+    tl_fail(refusal, "%.*s", TL_SPELL(line));
+}
+
+/* The stages' messages go to a file meanwhile: the warnings of a thousand traces would bury the
+ * errors, and the reason for a refusal is to be kept. */
+static bool analyse(const char *path, tl_book *book, tl_error *refusal, tl_error *error) {
+    static const char *const perf_options[] = {"--enable-kernel-summary", NULL};
+    int log = tl_scratch_open(error);
+    if (log < 0)
+        return false;
+    int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(log, STDERR_FILENO);
+    tl_book_read(book, (tl_words){&path, 1}, &(tl_needs){.perf_options = perf_options}, refusal);
+    dup2(messages, STDERR_FILENO);
+    close(messages);
+    if (refusal->failed)
+        take_reason(log, path, refusal);
+    else if (!tl_index_suits(book))
+        tl_fail(refusal, "it has none of the sheets of a performance report");
+    close(log);
+    return true;
+}
+
+static tl_cell checksum_of(const tl_candidate *file, tl_arena *arena) {
+    int descriptor = file->is_folder ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return TL_EMPTY;
+    Bytef block[TL_OUTPUT_BATCH];
+    uLong sum = crc32(0, NULL, 0);
+    ssize_t size;
+    while ((size = read(descriptor, block, sizeof block)) > 0)
+        sum = crc32(sum, block, (uInt)size);
+    close(descriptor);
+    return size < 0 ? TL_EMPTY : tl_text_cell(tl_arena_format(arena, "%08lx", sum));
+}
+
+static tl_cell capture_time_s(const tl_facts *facts) {
+    double start_us;
+    if (!tl_parse_double(tl_facts_meta(facts, "start"), &start_us))
+        return TL_EMPTY;
+    double base_ns = (double)tl_value_integer(tl_facts_meta(facts, "base_time"), 0);
+    double time_s = base_ns / 1e9 + start_us / 1e6;
+    return time_s >= earliest_capture_s ? tl_number_cell(time_s) : TL_EMPTY;
+}
+
+static void store_facts(const tl_index *index, tl_cell id, const tl_facts *facts, tl_error *error) {
+    tl_sheet *source = tl_source_sheet(facts);
+    int64_t warnings = 0;
+    TL_EACH(fact, *facts)
+        warnings += fact->kind == TL_FACT_WARNING;
+    tl_cell gpu = tl_source_cell(source, "GPU", "value");
+    tl_index_query(
+        index,
+        "UPDATE traces SET format = ?2, rank = ?3, world_size = ?4, gpu = ?5, gpu_count = ?6,"
+        " captured_at = strftime('%Y-%m-%dT%H:%M:%SZ', ?7, 'unixepoch'), warnings = ?8"
+        " WHERE id = ?1",
+        TL_VALUES(id, tl_source_cell(source, "format", "value"),
+                  tl_integer_cell(facts->count ? facts->items[0].rank : 0),
+                  tl_source_cell(source, "world size", "value"), gpu,
+                  tl_source_cell(source, "GPU", "count"), capture_time_s(facts),
+                  tl_integer_cell(warnings)),
+        NULL, error);
+    tl_sheet_free(source);
+}
+
+/* Of several GPUs or ranks, the time is the longest and the shares are of all together. */
+static void store_summary(const tl_index *index, tl_cell id, const tl_book *book, tl_error *error) {
+    tl_breakdown breakdown = tl_breakdown_of(book);
+    tl_cell values[2 + TL_PART_COUNT] = {id};
+    double longest_us = NAN;
+    for (size_t part = 0; part < TL_PART_COUNT; part++) {
+        double part_us = 0;
+        double total_us = 0;
+        TL_EACH(block, breakdown.blocks) {
+            part_us += block->time_us[part];
+            total_us += block->total_us;
+            longest_us = fmax(longest_us, block->total_us);
+        }
+        values[2 + part] = tl_number_cell(100 * tl_ratio(part_us, total_us));
+    }
+    values[1] = tl_number_cell(longest_us);
+    tl_index_query(index,
+                   "INSERT INTO trace_summary (trace_id, total_time_us, compute_percent,"
+                   " exposed_comm_percent, exposed_memcpy_percent, idle_percent)"
+                   " VALUES (?, ?, ?, ?, ?, ?)",
+                   (tl_values){values, TL_COUNT_OF(values)}, NULL, error);
+    tl_breakdown_free(&breakdown);
+}
+
+/* `reason` is NULL for a good file. */
+static bool replace_entry(const tl_index *index, const tl_candidate *file, const tl_book *book,
+                          const char *reason, tl_error *error) {
+    tl_arena arena = {0};
+    tl_cell path = tl_string_cell(file->path);
+    tl_cell checksum = reason ? TL_EMPTY : checksum_of(file, &arena);
+    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+    /* The entry keeps its id, and the rows of its old version go with that. */
+    tl_index_query(index,
+                   "REPLACE INTO traces (id, path, name, size_bytes, modified_ns, checksum, error,"
+                   " indexed_at) VALUES ((SELECT id FROM traces WHERE path = ?1), ?1, ?2, ?3, ?4,"
+                   " ?5, ?6, strftime('%Y-%m-%dT%H:%M:%SZ'))",
+                   TL_VALUES(path, tl_text_cell(tl_base_name(tl_cell_text(path))),
+                             tl_integer_cell(file->size_bytes), tl_integer_cell(file->modified_ns),
+                             checksum, tl_string_cell(reason)),
+                   NULL, error);
+    tl_arena_free(&arena);
+    tl_cell id = tl_integer_cell(sqlite3_last_insert_rowid(index->connection));
+    if (!reason) {
+        store_facts(index, id, &book->facts, error);
+        store_summary(index, id, book, error);
+        tl_index_store_rows(index, id, book, error);
+        for (size_t i = 0; i < TL_COUNT_OF(derivations); i++)
+            tl_index_query(index, derivations[i], TL_VALUES(id), NULL, error);
+    }
+    return tl_index_execute(index, "COMMIT", error);
+}
+
+bool tl_index_store(const tl_index *index, const tl_candidate *file, tl_error *trouble,
+                    tl_error *error) {
+    tl_book book = {0};
+    tl_error refusal = {0};
+    if (analyse(file->path, &book, &refusal, error)) {
+        if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), passing_failures))
+            *trouble = refusal;
+        else
+            replace_entry(index, file, &book, refusal.failed ? refusal.text : NULL, error);
+    }
+    tl_book_free(&book);
+    return !error->failed;
+}
