@@ -35,6 +35,15 @@ stage() {
     done
 }
 
+# filter_stage PATH: appends a user's own filter of the tree.
+filter_stage() {
+    [[ -f $1 && -x $1 ]] || fail "$1: a filter must be an executable file; see tl-stream(5)"
+    has_foreign_stage=1
+    stage "$(realpath -s -- "$1")"
+    # It may have inserted lines, which need their place in the tree.
+    stage tl-tree
+}
+
 # as_operand VARIABLE PATH: sets VARIABLE to a spelling of PATH that no program takes for an option.
 as_operand() {
     if [[ $2 == -?* ]]; then

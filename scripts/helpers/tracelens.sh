@@ -142,12 +142,7 @@ extension_stage() {
  such as category=, flops=, moved= or model=NAME to the op lines it knows; see tl-stream(5) and the\
  examples in share/tl/examples"
     fi
-    [[ -x $file ]] || fail "$file: an extension must be an executable filter; see tl-stream(5)"
-    [[ $file == /* ]] || file=./$file
-    has_foreign_stage=1
-    stage "$file"
-    # The filter may have inserted lines, which need their place in the tree.
-    stage tl-tree
+    filter_stage "$file"
 }
 
 python_hooks='^(def +tree_postprocess_extension|(perf_model|dict_cat2names|op_category)_extension *=)'
