@@ -130,8 +130,13 @@ bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set) {
     return tl_triton_has_model(name, tags);
 }
 
+bool tl_op_is_read_by_backward(tl_text name) {
+    return tl_text_is(name, "ConvBias_") || tl_text_is(name, "ConvBiasReLU_");
+}
+
 tl_text tl_op_forward_name(tl_text name) {
-    if (tl_text_is(name, "ConvBias_Backward") || tl_text_is(name, "ConvBiasReLU_Backward"))
-        return tl_text_first(name, name.size - strlen("Backward"));
-    return TL_ABSENT;
+    if (!tl_text_ends(name, "Backward"))
+        return TL_ABSENT;
+    name.size -= strlen("Backward");
+    return tl_op_is_read_by_backward(name) ? name : TL_ABSENT;
 }

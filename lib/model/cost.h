@@ -59,6 +59,9 @@ bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set);
 /* The forward op, of the same sequence number, whose tags this op's model needs; or absent. */
 tl_text tl_op_forward_name(tl_text name);
 
+/* Whether an op is such a forward op. */
+bool tl_op_is_read_by_backward(tl_text name);
+
 /* The category of an op whose cost has none, from its earliest direct GPU event, which may be
  * absent. Never absent: the last resort is "other". */
 tl_text tl_kernel_category(tl_text kernel);

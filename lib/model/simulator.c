@@ -53,7 +53,7 @@ typedef struct {
 static const char *adapter_path(const char *name, tl_arena *arena) {
     char *self = realpath("/proc/self/exe", NULL);
     tl_text folder = self ? tl_text_between(self, strrchr(self, '/')) : TL_TEXT(".");
-    tl_text path = tl_arena_format(arena, "%.*s/../share/tl/helpers/%s", TL_SPELL(folder), name);
+    tl_text path = tl_arena_format(arena, "%.*s/../share/tl/%s", TL_SPELL(folder), name);
     free(self);
     return path.data;
 }

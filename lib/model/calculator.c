@@ -1,0 +1,221 @@
+#include "model/calculator.h"
+
+#include <unistd.h>
+
+#include "model/described_op.h"
+#include "model/model.h"
+#include "stream/escape.h"
+#include "stream/literal.h"
+
+enum { USUAL_MATRIX_CORES = 4 };
+
+#define AT(field) offsetof(tl_calculator_settings, field)
+
+const tl_option tl_calculator_options[] = {
+    {"dims", 0, TL_OPTION_STRING, AT(dims), "SHAPES",
+     "the shapes of the op's arguments, such as 64x32,32x16; + joins a list of tensors"},
+    {"type", 0, TL_OPTION_STRING, AT(types), "TYPES",
+     "their types, such as bf16 (the default) or fp32,int64; the last one repeats"},
+    {"values", 0, TL_OPTION_STRING, AT(values), "VALUES",
+     "the values of its other arguments, by position, such as ,,,[2,2],[1,1]"},
+    {"tag", 0, TL_OPTION_LIST, AT(tags), "KEY=VALUE", "another tag that its model reads"},
+    {"kernel", 0, TL_OPTION_STRING, AT(kernel), "NAME", "its kernel, for tile and wave efficiency"},
+    {"backward", 0, TL_OPTION_FLAG, AT(backward), NULL, "model its backward pass"},
+    {"gpu", 0, TL_OPTION_STRING, AT(gpu), "NAME", "a GPU from --list, or an arch JSON file"},
+    {0},
+};
+
+const tl_option tl_calculator_form_options[] = {
+    {"op", 0, TL_OPTION_CHOICE, AT(form), "gemm|sdpa", "a matrix product, or flash attention"},
+    {"dtype", 0, TL_OPTION_STRING, AT(types), "TYPE", "the type of its tensors"},
+    {"B", 0, TL_OPTION_COUNT, AT(batch), "N", "the batch size (default 1)"},
+    {"M", 0, TL_OPTION_COUNT, AT(m), "N", "rows of the product"},
+    {"N", 0, TL_OPTION_COUNT, AT(n), "N", "columns of the product"},
+    {"K", 0, TL_OPTION_COUNT, AT(k), "N", "the size that is summed over"},
+    {"H-Q", 0, TL_OPTION_COUNT, AT(query_heads), "N", "query heads"},
+    {"H-KV", 0, TL_OPTION_COUNT, AT(key_heads), "N", "key and value heads"},
+    {"N-Q", 0, TL_OPTION_COUNT, AT(queries), "N", "queries"},
+    {"N-KV", 0, TL_OPTION_COUNT, AT(keys), "N", "keys"},
+    {"d-h", 0, TL_OPTION_COUNT, AT(head_size), "N", "the size of a head"},
+    {"causal", 0, TL_OPTION_FLAG, AT(causal), NULL, "mask later keys"},
+    {"arch-name", 0, TL_OPTION_STRING, AT(limits.name), "NAME",
+     "the GPU's name; this and the next five override --gpu"},
+    {"mem-bw-gbps", 0, TL_OPTION_NUMBER, AT(limits.bandwidth_gbps), "N", "its memory bandwidth"},
+    {"l1-bw-gbps", 0, TL_OPTION_NUMBER, AT(limits.l1_bandwidth_gbps), "N", "its L1 bandwidth"},
+    {"freq-mhz", 0, TL_OPTION_NUMBER, AT(limits.clock_mhz), "N", "its clock"},
+    {"num-cus", 0, TL_OPTION_NUMBER, AT(limits.units), "N", "its compute units"},
+    {"gemm-units-per-cu", 0, TL_OPTION_NUMBER, AT(limits.matrix_cores_per_unit), "N",
+     "matrix cores in each (default 4)"},
+    {0},
+};
+
+bool tl_wants_calculation(const tl_calculator_settings *settings, tl_words operands) {
+    bool names_an_op = operands.count == 1 && access(operands.items[0], F_OK) != 0 &&
+                       tl_model_for(tl_text_of(operands.items[0]));
+    return settings->form != TL_FORM_NONE || settings->dims || settings->types || settings->gpu ||
+           settings->simulator.command || settings->simulator.origami || names_an_op;
+}
+
+static bool override(double *figure, double given) {
+    if (given > 0)
+        *figure = given;
+    return given >= 0 && given < 0x1p53;
+}
+
+/* Leaves the name NULL if there is no GPU. */
+static bool choose_gpu(const tl_calculator_settings *settings, tl_arena *arena, tl_gpu *gpu,
+                       tl_error *error) {
+    static const tl_rate no_rates[] = {{0}};
+    const tl_gpu *given = &settings->limits;
+    const tl_gpu *base = given->name ? tl_gpu_named(tl_text_of(given->name)) : NULL;
+    if (settings->gpu && !tl_gpu_choose(settings->gpu, NULL, arena, &base, error))
+        return false;
+    *gpu = base ? *base : (tl_gpu){.basis = "the command line", .rates = no_rates};
+    if (given->name)
+        gpu->name = given->name;
+    if (gpu->matrix_cores_per_unit == 0)
+        gpu->matrix_cores_per_unit = USUAL_MATRIX_CORES;
+    return (override(&gpu->bandwidth_gbps, given->bandwidth_gbps) &&
+            override(&gpu->l1_bandwidth_gbps, given->l1_bandwidth_gbps) &&
+            override(&gpu->clock_mhz, given->clock_mhz) && override(&gpu->units, given->units) &&
+            override(&gpu->matrix_cores_per_unit, given->matrix_cores_per_unit)) ||
+           tl_fail_usage(error, "a GPU's figures must be positive numbers");
+}
+
+/* These write nothing for what is absent or NaN. */
+static void put_text(tl_buffer *out, const char *label, tl_text text) {
+    if (!text.data)
+        return;
+    tl_put_format(out, "%s: ", label);
+    tl_put_escaped(out, text);
+    tl_put_char(out, '\n');
+}
+
+static void put_count(tl_buffer *out, const char *label, double count) {
+    if (!isnan(count))
+        tl_put_format(out, count == floor(count) ? "%s: %.0f\n" : "%s: %.3f\n", label, count);
+}
+
+static void put_measure(tl_buffer *out, const char *label, double measure) {
+    if (!isnan(measure))
+        tl_put_format(out, "%s: %.7g\n", label, measure);
+}
+
+static void put_parameters(tl_buffer *out, const tl_cost *cost) {
+    tl_buffer list = {0};
+    for (size_t i = 0; i < cost->parameter_count; i++) {
+        if (cost->parameters[i].value.kind == TL_CELL_EMPTY)
+            continue;
+        tl_put_format(&list, "%s%.*s=", list.size ? ", " : "", TL_SPELL(cost->parameters[i].name));
+        tl_put_python_cell(&list, cost->parameters[i].value);
+    }
+    put_text(out, "Parameters", tl_buffer_text(&list));
+    tl_buffer_free(&list);
+}
+
+static void put_roofline(tl_buffer *out, const tl_gpu *gpu, const tl_cost *cost, tl_work work) {
+    put_text(out, "GPU", tl_text_of(gpu->name));
+    put_text(out, "Limits", tl_text_of(gpu->basis));
+    tl_roofline roofline;
+    if (!tl_gpu_roofline(gpu, cost->spec, work, &roofline)) {
+        tl_put_string(out, work.flops > 0 && !isnan(work.bytes)
+                               ? "Roofline: none, as the GPU has no figure for this compute spec\n"
+                               : "Roofline: none, as the op has no FLOPs or no bytes\n");
+        return;
+    }
+    put_measure(out, "Roofline time (us)", roofline.time_us);
+    put_text(out, "Roofline bound",
+             tl_text_of(roofline.compute_bound ? "COMPUTE_BOUND" : "MEMORY_BOUND"));
+    put_measure(out, "Roofline TFLOPS/s", work.flops / roofline.time_us / 1e6);
+}
+
+static void put_tiling(tl_buffer *out, const tl_cost *cost, tl_text kernel, const tl_gpu *gpu) {
+    tl_tiling tiling;
+    if (!tl_gemm_tiling(cost, kernel, tl_gpu_units(gpu, NULL), &tiling))
+        return;
+    put_count(out, "Tiles", (double)tiling.tiles);
+    put_measure(out, "Tile efficiency", tiling.tile_efficiency);
+    put_measure(out, "Wave efficiency", tiling.wave_efficiency);
+    put_measure(out, "Dimension efficiency", tiling.tile_efficiency * tiling.wave_efficiency);
+}
+
+/* The words are those of TraceLens's script, None and nan included. */
+static void put_simulated(tl_buffer *out, const char *label, double value, const char *missing) {
+    tl_put_format(out, "%s: ", label);
+    if (isnan(value))
+        tl_put_string(out, missing);
+    else
+        tl_put_double(out, value);
+    tl_put_char(out, '\n');
+}
+
+static void put_simulation(tl_buffer *out, const tl_calculator_settings *settings, const tl_op *op,
+                           const tl_cost *cost, const tl_gpu *gpu) {
+    tl_simulator *simulator = tl_simulator_open(&settings->simulator, gpu);
+    double time_us = tl_simulate(simulator, op, cost, settings->backward);
+    double tflops = (settings->backward ? cost->backward : cost->work).flops / time_us / 1e6;
+    if (settings->form == TL_FORM_GEMM) {
+        put_simulated(out, "GEMM simulation time (us)", time_us, "None");
+        put_simulated(out, "GEMM TFLOPS/GPU/s", tflops, "nan");
+        put_text(out, "Command used",
+                 simulator ? tl_simulator_command(simulator) : TL_TEXT("None"));
+    } else if (settings->form == TL_FORM_ATTENTION) {
+        put_simulated(out,
+                      settings->backward ? "SDPA Backward simulated time (us)"
+                                         : "SDPA Forward simulated time (us)",
+                      time_us, "None");
+        put_simulated(out, "SDPA TFLOPS/GPU/s", tflops, "nan");
+    } else if (simulator) {
+        put_simulated(out, "Simulated time (us)", time_us, "None");
+        put_simulated(out, "Simulated TFLOPS/s", tflops, "nan");
+    }
+    tl_buffer warnings = {0};
+    tl_simulator_close(simulator, &warnings, 0);
+    tl_buffer_free(&warnings);
+}
+
+static bool put_cost(tl_buffer *out, const tl_calculator_settings *settings, const tl_op *op,
+                     const tl_gpu *gpu, tl_arena *arena, tl_error *error) {
+    tl_cost cost = tl_op_cost(op, TL_OPS_ALL, arena);
+    if (!cost.evaluated)
+        return tl_fail(error,
+                       "%.*s: %.*s; give every argument at its place in the op's signature, with "
+                       "--dims and --values",
+                       TL_BRIEF(op->name), TL_SPELL(cost.failure));
+    if (settings->backward && !cost.has_backward)
+        return tl_fail_usage(error, "%.*s has no backward formulas; model its backward ops instead",
+                             TL_BRIEF(op->name));
+    tl_work work = settings->backward ? cost.backward : cost.work;
+    put_text(out, "Model", cost.model);
+    put_text(out, "Category",
+             settings->backward && cost.backward_category.data ? cost.backward_category
+                                                               : cost.category);
+    put_parameters(out, &cost);
+    put_count(out, "FLOPs", work.flops);
+    put_count(out, "Bytes", work.bytes);
+    put_measure(out, "FLOPs/byte", tl_ratio(work.flops, work.bytes));
+    put_text(out, "Compute spec", cost.spec);
+    if (cost.inferred)
+        tl_put_string(out, "Inferred: the figures rest on an assumed type or shape\n");
+    put_tiling(out, &cost, op->kernel, gpu);
+    if (gpu)
+        put_roofline(out, gpu, &cost, work);
+    put_simulation(out, settings, op, &cost, gpu);
+    return true;
+}
+
+bool tl_calculate(const tl_calculator_settings *settings, tl_words operands, tl_output *output,
+                  tl_error *error) {
+    tl_buffer tags = {0};
+    tl_arena arena = {0};
+    tl_gpu gpu;
+    tl_op op = {.kernel = tl_text_of(settings->kernel), tl_text_of(settings->kernel)};
+    if (tl_describe_op(settings, operands, &op.name, &tags, error) &&
+        choose_gpu(settings, &arena, &gpu, error)) {
+        op.tags = tl_buffer_text(&tags);
+        put_cost(&output->buffer, settings, &op, gpu.name ? &gpu : NULL, &arena, error);
+    }
+    tl_arena_free(&arena);
+    tl_buffer_free(&tags);
+    return !error->failed;
+}
