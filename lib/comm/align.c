@@ -120,6 +120,11 @@ static fit centre(aligner *self, double fallback_ns) {
     return (fit){offset_ns, tl_median(self->values.items, self->values.count)};
 }
 
+/* Whether ends this far apart can be those of one collective, on clocks that agree. */
+static bool is_small(const aligner *self, double distance_ns) {
+    return fabs(distance_ns) <= fmax(self->spacing_ns / 4, TL_CLOCK_SLACK_NS);
+}
+
 static fit price(const aligner *self, fit result) {
     for (size_t mark = 0; mark < self->member->count; mark++)
         if (self->partners[mark] != TL_NONE) {
@@ -128,7 +133,7 @@ static fit price(const aligner *self, fit result) {
         }
     double surprise_ns = fabs(result.offset_ns - self->expected_ns);
     result.bits = result.pair_bits + bits_of(surprise_ns) +
-                  (surprise_ns > self->spacing_ns / 4 ? DISTRUST_BITS : 0) +
+                  (is_small(self, surprise_ns) ? 0 : DISTRUST_BITS) +
                   (double)(self->member->count - result.pairs) * self->unpaired_bits;
     return result;
 }
@@ -196,9 +201,13 @@ static fit search(aligner *self) {
     }
     if (best.bits < (double)self->member->count * self->unpaired_bits)
         return try_offset(self, best_rough_ns);
-    /* No offset is better than none, so only kernels that run together as they are can pair. */
+    /* No offset is better than none, so only kernels that end together as they are can pair. */
     pair_nearest(self, self->expected_ns);
     drop_pairs_apart(self, self->expected_ns, TL_CLOCK_SLACK_NS);
+    for (size_t mark = 0; mark < self->member->count; mark++)
+        if (self->partners[mark] != TL_NONE &&
+            !is_small(self, lag_ns(self, mark, self->partners[mark]) - self->expected_ns))
+            self->partners[mark] = TL_NONE;
     return price(self, (fit){self->expected_ns});
 }
 
