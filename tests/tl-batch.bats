@@ -1,5 +1,5 @@
 # The local engine. `make test-cluster` tests GNU parallel and Slurm.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 
 load helpers
 load ranks

@@ -1,3 +1,5 @@
+# shellcheck disable=SC2016,SC2028
+
 load helpers
 load ranks
 

@@ -1,3 +1,5 @@
+# shellcheck disable=SC2030,SC2031,SC2154
+
 load helpers
 load ranks
 

@@ -7,7 +7,8 @@
 enum {
     PROBES = 5,        /* places in the member from which an offset is sought */
     PROBE_LENGTH = 16, /* the marks whose rhythm a probe compares */
-    DISTRUST_BITS = 8, /* the price of not believing the clocks, or of not believing the counts */
+    DISTRUST_BITS = 3, /* the price of not believing the clocks */
+    OVERRULE_BITS = 8, /* what it must save not to believe equal counts */
     FEWEST_SHIFTED = 3 /* the pairs that it takes to overrule equal counts */
 };
 
@@ -227,7 +228,7 @@ static bool overrules_counts(const aligner *self, const fit *timed, const fit *c
         return false;
     double saving =
         counted->pair_bits / (double)counted->pairs - timed->pair_bits / (double)timed->pairs;
-    return saving >= 1.5 && saving * (double)timed->pairs >= DISTRUST_BITS;
+    return saving >= 1.5 && saving * (double)timed->pairs >= OVERRULE_BITS;
 }
 
 /* Marks that need not meet, such as a broadcast's, pair in order between two sure pairs. */

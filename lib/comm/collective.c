@@ -4,6 +4,10 @@
  * with the square of the ranks. Up to this many pairs of a collective and a rank are written. */
 #define MOST_RANK_CELLS 2e7
 
+/* A summary reads each collective once for each column. With this many members, whose kernels lie
+ * far apart in memory, keeping its figures costs less than working them out again. */
+enum { LARGE_COLLECTIVE = 16 };
+
 static const tl_warning_type too_wide = {"too-wide",
                                          "a sheet is too large to have columns for each rank", NULL,
                                          "nccl_long has each rank's times, or give fewer ranks"};
@@ -50,6 +54,8 @@ void tl_collective_reader_free(tl_collective_reader *reader) {
     TL_RELEASE(reader->ranks);
     free(reader->place_of_rank);
     free(reader->kernel_of_rank);
+    TL_RELEASE(reader->large);
+    tl_map_free(&reader->place_of_large);
     tl_arena_free(&reader->titles);
 }
 
@@ -82,31 +88,51 @@ static void add_sizes(tl_collective *all, const tl_job *job, uint32_t kernel) {
     }
 }
 
-const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t item) {
-    const tl_job *job = reader->kernels.job;
-    tl_collective *all = &reader->current;
-    tl_members members = tl_members_of(reader->collectives, item);
-    if (all->members.items == members.items)
-        return all;
-    TL_EACH(kernel, all->members)
-        reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = TL_NONE;
-    *all = (tl_collective){members,
-                           .first_start_ns = INT64_MAX,
-                           .last_start_ns = INT64_MIN,
-                           .first_end_ns = INT64_MAX,
-                           .last_end_ns = INT64_MIN,
-                           .shortest_ns = INT64_MAX,
-                           .fastest_gib = NAN,
-                           .slowest_gib = NAN};
+static tl_collective sum_up(const tl_job *job, tl_members members) {
+    tl_collective all = {members,
+                         .first_start_ns = INT64_MAX,
+                         .last_start_ns = INT64_MIN,
+                         .first_end_ns = INT64_MAX,
+                         .last_end_ns = INT64_MIN,
+                         .shortest_ns = INT64_MAX,
+                         .fastest_gib = NAN,
+                         .slowest_gib = NAN};
+    bool has_sizes = is_all_to_allv(job, members.items[0]);
     TL_EACH(kernel, members) {
-        reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = *kernel;
-        add_times(all, tl_job_kernel(job, *kernel), *kernel);
-        if (is_all_to_allv(job, members.items[0]))
-            add_sizes(all, job, *kernel);
+        add_times(&all, tl_job_kernel(job, *kernel), *kernel);
+        if (has_sizes)
+            add_sizes(&all, job, *kernel);
     }
     TL_EACH(kernel, members)
-        all->total_wait_ns += (double)(all->last_start_ns - tl_job_kernel(job, *kernel)->start_ns);
+        all.total_wait_ns += (double)(all.last_start_ns - tl_job_kernel(job, *kernel)->start_ns);
     return all;
+}
+
+const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t item) {
+    tl_members members = tl_members_of(reader->collectives, item);
+    if (reader->current.members.items == members.items)
+        return &reader->current;
+    uint32_t known = tl_map_get(&reader->place_of_large, item);
+    reader->current =
+        known == TL_NONE ? sum_up(reader->kernels.job, members) : reader->large.items[known];
+    if (known == TL_NONE && members.count >= LARGE_COLLECTIVE) {
+        tl_map_set(&reader->place_of_large, item, (uint32_t)reader->large.count);
+        TL_PUSH(reader->large, reader->current);
+    }
+    return &reader->current;
+}
+
+/* The kernel of a rank in the current collective, or TL_NONE. */
+static uint32_t kernel_of(tl_collective_reader *reader, uint32_t rank) {
+    const tl_job *job = reader->kernels.job;
+    if (reader->spread.items != reader->current.members.items) {
+        TL_EACH(kernel, reader->spread)
+            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = TL_NONE;
+        reader->spread = reader->current.members;
+        TL_EACH(kernel, reader->spread)
+            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = *kernel;
+    }
+    return reader->kernel_of_rank[rank];
 }
 
 static tl_cell or_unknown(tl_collective_reader *reader, uint32_t kernel, tl_call_arg arg) {
@@ -152,7 +178,7 @@ static tl_cell joint_cell(tl_collective_reader *reader, uint32_t item, int field
     const tl_job *job = reader->kernels.job;
     const tl_collective *all = tl_collective_at(reader, item);
     if (field >= TL_COLLECTIVE_FIELD_COUNT) {
-        uint32_t kernel = reader->kernel_of_rank[field / TL_COLLECTIVE_FIELD_COUNT - 1];
+        uint32_t kernel = kernel_of(reader, (uint32_t)field / TL_COLLECTIVE_FIELD_COUNT - 1);
         return kernel == TL_NONE ? TL_EMPTY
                                  : member_cell(reader, kernel, field % TL_COLLECTIVE_FIELD_COUNT);
     }

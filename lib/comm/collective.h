@@ -2,6 +2,7 @@
 #ifndef TL_COMM_COLLECTIVE_H
 #define TL_COMM_COLLECTIVE_H
 
+#include "base/map.h"
 #include "comm/sheets.h"
 
 /* The fields of a kernel are those of the collective's lowest rank. */
@@ -55,8 +56,11 @@ typedef struct {
     tl_indices items;
     tl_indices ranks;         /* that are in any of them, in order of first appearance */
     uint32_t *place_of_rank;  /* in `ranks`, or TL_NONE */
-    uint32_t *kernel_of_rank; /* in the current one, or TL_NONE */
+    uint32_t *kernel_of_rank; /* among `spread`, or TL_NONE */
+    tl_members spread;
     tl_collective current;
+    TL_VECTOR(tl_collective) large;
+    tl_map place_of_large;
     tl_arena titles;
 } tl_collective_reader;
 

@@ -4,9 +4,11 @@
 #
 # In the folder of results, a trace has NAME.task (the script), NAME.log (its messages), NAME.tl (its
 # result) and NAME.done (the pipeline and the version of the trace that the result is from).
-set -euo pipefail
+set -eu
 
 bin=$(dirname -- "$(readlink -f -- "$0")")
+# shellcheck source=scripts/helpers/pipeline.sh
+source "$bin/../share/tl/pipeline.sh"
 
 # Name, letter, argument and help, as the programs in C list them.
 list_options() {
@@ -55,22 +57,12 @@ printable() {
     LC_ALL=C sed 's/[\x01-\x08\x0b-\x1f\x7f]\|\xc2[\x80-\x9f]/?/g'
 }
 
-say() {
-    printf 'tl-batch: %s\n' "${1//$'\n'/?}" | printable >&2
-}
-
-# fail STATUS MESSAGE
-fail() {
-    say "$2"
-    exit "$1"
-}
-
 dir=tl-batch.out jobs='' engine=local output='' separator=$'\n'
 force=false dry_run=false quiet=false partial=false
 engine_options=() operands=()
 
 choose_engine() {
-    [[ $engine == local || $engine == "$1" ]] || fail 2 "choose GNU parallel or --slurm, not both"
+    [[ $engine == local || $engine == "$1" ]] || fail_usage "choose GNU parallel or --slurm, not both"
     engine=$1
 }
 
@@ -94,19 +86,19 @@ parse_options() {
         --partial) partial=true ;;
         -o | --output) output=$2 && shift ;;
         -h | --help) show_help && exit ;;
-        --version) "$bin/tl-parse" --version | sed 's/^tl-parse/tl-batch/' && exit ;;
+        --version) tl-parse --version | sed 's/^tl-parse/tl-batch/' && exit ;;
         --list-options) list_options && exit ;;
         esac
         shift
     done
-    [[ ${2-} == *[![:space:]]* ]] || fail 2 "give a pipeline and then the traces; see --help"
-    [[ -z $jobs || $jobs =~ ^[1-9][0-9]*$ ]] || fail 2 "--jobs needs a number from 1, not '$jobs'"
-    [[ -n $dir ]] || fail 2 "--dir needs the name of a folder"
+    [[ ${2-} == *[![:space:]]* ]] || fail_usage "give a pipeline and then the traces"
+    [[ -z $jobs || $jobs =~ ^[1-9][0-9]*$ ]] || fail_usage "--jobs needs a number from 1, not '$jobs'"
+    [[ -n $dir ]] || fail_usage "--dir needs the name of a folder"
     [[ $engine != local || ${#engine_options[@]} == 0 ]] ||
-        fail 2 "--engine-option needs --parallel, --sshlogin or --slurm"
+        fail_usage "--engine-option needs --parallel, --sshlogin or --slurm"
     pipeline=$2 operands=("${@:3}")
     [[ ! -e $pipeline || -f $pipeline && -x $pipeline ]] ||
-        fail 2 "$pipeline: the pipeline comes before the traces, as in: tl-batch tl-parse traces/"
+        fail_usage "$pipeline: the pipeline comes before the traces, as in: tl-batch tl-parse traces/"
 }
 
 # The name of a trace reaches the pipeline as $1, so that no shell ever reads it as code.
@@ -143,7 +135,7 @@ find_traces() {
     while IFS= read -r -d '' path; do
         expand_operand "$path"
     done < <(printf '%s\0' "${operands[@]}" | grep -az . | xargs -0 -r realpath -zms --)
-    ((${#traces[@]})) || fail 2 "no trace was given; name some after the pipeline"
+    ((${#traces[@]})) || fail_usage "no trace was given; name some after the pipeline"
 }
 
 # Sets `stem` to the path of a trace's files, less their suffix. Traces of one name may lie in many
@@ -251,7 +243,7 @@ run_tasks() {
     done
     ((${#pending[@]})) || return 0
     command -v "${program_of[$engine]}" >/dev/null ||
-        fail 1 "${program_of[$engine]} is not installed; Debian has it in ${package_of[$engine]}"
+        fail "${program_of[$engine]} is not installed; Debian has it in ${package_of[$engine]}"
     for stem in "${pending[@]}"; do
         write_task "$stem"
     done

@@ -1,9 +1,10 @@
 # Shared by the tests that start daemons: `load daemons`. All that a daemon needs is in $STATE.
 
+tests=$BATS_TEST_DIRNAME/..
 # shellcheck source=tests/helpers.bash
-BATS_TEST_DIRNAME=$BATS_TEST_DIRNAME/.. source "$BATS_TEST_DIRNAME/../helpers.bash"
+BATS_TEST_DIRNAME=$tests source "$tests/helpers.bash"
 # shellcheck source=tests/ranks.bash
-source "$ROOT/tests/ranks.bash"
+source "$tests/ranks.bash"
 
 STATE=$BATS_FILE_TMPDIR
 PATH=$PATH:/usr/sbin
