@@ -9,7 +9,7 @@
 
 static const tl_warning_type unusable = {
     "unusable-shapes", "ops with missing or unusable arguments have no figures", "op",
-    "record with record_shapes=True; the coverage sheet of tl-perf lists them"};
+    "the sheet coverage of tl-perf gives each op's reason"};
 
 /* A GPU event that a cost may depend on. */
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     tl_text tags;
-    tl_text failure;
+    tl_text failure; /* to warn of; or absent */
 } cost_tags;
 
 typedef struct {
@@ -69,7 +69,8 @@ static cost_tags work_out(annotator *self, const cost_key *key) {
         cost.category = tl_kernel_category(tl_string(strings, key->first_direct));
     self->scratch.size = 0;
     tl_put_cost_tags(&self->scratch, &cost, op.tags);
-    return (cost_tags){tl_arena_copy(&self->arena, tl_buffer_text(&self->scratch)), cost.failure};
+    return (cost_tags){tl_arena_copy(&self->arena, tl_buffer_text(&self->scratch)),
+                       cost.unrecordable ? TL_ABSENT : cost.failure};
 }
 
 static uint64_t forward_key(tl_id name, int64_t sequence) {

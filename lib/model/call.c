@@ -26,6 +26,11 @@ bool tl_require(tl_call *call, bool holds, const char *otherwise) {
     return holds;
 }
 
+bool tl_require_recordable(tl_call *call, bool holds, const char *otherwise) {
+    call->cost.unrecordable |= !holds && !call->cost.failure.data;
+    return tl_require(call, holds, otherwise);
+}
+
 static bool is_shallow(tl_text json) {
     int depth = 0;
     for (size_t i = 0; i < json.size && depth <= DEEPEST_NESTING; i++) {

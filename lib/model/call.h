@@ -48,6 +48,9 @@ void tl_call_free(tl_call *call);
 /* Records a failure unless `holds`, which it gives back. */
 bool tl_require(tl_call *call, bool holds, const char *otherwise);
 
+/* The same for something that the profiler leaves out, however it is set. */
+bool tl_require_recordable(tl_call *call, bool holds, const char *otherwise);
+
 /* Shapes. These fail if the argument or the dimension is missing. */
 tl_shape tl_shape_of(tl_call *call, int argument);
 tl_shape tl_ranked(tl_call *call, int argument, int rank);

@@ -89,6 +89,7 @@ static void run_model(tl_call *call, const tl_model *model) {
     cost->evaluated = !cost->failure.data;
     if (!cost->evaluated) {
         named.failure = cost->failure;
+        named.unrecordable = cost->unrecordable;
         *cost = named;
         call->parameters.count = 0;
     }

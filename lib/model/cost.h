@@ -45,6 +45,7 @@ typedef struct {
     tl_work backward;
     tl_text backward_category; /* absent for none */
     tl_text failure;           /* why a model gave no figures, in a few words */
+    bool unrecordable; /* that failure is a limit of the profiler, and calls for no warning */
 } tl_cost;
 
 /* Callers ask once per distinct op; nothing here remembers. */

@@ -274,6 +274,9 @@ static const tl_op_row further[] = {
     {"fbgemm::permute_pooled_embs", "map"},
     {"fbgemm::permute_pooled_embs_auto_grad", "map"},
     {"fbgemm::recat_embedding_grad_output_mixed_D_batch", "map"},
+    {"symm_mem::multimem_all_reduce_", "allreduce_in_place"},
+    {"symm_mem::one_shot_all_reduce", "allreduce_in_place"},
+    {"symm_mem::two_shot_all_reduce_", "allreduce_in_place"},
 };
 
 static const tl_op_row composite[] = {

@@ -149,13 +149,21 @@ void tl_put_gpu_tags(tl_buffer *buffer, const tl_gpu *gpu) {
     tl_put_char(buffer, '}');
 }
 
-bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_work work, tl_roofline *roofline) {
-    if (!gpu || gpu->bandwidth_gbps == 0 || !(work.flops > 0) || isnan(work.bytes))
-        return false;
+/* 0 if there is none. */
+static double rate_for(const tl_gpu *gpu, tl_text spec) {
     double tflops = 0;
     for (const tl_rate *rate = gpu->rates; rate->spec; rate++)
         if (tl_text_is(spec, rate->spec))
             tflops = rate->tflops;
+    return tflops;
+}
+
+bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_work work, tl_roofline *roofline) {
+    if (!gpu || gpu->bandwidth_gbps == 0 || !(work.flops > 0) || isnan(work.bytes))
+        return false;
+    double tflops = rate_for(gpu, spec);
+    if (tflops == 0 && tl_text_is(spec, "matrix_tf32"))
+        tflops = rate_for(gpu, TL_TEXT("matrix_fp32"));
     if (tflops == 0)
         return false;
     double compute_us = work.flops / (tflops * 1e6);

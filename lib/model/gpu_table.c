@@ -3,7 +3,7 @@
 #include "model/gpu.h"
 
 static const char datasheet[] = "datasheet peaks, without sparsity";
-static const char measured[] = "measured rates";
+static const char measured[] = "measured rates; TF32 follows the datasheet";
 static const char partly_measured[] =
     "measured fp16, bf16 and fp8 matrix rates; the rest follow the datasheet";
 
@@ -48,7 +48,8 @@ const tl_gpu tl_built_in_gpus[] = {
            VECTOR(25.6, 51.2, 102.4, 102.4))},
     {"H200", datasheet, 4800, 132, hopper},
     {"B200", measured, 7476, 148,
-     RATES(MATRIX(36, 66, 1347, 1401, 2927), FP8(2816), FP4(5912), VECTOR(24, 48, 58, 47))},
+     RATES(MATRIX(36, 66, 1347, 1401, 2927), TF32(1125), FP8(2816), FP4(5912),
+           VECTOR(24, 48, 58, 47))},
     {"B200-peak", datasheet, 8000, 148,
      RATES(MATRIX(0, 0, 2250, 2250, 4500), TF32(1125), FP8(4500), FP4(9000))},
     {"MI210", datasheet, 1600, 104,

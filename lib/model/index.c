@@ -66,7 +66,7 @@ static void advanced_index(tl_call *call, const void *recipe) {
     (void)recipe;
     tl_shape table = tl_shape_of(call, 0);
     tl_shapes indices = tl_shapes_of(call, 1);
-    if (!tl_require(call, indices.count > 0, "the indices are not recorded") ||
+    if (!tl_require_recordable(call, indices.count > 0, "the indices are not recorded") ||
         !tl_require(call, indices.count <= (size_t)table.rank, "a tensor of the wrong rank"))
         return;
     tl_shape picks = {0};
@@ -83,7 +83,7 @@ static void advanced_index(tl_call *call, const void *recipe) {
 /* The values may be broadcast, so they give the least that is written. */
 static void advanced_put(tl_call *call, const void *recipe) {
     (void)recipe;
-    tl_require(call, tl_shape_of(call, 2).rank > 0, "the indices are not recorded");
+    tl_require_recordable(call, tl_shape_of(call, 2).rank > 0, "the indices are not recorded");
     report(call, tl_assume(call, tl_count(call, 2)), 2 + tl_optional_flag(call, 3), 0);
 }
 

@@ -21,7 +21,7 @@ static double list_elements(tl_call *call, int argument) {
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
     size_t tensors = tl_shapes_of(call, 0).count;
-    tl_require(call, tensors > 0, "the shapes in a tensor list are not recorded");
+    tl_require_recordable(call, tensors > 0, "the shapes in a tensor list are not recorded");
     double elements = list_elements(call, 0);
     double moved = 0;
     double lists_read = 0;

@@ -67,31 +67,41 @@ static void operands(tl_call *call, const void *recipe) {
     tl_note_literal(call, "operands");
 }
 
-/* Counts the traffic of one GPU's own memory, not that of the links. `recipe` is the position of
- * the output, or that of the input if the op works in place. */
+typedef struct {
+    int input, output; /* equal if the op works in place */
+} buffers;
+
+/* Counts the traffic of one GPU's own memory, not that of the links. */
 static void collective(tl_call *call, const void *recipe) {
-    const int input = 1;
-    int output = *(const int *)recipe;
-    int typed = TL_MIN(input, output);
-    call->cost.work =
-        (tl_work){0, (tl_count(call, input) + tl_count(call, output)) * tl_width(call, typed)};
-    if (output < input)
-        tl_note_shape(call, "out_shape", tl_shape_of(call, output));
-    tl_note_shape(call, "op_shape", tl_shape_of(call, input));
-    if (output > input)
-        tl_note_shape(call, "out_shape", tl_shape_of(call, output));
+    const buffers *at = recipe;
+    int typed = TL_MIN(at->input, at->output);
+    double elements = tl_count(call, at->input) + tl_count(call, at->output);
+    call->cost.work = (tl_work){0, elements * tl_width(call, typed)};
+    if (at->output < at->input)
+        tl_note_shape(call, "out_shape", tl_shape_of(call, at->output));
+    tl_note_shape(call, "op_shape", tl_shape_of(call, at->input));
+    if (at->output > at->input)
+        tl_note_shape(call, "out_shape", tl_shape_of(call, at->output));
     tl_note_text(call, "dtype_in", tl_type(call, typed));
-    if (output >= input)
-        tl_note_strides(call, "stride_input", input);
+    if (at->output >= at->input)
+        tl_note_strides(call, "stride_input", at->input);
 }
+
+#define COLLECTIVE(name, input, output)                                                            \
+    {                                                                                              \
+        name, "CustomCollective", "CustomCollective", collective, &(const buffers) {               \
+            input, output                                                                          \
+        }                                                                                          \
+    }
 
 const tl_model tl_routing_models[] = {
     {"sample", "elementwise", "elementwise", sample},
     {"topk_softplus", "MoE_aux", "MoE_aux", top_k_softplus},
     {"append_shared", "MoE_aux", "MoE_aux", append_shared},
     {"operands", "MoE_aux", "MoE_aux", operands},
-    {"allreduce", "CustomCollective", "CustomCollective", collective, &(const int){1}},
-    {"reshard", "CustomCollective", "CustomCollective", collective, &(const int){2}},
-    {"gather_into", "CustomCollective", "CustomCollective", collective, &(const int){0}},
+    COLLECTIVE("allreduce", 1, 1),
+    COLLECTIVE("allreduce_in_place", 0, 0),
+    COLLECTIVE("reshard", 1, 2),
+    COLLECTIVE("gather_into", 1, 0),
     {0},
 };
