@@ -133,18 +133,21 @@ static void put_magnitude(tl_buffer *buffer, bool negative, uint64_t magnitude) 
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    /* The second half is slack, so that one copy of fixed size moves the digits. */
-    char digits[2 * LONGEST_NUMBER] = {0};
-    char *end = digits + LONGEST_NUMBER;
-    char *start = end;
+    /* Digits go straight to their places: copying them from a scratch array stalls on its stores.
+     */
+    char *start = tl_buffer_reserve(buffer, LONGEST_NUMBER);
+    *start = '-';
+    size_t size = negative + 1U;
+    for (uint64_t power = 10; magnitude >= power && size - negative < 20; power *= 10)
+        size++;
+    buffer->size += size;
+    char *at = start + size;
     for (; magnitude >= 100; magnitude /= 100)
-        memcpy(start -= 2, pairs + magnitude % 100 * 2, 2);
-    memcpy(start -= 2, pairs + magnitude * 2, 2);
-    start += magnitude < 10;
-    if (negative)
-        *--start = '-';
-    memcpy(tl_buffer_reserve(buffer, LONGEST_NUMBER), start, LONGEST_NUMBER);
-    buffer->size += (size_t)(end - start);
+        memcpy(at -= 2, pairs + magnitude % 100 * 2, 2);
+    if (magnitude >= 10)
+        memcpy(at - 2, pairs + magnitude * 2, 2);
+    else
+        at[-1] = (char)('0' + magnitude);
 }
 
 static uint64_t magnitude_of(int64_t value) {

@@ -36,15 +36,18 @@ static bool is_stream_line(tl_text line) {
     if (line.data[0] == '#')
         return word_ends && line.size > 1;
     size_t tabs = 0;
+    size_t second_field = 0;
     for (size_t at = 0; at < line.size; at++) {
         if ((unsigned char)line.data[at] < ' ' && !tl_is_blank(line.data[at]))
             return false;
         tabs += line.data[at] == '\t';
+        second_field = !second_field && tl_is_blank(line.data[at]) ? at + 1 : second_field;
     }
     /* Lines that a user has damaged count too, so that the reader can say how to mend them. */
     bool has_kind = word_ends && tl_kind_named(tl_text_first(line, word)) < TL_KIND_COUNT;
-    return has_kind || tl_text_starts(line, "row\t") ||
-           (tabs >= 7 && line.data[0] != '{' && line.data[0] != '[');
+    bool has_fields = tabs >= 7 && line.data[0] != '{' && line.data[0] != '[';
+    return tl_text_starts(line, "row\t") ||
+           ((has_kind || has_fields) && second_field && tl_is_digit(line.data[second_field]));
 }
 
 /* Judges the whole lines of `head`. False if they hold no event or sheet to judge by. */

@@ -110,14 +110,23 @@ static tl_trust earlier_doubt(const tl_fact *fact) {
     return TL_TRUST_COUNT;
 }
 
-static void put_step_count(tl_buffer *buffer, const tl_forest *forest, const tl_facts *facts) {
-    int64_t count = 0;
+/* When the source starts, and how many of its steps launch GPU work. */
+static void put_outline(tl_buffer *buffer, const tl_forest *forest, const tl_facts *facts) {
+    int64_t start_ns = forest->by_time.count
+                           ? tl_record_at(forest, forest->by_time.items[0])->start_ns
+                           : TL_MISSING;
+    int64_t steps = 0;
     TL_EACH(step, forest->steps)
-        count += step->launches;
-    if (!count || count == tl_value_integer(tl_facts_meta(facts, "steps"), 0))
+        steps += step->launches;
+    bool new_start = start_ns != TL_MISSING && !tl_facts_meta(facts, "start").data;
+    bool new_steps = steps && steps != tl_value_integer(tl_facts_meta(facts, "steps"), 0);
+    if (!new_start && !new_steps)
         return;
     tl_put_fact(buffer, TL_FACT_META, forest->rank);
-    tl_put_tag_integer(buffer, "steps", count);
+    if (new_start)
+        tl_put_tag_time(buffer, "start", start_ns);
+    if (new_steps)
+        tl_put_tag_integer(buffer, "steps", steps);
     tl_put_char(buffer, '\n');
 }
 
@@ -137,7 +146,7 @@ bool tl_grove_write(tl_grove *grove, tl_forest *forest, tl_output *output, tl_er
         }
     }
     tl_forest_find_doubts(forest, tl_facts_count_unlinked(&grove->facts));
-    put_step_count(buffer, forest, &grove->facts);
+    put_outline(buffer, forest, &grove->facts);
     tl_arena arena = {0};
     for (tl_trust what = 0; what < TL_TRUST_COUNT; what++) {
         const tl_warning *warning = &forest->doubts.warnings[what];

@@ -29,6 +29,11 @@ bool tl_is_graph_launch(tl_text name) {
     return tl_text_has_any_case(name, "graphlaunch");
 }
 
+bool tl_is_waiting_call(tl_text name) {
+    return tl_text_ends(name, "Synchronize") || tl_text_is(name, "cudaFree") ||
+           tl_text_is(name, "hipFree");
+}
+
 bool tl_is_autograd_wrapper(tl_text name) {
     return tl_text_starts(name, "autograd::engine::evaluate_function:");
 }

@@ -14,6 +14,9 @@ bool tl_is_copy_kernel(tl_text name);
 /* A runtime call that replays a graph. */
 bool tl_is_graph_launch(tl_text name);
 
+/* A runtime call that returns only once the GPU has caught up, whatever its arguments. */
+bool tl_is_waiting_call(tl_text name);
+
 /* The op that autograd runs a backward node in. */
 bool tl_is_autograd_wrapper(tl_text name);
 

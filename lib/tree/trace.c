@@ -103,6 +103,13 @@ static uint8_t flags_of(const tl_event *event, const tl_text *tags) {
            (event->start_ns == TL_MISSING ? TL_NODE_UNTIMED : 0);
 }
 
+static bool tells_of_waiting(const tl_trace *trace, const tl_node *node, tl_text name) {
+    bool outermost =
+        node->parent == TL_NONE || tl_node_at(trace, node->parent)->kind == TL_KIND_FRAME;
+    return node->kind != TL_KIND_FRAME &&
+           (outermost || (node->kind == TL_KIND_API && tl_is_waiting_call(name)));
+}
+
 static void add_node(builder *build, const tl_event *event, const tl_text *found, tl_text tags) {
     tl_trace *trace = build->trace;
     uint32_t index = (uint32_t)trace->nodes.count;
@@ -140,6 +147,8 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
     /* Any op with a sequence number may be the forward op of a later one. */
     bool needed = build->content->idle || is_wrapper ||
                   (event->kind == TL_KIND_OP && node.link != TL_MISSING);
+    if (is_host && !needed && build->content->waits)
+        needed = tells_of_waiting(trace, &node, event->name);
     if (is_host)
         TL_PUSH(build->open, (open_node){index,
                                          TL_MIN(tl_value_integer(found[TL_TAG_LAST], build->place),

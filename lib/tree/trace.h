@@ -66,6 +66,7 @@ typedef struct {
 typedef struct {
     bool frames;
     bool idle;   /* every host node, even those that launch nothing */
+    bool waits;  /* the outermost ops and calls, and the calls that wait for the GPU */
     bool marks;  /* range, gpurange and sync lines, as roots */
     bool memory; /* mem lines, as roots */
     /* Without `idle`: whether to keep an op that launches nothing. May be NULL. */

@@ -13,8 +13,9 @@ static const struct {
 };
 
 /* The keys that #meta lines use themselves. */
-static const char *const meta_keys[] = {"file",      "format",     "left_out", "next_uid",
-                                        "base_time", "world_size", "steps"};
+static const char *const meta_keys[] = {"file",     "format",    "left_out",
+                                        "next_uid", "base_time", "world_size",
+                                        "steps",    "start",     "count_unlinked"};
 
 static void put_id(tl_buffer *buffer, const char *key, tl_text id) {
     if (tl_cell_parse(id).kind == TL_CELL_INTEGER)
