@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Shared by the benchmarks, which are run as NAME.sh BIN SCRATCH. RUNS sets how often each command
+# is timed (default: 5).
+
+set -euo pipefail
+export LC_ALL=C
+bin=$(realpath "${1:?usage: $0 BIN SCRATCH}")
+mkdir -p "${2:?usage: $0 BIN SCRATCH}"
+scratch=$(realpath "$2")
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+traces=$root/../shared/corpus/traces
+PATH=$bin:$PATH
+
+# The trace that the main figures are for; without the corpus, a synthetic one of about its size.
+base_trace() {
+    local real=$traces/pytorch/mi300-owlv2.json.gz
+    if [[ -f $real ]]; then echo "$real"; else scaled 1; fi
+}
+
+# scaled N: the path of that trace repeated N times, which is made once.
+scaled() {
+    local path=$scratch/x$1.json.gz
+    if [[ ! -f $path ]]; then
+        echo "making $path" >&2
+        if [[ -d $traces ]]; then
+            "$root/../shared/tools/scale-trace" "$(base_trace)" "$1"
+        else
+            "$root/scripts/sample/transformer.py" --steps $((100 * $1))
+        fi | gzip >"$path.part"
+        mv "$path.part" "$path"
+    fi
+    echo "$path"
+}
+
+# seconds COMMAND: the wall time of one run.
+seconds() {
+    local start=$EPOCHREALTIME
+    eval "$1" >/dev/null 2>"$scratch/errors" || { cat "$scratch/errors" >&2 && return 1; }
+    awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { printf "%.4f\n", end - start }'
+}
+
+# The median of the numbers on standard input.
+middle() {
+    sort -g | awk '{ v[NR] = $1 } END { if (NR) printf "%.4f\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2; exit !NR }'
+}
+
+# median COMMAND: its median wall time in seconds.
+median() {
+    local run
+    for ((run = 0; run < ${RUNS:-5}; run++)); do seconds "$1" || exit; done | middle
+}
+
+# peak COMMAND: the resident memory of its largest process, in MB.
+peak() {
+    /usr/bin/time -f %M -o "$scratch/peak" bash -c "$1" >/dev/null 2>&1
+    awk '{ printf "%.0f\n", $1 * 1024 / 1e6 }' "$scratch/peak"
+}
+
+ratio() {
+    awk -v a="$1" -v b="$2" 'BEGIN { printf "%.2f\n", a / b }'
+}
+
+# row LABEL CELL...
+row() {
+    printf '%-34s' "$1"
+    printf ' %11s' "${@:2}"
+    echo
+}
