@@ -1,0 +1,263 @@
+#!/usr/bin/env bats
+# The rocprof, pftrace and Genesis layouts of tl-perf, and their TraceLens_* commands.
+
+load helpers
+load rocprof
+
+# kernels LAYOUT [OPTION...]: sheets from lines of START_US|DURATION_US|NAME[|TAG...].
+kernels() {
+    awk -F'|' '{ printf "kernel|0|%d|.|2|0|%s\n", NR, $0 }' | tabs | tl-perf --layout "$@"
+}
+
+# sheets LAYOUT [OPTION...]: sheets from a stream with | for tabs.
+sheets() {
+    tabs | tl-perf --layout "$@"
+}
+
+# steady [OPTION...]: the steady state of kernels given as START_S-END_S.
+steady() {
+    tr ' ' '\n' | awk -F- '{ printf "%.3f|%.3f|k\n", $1 * 1e6, ($2 - $1) * 1e6 }' |
+        kernels genesis --notes "$@" | columns answer text
+}
+
+@test "conformance" {
+    conform 'rocprof-*' 'pftrace-*' 'genesis-*'
+}
+
+@test "rocprof: 2,840 ns is 2.84 µs and 0.00284 ms, and is short" {
+    tl-perf --layout rocprof --short-kernel-study --kernel-details "$RUN/run_results.json" >sheets
+    same "$(sheet_names <sheets)" 'gpu_timeline kernel_summary kernel_summary_by_category kernel_details short_kernels_summary short_kernel_histogram'
+    same "$(columns kernel_summary name 'Max Kernel Time (µs)' 'Std Kernel Time (µs)' 'Total Kernel Time (ms)' Category <sheets)" \
+        'attn_fwd.kd|97.160||0.09716|Attention
+scale|2.840||0.00284|Other'
+    same "$(columns short_kernels_summary name 'Short Kernel count' <sheets)" 'scale|1'
+    near "$(cell short_kernels_summary scale 'Short Kernel duration (µs) percent of total time' <sheets)" 2.84
+    same "$(columns kernel_details name grid_x block_y agent_id thread_id <sheets)" 'attn_fwd.kd|256|2|901|41
+scale|1000|1|901|40'
+}
+
+@test "rocprof: the timeline runs from init to fini, or over the GPU events" {
+    same "$(tl-perf --layout rocprof "$RUN/run_results.json" | columns gpu_timeline 'time ms' | xargs)" \
+        '1.0 0.1 0.04 0.14 0.86'
+    same "$(tl-perf --layout rocprof "$RUN" | cell gpu_timeline total_time 'time ms')" 0.28716
+}
+
+@test "rocprof: shares accumulate in row order, and collectives are COMM" {
+    same "$(kernels rocprof <<<$'0|25|a\n30|75|b' | columns kernel_summary name 'Cumulative Percentage (%)')" \
+        $'b|75.0\na|100.0'
+    same "$(kernels rocprof <<<$'0|2|ncclDevKernel_AllReduce_Sum_bf16_RING_LL\n3|1|cross_device_reduce_1stage' |
+        columns kernel_summary_by_category 'op category' Count)" 'COMM|2'
+}
+
+@test "rocprof: of several processes in JSON, the first is reported, with a warning" {
+    jq -c '.[] |= [.[0], (.[0] | .metadata.pid = 50)]' "$RUN/run_results.json" >two.json
+    run -0 --separate-stderr tl-perf --layout rocprof two.json
+    same "$(columns kernel_summary Count <<<"$output" | xargs)" '1 1'
+    contains "$stderr" '(2 kernels)'
+}
+
+@test "rocprof: a sheet without data has its header only" {
+    head -1 "$RUN/run_kernel_trace.csv" >empty.csv
+    TraceLens_generate_perf_report_rocprof --profile_json_path empty.csv --output_csvs_dir out
+    same "$(cat out/kernel_summary_by_category.csv)" \
+        'op category,Count,total_direct_kernel_time_ms,Percentage (%),Cumulative Percentage (%)'
+    contains "$(cat out/gpu_timeline.csv)" $'total_time,0.0,100.0\nkernel,0.0,0.0'
+}
+
+@test "workbooks go beside the input, under TraceLens's names" {
+    make_run
+    cp "$RUN/run_results.json" './-a "b"_results.json'
+    gzip <"$RUN/run_results.json" >c_results.json.gz
+    TraceLens_generate_perf_report_rocprof --profile_json_path='-a "b"_results.json'
+    TraceLens_generate_perf_report_rocprof --profile_json_path c_results.json.gz
+    gzip run.pftrace
+    for report in hip_activity hip_api memory_copy; do
+        TraceLens_generate_perf_report_pftrace_$report --trace_path run.pftrace.gz --traceconv /none
+    done
+    same "$(LC_ALL=C ls -- *.xlsx)" '-a "b"_perf_report.xlsx
+c_results_perf_report.xlsx
+run_pftrace_activity_report.xlsx
+run_pftrace_hip_api_report.xlsx
+run_pftrace_memory_copy_report.xlsx'
+}
+
+@test "a missing input exits with 1 and writes nothing" {
+    run -1 TraceLens_generate_perf_report_rocprof --profile_json_path none.json
+    run -1 TraceLens_generate_perf_report_pftrace_hip_activity --trace_path none.pftrace --write_md
+    run -1 TraceLens_generate_perf_report_genesis --capture-dir .
+    contains "$output" 'there is no *_kernel_trace.csv'
+    same "$(ls)" ''
+}
+
+@test "activity: concurrent kernels hide communication only once" {
+    same "$(kernels hip-activity <<<$'0|100|rccl\n0|80|a\n10|80|b' |
+        columns category_summary 'GPU ID' Category 'Total runtime (ms)' | grep '^0|.*overlapped')" \
+        $'0|overlapped_comm|0.09\n0|non_overlapped_comm|0.01'
+}
+
+@test "activity: GPUs are numbered by their first kernel, before any filter" {
+    same "$(sheets hip-activity <<'END' | columns category_summary 'GPU ID' Category 'Total runtime (ms)' | grep gemm
+kernel|0|1|.|2|0|50|10|gemm
+kernel|0|2|.|7|0|40|1|gemm
+END
+    )" $'0|gemm|0.0\n1|gemm|0.01\nAvg|gemm|0.005'
+}
+
+@test "activity: every dialect gives its sizes" {
+    make_run
+    same "$(tl-perf --layout hip-activity --min-event-ns 0 run.pftrace |
+        columns kernel_summary Name GridXYZ GridX BlockX LDS Scratch Time Avg StdDev)" \
+        'attn_fwd.kd|    512    1    1|512|128|512|1024|97.2%|97.160 μs|0 ns
+void scale<float>(float*, int) [clone .kd]|   1000    1    1|1000|256|0|0|2.8%|2.840 μs|0 ns'
+}
+
+@test "activity: short kernels stay in xla_top, and the thread filter uses the issuing thread" {
+    make_run
+    tl-perf --layout hip-activity --max-tid 40 --min-tid -5 run.pftrace >sheets
+    same "$(columns xla_top Count 'Total time (ms)' <sheets)" '1|0.00284'
+    same "$(columns kernel_summary Name <sheets)" ''
+    same "$(columns hip_summary Name Instances <sheets)" $'hipMemcpyHtoDAsync|1\nhipLaunchKernel|1'
+}
+
+@test "activity: without data the sheets have neither rows nor header" {
+    pftrace <<<'packet { sequence: 1 }' >empty.pftrace
+    TraceLens_generate_perf_report_pftrace_hip_activity --trace_path empty.pftrace --output_csvs_dir out
+    same "$(cat out/{category_summary,xla_top,kernel_summary,hip_summary}.csv | tr -d '\n')" ''
+}
+
+@test "activity: Markdown" {
+    sed 's/attn_fwd/kernel_func/' "$RUN/run_results.pftrace.txt" | pftrace >run.pftrace
+    TraceLens_generate_perf_report_pftrace_hip_activity --trace_path run.pftrace --write_md \
+        --hip_summary_top 1 --output_csvs_dir out
+    same "$(grep '^#' run_report.md | xargs)" \
+        '# ROCm Perfetto Trace Report ## category_summary ## xla_top ## kernel_summary ## hip_summary'
+    contains "$(cat run_report.md)" $'Agents: Agent-1 (GPU ID 0)\n\nUsed FA v3 kernels detected: 1'
+    same "$(grep -c '^| hip' run_report.md) $(grep -c ',hip' out/hip_summary.csv)" '1 2'
+    same "$(cd out && echo *)" 'category_summary.csv hip_summary.csv kernel_summary.csv xla_top.csv'
+}
+
+@test "api: times in the call, the queue and the GPU, by the true thread" {
+    make_run
+    same "$(tl-perf --layout hip-api run.pftrace |
+        columns api_kernel_summary TID AMin_ns QMin_ns KMin_ns TMin_ns 'API Name')" \
+        '40|6000|4000|2840|12840|hipLaunchKernel
+40|6000|4000|40000|50000|hipMemcpyHtoDAsync
+41|8000|12000|97160|117160|hipLaunchKernel'
+}
+
+@test "api: processes are not joined, and a kernel may be named register" {
+    for pid in 1 2; do
+        echo "{\"cat\":\"hip_api\",\"name\":\"hipLaunchKernel\",\"pid\":$pid,\"tid\":$pid,\"ts\":1,\"dur\":1,\"args\":{\"corr_id\":1}}"
+        echo "{\"cat\":\"kernel_dispatch\",\"name\":\"gemm_register_tiled(float*) [clone .kd]\",\"pid\":$pid,\"ts\":5,\"dur\":${pid}0.5,\"args\":{\"corr_id\":1}}"
+    done | jq -s '{traceEvents: .}' >t.json
+    same "$(tl-perf --layout hip-api t.json | columns api_kernel_summary PID KMax_ns 'Kernel Name')" \
+        '1|10500|gemm_register_tiled(float*) [clone .kd]
+2|20500|gemm_register_tiled(float*) [clone .kd]'
+}
+
+# survivors OPTION...: the kernels that a graph launch is paired with.
+survivors() {
+    sheets hip-api --include-nonlaunch-apis "$@" <<'END' | columns api_kernel_summary 'Kernel Name' | xargs
+api|0|1|.|1|1|0|1|hipGraphLaunch|corr=1
+kernel|0|2|.|2|0|9|1|a_12[x]|corr=1
+kernel|0|3|.|2|0|5|1|b.c|corr=1
+kernel|0|4|.|2|0|2|1|redzone_checker_kernel|corr=1
+END
+}
+
+@test "api: the earliest kernel that is not excluded, or all of them" {
+    same "$(survivors)" b.c
+    same "$(survivors --exclude-kernel-regex '')" redzone_checker_kernel
+    same "$(survivors --allow-multi-kernel-per-api)" 'a_12[x] b.c'
+}
+
+@test "api: the exclusion is Perl-style" {
+    for pair in '_\d+\[=b.c redzone_checker_kernel' '(?i)^(?:A|RED).*?_=b.c' '[\].\-]=redzone_checker_kernel' \
+        '^[^\W\d]+\Z=a_12[x] b.c' '\bc\b|[p-r]e{1,2}=a_12[x]'; do
+        same "$(survivors --allow-multi-kernel-per-api --exclude-kernel-regex "${pair%=*}")" "${pair#*=}"
+    done
+    for pattern in 'a(?!b)' '[a' '(a' "a\\"; do
+        run -2 tl-perf --layout hip-api --exclude-kernel-regex "$pattern" "$RUN"
+        contains "$output" "cannot take '$pattern'"
+    done
+}
+
+@test "copies: ROCm 7's agents keep their numbers" {
+    make_run
+    same "$(tl-perf --layout memory-copy run.pftrace | columns memory_copy_by_copy_bytes copy_bytes direction count)" \
+        '4096|h2d (GPU 1)|1'
+    same "$(sheets memory-copy <<'END' | columns memory_copy_by_copy_bytes direction
+memcpy|0|1|.|2|0|0|1|MEMORY_COPY_HOST_TO_HOST|bytes=10
+memcpy|0|2|.|2|0|2|1|MEMORY_COPY_DEVICE_TO_DEVICE|bytes=9|src_agent=2|dst_agent=3
+memcpy|0|3|.|2|0|4|1|MEMORY_COPY_DEVICE_TO_HOST|bytes=9
+memcpy|0|4|.|2|0|6|1|MEMORY_COPY_DEVICE_TO_HOST
+END
+    )" $'d2d (GPU 2 -> GPU 3)\nd2h (GPU ?)\nother'
+}
+
+@test "genesis: a gap is measured from the latest end" {
+    same "$(steady <<<'0-0.5 1-4 1.1-1.2 3.5-4.5')" \
+        'Steady state: last_5.0s, 4 kernels, 88.9% GPU utilisation over a window of 4500.000 ms'
+}
+
+@test "genesis: the burst after the longest gap, the last seconds, or the only kernel" {
+    contains "$(steady <<<'0-1 3.5-4 4-5')" 'after_max_gap_2500.0ms, 2 kernels, 100.0%'
+    contains "$(steady --steady-state-fallback-s 1 <<<'0-1 3-3.1 4-5')" 'last_1.0s, 1 kernel, 100.0%'
+    contains "$(steady <<<'0-1 1-7')" 'last_5.0s, 1 kernel, 100.0% GPU utilisation over a window of 6000.000 ms'
+    contains "$(steady <<<'2-3')" single_dispatch
+}
+
+@test "genesis: a capture with any prefix, a log, a manifest and a Perfetto trace" {
+    mkdir -p 'a capture/kernel_trace'
+    sed 's/attn_fwd/func_broad_phase_with_a_name_that_goes_on_for_far_too_long/' \
+        "$RUN/run_kernel_trace.csv" | gzip >'a capture/kernel_trace/7_kernel_trace.csv.gz'
+    pftrace <"$RUN/run_results.pftrace.txt" >'a capture/7_results.pftrace'
+    echo 'wall_time=unknown wall_time=2.0s wall_time=9s' >'a capture/run.log'
+    echo '{"n_envs": 64, "precision": "fp32"}' >'a capture/capture_manifest.json'
+    TraceLens_generate_perf_report_genesis --capture-dir 'a capture' --kernel-details --keep-work --output_csvs_dir out
+    same "$(cd out && LC_ALL=C ls | xargs)" "$(printf '%s.csv\n' gpu_timeline kernel_{details,summary,summary_by_category} \
+        pftrace_hip_activity_{category_s,hip_summar,kernel_sum,xla_top} pftrace_memory_copy_memory_copy \
+        short_kernel_histogram short_kernels_summary | xargs)"
+    contains "$(cat out/kernel_details.csv)" ',97.160,5,2,256,2,1,64,2,1,1,41'
+    [[ -s analysis_output/genesis_perf_report.xlsx ]]
+    for part in 'n_envs: 64' 'precision: fp32' 'last_2.1s, 2 kernels' '| hipLaunchKernel |' \
+        '| func_broad_phase_with_a_name_that_goes_on_for_far... | 1 |' '| Broadphase Collision |'; do
+        contains "$(cat analysis_output/genesis_summary.md)" "$part"
+    done
+}
+
+@test "genesis: with only JSON the timeline covers the whole run, and empty sheets are left out" {
+    sed 's/1202840/1250000/' "$RUN/run_results.json" >run_results.json
+    TraceLens_generate_perf_report_genesis --combined-run-dir . --output-dir out --output_csvs_dir out
+    contains "$(cat out/gpu_timeline.csv)" total_time,1.0,100.0
+    [[ ! -e out/short_kernels_summary.csv ]]
+}
+
+@test "genesis: the columns of ROCm 6.2 give ids of 0" {
+    printf 'Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n4,k,1000,3000\n' >k.csv
+    same "$(tl-perf --layout genesis --kernel-details k.csv | columns kernel_details stream dispatch_id agent_id thread_id)" \
+        '0|0|4|0'
+}
+
+@test "the standard report counts all GPU work, launched or not, and compares vendors" {
+    sqlite3 t.sqlite <"$DATA/nsight.sql"
+    same "$(tl-perf t.sqlite | cell gpu_timeline busy_time 'time ms')" 0.016
+    tl-perf "$RUN" >amd.tl
+    same "$(cell gpu_timeline busy_time 'time ms' <amd.tl)" 0.14
+    tl-perf t.sqlite >nvidia.tl
+    contains "$(tl-compare amd.tl nvidia.tl | grep -P '\tbusy_time\t')" $'\t0.14\t'
+}
+
+@test "a trace of either vendor can be fused and read back" {
+    sqlite3 t.sqlite <"$DATA/nsight.sql"
+    tl-fuse "$RUN" t.sqlite -o fused.json
+    same "$(tl-parse fused.json | total kernel)" '5 114500'
+}
+
+@test "corpus: every trace goes through tl-report" {
+    needs_corpus
+    for input in "$TRACES"/rocprof/{908*,*/,*/*.{pftrace,db,json.gz},*/*/*.pftrace} "$TRACES"/nsys/*; do
+        tl-report "$input" -o report.xlsx >summary.txt
+        contains "$(unzip -p report.xlsx xl/workbook.xml)" '"kernel_summary"'
+    done
+}
