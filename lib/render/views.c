@@ -18,13 +18,18 @@ static const struct {
     const char *const *columns;
 } views[] = {
     {"*", "*__*_diff",
-     LIST("name", "type", "op category", "Kernel name", "*::time ms", "*_ms__*", "*ms__*",
-          "*_sum__*", "*::*_time_ms", "param: ?", "Input Dims", "*__*_diff", "*__*_pct")},
+     LIST("name", "type", "op category", "Kernel name", "*ms__*", "*_sum__*", "*::time ms",
+          "*::*direct_kernel_time_ms", "*::Kernel duration*_sum", "param: ?", "Input Dims",
+          "*__*_diff", "*__*_pct")},
     {"traces", "top categories",
      LIST("path", "gpu", "time ms", "category (%)", "idle (%)", "exposed comm (%)",
           "top categories")},
     {"best", "times seen", LIST("name", "Input Dims", "TFLOPS/s", "TB/s", "gpu", "path")},
-    {"*_only_*", "*::*", LIST("name", "*::*_sum", "*::*_count", "param: ?", "Input Dims")},
+    {"diff_stats*", "cpu_op_name",
+     LIST("name", "cpu_op_name", "kernel_time", "kernel_time_sum", "operation_count",
+          "Input Dims")},
+    {"*_only_*", "*::*",
+     LIST("name", "*::*direct*_sum", "*::Kernel*_sum", "*::*_count", "param: ?", "Input Dims")},
     {"*", "GFLOPS_first",
      LIST("name", "param: ?", "param: H_Q", "param: N_*", "param: d_h_qk", "param: *shape",
           "param: shape_in?", "Kernel Time (µs)_sum", "name_count", "TFLOPS/s_mean", "TB/s_mean",
@@ -120,6 +125,7 @@ static const struct {
     {"total_nccl_dur_us", "comm µs"},
     {"param: ", ""},
     {"_first", ""},
+    {"__", " "},
 };
 
 static bool has_column(const tl_sheet *sheet, const char *pattern) {

@@ -18,7 +18,7 @@ void tl_plot_free(tl_plot *plot) {
 
 /* Absurd figures in a sheet must not make invalid SVG. */
 static double sane(double value) {
-    return isfinite(value) ? value : 0;
+    return isnormal(value) ? value : 0;
 }
 
 static void put_x(tl_plot *plot, const char *attribute, double x) {

@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+
+load helpers
+load render
+
+# inspect FILE CODE: runs Python with the workbook as `book`, and its first sheet as `sheet`.
+inspect() {
+    PYTHONIOENCODING=utf-8 /usr/bin/python3 -W ignore -c "import sys, openpyxl
+book = openpyxl.load_workbook(sys.argv[1])
+sheet = book.worksheets[0]
+$2" "$1"
+}
+
+# part FILE NAME: a part of the archive.
+part() {
+    /usr/bin/python3 -c 'import sys, zipfile
+sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]))' "$@"
+}
+
+@test "numbers are numbers with formats, under a frozen header with filters, and shares have bars" {
+    report | tl-xlsx -o r.xlsx
+    run -0 inspect r.xlsx 'ops = book["ops_summary"]
+print([(cell.value, cell.number_format) for cell in ops[2]])
+print(ops.freeze_panes, ops.auto_filter.ref, ops["A1"].font.b)
+print([(str(bars.sqref), bars.rules[0].type) for bars in ops.conditional_formatting])
+print(book["steps"]["G3"].value, book["unified_perf_summary"]["D2"].number_format)
+print(ops.column_dimensions["A"].width < 15 < ops.column_dimensions["B"].width)'
+    same "$output" "[('aten::mm', 'General'), (4500, '#,##0'), (4.5, '#,##0.000'), (1200, '#,##0'), (75, '#,##0.00')]
+A2 A1:E3 True
+[('E2:E3', 'dataBar')]
+True General
+True"
+}
+
+@test "the last sheet is on the source, its GPU and its warnings, and has no other fact" {
+    report | tl-xlsx -o r.xlsx
+    run -0 inspect r.xlsx 'print(book.sheetnames[-1])
+for row in list(book["source"].values)[1:8]: print(*[cell for cell in row if cell], sep="|")'
+    same "$output" 'source
+file|runs/train.json.gz
+format|kineto
+GPU|AMD Instinct MI300X|2
+roofline GPU|MI300X
+roofline basis|measured
+memory bandwidth (GB/s)|5000
+warning|GPU events have no launch|3|1.5|synchronise first'
+    [[ $(part r.xlsx xl/sharedStrings.xml) != *hunter2* ]]
+}
+
+@test "the charts of time, top ops and the roofline read the sheets" {
+    report | tl-xlsx -o r.xlsx
+    run -0 inspect r.xlsx 'for chart in sheet._charts:
+    print(type(chart).__name__, *[(s.val or s.yVal).numRef.f.replace("$", "") for s in chart.series])
+print([row[5:] for row in book["source"].values if row[1] == "matrix_bf16"])'
+    same "$output" 'BarChart gpu_timeline!B2 gpu_timeline!B3 gpu_timeline!B4 gpu_timeline!B6
+BarChart ops_summary!C2:C3
+ScatterChart unified_perf_summary!G2:G3 source!G9:G11 source!G12:G14
+[(0.1, 0.5), (140, 700), (1000, 700)]'
+}
+
+@test "text stays text" {
+    names '=cmd|x' +1 @x 007 12 True 'a\x1b\xffb' 'two\nlines' | tl-xlsx -o r.xlsx
+    run -0 inspect r.xlsx 'print([cell.value for cell in sheet["A"]], {cell.data_type for cell in sheet["A"]})'
+    same "$output" "['name', '=cmd|x', '+1', '@x', '007', '12', 'True', 'a\\\\x1b\\\\xffb', 'two\\nlines'] {'s'}"
+}
+
+@test "text that looks like the format's own markup stays text" {
+    names '<r><b></r>' a_x0041_ | tl-xlsx -o r.xlsx
+    contains "$(part r.xlsx xl/sharedStrings.xml)" '<t>_x003C_r&gt;&lt;b&gt;&lt;/r&gt;</t></si><si><t>a_x005F_x0041_</t>'
+}
+
+@test "a cell that is too long for Excel is cut with a mark" {
+    names "$(printf '😀%.0s' {1..20000})" "$(printf 'é%.0s' {1..32767})" | tl-xlsx -o r.xlsx
+    run -0 inspect r.xlsx 'cut = sheet["A2"].value
+print(cut[-28:], len(cut.encode("utf-16-le")) // 2 <= 32767, len(sheet["A3"].value))'
+    same "$output" "😀… [cut; 80000 bytes in all] True 32767"
+}
+
+@test "sheet names are made legal, short and distinct" {
+    printf '#sheet\t%s\tx\n' ops_unique_args_intersect_mi300-{a,b} 'a/b:c' "'q'" gemm GEMM source History |
+        tl-xlsx -o r.xlsx
+    same "$(inspect r.xlsx 'print(*book.sheetnames)')" \
+        "ops_unique_args_intersect_mi300 ops_unique_args_intersect_mi3~2 a_b_c _q_ gemm GEMM~2 source~2 History~2 source"
+}
+
+@test "rows and columns past Excel's limits continue on another sheet" {
+    awk 'BEGIN { print "#sheet\tlong\tn"; for (i = 1; i <= 1048577; i++) print "row\tlong\t" i }' | tl-xlsx -o r.xlsx
+    contains "$(part r.xlsx xl/workbook.xml)" 'name="long~2"'
+    contains "$(part r.xlsx xl/worksheets/sheet2.xml)" '<v>1048576</v></c></row><row r="3"><c r="A3" s="2"><v>1048577</v></c></row></sheetData>'
+    { printf '#sheet\twide' && printf '\tc%d' {1..16385} && echo; } | tl-xlsx --plain -o r.xlsx
+    same "$(inspect r.xlsx 'print(sheet.max_column, list(book["wide~2"].values))')" "16384 [('c16385',)]"
+}
+
+@test "--plain has only the cells, and #hide hides columns" {
+    { printf '#hide\t0\tsheet="ops_summary"\tcolumns=["Count"]\n' && report; } | tl-xlsx --plain -o r.xlsx
+    run -0 inspect r.xlsx 'ops = book["ops_summary"]
+print("source" in book, sheet._charts, ops["B2"].number_format, ops["A1"].font.b)
+print([name for name, column in ops.column_dimensions.items() if column.hidden])'
+    same "$output" $'False [] General False\n[\'D\']'
+}
+
+@test "the same input gives the same bytes, in a file or a pipe" {
+    report | tl-xlsx -o '-a "b".xlsx'
+    contains "$(part './-a "b".xlsx' docProps/core.xml)" 2000-01-01
+    report | TZ=Asia/Tokyo tl-xlsx | cmp - './-a "b".xlsx'
+}
+
+@test "a workbook is not written to a terminal" {
+    run -2 at_terminal 'tl-xlsx /dev/null'
+    contains "$output" "-o report.xlsx"
+}
+
+@test "a cut stream, a full disk and an unwritable path leave the earlier workbook" {
+    echo old >r.xlsx
+    many_rows 5000 >in.tl
+    run -1 tl-xlsx --pass -o r.xlsx < <(report | head -n 12)
+    [[ $output != *'#sheet'* ]]
+    # The archive would fit; the parts that it is packed from do not.
+    TMPDIR=$PWD run -1 within_kilobytes 200 tl-xlsx -o r.xlsx in.tl
+    contains "$output" "free some space"
+    run -1 tl-xlsx -o /dev/full in.tl
+    contains "$output" "No space left"
+    run -1 tl-xlsx -o missing/r.xlsx in.tl
+    contains "$output" "missing/r.xlsx: cannot write"
+    same "$(files_here) $(cat r.xlsx)" "in.tl r.xlsx old"
+}
+
+@test "--pass hands the sheets and facts on" {
+    same "$(report | tl-xlsx --pass -o r.xlsx | tl-show --summary)" "$(report | tl-show --summary)"
+}
