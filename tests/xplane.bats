@@ -8,7 +8,7 @@ load xplane/helpers
 small() {
     xplane <<'END'
 plane|0|/host:CPU
-line|4294967305|python|timestamp_ns: 1000
+line|4294967305|py_xla_execute/-12|timestamp_ns: 1000
 event|$train.py:3 step|0|100
 event|train|1|90|step_num=4|_r=1
 event|PjitFunction(f)|2|50
@@ -65,6 +65,7 @@ END
     same "$(tags memcpy corr bytes <events)" '2|4096'
     same "$(tags '#device' id numSms computeMajor totalGlobalMem <events)" $'0|||\n1|132|9|1024'
     same "$(tags '#process' pid name <events)" $'2|"host1 /device:GPU:1"\n701|"host1 /host:CPU"'
+    same "$(tags '#thread' tid name <events | tail -1)" '9|"py_xla_execute"'
     contains "$(cat events)" base_time=1700000000000000000
 }
 
@@ -120,8 +121,8 @@ END
 @test "a library product counts its added matrix or bias, and each operand at its own type" {
     same "$(product 'f32[4,4]{1,0}' 'f32[4,4] f32[4,4]' '"beta":1')" '1|4|4|4|true|144|256|["f32","f32"]'
     same "$(product 'bf16[2,8]{1,0}' 'f8e4m3fn[2,4] f8e5m2[4,8]' '"beta":0,"epilogue":"BIAS_GELU"')" \
-        '1|8|2|4|true|144|88|["fp8","fp8"]'
-    same "$(product 'f16[2,8]{0,1}' 'f16[2,4] f16[4,8]' '"epilogue":"DEFAULT"')" '1|2|8|4|false|128|112|["f16","f16"]'
+        '1|2|8|4|true|144|88|["fp8","fp8"]'
+    same "$(product 'f16[2,8]{0,1}' 'f16[2,4] f16[4,8]' '"epilogue":"DEFAULT"')" '1|8|2|4|false|128|112|["f16","f16"]'
     same "$(product 'f32[4]' 'f32[4] f32[4]' '"beta":0')" '|||||||'
 }
 

@@ -75,6 +75,16 @@ static tl_text host_of(const tl_source *source) {
     return name;
 }
 
+/* XLA names a thread POOL/ID, and drives each GPU from another one. Reports group ops by the name
+ * of their thread, so the id would split each row by GPU, and differ from run to run. */
+static tl_text pool_of(tl_text thread) {
+    const char *slash = tl_text_find_last(thread, "/");
+    int64_t id;
+    return slash && tl_parse_integer(tl_text_between(slash + 1, tl_text_end(thread)), &id)
+               ? tl_text_between(thread.data, slash)
+               : thread;
+}
+
 static void put_process(tl_source *source, const tl_xplane *plane) {
     tl_buffer *buffer = &source->output->buffer;
     tl_buffer name = {0};
@@ -92,7 +102,7 @@ static void put_process(tl_source *source, const tl_xplane *plane) {
         tl_put_fact(buffer, TL_FACT_THREAD, source->rank);
         tl_put_tag_integer(buffer, "pid", plane->pid);
         tl_put_tag_integer(buffer, "tid", line->tid);
-        tl_put_tag_text(buffer, "name", line->name);
+        tl_put_tag_text(buffer, "name", pool_of(line->name));
         tl_put_char(buffer, '\n');
     }
 }

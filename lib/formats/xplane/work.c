@@ -147,8 +147,8 @@ static void put_product(tl_buffer *tags, const tl_hlo_op *op, const product *gem
                    (gemm->adds_vector ? ceil(rhs.free * op->result.type->bits / 8) : 0);
     put_figures(tags, (figures){"GEMM", "GEMM", outputs * (2 * lhs.contracting + bias), bytes,
                                 "matrix", op->operands[0].type});
-    /* BLAS is column-major, so it sees a row-major product with its operands exchanged. */
-    bool as_written = is_column_major(&op->result);
+    /* M and N are those of the row-major product, as for PyTorch. */
+    bool as_written = !is_column_major(&op->result);
     tl_put_tag_double(tags, "param.B", lhs.batch);
     tl_put_tag_double(tags, "param.M", as_written ? lhs.free : rhs.free);
     tl_put_tag_double(tags, "param.N", as_written ? rhs.free : lhs.free);
