@@ -98,6 +98,25 @@ bool tl_index_execute(const tl_index *index, const char *sql, tl_error *error) {
                               tl_index_fail(index, error));
 }
 
+tl_transaction tl_index_begin(const tl_index *index, tl_error *error) {
+    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+    sigset_t requests;
+    sigemptyset(&requests);
+    sigaddset(&requests, SIGHUP);
+    sigaddset(&requests, SIGINT);
+    sigaddset(&requests, SIGTERM);
+    tl_transaction before;
+    pthread_sigmask(SIG_BLOCK, &requests, &before);
+    return before;
+}
+
+bool tl_index_end(const tl_index *index, tl_transaction transaction, tl_error *error) {
+    if (!tl_index_execute(index, "COMMIT", error))
+        sqlite3_exec(index->connection, "ROLLBACK", NULL, NULL, NULL);
+    pthread_sigmask(SIG_SETMASK, &transaction, NULL);
+    return !error->failed;
+}
+
 /* False if the file is something else than an index of this version, or an empty database. */
 static bool check_header(const tl_index *index, bool *empty, tl_error *error) {
     tl_sheet *header = tl_sheet_new(TL_TEXT("header"));
@@ -124,15 +143,15 @@ static bool check_header(const tl_index *index, bool *empty, tl_error *error) {
 /* Another writer may get there first. */
 static bool create_tables(const tl_index *index, tl_error *error) {
     bool empty = false;
-    if (tl_index_execute(index, "BEGIN IMMEDIATE", error) && check_header(index, &empty, error) &&
-        empty) {
+    tl_transaction transaction = tl_index_begin(index, error);
+    if (check_header(index, &empty, error) && empty) {
         tl_buffer sql = {0};
         tl_put_format(&sql, "%sPRAGMA application_id = %d; PRAGMA user_version = %d",
                       tl_index_schema, TL_INDEX_APPLICATION, TL_INDEX_VERSION);
         tl_index_execute(index, tl_buffer_string(&sql), error);
         tl_buffer_free(&sql);
     }
-    return tl_index_execute(index, "COMMIT", error);
+    return tl_index_end(index, transaction, error);
 }
 
 static bool refuse_missing(const char *path, tl_error *error) {

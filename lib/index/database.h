@@ -2,6 +2,7 @@
 #ifndef TL_INDEX_DATABASE_H
 #define TL_INDEX_DATABASE_H
 
+#include <signal.h>
 #include <sqlite3.h>
 
 #include "stream/sheet.h"
@@ -15,7 +16,6 @@ typedef struct {
  * it even on failure. */
 bool tl_index_open(tl_index *index, const char *path, bool writing, tl_error *error);
 
-/* A transaction that is still open is undone. */
 void tl_index_close(tl_index *index);
 
 /* Reports the connection's last failure. Always false. */
@@ -45,5 +45,15 @@ bool tl_index_query(const tl_index *index, const char *sql, tl_values values, tl
 
 /* Runs any number of statements that have no parameters. */
 bool tl_index_execute(const tl_index *index, const char *sql, tl_error *error);
+
+/* The signals that were blocked before it began. */
+typedef sigset_t tl_transaction;
+
+/* Waits for other writers. Until the transaction ends, a request to stop waits too, so that it
+ * leaves no journal behind. End it even on failure. */
+tl_transaction tl_index_begin(const tl_index *index, tl_error *error);
+
+/* Commits if `error` holds no failure, else undoes everything. */
+bool tl_index_end(const tl_index *index, tl_transaction transaction, tl_error *error);
 
 #endif

@@ -14,7 +14,7 @@ static const double earliest_capture_s = 1.4e9;
 
 /* Failures that say more about the machine than about the file. */
 static const char *const passing_failures[] = {
-    "", "*ended by a signal*", "*cannot *", "*out of memory*", NULL,
+    "", "*ended by a signal*", "*cannot run *", "*cannot start *", "*cannot make *", "*cannot open:*", "*cannot read:*", "*cannot write:*", "*out of memory*", NULL,
 };
 
 /* What is made from the rows of one trace, ?1. */
@@ -161,7 +161,7 @@ static bool replace_entry(const tl_index *index, const tl_candidate *file, const
     tl_arena arena = {0};
     tl_cell path = tl_string_cell(file->path);
     tl_cell checksum = reason ? TL_EMPTY : checksum_of(file, &arena);
-    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+    tl_transaction transaction = tl_index_begin(index, error);
     /* The entry keeps its id, and the rows of its old version go with that. */
     tl_index_query(index,
                    "REPLACE INTO traces (id, path, name, size_bytes, modified_ns, checksum, error,"
@@ -180,7 +180,7 @@ static bool replace_entry(const tl_index *index, const tl_candidate *file, const
         for (size_t i = 0; i < TL_COUNT_OF(derivations); i++)
             tl_index_query(index, derivations[i], TL_VALUES(id), NULL, error);
     }
-    return tl_index_execute(index, "COMMIT", error);
+    return tl_index_end(index, transaction, error);
 }
 
 bool tl_index_store(const tl_index *index, const tl_candidate *file, tl_error *trouble,

@@ -31,11 +31,11 @@ static freshness look_up(const tl_index *index, const tl_candidate *file, tl_err
 
 /* The old rows stay until new ones replace them. */
 static void mark_stale(const tl_index *index, const tl_candidates *found, tl_error *error) {
-    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+    tl_transaction transaction = tl_index_begin(index, error);
     TL_EACH(file, *found)
         tl_index_query(index, "UPDATE traces SET modified_ns = NULL WHERE path = ?",
                        TL_VALUES(tl_string_cell(file->path)), NULL, error);
-    tl_index_execute(index, "COMMIT", error);
+    tl_index_end(index, transaction, error);
 }
 
 /* To tl-batch a folder means the traces in it, so folders are left to the caller. */
@@ -116,7 +116,7 @@ bool tl_index_prune(const tl_index *index, tl_words words, const tl_index_settin
                     tl_sheet *result, tl_error *error) {
     (void)words;
     (void)settings;
-    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+    tl_transaction transaction = tl_index_begin(index, error);
     tl_index_query(index, "SELECT path FROM traces ORDER BY path", (tl_values){0}, result, error);
     tl_indices gone = {0};
     for (uint32_t row = 0; row < result->row_count; row++) {
@@ -128,5 +128,5 @@ bool tl_index_prune(const tl_index *index, tl_words words, const tl_index_settin
     }
     tl_sheet_select(result, gone.items, gone.count);
     TL_RELEASE(gone);
-    return tl_index_execute(index, "COMMIT", error);
+    return tl_index_end(index, transaction, error);
 }
