@@ -1,0 +1,33 @@
+/* The scanners agree with each other and with jsmn, and whatever is repaired needs no more repair.
+ */
+#include "../unit/scanner_oracle.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static bool repair_settles(tl_text text) {
+    static const char *const landmarks[] = {"ph", NULL};
+    tl_buffer once = {0};
+    tl_buffer twice = {0};
+    tl_repair repair = {text, true, true,
+                        &(tl_json_dialect){"name", "pid", landmarks, "traceEvents"}};
+    bool settles = tl_json_repair(&repair, &once) != TL_JSON_READ;
+    if (!settles) {
+        tl_json_document tokens = {0};
+        repair.text = tl_buffer_text(&once);
+        settles = tl_json_parse(&tokens, repair.text).document &&
+                  tl_json_repair(&repair, &twice) == TL_JSON_READ && !repair.repaired &&
+                  tl_text_equal(repair.text, tl_buffer_text(&twice));
+        tl_json_free(&tokens);
+    }
+    tl_buffer_free(&once);
+    tl_buffer_free(&twice);
+    return settles;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    tl_text text = {(const char *)data, size};
+    if (size && (data[0] == '{' || data[0] == '[') &&
+        (judge_scanners(text) == DISAGREE || !repair_settles(text)))
+        abort();
+    return 0;
+}
