@@ -14,7 +14,16 @@ static const double earliest_capture_s = 1.4e9;
 
 /* Failures that say more about the machine than about the file. */
 static const char *const passing_failures[] = {
-    "", "*ended by a signal*", "*cannot run *", "*cannot start *", "*cannot make *", "*cannot open:*", "*cannot read:*", "*cannot write:*", "*out of memory*", NULL,
+    "",
+    "*ended by a signal*",
+    "*cannot run *",
+    "*cannot start *",
+    "*cannot make *",
+    "*cannot open:*",
+    "*cannot read:*",
+    "*cannot write:*",
+    "*out of memory*",
+    NULL,
 };
 
 /* What is made from the rows of one trace, ?1. */
