@@ -1,6 +1,8 @@
 #include "tree/tree.h"
 
 #include "tree/grove.h"
+#include "tree/serving/graft.h"
+#include "tree/serving/pseudo.h"
 
 const tl_option tl_tree_options[] = {
     {"capture", 0, TL_OPTION_STRING, offsetof(tl_tree_settings, capture), "DIR",
@@ -18,22 +20,44 @@ const tl_option tl_tree_options[] = {
     {0},
 };
 
+/* Each pass sees what those before it added. */
+static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *settings,
+                   tl_captures *captures, tl_error *error) {
+    tl_engine_steps steps = tl_engine_steps_of(forest);
+    if (settings->capture)
+        tl_forest_graft(forest, &steps, captures, facts, error);
+    bool is_serving = settings->serving && (steps.count || tl_forest_has_engine_ops(forest));
+    if (!error->failed && (settings->pseudo_ops || is_serving))
+        tl_forest_add_pseudo_ops(forest, error);
+    if (!error->failed)
+        tl_forest_label_steps(forest, &steps, error);
+    TL_RELEASE(steps);
+    return !error->failed;
+}
+
 bool tl_tree_run(tl_words files, const tl_tree_settings *settings, bool partial, tl_output *output,
                  tl_error *error) {
     const char *parse_options[3] = {0};
     size_t count = 0;
-    if (settings->frames)
+    if (settings->frames || settings->capture)
         parse_options[count++] = "--frames";
     if (settings->memory)
         parse_options[count++] = "--memory";
+    tl_captures captures = {settings->memory_limit};
+    if (settings->capture && !tl_captures_open(&captures, settings->capture, error)) {
+        tl_captures_free(&captures);
+        return false;
+    }
     tl_reader *reader = tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, parse_options});
     tl_grove grove = {{settings->memory_limit}};
     while (tl_grove_read(&grove, reader, error)) {
         TL_EACH(forest, grove.forests)
-            if (!tl_grove_write(&grove, forest, output, error))
+            if (!enrich(forest, &grove.facts, settings, &captures, error) ||
+                !tl_grove_write(&grove, forest, output, error))
                 break;
         tl_grove_free(&grove);
     }
     tl_grove_free(&grove);
+    tl_captures_free(&captures);
     return tl_reader_close(reader, error);
 }

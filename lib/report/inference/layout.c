@@ -1,11 +1,120 @@
+/* The standard sheets under the names and columns of TraceLens's inference report. */
 #include "report/layout.h"
 
-#include "report/sheets.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
 
-static void write_sheets(tl_report *report, const void *settings) {
-    (void)settings;
-    report->serving = true;
-    tl_report_add_standard_sheets(report);
+#include "comm/analysis.h"
+#include "report/inference/sanity.h"
+#include "report/sheets.h"
+#include "stream/trust.h"
+#include "tree/names.h"
+
+typedef struct {
+    bool collectives;
+    int64_t sanity_descriptor;
+} inference_settings;
+
+static const inference_settings defaults = {.sanity_descriptor = STDERR_FILENO};
+
+static const tl_option options[] = {
+    {"enable-coll-analysis", 0, TL_OPTION_FLAG, offsetof(inference_settings, collectives), NULL,
+     "add coll_analysis, and give collectives rows in unified_perf_summary"},
+    {"sanity-fd", 0, TL_OPTION_COUNT, offsetof(inference_settings, sanity_descriptor), "N",
+     "print the sanity check on this file descriptor (default: 2)"},
+    {0},
+};
+
+static const tl_warning_type unmerged_graphs = {
+    "unmerged-graphs", "the kernels of graph launches have no ops or shapes", "replay",
+    "record the graph capture too and give its folder to --capture, or record with graphs off"};
+
+static bool check_descriptor(void *settings, tl_report_plan *plan, tl_error *error) {
+    int64_t descriptor = ((const inference_settings *)settings)->sanity_descriptor;
+    (void)plan;
+    return descriptor == STDERR_FILENO ||
+           (descriptor > STDERR_FILENO && descriptor <= INT_MAX &&
+            fcntl((int)descriptor, F_GETFD) >= 0) ||
+           tl_fail_usage(error, "--sanity-fd takes 2, or a higher descriptor that is open");
 }
 
-const tl_layout tl_layout_inference = {"inference", .write = write_sheets};
+/* tl-tree speaks up only when replays hide most of the GPU time. */
+static void warn_of_unmerged_graphs(tl_report *report) {
+    const tl_trace *trace = report->trace;
+    TL_EACH(fact, trace->facts)
+        if (fact->kind == TL_FACT_WARNING &&
+            tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[TL_TRUST_GRAPHS].code))
+            return;
+    tl_warning warning = {&unmerged_graphs};
+    const tl_instances *launchers = tl_report_launchers(report);
+    TL_EACH(event, launchers->events) {
+        const tl_node *node = tl_node_at(trace, *event);
+        if (!tl_is_graph_launch(tl_node_name(trace, node->parent)))
+            continue;
+        warning.count += *event == node->parent + 1;
+        warning.time_ns = tl_add(warning.time_ns, node->dur_ns);
+    }
+    tl_arena arena = {0};
+    if (warning.count)
+        tl_warn(&report->output->buffer, trace->rank, tl_facts_file(&trace->facts, &arena),
+                &warning);
+    tl_arena_free(&arena);
+}
+
+/* Each linked collective that no op of the unified sheet owns becomes a synthetic op of it. */
+static void add_collectives(tl_report *report) {
+    const tl_trace *trace = report->trace;
+    const tl_instances *ops = tl_report_unified(report);
+    bool *owned = TL_NEW(bool, trace->nodes.count);
+    TL_EACH(event, ops->events)
+        owned[*event] = true;
+    uint32_t uid = trace->next_uid;
+    TL_EACH(op, *ops)
+        uid += op->synthetic;
+    tl_buffer name = {0};
+    TL_EACH(event, trace->gpu) {
+        uint32_t op = tl_report_nearest_op(report, *event);
+        uint32_t host = op == TL_NONE ? tl_node_at(trace, *event)->parent : op;
+        if (owned[*event] || host == TL_NONE)
+            continue;
+        name.size = 0;
+        tl_put_format(&name, "%.*s->%.*s (Synthetic Op)", TL_SPELL(tl_node_name(trace, host)),
+                      TL_SPELL(tl_node_name(trace, *event)));
+        tl_instance instance = {host, uid++, tl_intern(&report->labels, tl_buffer_text(&name)),
+                                tl_report_category(report, host), .synthetic = true};
+        tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
+    }
+    tl_buffer_free(&name);
+    free(owned);
+}
+
+/* The check changes neither the sheets nor the exit status, even if it cannot be printed. */
+static void print_sanity_check(tl_report *report, int descriptor, bool collectives) {
+    tl_buffer text = {0};
+    tl_put_sanity_check(&text, report, collectives);
+    tl_write_all(descriptor, tl_buffer_text(&text));
+    tl_buffer_free(&text);
+}
+
+static void write_sheets(tl_report *report, const void *data) {
+    const inference_settings *settings = data;
+    bool collectives = settings->collectives && !report->settings->no_collectives;
+    report->serving = true;
+    warn_of_unmerged_graphs(report);
+    if (collectives)
+        add_collectives(report);
+    tl_report_add_standard_sheets(report);
+    /* The standard sheets include it if --sheet names it. */
+    if (collectives && !report->settings->sheets.count && !report->error->failed)
+        tl_report_add(report, tl_coll_analysis(report->trace));
+    bool has_host =
+        report->trace->kind_counts[TL_KIND_OP] || report->trace->kind_counts[TL_KIND_API];
+    if (has_host && !report->error->failed)
+        print_sanity_check(report, (int)settings->sanity_descriptor, collectives);
+}
+
+const tl_layout tl_layout_inference = {
+    "inference",     "With --layout inference", options,      &defaults,
+    sizeof defaults, check_descriptor,          write_sheets,
+};

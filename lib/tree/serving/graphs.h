@@ -1,0 +1,44 @@
+/* The graphs of one capture trace: the host trees that ran between the beginning and the end of
+ * each stream capture. */
+#ifndef TL_TREE_SERVING_GRAPHS_H
+#define TL_TREE_SERVING_GRAPHS_H
+
+#include "base/intern.h"
+#include "stream/reader.h"
+
+#define TL_CAPTURE_ROOT "CaptureRoot"
+
+typedef struct {
+    tl_event event; /* its parent is a place in the graph's nodes, or TL_NONE for the root */
+    bool is_idle;   /* a frame with only frames below it */
+} tl_graph_node;
+
+/* A captured call that becomes a GPU event when the graph is replayed. */
+typedef struct {
+    uint32_t node;
+    tl_text key; /* the kernel's name if the profiler gave it, else the call's own */
+    bool names_kernel, copies, fills;
+    int64_t correlation; /* or TL_MISSING */
+} tl_dispatch;
+
+typedef struct {
+    TL_VECTOR(tl_graph_node)
+        nodes; /* by start, so each comes after its parent; the root is first */
+    TL_VECTOR(tl_dispatch) dispatches; /* by start */
+} tl_graph;
+
+/* It owns all the text of its graphs. All zeros is an empty one. */
+typedef struct {
+    tl_graph *items;
+    size_t count, capacity;
+    tl_strings texts;
+} tl_graphs;
+
+/* Opens a capture trace, with its frames. `path` points at a string that outlives the reader. */
+tl_reader *tl_capture_reader_open(const char **path);
+
+/* The caller frees the graphs either way. */
+bool tl_graphs_read(tl_graphs *graphs, const char *path, int64_t memory_limit, tl_error *error);
+void tl_graphs_free(tl_graphs *graphs);
+
+#endif
