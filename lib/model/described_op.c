@@ -67,7 +67,8 @@ static bool put_dims(tl_buffer *tags, const texts *shapes, size_t count, tl_erro
     return true;
 }
 
-/* The last type that is given goes for the tensors after it too. */
+/* The last type that is given goes for the tensors after it too. A type with no shape is a
+ * tensor of rank 0. */
 static bool put_types(tl_buffer *tags, const texts *types, const texts *shapes, const texts *values,
                       tl_error *error) {
     tl_put_tag(tags, "types", TL_TEXT("["));
@@ -83,9 +84,11 @@ static bool put_types(tl_buffer *tags, const texts *types, const texts *shapes, 
                 "int32, int64, bool or a name from a trace",
                 TL_BRIEF(type));
         begin_item(tags);
-        tl_put_json_string(tags, item_at(shapes, i).size   ? spelling
-                                 : item_at(values, i).size ? TL_TEXT("Scalar")
-                                                           : TL_TEXT(""));
+        if (item_at(values, i).size)
+            spelling = TL_TEXT("Scalar");
+        else if (!item_at(shapes, i).size && !item_at(types, i).size)
+            spelling = TL_TEXT("");
+        tl_put_json_string(tags, spelling);
     }
     tl_put_char(tags, ']');
     return true;

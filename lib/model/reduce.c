@@ -21,9 +21,10 @@ static double output_elements(tl_call *call, const recipe *how) {
     if (how->over == OVER_ONE && tl_has(call, 1))
         return fmax(tl_elements(input), tl_count(call, 1));
     tl_text value = tl_optional_value(call, how->dimensions);
-    bool given = tl_text_starts(value, "[")
-                     ? how->over != OVER_ONE
-                     : how->over != OVER_LIST && value.size && tl_is_scalar(call, how->dimensions);
+    /* A lone scalar after the input is a dtype: a dimension comes with keepdim. */
+    bool is_one = value.size && tl_is_scalar(call, how->dimensions) &&
+                  (how->over == OVER_ONE || (how->over == OVER_EITHER && call->recorded_count > 2));
+    bool given = tl_text_starts(value, "[") ? how->over != OVER_ONE : is_one;
     tl_shape reduced = given ? tl_numbers(call, how->dimensions) : (tl_shape){0};
     if (!call->has_values && call->argument_count > how->dimensions)
         tl_assume(call, 1);
