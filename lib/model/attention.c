@@ -168,6 +168,7 @@ static void evaluate(tl_call *call, const void *data) {
 
 const tl_model tl_attention_models[] = {
     FORWARD("sdpa_flash", &heads_first, 0, 3, 4, TYPES),
+    FORWARD("sdpa", &heads_first, 0, 4, 5, TYPES),
     FORWARD("sdpa_efficient", &heads_first, 0, 5, 6, TYPES | NOT_FLASH),
     FORWARD("sdpa_cudnn", &heads_first, 0, 5, 6, TYPES | NOT_FLASH),
     FORWARD("fa_fwd", &length_first, 0, 3, 5, STRIDES | TYPES),

@@ -26,11 +26,30 @@ static double read_figure(const arch_file *file, tl_json value) {
     return 0;
 }
 
+/* jsmn takes much that is not JSON, and would read 5,300 as 5. So only a comma may lie between
+ * one member and the next. */
+static bool is_sound_object(tl_json object) {
+    if (tl_json_type_of(object) != TL_JSON_OBJECT)
+        return false;
+    tl_text whole = tl_json_raw(object);
+    const char *read = whole.data + 1;
+    const char *separator = "";
+    TL_JSON_EACH(value, object) {
+        const char *key = tl_json_key(value).data - 1;
+        if (key < read || !tl_text_is(tl_text_trim(tl_text_between(read, key)), separator))
+            return false;
+        read = tl_text_end(tl_json_raw(value));
+        separator = ",";
+    }
+    tl_text rest = tl_text_trim(tl_text_between(read, TL_MAX(read, tl_text_end(whole) - 1)));
+    return !rest.size || tl_text_is(rest, separator);
+}
+
 static const tl_rate *read_rates(const arch_file *file, tl_json object) {
     tl_rate *rates = TL_ARENA_NEW(file->arena, tl_rate, tl_json_size(object) + 1);
-    if (tl_json_type_of(object) > TL_JSON_NULL && tl_json_type_of(object) != TL_JSON_OBJECT) {
+    if (tl_json_type_of(object) > TL_JSON_NULL && !is_sound_object(object)) {
         tl_fail(file->error,
-                "%s: max_achievable_tflops is no object; write it as {\"matrix_bf16\": 708}",
+                "%s: max_achievable_tflops is no JSON object; write it as {\"matrix_bf16\": 708}",
                 file->path);
         return rates;
     }
@@ -59,22 +78,13 @@ static const tl_gpu *read_arch(const arch_file *file, tl_json arch) {
     return gpu;
 }
 
-/* jsmn takes much that is not JSON, so every member must have been read, up to the last byte. */
-static bool is_whole_object(tl_json value, tl_text text) {
-    size_t members = 0;
-    TL_JSON_EACH(member, value)
-        members++;
-    return tl_json_type_of(value) == TL_JSON_OBJECT && members == tl_json_size(value) &&
-           tl_json_raw(value).size == text.size;
-}
-
 static bool load_arch(const arch_file *file, const tl_gpu **gpu) {
     tl_buffer content = {0};
     tl_json_document document = {0};
     if (tl_read_file(file->path, LARGEST_ARCH_FILE, &content, file->error)) {
         tl_text text = tl_text_trim(tl_buffer_text(&content));
         tl_json arch = tl_json_parse(&document, text);
-        if (is_whole_object(arch, text))
+        if (is_sound_object(arch) && tl_json_raw(arch).size == text.size)
             *gpu = read_arch(file, arch);
         else
             tl_fail(file->error, "%s: this is not one JSON object; tl-model(1) shows an arch file",

@@ -80,10 +80,12 @@ tl_simulator *tl_simulator_open(const tl_simulator_settings *settings, const tl_
     const char *python = settings->python ? settings->python : "python3";
     if (settings->command) {
         set_command(simulator, (const char *[]){"/bin/sh", "-c", settings->command, NULL});
+    } else if (has_script) {
+        const char *adapter = adapter_path("simulate_with_script.sh", &simulator->arena);
+        set_command(simulator, (const char *[]){"/bin/sh", adapter, python, script, NULL});
     } else {
-        const char *adapter = adapter_path(
-            has_script ? "simulate_with_script.py" : "simulate_with_origami.py", &simulator->arena);
-        set_command(simulator, (const char *[]){python, adapter, has_script ? script : NULL, NULL});
+        const char *adapter = adapter_path("simulate_with_origami.py", &simulator->arena);
+        set_command(simulator, (const char *[]){python, adapter, NULL});
     }
     return simulator;
 }
@@ -94,7 +96,7 @@ tl_text tl_simulator_command(const tl_simulator *simulator) {
 
 static void put_figure(tl_buffer *line, double figure) {
     if (figure > 0)
-        tl_put_format(line, "\t%.17g", figure);
+        tl_put_format(line, "\t%.15g", figure);
     else
         tl_put_string(line, "\t-");
 }

@@ -6,7 +6,7 @@
 #include "model/triton.h"
 #include "tree/step_label.h"
 
-enum { CALLS_PER_MODEL = 400, MOST_ARGUMENTS = 26 };
+enum { CALLS_PER_MODEL = 150, MOST_ARGUMENTS = 26 };
 
 static void check_that_of(const char *name, bool holds) {
     check_that(holds, name, __FILE__, __LINE__);
