@@ -63,7 +63,7 @@ all: $(FILTERS) $(DRIVERS) $(WRAPPERS) $(SHARED_FILES)
 
 # Writes its arguments, a line each, to the target, unless that would change nothing.
 record = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
-show = @printf '  %-5s %s\n' $(1) $@; mkdir -p $(@D)
+show = @$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D)
 QUIET := $(if $(V),,@)
 
 $(BUILD)/flags: FORCE

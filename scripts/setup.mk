@@ -16,5 +16,6 @@ setup:
 	@$(NEED) $(BUILD_PACKAGES)
 
 demo: setup
+	@echo "Building into $(BUILD)/bin"
 	@$(MAKE) $(AFRESH) -s all
 	$(BUILD)/bin/tl-report --frames -o $(BUILD)/demo.xlsx tests/data/transformer.json.gz

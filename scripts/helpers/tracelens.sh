@@ -186,7 +186,7 @@ pytorch_report() {
     stage tl-perf --ops tracelens --gpu "${file:-${platform:-none}}" ${1:+--frames} \
         ${value[enable_pseudo_ops]:+--pseudo-ops} "${perf[@]}"
     output_stages "${trace%.json*}_perf_report.xlsx"
-    run_pipeline
+    run_pipeline || exit $(($? == 2 ? 1 : $?))
 }
 
 tree=() perf=()
