@@ -5,6 +5,7 @@ Example: measure_gpu.py -o my-gpu.json && tl-report --gpu my-gpu.json trace.json
 """
 
 import argparse
+import importlib
 import json
 import os
 import sys
@@ -58,7 +59,8 @@ class Bench:
         return lambda: torch.mm(left, right)
 
     def matrix_tflops(self, precision: str, sides: list[int]) -> float:
-        return max(2 * side**3 / self.best_s(self.product(precision, side)) for side in sides) / 1e12
+        rates = (2 * side**3 / self.best_s(self.product(precision, side)) for side in sides)
+        return max(rates) / 1e12
 
     def copy_gbps(self, size_bytes: int) -> float:
         """A copy reads each byte and writes it."""
@@ -86,7 +88,8 @@ def measure_rates(bench: Bench, sides: list[int]) -> dict[str, float]:
             rates[f"matrix_{precision}"] = rounded(bench.matrix_tflops(precision, sides))
             print(f"{precision}: {rates[f'matrix_{precision}']} TFLOP/s", file=sys.stderr)
         except (RuntimeError, AttributeError, TypeError) as error:
-            print(f"{precision}: left out: {str(error).partition(chr(10))[0]}", file=sys.stderr)
+            cause = str(error).partition("\n")[0]
+            print(f"{precision}: left out: {cause}", file=sys.stderr)
     # No PyTorch op is limited by the vector units, and a GEMM without TF32 comes closest.
     for precision in MATRIX_TYPES:
         rate = rates.get("matrix_fp64" if precision == "fp64" else "matrix_fp32")
@@ -148,7 +151,7 @@ def write_whole(path: Path, text: str) -> None:
 def main() -> None:
     arguments = parse_arguments()
     try:
-        import torch  # type: ignore[import-not-found, unused-ignore]
+        torch: Any = importlib.import_module("torch")
     except ImportError as error:
         sys.exit(f"measure_gpu.py: {error}; run this with the Python that runs your model")
     try:

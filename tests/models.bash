@@ -1,7 +1,6 @@
 # Shared by the tests of op models: `load models`.
 
-BF16='"c10::BFloat16"'
-export BF16
+export BF16='"c10::BFloat16"'
 
 # figure LABEL: its value in the calculator's answer, on standard input.
 figure() {

@@ -1,5 +1,6 @@
 """Answers tl's simulator protocol, which tl-model(1) describes, with ROCm's Origami."""
 
+import importlib
 import itertools
 import sys
 from typing import Any, NamedTuple
@@ -71,7 +72,7 @@ def answer(origami: Any, question: str) -> str:
 
 def main() -> None:
     try:
-        import origami  # type: ignore[import-not-found, import-untyped, unused-ignore]
+        origami = importlib.import_module("origami")
     except ImportError as error:
         cause = " ".join(str(error).split())
         print(f"! Origami cannot be loaded, so install rocm-origami for {sys.executable}: {cause}")

@@ -10,7 +10,8 @@ import torch.nn.functional as F
 
 def pool():
     image = torch.rand(1, 2, 11, 8)
-    for kernel, stride, padding, ceil in itertools.product((2, 3), (1, 2, 4), (0, 1), (False, True)):
+    settings = itertools.product((2, 3), (1, 2, 4), (0, 1), (False, True))
+    for kernel, stride, padding, ceil in settings:
         for result in (F.max_pool2d(image, kernel, stride, padding, 2, ceil),
                        F.avg_pool2d(image, kernel, stride, padding, ceil)):
             print(json.dumps(list(result.shape), separators=(",", ":")))
