@@ -215,8 +215,8 @@ void tl_hlo_measure(tl_hlo_collectives *table) {
         tl_hlo_call *call = &table->calls.items[table->kernels.items[kernels.items[0]].call];
         if (isnan(call->data_bytes))
             continue;
-        /* An instruction with no groups has one of all the GPUs, which its first slice shows. */
-        if (!call->group_ends.count) {
+        /* What is no collective instruction has one group: the GPUs that its first slice shows. */
+        if (!call->replica_groups.data && !call->group_ends.count) {
             TL_EACH(kernel, kernels)
                 TL_PUSH(call->members, table->kernels.items[*kernel].gpu_rank);
             TL_PUSH(call->group_ends, (uint32_t)call->members.count);

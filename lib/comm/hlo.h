@@ -14,7 +14,7 @@
 typedef struct {
     tl_text name, module, replica_string, replica_groups; /* the last is a Python literal */
     const struct tl_hlo_rule *rule;
-    const char *type;
+    const char *type;  /* the opcode without -start, or "other" */
     double data_bytes; /* NaN if unknown */
     tl_indices members, group_ends;
 } tl_hlo_call;

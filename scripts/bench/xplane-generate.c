@@ -4,7 +4,7 @@
 
 #include "formats/xplane/space.h"
 
-enum { GPUS = 8, INSTRUCTIONS = 200, BYTES_PER_KERNEL = 124, F32 = 11 };
+enum { GPUS = 8, INSTRUCTIONS = 200, BYTES_PER_KERNEL = 109, F32 = 11 };
 enum { CORRELATION = 1, DETAILS, OP, MODULE, PROGRAM, OP_NAME, HLO, DETAILS_TEXT, MODULE_TEXT };
 /* The names of instruction i are these plus i. */
 enum { OP_TEXT = 100, OP_NAME_TEXT = OP_TEXT + INSTRUCTIONS };

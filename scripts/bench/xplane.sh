@@ -1,26 +1,23 @@
 #!/usr/bin/env bash
-# How fast tl-parse reads a generated 1 GB JAX profile, with its heap limited to 128 MB.
-# usage: xplane.sh BIN_FOLDER SCRATCH_FOLDER [BYTES]
-set -euo pipefail
+# xplane.sh BIN SCRATCH: how fast tl-parse reads a generated JAX profile in 128 MB of heap.
+# XPLANE_BYTES sets its size (default: 1 GB). The time is the least of three, in seconds of CPU.
+# shellcheck source=scripts/bench/common.bash
+source "$(dirname "$0")/common.bash"
 
-bin=$1 scratch=$2 wanted_bytes=${3:-1000000000}
-here=$(dirname "$(realpath "$0")")
-profile=$scratch/generated.xplane.pb
-trap 'rm -f -- "$profile" "$scratch/xplane-generate"' EXIT
-
-${CC:-cc} -O2 -D_GNU_SOURCE -iquote "$here/../../lib" -iquote "$bin/../generated" \
-    -o "$scratch/xplane-generate" "$here/xplane-generate.c" "$bin/../libtl.a" -lprotobuf-c -lm
-"$scratch/xplane-generate" "$wanted_bytes" >"$profile"
+profile=$scratch/generated.xplane.pb generator=$scratch/xplane-generate
+trap 'rm -f -- "$profile" "$generator"' EXIT
+${CC:-cc} -O2 -D_GNU_SOURCE -iquote "$root/lib" -iquote "$bin/../generated" -o "$generator" \
+    "$root/scripts/bench/xplane-generate.c" "$bin/../libtl.a" -lprotobuf-c -lm
+"$generator" "${XPLANE_BYTES:-1000000000}" >"$profile"
 
 # The limit on data covers the heap, but not the mapped profile or mapped scratch files.
-TIMEFORMAT='%R %U %S'
-times=$({
+cpu_seconds=$(
     ulimit -d $((128 * 1000))
-    time "$bin/tl-parse" "$profile" >/dev/null 2>&3
-} 3>&2 2>&1)
-
-awk -v bytes="$(wc -c <"$profile")" '{
-    printf "%-22s %8s %8s %8s %10s %8s\n", "input", "MB", "wall s", "CPU s", "MB/CPU s", "target"
-    printf "%-22s %8.0f %8.2f %8.2f %10.0f %8d\n", "xplane, heap < 128 MB", bytes / 1e6, $1, $2 + $3,
-        bytes / 1e6 / ($2 + $3), 150
-}' <<<"$times"
+    TIMEFORMAT='%U %S'
+    for _ in 1 2 3; do
+        { time tl-parse "$profile" >/dev/null 2>&3; } 3>&2 2>&1 || exit
+    done | awk '{ print $1 + $2 }' | sort -g | sed -n 1p
+)
+megabytes=$(($(wc -c <"$profile") / 1000000))
+row '' MB 'CPU s' MB/s target
+row 'generated .xplane.pb' "$megabytes" "$cpu_seconds" "$(ratio "$megabytes" "$cpu_seconds")" 150

@@ -265,7 +265,7 @@ static bool assign_devices(tl_hlo_groups *groups, tl_hlo_groups *stated,
     return true;
 }
 
-tl_hlo_groups tl_hlo_groups_read(const tl_hlo_op *op, tl_buffer *spelling) {
+static tl_hlo_groups read_groups(const tl_hlo_op *op, tl_buffer *spelling) {
     tl_hlo_groups stated = {0};
     tl_hlo_groups groups = {0};
     if (!read_stated(&stated, op->fields, spelling)) {
@@ -285,6 +285,15 @@ tl_hlo_groups tl_hlo_groups_read(const tl_hlo_op *op, tl_buffer *spelling) {
     if (!stated.ends.count)
         add_group_of_all(&stated, op->programs->space->gpu_count);
     return stated;
+}
+
+tl_hlo_groups tl_hlo_groups_read(const tl_hlo_op *op, tl_buffer *spelling) {
+    tl_hlo_programs *programs = op->programs;
+    if (programs->grouped_devices > TL_HLO_MOST_GROUPED + programs->space->file.size)
+        return (tl_hlo_groups){0};
+    tl_hlo_groups groups = read_groups(op, spelling);
+    programs->grouped_devices += groups.devices.count;
+    return groups;
 }
 
 void tl_put_hlo_groups(tl_buffer *buffer, const tl_hlo_groups *groups, const char *brackets) {

@@ -4,8 +4,9 @@
 
 #include "formats/xplane/program.h"
 
-/* Groups of more devices in all are not worked out: a few bytes could ask for billions. */
-enum { TL_HLO_MOST_DEVICES = 1 << 16 };
+/* A few bytes could ask for billions of devices, so groups are worked out only up to these numbers:
+ * for one instruction, and for all together beyond one for each byte of the file. */
+enum { TL_HLO_MOST_DEVICES = 1 << 16, TL_HLO_MOST_GROUPED = 1 << 22 };
 
 /* All zeros is no groups; the holder frees them. */
 typedef struct {

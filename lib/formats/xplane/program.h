@@ -43,6 +43,7 @@ typedef struct {
     tl_map by_id;
     tl_strings module_names;
     tl_indices by_module_name; /* TL_NONE where several programs share the name */
+    size_t grouped_devices;    /* in all the replica groups so far */
     tl_unpacker unpacker;      /* holds the instruction that is being described */
     tl_arena arena;            /* holds what has been worked out about instructions */
 } tl_hlo_programs;

@@ -228,7 +228,8 @@ const tl_look *tl_xevent_translate(tl_looks *looks, const tl_xline *line, tl_tex
     look->name = line->is_stream ? tl_intern(&looks->names, event.name) : TL_NONE;
     look->correlation = tl_value_integer(text_of(&event, TL_STAT_CORRELATION),
                                          tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
-    look->launches_graph = tl_text_has(event.name, "GraphLaunch");
+    look->launches_graph =
+        tl_text_has(event.name, "GraphLaunch") || tl_text_has(event.name, "CudaGraph");
     look->head = head_of(&event, look, line->is_stream);
     look->instruction = TL_NONE;
     tl_text instruction = text_of(&event, TL_STAT_INSTRUCTION);
