@@ -85,7 +85,7 @@ backward_trace() {
     run --separate-stderr tl-perf t.json
     same "$(columns unified_perf_summary 'Kernel Time (µs)_sum' has_perf_model GFLOPS <<<"$output")" $'30.0|True|6.5536e-05\n10.0|True|'
     same "$(cell coverage modelled 'Percentage (%)' <<<"$output")" 75.0
-    contains "$stderr" 'unusable shapes, so they have no FLOPs or bytes (1 op, 0.010 ms'
+    contains "$stderr" 'unusable shapes or arguments, so they have no FLOPs or bytes (1 op, 0.010 ms'
 }
 
 @test "a kernel that no op of the sheet owns becomes a synthetic op" {

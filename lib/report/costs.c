@@ -34,6 +34,12 @@ static tl_text spell_parameters(const tl_cost *cost, tl_arena *arena) {
     return copy;
 }
 
+/* By name alone, since after tl-model every op has a model by its tags. */
+static bool is_beyond_tracelens(tl_text name) {
+    return tl_op_may_have_model(name, TL_ABSENT, TL_OPS_ALL) &&
+           !tl_op_may_have_model(name, TL_ABSENT, TL_OPS_TRACELENS);
+}
+
 static tl_id price(tl_costs *costs, cost_key key) {
     tl_id id = tl_intern(&costs->keys, TL_BYTES_OF(key));
     if (id < costs->entries.count)
@@ -47,8 +53,7 @@ static tl_id price(tl_costs *costs, cost_key key) {
                          .first_kernel = tl_string(strings, key.first_kernel)};
     const tl_cost *cost = &priced->cost;
     priced->cost = tl_op_cost(&priced->op, costs->op_set, &costs->arena);
-    priced->is_core =
-        cost->has_model && tl_op_may_have_model(priced->op.name, priced->op.tags, TL_OPS_TRACELENS);
+    priced->is_core = cost->has_model && !is_beyond_tracelens(priced->op.name);
     if (cost->evaluated) {
         priced->parameters = spell_parameters(cost, &costs->arena);
         priced->has_roofline[0] =

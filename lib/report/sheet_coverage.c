@@ -9,7 +9,8 @@ enum { MOST_OPS = 25 };
 enum { NAME, REASON, COMPUTE_TIME };
 
 static const tl_warning_type unusable_shapes = {
-    "unusable-shapes", "ops have missing or unusable shapes, so they have no FLOPs or bytes", "op",
+    "unusable-shapes",
+    "ops have missing or unusable shapes or arguments, so they have no FLOPs or bytes", "op",
     "see the sheet coverage for each op's reason"};
 
 static const tl_column columns[] = {
@@ -108,7 +109,8 @@ static void warn_of_failures(tl_report *report) {
             return;
     tl_arena arena = {0};
     TL_EACH(instance, report->unified) {
-        if (!instance->priced || instance->priced->cost.evaluated)
+        if (!instance->priced || instance->priced->cost.evaluated ||
+            instance->priced->cost.unrecordable)
             continue;
         if (!failed.count++)
             failed.detail =

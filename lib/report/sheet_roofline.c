@@ -219,6 +219,18 @@ static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instanc
     }
 }
 
+/* A backward sheet has the columns of its family's forward ops, even of those that give no row. */
+static void add_forward_parameters(tl_instance_reader *reader, tl_span ops) {
+    const tl_trace *trace = reader->report->trace;
+    TL_EACH(op, ops) {
+        const tl_cost *cost = &tl_costs_glance(&reader->report->costs, *op)->cost;
+        if (cost->has_backward || first_link(trace, *op) == first_link(trace, *op + 1))
+            continue;
+        for (size_t i = 0; i < cost->parameter_count; i++)
+            tl_intern(&reader->parameter_names, cost->parameters[i].name);
+    }
+}
+
 static void add_sheet(tl_report *report, const char *name, tl_span ops, selection wanted) {
     tl_instances list = {0};
     if (wanted == BACKWARD_OPS)
@@ -226,6 +238,8 @@ static void add_sheet(tl_report *report, const char *name, tl_span ops, selectio
     add_own(report, ops, wanted, &list);
     tl_instance_reader reader;
     tl_instance_reader_open(&reader, report, &list);
+    if (wanted == BACKWARD_OPS && list.count)
+        add_forward_parameters(&reader, ops);
     TL_VECTOR(tl_column) columns = {0};
     for (size_t i = 0; i < TL_COUNT_OF(leading_columns); i++)
         TL_PUSH(columns, leading_columns[i]);
