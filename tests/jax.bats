@@ -129,7 +129,7 @@ decoder() {
 }
 
 @test "the analysis has hidden communication, computation by category, and the library GEMMs" {
-    two_gpus | tl-perf --layout jax_analysis 2>/dev/null >sheets
+    two_gpus | tl-perf --layout jax-analysis 2>/dev/null >sheets
     same "$(columns gpu_events_averages type 'time ms' <sheets | sed -n 6,7p)" $'total_time|0.02\noverlapped_comm|0.001'
     same "$(columns gpu_events_categorized_mean name count 'time ms per gpu' <sheets)" $'GEMM|4|0.006\nUncategorized Events|3|0.003'
     near "$(cell gpu_events_categorized_mean GEMM percent <sheets)" 66.6667
@@ -141,7 +141,7 @@ decoder() {
 @test "stages give the time of a decoder by token and layer" {
     decoder 5 >a.pb
     stages() {
-        tl-perf --layout jax_stages --token-start block_0/norm_attn "$@" a.pb 2>/dev/null
+        tl-perf --layout jax-stages --token-start block_0/norm_attn "$@" a.pb 2>/dev/null
     }
     stages --tokens 1:8 --layers 0:1 >sheets
     same "$(columns token_summary tokens layers 'ms per token' <sheets)" '2|4|0.016'

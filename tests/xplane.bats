@@ -278,17 +278,19 @@ END
     contains "$stderr" 'dropped 5 events'
 }
 
+@test "a profile cut anywhere is read or refused, with a message" {
+    xplane <"$ROOT/tests/xplane/seed.txt" >whole
+    tl-parse --strict whole >events
+    for ((size = 30; size < $(wc -c <whole); size += 97)); do
+        head -c "$size" whole >cut.pb
+        run --separate-stderr tl-parse cut.pb
+        ((status <= 1))
+        contains "${stderr?}" truncated
+    done
+}
+
 @test "JAX's trace JSON gives the same events, without the HLO" {
-    cat >host.trace.json <<'END'
-{"displayTimeUnit":"ns","metadata":{"highres-ticks":true},"traceEvents":[
-{"ph":"M","pid":1,"name":"process_name","args":{"name":"/device:GPU:0"}},
-{"ph":"M","pid":1,"tid":7,"name":"thread_name","args":{"name":"Stream #7(Compute)"}},
-{"ph":"M","pid":1,"tid":9,"name":"thread_name","args":{"name":"XLA Ops"}},
-{"ph":"X","pid":1,"tid":7,"ts":20.5,"dur":9.9999999999999995,"name":"k","args":{"correlation_id":"1","hlo_op":"add.1"}},
-{"ph":"X","pid":1,"tid":9,"ts":20.5,"dur":10,"name":"add.1"},
-{"ph":"M","pid":701,"name":"process_name","args":{"name":"/host:CPU"}},
-{"ph":"X","pid":701,"tid":1,"ts":5,"dur":2,"name":"k","args":{"correlation_id":"1"}},{}]}
-END
+    cp "$ROOT/tests/xplane/host.trace.json" .
     same "$(tl-tree host.trace.json | grep -v '^#' | cut -f1,7-9)" "$(tabs <<'END'
 gpurange|20.500|10.000|add.1
 op|5.000|2.000|add

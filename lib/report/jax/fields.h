@@ -42,8 +42,8 @@ enum {
 };
 
 /* An of_item and an of_group function, whose context is the table. */
-tl_cell tl_jax_cell(void *table, uint32_t kernel, int field);
-tl_cell tl_jax_group_cell(void *table, const uint32_t *kernels, size_t count, int field);
+tl_cell tl_jax_cell(void *context, uint32_t kernel, int field);
+tl_cell tl_jax_group_cell(void *context, const uint32_t *kernels, size_t count, int field);
 
 /* A parameter of the kernel's model, as TraceLens gives it; empty if there is none such. */
 tl_cell tl_jax_parameter(const tl_jax_sort *sort, const char *name);

@@ -192,4 +192,4 @@ static void write_sheets(tl_report *report, const void *settings) {
     tl_jax_kernels_free(&table);
 }
 
-const tl_layout tl_layout_jax_analysis = {"jax_analysis", .write = write_sheets};
+const tl_layout tl_layout_jax_analysis = {"jax-analysis", .write = write_sheets};

@@ -226,8 +226,8 @@ static void write_sheets(tl_report *report, const void *settings) {
 }
 
 const tl_layout tl_layout_jax_stages = {
-    "jax_stages",
-    "With --layout jax_stages",
+    "jax-stages",
+    "With --layout jax-stages",
     options,
     &(const stage_settings){.device = -1},
     sizeof(stage_settings),
