@@ -1,0 +1,189 @@
+#include "path/schedule.h"
+
+#include "base/sort.h"
+#include "json/quote.h"
+
+typedef struct {
+    const tl_schedule *schedule;
+    tl_moment moment;
+} ordering;
+
+static tl_text tag_or(const tl_trace *trace, uint32_t node, const char *tag, tl_text fallback,
+                      tl_buffer *scratch) {
+    tl_text value = tl_tag_find(tl_node_tags(trace, node), tag);
+    return value.data ? tl_json_unquote(value, scratch) : fallback;
+}
+
+static void put_stream_key(tl_buffer *key, uint32_t device, tl_text name) {
+    tl_put(key, TL_BYTES_OF(device));
+    tl_put(key, name);
+}
+
+static uint32_t number_stream(tl_schedule *schedule, uint32_t event, tl_buffer *key,
+                              tl_buffer *scratch) {
+    const tl_trace *trace = schedule->trace;
+    const tl_thread *thread = tl_node_thread(trace, event);
+    uint32_t device =
+        tl_intern(&schedule->devices, tag_or(trace, event, "device", thread->pid, scratch));
+    key->size = 0;
+    put_stream_key(key, device, tag_or(trace, event, "stream", thread->tid, scratch));
+    tl_id stream = tl_intern(&schedule->stream_keys, tl_buffer_text(key));
+    if (stream == schedule->streams.count) {
+        tl_text name = tl_text_after(tl_string(&schedule->stream_keys, stream), sizeof device);
+        TL_PUSH(schedule->streams, (tl_stream){name, device});
+    }
+    return stream;
+}
+
+static bool is_call(const tl_trace *trace, uint32_t node) {
+    return node != TL_NONE && tl_node_at(trace, node)->kind == TL_KIND_API &&
+           !(tl_node_at(trace, node)->flags & TL_NODE_UNTIMED);
+}
+
+/* A pseudo op or a grafted capture may stand between an event and its call. */
+static uint32_t find_call(tl_schedule *schedule, const tl_node *event) {
+    const tl_trace *trace = schedule->trace;
+    if (event->parent == TL_NONE)
+        return TL_NONE;
+    bool is_child = is_call(trace, event->parent);
+    if (is_child && tl_node_at(trace, event->parent)->link == event->link)
+        return event->parent;
+    uint32_t call = tl_call_with(schedule, event->link);
+    return call == TL_NONE && is_child ? event->parent : call;
+}
+
+void tl_schedule_open(tl_schedule *schedule, const tl_trace *trace) {
+    *schedule = (tl_schedule){trace, .stream_of = TL_NEW(uint32_t, trace->gpu.count),
+                              .call_of = TL_NEW(uint32_t, trace->gpu.count)};
+    tl_map known = {0};
+    tl_buffer key = {0};
+    tl_buffer scratch = {0};
+    for (size_t place = 0; place < trace->gpu.count; place++) {
+        const tl_node *event = tl_node_at(trace, trace->gpu.items[place]);
+        uint32_t stream = tl_map_get(&known, tl_pair(event->thread, event->tags));
+        if (stream == TL_NONE) {
+            stream = number_stream(schedule, trace->gpu.items[place], &key, &scratch);
+            tl_map_set(&known, tl_pair(event->thread, event->tags), stream);
+        }
+        schedule->stream_of[place] = stream;
+        schedule->call_of[place] = find_call(schedule, event);
+    }
+    tl_map_free(&known);
+    tl_buffer_free(&key);
+    tl_buffer_free(&scratch);
+}
+
+void tl_schedule_close(tl_schedule *schedule) {
+    tl_strings_free(&schedule->devices);
+    tl_strings_free(&schedule->stream_keys);
+    TL_RELEASE(schedule->streams);
+    free(schedule->stream_of);
+    free(schedule->call_of);
+    tl_map_free(&schedule->call_of_correlation);
+    for (int split = 0; split < TL_SPLIT_COUNT; split++)
+        for (int moment = 0; moment < TL_MOMENT_COUNT; moment++)
+            tl_groups_free(&schedule->lists[split][moment]);
+}
+
+uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation) {
+    const tl_trace *trace = schedule->trace;
+    for (uint32_t node = 0; !schedule->has_correlations && node < trace->nodes.count; node++)
+        if (is_call(trace, node) && tl_node_at(trace, node)->link != TL_MISSING)
+            tl_map_set(&schedule->call_of_correlation, (uint64_t)tl_node_at(trace, node)->link,
+                       node);
+    schedule->has_correlations = true;
+    return tl_map_get(&schedule->call_of_correlation, (uint64_t)correlation);
+}
+
+uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const char *tag) {
+    const tl_trace *trace = schedule->trace;
+    tl_buffer key = {0};
+    tl_buffer scratch = {0};
+    tl_text device = tag_or(trace, record, "device", tl_node_thread(trace, record)->pid, &scratch);
+    uint32_t number = tl_strings_find(&schedule->devices, device);
+    put_stream_key(&key, number, tag_or(trace, record, tag, TL_ABSENT, &scratch));
+    uint32_t stream = tl_strings_find(&schedule->stream_keys, tl_buffer_text(&key));
+    tl_buffer_free(&key);
+    tl_buffer_free(&scratch);
+    return stream;
+}
+
+static int64_t time_of(const tl_schedule *schedule, uint32_t event, tl_moment moment) {
+    if (moment == TL_AT_END)
+        return tl_node_interval(schedule->trace, event).end_ns;
+    uint32_t node = moment == TL_AT_CALL ? tl_call_of(schedule, event) : event;
+    return node == TL_NONE ? TL_MISSING : tl_node_at(schedule->trace, node)->start_ns;
+}
+
+static int by_moment(const void *context, uint32_t a, uint32_t b) {
+    const ordering *order = context;
+    int64_t left_ns = time_of(order->schedule, a, order->moment);
+    int64_t right_ns = time_of(order->schedule, b, order->moment);
+    return left_ns != right_ns ? TL_COMPARE(left_ns, right_ns)
+                               : tl_by_uid(order->schedule->trace, a, b);
+}
+
+static tl_groups make_lists(const tl_schedule *schedule, tl_split split, tl_moment moment) {
+    const tl_indices *events = &schedule->trace->gpu;
+    uint32_t *numbers = TL_NEW(uint32_t, events->count);
+    for (size_t place = 0; place < events->count && split != TL_AS_ONE; place++)
+        numbers[place] =
+            (split == TL_BY_STREAM ? tl_stream_of : tl_device_of)(schedule, events->items[place]);
+    size_t counts[TL_SPLIT_COUNT] = {schedule->streams.count, tl_strings_count(&schedule->devices),
+                                     1};
+    tl_groups lists = tl_group_by_number(numbers, counts[split], events->items, events->count);
+    for (size_t i = 0; i < lists.count; i++)
+        tl_sort(lists.items + lists.starts[i], lists.starts[i + 1] - lists.starts[i], by_moment,
+                &(ordering){schedule, moment});
+    free(numbers);
+    return lists;
+}
+
+tl_span tl_schedule_list(tl_schedule *schedule, tl_split split, uint32_t number, tl_moment moment) {
+    tl_groups *lists = &schedule->lists[split][moment];
+    if (!lists->starts)
+        *lists = make_lists(schedule, split, moment);
+    return (tl_span){lists->items + lists->starts[number],
+                     lists->starts[number + 1] - lists->starts[number]};
+}
+
+size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment moment,
+                      int64_t time_ns) {
+    size_t count = 0;
+    for (size_t high = list.count; count < high;) {
+        size_t middle = count + (high - count) / 2;
+        if (time_of(schedule, list.items[middle], moment) <= time_ns)
+            count = middle + 1;
+        else
+            high = middle;
+    }
+    return count;
+}
+
+static tl_cell device_cell(const tl_schedule *schedule, uint32_t device) {
+    return tl_cell_parse(tl_string(&schedule->devices, device));
+}
+
+void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,
+                       uint32_t stream) {
+    tl_sheet_add_row(sheet);
+    tl_sheet_put(sheet, "device", device_cell(schedule, device));
+    tl_sheet_put(sheet, "stream",
+                 stream == TL_NONE ? tl_string_cell("all")
+                                   : tl_cell_parse(schedule->streams.items[stream].name));
+}
+
+static int by_name(const void *context, uint32_t a, uint32_t b) {
+    const tl_schedule *schedule = context;
+    const tl_stream *left = &schedule->streams.items[a];
+    const tl_stream *right = &schedule->streams.items[b];
+    int order =
+        tl_cell_compare(device_cell(schedule, left->device), device_cell(schedule, right->device));
+    return order ? order : tl_cell_compare(tl_cell_parse(left->name), tl_cell_parse(right->name));
+}
+
+uint32_t *tl_streams_in_order(const tl_schedule *schedule) {
+    uint32_t *order = tl_identity(schedule->streams.count);
+    tl_sort(order, schedule->streams.count, by_name, schedule);
+    return order;
+}

@@ -1,0 +1,72 @@
+/* The GPU events of a trace as their queues saw them: by stream and by device, each with the call
+ * that asked for it. A schedule borrows its trace and owns the rest. */
+#ifndef TL_PATH_SCHEDULE_H
+#define TL_PATH_SCHEDULE_H
+
+#include "base/map.h"
+#include "stream/summary.h"
+#include "tree/trace.h"
+
+/* Starting queued work takes less than this; a longer gap has another cause. */
+enum { TL_START_COST_NS = 30000 };
+
+typedef struct {
+    tl_text name;
+    uint32_t device;
+} tl_stream;
+
+/* Ways to split the GPU events. */
+typedef enum { TL_BY_STREAM, TL_BY_DEVICE, TL_AS_ONE, TL_SPLIT_COUNT } tl_split;
+
+/* The moment of an event that a list is ordered by. */
+typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
+
+typedef struct {
+    const tl_trace *trace;
+    tl_strings devices;
+    TL_VECTOR(tl_stream) streams;
+    /* Private. The arrays are by an event's place in the trace's `gpu`. */
+    tl_strings stream_keys;
+    uint32_t *stream_of, *call_of;
+    tl_map call_of_correlation;
+    bool has_correlations;
+    tl_groups lists[TL_SPLIT_COUNT][TL_MOMENT_COUNT];
+} tl_schedule;
+
+void tl_schedule_open(tl_schedule *schedule, const tl_trace *trace);
+void tl_schedule_close(tl_schedule *schedule);
+
+static inline uint32_t tl_stream_of(const tl_schedule *schedule, uint32_t event) {
+    return schedule->stream_of[tl_node_at(schedule->trace, event)->first_gpu];
+}
+
+static inline uint32_t tl_device_of(const tl_schedule *schedule, uint32_t event) {
+    return schedule->streams.items[tl_stream_of(schedule, event)].device;
+}
+
+/* The runtime call of a GPU event; TL_NONE if it has none. */
+static inline uint32_t tl_call_of(const tl_schedule *schedule, uint32_t event) {
+    return schedule->call_of[tl_node_at(schedule->trace, event)->first_gpu];
+}
+
+/* The runtime call of a correlation id; TL_NONE if the table has none. */
+uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation);
+
+/* The stream that this tag of a sync record names; TL_NONE if nothing ran on it. */
+uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const char *tag);
+
+/* The events of one stream, of one device, or all (number 0), by that moment and then by uid.
+ * By call, the events that have none come first. */
+tl_span tl_schedule_list(tl_schedule *schedule, tl_split split, uint32_t number, tl_moment moment);
+
+/* How many events of such a list have their moment at or before `time_ns`. */
+size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment moment, int64_t time_ns);
+
+/* Adds a row that starts with the cells `device` and `stream`. TL_NONE for `stream` reads "all". */
+void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,
+                       uint32_t stream);
+
+/* The streams by device and number; release with free(). */
+uint32_t *tl_streams_in_order(const tl_schedule *schedule);
+
+#endif

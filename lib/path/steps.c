@@ -1,0 +1,162 @@
+/* The profiler's steps: where the time of each went, and which are slow. */
+#include "base/sort.h"
+#include "base/statistics.h"
+#include "path/waits.h"
+#include "tree/names.h"
+
+static const double slow_ratio = 1.05;
+
+const char *const tl_step_part_names[TL_STEP_PARTS] = {"computation", "exposed communication",
+                                                       "exposed copies", "idle time"};
+
+static const char *const part_titles[TL_STEP_PARTS] = {"computation_us", "exposed_comm_us",
+                                                       "exposed_memcpy_us", "idle_us"};
+
+/* TL_STEP_PARTS gives the step's whole time. */
+static int64_t part_ns(const tl_step *step, tl_step_part part) {
+    const int64_t times_ns[] = {step->gpu.compute_ns, step->gpu.exposed_comm_ns,
+                                step->gpu.exposed_memcpy_ns, step->gpu.idle_ns, step->time_ns};
+    return times_ns[part];
+}
+
+static tl_steps list_steps(const tl_trace *trace) {
+    tl_indices nodes = {0};
+    for (uint32_t node = 0; node < trace->nodes.count; node++)
+        if (tl_is_step(trace, node))
+            TL_PUSH(nodes, node);
+    tl_sort(nodes.items, nodes.count, tl_by_start, trace);
+    tl_steps steps = {0};
+    TL_EACH(node, nodes)
+        TL_PUSH(steps, (tl_step){*node, tl_profiler_step(tl_node_name(trace, *node)),
+                                 .host_ns = tl_node_at(trace, *node)->dur_ns});
+    TL_RELEASE(nodes);
+    return steps;
+}
+
+/* The step that a call starts in; the count of steps if there is none. */
+static uint32_t step_of(const tl_trace *trace, const tl_steps *steps, uint32_t call) {
+    int64_t start_ns = call == TL_NONE ? TL_MISSING : tl_node_at(trace, call)->start_ns;
+    const tl_step *step = steps->items;
+    for (size_t left = steps->count; left > 1; left -= left / 2)
+        if (tl_node_at(trace, step[left / 2].node)->start_ns <= start_ns)
+            step += left / 2;
+    tl_interval span = tl_node_interval(trace, step->node);
+    bool inside = span.start_ns <= start_ns && start_ns < span.end_ns;
+    return (uint32_t)(inside ? (size_t)(step - steps->items) : steps->count);
+}
+
+static void measure_gpu(const tl_waits *waits, tl_steps *steps) {
+    const tl_trace *trace = waits->trace;
+    uint32_t *numbers = TL_NEW(uint32_t, trace->gpu.count);
+    for (size_t i = 0; i < trace->gpu.count; i++)
+        numbers[i] = step_of(trace, steps, tl_call_of(&waits->schedule, trace->gpu.items[i]));
+    tl_groups owned =
+        tl_group_by_number(numbers, steps->count + 1, trace->gpu.items, trace->gpu.count);
+    for (size_t i = 0; i < steps->count; i++) {
+        tl_step *step = &steps->items[i];
+        tl_span events = {owned.items + owned.starts[i], owned.starts[i + 1] - owned.starts[i]};
+        step->event_count = (int64_t)events.count;
+        step->gpu = tl_gpu_times_of(trace, events, 0);
+        step->time_ns = TL_MAX(step->host_ns, step->gpu.total_ns);
+    }
+    tl_groups_free(&owned);
+    free(numbers);
+}
+
+/* Threads that block at once lose that time only once. */
+static void measure_blocks(const tl_waits *waits, tl_steps *steps) {
+    const tl_trace *trace = waits->trace;
+    tl_intervals *blocked = TL_NEW(tl_intervals, steps->count);
+    TL_EACH(block, waits->blocks) {
+        uint32_t step = step_of(trace, steps, block->call);
+        if (step == steps->count)
+            continue;
+        tl_interval held = tl_node_interval(trace, block->call);
+        held.end_ns = TL_MIN(held.end_ns, tl_node_interval(trace, steps->items[step].node).end_ns);
+        TL_PUSH(blocked[step], held);
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        steps->items[i].blocked_ns = tl_intervals_merge(&blocked[i]);
+        TL_RELEASE(blocked[i]);
+    }
+    free(blocked);
+}
+
+static void mark_slow(tl_steps *steps) {
+    double medians_ns[TL_STEP_PARTS + 1];
+    double *values = TL_NEW(double, steps->count);
+    for (tl_step_part part = 0; part <= TL_STEP_PARTS; part++) {
+        for (size_t i = 0; i < steps->count; i++)
+            values[i] = (double)part_ns(&steps->items[i], part);
+        medians_ns[part] = tl_median(values, steps->count);
+    }
+    free(values);
+    steps->median_ns = llround(medians_ns[TL_STEP_PARTS]);
+    TL_EACH(step, *steps) {
+        step->slow = steps->count >= TL_FEWEST_COMPARED_STEPS &&
+                     (double)step->time_ns > slow_ratio * medians_ns[TL_STEP_PARTS];
+        if (!step->slow)
+            continue;
+        step->excess_ns = step->time_ns - steps->median_ns;
+        step->part_excess_ns = TL_MISSING;
+        for (tl_step_part part = 0; part < TL_STEP_PARTS; part++) {
+            int64_t excess_ns = part_ns(step, part) - llround(medians_ns[part]);
+            step->part = excess_ns > step->part_excess_ns ? part : step->part;
+            step->part_excess_ns = TL_MAX(step->part_excess_ns, excess_ns);
+        }
+        /* A host that stalls before the step's first launch leaves no trace in its GPU times. */
+        if (step->part_excess_ns <= 0) {
+            step->part = TL_IN_IDLE;
+            step->part_excess_ns = step->excess_ns;
+        }
+    }
+}
+
+tl_steps tl_steps_of(tl_waits *waits) {
+    tl_steps steps = list_steps(waits->trace);
+    if (steps.count) {
+        measure_gpu(waits, &steps);
+        measure_blocks(waits, &steps);
+        mark_slow(&steps);
+    }
+    return steps;
+}
+
+const tl_step *tl_slowest_step(const tl_steps *steps) {
+    const tl_step *slowest = NULL;
+    TL_EACH(step, *steps)
+        if (step->slow && (!slowest || step->excess_ns > slowest->excess_ns))
+            slowest = step;
+    return slowest;
+}
+
+int64_t tl_host_floor_ns(const tl_steps *steps) {
+    int64_t floor_ns = 0;
+    TL_EACH(step, *steps)
+        floor_ns = tl_add(floor_ns, step->host_ns - step->blocked_ns);
+    return floor_ns;
+}
+
+tl_sheet *tl_steps_sheet(const tl_steps *steps) {
+    tl_sheet *sheet = tl_sheet_new(TL_TEXT("steps"));
+    TL_EACH(step, *steps) {
+        tl_sheet_add_row(sheet);
+        tl_sheet_put(sheet, "step", tl_integer_cell(step->number));
+        tl_sheet_put(sheet, "host_us", tl_time_cell(step->host_ns));
+        tl_sheet_put(sheet, "time_us", tl_time_cell(step->time_ns));
+        for (tl_step_part part = 0; part < TL_STEP_PARTS; part++)
+            tl_sheet_put(sheet, part_titles[part], tl_time_cell(part_ns(step, part)));
+        tl_sheet_put(sheet, "slow", tl_flag_cell(step->slow));
+        tl_sheet_put(sheet, "slow_part",
+                     tl_string_cell(step->slow ? tl_step_part_names[step->part] : NULL));
+        tl_sheet_put(sheet, "excess_us", step->slow ? tl_time_cell(step->excess_ns) : TL_EMPTY);
+        tl_sheet_put(sheet, "events", tl_integer_cell(step->event_count));
+        tl_sheet_put(sheet, "busy_us", tl_time_cell(step->gpu.busy_ns));
+        tl_sheet_put(sheet, "total_us", tl_time_cell(step->gpu.total_ns));
+        tl_sheet_put(sheet, "total_comm_us", tl_time_cell(step->gpu.comm_ns));
+        tl_sheet_put(sheet, "total_memcpy_us", tl_time_cell(step->gpu.memcpy_ns));
+        tl_sheet_put(sheet, "blocked_us", tl_time_cell(step->blocked_ns));
+        tl_sheet_put(sheet, "host_floor_us", tl_time_cell(step->host_ns - step->blocked_ns));
+    }
+    return sheet;
+}

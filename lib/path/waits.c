@@ -1,0 +1,13 @@
+#include "path/waits.h"
+
+void tl_waits_open(tl_waits *waits, const tl_trace *trace) {
+    *waits = (tl_waits){trace, .sites = {trace}};
+    tl_schedule_open(&waits->schedule, trace);
+    tl_find_blocks(waits);
+}
+
+void tl_waits_close(tl_waits *waits) {
+    tl_schedule_close(&waits->schedule);
+    tl_sites_free(&waits->sites);
+    TL_RELEASE(waits->blocks);
+}

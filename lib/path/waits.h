@@ -1,0 +1,96 @@
+/* Why the GPU waits: the analyses of one trace, and what they share. The trace must have been read
+ * with its marks, and with `waits` or `idle`. The caller frees each sheet. */
+#ifndef TL_PATH_WAITS_H
+#define TL_PATH_WAITS_H
+
+#include "path/schedule.h"
+#include "path/sites.h"
+#include "tree/timeline.h"
+
+/* A runtime call that holds the host until the GPU has caught up. */
+typedef struct {
+    uint32_t call;
+    uint32_t awaited; /* the last GPU event that ended meanwhile, or TL_NONE */
+} tl_block;
+
+typedef TL_VECTOR(tl_block) tl_blocks;
+
+typedef struct {
+    const tl_trace *trace;
+    tl_schedule schedule;
+    tl_sites sites;
+    tl_blocks blocks; /* in tree order */
+} tl_waits;
+
+void tl_waits_open(tl_waits *waits, const tl_trace *trace);
+void tl_waits_close(tl_waits *waits);
+
+/* The cell of a sheet under this title; empty if there is no such row or column. */
+static inline tl_cell tl_entry(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
+}
+
+static inline tl_cell tl_percent_cell(int64_t part, int64_t whole) {
+    return tl_number_cell(100 * tl_ratio((double)part, (double)whole));
+}
+
+/* idle.c */
+typedef enum { TL_HOST_WAIT, TL_KERNEL_WAIT, TL_OTHER_WAIT, TL_WAIT_CLASSES } tl_wait_class;
+
+typedef struct {
+    int64_t time_ns[TL_WAIT_CLASSES], gaps[TL_WAIT_CLASSES];
+    int64_t idle_ns, span_ns;
+    tl_wait_class largest;
+} tl_idle;
+
+/* The gaps of the device that idles longest. */
+tl_idle tl_idlest_device(tl_waits *waits);
+tl_sheet *tl_idle_sheet(tl_waits *waits);
+tl_sheet *tl_idle_sites_sheet(tl_waits *waits);
+
+/* launches.c */
+tl_sheet *tl_launches_sheet(tl_waits *waits);
+
+/* syncs.c */
+void tl_find_blocks(tl_waits *waits);
+tl_sheet *tl_syncs_sheet(tl_waits *waits);
+
+/* copies.c. A direction is "H2D", "D2H", "D2D" or "other". */
+tl_sheet *tl_copies_sheet(tl_waits *waits);
+
+/* steps.c */
+typedef enum { TL_IN_COMPUTE, TL_IN_COMM, TL_IN_MEMCPY, TL_IN_IDLE, TL_STEP_PARTS } tl_step_part;
+
+extern const char *const tl_step_part_names[TL_STEP_PARTS];
+
+/* With fewer steps, none is slow. */
+enum { TL_FEWEST_COMPARED_STEPS = 3 };
+
+typedef struct {
+    uint32_t node;
+    int64_t number, event_count;
+    int64_t host_ns, blocked_ns, time_ns;
+    tl_gpu_times gpu;
+    bool slow;
+    /* Of a slow step: its time over the median, and the part furthest over its own. */
+    int64_t excess_ns, part_excess_ns;
+    tl_step_part part;
+} tl_step;
+
+/* By start. The holder releases it. */
+typedef struct {
+    tl_step *items;
+    size_t count, capacity;
+    int64_t median_ns;
+} tl_steps;
+
+tl_steps tl_steps_of(tl_waits *waits);
+
+/* The slow step with the greatest excess; or NULL. */
+const tl_step *tl_slowest_step(const tl_steps *steps);
+
+/* The host's own time in the steps, below which no faster GPU work brings them. */
+int64_t tl_host_floor_ns(const tl_steps *steps);
+tl_sheet *tl_steps_sheet(const tl_steps *steps);
+
+#endif

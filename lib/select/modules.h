@@ -1,0 +1,33 @@
+/* The module view: the calls of nn.Module objects, each under the nearest one above it, with their
+ * GPU time. The trace must have been read with `frames` and `idle`. */
+#ifndef TL_SELECT_MODULES_H
+#define TL_SELECT_MODULES_H
+
+#include "stream/sheet.h"
+#include "tree/trace.h"
+
+/* Times are the lengths of unions. */
+typedef struct {
+    uint32_t node;
+    uint32_t parent; /* an earlier module, or TL_NONE */
+    uint32_t depth;
+    bool has_children;
+    int64_t gpu_ns;
+    int64_t own_ns;      /* under no child module; TL_MISSING if no event is */
+    int64_t backward_ns; /* of the backward ops whose forward op lies below it */
+} tl_module;
+
+/* In tree order. The holder releases it. */
+typedef TL_VECTOR(tl_module) tl_modules;
+
+tl_modules tl_modules_of(const tl_trace *trace);
+
+/* "Linear_3", and "Linear", of the frame "nn.Module: Linear_3". */
+tl_text tl_module_instance(tl_text frame);
+tl_text tl_module_class(tl_text frame);
+
+/* The sheets "modules" and "module_classes" of the listed modules. The caller frees them. */
+tl_sheet *tl_modules_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);
+tl_sheet *tl_module_classes_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);
+
+#endif
