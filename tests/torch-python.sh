@@ -1,0 +1,27 @@
+#!/bin/sh
+# torch-python.sh DIR: prints an interpreter that has PyTorch, installing one in DIR if need be.
+set -eu
+
+has_torch() {
+    "$1" -c 'import torch' 2>/dev/null
+}
+
+if [ -n "${TL_TEST_PYTHON-}" ]; then
+    has_torch "$TL_TEST_PYTHON" && echo "$TL_TEST_PYTHON" && exit
+    echo "TL_TEST_PYTHON is $TL_TEST_PYTHON, which cannot import torch; name another, or unset it." >&2
+    exit 1
+fi
+
+for python in "$1/bin/python" python3 python; do
+    has_torch "$python" && command -v "$python" && exit
+done
+
+if ! command -v micromamba >/dev/null; then
+    echo "These tests need PyTorch. Install it (pip install torch) and name that interpreter in" >&2
+    echo "TL_TEST_PYTHON, or install micromamba, which then fetches conda-forge's pytorch-cpu." >&2
+    exit 1
+fi
+
+echo "Installing PyTorch for the CPU in $1" >&2
+micromamba create --quiet --yes --prefix "$1" --channel conda-forge pytorch-cpu >&2
+echo "$1/bin/python"
