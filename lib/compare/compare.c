@@ -3,6 +3,7 @@
 #include "compare/gate.h"
 #include "compare/tabulate.h"
 #include "diff/answer.h"
+#include "model/cost.h"
 
 #define SUMMARY "summary"
 #define ALL "all"
@@ -104,12 +105,12 @@ static const tl_recipe *compare_group(job *work, const tl_recipe *recipe, bool w
                                       size_t *comparable, tl_error *error) {
     const tl_recipe *first = recipe;
     bool named = is_named(work, first->group);
-    const tl_saved_report *blamed = work->reports.items;
+    const tl_saved_report *blamed = work->reports.items; /* NULL once a sheet is compared */
     for (; recipe->group && strcmp(recipe->group, first->group) == 0; recipe++) {
         const tl_saved_report *lacking = find_lacking(work, recipe);
         if (lacking == work->reports.items)
             continue;
-        blamed = lacking;
+        blamed = blamed ? lacking : NULL;
         *comparable += !lacking;
         if (!lacking || (named && recipe->rules->style == TL_JOIN_SPLIT)) {
             if (wanted || named)
@@ -186,12 +187,16 @@ static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
 bool tl_compare(const tl_compare_settings *settings, tl_error *error) {
     job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, settings->files.count)};
     work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
+    const char *const perf_options[] = {
+        "--enable-kernel-summary", settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : NULL,
+        NULL};
+    tl_needs needs = {.partial = settings->filter.partial, .perf_options = perf_options};
     tl_gate_rules rules = {0};
     bool needs_figures =
         settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);
     if (check_groups(settings->groups, error) && tl_gate_parse(settings->rules, &rules, error) &&
         tl_saved_reports_read(&work.reports, settings->files, settings->names, settings->steps,
-                              settings->filter.partial, error) &&
+                              &needs, error) &&
         (!needs_figures || read_figures(&work, error))) {
         if (rules.count)
             run_gate(&work, &rules, error);

@@ -10,6 +10,7 @@ typedef struct {
     tl_words files, names, steps;
     tl_words groups; /* none for the usual ones */
     tl_words rules;
+    int op_set;  /* a tl_op_set, for the reports that are made of traces */
     int64_t top; /* rows of diff_ops; negative for the usual number */
 } tl_compare_settings;
 

@@ -47,6 +47,17 @@ static const tl_join_rules perfetto_kernels = {
     .dropped = LIST("Time", "Total Time", "Avg", "Med", "Min", "Max", "StdDev"),
 };
 
+static const char *const per_gpu[] = {"time ms per gpu", "count", NULL};
+static const tl_join_rules jax_categories = {TL_JOIN_BY_TIME, by_name, per_gpu};
+static const tl_join_rules jax_fusions = {TL_JOIN_BY_TIME, LIST("short_name_grouped"), per_gpu};
+
+static const tl_join_rules jax_stages = {
+    TL_JOIN_BY_TIME,
+    by_name,
+    LIST("ms per token", "us per layer", "Count"),
+    .dropped_from_variants = running_share,
+};
+
 static const tl_join_rules launchers = {
     TL_JOIN_SPLIT,
     by_arguments,
@@ -73,11 +84,19 @@ static const tl_join_rules roofline = {
 
 const tl_recipe tl_recipes[] = {
     {"gpu_timeline", "gpu_timeline", &timeline},
+    {"gpu_timeline", "gpu_events_averages", &timeline},
     {"ops_summary", "ops_summary", &op_names},
     {"ops_summary", "kernel_launchers_summary", &op_names},
+    {"ops_summary", "xla_summary", &op_names},
+    {"ops_summary", "gpu_events_categorized_mean", &jax_categories},
+    {"ops_summary", "xla_grouped", &jax_fusions},
+    {"ops_summary", "token_summary", &jax_stages},
+    {"ops_summary", "stage_summary", &jax_stages},
     {"kernel_summary", "kernel_summary", &pytorch_kernels},
     {"kernel_summary", "kernel_summary", &rocprof_kernels},
     {"kernel_summary", "kernel_summary", &perfetto_kernels},
+    {"kernel_summary", "token_kernel_summary", &jax_stages},
+    {"kernel_summary", "path_summary", &jax_stages},
     {"ops_all", "ops_all", &launchers},
     {"ops_all", "ops_unique_args", &launchers},
     {"ops_all", "unified_perf_summary", &modelled_ops},
