@@ -128,9 +128,11 @@ void tl_say_change(tl_sheet *answer, const tl_change *change) {
 
 void tl_put_origin(tl_buffer *buffer, const tl_facts *facts, const char *label) {
     tl_arena arena = {0};
-    tl_put_fact(buffer, TL_FACT_META, 0);
-    tl_put_tag_text(buffer, "file", tl_facts_file(facts, &arena));
-    tl_put_char(buffer, '\n');
+    if (tl_facts_meta(facts, "file").data) {
+        tl_put_fact(buffer, TL_FACT_META, 0);
+        tl_put_tag(buffer, "file", tl_facts_meta(facts, "file"));
+        tl_put_char(buffer, '\n');
+    }
     TL_EACH(fact, *facts) {
         if (fact->kind != TL_FACT_WARNING)
             continue;

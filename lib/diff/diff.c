@@ -18,6 +18,7 @@ typedef struct {
     bool wanted[SHEET_COUNT];
     bool brief; /* for a terminal: only what fits on a screen */
     tl_trace traces[TL_SIDES];
+    const char *labels[TL_SIDES];
     tl_comparison *comparison;
     tl_sheet *sheets[SHEET_COUNT]; /* those that are wanted, and those that they need */
     tl_arena arena;
@@ -48,11 +49,19 @@ static bool choose_sheets(job *work, tl_error *error) {
     return true;
 }
 
-static bool check_frames(job *work, const tl_trace *trace, tl_error *error) {
-    if (!work->settings->frames || !tl_facts_left_out(&trace->facts, "frames"))
-        return true;
-    tl_text file = tl_facts_file(&trace->facts, &work->arena);
-    return tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
+static bool read_trace(job *work, size_t side, tl_reader *reader, tl_error *error) {
+    tl_trace *trace = &work->traces[side];
+    tl_trace_content content = {.frames = work->settings->frames, .idle = true};
+    if (!tl_trace_read(trace, reader, &content, error))
+        return false;
+    tl_text file = tl_facts_meta(&trace->facts, "file").data
+                       ? tl_facts_file(&trace->facts, &work->arena)
+                       : tl_text_of(tl_reader_name(reader));
+    work->labels[side] = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side],
+                                         TL_SPELL(tl_base_name(file)))
+                             .data;
+    return !content.frames || !tl_facts_left_out(&trace->facts, "frames") ||
+           tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
                    TL_SPELL(file));
 }
 
@@ -61,11 +70,9 @@ static bool read_traces(job *work, tl_words files, tl_error *error) {
     const char *const parse_options[] = {settings->frames ? "--frames" : NULL, NULL};
     const char *const tree_options[] = {settings->pseudo_ops ? "--pseudo-ops" : NULL, NULL};
     tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, parse_options, tree_options};
-    tl_trace_content content = {.frames = settings->frames, .idle = true};
     tl_reader *reader = tl_reader_open(files, &needs);
     size_t count = 0;
-    while (count < TL_SIDES && tl_trace_read(&work->traces[count], reader, &content, error) &&
-           check_frames(work, &work->traces[count], error))
+    while (count < TL_SIDES && read_trace(work, count, reader, error))
         count++;
     tl_line line;
     if (count < TL_SIDES)
@@ -82,9 +89,7 @@ static bool read_traces(job *work, tl_words files, tl_error *error) {
 static void describe_change(job *work) {
     tl_spending spendings[TL_SIDES] = {0};
     for (size_t side = 0; side < TL_SIDES; side++) {
-        tl_text file = tl_base_name(tl_facts_file(&work->traces[side].facts, &work->arena));
-        spendings[side].label =
-            tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side], TL_SPELL(file)).data;
+        spendings[side].label = work->labels[side];
         tl_spending_of_trace(&spendings[side], &work->traces[side]);
     }
     tl_change change = tl_change_between(&spendings[0], &spendings[1]);

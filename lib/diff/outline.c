@@ -1,6 +1,7 @@
 #include "diff/outline.h"
 
 #include "base/sort.h"
+#include "tree/lineage.h"
 
 const char *const tl_side_names[TL_SIDES] = {"trace1", "trace2"};
 
@@ -134,18 +135,14 @@ static uint32_t root_below(const tl_outline *outline, uint32_t node) {
     }
 }
 
-/* Also fills `ops`. Trees are listed in the order of their earliest outermost ops. */
+/* Trees are listed in the order of their earliest outermost ops. */
 static void find_roots(tl_outline *outline) {
     const tl_trace *trace = outline->trace;
     tl_indices earliest_ops = {0};
-    outline->ops = TL_NEW(uint32_t, trace->nodes.count);
     TL_EACH_ROOT(top, trace) {
         uint32_t earliest = TL_NONE;
         for (uint32_t node = top; node < tl_node_at(trace, top)->end; node++) {
             const tl_node *at = tl_node_at(trace, node);
-            outline->ops[node] = node == top                  ? TL_NONE
-                                 : is_op(outline, at->parent) ? at->parent
-                                                              : outline->ops[at->parent];
             if (is_op(outline, node) && outline->ops[node] == TL_NONE &&
                 !(at->flags & TL_NODE_BLEEDS) &&
                 (earliest == TL_NONE || tl_by_start(trace, node, earliest) < 0))
@@ -165,6 +162,7 @@ static void find_roots(tl_outline *outline) {
 
 void tl_outline_build(tl_outline *outline, const tl_trace *trace, tl_strings *keys) {
     *outline = (tl_outline){.trace = trace};
+    outline->ops = tl_nearest_ops(trace);
     make_keys(outline, keys);
     list_kids(outline);
     find_sinks(outline);

@@ -1,6 +1,7 @@
 #include "diff/points.h"
 
 #include "diff/answer.h"
+#include "tree/lineage.h"
 
 enum { OP, FIRST_NAME, SECOND_NAME, FIRST_TIME, SECOND_TIME, DELTA };
 
@@ -17,7 +18,7 @@ static const tl_column columns[] = {
 
 typedef struct {
     const tl_merged_tree *tree;
-    int64_t *time_before_ns[TL_SIDES]; /* the summed durations of the first so many GPU events */
+    int64_t *busy_ns[TL_SIDES]; /* by node */
 } point_reader;
 
 static bool is_point(const tl_merged_tree *tree, const tl_match *match) {
@@ -26,12 +27,7 @@ static bool is_point(const tl_merged_tree *tree, const tl_match *match) {
 }
 
 static int64_t time_below_ns(const point_reader *reader, const tl_match *match, size_t side) {
-    const tl_trace *trace = reader->tree->outlines[side].trace;
-    uint32_t node = match->nodes[side];
-    if (node == TL_NONE)
-        return 0;
-    const int64_t *before_ns = reader->time_before_ns[side] + tl_node_at(trace, node)->first_gpu;
-    return before_ns[tl_node_gpu(trace, node).count] - before_ns[0];
+    return match->nodes[side] == TL_NONE ? 0 : reader->busy_ns[side][match->nodes[side]];
 }
 
 static tl_cell name_cell(const tl_outline *outline, uint32_t node) {
@@ -53,13 +49,6 @@ static tl_cell read_point(void *context, uint32_t point, int field) {
     }
 }
 
-static int64_t *running_times(const tl_trace *trace) {
-    int64_t *before_ns = TL_NEW(int64_t, trace->gpu.count + 1);
-    for (size_t i = 0; i < trace->gpu.count; i++)
-        before_ns[i + 1] = tl_add(before_ns[i], tl_node_at(trace, trace->gpu.items[i])->dur_ns);
-    return before_ns;
-}
-
 static void sort_by_size_of_delta(tl_sheet *sheet) {
     static const char size_title[] = "size";
     uint32_t delta = tl_sheet_find(sheet, "delta_us");
@@ -73,7 +62,8 @@ static void sort_by_size_of_delta(tl_sheet *sheet) {
 
 tl_sheet *tl_diff_points(const tl_merged_tree *tree) {
     point_reader reader = {
-        tree, {running_times(tree->outlines[0].trace), running_times(tree->outlines[1].trace)}};
+        tree,
+        {tl_subtree_busy_ns(tree->outlines[0].trace), tl_subtree_busy_ns(tree->outlines[1].trace)}};
     tl_indices points = {0};
     for (uint32_t number = 0; number < tree->matches.count; number++)
         if (is_point(tree, &tree->matches.items[number]))
@@ -83,7 +73,7 @@ tl_sheet *tl_diff_points(const tl_merged_tree *tree) {
     sort_by_size_of_delta(sheet);
     TL_RELEASE(points);
     for (size_t side = 0; side < TL_SIDES; side++)
-        free(reader.time_before_ns[side]);
+        free(reader.busy_ns[side]);
     return sheet;
 }
 

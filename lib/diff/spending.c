@@ -1,9 +1,10 @@
 #include "diff/spending.h"
 
 #include "base/map.h"
-#include "diff/launcher.h"
 #include "diff/outline.h"
 #include "model/cost.h"
+#include "tree/lineage.h"
+#include "tree/timeline.h"
 
 uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
     tl_buffer key = {0};
@@ -33,22 +34,31 @@ void tl_spending_free(tl_spending *spending) {
 }
 
 static void measure_timeline(tl_spending *spending, const tl_trace *trace, tl_span events) {
-    int64_t busy_ns[TL_CLASS_MEMCPY + 1];
-    tl_intervals intervals = {0};
-    for (size_t class_of = TL_CLASS_COMPUTE; class_of <= TL_CLASS_MEMCPY; class_of++) {
-        TL_EACH(event, events)
-            if (tl_node_at(trace, *event)->gpu_class == class_of)
-                TL_PUSH(intervals, tl_node_interval(trace, *event));
-        busy_ns[class_of] = tl_intervals_merge(&intervals);
-    }
-    if (intervals.count)
-        spending->total_ns = TL_LAST(intervals).end_ns - intervals.items[0].start_ns;
-    spending->idle_ns = spending->total_ns - busy_ns[TL_CLASS_MEMCPY];
-    int64_t exposed_ns = busy_ns[TL_CLASS_COMM] - busy_ns[TL_CLASS_COMPUTE];
-    if (exposed_ns)
+    tl_gpu_times times = tl_gpu_times_of(trace, events, 0);
+    spending->total_ns = times.total_ns;
+    spending->idle_ns = times.idle_ns;
+    if (times.comm_ns)
         tl_parts_add(&spending->categories,
-                     (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM), .time_ns = exposed_ns});
-    TL_RELEASE(intervals);
+                     (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM), .time_ns = times.exposed_comm_ns});
+}
+
+/* Group n holds the events whose launcher is node n. An event without a launch is its own. */
+static tl_groups group_by_launcher(const tl_trace *trace, tl_span events) {
+    uint32_t *launcher_of = tl_launchers(trace);
+    tl_indices launched = {0};
+    tl_indices launchers = {0};
+    TL_EACH(event, events) {
+        if (tl_node_at(trace, *event)->gpu_class == TL_CLASS_COMM)
+            continue;
+        TL_PUSH(launched, *event);
+        TL_PUSH(launchers, launcher_of[*event] == TL_NONE ? *event : launcher_of[*event]);
+    }
+    tl_groups groups =
+        tl_group_by_number(launchers.items, trace->nodes.count, launched.items, launched.count);
+    free(launcher_of);
+    TL_RELEASE(launched);
+    TL_RELEASE(launchers);
+    return groups;
 }
 
 /* The categories that ops have by their names and tags, each asked for once. */
@@ -78,12 +88,10 @@ static tl_text category_of(category_memory *memory, const tl_trace *trace, uint3
 }
 
 void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace) {
-    tl_indices counted = {0};
-    TL_EACH(event, trace->gpu)
-        if (tl_node_at(trace, *event)->parent != TL_NONE || !trace->kind_counts[TL_KIND_API])
-            TL_PUSH(counted, *event);
-    measure_timeline(spending, trace, (tl_span){counted.items, counted.count});
-    tl_groups direct = tl_group_by_launcher(trace, (tl_span){counted.items, counted.count});
+    tl_indices storage = {0};
+    tl_span counted = tl_timeline_events(trace, false, &storage);
+    measure_timeline(spending, trace, counted);
+    tl_groups direct = group_by_launcher(trace, counted);
     category_memory memory = {0};
     tl_intervals scratch = {0};
     for (uint32_t launcher = 0; launcher < direct.count; launcher++) {
@@ -96,7 +104,7 @@ void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace) {
         tl_parts_add(&spending->categories, (tl_part){op.category, TL_ABSENT, op.time_ns, 1});
     }
     TL_RELEASE(scratch);
-    TL_RELEASE(counted);
+    TL_RELEASE(storage);
     tl_groups_free(&direct);
     tl_map_free(&memory.place_of_op);
     TL_RELEASE(memory.categories);

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "diff/rename.h"
 #include "stream/literal.h"
+#include "tree/lineage.h"
 #include "tree/names.h"
 
 enum {
@@ -58,21 +59,6 @@ typedef struct {
     side_memory sides[TL_SIDES];
     tl_buffer scratch, lca_name;
 } writer;
-
-static uint32_t *find_modules(const tl_trace *trace) {
-    uint32_t *modules = TL_NEW(uint32_t, trace->nodes.count);
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        uint32_t parent = tl_node_at(trace, node)->parent;
-        if (parent == TL_NONE)
-            modules[node] = TL_NONE;
-        else if (tl_node_at(trace, parent)->kind == TL_KIND_FRAME &&
-                 tl_is_module_frame(tl_node_name(trace, parent)))
-            modules[node] = parent;
-        else
-            modules[node] = modules[parent];
-    }
-    return modules;
-}
 
 /* Copies columns from the row that was first given `key`. False if that is this row. */
 static bool copy_known(tl_sheet *sheet, tl_map *row_of_key, uint32_t key, uint32_t first,
@@ -153,7 +139,7 @@ tl_sheet *tl_comparison_stats(const tl_comparison *comparison) {
         tl_sheet_column_for(out.sheet, tl_text_of(titles[column]));
     for (size_t side = 0; side < TL_SIDES; side++) {
         const tl_trace *trace = comparison->tree.outlines[side].trace;
-        out.sides[side] = (side_memory){.trace = trace, .modules = find_modules(trace)};
+        out.sides[side] = (side_memory){.trace = trace, .modules = tl_nearest_modules(trace)};
     }
     for (uint32_t owner = 0; owner < comparison->tree.matches.count; owner++)
         for (size_t side = 0; side < TL_SIDES; side++)

@@ -119,7 +119,7 @@ static int is_never_blank(unsigned char c) {
 
 static void split_rows(reading *csv, tl_text text, char separator) {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_space_func(&parser, is_never_blank);
     uint32_t row_start = 0;
@@ -133,6 +133,8 @@ static void split_rows(reading *csv, tl_text text, char separator) {
         if (csv_parse(&parser, line.data, line.size, take_field, take_row, csv) != line.size)
             tl_out_of_memory();
     }
+    /* A stray quote within a row is text, but one that stays open has swallowed rows. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser, take_field, take_row, csv) != 0)
         tl_fail(csv->error,
                 "%s:%u: a quote is never closed, so the file is truncated or was "
