@@ -37,7 +37,8 @@ static void same_k(tl_call *call, const void *recipe) {
     double groups = 0;
     if (tl_is_list(call, 0)) {
         pairs read = read_pairs(call);
-        for (size_t i = 0; i < read.left.count; i++, groups++) {
+        groups = (double)read.left.count;
+        for (size_t i = 0; i < read.left.count; i++) {
             const double *left = read.left.items[i].sizes;
             const double *right = read.right.items[i].sizes;
             tl_require(call, left[1] == right[0] && (!i || (left[1] == k && right[1] == n)),
