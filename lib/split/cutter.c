@@ -1,0 +1,224 @@
+#include "split/cutter.h"
+
+#include "base/sort.h"
+#include "tree/serving/edit.h"
+#include "json/value.h"
+
+typedef struct {
+    tl_cutter *cutter;
+    tl_output output;
+    tl_piece_figures *figures;
+    tl_error *error;
+    tl_indices hosts, flows, gpu; /* of the step in hand */
+} piece;
+
+void tl_cutter_free(tl_cutter *cutter) {
+    free(cutter->first_child);
+    free(cutter->next);
+    free(cutter->piece_of);
+    free(cutter->is_instant);
+    tl_map_free(&cutter->followers);
+    TL_RELEASE(cutter->metadata);
+    tl_chrome_free(&cutter->writer);
+}
+
+static void follow(tl_cutter *cutter, uint32_t record, int64_t correlation) {
+    if (correlation != TL_MISSING)
+        cutter->next[record] = tl_map_set(&cutter->followers, (uint64_t)correlation, record);
+}
+
+/* An element that is no event of tl's own is known by its phase. */
+static bool sort_out_element(tl_cutter *cutter, uint32_t record, tl_json_document *document,
+                             tl_error *error) {
+    tl_event event;
+    if (!tl_forest_event(cutter->forest, record, &event, error))
+        return false;
+    char phase = tl_chrome_phase(&event);
+    tl_text raw = tl_tag_find(event.tags, "raw");
+    if (phase == 's' || phase == 'f')
+        follow(cutter, record,
+               tl_json_integer(tl_json_member(tl_json_parse(document, raw), "id"), TL_MISSING));
+    else if (phase == 'M' || (event.start_ns == TL_MISSING && phase != 'X'))
+        TL_PUSH(cutter->metadata, record);
+    /* Only a complete event has a duration, and so can lie in a step. */
+    cutter->is_instant[record] = phase != 'X';
+    return true;
+}
+
+static bool prepare(tl_cutter *cutter, tl_error *error) {
+    const tl_forest *forest = cutter->forest;
+    size_t count = forest->records.count;
+    cutter->first_child = memset(TL_NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
+    cutter->next = TL_NEW(uint32_t, count);
+    cutter->piece_of = TL_NEW(uint32_t, count);
+    cutter->is_instant = TL_NEW(bool, count);
+    tl_json_document document = {0};
+    for (uint32_t index = 0; index < count && !error->failed; index++) {
+        const tl_record *record = tl_record_at(forest, index);
+        if (record->kind == TL_KIND_OTHER) {
+            sort_out_element(cutter, index, &document, error);
+        } else if (tl_kind_is_gpu(record->kind) && record->parent < TL_ROOT) {
+            cutter->next[index] = cutter->first_child[record->parent];
+            cutter->first_child[record->parent] = index;
+        } else if (tl_kind_is_gpu(record->kind) || record->kind == TL_KIND_GPU_RANGE) {
+            follow(cutter, index, record->link);
+        }
+    }
+    tl_json_free(&document);
+    tl_event first;
+    cutter->is_raw = tl_forest_event(cutter->forest, 0, &first, error) && tl_chrome_is_raw(&first);
+    return !error->failed;
+}
+
+/* No event goes into one piece twice, even if its steps overlap. */
+static bool take(piece *cut, tl_indices *list, uint32_t record) {
+    tl_cutter *cutter = cut->cutter;
+    if (cutter->piece_of[record] == cutter->piece_count)
+        return false;
+    cutter->piece_of[record] = cutter->piece_count;
+    TL_PUSH(*list, record);
+    return true;
+}
+
+static bool can_lie_in_step(const tl_cutter *cutter, uint32_t record) {
+    tl_kind kind = tl_record_at(cutter->forest, record)->kind;
+    return tl_kind_is_host(kind) || kind == TL_KIND_RANGE ||
+           (kind == TL_KIND_OTHER && !cutter->is_instant[record]);
+}
+
+static void gather_hosts(piece *cut, const tl_step *step) {
+    const tl_forest *forest = cut->cutter->forest;
+    tl_text pid = tl_thread_pid(&forest->threads, tl_record_at(forest, step->event)->thread);
+    for (size_t i = tl_first_from(forest, step->time.start_ns); i < forest->records.count; i++) {
+        uint32_t index = forest->by_time.items[i];
+        const tl_record *record = tl_record_at(forest, index);
+        if (record->start_ns == TL_MISSING || record->start_ns > step->time.end_ns)
+            break;
+        if (!can_lie_in_step(cut->cutter, index) ||
+            tl_record_time(record).end_ns > step->time.end_ns ||
+            !tl_text_equal(tl_thread_pid(&forest->threads, record->thread), pid))
+            continue;
+        take(cut, &cut->hosts, index);
+        /* A pseudo op without times goes with its launch. */
+        if (record->parent < TL_ROOT &&
+            tl_record_at(forest, record->parent)->start_ns == TL_MISSING)
+            take(cut, &cut->hosts, record->parent);
+    }
+}
+
+static void gather_followers(piece *cut, uint32_t host) {
+    const tl_cutter *cutter = cut->cutter;
+    const tl_record *call = tl_record_at(cutter->forest, host);
+    for (uint32_t event = cutter->first_child[host]; event != TL_NONE; event = cutter->next[event])
+        take(cut, &cut->gpu, event);
+    if (call->kind == TL_KIND_OP || call->link == TL_MISSING)
+        return;
+    /* A list is taken whole, so one that has begun to be taken is done. */
+    for (uint32_t event = tl_map_get(&cutter->followers, (uint64_t)call->link); event != TL_NONE;
+         event = cutter->next[event]) {
+        bool is_flow = tl_record_at(cutter->forest, event)->kind == TL_KIND_OTHER;
+        if (!take(cut, is_flow ? &cut->flows : &cut->gpu, event))
+            break;
+    }
+}
+
+static void put_record(piece *cut, uint32_t record) {
+    tl_cutter *cutter = cut->cutter;
+    tl_chrome_writer *writer = &cutter->writer;
+    tl_event event;
+    if (cutter->as_stream) {
+        tl_put(&cut->output.buffer, tl_forest_line(cutter->forest, record, cut->error));
+        tl_put_char(&cut->output.buffer, '\n');
+        tl_output_drain(&cut->output, cut->error);
+        cut->figures->event_count++;
+    } else if (tl_forest_event(cutter->forest, record, &event, cut->error)) {
+        tl_chrome_add(writer, tl_chrome_element(writer, &event), cut->error);
+        if (!cutter->is_raw &&
+            (tl_kind_is_gpu(event.kind) || cutter->first_child[record] != TL_NONE))
+            tl_chrome_add(writer, tl_chrome_flow(writer, &event), cut->error);
+    }
+}
+
+static int by_uid(const void *forest, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
+}
+
+static void put_records(piece *cut, tl_indices *records) {
+    tl_sort(records->items, records->count, by_uid, cut->cutter->forest);
+    for (size_t i = 0; i < records->count && !cut->error->failed; i++)
+        put_record(cut, records->items[i]);
+}
+
+static void count_gpu_events(piece *cut) {
+    tl_piece_figures *figures = cut->figures;
+    tl_interval span = {INT64_MAX, INT64_MIN};
+    TL_EACH(index, cut->gpu) {
+        const tl_record *event = tl_record_at(cut->cutter->forest, *index);
+        figures->gpu_event_count++;
+        if (event->start_ns == TL_MISSING)
+            continue;
+        span.start_ns = TL_MIN(span.start_ns, event->start_ns);
+        span.end_ns = TL_MAX(span.end_ns, tl_record_time(event).end_ns);
+        figures->gpu_time_ns = tl_add(figures->gpu_time_ns, event->dur_ns);
+    }
+    if (span.start_ns <= span.end_ns)
+        figures->gpu_span_ns = tl_add(figures->gpu_span_ns, tl_add(span.end_ns, -span.start_ns));
+}
+
+static void put_step(piece *cut, const tl_step *step) {
+    cut->hosts.count = cut->flows.count = cut->gpu.count = 0;
+    gather_hosts(cut, step);
+    TL_EACH(host, cut->hosts)
+        gather_followers(cut, *host);
+    count_gpu_events(cut);
+    put_records(cut, &cut->hosts);
+    put_records(cut, &cut->flows);
+    put_records(cut, &cut->gpu);
+}
+
+/* The whole trace's warnings and its count of steps are not true of a piece. */
+static void begin_stream(piece *cut) {
+    tl_put_begin(&cut->output.buffer, cut->cutter->forest->rank);
+    TL_EACH(fact, *cut->cutter->facts) {
+        if (fact->kind == TL_FACT_WARNING ||
+            (fact->kind == TL_FACT_META && tl_text_starts(fact->tags, "steps=")))
+            continue;
+        tl_put(&cut->output.buffer, fact->line);
+        tl_put_char(&cut->output.buffer, '\n');
+    }
+}
+
+static void end_trace(piece *cut) {
+    tl_cutter *cutter = cut->cutter;
+    if (cutter->is_raw)
+        put_records(cut, &cutter->metadata);
+    else
+        tl_chrome_add_names(&cutter->writer, cutter->facts, cut->error);
+    tl_chrome_end(&cutter->writer);
+    cut->figures->event_count = (int64_t)cutter->writer.element_count;
+}
+
+bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
+                  tl_piece_figures *figures, tl_error *error) {
+    piece cut = {cutter, .figures = figures, .error = error};
+    *figures = (tl_piece_figures){0};
+    if ((cutter->piece_count++ || prepare(cutter, error)) &&
+        tl_output_open(&cut.output, path, error)) {
+        cutter->writer.output = &cut.output;
+        if (cutter->as_stream)
+            begin_stream(&cut);
+        else
+            tl_chrome_begin(&cutter->writer, cutter->facts);
+        for (size_t i = 0; i < places->count && !error->failed; i++)
+            put_step(&cut, &cutter->steps->items[places->items[i]]);
+        if (cutter->as_stream)
+            tl_put_end(&cut.output.buffer);
+        else
+            end_trace(&cut);
+        cutter->writer.output = NULL;
+    }
+    TL_RELEASE(cut.hosts);
+    TL_RELEASE(cut.flows);
+    TL_RELEASE(cut.gpu);
+    return tl_output_close(&cut.output, error);
+}

@@ -1,0 +1,43 @@
+#include "split/steps.h"
+
+#include "tree/names.h"
+#include "tree/serving/edit.h"
+
+void tl_list_steps(tl_indices *places, tl_step_range range) {
+    for (uint32_t place = range.first; place < range.end; place++)
+        TL_PUSH(*places, place);
+}
+
+tl_step_mix tl_mix_of(const tl_steps *steps, const tl_indices *places) {
+    tl_step_mix mix = {0};
+    TL_EACH(place, *places) {
+        const tl_step *step = &steps->items[*place];
+        mix.counts[tl_phase_of(&step->label)]++;
+        mix.mean_batch_size = tl_add(mix.mean_batch_size, step->label.batch_size);
+        mix.mean_requests = tl_add(mix.mean_requests, tl_step_requests(step));
+    }
+    int64_t count = TL_MAX((int64_t)places->count, 1);
+    mix.mean_batch_size /= count;
+    mix.mean_requests /= count;
+    return mix;
+}
+
+void tl_put_mix(tl_buffer *name, tl_step_mix mix) {
+    tl_put_format(name, "prefill_%lld_prefilldecode_%lld_decode_%lld_bs%lld_conc%lld",
+                  (long long)mix.counts[TL_PHASE_PREFILL], (long long)mix.counts[TL_PHASE_MIXED],
+                  (long long)mix.counts[TL_PHASE_DECODE], (long long)mix.mean_batch_size,
+                  (long long)mix.mean_requests);
+}
+
+tl_steps tl_profiler_steps_of(const tl_forest *forest) {
+    tl_steps steps = {0};
+    for (uint32_t index = 0; index < forest->records.count; index++) {
+        const tl_record *record = tl_record_at(forest, index);
+        tl_text name = tl_record_name(forest, index);
+        if ((record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP) &&
+            record->start_ns != TL_MISSING && tl_profiler_step(name) != TL_MISSING)
+            TL_PUSH(steps, (tl_step){tl_record_time(record), index, tl_parse_step_label(name)});
+    }
+    tl_engine_steps_finish(&steps);
+    return steps;
+}
