@@ -153,6 +153,16 @@ decoder() {
     run -2 stages --stage nameless
 }
 
+@test "tl-compare sets the stages and categories of two profiles side by side" {
+    for scale in 5 10; do
+        decoder "$scale" >profile
+        tl-perf --layout jax-stages profile >"s$scale.tl"
+        tl-perf --layout jax-analysis profile >"a$scale.tl"
+    done
+    near "$(tl-compare s5.tl s10.tl | cell stage_summary attn/q/dot_general 'us per layer__s10_pct')" 100
+    near "$(tl-compare a5.tl a10.tl | cell gpu_events_categorized_mean GEMM 'time ms per gpu__a10_diff')" 0.035 1e-9
+}
+
 # host DURATION...: one GPU for each duration, in an all-gather of 1.5 MiB over eight.
 host() {
     {
@@ -205,6 +215,14 @@ END
 
 @test "the reports of real profiles agree with TraceLens's" {
     conform 'jax-*'
+}
+
+@test "every real profile with GPU events goes through tl-report" {
+    needs_corpus
+    for name in conv-jax06 conv-jax08 elementwise gemm synthetic-collectives te-attention v100-tensorflow; do
+        tl-report "$JAX/$name.xplane.pb" -o "$name.xlsx"
+        contains "$(tl-parse "$name.xlsx" | sheet_names)" unified_perf_summary
+    done
 }
 
 @test "real profiles have the figures that TraceLens gets wrong" {

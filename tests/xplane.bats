@@ -12,7 +12,7 @@ line|4294967305|py_xla_execute/-12|timestamp_ns: 1000
 event|$train.py:3 step|0|100
 event|train|1|90|step_num=4|_r=1
 event|PjitFunction(f)|2|50
-event|MemoryAllocation|3|0|requested_bytes=64
+event|MemoryDeallocation|3|0|allocator_name=GPU_1_bfc|allocation_bytes=64|bytes_allocated=128
 event|cuLaunchKernel|5|2|correlation_id=1
 event|MemcpyH2D|8|2|correlation_id=2
 plane|1|/device:GPU:1|core_count=132|compute_cap_major=9|compute_cap_minor=0|memory_size=1024
@@ -49,7 +49,7 @@ gpurange|2|8|0.000|500.000|Buffer Flush
 py|701|9|1.000|100.000|$train.py:3 step
 range|701|9|2.000|90.000|ProfilerStep#4
 op|701|9|3.000|50.000|PjitFunction(f)
-mem|701|9|4.000|0.000|MemoryAllocation
+mem|701|9|4.000|0.000|MemoryDeallocation
 api|701|9|6.000|2.000|cuLaunchKernel
 api|701|9|9.000|2.000|MemcpyH2D
 END
@@ -59,7 +59,8 @@ END
 
 @test "details become the usual tags, and planes and lines become facts" {
     small >host1.xplane.pb
-    tl-parse host1.xplane.pb >events
+    tl-parse --memory host1.xplane.pb >events
+    same "$(tags mem Bytes 'Total Allocated' 'Device Id' <events)" '-64|128|1'
     same "$(tags kernel corr stream device grid block 'registers per thread' 'shared memory' <events)" \
         '1|7|1|[4,2,1]|[128,1,1]|32|24'
     same "$(tags memcpy corr bytes <events)" '2|4096'
@@ -298,6 +299,7 @@ api|5.000|2.000|k
 kernel|20.500|10.000|k
 END
     )"
+    same "$(sed 's/id":[0-9][0-9]*/&.0/g' host.trace.json | tl-parse)" "$(tl-parse <host.trace.json)"
     run --separate-stderr tl-parse < <(head -c -30 host.trace.json)
     contains "$output" kernel
     contains "${stderr?}" truncated

@@ -28,8 +28,10 @@ static tl_text text_of(json_reader *reader, tl_json value) {
     return tl_json_unquote(tl_json_raw(value), &reader->scratch);
 }
 
+/* A file that was saved again through a data frame has 1.0 for 1. */
 static uint32_t id_of(tl_json element, const char *key) {
-    return (uint32_t)tl_json_integer(tl_json_member(element, key), 0);
+    double id = tl_json_double(tl_json_member(element, key), 0);
+    return id > -0x1p63 && id < 0x1p63 ? (uint32_t)(int64_t)id : 0;
 }
 
 /* xprof puts the host's name before the plane's. */

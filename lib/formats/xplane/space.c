@@ -19,7 +19,14 @@ static const char *const stat_role_names[TL_STAT_ROLE_COUNT] = {
     [TL_STAT_KERNEL_DETAILS] = "kernel_details",
     [TL_STAT_COPY_DETAILS] = "memcpy_details",
     [TL_STAT_STEP] = "step_num",
+    [TL_STAT_ALLOCATOR] = "allocator_name",
+    [TL_STAT_ALLOCATION] = "allocation_bytes",
 };
+
+/* These take the names that PyTorch has for them. */
+static const struct {
+    const char *stat, *key;
+} renamed_stats[] = {{"addr", "Addr"}, {"bytes_allocated", "Total Allocated"}};
 
 static bool is_plane_name(tl_text name) {
     for (size_t i = 0; i < name.size; i++)
@@ -134,6 +141,13 @@ static tl_stat_role role_of_stat(tl_text name) {
     return !name.size || name.data[0] == '_' ? TL_STAT_HIDDEN : TL_STAT_PLAIN;
 }
 
+static tl_text key_of_stat(tl_text name) {
+    for (size_t i = 0; i < TL_COUNT_OF(renamed_stats); i++)
+        if (tl_text_is(name, renamed_stats[i].stat))
+            return tl_text_of(renamed_stats[i].key);
+    return name;
+}
+
 static void add_stat_name(outliner *reader, tl_xplane *plane, tl_text entry) {
     uint64_t id;
     tl_text metadata = read_entry(reader, entry, &id);
@@ -141,7 +155,7 @@ static void add_stat_name(outliner *reader, tl_xplane *plane, tl_text entry) {
     tl_wire_next_bytes(&metadata, TL_XMETADATA_NAME, &stat.name);
     stat.role = role_of_stat(stat.name);
     reader->key.size = 0;
-    tl_put_foreign_key(&reader->key, stat.name);
+    tl_put_foreign_key(&reader->key, key_of_stat(stat.name));
     stat.key = tl_arena_copy(&reader->space->arena, tl_buffer_text(&reader->key));
     tl_map_set(&plane->stat_name_by_id, id, (uint32_t)plane->stat_names.count);
     TL_PUSH(plane->stat_names, stat);

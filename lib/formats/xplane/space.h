@@ -61,6 +61,8 @@ typedef enum {
     TL_STAT_KERNEL_DETAILS,
     TL_STAT_COPY_DETAILS,
     TL_STAT_STEP,
+    TL_STAT_ALLOCATOR,
+    TL_STAT_ALLOCATION,
     TL_STAT_ROLE_COUNT
 } tl_stat_role;
 

@@ -153,6 +153,25 @@ static void put_details(tl_buffer *text, const unpacked *event) {
     put_count(text, "bytes", count_in(text_of(event, TL_STAT_COPY_DETAILS), "size:"));
 }
 
+/* An allocator is named GPU_3_bfc or gpu_host_bfc. The device types are PyTorch's. */
+static void put_allocation(tl_buffer *text, const unpacked *event) {
+    enum { HOST_TYPE, GPU_TYPE };
+    int64_t bytes = tl_xstat_integer(event->by_role[TL_STAT_ALLOCATION]);
+    if (bytes >= 0)
+        tl_put_tag_integer(text, "Bytes",
+                           tl_text_is(event->name, "MemoryAllocation") ? bytes : -bytes);
+    tl_text allocator = text_of(event, TL_STAT_ALLOCATOR);
+    tl_text number = TL_ABSENT;
+    if (tl_text_starts(allocator, "GPU_")) {
+        tl_text rest = tl_text_after(allocator, strlen("GPU_"));
+        tl_text_split(&rest, '_', &number);
+        tl_put_tag_integer(text, "Device Type", GPU_TYPE);
+        put_count(text, "Device Id", tl_value_integer(number, -1));
+    } else if (tl_text_has(allocator, "host") || tl_text_has(allocator, "cpu")) {
+        tl_put_tag_integer(text, "Device Type", HOST_TYPE);
+    }
+}
+
 static tl_text keep_text(tl_looks *looks) {
     tl_text kept = tl_arena_copy(&looks->arena, tl_buffer_text(&looks->text));
     looks->text.size = 0;
@@ -173,6 +192,8 @@ static tl_text head_of(const unpacked *event, const tl_look *look, bool on_strea
         tl_put_tag_integer(text, "device", event->looks->plane->id);
         tl_put_tag_integer(text, "gpu_rank", event->looks->gpu_rank);
         put_details(text, event);
+    } else if (look->kind == TL_KIND_MEMORY) {
+        put_allocation(text, event);
     }
     for (size_t i = 0; i < stat_count(event); i++)
         put_stat(text, event, stat_at(event, i));
