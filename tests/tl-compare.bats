@@ -126,6 +126,10 @@ mm,\"((2, 3),)\",1,20.0,1,100.0,5,1,6,2"
     report new '12 ms' 4 3
     run -1 tl-compare old new
     contains "$output" "new:sheet gpu_timeline, row 2: '12 ms' under \"time ms\" is no number"
+    report new 12 4 3
+    sed -i 's/mm,4/mm,#NUM!/' new/ops_summary.csv
+    run -1 tl-compare old new --fail-over GEMM=1%
+    contains "$output" 'new:sheet ops_summary, row 2: there is no time'
 }
 
 @test "the gate prints a line for each rule, and exits 3 on a breach" {

@@ -5,7 +5,7 @@ load call-trees
 
 # Each GPU event of a.tl and b.tl with its side and its LCA.
 lcas() {
-    tl-diff "$@" a.tl b.tl 2>/dev/null | columns diff_stats name source lowest_common_ancestor_name
+    tl-diff a.tl b.tl 2>/dev/null | columns diff_stats name source lowest_common_ancestor_name
 }
 
 time_of() {

@@ -35,19 +35,28 @@ typedef struct {
     tl_error *error;
 } reading;
 
-/* 0 for an empty cell. */
 static double number_under(const reading *in, const tl_sheet *sheet, size_t row,
                            const char *title) {
-    tl_cell cell = tl_saved_number(in->report, sheet, row, tl_sheet_find(sheet, title), in->error);
-    return cell.kind == TL_CELL_EMPTY ? 0 : tl_cell_number(cell);
+    return tl_cell_number(
+        tl_saved_number(in->report, sheet, row, tl_sheet_find(sheet, title), in->error));
+}
+
+/* A missing time would count as a saving, and so let a regression through the gate. */
+static double time_under(const reading *in, const tl_sheet *sheet, size_t row, const char *title) {
+    double time = number_under(in, sheet, row, title);
+    if (!(time >= 0))
+        tl_fail(in->error,
+                "%s:sheet %.*s, row %zu: there is no time under \"%s\"; make the report again",
+                in->report->file, TL_BRIEF(sheet->name), row + 2, title);
+    return time;
 }
 
 static tl_text text_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_cell_text(tl_sheet_get(sheet, row, tl_sheet_find(sheet, title)));
+    return tl_text_trim(tl_cell_text(tl_sheet_get(sheet, row, tl_sheet_find(sheet, title))));
 }
 
 static int64_t whole(double value) {
-    return llrint(fmax(fmin(value, (double)(TL_TIME_LIMIT_NS / 2)), 0));
+    return llrint(fmin(fmax(value, 0), (double)(TL_TIME_LIMIT_NS / 2)));
 }
 
 /* The first of a list such as ['GEMM', 'other']; any other text as it is. */
@@ -59,10 +68,12 @@ static tl_text first_category(tl_text text) {
     return text.size ? text : TL_TEXT("other");
 }
 
-/* Rows that count nothing are subtotals, and "Avg" is not a GPU. */
-static bool is_subtotal(const reading *in, const tl_sheet *sheet, size_t row, const char *count) {
-    return tl_text_is(text_under(sheet, row, "GPU ID"), "Avg") ||
-           (tl_sheet_find(sheet, count) != TL_NONE && number_under(in, sheet, row, count) == 0);
+/* Rows that count nothing are subtotals, "Avg" is not a GPU, and people add a "Total". */
+static bool is_subtotal(const reading *in, const tl_sheet *sheet, size_t row,
+                        const part_source *source) {
+    tl_text name = text_under(sheet, row, source->name);
+    return tl_text_is(text_under(sheet, row, "GPU ID"), "Avg") || tl_text_is(name, "Total") ||
+           number_under(in, sheet, row, source->count) == 0;
 }
 
 static void read_parts(const reading *in, const part_source *source, tl_parts *parts) {
@@ -74,9 +85,9 @@ static void read_parts(const reading *in, const part_source *source, tl_parts *p
             break;
     }
     for (size_t row = 0; source->sheet && row < sheet->row_count; row++) {
-        if (is_subtotal(in, sheet, row, source->count))
+        if (is_subtotal(in, sheet, row, source))
             continue;
-        double time_ns = number_under(in, sheet, row, source->time) * source->unit_ns;
+        double time_ns = time_under(in, sheet, row, source->time) * source->unit_ns;
         tl_text category = text_under(sheet, row, source->category);
         tl_parts_add(parts, (tl_part){text_under(sheet, row, source->name),
                                       *source->category ? first_category(category) : TL_ABSENT,
@@ -93,7 +104,7 @@ static timeline_rows rows_of_type(const reading *in, const tl_sheet *timeline, c
     timeline_rows rows = {0};
     for (size_t row = 0; timeline && row < timeline->row_count; row++) {
         if (tl_text_is(text_under(timeline, row, "type"), type)) {
-            double time_ns = number_under(in, timeline, row, "time ms") * 1e6;
+            double time_ns = time_under(in, timeline, row, "time ms") * 1e6;
             rows =
                 (timeline_rows){rows.sum_ns + time_ns, fmax(rows.most_ns, time_ns), rows.count + 1};
         }

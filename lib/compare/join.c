@@ -33,10 +33,9 @@ static void put_literal_key(tl_buffer *key, tl_text text) {
 
 /* Equal values get equal bytes, whichever program saved them and to however many digits. */
 static void put_key(tl_buffer *key, tl_cell cell) {
-    if (tl_cell_is_text(cell))
-        cell =
-            tl_text_is(tl_cell_text(cell), "None") ? TL_EMPTY : tl_cell_parse(tl_cell_text(cell));
-    tl_text text = tl_cell_text(cell);
+    tl_text text = tl_text_trim(tl_cell_text(cell));
+    if (text.data)
+        cell = tl_text_is(text, "None") ? TL_EMPTY : tl_cell_parse(text);
     size_t start = key->size;
     if (tl_cell_is_number(cell))
         tl_put_format(key, "%.14g", tl_cell_number(cell) + 0.0);
