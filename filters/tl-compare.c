@@ -15,6 +15,8 @@ static const tl_option options[] = {
     {"sheet", 0, TL_OPTION_LIST, AT(groups), "GROUP",
      "summary, gpu_timeline, ops_summary, kernel_summary, ops_all, roofline or all"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops"},
+    {"layout", 0, TL_OPTION_STRING, AT(layout), "NAME",
+     "the layout of tl-perf to report a trace in, such as rocprof or jax"},
     {"ops", 0, TL_OPTION_CHOICE, AT(op_set), "all|tracelens",
      "the ops and categories to know in a trace"},
     {"fail-over", 0, TL_OPTION_LIST, AT(rules), "NAME=LIMIT",

@@ -191,10 +191,11 @@ ok   total +100.00 µs (+1.00%), limit 2%: 10.00 ms to 10.10 ms; worst op aten::
 
 @test "JAX and rocprof reports compare too" {
     needs_corpus
-    tl-compare "$TRACES"/jax/conv-jax0{6,8}.xplane.pb >jax.tl
+    tl-compare --layout jax "$TRACES"/jax/conv-jax0{6,8}.xplane.pb >jax.tl
     contains "$(sheet_names <jax.tl)" 'diff_waterfall diff_ops gpu_timeline'
+    contains "$(sheet_names <jax.tl)" 'launcher_args_intersect_conv-jax08'
     local trace=$TRACES/rocprof/908_results.json.gz
-    run -0 tl-compare "$trace" "$trace" --fail-over total=0% --fail-over busy=0%
+    run -0 tl-compare --layout rocprof "$trace" "$trace" --fail-over total=0% --fail-over Other=0%
     run -0 tl-compare "$TRACES"/reports/rocprof-{256,512}thread --fail-over COMM=0%
     contains "$output" '27.02 s to 11.35 s'
 }

@@ -39,6 +39,11 @@ aten::mul|elementwise|-20.0"
     same "$(cell diff_waterfall idle delta_us <diff.tl)" 20.0
 }
 
+@test "the kernels of a graph replay are named, not its launch" {
+    pair 'cudaGraphLaunch[ x=5 y=2 ]' 'cudaGraphLaunch[ x=5 y=9 ]'
+    same "$(tl-diff a.tl b.tl | columns diff_ops name delta_us)" 'y|7.0'
+}
+
 @test "a terminal gets the answer first, and no long sheet" {
     pair 'aten::mm[ gemm=100 ]' 'aten::mm[ gemm=150 ]'
     run -0 at_terminal 'tl-diff a.tl b.tl'

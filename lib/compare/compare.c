@@ -40,6 +40,20 @@ static bool check_groups(tl_words groups, tl_error *error) {
     return true;
 }
 
+static bool read_reports(job *work, tl_error *error) {
+    const tl_compare_settings *settings = work->settings;
+    const char *const perf_options[] = {
+        "--enable-kernel-summary",
+        settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : "--ops=all",
+        settings->layout ? "--layout" : NULL,
+        settings->layout,
+        NULL,
+    };
+    tl_needs needs = {.partial = settings->filter.partial, .perf_options = perf_options};
+    return tl_saved_reports_read(&work->reports, settings->files, settings->names, settings->steps,
+                                 &needs, error);
+}
+
 static bool read_figures(job *work, tl_error *error) {
     for (size_t i = 0; i < work->reports.count && !error->failed; i++) {
         tl_read_figures(&work->figures[i], &work->reports.items[i], error);
@@ -187,17 +201,11 @@ static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
 bool tl_compare(const tl_compare_settings *settings, tl_error *error) {
     job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, settings->files.count)};
     work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
-    const char *const perf_options[] = {
-        "--enable-kernel-summary", settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : NULL,
-        NULL};
-    tl_needs needs = {.partial = settings->filter.partial, .perf_options = perf_options};
     tl_gate_rules rules = {0};
     bool needs_figures =
         settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);
     if (check_groups(settings->groups, error) && tl_gate_parse(settings->rules, &rules, error) &&
-        tl_saved_reports_read(&work.reports, settings->files, settings->names, settings->steps,
-                              &needs, error) &&
-        (!needs_figures || read_figures(&work, error))) {
+        read_reports(&work, error) && (!needs_figures || read_figures(&work, error))) {
         if (rules.count)
             run_gate(&work, &rules, error);
         else

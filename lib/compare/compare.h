@@ -10,8 +10,10 @@ typedef struct {
     tl_words files, names, steps;
     tl_words groups; /* none for the usual ones */
     tl_words rules;
-    int op_set;  /* a tl_op_set, for the reports that are made of traces */
     int64_t top; /* rows of diff_ops; negative for the usual number */
+    /* For the reports that are made of traces. */
+    const char *layout;
+    int op_set; /* a tl_op_set */
 } tl_compare_settings;
 
 /* A breached rule is a failure with the status TL_EXIT_GATE, which comes once all is written. */

@@ -42,7 +42,8 @@ static void measure_timeline(tl_spending *spending, const tl_trace *trace, tl_sp
                      (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM), .time_ns = times.exposed_comm_ns});
 }
 
-/* Group n holds the events whose launcher is node n. An event without a launch is its own. */
+/* Group n holds the events whose launcher is node n. An event that no op launched is its own, since
+ * its name says more than that of a runtime call. */
 static tl_groups group_by_launcher(const tl_trace *trace, tl_span events) {
     uint32_t *launcher_of = tl_launchers(trace);
     tl_indices launched = {0};
@@ -51,7 +52,9 @@ static tl_groups group_by_launcher(const tl_trace *trace, tl_span events) {
         if (tl_node_at(trace, *event)->gpu_class == TL_CLASS_COMM)
             continue;
         TL_PUSH(launched, *event);
-        TL_PUSH(launchers, launcher_of[*event] == TL_NONE ? *event : launcher_of[*event]);
+        uint32_t launcher = launcher_of[*event];
+        bool is_op = launcher != TL_NONE && tl_node_at(trace, launcher)->kind == TL_KIND_OP;
+        TL_PUSH(launchers, is_op ? launcher : *event);
     }
     tl_groups groups =
         tl_group_by_number(launchers.items, trace->nodes.count, launched.items, launched.count);

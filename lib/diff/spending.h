@@ -32,7 +32,8 @@ uint32_t tl_parts_add(tl_parts *parts, tl_part part);
 
 void tl_parts_free(tl_parts *parts);
 
-/* The figures are those of gpu_timeline, ops_summary_by_category and ops_summary. */
+/* The figures are those of gpu_timeline, ops_summary_by_category and ops_summary, but that a
+ * kernel which no op launched stands for itself. */
 void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace);
 
 void tl_spending_free(tl_spending *spending);
