@@ -54,7 +54,7 @@ abc                3'
 
 @test "the summary has the source, the time, the top names, the warnings and three findings" {
     run -0 env COLUMNS=80 tl-show --summary < <(report)
-    same "$output" 'runs/train.json.gz
+    same "$output" 'train.json.gz
 kineto; 2 × AMD Instinct MI300X; roofline of MI300X: measured
 
 GPU time                                     10 ms
@@ -121,7 +121,7 @@ END
 | \[a\](b) |'
     same "$(many_rows 70 | tl-show --markdown | grep -c kernel_)" 70
     same "$(report | tl-show --markdown | grep '^#' | head -n 3 | paste -sd ' ')" \
-        "# runs/train.json.gz ## findings ## gpu_timeline"
+        "# train.json.gz ## findings ## gpu_timeline"
 }
 
 @test "escape sequences in names, titles and facts never reach the terminal" {

@@ -96,18 +96,30 @@ tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *tit
     return TL_EMPTY;
 }
 
+static void put_value(tl_buffer *buffer, const tl_sheet *source, size_t row) {
+    tl_text value = tl_cell_text(tl_sheet_get(source, row, VALUE));
+    int64_t count = tl_sheet_get(source, row, COUNT).integer;
+    if (count > 1)
+        tl_put_format(buffer, "%lld × ", (long long)count);
+    bool is_file = tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), "file");
+    tl_put(buffer, is_file && tl_base_name(value).size ? tl_base_name(value) : value);
+}
+
 bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item) {
     size_t found = 0;
+    size_t last = 0;
     for (size_t row = 0; row < source->row_count; row++) {
-        if (!tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item) || found++)
+        if (!tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item))
             continue;
-        int64_t count = tl_sheet_get(source, row, COUNT).integer;
-        if (count > 1)
-            tl_put_format(buffer, "%lld × ", (long long)count);
-        tl_put_cell(buffer, tl_sheet_get(source, row, VALUE));
+        if (!found++)
+            put_value(buffer, source, row);
+        last = row;
     }
-    if (found > 1)
-        tl_put_format(buffer, " and %zu more", found - 1);
+    tl_put_string(buffer, found > 1 ? " and " : "");
+    if (found == 2)
+        put_value(buffer, source, last);
+    else if (found > 2)
+        tl_put_format(buffer, "%zu more", found - 1);
     return found > 0;
 }
 

@@ -6,6 +6,9 @@
 enum { TOP_NAMES = 10, MOST_RANKS = 16, MOST_CHANGES = 14 };
 enum { ROW_HEIGHT = 34, NAME_BASELINE = 13, BAR_TOP = 18, BAR_HEIGHT = 9, VALUE_MARGIN = 118 };
 
+/* Less than this is rounding. */
+static const double least_change_us = 0.01;
+
 /* The name is in the plot's text. The bar runs between two percentages. */
 static void draw_row(tl_plot *plot, double from, double to, const char *style, tl_buffer *value) {
     tl_text name = tl_arena_copy(&plot->arena, tl_buffer_text(&plot->text));
@@ -81,51 +84,17 @@ bool tl_draw_skew(const tl_book *book, tl_plot *plot) {
     return true;
 }
 
-/* Where a comparison keeps its two times. */
-typedef struct {
-    const tl_sheet *sheet;
-    uint32_t name, before, after;
-    size_t first_row;
-    double unit_us;
-} comparison;
-
-/* That of tl-diff, whose first row is the total, or else that of tl-compare's first two reports. */
-static comparison comparison_in(const tl_book *book) {
-    const tl_sheet *sheet = tl_book_find_filled(book, "diff_waterfall", "part");
-    if (sheet)
-        return (comparison){sheet,
-                            tl_sheet_find(sheet, "part"),
-                            tl_sheet_find(sheet, "trace1_us"),
-                            tl_sheet_find(sheet, "trace2_us"),
-                            1,
-                            1};
-    comparison found = {
-        tl_book_find_filled(book, "ops_summary", "name"), 0, TL_NONE, TL_NONE, 0, 1e3};
-    for (uint32_t column = 0; found.sheet && column < found.sheet->columns.count; column++) {
-        tl_text title = found.sheet->columns.items[column].title;
-        if (tl_text_is(title, "name"))
-            found.name = column;
-        if (tl_text_ends(title, "::total_direct_kernel_time_ms") && found.after == TL_NONE)
-            *(found.before == TL_NONE ? &found.before : &found.after) = column;
-    }
-    return found;
-}
-
-static double time_in(const comparison *sides, size_t row, uint32_t column) {
-    double time = tl_cell_number(tl_sheet_get(sides->sheet, row, column));
-    return isnan(time) ? 0 : sides->unit_us * time;
-}
-
-/* A new sheet of the parts that changed, largest first, with the small ones lumped together. */
-static tl_sheet *changes_of(const comparison *sides) {
+/* A new sheet of the parts that changed, largest first, with the small ones lumped together. The
+ * first row of `parts` is their total. */
+static tl_sheet *changes_of(const tl_sheet *parts) {
     static const tl_sort_key by_size[] = {{"size", true}, {0}};
     tl_sheet *changes = tl_sheet_new(TL_TEXT("changes"));
-    for (size_t row = sides->first_row; row < sides->sheet->row_count; row++) {
-        double delta = time_in(sides, row, sides->after) - time_in(sides, row, sides->before);
-        if (delta == 0 || !isfinite(delta))
+    for (size_t row = 1; row < parts->row_count; row++) {
+        double delta = tl_number_under(parts, row, "delta_us");
+        if (!(fabs(delta) >= least_change_us))
             continue;
         tl_sheet_add_row(changes);
-        tl_sheet_put(changes, "part", tl_sheet_get(sides->sheet, row, sides->name));
+        tl_sheet_put(changes, "part", tl_cell_under(parts, row, "part"));
         tl_sheet_put(changes, "delta", tl_number_cell(delta));
         tl_sheet_put(changes, "size", tl_number_cell(fabs(delta)));
     }
@@ -176,23 +145,17 @@ static void draw_changes(tl_plot *plot, const tl_sheet *changes) {
 }
 
 bool tl_draw_waterfall(const tl_book *book, tl_plot *plot) {
-    comparison sides = comparison_in(book);
-    if (sides.before == TL_NONE || sides.after == TL_NONE)
+    const tl_sheet *parts = tl_book_find_filled(book, "diff_waterfall", "delta_us");
+    if (!parts)
         return false;
-    double before_us = 0;
-    double after_us = 0;
-    for (size_t row = sides.first_row; row < sides.sheet->row_count; row++) {
-        before_us += time_in(&sides, row, sides.before);
-        after_us += time_in(&sides, row, sides.after);
-    }
     tl_put_string(&plot->note, "From ");
-    tl_put_duration(&plot->note, sides.first_row ? time_in(&sides, 0, sides.before) : before_us);
+    tl_put_duration(&plot->note, tl_number_under(parts, 0, "trace1_us"));
     tl_put_string(&plot->note, " in the first trace to ");
-    tl_put_duration(&plot->note, sides.first_row ? time_in(&sides, 0, sides.after) : after_us);
+    tl_put_duration(&plot->note, tl_number_under(parts, 0, "trace2_us"));
     tl_put_string(&plot->note, " in the second. Each bar starts where the one above it ends.");
     tl_plot_legend(plot, "red", TL_TEXT("slower"));
     tl_plot_legend(plot, "green", TL_TEXT("faster"));
-    tl_sheet *changes = changes_of(&sides);
+    tl_sheet *changes = changes_of(parts);
     draw_changes(plot, changes);
     tl_sheet_free(changes);
     return true;

@@ -53,7 +53,7 @@ static void put_header(tl_buffer *html, const tl_sheet *source, const char *titl
     tl_buffer text = {0};
     if (title || !tl_put_source_item(&text, source, "file"))
         tl_put_string(&text, title ? title : "GPU trace report");
-    tl_text name = title ? tl_buffer_text(&text) : tl_base_name(tl_buffer_text(&text));
+    tl_text name = tl_buffer_text(&text);
     tl_put_format(html, "%s<title>", head);
     tl_put_markup_text(html, name, LONGEST_TITLE);
     tl_put_format(html, "</title>\n<style>\n%s%s</style>\n</head>\n<body>\n<header><h1>",
