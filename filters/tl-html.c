@@ -19,11 +19,13 @@ static const tl_option options[] = {
     {0},
 };
 
+static const char *const layouts[] = {"standard", "findings", "pictures", NULL};
+
 int main(int argc, char **argv) {
     (void)argc;
     tl_error error = {0};
     tl_html_settings settings = {0};
-    tl_render_request request = {0};
+    tl_render_request request = {.layouts = layouts};
     tl_book book = {0};
     const tl_option_group groups[] = {
         {NULL, tl_filter_options, &request.filter},

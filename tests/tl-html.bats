@@ -59,8 +59,8 @@ for mark in xml.parse(sys.argv[1]).iter():
 
 @test "the roofline is logarithmic, sizes its points by time, and has the ceilings in use" {
     report | tl-html --svg out
-    # The axis runs from 0.01 to 1000, and a quarter of the time is half the radius.
-    same "$(marks out/roofline.svg | cut -d: -f1-3)" $'89.54243% 20 aten::mm\n20% 10 aten::add'
+    # The axis runs from 0.01 to a quarter of a decade past 300, and a quarter of the time is half the radius.
+    same "$(marks out/roofline.svg | cut -d: -f1-3)" $'94.71137% 20 aten::mm\n21.15452% 10 aten::add'
     same "$(grep -o '>[a-z_0-9]*: [0-9]*<\|>5 TB/s<' out/roofline.svg | paste -sd ' ')" \
         ">matrix_bf16: 700< >vector_fp32: 80< >5 TB/s<"
 }

@@ -57,6 +57,10 @@ bool tl_render_read(const tl_render_request *request, bool to_file, tl_book *boo
         TL_PUSH(perf_options, "--sheet");
         TL_PUSH(perf_options, *name);
     }
+    for (const char *const *layout = request->layouts; layout && *layout; layout++) {
+        TL_PUSH(perf_options, "--layout");
+        TL_PUSH(perf_options, *layout);
+    }
     TL_PUSH(perf_options, NULL);
     tl_needs needs = {.partial = request->filter.partial, .perf_options = perf_options.items};
     bool ok = tl_book_read(book, request->files, &needs, error);

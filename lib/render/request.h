@@ -11,6 +11,7 @@ typedef struct {
     tl_words sheets;
     bool pass;
     tl_words files;
+    const char *const *layouts; /* for tl-perf, should it be started; NULL, or ending in NULL */
 } tl_render_request;
 
 /* --sheet, and --pass. Both fill a tl_render_request. */

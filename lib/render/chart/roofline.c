@@ -10,7 +10,10 @@ enum { MOST_POINTS = 1500, MOST_DECADES = 7, TOP = 22, BOTTOM = 422, LABEL_HEIGH
 #define RATE "TFLOPS/s_mean"
 #define INTENSITY "FLOPS/Byte"
 
-/* Powers of ten. */
+static const double least_share_of_longest = 0.002;
+static const double headroom = 0.25; /* in decades */
+
+/* Powers of ten; the least is a whole one. */
 typedef struct {
     double least, greatest;
 } decades;
@@ -58,7 +61,7 @@ static tl_sheet *points_of(const tl_book *book) {
 
 static void include(decades *range, double value) {
     range->least = fmin(range->least, floor(log10(value) - 0.05));
-    range->greatest = fmax(range->greatest, ceil(log10(value) + 0.05));
+    range->greatest = fmax(range->greatest, log10(value) + headroom);
 }
 
 /* From 0 to 1. What lies outside is drawn at the edge. */
@@ -74,22 +77,31 @@ static double y_of(const frame *axes, double rate) {
     return BOTTOM - (BOTTOM - TOP) * place_in(axes->y, rate);
 }
 
+/* Points that take next to no time do not stretch the axes. */
 static frame frame_for(tl_plot *plot, const tl_sheet *points, const tl_roof *roof) {
     frame axes = {plot, {INFINITY, -INFINITY}, {INFINITY, -INFINITY}};
-    for (size_t row = 0; row < points->row_count; row++) {
+    double least_time_us = least_share_of_longest * tl_number_under(points, 0, TIME);
+    for (size_t row = 0; row < points->row_count && !(tl_number_under(points, row, TIME) < least_time_us); row++) {
         include(&axes.x, tl_number_under(points, row, INTENSITY));
         include(&axes.y, tl_number_under(points, row, RATE));
     }
     TL_EACH(ceiling, roof->ceilings) {
         include(&axes.x, ceiling->tflops / roof->tb_per_s);
-        include(&axes.y, 1.4 * ceiling->tflops); /* with room for its label */
+        include(&axes.y, ceiling->tflops);
     }
-    if (axes.x.greatest - axes.x.least > MOST_DECADES ||
-        axes.y.greatest - axes.y.least > MOST_DECADES)
-        tl_put_string(&plot->note, " Points beyond an axis lie on it.");
-    axes.x.least = fmax(axes.x.least, axes.x.greatest - MOST_DECADES);
-    axes.y.least = fmax(axes.y.least, axes.y.greatest - MOST_DECADES);
+    axes.x.least = fmax(axes.x.least, ceil(axes.x.greatest) - MOST_DECADES);
+    axes.y.least = fmax(axes.y.least, ceil(axes.y.greatest) - MOST_DECADES);
     return axes;
+}
+
+static bool has_all_within(const frame *axes, const tl_sheet *points) {
+    for (size_t row = 0; row < points->row_count; row++) {
+        double x = place_in(axes->x, tl_number_under(points, row, INTENSITY));
+        double y = place_in(axes->y, tl_number_under(points, row, RATE));
+        if (fmin(x, y) == 0 || fmax(x, y) == 1)
+            return false;
+    }
+    return true;
 }
 
 static void draw_axes(const frame *axes) {
@@ -194,6 +206,8 @@ bool tl_draw_roofline(const tl_book *book, tl_plot *plot) {
         if (points->row_count > MOST_POINTS)
             tl_put_format(&plot->note, " The top %d of %zu.", MOST_POINTS, points->row_count);
         frame axes = frame_for(plot, points, &roof);
+        if (!has_all_within(&axes, points))
+            tl_put_string(&plot->note, " Points beyond the axes lie at the edge.");
         draw_axes(&axes);
         if (roof.ceilings.count)
             draw_roof(&axes, &roof);

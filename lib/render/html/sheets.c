@@ -6,7 +6,7 @@
 enum { ALL_SHEETS_BYTES = 2500000, MOST_ROWS = 5000, LONGEST_CELL = 1000 };
 
 /* Rows past these are hidden until they are asked for, which keeps the page quick. */
-enum { FIRST_ROWS = 100, BYTES_AROUND_CELL = 12 };
+enum { FIRST_ROWS = 100, BYTES_AROUND_CELL = 12, WIDEST_TITLE = 30 };
 
 typedef struct {
     tl_buffer *html;
@@ -42,14 +42,22 @@ static size_t allowance_for(const tl_book *book) {
     return allowance;
 }
 
+/* It may wrap after an underscore. */
+static void put_title(const table *shown, tl_text title) {
+    tl_text rest = tl_text_characters(title, shown->longest_cell);
+    for (tl_text word; tl_text_split(&rest, '_', &word);) {
+        tl_put_markup_text(shown->html, word, SIZE_MAX);
+        tl_put_string(shown->html, rest.data ? "_<wbr>" : "");
+    }
+}
+
 static void put_titles(table *shown) {
     tl_put_string(shown->html, "<thead><tr>");
     TL_EACH(column, shown->view.columns) {
         shown->styles[*column] = tl_number_style_of(shown->sheet, *column);
-        tl_put_format(shown->html, "<th scope=\"col\"%s><button>",
+        tl_put_format(shown->html, "<th scope=\"col\" style=\"min-width:%zuch\"%s><button>", TL_MIN(shown->sheet->columns.items[*column].title.size / 2 + 5, WIDEST_TITLE),
                       shown->styles[*column].numeric ? " class=\"n\"" : "");
-        tl_put_markup_text(shown->html, shown->sheet->columns.items[*column].title,
-                           shown->longest_cell);
+        put_title(shown, shown->sheet->columns.items[*column].title);
         tl_put_string(shown->html, "</button>");
     }
     tl_put_string(shown->html, "<tbody>\n");
