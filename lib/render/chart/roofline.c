@@ -81,7 +81,8 @@ static double y_of(const frame *axes, double rate) {
 static frame frame_for(tl_plot *plot, const tl_sheet *points, const tl_roof *roof) {
     frame axes = {plot, {INFINITY, -INFINITY}, {INFINITY, -INFINITY}};
     double least_time_us = least_share_of_longest * tl_number_under(points, 0, TIME);
-    for (size_t row = 0; row < points->row_count && !(tl_number_under(points, row, TIME) < least_time_us); row++) {
+    for (size_t row = 0;
+         row < points->row_count && !(tl_number_under(points, row, TIME) < least_time_us); row++) {
         include(&axes.x, tl_number_under(points, row, INTENSITY));
         include(&axes.y, tl_number_under(points, row, RATE));
     }

@@ -55,7 +55,8 @@ static void put_titles(table *shown) {
     tl_put_string(shown->html, "<thead><tr>");
     TL_EACH(column, shown->view.columns) {
         shown->styles[*column] = tl_number_style_of(shown->sheet, *column);
-        tl_put_format(shown->html, "<th scope=\"col\" style=\"min-width:%zuch\"%s><button>", TL_MIN(shown->sheet->columns.items[*column].title.size / 2 + 5, WIDEST_TITLE),
+        tl_put_format(shown->html, "<th scope=\"col\" style=\"min-width:%zuch\"%s><button>",
+                      TL_MIN(shown->sheet->columns.items[*column].title.size / 2 + 5, WIDEST_TITLE),
                       shown->styles[*column].numeric ? " class=\"n\"" : "");
         put_title(shown, shown->sheet->columns.items[*column].title);
         tl_put_string(shown->html, "</button>");
