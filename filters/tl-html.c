@@ -19,7 +19,7 @@ static const tl_option options[] = {
     {0},
 };
 
-static const char *const layouts[] = {"standard", "findings", "pictures", NULL};
+static const char *const layouts[] = {"standard", "phases", "findings", "pictures", NULL};
 
 int main(int argc, char **argv) {
     (void)argc;

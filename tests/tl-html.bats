@@ -65,6 +65,20 @@ for mark in xml.parse(sys.argv[1]).iter():
         ">matrix_bf16: 700< >vector_fp32: 80< >5 TB/s<"
 }
 
+@test "many steps stand upright, and serving phases have a chart" {
+    {
+        tabs <<<$'#sheet|phase_summary|phase|GPU time (ms)|GPU time per token (µs)\nrow|phase_summary|decode|4|5.5'
+        printf '#sheet\tsteps\tstep\ttime_us\tcomputation_us\n'
+        printf 'row\tsteps\t%d\t100\t50\n' {1..20}
+    } | tl-html --svg out
+    same "$(marks out/phases.svg)" "0% 100% 4 ms: decode: 5.5 µs a token"
+    same "$(marks out/steps.svg | tail -n 1)" "95.4% 4.2% step 20: compute 50 µs (50.0%)"
+}
+
+@test "a trace gets its pictures" {
+    contains "$(tl-html "$SAMPLE" | sections)" "roofline flame timeline steps"
+}
+
 @test "markup in a name, a title or a fact stays text" {
     attack='</script><img onerror=alert(1) src=x>\&'
     report | sed "s|aten::mm|$attack|; s|GEMM|$attack|; s|second|$attack|; s|no launch|$attack|

@@ -103,6 +103,10 @@ END
     contains "$(tr -s ' ' <<<"$output")" $'by kernel calls\n Cijk 2 ms 100.0% 4'
 }
 
+@test "a share of the roofline comes with its basis" {
+    contains "$(tl-show --sheet GEMM "$SAMPLE")" "roofline of H100: datasheet"
+}
+
 @test "an answer is wrapped sentences" {
     run -0 env COLUMNS=30 tl-show < <(tabs <<<$'#sheet|answer|answer\nrow|answer|Rank 5 is last to arrive in all 21 collectives.')
     same "$output" $'Rank 5 is last to arrive in\nall 21 collectives.'

@@ -20,7 +20,7 @@ PAGES = {
     ),
     "serving": (
         "tl-report -q --enable-kernel-summary -o serving.html serving.json",
-        "breakdown ops roofline flame timeline steps sheets",
+        "breakdown ops roofline flame timeline phases sheets",
     ),
     "comparison": (
         "tl-diff serving.json faster.json | tl-html -o comparison.html",

@@ -1,4 +1,5 @@
-/* Lists of named bars: top categories and ops, the wait of each rank, and what changed. */
+/* Lists of named bars: top categories and ops, serving phases, the wait of each rank, and what
+ * changed. */
 #include "render/chart/chart.h"
 #include "render/overview.h"
 #include "render/spell.h"
@@ -23,6 +24,13 @@ static void draw_row(tl_plot *plot, double from, double to, const char *style, t
     value->size = 0;
     plot->right_margin = VALUE_MARGIN;
     plot->height += ROW_HEIGHT;
+}
+
+static double greatest_under(const tl_sheet *sheet, const char *title) {
+    double greatest = 0;
+    for (size_t row = 0; row < sheet->row_count; row++)
+        greatest = fmax(greatest, tl_number_under(sheet, row, title));
+    return greatest;
 }
 
 static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranked what) {
@@ -56,14 +64,38 @@ bool tl_draw_ops(const tl_book *book, tl_plot *plot) {
     return draw_ranking(book, plot, TL_RANK_OPS);
 }
 
+bool tl_draw_phases(const tl_book *book, tl_plot *plot) {
+    static const char *const time = "GPU time (ms)";
+    const tl_sheet *phases = tl_book_find_filled(book, "phase_summary", time);
+    if (!phases)
+        return false;
+    double longest = greatest_under(phases, time);
+    tl_buffer value = {0};
+    for (size_t row = 0; row < TL_MIN(phases->row_count, TOP_NAMES); row++) {
+        double time_ms = fmax(tl_number_under(phases, row, time), 0);
+        double token_us = tl_number_under(phases, row, "GPU time per token (µs)");
+        tl_put_row_origin(&plot->text, phases, row);
+        tl_put_string(&plot->text, plot->text.size ? ", " : "");
+        tl_put_cell(&plot->text, tl_cell_under(phases, row, "phase"));
+        if (token_us > 0) {
+            tl_put_string(&plot->text, ": ");
+            tl_put_duration(&plot->text, token_us);
+            tl_put_string(&plot->text, " a token");
+        }
+        tl_put_duration(&value, 1e3 * time_ms);
+        draw_row(plot, 0, 100 * time_ms / longest, "purple", &value);
+    }
+    tl_put_string(&plot->note, "GPU time of the serving steps, by what they do.");
+    tl_buffer_free(&value);
+    return true;
+}
+
 bool tl_draw_skew(const tl_book *book, tl_plot *plot) {
     static const char *const wait = "total_wait_time_us";
     const tl_sheet *ranks = tl_book_find_filled(book, "straggler_summary", wait);
     if (!ranks)
         return false;
-    double longest = 0;
-    for (size_t row = 0; row < ranks->row_count; row++)
-        longest = fmax(longest, tl_number_under(ranks, row, wait));
+    double longest = greatest_under(ranks, wait);
     tl_buffer value = {0};
     size_t count = TL_MIN(ranks->row_count, MOST_RANKS);
     for (size_t row = 0; row < count; row++) {

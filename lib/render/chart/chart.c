@@ -12,6 +12,7 @@ const tl_chart tl_charts[] = {
     {"flame", "Flame graph", tl_draw_flame},
     {"timeline", "Timeline", tl_draw_activity},
     {"steps", "Steps", tl_draw_steps},
+    {"phases", "Phases", tl_draw_phases},
     {"skew", "Rank skew", tl_draw_skew, true},
     {"all-to-all", "All-to-all traffic", tl_draw_traffic, true},
     {"waterfall", "What changed", tl_draw_waterfall},

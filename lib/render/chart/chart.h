@@ -19,7 +19,7 @@ typedef struct {
 extern const tl_chart tl_charts[];
 
 tl_chart_function tl_draw_breakdown, tl_draw_categories, tl_draw_ops, tl_draw_roofline,
-    tl_draw_flame, tl_draw_activity, tl_draw_steps, tl_draw_skew, tl_draw_traffic,
+    tl_draw_flame, tl_draw_activity, tl_draw_steps, tl_draw_phases, tl_draw_skew, tl_draw_traffic,
     tl_draw_waterfall;
 
 /* Writes FOLDER/NAME.svg for each chart that the book has the sheets for. */

@@ -45,6 +45,7 @@ static void add_legend(tl_plot *plot, const tl_time_split *splits, size_t count)
 /* Fills `box` from the left, or else from the bottom. */
 static void draw_stack(tl_plot *plot, const tl_time_split *split, tl_box box, bool upright) {
     double before = 0;
+    tl_plot_box(plot, box, "track");
     for (size_t part = 0; part < TL_PART_COUNT; part++) {
         double share = split->time_us[part] / length_of(split);
         if (!(share > 0))
@@ -151,7 +152,9 @@ bool tl_draw_steps(const tl_book *book, tl_plot *plot) {
         splits[row] = split_of_step(plot, steps, row);
     if (!(longest_of(splits, count) > 0))
         return false;
-    tl_put_string(&plot->note, "The GPU's time in each step.");
+    tl_put_string(
+        &plot->note,
+        "The GPU's time in each step. Where the host takes longer, the rest of the bar is pale.");
     if (count < steps->row_count)
         tl_put_format(&plot->note, " The first %zu of %zu.", count, steps->row_count);
     add_legend(plot, splits, count);

@@ -37,6 +37,18 @@ static void show_sheets(tl_screen *screen, const tl_book *book, size_t rows, boo
     }
 }
 
+/* A share of the roofline means little without knowing whose limits they are. */
+static void show_roofline_basis(tl_screen *screen, const tl_book *book, const tl_sheet *source) {
+    bool used = false;
+    TL_EACH(sheet, book->sheets)
+        used |= tl_sheet_find(*sheet, "Pct Roofline_mean") != TL_NONE;
+    if (!used || !tl_cell_is_text(tl_source_cell(source, "roofline GPU", "value")))
+        return;
+    tl_screen_gap(screen);
+    tl_put_source_line(&screen->text, source);
+    tl_screen_paragraph(screen, "", TL_INK_FAINT);
+}
+
 bool tl_show(const tl_book *book, const tl_show_settings *settings, const char *path,
              tl_error *error) {
     if (settings->summary && settings->markdown)
@@ -53,6 +65,7 @@ bool tl_show(const tl_book *book, const tl_show_settings *settings, const char *
         tl_show_summary(&screen, book, source, rows, error);
     } else {
         show_sheets(&screen, book, rows, settings->all, error);
+        show_roofline_basis(&screen, book, source);
         tl_show_warnings(&screen, &book->facts, source, SIZE_MAX);
     }
     tl_sheet_free(source);

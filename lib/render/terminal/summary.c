@@ -121,6 +121,9 @@ static bool show_overview(tl_screen *screen, const tl_book *book, size_t rows, t
     tl_breakdown_free(&breakdown);
     shown |= show_ranking(&lines, book, TL_RANK_CATEGORIES, rows);
     shown |= show_ranking(&lines, book, TL_RANK_OPS, rows);
+    const tl_sheet *phases = tl_book_find_filled(book, "phase_summary", "phase");
+    if (phases && shown)
+        tl_show_table(screen, phases, rows, false, error);
     return shown;
 }
 
