@@ -1,6 +1,7 @@
+/* tl-advise's findings and the steps, for a report that is made in the same pass. */
 #include "report/layout.h"
 
-#include "path/waits.h"
+#include "advise/advice.h"
 
 static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
     (void)settings;
@@ -11,14 +12,17 @@ static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
 
 static void write_sheets(tl_report *report, const void *settings) {
     (void)settings;
-    if (!tl_report_wants(report, "steps"))
+    bool findings = tl_report_wants(report, "findings");
+    bool steps = tl_report_wants(report, "steps");
+    if (!findings && !steps)
         return;
-    tl_waits waits;
-    tl_waits_open(&waits, report->trace);
-    tl_steps steps = tl_steps_of(&waits);
-    tl_report_add(report, tl_steps_sheet(&steps));
-    TL_RELEASE(steps);
-    tl_waits_close(&waits);
+    tl_advice advice;
+    tl_advice_open(&advice, report);
+    if (findings)
+        tl_report_add(report, tl_findings_sheet(&advice));
+    if (steps)
+        tl_report_add(report, tl_steps_sheet(&advice.steps));
+    tl_advice_close(&advice);
 }
 
 const tl_layout tl_layout_findings = {"findings", .prepare = prepare, .write = write_sheets};

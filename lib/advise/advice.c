@@ -1,0 +1,116 @@
+#include "advise/advice.h"
+
+#include "advise/words.h"
+#include "report/sheets.h"
+
+const char *const tl_tier_names[TL_TIER_COUNT] = {"compute", "fusion", "system"};
+const char *const tl_bound_names[TL_BOUND_MEMORY + 1] = {"unmodeled", "unknown", "compute",
+                                                         "memory"};
+const char *const tl_confidence_names[TL_CONFIDENCE_HIGH + 1] = {"low", "medium", "high"};
+
+static void find_owners(tl_advice *advice) {
+    const tl_trace *trace = advice->trace;
+    advice->fused_by = TL_NEW(uint32_t, trace->gpu.count);
+    advice->owners = TL_NEW(uint32_t, trace->gpu.count);
+    for (size_t i = 0; i < trace->gpu.count; i++)
+        advice->owners[i] = TL_NONE;
+    for (uint32_t i = 0; i < advice->instances->count; i++) {
+        tl_span events = tl_instance_events(advice->instances, &advice->instances->items[i]);
+        TL_EACH(event, events)
+            advice->owners[tl_node_at(trace, *event)->first_gpu] = i;
+    }
+}
+
+static void measure(tl_advice *advice) {
+    tl_report *report = advice->report;
+    advice->times = tl_gpu_times_of(advice->trace, tl_report_timeline_events(report), 0);
+    if (report->second) {
+        tl_indices storage = {0};
+        tl_span events = tl_timeline_events(report->second, report->settings->unlinked, &storage);
+        advice->second_times = tl_gpu_times_of(report->second, events, 0);
+        TL_RELEASE(storage);
+    }
+    advice->steps = tl_steps_of(&advice->waits);
+    advice->host_floor_ns = TL_MIN(tl_host_floor_ns(&advice->steps), advice->times.total_ns);
+}
+
+/* Of equal findings, one of the system goes first, as the cause of more. */
+static int by_impact(const void *a, const void *b) {
+    const tl_finding *left = a;
+    const tl_finding *right = b;
+    if (left->impact != right->impact)
+        return TL_COMPARE(right->impact, left->impact);
+    return left->tier != right->tier ? TL_COMPARE(right->tier, left->tier)
+                                     : TL_COMPARE(left->priority, right->priority);
+}
+
+static void rank(tl_advice *advice) {
+    uint32_t counts[TL_TIER_COUNT] = {0};
+    double room =
+        tl_share_of_total(advice, (double)(advice->times.total_ns - advice->host_floor_ns));
+    TL_EACH(finding, advice->findings)
+        finding->priority = ++counts[finding->tier];
+    if (advice->findings.count)
+        qsort(advice->findings.items, advice->findings.count, sizeof(tl_finding), by_impact);
+    counts[TL_TIER_SYSTEM] = 0;
+    TL_EACH(finding, advice->findings) {
+        if (finding->tier == TL_TIER_SYSTEM)
+            finding->priority = ++counts[TL_TIER_SYSTEM];
+        /* A finding about the host's own time starts with a cap of NaN, and keeps it. */
+        finding->cap =
+            !isnan(finding->cap) && advice->host_floor_ns && finding->impact > room ? room : NAN;
+    }
+}
+
+void tl_advice_open(tl_advice *advice, tl_report *report) {
+    static const tl_instances none;
+    *advice = (tl_advice){report, report->trace,
+                          tl_report_has_ops(report) ? tl_report_unified(report) : &none,
+                          .traits = {report->trace}};
+    tl_instance_reader_open(&advice->reader, report, advice->instances);
+    tl_waits_open(&advice->waits, report->trace);
+    measure(advice);
+    find_owners(advice);
+    tl_list_rows(advice);
+    if (advice->times.total_ns) {
+        tl_find_fusion(advice);
+        tl_find_compute(advice);
+        tl_find_system(advice);
+    }
+    rank(advice);
+}
+
+void tl_advice_close(tl_advice *advice) {
+    TL_EACH(finding, advice->findings)
+        tl_sheet_free(finding->table);
+    tl_instance_reader_close(&advice->reader);
+    tl_waits_close(&advice->waits);
+    TL_RELEASE(advice->steps);
+    TL_RELEASE(advice->rows);
+    TL_RELEASE(advice->categories);
+    TL_RELEASE(advice->findings);
+    tl_map_free(&advice->traits.of_name);
+    free(advice->owners);
+    free(advice->fused_by);
+    tl_groups_free(&advice->row_groups);
+    tl_strings_free(&advice->category_names);
+    tl_buffer_free(&advice->text);
+    tl_arena_free(&advice->arena);
+}
+
+tl_sheet *tl_findings_sheet(tl_advice *advice) {
+    tl_sheet *sheet = tl_sheet_new(TL_TEXT("findings"));
+    TL_EACH(finding, advice->findings) {
+        tl_sheet_add_row(sheet);
+        tl_sheet_put(sheet, "rank", tl_integer_cell((int64_t)sheet->row_count));
+        tl_sheet_put(sheet, "tier", tl_string_cell(tl_tier_names[finding->tier]));
+        tl_sheet_put(sheet, "finding", tl_text_cell(tl_headline(advice, finding)));
+        tl_sheet_put(sheet, "impact (%)", tl_number_cell(finding->impact));
+        tl_sheet_put(sheet, "evidence", tl_text_cell(finding->evidence));
+        tl_sheet_put(sheet, "remedy", tl_text_cell(finding->remedy));
+        tl_sheet_put(sheet, "command", tl_text_cell(finding->command));
+        tl_sheet_put(sheet, "rule", tl_text_cell(finding->rule));
+        tl_sheet_put(sheet, "host cap (%)", tl_number_cell(finding->cap));
+    }
+    return sheet;
+}
