@@ -107,6 +107,11 @@ END
     contains "$(tl-show --sheet GEMM "$SAMPLE")" "roofline of H100: datasheet"
 }
 
+@test "the summary of a serving trace has its phases" {
+    run -0 tl-show --summary < <(tabs <<<$'#sheet|phase_summary|phase|steps|GPU time (ms)\nrow|phase_summary|decode|22|3.0')
+    contains "$(tr -s ' ' <<<"$output")" $'by phase steps\n decode 3 ms 100.0% 22'
+}
+
 @test "an answer is wrapped sentences" {
     run -0 env COLUMNS=30 tl-show < <(tabs <<<$'#sheet|answer|answer\nrow|answer|Rank 5 is last to arrive in all 21 collectives.')
     same "$output" $'Rank 5 is last to arrive in\nall 21 collectives.'

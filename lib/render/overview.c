@@ -40,6 +40,7 @@ static const tl_ranking_source sources[] = {
      "Kernel duration (µs)_count", 1},
     {TL_RANK_KERNELS, "kernel_summary", "name", "Total Kernel Time (ms)", "Count", 1e3},
     {TL_RANK_KERNELS, "kernel_summary", "Name", "Total Time (ns)", "Instances", 1e-3},
+    {TL_RANK_PHASES, "phase_summary", "phase", "GPU time (ms)", "steps", 1e3},
 };
 
 const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title) {
@@ -134,7 +135,8 @@ const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked wha
     for (const tl_ranking_source *source = sources; source < sources + TL_COUNT_OF(sources);
          source++) {
         const tl_sheet *sheet = tl_book_find_filled(book, source->sheet, source->time);
-        bool suits = source->what == what || (what == TL_RANK_OPS && source->what > what);
+        bool suits =
+            source->what == what || (what == TL_RANK_OPS && source->what == TL_RANK_KERNELS);
         if (suits && sheet && tl_sheet_find(sheet, source->name) != TL_NONE)
             return source;
     }
@@ -142,7 +144,7 @@ const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked wha
 }
 
 const char *tl_ranked_noun(tl_ranked what) {
-    static const char *const nouns[] = {"category", "op", "kernel"};
+    static const char *const nouns[] = {"category", "op", "kernel", "phase"};
     return nouns[what];
 }
 

@@ -34,7 +34,7 @@ typedef struct {
 tl_breakdown tl_breakdown_of(const tl_book *book);
 void tl_breakdown_free(tl_breakdown *breakdown);
 
-typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS } tl_ranked;
+typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS, TL_RANK_PHASES } tl_ranked;
 
 /* Where a report keeps a list of that kind. */
 typedef struct {
@@ -46,7 +46,7 @@ typedef struct {
 /* NULL if the book has no such list. Kernels stand in for ops where a profiler records none. */
 const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked what);
 
-/* "category", "op" or "kernel". */
+/* "category", "op", "kernel" or "phase". */
 const char *tl_ranked_noun(tl_ranked what);
 
 /* The columns of a ranking. */

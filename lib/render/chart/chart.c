@@ -39,7 +39,7 @@ static int put_note(tl_buffer *svg, tl_text note, int y) {
 static int put_legend(tl_buffer *svg, const tl_plot *plot, int y) {
     int x = PADDING;
     TL_EACH(entry, plot->legend) {
-        int width = 2 * SWATCH + CHARACTER * (int)TL_MIN(entry->label.size, LONGEST_ENTRY);
+        int width = 4 * SWATCH + CHARACTER * (int)TL_MIN(entry->label.size, LONGEST_ENTRY);
         if (x + width > WIDTH) {
             x = PADDING;
             y += LINE;

@@ -95,7 +95,7 @@ static bool show_ranking(const layout *lines, const tl_book *book, tl_ranked wha
     if (rows < ranking->row_count)
         tl_put_format(&screen->text, " (%zu of %zu)", rows, ranking->row_count);
     tl_screen_field(screen, lines->name_width + TIME_WIDTH + SHARE_WIDTH, TL_FIT_LEFT, TL_INK_BOLD);
-    tl_put_string(&screen->text, "calls");
+    tl_put_string(&screen->text, what == TL_RANK_PHASES ? "steps" : "calls");
     tl_screen_field(screen, lines->count_width, TL_FIT_RIGHT, TL_INK_FAINT);
     tl_screen_end_line(screen);
     for (size_t row = 0; row < TL_MIN(rows, ranking->row_count); row++) {
@@ -121,9 +121,7 @@ static bool show_overview(tl_screen *screen, const tl_book *book, size_t rows, t
     tl_breakdown_free(&breakdown);
     shown |= show_ranking(&lines, book, TL_RANK_CATEGORIES, rows);
     shown |= show_ranking(&lines, book, TL_RANK_OPS, rows);
-    const tl_sheet *phases = tl_book_find_filled(book, "phase_summary", "phase");
-    if (phases && shown)
-        tl_show_table(screen, phases, rows, false, error);
+    shown |= show_ranking(&lines, book, TL_RANK_PHASES, rows);
     return shown;
 }
 
