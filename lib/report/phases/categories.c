@@ -7,7 +7,7 @@ static const tl_name_category by_name[] = {
     {"MoE_aux", "topk moe_align moesorting moe_sort moe_sum routing"},
     {"MoE_unfused", "matmul_ogs fused_moe_kernel moe_gemm"},
     {"MoE_fused", "fmoe"},
-    {"InferenceAttention", "attention attn fmha flash mla_ pa_decode pa_fwd"},
+    {"InferenceAttention", "attention attn fmha flash mla_ pa_decode pa_fwd sage_fwd"},
     {"GEMM", "gemm matmul cijk nvjet wvsplitk gemv"},
     {"RMSNorm", "rmsnorm rms_norm"},
     {"NORM_fwd", "layernorm layer_norm groupnorm group_norm"},

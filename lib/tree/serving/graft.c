@@ -6,10 +6,6 @@
 #include "tree/serving/edit.h"
 #include "tree/serving/pairing.h"
 
-/* Frames with only frames below them are most of a capture and change no sheet. Once this many
- * events have been grafted, further copies do without them. */
-enum { MOST_WHOLE_COPIES = 250000 };
-
 typedef struct {
     uint32_t place; /* in the order before grafting */
     uint32_t step;
@@ -208,9 +204,11 @@ bool tl_forest_graft(tl_forest *forest, const tl_engine_steps *steps, tl_capture
     merger merge = {{forest, error}, captures};
     plan(&merge, steps);
     size_t own_count = forest->records.count;
+    size_t copy_count = 0;
     TL_EACH(graft, merge.grafts)
-        if (merge.hopeless ||
-            !apply(&merge, graft, forest->records.count - own_count < MOST_WHOLE_COPIES))
+        copy_count += graft->graph->nodes.count;
+    TL_EACH(graft, merge.grafts)
+        if (merge.hopeless || !apply(&merge, graft, copy_count <= TL_MOST_WHOLE_COPIES))
             break;
     if (forest->records.count > own_count)
         tl_edit_finish(&merge.editor);

@@ -16,6 +16,7 @@ typedef struct {
     tl_error *error;
     uint32_t *place_of; /* by record: its place in tree order */
     uint32_t *node_of;  /* by record: its place in the graph that is being built */
+    bool *is_busy;      /* by record: it is, or has below it, something other than a frame */
     TL_VECTOR(member) members;
 } extractor;
 
@@ -124,6 +125,11 @@ static void add_dispatch(extractor *from, tl_graph *graph, const tl_event *call)
 }
 
 static bool add_node(extractor *from, tl_graph *graph, const member *next) {
+    bool is_idle = !from->is_busy[next->record];
+    if (is_idle && from->members.count >= TL_MOST_WHOLE_COPIES) {
+        TL_PUSH(graph->nodes, (tl_graph_node){.is_idle = true});
+        return true;
+    }
     tl_event event;
     if (!tl_forest_event(from->forest, next->record, &event, from->error))
         return false;
@@ -136,7 +142,7 @@ static bool add_node(extractor *from, tl_graph *graph, const member *next) {
     if (is_dispatch(event.kind, event.name))
         add_dispatch(from, graph, &event);
     from->node_of[next->record] = (uint32_t)graph->nodes.count;
-    TL_PUSH(graph->nodes, (tl_graph_node){event, event.kind == TL_KIND_FRAME});
+    TL_PUSH(graph->nodes, (tl_graph_node){event, is_idle});
     return true;
 }
 
@@ -157,8 +163,6 @@ static void add_graph(extractor *from, tl_interval window) {
         if (!add_node(from, &graph, &from->members.items[sorted[i]]))
             break;
     free(sorted);
-    for (tl_graph_node *node = &TL_LAST(graph.nodes); node > graph.nodes.items; node--)
-        graph.nodes.items[node->event.parent].is_idle &= node->is_idle;
     TL_PUSH(*from->graphs, graph);
 }
 
@@ -176,9 +180,20 @@ static tl_indices calls_named(const tl_forest *forest, const char *word) {
 
 static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
     size_t count = forest->records.count;
-    extractor from = {graphs, forest, error, TL_NEW(uint32_t, count), TL_NEW(uint32_t, count)};
-    for (uint32_t place = 0; place < count; place++)
-        from.place_of[forest->order[place]] = place;
+    extractor from = {graphs,
+                      forest,
+                      error,
+                      TL_NEW(uint32_t, count),
+                      TL_NEW(uint32_t, count),
+                      TL_NEW(bool, count)};
+    for (uint32_t place = (uint32_t)count; place-- > 0;) {
+        uint32_t index = forest->order[place];
+        const tl_record *record = tl_record_at(forest, index);
+        from.place_of[index] = place;
+        from.is_busy[index] |= record->kind != TL_KIND_FRAME;
+        if (record->parent < TL_ROOT)
+            from.is_busy[record->parent] |= from.is_busy[index];
+    }
     tl_indices begins = calls_named(forest, "StreamBeginCapture");
     tl_indices ends = calls_named(forest, "StreamEndCapture");
     for (size_t i = 0; i < TL_MIN(begins.count, ends.count) && !error->failed; i++)
@@ -189,6 +204,7 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
     TL_RELEASE(from.members);
     free(from.place_of);
     free(from.node_of);
+    free(from.is_busy);
 }
 
 tl_reader *tl_capture_reader_open(const char **path) {

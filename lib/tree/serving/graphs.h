@@ -8,9 +8,13 @@
 
 #define TL_CAPTURE_ROOT "CaptureRoot"
 
+/* Idle frames, which have only frames below them, are most of a capture and change no sheet. They
+ * are copied only if all the grafts of a trace come to at most this many events. */
+enum { TL_MOST_WHOLE_COPIES = 20000 };
+
 typedef struct {
     tl_event event; /* its parent is a place in the graph's nodes, or TL_NONE for the root */
-    bool is_idle;   /* a frame with only frames below it */
+    bool is_idle;   /* if so, a graph that is too large to copy whole has no event for it */
 } tl_graph_node;
 
 /* A captured call that becomes a GPU event when the graph is replayed. */
@@ -23,7 +27,7 @@ typedef struct {
 
 typedef struct {
     TL_VECTOR(tl_graph_node)
-        nodes; /* by start, so each comes after its parent; the root is first */
+    nodes; /* by start, so each comes after its parent; the root is first */
     TL_VECTOR(tl_dispatch) dispatches; /* by start */
 } tl_graph;
 
