@@ -94,7 +94,7 @@ static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
 
 bool tl_launches_index(tl_launches *launches, tl_error *error) {
     launches->slot_count = 1;
-    while (launches->slot_count <= launches->count * 2)
+    while (launches->slot_count <= launches->count + launches->count / 2)
         launches->slot_count *= 2;
     if (!enlarge(&launches->slots, launches->slot_count * sizeof(uint32_t), error))
         return false;

@@ -44,16 +44,22 @@ static bool take_varying_stat(const tl_looks *looks, tl_text stat, tl_xevent *ev
     return true;
 }
 
-/* The kind of an event depends on whether its line is a stream, so the key does too. */
+/* The key is a byte that says whether the line is a stream, and then an Event message. */
 static const tl_look *find_look(tl_looks *looks, const tl_xline *line) {
-    tl_text message = tl_buffer_text(&looks->key);
-    tl_put_char(&looks->key, (char)line->is_stream);
-    tl_id id = tl_intern(&looks->keys, tl_buffer_text(&looks->key));
-    if (id == looks->looks.count) {
-        message.data = looks->key.data;
-        TL_PUSH(looks->looks, tl_xevent_translate(looks, line, message));
-    }
+    tl_text key = tl_buffer_text(&looks->key);
+    tl_id id = tl_intern(&looks->keys, key);
+    if (id == looks->looks.count)
+        TL_PUSH(looks->looks, tl_xevent_translate(looks, line, tl_text_after(key, 1)));
     return looks->looks.items[id];
+}
+
+/* Keys hold no varying stat. So if the rest of an event completes one, it need not be walked. */
+static const tl_look *guess_look(tl_looks *looks, tl_text rest) {
+    size_t size = looks->key.size;
+    tl_put(&looks->key, rest);
+    tl_id id = tl_strings_find(&looks->keys, tl_buffer_text(&looks->key));
+    looks->key.size = size;
+    return id == TL_NONE ? NULL : looks->looks.items[id];
 }
 
 static int64_t nearest_ns(int64_t time_ps) {
@@ -77,40 +83,51 @@ static bool set_times(tl_doubts *doubts, const tl_xline *line, int64_t offset_ps
     return false;
 }
 
+typedef struct {
+    int64_t offset_ps, dur_ps;
+    bool is_total; /* it counts occurrences, and has no place on the timeline */
+} timing;
+
+/* Gives the event's look, or NULL if it is unsound. */
+static const tl_look *walk(tl_looks *looks, const tl_xline *line, tl_text rest, timing *times,
+                           tl_xevent *event, tl_buffer *numbers) {
+    looks->key.size = 0;
+    tl_put_char(&looks->key, (char)line->is_stream);
+    bool guessed = false;
+    tl_wire_field field;
+    for (tl_text from = rest; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN; from = rest) {
+        bool is_kept = field.number == TL_XEVENT_METADATA;
+        if (field.number == TL_XEVENT_OFFSET) {
+            times->offset_ps = (int64_t)field.value;
+        } else if (field.number == TL_XEVENT_DURATION) {
+            times->dur_ps = (int64_t)field.value;
+        } else if (field.number == TL_XEVENT_OCCURRENCES) {
+            times->is_total = true;
+        } else if (field.number == TL_XEVENT_STAT &&
+                   !take_varying_stat(looks, field.bytes, event, numbers)) {
+            const tl_look *look = guessed ? NULL : guess_look(looks, from);
+            if (look)
+                return look;
+            guessed = is_kept = true;
+        }
+        if (is_kept)
+            tl_put(&looks->key, tl_text_between(from.data, rest.data));
+    }
+    return rest.size ? NULL : find_look(looks, line);
+}
+
 bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_xevent *event,
                     tl_buffer *numbers) {
-    int64_t offset_ps = 0;
-    int64_t dur_ps = 0;
-    event->correlation = TL_MISSING;
-    looks->key.size = 0;
-    tl_text rest = encoded;
-    const char *kept = rest.data; /* the fields from here on go into the key, in one copy */
-    tl_wire_field field;
-    for (const char *start = rest.data; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN;
-         start = rest.data) {
-        if (field.number == TL_XEVENT_METADATA ||
-            (field.number == TL_XEVENT_STAT &&
-             !take_varying_stat(looks, field.bytes, event, numbers)))
-            continue;
-        if (field.number == TL_XEVENT_OFFSET)
-            offset_ps = (int64_t)field.value;
-        else if (field.number == TL_XEVENT_DURATION)
-            dur_ps = (int64_t)field.value;
-        else if (field.number == TL_XEVENT_OCCURRENCES)
-            return false;
-        tl_put(&looks->key, tl_text_between(kept, start));
-        kept = rest.data;
-    }
-    tl_put(&looks->key, tl_text_between(kept, rest.data));
     tl_hlo_programs *programs = looks->programs;
-    event->look = rest.size ? NULL : find_look(looks, line);
-    if (!event->look) {
-        /* Damage to the plane took the names of its events, and has been counted. */
-        if (!looks->plane->damaged)
-            tl_xspace_garbled(programs->space, programs->doubts, encoded.data);
+    timing times = {0};
+    event->correlation = TL_MISSING;
+    event->look = walk(looks, line, encoded, &times, event, numbers);
+    /* Damage to the plane takes the names of its events, and has been counted. */
+    if (!event->look && !looks->plane->damaged)
+        tl_xspace_garbled(programs->space, programs->doubts, encoded.data);
+    if (!event->look || times.is_total)
         return false;
-    }
     if (event->correlation == TL_MISSING)
         event->correlation = event->look->correlation;
-    return set_times(programs->doubts, line, offset_ps, dur_ps, event);
+    return set_times(programs->doubts, line, times.offset_ps, times.dur_ps, event);
 }

@@ -32,7 +32,7 @@ typedef struct {
     tl_hlo_programs *programs;
     int64_t gpu_rank; /* of a GPU's plane, among all hosts */
     bool trusts_registers;
-    tl_strings keys; /* a look's key is an Event message of the fields that it rests on */
+    tl_strings keys; /* the fields of an event that its look rests on */
     TL_VECTOR(const tl_look *) looks;
     tl_strings names;
     tl_arena arena;

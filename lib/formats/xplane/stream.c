@@ -190,7 +190,6 @@ bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *e
         put_run(&stream, stream.run.count, error);
     TL_RELEASE(stream.run);
     TL_RELEASE(stream.names);
-    tl_buffer_free(&stream.launcher.fields);
     tl_buffer_free(&stream.stream_tag);
     return !error->failed;
 }

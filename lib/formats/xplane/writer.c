@@ -1,5 +1,8 @@
 #include "formats/xplane/writer.h"
 
+#include <stdio.h>
+
+#include "base/digits.h"
 #include "formats/xplane/facts.h"
 
 void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid) {
@@ -7,26 +10,33 @@ void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid) {
         return;
     thread->pid = pid;
     thread->tid = tid;
-    thread->fields.size = 0;
-    tl_put_format(&thread->fields, "\t%u\t%u\t", pid, tid);
+    char *text = thread->fields.text;
+    thread->fields.size =
+        (size_t)snprintf(text, sizeof thread->fields.text, "\t%u\t%u\t", pid, tid);
+}
+
+static char *write_fields(char *at, const tl_xfields *fields) {
+    memcpy(at, fields->text, sizeof fields->text);
+    return at + fields->size;
 }
 
 void tl_xwriter_put_fields(tl_xwriter *writer, tl_kind kind, uint32_t uid, uint32_t parent,
                            const tl_xthread *thread, int64_t start_ns, int64_t dur_ns) {
     tl_buffer *buffer = &writer->source->output->buffer;
-    tl_put(buffer, writer->leads[kind]);
-    tl_put_integer(buffer, uid);
-    tl_put_char(buffer, '\t');
-    tl_put_uid(buffer, parent);
-    tl_put(buffer, tl_buffer_text(&thread->fields));
+    char *at = tl_buffer_reserve(buffer, 2 * sizeof(tl_xfields) + 4 * TL_DIGITS_ROOM);
+    at = tl_write_unsigned(write_fields(at, &writer->leads[kind]), uid);
+    *at++ = '\t';
+    *at = '.';
+    at = write_fields(parent == TL_NONE ? at + 1 : tl_write_unsigned(at, parent), &thread->fields);
     if (start_ns == TL_MISSING) {
-        tl_put(buffer, TL_TEXT(".\t.\t"));
-        return;
+        at = mempcpy(at, ".\t.", strlen(".\t."));
+    } else {
+        at = tl_write_time(at, start_ns);
+        *at++ = '\t';
+        at = tl_write_time(at, dur_ns);
     }
-    tl_put_time(buffer, start_ns);
-    tl_put_char(buffer, '\t');
-    tl_put_time(buffer, dur_ns);
-    tl_put_char(buffer, '\t');
+    *at++ = '\t';
+    buffer->size = (size_t)(at - buffer->data);
 }
 
 void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
@@ -37,7 +47,8 @@ void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind 
     tl_put(buffer, event->look->head);
     if (event->correlation != TL_MISSING) {
         tl_put(buffer, TL_TEXT("\tcorr="));
-        tl_put_integer(buffer, event->correlation);
+        char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
+        buffer->size = (size_t)(end - buffer->data);
     }
 }
 
@@ -123,9 +134,11 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
     if (uid_count >= TL_LAUNCH_UID_LIMIT)
         return tl_fail(error, "%s: it has over a billion events; record a shorter window",
                        source->name);
-    for (tl_kind kind = 0; kind < TL_KIND_COUNT; kind++)
-        writer->leads[kind] =
-            tl_arena_format(&writer->arena, "%s\t%u\t", tl_kind_name(kind), source->rank);
+    for (tl_kind kind = 0; kind < TL_KIND_COUNT; kind++) {
+        tl_xfields *lead = &writer->leads[kind];
+        lead->size = (size_t)snprintf(lead->text, sizeof lead->text, "%s\t%u\t", tl_kind_name(kind),
+                                      source->rank);
+    }
     source->next_uid = (uint32_t)uid_count;
     writer->op_uid_offset = (uint32_t)device_events;
     writer->uid = 2 * writer->op_uid_offset;
@@ -149,8 +162,6 @@ bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
                      "complete; copy or record it again",
                      source->name, space.damage_offset);
     tl_launches_free(&writer.launches);
-    tl_buffer_free(&writer.thread.fields);
-    tl_arena_free(&writer.arena);
     tl_buffer_free(&writer.numbers);
     tl_hlo_programs_free(&programs);
     tl_xspace_free(&space);

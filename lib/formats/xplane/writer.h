@@ -9,11 +9,17 @@
 #include "formats/xplane/launches.h"
 #include "formats/xplane/look.h"
 
-/* The fields that the events of a line share, written out once: tl_put_event() would spend a
- * quarter of the reader's time on them. All zeros is no thread; the holder frees it. */
+/* Two fields that many lines share, written out once: tl_put_event() would spend a quarter of the
+ * reader's time on them. They are a kind and a rank, or a pid and a tid. */
+typedef struct {
+    char text[sizeof "\t4294967295\t4294967295\t"];
+    size_t size;
+} tl_xfields;
+
+/* All zeros is no thread. */
 typedef struct {
     uint32_t pid, tid;
-    tl_buffer fields; /* with a tab before and after each */
+    tl_xfields fields; /* with a tab before and after each */
 } tl_xthread;
 
 void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid);
@@ -25,10 +31,9 @@ typedef struct {
     uint32_t uid;           /* of the next event */
     uint32_t op_uid_offset; /* from a GPU event's uid to that of the op which it begins */
     size_t sound_events;
-    tl_text leads[TL_KIND_COUNT]; /* the first two fields of each kind, in `arena` */
-    tl_arena arena;
-    tl_xthread thread; /* of the line that is being written */
-    tl_buffer numbers; /* the tags of integer stats */
+    tl_xfields leads[TL_KIND_COUNT]; /* the first two fields of each kind */
+    tl_xthread thread;               /* of the line that is being written */
+    tl_buffer numbers;               /* the tags of integer stats */
 } tl_xwriter;
 
 /* Each writes one line of the current plane, and counts its events in `uid`. */
