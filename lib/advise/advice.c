@@ -84,6 +84,7 @@ void tl_advice_close(tl_advice *advice) {
     TL_EACH(finding, advice->findings)
         tl_sheet_free(finding->table);
     tl_instance_reader_close(&advice->reader);
+    tl_report_free(&advice->second);
     tl_waits_close(&advice->waits);
     TL_RELEASE(advice->steps);
     TL_RELEASE(advice->rows);

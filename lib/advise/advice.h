@@ -38,6 +38,7 @@ typedef struct {
     const tl_trace *trace;
     const tl_instances *instances;
     tl_instance_reader reader;
+    tl_report second; /* of the second trace, for its categories; else all zeros */
     tl_waits waits;
     tl_steps steps;
     tl_gpu_times times, second_times;
@@ -98,7 +99,7 @@ void tl_find_system(tl_advice *advice);
 /* remedies.c. Sets the cause and the remedy of a compute finding. */
 void tl_prescribe(tl_advice *advice, tl_finding *finding);
 
-/* warnings.c. Appends #warning lines: reasons to doubt the findings. */
+/* warnings.c. Appends #warning lines: reasons to doubt the findings, beyond those that the trace carries. */
 void tl_put_advice_warnings(tl_buffer *lines, tl_advice *advice);
 
 #endif

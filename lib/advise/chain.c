@@ -110,7 +110,9 @@ static double saving_by_models(tl_advice *advice, tl_span events) {
         }
         norms += (traits & TL_IS_NORM) != 0;
         prologue += !matrices;
-        epilogues_ns += matrices ? (double)tl_node_at(advice->trace, *event)->dur_ns : 0;
+        /* No epilogue does the work of a collective. */
+const tl_node *node = tl_node_at(advice->trace, *event);
+epilogues_ns += matrices && node->gpu_class != TL_CLASS_COMM ? (double)node->dur_ns : 0;
     }
     double least_modelled = events.count >= LONG_CHAIN ? 0.75 : 0.5;
     if (working < 2 || (matrices && matrices + norms == events.count) ||

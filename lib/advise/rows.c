@@ -84,16 +84,16 @@ static bool is_collective(const tl_advice *advice, tl_id category, tl_text name)
 
 static void add_second_times(tl_advice *advice) {
     const tl_report *first = advice->report;
-    tl_report second = {first->settings, first->second,
-                        .costs = {first->second, first->costs.op_set}};
-    const tl_instances *instances = tl_report_unified(&second);
+    tl_report *second = &advice->second;
+    *second =
+        (tl_report){first->settings, first->second, .costs = {first->second, first->costs.op_set}};
+    const tl_instances *instances = tl_report_unified(second);
     TL_EACH(instance, *instances) {
-        tl_id id = category_named(advice, tl_report_label(&second, instance->category));
+        tl_id id = category_named(advice, tl_report_label(second, instance->category));
         tl_category *category = &advice->categories.items[id];
-        if (!is_collective(advice, id, tl_report_label(&second, instance->name)))
+        if (!is_collective(advice, id, tl_report_label(second, instance->name)))
             category->second_ns = tl_add(category->second_ns, instance->time_ns);
     }
-    tl_report_free(&second);
 }
 
 void tl_list_rows(tl_advice *advice) {

@@ -109,11 +109,16 @@ static const struct {
       "give the capture traces with --capture"}},
 };
 
+static bool is_known(const tl_facts *facts, const char *code) {
+TL_EACH(fact, *facts)
+if (fact->kind == TL_FACT_WARNING && tl_text_is(tl_tag_find(fact->tags, "code"), code)) return true;
+return false;
+}
+
 void tl_put_advice_warnings(tl_buffer *lines, tl_advice *advice) {
     for (size_t i = 0; i < TL_COUNT_OF(checks); i++) {
         tl_warning warning = {&checks[i].type};
         checks[i].find(advice, &warning);
-        if (warning.count)
-            tl_put_warning(lines, advice->trace->rank, &warning);
+        if (warning.count && !is_known(&advice->trace->facts, checks[i].type.code)) tl_put_warning(lines, advice->trace->rank, &warning);
     }
 }

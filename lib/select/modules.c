@@ -18,6 +18,22 @@ tl_text tl_module_class(tl_text frame) {
     return tl_without_index(tl_module_instance(frame));
 }
 
+bool tl_name_fits(tl_text name, const char *pattern) {
+    return tl_text_matches(name, pattern) ||
+           (tl_is_module_frame(name) && (tl_text_matches(tl_module_instance(name), pattern) ||
+                                         tl_text_matches(tl_module_class(name), pattern)));
+}
+
+bool tl_fail_without_modules(const tl_facts *facts, tl_error *error) {
+    tl_arena arena = {0};
+    tl_text file = tl_facts_file(facts, &arena);
+    tl_fail(error, "%.*s: there are no nn.Module frames; %s", TL_SPELL(file),
+            tl_facts_left_out(facts, "frames") ? "add --frames to tl-parse"
+                                               : "record the trace with with_stack=True");
+    tl_arena_free(&arena);
+    return false;
+}
+
 /* Returns, by node, the module that it is or lies in; or TL_NONE. */
 static uint32_t *list_modules(const tl_trace *trace, tl_modules *modules) {
     uint32_t *module_of = TL_NEW(uint32_t, trace->nodes.count);

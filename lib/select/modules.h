@@ -26,6 +26,13 @@ tl_modules tl_modules_of(const tl_trace *trace);
 tl_text tl_module_instance(tl_text frame);
 tl_text tl_module_class(tl_text frame);
 
+/* Whether a pattern (base/text.h) fits a name, or for a module's frame its instance or its class.
+ */
+bool tl_name_fits(tl_text name, const char *pattern);
+
+/* Says why a source has no modules, and what to do. Always false. */
+bool tl_fail_without_modules(const tl_facts *facts, tl_error *error);
+
 /* The sheets "modules" and "module_classes" of the listed modules. The caller frees them. */
 tl_sheet *tl_modules_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);
 tl_sheet *tl_module_classes_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);

@@ -1,0 +1,169 @@
+#include "advise/advise.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "advise/forms.h"
+#include "base/folder.h"
+#include "report/layout.h"
+
+enum { USUAL_OTHERS = 4 };
+
+typedef enum { AS_SHEETS, AS_TEXT, AS_MARKDOWN, AS_JSON, AS_FOLDER } form;
+
+/* The report's own output takes the sheets and facts; the other forms go to the screen's. */
+typedef struct {
+    const tl_advise_settings *settings;
+    form form;
+    tl_screen *screen;
+    tl_buffer *page, *json;
+} job;
+
+static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_error *error) {
+    tl_text path = tl_text_of(settings->filter.output);
+    if (settings->text + settings->markdown + settings->json + settings->sheets +
+            !!settings->folder >
+        1)
+        return tl_fail_usage(error,
+                             "give just one of --text, --markdown, --json, --sheets and --dir");
+    if (settings->folder && path.data)
+        return tl_fail_usage(error, "--dir and --output exclude each other; give one of them");
+    const struct {
+        bool holds;
+        form form;
+    } choices[] = {
+        {settings->folder != NULL, AS_FOLDER},
+        {settings->text, AS_TEXT},
+        {settings->markdown, AS_MARKDOWN},
+        {settings->json, AS_JSON},
+        {settings->sheets, AS_SHEETS},
+        {tl_text_ends(path, ".md"), AS_MARKDOWN},
+        {tl_text_ends(path, ".json"), AS_JSON},
+        {settings->all || tl_text_ends(path, ".txt") || tl_output_is_terminal(path.data), AS_TEXT},
+        {true, AS_SHEETS},
+    };
+    size_t first = 0;
+    while (!choices[first].holds)
+        first++;
+    *chosen = choices[first].form;
+    return true;
+}
+
+static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
+    const job *work = context;
+    (void)error;
+    plan->settings->frames = !work->settings->no_frames;
+    plan->content.marks = plan->content.waits = true;
+    /* A frame that launches nothing may still be where the GPU's time is lost. */
+    plan->content.idle |= plan->settings->frames;
+    return true;
+}
+
+static size_t screen_height(const tl_advise_settings *settings) {
+    struct winsize size;
+    bool limited = !settings->all && tl_output_is_terminal(settings->filter.output) &&
+                   ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row;
+    return limited ? size.ws_row : SIZE_MAX;
+}
+
+static void write_sheets(tl_advice *advice, int64_t top) {
+    tl_report *report = advice->report;
+    tl_put_advice_warnings(&report->output->buffer, advice);
+    tl_sheet *findings = tl_findings_sheet(advice);
+    tl_sheet_keep_first(findings, top);
+    tl_report_add_even_if_empty(report, findings);
+    if (report->comparison)
+        tl_report_add(report, tl_difference_sheet(advice));
+}
+
+/* The trace's own have been printed where they arose, so a terminal needs only the advice's. */
+static tl_facts gather_warnings(tl_advice *advice, bool with_traces) {
+    tl_facts warnings = {0};
+    tl_buffer lines = {0};
+    tl_put_advice_warnings(&lines, advice);
+    tl_text rest = tl_buffer_text(&lines);
+    for (tl_text line; tl_text_split(&rest, '\n', &line) && line.size;)
+        tl_facts_add(&warnings, line);
+    TL_EACH(fact, advice->trace->facts)
+        if (with_traces && fact->kind == TL_FACT_WARNING)
+            tl_facts_add(&warnings, fact->line);
+    tl_buffer_free(&lines);
+    return warnings;
+}
+
+static void write_forms(const job *work, tl_advice *advice) {
+    const tl_advise_settings *settings = work->settings;
+    tl_facts warnings = gather_warnings(advice, work->form != AS_TEXT || settings->all);
+    size_t usual = settings->all ? SIZE_MAX : USUAL_OTHERS;
+    if (work->form == AS_TEXT)
+        tl_show_advice(work->screen, advice, &warnings,
+                       settings->top < 0 ? usual : (size_t)settings->top, screen_height(settings));
+    if (work->form == AS_MARKDOWN || work->form == AS_FOLDER) {
+        tl_put_string(work->page, work->page->size ? "\n" : "");
+        tl_put_analysis(work->page, advice, &warnings);
+    }
+    if (work->form == AS_JSON || work->form == AS_FOLDER)
+        tl_put_advice_json(work->json, advice, &warnings);
+    tl_facts_free(&warnings);
+}
+
+static void write_source(tl_report *report, const void *context) {
+    const job *work = context;
+    tl_advice advice;
+    tl_advice_open(&advice, report);
+    if (work->form == AS_SHEETS)
+        write_sheets(&advice, work->settings->top);
+    else
+        write_forms(work, &advice);
+    tl_advice_close(&advice);
+}
+
+static bool run(tl_words files, tl_advise_settings *settings, job *work, tl_error *error) {
+    static const tl_layout layout = {"advice", .prepare = prepare, .write = write_source};
+    const tl_layout_use layouts[] = {{&layout, work}, {0}};
+    tl_output output = {0};
+    settings->report.partial = settings->filter.partial;
+    if (tl_output_open_sheets(
+            &output, work->form == AS_SHEETS ? settings->filter.output : "/dev/null", error))
+        tl_report_run(files, &settings->report, layouts, &output, error);
+    return tl_output_close(&output, error);
+}
+
+static void write_folder(const char *path, const job *work, tl_error *error) {
+    const struct {
+        const char *name;
+        const tl_buffer *content;
+    } files[] = {{"analysis.md", work->page}, {"analysis.json", work->json}};
+    tl_folder folder = {0};
+    tl_folder_open(&folder, path, error);
+    for (size_t i = 0; i < TL_COUNT_OF(files) && !error->failed; i++) {
+        tl_output output = {0};
+        if (tl_folder_begin_file(&folder, tl_text_of(files[i].name), "", &output, error))
+            tl_put(&output.buffer, tl_buffer_text(files[i].content));
+        tl_folder_end_file(&folder, &output, error);
+    }
+    tl_folder_close(&folder, error);
+}
+
+bool tl_advise(tl_words files, tl_advise_settings *settings, tl_error *error) {
+    tl_screen screen = {0};
+    tl_buffer page = {0};
+    tl_buffer json = {0};
+    job work = {settings, .screen = &screen, .page = &page, .json = &json};
+    if (!choose_form(settings, &work.form, error))
+        return false;
+    if (work.form == AS_SHEETS) {
+        run(files, settings, &work, error);
+    } else if (work.form == AS_FOLDER) {
+        if (run(files, settings, &work, error))
+            write_folder(settings->folder, &work, error);
+    } else {
+        work.page = work.json = &screen.output.buffer;
+        if (tl_screen_open(&screen, settings->filter.output, error))
+            run(files, settings, &work, error);
+        tl_screen_close(&screen, error);
+    }
+    tl_buffer_free(&page);
+    tl_buffer_free(&json);
+    return !error->failed;
+}

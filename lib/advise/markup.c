@@ -1,0 +1,78 @@
+#include "advise/markup.h"
+
+#include "render/spell.h"
+
+/* One underscore is left as it is, so that op names can be searched for. */
+static const char *escape_of(tl_text text, size_t at) {
+    bool has_next = at + 1 < text.size;
+    switch (text.data[at]) {
+    case '\n': return "<br>";
+    case '<': return "&lt;";
+    case '&': return "&amp;";
+    case '|': return "&#124;";
+    case '\\': return "\\\\";
+    case '`': return "\\`";
+    case '*': return "\\*";
+    case '~': return "\\~";
+    case '$': return "\\$";
+    case '>': return at && text.data[at - 1] != '-' ? NULL : "&gt;";
+    case '#': return at ? NULL : "\\#";
+    case ']': return has_next && strchr("([:", text.data[at + 1]) ? "\\]" : NULL;
+    case '_': return has_next && text.data[at + 1] == '_' ? "\\_" : NULL;
+    default: return NULL;
+    }
+}
+
+void tl_put_markdown(tl_buffer *page, tl_text text) {
+    tl_buffer legible = {0};
+    tl_put_legible(&legible, text, TL_KEEP_LINES);
+    text = tl_buffer_text(&legible);
+    for (size_t at = 0; at < text.size; at++) {
+        const char *escape = escape_of(text, at);
+        tl_put(page, escape ? tl_text_of(escape) : (tl_text){text.data + at, 1});
+    }
+    tl_buffer_free(&legible);
+}
+
+void tl_put_markdown_command(tl_buffer *page, tl_text command) {
+    tl_put_string(page, "    ");
+    tl_put_legible(page, command, TL_KEEP_PRINTABLE);
+    tl_put_string(page, "\n\n");
+}
+
+void tl_put_table_head(tl_buffer *page, const tl_sheet *sheet) {
+    TL_EACH(column, sheet->columns)
+        tl_put_format(page, "| %.*s ", TL_SPELL(column->title));
+    tl_put_string(page, "|\n");
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        tl_put_string(page, "|---");
+    tl_put_string(page, "|\n");
+}
+
+void tl_put_table_row(tl_buffer *page, const tl_sheet *sheet, size_t row) {
+    for (uint32_t column = 0; column < sheet->columns.count; column++) {
+        tl_cell cell = tl_sheet_get(sheet, row, column);
+        tl_put_string(page, "| ");
+        if (cell.kind == TL_CELL_EMPTY)
+            tl_put_string(page, "—");
+        else if (tl_cell_is_text(cell))
+            tl_put_markdown(page, tl_cell_text(cell));
+        else if (cell.kind == TL_CELL_TIME)
+            tl_put_time(page, cell.integer);
+        else if (cell.kind == TL_CELL_NUMBER)
+            tl_put_format(page, "%.2f", cell.number);
+        else
+            tl_put_cell(page, cell);
+        tl_put_char(page, ' ');
+    }
+    tl_put_char(page, '|');
+}
+
+void tl_put_table(tl_buffer *page, const tl_sheet *sheet) {
+    tl_put_table_head(page, sheet);
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        tl_put_table_row(page, sheet, row);
+        tl_put_char(page, '\n');
+    }
+    tl_put_char(page, '\n');
+}

@@ -1,0 +1,115 @@
+#include "select/criteria.h"
+
+#include "select/modules.h"
+#include "tree/names.h"
+
+struct tl_step_run {
+    int64_t first, last;
+};
+
+bool tl_name_fits_any(tl_text name, tl_words patterns) {
+    TL_EACH(pattern, patterns)
+        if (tl_text_is(name, *pattern) || tl_name_fits(name, *pattern))
+            return true;
+    return false;
+}
+
+static bool parse_steps(tl_when *when, const char *word, tl_error *error) {
+    tl_text list = tl_text_of(word);
+    for (tl_text item, first; tl_text_split(&list, ',', &item);) {
+        struct tl_step_run run;
+        if (!tl_text_split(&item, '-', &first) || !tl_parse_integer(first, &run.first) ||
+            !tl_parse_integer(item.data ? item : first, &run.last) || run.last < run.first)
+            return tl_fail_usage(error, "--step takes numbers such as 7, 7-9 or 7,9, not '%s'",
+                                 word);
+        TL_PUSH(when->steps, run);
+    }
+    return true;
+}
+
+static bool parse_bound(const char *word, tl_bound_in_time *bound, tl_error *error) {
+    bound->relative = word && *word == '+';
+    return !word || tl_parse_time(tl_text_of(word + bound->relative), &bound->time_ns) ||
+           tl_fail_usage(error,
+                         "--from and --to take microseconds as the trace has them, or +N from its "
+                         "start, not '%s'",
+                         word);
+}
+
+bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error) {
+    *when = (tl_when){settings, .from = {-INT64_MAX}, .to = {INT64_MAX}};
+    TL_EACH(word, settings->steps)
+        parse_steps(when, *word, error);
+    return parse_bound(settings->from, &when->from, error) &&
+           parse_bound(settings->to, &when->to, error) && !error->failed;
+}
+
+void tl_when_free(tl_when *when) {
+    TL_RELEASE(when->steps);
+    TL_RELEASE(when->step_times);
+    TL_RELEASE(when->range_times);
+}
+
+void tl_when_reset(tl_when *when) {
+    when->origin_ns = INT64_MAX;
+    when->step_times.count = when->range_times.count = 0;
+}
+
+static bool is_chosen_step(const tl_when *when, int64_t number) {
+    TL_EACH(run, when->steps)
+        if (run->first <= number && number <= run->last)
+            return true;
+    return false;
+}
+
+void tl_when_note(tl_when *when, const tl_event *event) {
+    if (event->start_ns == TL_MISSING)
+        return;
+    tl_interval span = {event->start_ns, event->start_ns + event->dur_ns};
+    if (event->kind != TL_KIND_OTHER)
+        when->origin_ns = TL_MIN(when->origin_ns, span.start_ns);
+    if (event->kind != TL_KIND_RANGE)
+        return;
+    if (is_chosen_step(when, tl_profiler_step(event->name)))
+        TL_PUSH(when->step_times, span);
+    if (tl_name_fits_any(event->name, when->settings->ranges))
+        TL_PUSH(when->range_times, span);
+}
+
+void tl_when_settle(tl_when *when, const tl_facts *facts) {
+    int64_t stated_ns;
+    if (tl_parse_time(tl_facts_meta(facts, "start"), &stated_ns))
+        when->origin_ns = stated_ns;
+    tl_intervals_merge(&when->step_times);
+    tl_intervals_merge(&when->range_times);
+}
+
+static int against_interval(const void *time_ns, const void *interval) {
+    int64_t instant_ns = *(const int64_t *)time_ns;
+    const tl_interval *span = interval;
+    return instant_ns < span->start_ns ? -1 : instant_ns >= span->end_ns;
+}
+
+static bool covers(const tl_intervals *times, int64_t time_ns) {
+    return times->count &&
+           bsearch(&time_ns, times->items, times->count, sizeof(tl_interval), against_interval);
+}
+
+static int64_t resolve(const tl_when *when, tl_bound_in_time bound) {
+    return bound.relative ? tl_add(when->origin_ns, bound.time_ns) : bound.time_ns;
+}
+
+bool tl_when_holds(const tl_when *when, const tl_event *event) {
+    const tl_select_settings *settings = when->settings;
+    if (settings->steps.count) {
+        int64_t step = tl_tag_integer(event->tags, "step", TL_MISSING);
+        /* A GPU event belongs to the step of its call, whenever it runs. */
+        bool by_time = step == TL_MISSING && !tl_kind_is_gpu(event->kind);
+        if (by_time ? !covers(&when->step_times, event->start_ns) : !is_chosen_step(when, step))
+            return false;
+    }
+    if (settings->ranges.count && !covers(&when->range_times, event->start_ns))
+        return false;
+    return (!settings->from && !settings->to) || (event->start_ns >= resolve(when, when->from) &&
+                                                  event->start_ns < resolve(when, when->to));
+}

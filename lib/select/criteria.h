@@ -1,0 +1,54 @@
+/* What tl-select is asked to keep, and whether a line meets it. Criteria of one sort are
+ * alternatives; those of different sorts must all hold. */
+#ifndef TL_SELECT_CRITERIA_H
+#define TL_SELECT_CRITERIA_H
+
+#include "base/interval.h"
+#include "stream/reader.h"
+
+typedef struct {
+    tl_words steps, ranges, modules, ops;
+    const char *from, *to;
+    bool forward, backward;
+    bool ancestors, frames, memory;
+    tl_words kinds;
+    const char *fields;
+    bool header;
+    tl_filter_settings filter;
+} tl_select_settings;
+
+/* A time as the trace has it, or counted from the trace's start. */
+typedef struct {
+    int64_t time_ns;
+    bool relative;
+} tl_bound_in_time;
+
+/* The criteria about time. The holder frees it. */
+typedef struct {
+    const tl_select_settings *settings;
+    TL_VECTOR(struct tl_step_run) steps;
+    tl_bound_in_time from, to;
+    /* Of the current source. */
+    int64_t origin_ns;
+    tl_intervals step_times, range_times;
+} tl_when;
+
+bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error);
+void tl_when_free(tl_when *when);
+
+/* Show it each mark of a source and its first other line, then settle it; only then ask. */
+void tl_when_reset(tl_when *when);
+void tl_when_note(tl_when *when, const tl_event *event);
+void tl_when_settle(tl_when *when, const tl_facts *facts);
+
+/* Whether an event starts at a chosen time. */
+bool tl_when_holds(const tl_when *when, const tl_event *event);
+
+static inline bool tl_selects_time(const tl_select_settings *settings) {
+    return settings->steps.count || settings->ranges.count || settings->from || settings->to;
+}
+
+/* Whether one of the patterns fits, as for tl_name_fits(). */
+bool tl_name_fits_any(tl_text name, tl_words patterns);
+
+#endif

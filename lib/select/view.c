@@ -1,0 +1,200 @@
+#include "select/view.h"
+
+#include "select/outline.h"
+#include "select/stacks.h"
+#include "stream/escape.h"
+
+#define AT(member) offsetof(tl_view_settings, member)
+
+const tl_option tl_view_options[] = {
+    {"print", 'p', TL_OPTION_FLAG, AT(print), NULL, "print the tree as text, with GPU time"},
+    {"modules", 0, TL_OPTION_FLAG, AT(modules), NULL,
+     "print the nn.Module calls, with forward and backward GPU time"},
+    {"module-sheets", 0, TL_OPTION_FLAG, AT(module_sheets), NULL,
+     "write them as the sheets modules and module_classes"},
+    {"folded", 0, TL_OPTION_FLAG, AT(folded), NULL,
+     "write folded stacks, weighted by GPU nanoseconds"},
+    {"depth", 0, TL_OPTION_COUNT, AT(depth), "N", "show N levels below the roots"},
+    {"node", 0, TL_OPTION_COUNT, AT(node), "UID",
+     "show only this node, its ancestors and its subtree"},
+    {"root", 0, TL_OPTION_STRING, AT(root), "PATTERN", "the same for each node of this name"},
+    {"gpu-only", 0, TL_OPTION_FLAG, AT(gpu_only), NULL, "leave out what launches no GPU work"},
+    {0},
+};
+
+typedef struct {
+    const tl_view_settings *view;
+    tl_output output;
+    tl_stacks stacks; /* of all sources */
+    size_t source_count;
+    bool has_root;
+    tl_error *error;
+} viewer;
+
+static bool is_narrowed(const tl_view_settings *view) {
+    return view->node >= 0 || view->root;
+}
+
+bool tl_view_is_wanted(const tl_view_settings *view) {
+    return view->print || view->modules || view->module_sheets || view->folded ||
+           view->depth >= 0 || is_narrowed(view) || view->gpu_only;
+}
+
+static bool is_root(const tl_view_settings *view, const tl_trace *trace, uint32_t node) {
+    return (view->node < 0 || tl_node_at(trace, node)->uid == view->node) &&
+           (!view->root || tl_name_fits(tl_node_name(trace, node), view->root));
+}
+
+static tl_indices find_roots(const tl_view_settings *view, const tl_trace *trace) {
+    tl_indices roots = {0};
+    for (uint32_t node = 0; node < trace->nodes.count;) {
+        bool found = is_root(view, trace, node);
+        if (found)
+            TL_PUSH(roots, node);
+        node = found ? tl_node_at(trace, node)->end : node + 1;
+    }
+    return roots;
+}
+
+/* The modules at or below the roots, within the limits. */
+static tl_indices list_modules(const tl_view_settings *view, const tl_trace *trace,
+                               const tl_modules *modules, tl_span roots) {
+    tl_indices listed = {0};
+    size_t root = 0;
+    uint32_t top = TL_NONE;
+    for (uint32_t i = 0; i < modules->count; i++) {
+        const tl_module *module = &modules->items[i];
+        while (root < roots.count && tl_node_at(trace, roots.items[root])->end <= module->node)
+            root++;
+        if (root == roots.count || module->node < roots.items[root])
+            continue;
+        if (module->parent == TL_NONE || modules->items[module->parent].node < roots.items[root])
+            top = module->depth;
+        if ((view->depth < 0 || module->depth - top <= view->depth) &&
+            (!view->gpu_only || module->gpu_ns || module->backward_ns))
+            TL_PUSH(listed, i);
+    }
+    return listed;
+}
+
+static void write_module_sheets(viewer *state, const tl_trace *trace, const tl_modules *modules,
+                                tl_span listed) {
+    tl_sheet *sheets[] = {tl_module_classes_sheet(trace, modules, listed),
+                          tl_modules_sheet(trace, modules, listed)};
+    tl_put_begin(&state->output.buffer, trace->rank);
+    tl_put_facts(&state->output.buffer, &trace->facts);
+    for (size_t i = 0; i < TL_COUNT_OF(sheets); i++) {
+        tl_sheet_write(sheets[i], &state->output, state->error);
+        tl_sheet_free(sheets[i]);
+    }
+    tl_put_end(&state->output.buffer);
+}
+
+static void show_modules(viewer *state, const tl_trace *trace, tl_span roots) {
+    tl_modules modules = tl_modules_of(trace);
+    tl_indices listed = list_modules(state->view, trace, &modules, roots);
+    tl_span span = {listed.items, listed.count};
+    if (!modules.count)
+        tl_fail_without_modules(&trace->facts, state->error);
+    else if (state->view->modules)
+        tl_print_modules(trace, &modules, span, &state->output, state->error);
+    else
+        write_module_sheets(state, trace, &modules, span);
+    TL_RELEASE(listed);
+    TL_RELEASE(modules);
+}
+
+static void add_stacks(viewer *state, const tl_trace *trace, tl_span roots) {
+    tl_indices events = {0};
+    TL_EACH(root, roots) {
+        tl_span below = tl_node_gpu(trace, *root);
+        TL_EACH(event, below)
+            TL_PUSH(events, *event);
+    }
+    tl_stacks_add(&state->stacks, trace, (tl_span){events.items, events.count}, TL_STACKS_WHOLE);
+    TL_RELEASE(events);
+}
+
+static void show_source(viewer *state, const tl_trace *trace) {
+    const tl_view_settings *view = state->view;
+    tl_indices found = find_roots(view, trace);
+    tl_span roots = {found.items, found.count};
+    bool is_shown = roots.count || !is_narrowed(view);
+    state->has_root |= is_shown;
+    if (is_shown && !view->folded && !view->module_sheets && state->source_count++)
+        tl_put_format(&state->output.buffer, "\nrank %u\n", trace->rank);
+    if (view->folded)
+        add_stacks(state, trace, roots);
+    else if (is_shown && (view->modules || view->module_sheets))
+        show_modules(state, trace, roots);
+    else if (is_shown)
+        tl_print_tree(trace, roots, view, &state->output, state->error);
+    TL_RELEASE(found);
+}
+
+static void write_folded(viewer *state) {
+    tl_stacks *stacks = &state->stacks;
+    tl_buffer text = {0};
+    for (size_t i = stacks->count; state->view->depth >= 0 && i-- > 0;) {
+        tl_stack *stack = &stacks->items[i];
+        if (stack->depth - 1 > state->view->depth) {
+            stacks->items[stack->parent].self_ns =
+                tl_add(stacks->items[stack->parent].self_ns, stack->self_ns);
+            stack->self_ns = 0;
+        }
+    }
+    for (uint32_t i = 0; i < stacks->count && tl_output_drain(&state->output, state->error); i++) {
+        if (!stacks->items[i].self_ns)
+            continue;
+        text.size = 0;
+        tl_put_stack(&text, stacks, i);
+        tl_put_escaped(&state->output.buffer, tl_buffer_text(&text));
+        tl_put_char(&state->output.buffer, ' ');
+        tl_put_integer(&state->output.buffer, stacks->items[i].self_ns);
+        tl_put_char(&state->output.buffer, '\n');
+    }
+    tl_buffer_free(&text);
+}
+
+static void read_sources(viewer *state, tl_words files, const tl_tree_settings *tree,
+                         bool partial) {
+    const tl_view_settings *view = state->view;
+    bool needs_frames = tree->frames || tree->capture || view->modules || view->module_sheets;
+    tl_arena arena = {0};
+    tl_words options = {0};
+    TL_PUSH(options,
+            tl_arena_format(&arena, "--memory-limit=%lld", (long long)tree->memory_limit).data);
+    if (tree->capture)
+        TL_PUSH(options, tl_arena_format(&arena, "--capture=%s", tree->capture).data);
+    if (tree->pseudo_ops || tree->serving)
+        TL_PUSH(options, tree->pseudo_ops ? "--pseudo-ops" : "--serving");
+    TL_PUSH(options, NULL);
+    const char *const parse_options[] = {needs_frames ? "--frames" : NULL, NULL};
+    const tl_trace_content content = {.frames = true, .idle = !view->folded};
+    tl_reader *reader =
+        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, partial, parse_options, options.items});
+    tl_trace trace;
+    for (; tl_trace_read(&trace, reader, &content, state->error); tl_trace_free(&trace))
+        show_source(state, &trace);
+    tl_trace_free(&trace);
+    tl_reader_close(reader, state->error);
+    TL_RELEASE(options);
+    tl_arena_free(&arena);
+}
+
+bool tl_view_run(tl_words files, const tl_view_settings *view, const tl_tree_settings *tree,
+                 const tl_filter_settings *filter, tl_error *error) {
+    if (view->modules + view->module_sheets + view->folded + (view->print && !view->modules) > 1)
+        return tl_fail_usage(error,
+                             "give just one of --print, --modules, --module-sheets and --folded");
+    viewer state = {view, .error = error};
+    if ((view->module_sheets ? tl_output_open_sheets : tl_output_open)(&state.output,
+                                                                       filter->output, error))
+        read_sources(&state, files, tree, filter->partial);
+    if (!state.has_root)
+        tl_fail(error, "no node of the tree has that %s; if it is a Python frame, add --frames",
+                view->root ? "name" : "uid");
+    write_folded(&state);
+    tl_stacks_free(&state.stacks);
+    return tl_output_close(&state.output, error);
+}
