@@ -3,11 +3,12 @@
 # make test-tsan   the tests of threaded code under ThreadSanitizer
 # make test-bare   the tests of input, built with clang and without the optional libraries
 # make test-neon   the NEON scanner against its scalar twin, under qemu
+# make test-dist   the tarball and the .deb
 
 TESTS ?= $(wildcard tests/*.bats)
 SANITIZED = $(AFRESH) CFLAGS='-O1 -g' run-tests
 
-.PHONY: test test-setup run-tests test-asan test-tsan test-bare test-neon
+.PHONY: test test-setup run-tests test-asan test-tsan test-bare test-neon test-dist
 
 test-setup:
 	@$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
@@ -36,3 +37,6 @@ test-neon:
 		-o $(BUILD)/neon/scanner tests/unit/scanner.c $(filter-out %/cursor.c,$(wildcard lib/json/*.c)) \
 		$(addprefix lib/base/,arena.c buffer.c error.c memory.c number.c text.c utf8.c) -lm
 	qemu-aarch64 $(BUILD)/neon/scanner neon
+
+test-dist: test-setup dist
+	@TL_BUILD='$(abspath $(BUILD))' tests/run.sh tests/dist/*.bats

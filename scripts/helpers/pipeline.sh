@@ -4,7 +4,8 @@
 
 set -o pipefail
 program=${0##*/}
-PATH=${bin:?}:$PATH
+# The tarball keeps the wrappers in a folder beside bin.
+PATH=${bin:?}/../bin:$PATH
 pipeline=
 
 # Escapes control characters, so that no file name can drive the terminal.

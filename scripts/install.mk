@@ -1,0 +1,54 @@
+# make install           programs, manual, completions, examples and libtl, under $(DESTDIR)$(PREFIX)
+# make install-compat    the same, and the TraceLens_* commands
+# make uninstall         removes what either installed
+# make dist              a relocatable tarball and two .deb files, in $(BUILD)/dist
+
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*define TL_VERSION "\(.*\)"/\1/p' lib/base/options.h)
+PUBLIC_OBJECTS := $(filter $(addprefix $(BUILD)/obj/lib/,tl.o base/% json/% stream/%),$(LIB_OBJECTS))
+COMPLETIONS := $(patsubst $(BUILD)/bin/%,$(BUILD)/completions/%,$(FILTERS) $(DRIVERS))
+PORTABLE_FILTERS := $(FILTERS:$(BUILD)/bin/%=$(BUILD)/portable/%)
+# These reach the scripts through the environment, so that a path may hold any character.
+PACKAGING := install install-compat uninstall dist
+$(PACKAGING): export TL_ROOT = $(DESTDIR)$(PREFIX)
+$(PACKAGING): export TL_BUILD = $(BUILD)
+
+.PHONY: $(PACKAGING)
+
+all: $(BUILD)/lib/libtl.a $(BUILD)/lib/tl.pc $(COMPLETIONS)
+
+# Drivers list the options of the programs that they run.
+$(COMPLETIONS): $(BUILD)/completions/%: $(BUILD)/bin/% $(BUILD)/bin/tl-perf $(SHARED_FILES) \
+		$(wildcard scripts/package/complete-*.awk)
+	@mkdir -p $(@D)
+	$(QUIET)$< --list-options >$@.tsv
+	$(QUIET)awk -v program=$* -f scripts/package/complete-zsh.awk $@.tsv >$(@D)/_$*
+	$(QUIET)awk -v program=$* -f scripts/package/complete-bash.awk $@.tsv >$@
+
+$(BUILD)/lib/libtl.a: $(PUBLIC_OBJECTS)
+	$(call show,AR)
+	$(QUIET)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/lib/tl.pc: FORCE
+	$(call record,'prefix=$${pcfiledir}/../..' '' 'Name: tl' "Description: Filters of tl's stream of trace events" \
+		'Version: $(VERSION)' 'Cflags: -I$${prefix}/include' \
+		'Libs: -L$${prefix}/lib -ltl $(filter -lz -lm -lisal -lzstd,$(sort $(TL_LDLIBS))) -pthread')
+
+# An RPATH, unlike a RUNPATH, also serves the bundled libraries' own needs.
+$(PORTABLE_FILTERS): $(BUILD)/portable/%: $(BUILD)/obj/filters/%.o $(BUILD)/libtl.a
+	$(call show,LINK)
+	$(QUIET)$(LINK) -s -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/tl' -o $@ $^ $(TL_LDLIBS) $(LDLIBS)
+
+install: all
+	@scripts/package/install.sh core
+
+install-compat: install
+	@scripts/package/install.sh compat
+
+uninstall:
+	@scripts/package/install.sh remove
+
+dist:
+	@$(NEED) $(BUILD_PACKAGES) dpkg-dev
+	@$(MAKE) $(AFRESH) all $(PORTABLE_FILTERS)
+	@scripts/package/dist.sh $(VERSION)
