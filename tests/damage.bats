@@ -26,6 +26,11 @@ a\tb\x1b�'$'\t''x="-nan"'
     [[ $output != *'#end'* ]]
 }
 
+@test "valid text is never repaired, however odd" {
+    op 'µ' 0 1 "\"a\": \"b\", \"$(printf 'k%.0s' {1..3000})\": 1, \"ph\": \"x\"" | trace >t.json
+    contains "$(tl-parse --strict t.json)" $'\ta="b"\tkkk'
+}
+
 @test "an odd quote in every frame of a long trace loses nothing" {
     gzip -dc "$SAMPLE" | sed 's/nn.Module: /19" /' | gzip >t.json.gz
     same "$(tl-perf t.json.gz | rows)" "$(tl-perf "$SAMPLE" | rows)"

@@ -3,6 +3,7 @@
 #ifndef TL_BASE_TEXT_H
 #define TL_BASE_TEXT_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +15,9 @@ typedef struct {
 } tl_text;
 
 #define TL_ABSENT ((tl_text){NULL, 0})
+/* The first is for initialising a static table. */
+#define TL_STATIC_TEXT(literal)                                                                    \
+    { "" literal, sizeof(literal) - 1 }
 #define TL_TEXT(literal) ((tl_text){"" literal, sizeof(literal) - 1})
 /* The two arguments that "%.*s" takes; TL_BRIEF cuts text from the input to fit a message. */
 #define TL_SPELL(text) (int)(text).size, (text).data ? (text).data : ""
@@ -47,7 +51,7 @@ static inline bool tl_text_equal(tl_text a, tl_text b) {
 }
 
 static inline bool tl_text_is(tl_text text, const char *string) {
-    return tl_text_equal(text, (tl_text){string, strlen(string)});
+    return tl_text_equal((tl_text){string, strlen(string)}, text);
 }
 
 static inline bool tl_text_starts(tl_text text, const char *prefix) {
@@ -77,11 +81,26 @@ static inline int tl_hex_value(char c) {
     return tl_is_digit(c) ? c - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
 }
 
+/* As memchr(). Most fields are short, and for those two words are searched without a call. */
+static inline const char *tl_text_find_byte(tl_text text, char byte) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    size_t at = 0;
+    for (; at < 2 * sizeof ones && at + sizeof ones <= text.size; at += sizeof ones) {
+        uint64_t word;
+        memcpy(&word, text.data + at, sizeof word);
+        word = le64toh(word) ^ (ones * (unsigned char)byte);
+        uint64_t zeros = (word - ones) & ~word & (ones * 0x80);
+        if (zeros)
+            return text.data + at + __builtin_ctzll(zeros) / 8;
+    }
+    return at < text.size ? memchr(text.data + at, byte, text.size - at) : NULL;
+}
+
 /* Takes the part of `rest` before the next separator. False once the last part has been taken. */
 static inline bool tl_text_split(tl_text *rest, char separator, tl_text *part) {
     if (!rest->data)
         return false;
-    const char *at = memchr(rest->data, separator, rest->size);
+    const char *at = tl_text_find_byte(*rest, separator);
     *part = at ? tl_text_between(rest->data, at) : *rest;
     *rest = at ? tl_text_between(at + 1, rest->data + rest->size) : TL_ABSENT;
     return true;

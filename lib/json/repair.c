@@ -50,14 +50,17 @@ static bool is_one_of(int byte, const char *bytes) {
     return byte == END || (byte && strchr(bytes, byte));
 }
 
-/* The key whose opening quote is at `at`, if a colon follows it; else absent. */
+/* The key whose opening quote is at `at`, if a colon follows it; else absent. A very long string is
+ * taken for a key on trust, so that looking ahead stays cheap and valid text is never changed. */
 static tl_text key_at(mender *text, const char *at) {
     const char *start = ++at;
     while (at < text->end && *at != '"' && at - start < LONGEST_KEY)
         at += *at == '\\' && at + 1 < text->end ? 2 : 1;
     text->starved |= at == text->end;
-    if (at == text->end || *at != '"')
+    if (at == text->end)
         return TL_ABSENT;
+    if (*at != '"')
+        return tl_text_between(start, at);
     tl_text key = tl_text_between(start, at++);
     return look(text, &at, false) == ':' ? key : TL_ABSENT;
 }

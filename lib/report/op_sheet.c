@@ -35,11 +35,64 @@ static int by_standing(const void *context, uint32_t a, uint32_t b) {
     return order ? order : TL_COMPARE(instances[left->first].uid, instances[right->first].uid);
 }
 
+/* Everything that an instance's key cells are made from, overlaps apart. */
+typedef struct {
+    uintptr_t priced;
+    uint32_t name, category, thread, tags, module, event_count, flags, backward;
+} likeness;
+
+static likeness likeness_of(tl_report *report, const tl_instance *instance) {
+    const tl_node *host = tl_node_at(report->trace, instance->host);
+    uint32_t module =
+        report->settings->by_module ? tl_report_nearest_module(report, instance->host) : TL_NONE;
+    return (likeness){(uintptr_t)instance->priced,
+                      instance->name,
+                      instance->category,
+                      host->thread,
+                      host->tags,
+                      module == TL_NONE ? TL_NONE : tl_node_at(report->trace, module)->name,
+                      instance->event_count,
+                      host->flags,
+                      instance->backward};
+}
+
+/* Keys are long texts and instances mostly repeat, so only one of each likeness is asked for its.
+ */
+static tl_groups group_by_keys(const tl_column *columns, tl_instance_reader *reader) {
+    const tl_instances *list = reader->list;
+    if (reader->fields.features & TL_IF_TWIN)
+        return tl_group(columns, &reader->fields, NULL, list->count);
+    tl_strings seen = {0};
+    tl_indices examples = {0};
+    uint32_t *example_of = TL_NEW(uint32_t, list->count);
+    for (uint32_t item = 0; item < list->count; item++) {
+        likeness key = likeness_of(reader->report, &list->items[item]);
+        tl_id id = tl_intern(&seen, TL_BYTES_OF(key));
+        if (id == examples.count)
+            TL_PUSH(examples, item);
+        example_of[item] = examples.items[id];
+    }
+    tl_groups few = tl_group(columns, &reader->fields, examples.items, examples.count);
+    uint32_t *numbers = TL_NEW(uint32_t, list->count);
+    for (uint32_t group = 0; group < few.count; group++)
+        for (size_t i = few.starts[group]; i < few.starts[group + 1]; i++)
+            numbers[few.items[i]] = group;
+    for (size_t item = 0; item < list->count; item++)
+        numbers[item] = numbers[example_of[item]];
+    tl_groups groups = tl_group_by_number(numbers, few.count, NULL, list->count);
+    tl_groups_free(&few);
+    free(numbers);
+    free(example_of);
+    TL_RELEASE(examples);
+    tl_strings_free(&seen);
+    return groups;
+}
+
 /* The row of each instance. `plain_rows` is NULL, or the same for the plain sheet. */
 static uint32_t *assign_rows(const tl_op_sheet *layout, tl_instance_reader *reader,
                              const uint32_t *plain_rows, size_t *row_count) {
     const tl_instances *list = reader->list;
-    tl_groups groups = tl_group(layout->columns, &reader->fields, NULL, list->count);
+    tl_groups groups = group_by_keys(layout->columns, reader);
     ranking rank = {layout, reader, TL_NEW(standing, groups.count)};
     for (size_t group = 0; group < groups.count; group++) {
         standing *own = &rank.groups[group];

@@ -4,20 +4,23 @@
 
 enum { KIND, RANK, UID, PARENT, PID, TID, START, DUR, NAME, FIELD_COUNT };
 
-static const char *const kind_names[TL_KIND_COUNT] = {
-    "op", "py", "api", "kernel", "memcpy", "memset", "range", "gpurange", "sync", "mem", "other",
+static const tl_text kind_names[TL_KIND_COUNT] = {
+    TL_STATIC_TEXT("op"),     TL_STATIC_TEXT("py"),       TL_STATIC_TEXT("api"),
+    TL_STATIC_TEXT("kernel"), TL_STATIC_TEXT("memcpy"),   TL_STATIC_TEXT("memset"),
+    TL_STATIC_TEXT("range"),  TL_STATIC_TEXT("gpurange"), TL_STATIC_TEXT("sync"),
+    TL_STATIC_TEXT("mem"),    TL_STATIC_TEXT("other"),
 };
 
 const char *tl_kind_name(tl_kind kind) {
-    return kind_names[kind];
+    return kind_names[kind].data;
 }
 
 tl_kind tl_kind_named(tl_text name) {
-    tl_kind kind = 0;
-    while (kind < TL_KIND_COUNT && !(name.size && name.data[0] == kind_names[kind][0] &&
-                                     tl_text_is(name, kind_names[kind])))
-        kind++;
-    return kind;
+#pragma GCC unroll 16
+    for (tl_kind kind = 0; kind < TL_KIND_COUNT; kind++)
+        if (tl_text_equal(kind_names[kind], name))
+            return kind;
+    return TL_KIND_COUNT;
 }
 
 void tl_event_scratch_free(tl_event_scratch *scratch) {
@@ -70,15 +73,17 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
     if (count < FIELD_COUNT)
         return "an event needs nine fields split by tabs; cut fields only after the last tl "
                "program";
-    event->kind = TL_MIN(tl_kind_named(fields[KIND]), TL_KIND_OTHER);
+    tl_kind kind = tl_kind_named(fields[KIND]);
+    event->kind = kind == TL_KIND_COUNT ? TL_KIND_OTHER : kind;
     if (!fields[KIND].size || tl_is_digit(fields[KIND].data[0]) ||
         !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
         event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
         return "an event begins with its kind, rank, uid and parent; keep the first nine fields in "
                "place (see tl-stream(5))";
-    event->pid = tl_unescape(fields[PID], &scratch->pid);
-    event->tid = tl_unescape(fields[TID], &scratch->tid);
-    event->name = tl_unescape(fields[NAME], &scratch->name);
+    bool escaped = memchr(line.data, '\\', (size_t)(tl_text_end(fields[NAME]) - line.data));
+    event->pid = escaped ? tl_unescape(fields[PID], &scratch->pid) : fields[PID];
+    event->tid = escaped ? tl_unescape(fields[TID], &scratch->tid) : fields[TID];
+    event->name = escaped ? tl_unescape(fields[NAME], &scratch->name) : fields[NAME];
     event->tags = rest;
     return parse_times(fields[START], fields[DUR], event);
 }
@@ -99,7 +104,7 @@ static void put_time_field(tl_buffer *buffer, int64_t time_ns) {
 }
 
 void tl_put_event(tl_buffer *buffer, const tl_event *event) {
-    tl_put_string(buffer, kind_names[event->kind]);
+    tl_put(buffer, kind_names[event->kind]);
     tl_put_char(buffer, '\t');
     tl_put_integer(buffer, event->rank);
     tl_put_char(buffer, '\t');

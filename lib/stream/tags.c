@@ -12,7 +12,7 @@ static const char *const reserved_keys[] = {
     "moved",      "op",     "ph",   "place",    "pseudo",   "raw",    "recompute",
     "seq",        "spec",   "step", "strides",  "types",    "values",
 };
-static const char *const reserved_prefixes[] = {"arg.", "bwd.", "param."};
+static const char *const reserved_prefixes[] = {"arg.", "bwd.", "model.", "param."};
 
 tl_text tl_tag_find(tl_text tags, const char *key) {
     tl_text wanted = tl_text_of(key);

@@ -26,27 +26,28 @@ void tl_forest_free(tl_forest *forest) {
     free(forest->last);
     TL_RELEASE(forest->by_time);
     tl_buffer_free(&forest->line);
+    tl_buffer_free(&forest->tags);
     tl_event_scratch_free(&forest->scratch);
     *forest = (tl_forest){0};
 }
 
-/* A line is stored as its size, its fixed fields, and the tags that are kept. */
-static bool store(tl_forest *forest, tl_text fields, tl_text tags, tl_error *error) {
-    bool joined = !tags.size || tags.data == fields.data + fields.size + 1;
-    uint32_t size = (uint32_t)(fields.size + (tags.size ? tags.size + 1 : 0));
-    if (!tl_spool_append(forest->spool, TL_BYTES_OF(size), error))
-        return false;
-    if (joined)
-        return tl_spool_append(forest->spool, (tl_text){fields.data, size}, error);
-    return tl_spool_append(forest->spool, fields, error) &&
-           tl_spool_append(forest->spool, TL_TEXT("\t"), error) &&
-           tl_spool_append(forest->spool, tags, error);
+/* The fixed fields of a line, with only these of its tags. */
+static tl_text without_tree_tags(tl_forest *forest, const tl_event *event, tl_text line,
+                                 tl_text tags) {
+    tl_text fields = tl_text_between(line.data, event->tags.data - 1);
+    if (!tags.size || tags.data == event->tags.data)
+        return (tl_text){line.data, fields.size + (tags.size ? tags.size + 1 : 0)};
+    forest->line.size = 0;
+    tl_put(&forest->line, fields);
+    tl_put_char(&forest->line, '\t');
+    tl_put(&forest->line, tags);
+    return tl_buffer_text(&forest->line);
 }
 
 static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_text line,
                      tl_error *error) {
     tl_tree_tags found;
-    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_FORWARD, &found, &forest->line);
+    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_FORWARD, &found, &forest->tags);
     unsigned flags = tags.size ? TL_RECORD_HAS_TAGS : 0;
     for (size_t i = 0; i < TL_COUNT_OF(noticed_tags); i++)
         flags |= found.values[noticed_tags[i].tag].data ? noticed_tags[i].flags : 0;
@@ -63,12 +64,13 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     record->link = tl_value_integer(link, TL_MISSING);
     record->name = tl_intern(&forest->names, event->name);
     record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
-    record->offset = tl_spool_size(forest->spool) & (UINT64_MAX >> 16);
+    record->offset = tl_spool_size(forest->store->spool) & (UINT64_MAX >> 16);
     record->kind = event->kind & 0xF;
     record->flags = flags & 0xFFF;
     forest->kind_counts[event->kind]++;
-    tl_text fields = event->tags.data ? tl_text_between(line.data, event->tags.data - 1) : line;
-    return store(forest, fields, tags, error);
+    if (tags.size != event->tags.size)
+        line = without_tree_tags(forest, event, line, tags);
+    return tl_store_add(forest->store, line, (tl_text[]){event->name, found.common}, error);
 }
 
 /* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */
@@ -103,13 +105,7 @@ bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event
 }
 
 tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error) {
-    uint64_t offset = tl_record_at(forest, record)->offset;
-    uint32_t size;
-    tl_text heading = tl_spool_read(forest->spool, offset, sizeof size, error);
-    if (!heading.data)
-        return TL_ABSENT;
-    memcpy(&size, heading.data, sizeof size);
-    return tl_spool_read(forest->spool, offset + sizeof size, size, error);
+    return tl_store_line(forest->store, tl_record_at(forest, record)->offset, error);
 }
 
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error) {

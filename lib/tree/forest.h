@@ -7,9 +7,9 @@
 
 #include "base/map.h"
 #include "base/output.h"
-#include "base/spool.h"
 #include "stream/event.h"
 #include "stream/trust.h"
+#include "tree/store.h"
 #include "tree/threads.h"
 
 enum {
@@ -47,9 +47,9 @@ typedef struct {
     bool launches; /* GPU work; known once doubts are found */
 } tl_profiler_range;
 
-/* All zeros but for the spool, which it borrows, and the rank. */
+/* All zeros but for the store, which it borrows, and the rank. */
 typedef struct {
-    tl_spool *spool;
+    tl_store *store;
     uint32_t rank;
     uint32_t next_uid;
     TL_VECTOR(tl_record) records;
@@ -65,7 +65,7 @@ typedef struct {
     uint32_t *order, *last;
     /* Private. */
     tl_indices by_time;
-    tl_buffer line;
+    tl_buffer line, tags;
     tl_event_scratch scratch;
 } tl_forest;
 

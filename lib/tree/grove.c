@@ -7,6 +7,7 @@ void tl_grove_free(tl_grove *grove) {
     TL_RELEASE(grove->anchors);
     tl_map_free(&grove->forest_of_rank);
     tl_facts_free(&grove->facts);
+    tl_store_free(&grove->store);
     tl_spool_free(&grove->spool);
 }
 
@@ -15,7 +16,7 @@ static uint32_t forest_of(tl_grove *grove, uint32_t rank) {
     if (place == TL_NONE) {
         place = (uint32_t)grove->forests.count;
         tl_map_set(&grove->forest_of_rank, rank, place);
-        TL_PUSH(grove->forests, (tl_forest){&grove->spool, rank});
+        TL_PUSH(grove->forests, (tl_forest){&grove->store, rank});
     }
     return place;
 }
@@ -86,6 +87,7 @@ bool tl_grove_read(tl_grove *grove, tl_reader *reader, tl_error *error) {
     if (!tl_reader_next(reader, &line, error))
         return false;
     grove->rank = line.rank;
+    grove->store.spool = &grove->spool;
     while (tl_reader_next(reader, &line, error) && line.kind != TL_LINE_END) {
         if (line.kind == TL_LINE_EVENT)
             add_event(grove, &line, tl_reader_line_number(reader), error);

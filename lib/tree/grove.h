@@ -19,6 +19,7 @@ typedef struct {
     tl_facts facts;
     TL_VECTOR(tl_forest) forests; /* by rank; at least one */
     /* Private. */
+    tl_store store;
     tl_map forest_of_rank;
     TL_VECTOR(tl_line_anchor) anchors;
 } tl_grove;

@@ -1,24 +1,21 @@
 #include "tree/tags.h"
 
-#define KEY(literal)                                                                               \
-    { literal "=", sizeof(literal) }
-
 static const tl_text keys[TL_TAG_COUNT] = {
-    [TL_TAG_PLACE] = KEY("place"),
-    [TL_TAG_LAST] = KEY("last"),
-    [TL_TAG_OP] = KEY("op"),
-    [TL_TAG_GPU] = KEY("gpu"),
-    [TL_TAG_FORWARD] = KEY("fwd"),
-    [TL_TAG_STEP] = KEY("step"),
-    [TL_TAG_RECOMPUTE] = KEY("recompute"),
-    [TL_TAG_BLEEDS] = KEY("bleeds"),
-    [TL_TAG_CORRELATION] = KEY("corr"),
-    [TL_TAG_EXTERNAL] = KEY("ext"),
-    [TL_TAG_SEQUENCE] = KEY("seq"),
-    [TL_TAG_RAW] = KEY("raw"),
-    [TL_TAG_DIMS] = KEY("dims"),
-    [TL_TAG_CATEGORY] = KEY("cat"),
-    [TL_TAG_PSEUDO] = KEY("pseudo"),
+    [TL_TAG_PLACE] = TL_STATIC_TEXT("place="),
+    [TL_TAG_LAST] = TL_STATIC_TEXT("last="),
+    [TL_TAG_OP] = TL_STATIC_TEXT("op="),
+    [TL_TAG_GPU] = TL_STATIC_TEXT("gpu="),
+    [TL_TAG_FORWARD] = TL_STATIC_TEXT("fwd="),
+    [TL_TAG_STEP] = TL_STATIC_TEXT("step="),
+    [TL_TAG_RECOMPUTE] = TL_STATIC_TEXT("recompute="),
+    [TL_TAG_BLEEDS] = TL_STATIC_TEXT("bleeds="),
+    [TL_TAG_CORRELATION] = TL_STATIC_TEXT("corr="),
+    [TL_TAG_EXTERNAL] = TL_STATIC_TEXT("ext="),
+    [TL_TAG_SEQUENCE] = TL_STATIC_TEXT("seq="),
+    [TL_TAG_RAW] = TL_STATIC_TEXT("raw="),
+    [TL_TAG_DIMS] = TL_STATIC_TEXT("dims="),
+    [TL_TAG_CATEGORY] = TL_STATIC_TEXT("cat="),
+    [TL_TAG_PSEUDO] = TL_STATIC_TEXT("pseudo="),
 };
 
 /* This runs for every tag of every line. Unrolled, it becomes a few comparisons of constants. */
@@ -36,10 +33,15 @@ tl_text tl_tree_tags_pick(tl_text tags, tl_tree_tag first_kept, tl_tree_tags *fo
     scratch->size = 0;
     /* The kept tags since the last gap. They are copied only if there is a gap among the kept. */
     tl_text run = TL_ABSENT;
+    const char *common_start = tags.data;
     for (tl_text field; tl_text_split(&tags, '\t', &field);) {
         tl_tree_tag tag = identify(field);
         if (tag != TL_TAG_COUNT)
             found->values[tag] = tl_text_after(field, keys[tag].size);
+        if (tag < TL_TAG_DIMS)
+            common_start = tags.data;
+        else if ((size_t)(field.data - common_start) + field.size > found->common.size)
+            found->common = tl_text_between(common_start, field.data + field.size);
         if (tag < first_kept)
             continue;
         if (run.data && run.data + run.size + 1 == field.data) {

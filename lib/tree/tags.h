@@ -30,6 +30,7 @@ typedef enum {
 /* The value of each; absent for one that is not there. */
 typedef struct {
     tl_text values[TL_TAG_COUNT];
+    tl_text common; /* the longest run of tags that are the same for like events */
 } tl_tree_tags;
 
 /* Picks them out in one pass, and returns the tags without those before `first_kept`. That text

@@ -1,34 +1,31 @@
 #include "formats/kineto/kineto.h"
 
-#define NAME(literal)                                                                              \
-    { literal, sizeof(literal) - 1 }
-
 static const tl_kineto_category categories[] = {
-    {NAME("cpu_op"), TL_KIND_OP},
-    {NAME("python_function"), TL_KIND_FRAME},
-    {NAME("cuda_runtime"), TL_KIND_API},
-    {NAME("kernel"), TL_KIND_KERNEL},
-    {NAME("cuda_driver"), TL_KIND_API, .named = true},
-    {NAME("gpu_memcpy"), TL_KIND_MEMCPY},
-    {NAME("gpu_memset"), TL_KIND_MEMSET},
-    {NAME("user_annotation"), TL_KIND_RANGE},
-    {NAME("gpu_user_annotation"), TL_KIND_GPU_RANGE},
-    {NAME("cuda_sync"), TL_KIND_SYNC},
+    {TL_STATIC_TEXT("cpu_op"), TL_KIND_OP},
+    {TL_STATIC_TEXT("python_function"), TL_KIND_FRAME},
+    {TL_STATIC_TEXT("cuda_runtime"), TL_KIND_API},
+    {TL_STATIC_TEXT("kernel"), TL_KIND_KERNEL},
+    {TL_STATIC_TEXT("cuda_driver"), TL_KIND_API, .named = true},
+    {TL_STATIC_TEXT("gpu_memcpy"), TL_KIND_MEMCPY},
+    {TL_STATIC_TEXT("gpu_memset"), TL_KIND_MEMSET},
+    {TL_STATIC_TEXT("user_annotation"), TL_KIND_RANGE},
+    {TL_STATIC_TEXT("gpu_user_annotation"), TL_KIND_GPU_RANGE},
+    {TL_STATIC_TEXT("cuda_sync"), TL_KIND_SYNC},
     /* The spellings of 2021. */
-    {NAME("Operator"), TL_KIND_OP},
-    {NAME("Runtime"), TL_KIND_API},
-    {NAME("Kernel"), TL_KIND_KERNEL},
-    {NAME("Memcpy"), TL_KIND_MEMCPY},
-    {NAME("Memset"), TL_KIND_MEMSET},
+    {TL_STATIC_TEXT("Operator"), TL_KIND_OP},
+    {TL_STATIC_TEXT("Runtime"), TL_KIND_API},
+    {TL_STATIC_TEXT("Kernel"), TL_KIND_KERNEL},
+    {TL_STATIC_TEXT("Memcpy"), TL_KIND_MEMCPY},
+    {TL_STATIC_TEXT("Memset"), TL_KIND_MEMSET},
     /* Other accelerators. */
-    {NAME("mtia_runtime"), TL_KIND_API, .named = true},
-    {NAME("mtia_ccp_events"), TL_KIND_KERNEL, .named = true},
-    {NAME("xpu_runtime"), TL_KIND_API, .named = true},
-    {NAME("privateuse1_runtime"), TL_KIND_API, .named = true},
+    {TL_STATIC_TEXT("mtia_runtime"), TL_KIND_API, .named = true},
+    {TL_STATIC_TEXT("mtia_ccp_events"), TL_KIND_KERNEL, .named = true},
+    {TL_STATIC_TEXT("xpu_runtime"), TL_KIND_API, .named = true},
+    {TL_STATIC_TEXT("privateuse1_runtime"), TL_KIND_API, .named = true},
     /* The profiler's own span and cost, and hardware counters. */
-    {NAME("Trace"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
-    {NAME("overhead"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
-    {NAME("cuda_profiler_range"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
+    {TL_STATIC_TEXT("Trace"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
+    {TL_STATIC_TEXT("overhead"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
+    {TL_STATIC_TEXT("cuda_profiler_range"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
 };
 
 /* MTIA files all its device events under one category. */
