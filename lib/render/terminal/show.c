@@ -26,7 +26,7 @@ static void show_sheets(tl_screen *screen, const tl_book *book, size_t rows, boo
         const tl_sheet *sheet = book->sheets.items[i];
         if (tl_is_answer(sheet))
             tl_show_answer(screen, sheet);
-        else if (sheet == findings)
+        else if (sheet == findings && !whole)
             tl_show_findings(screen, sheet, rows, false);
         else
             tl_show_table(screen, sheet, rows, whole, error);
