@@ -28,8 +28,8 @@ steady() {
     tl-perf --layout rocprof --short-kernel-study --kernel-details "$RUN/run_results.json" >sheets
     same "$(sheet_names <sheets)" 'gpu_timeline kernel_summary kernel_summary_by_category kernel_details short_kernels_summary short_kernel_histogram'
     same "$(columns kernel_summary name 'Max Kernel Time (µs)' 'Std Kernel Time (µs)' 'Total Kernel Time (ms)' Category <sheets)" \
-        'attn_fwd.kd|97.160||0.09716|Attention
-scale|2.840||0.00284|Other'
+        'attn_fwd.kd|97.16||0.09716|Attention
+scale|2.84||0.00284|Other'
     same "$(columns short_kernels_summary name 'Short Kernel count' <sheets)" 'scale|1'
     near "$(cell short_kernels_summary scale 'Short Kernel duration (µs) percent of total time' <sheets)" 2.84
     same "$(columns kernel_details name grid_x block_y agent_id thread_id <sheets)" 'attn_fwd.kd|256|2|901|41
@@ -218,7 +218,7 @@ END
     same "$(cd out && LC_ALL=C ls | xargs)" "$(printf '%s.csv\n' gpu_timeline kernel_{details,summary,summary_by_category} \
         pftrace_hip_activity_{category_s,hip_summar,kernel_sum,xla_top} pftrace_memory_copy_memory_copy \
         short_kernel_histogram short_kernels_summary | xargs)"
-    contains "$(cat out/kernel_details.csv)" ',97.160,5,2,256,2,1,64,2,1,1,41'
+    contains "$(cat out/kernel_details.csv)" ',97.16,5,2,256,2,1,64,2,1,1,41'
     [[ -s analysis_output/genesis_perf_report.xlsx ]]
     for part in 'n_envs: 64' 'precision: fp32' 'last_2.1s, 2 kernels' '| hipLaunchKernel |' \
         '| func_broad_phase_with_a_name_that_goes_on_for_far... | 1 |' '| Broadphase Collision |'; do
@@ -258,6 +258,6 @@ END
     needs_corpus
     for input in "$TRACES"/rocprof/{908*,*/,*/*.{pftrace,db,json.gz},*/*/*.pftrace} "$TRACES"/nsys/*; do
         tl-report "$input" -o report.xlsx >summary.txt
-        contains "$(unzip -p report.xlsx xl/workbook.xml)" '"kernel_summary"'
+        contains "$(tl-parse report.xlsx | sheet_names)" kernel_summary
     done
 }

@@ -5,15 +5,15 @@
 #include "json/quote.h"
 
 #define DURATION "Kernel duration (µs)"
-#define CATEGORY_TOTAL "total_direct_kernel_time_ms"
+/* A column that exists only until the shares are worked out from it. */
+#define EXACT_TOTAL "total (µs)"
 #define SHORT "Short Kernel duration (µs)"
 
 enum { NAME, CATEGORY, TIME, STREAM, DISPATCH, AGENT, THREAD, GRID, BLOCK = GRID + 3 };
 
 static const tl_warning_type other_processes = {
-    "other-processes",
-    "the report covers only the file's first process, so kernels were left out", "kernel",
-    "tl-report covers every process"};
+    "other-processes", "the report covers only the file's first process, so kernels were left out",
+    "kernel", "tl-report covers every process"};
 
 static const tl_column summary_columns[] = {
     {"name", TL_KEY, NAME},
@@ -25,13 +25,15 @@ static const tl_column summary_columns[] = {
     {"Max Kernel Time (µs)", TL_GREATEST, TIME},
     {TL_KERNEL_TOTAL_COLUMN, TL_SUM, TIME, .divisor = 1e3},
     {"Category", TL_FIRST, CATEGORY},
+    {EXACT_TOTAL, TL_SUM, TIME},
     {0},
 };
 
 static const tl_column category_columns[] = {
     {"op category", TL_KEY, CATEGORY},
     {"Count", TL_COUNT},
-    {CATEGORY_TOTAL, TL_SUM, TIME, .divisor = 1e3},
+    {"total_direct_kernel_time_ms", TL_SUM, TIME, .divisor = 1e3},
+    {EXACT_TOTAL, TL_SUM, TIME},
     {0},
 };
 
@@ -208,17 +210,17 @@ static void fill_with_zeros(tl_sheet *sheet, const char *title) {
 }
 
 static tl_sheet *summarize_with_shares(tl_kernel_table *table, const char *name,
-                                       const tl_column *columns, const char *total) {
-    tl_sheet *sheet = summarize(table, name, columns, &table->nodes, total);
-    tl_sheet_add_shares(sheet, total);
+                                       const tl_column *columns) {
+    tl_sheet *sheet = summarize(table, name, columns, &table->nodes, EXACT_TOTAL);
+    tl_sheet_add_shares(sheet, EXACT_TOTAL);
+    tl_sheet_remove_column(sheet, tl_sheet_find(sheet, EXACT_TOTAL));
     fill_with_zeros(sheet, TL_SHARE_COLUMN);
     fill_with_zeros(sheet, TL_RUNNING_SHARE_COLUMN);
     return sheet;
 }
 
 tl_sheet *tl_kernel_summary(tl_kernel_table *table) {
-    tl_sheet *sheet =
-        summarize_with_shares(table, "kernel_summary", summary_columns, TL_KERNEL_TOTAL_COLUMN);
+    tl_sheet *sheet = summarize_with_shares(table, "kernel_summary", summary_columns);
     uint32_t place = tl_sheet_find(sheet, TL_KERNEL_TOTAL_COLUMN);
     tl_sheet_move_column(sheet, tl_sheet_find(sheet, TL_SHARE_COLUMN), place);
     tl_sheet_move_column(sheet, tl_sheet_find(sheet, TL_RUNNING_SHARE_COLUMN), place + 1);
@@ -280,8 +282,7 @@ void tl_add_kernel_sheets(tl_kernel_table *table, const tl_kernel_settings *sett
     if (tl_report_wants(report, "kernel_summary") && !settings->no_summary)
         add(report, tl_kernel_summary(table));
     if (tl_report_wants(report, "kernel_summary_by_category") && !settings->no_summary)
-        add(report, summarize_with_shares(table, "kernel_summary_by_category", category_columns,
-                                          CATEGORY_TOTAL));
+        add(report, summarize_with_shares(table, "kernel_summary_by_category", category_columns));
     if (tl_report_names(report, "kernel_details") ||
         (tl_report_wants(report, "kernel_details") && settings->details))
         add(report, kernel_details(table, settings->top_details));
