@@ -83,3 +83,10 @@ range|7|9|0.700|27.300|never closed'
     tl-parse --strict "$TRACES/nsys/rtx3060-graph.sqlite" >t.tl
     same "$(grep -v 'CUDA graph' t.tl | total kernel) $(grep -c 'CUDA graph' t.tl)" '3 3840 2'
 }
+
+@test "the manual's filter makes ops of PyTorch's NVTX ranges" {
+    export_with
+    same "$(tl-parse t.sqlite |
+        awk 'BEGIN { FS = OFS = "\t" } $1 == "range" && sub(/, (seq|op_id) = .*/, "", $9) { $1 = "op" } 1' |
+        tl-perf | columns ops_summary name total_direct_kernel_time_ms | grep aten)" 'aten::mul|0.0025'
+}
