@@ -96,6 +96,14 @@ static tl_buffer *begin_fact(tl_recorder *recorder, tl_fact_kind kind) {
     return out;
 }
 
+/* Half of a line's numbers are single digits. */
+static inline void put_number(tl_buffer *out, int64_t value) {
+    if (value >= 0 && value <= 9)
+        tl_put_char(out, (char)('0' + value));
+    else
+        tl_put_integer(out, value);
+}
+
 static void put_known(tl_buffer *out, const char *key, int64_t value) {
     if (value != TL_MISSING)
         tl_put_tag_integer(out, key, value);
@@ -230,7 +238,7 @@ static void put_axes(tl_buffer *out, const char *key, const int64_t *axes) {
         return;
     tl_put_tag(out, key, TL_TEXT("["));
     for (size_t axis = 0; axis < AXES; axis++) {
-        tl_put_integer(out, either(axes[axis], 1));
+        put_number(out, either(axes[axis], 1));
         tl_put_char(out, axis + 1 < AXES ? ',' : ']');
     }
 }
@@ -282,7 +290,7 @@ static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *
     for (size_t field = first; field < TL_RECORD_FIELD_COUNT; field++)
         if (values[field] != TL_MISSING) {
             tl_put(out, tag_keys[field]);
-            tl_put_integer(out, values[field]);
+            put_number(out, values[field]);
         }
     if (record->short_name.size && !tl_text_equal(record->short_name, record->name))
         tl_put_tag_text(out, "short_name", record->short_name);
@@ -302,7 +310,7 @@ static bool has_sound_times(tl_source *source, const tl_record *record) {
 
 static void put_field(tl_buffer *out, int64_t value) {
     tl_put_char(out, '\t');
-    tl_put_integer(out, value);
+    put_number(out, value);
 }
 
 bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *error) {

@@ -1,11 +1,10 @@
 #!/bin/bash
 # rocprof.sh BIN SCRATCH: the speed of the readers of rocprofv3's JSON and of .pftrace files.
 # Times are the least of several runs, in seconds of CPU (user and system) over all threads.
-set -euo pipefail
+# shellcheck source=scripts/bench/common.bash
+source "$(dirname "$0")/common.bash"
 
-bin=$1 scratch=$2
-root=$(cd "$(dirname "$0")/../.." && pwd)
-real_trace=$root/../shared/corpus/traces/rocprof/908_results.json.gz
+real_trace=$traces/rocprof/908_results.json.gz
 pftrace_bytes=${PFTRACE_BYTES:-1000000000}
 heap_limit_kb=$((128 * 1024))
 

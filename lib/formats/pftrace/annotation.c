@@ -140,7 +140,7 @@ static bool put_value(const tl_sequence *sequence, tl_text message, tl_buffer *o
     return true;
 }
 
-static bool read_any(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
+bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
     annotation value;
     if (!decode(sequence, message, &value))
         return false;
@@ -159,19 +159,24 @@ static bool read_any(const tl_sequence *sequence, tl_text message, tl_slice *sli
     return true;
 }
 
-/* Nearly all of rocprofv3's annotations are a small id of a known name, and then an integer. */
-bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
-    const unsigned char *bytes = (const unsigned char *)message.data;
-    if (message.size > 3 && bytes[0] == NAME_ID << 3 && bytes[1] < TL_SMALL_IDS &&
-        (bytes[2] == UNSIGNED << 3 || bytes[2] == SIGNED << 3)) {
-        tl_argument argument = sequence->argument_of_id[bytes[1]];
-        const char *end = tl_text_end(message);
+/* The bytes are the field's key and length, NAME_ID's key and the id, and the integer's key. */
+tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice) {
+    enum { KEY, LENGTH, ID_KEY, ID, VALUE_KEY, VALUE };
+    const unsigned char *at = (const unsigned char *)rest.data;
+    const unsigned char *end = at + rest.size;
+    while (end - at > VALUE && at[KEY] == (TL_EVENT_ANNOTATION << 3 | TL_WIRE_BYTES) &&
+           (at[LENGTH] | at[ID]) < TL_SMALL_IDS && at[LENGTH] <= end - (at + ID_KEY) &&
+           at[ID_KEY] == NAME_ID << 3 &&
+           (at[VALUE_KEY] == UNSIGNED << 3 || at[VALUE_KEY] == SIGNED << 3)) {
+        tl_argument argument = sequence->argument_of_id[at[ID]];
+        const unsigned char *next = at + ID_KEY + at[LENGTH];
         uint64_t value;
-        if (argument != TL_ARGUMENT_FOREIGN &&
-            tl_next_varint(message.data + 3, end, &value) == end) {
-            tl_slice_set_integer(slice, argument, (int64_t)value);
-            return true;
-        }
+        if (argument == TL_ARGUMENT_FOREIGN ||
+            tl_next_varint((const char *)at + VALUE, (const char *)end, &value) !=
+                (const char *)next)
+            break;
+        tl_slice_set_integer(slice, argument, (int64_t)value);
+        at = next;
     }
-    return read_any(sequence, message, slice);
+    return tl_text_between((const char *)at, (const char *)end);
 }

@@ -4,8 +4,15 @@
 
 #include "formats/pftrace/sequence.h"
 
+/* The field of TrackEvent that holds one. */
+enum { TL_EVENT_ANNOTATION = 4 };
+
 /* Adds one DebugAnnotation to the slice. False if it is corrupt or uses a string that the sequence
  * lacks. The message must be followed by TL_INPUT_SLACK readable bytes. */
 bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice);
+
+/* The short way for nearly all of rocprofv3's annotations: a small id of a known name, and then an
+ * integer. Takes those at the front of the rest of a TrackEvent, and returns what follows them. */
+tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice);
 
 #endif

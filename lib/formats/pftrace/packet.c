@@ -25,7 +25,6 @@ enum { CLEARS_STATE = 1, NEEDS_STATE = 2 };
 /* The fields of TrackEvent, and its types. */
 enum {
     EVENT_CATEGORY_ID = 3,
-    EVENT_ANNOTATION = 4,
     EVENT_TYPE = 9,
     EVENT_NAME_ID = 10,
     EVENT_TRACK = 11,
@@ -110,9 +109,10 @@ static bool decode_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text
         case EVENT_TRACK: event->track = field.value; break;
         case EVENT_NAME: event->name = field.bytes; break;
         case EVENT_CATEGORY_ID: sound &= take_category_id(sequence, field, event); break;
-        case EVENT_ANNOTATION:
+        case TL_EVENT_ANNOTATION:
             start_slice(trace, event);
             sound &= tl_read_annotation(sequence, field.bytes, &trace->slice);
+            bytes = tl_take_integer_annotations(sequence, bytes, &trace->slice);
             break;
         case EVENT_CATEGORY:
             event->category = event->category.data ? event->category : field.bytes;
