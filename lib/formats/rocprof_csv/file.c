@@ -106,11 +106,16 @@ static void put_event(reader *r) {
     tl_recorder_put(&r->run->recorder, &record, r->error);
 }
 
+/* Only a marker, which has a domain, may have no name: other such rows are a spreadsheet's totals.
+ */
 static bool is_row(reader *r, tl_text text) {
-    return tl_csv_split(&r->row, tl_csv_without_return(text), r->header.cell_count,
-                        r->header.name_place) &&
-           (r->header.kind == TL_CSV_AGENTS || (integer_cell(r, TL_RECORD_START_NS) != TL_MISSING &&
-                                                integer_cell(r, TL_RECORD_END_NS) != TL_MISSING));
+    if (!tl_csv_split(&r->row, tl_csv_without_return(text), r->header.cell_count,
+                      r->header.name_place))
+        return false;
+    return r->header.kind == TL_CSV_AGENTS ||
+           ((r->row.cells.items[r->header.name_place].size || cell(r, TL_CSV_DOMAIN).size) &&
+            integer_cell(r, TL_RECORD_START_NS) != TL_MISSING &&
+            integer_cell(r, TL_RECORD_END_NS) != TL_MISSING);
 }
 
 /* The distance from the input's place to the end of the line that holds byte `from`. That is the
