@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # tl-parse on Perfetto traces and their JSON form.
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 
 load helpers
 load rocprof

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # tl-parse on rocprofv3's JSON, CSV and rocpd files.
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 
 load helpers
 load rocprof

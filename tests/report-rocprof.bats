@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The rocprof, pftrace and Genesis layouts of tl-perf, and their TraceLens_* commands.
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 
 load helpers
 load rocprof
@@ -215,7 +216,7 @@ END
     echo 'wall_time=unknown wall_time=2.0s wall_time=9s' >'a capture/run.log'
     echo '{"n_envs": 64, "precision": "fp32"}' >'a capture/capture_manifest.json'
     TraceLens_generate_perf_report_genesis --capture-dir 'a capture' --kernel-details --keep-work --output_csvs_dir out
-    same "$(cd out && LC_ALL=C ls | xargs)" "$(printf '%s.csv\n' gpu_timeline kernel_{details,summary,summary_by_category} \
+    same "$(cd out && LC_ALL=C && echo *)" "$(printf '%s.csv\n' gpu_timeline kernel_{details,summary,summary_by_category} \
         pftrace_hip_activity_{category_s,hip_summar,kernel_sum,xla_top} pftrace_memory_copy_memory_copy \
         short_kernel_histogram short_kernels_summary | xargs)"
     contains "$(cat out/kernel_details.csv)" ',97.16,5,2,256,2,1,64,2,1,1,41'

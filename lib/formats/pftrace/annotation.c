@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/pftrace/field.h"
+#include "formats/wire.h"
 #include "json/quote.h"
 
 /* The fields of DebugAnnotation. */
@@ -36,7 +36,7 @@ static bool decode(const tl_sequence *sequence, tl_text message, annotation *out
     *out = (annotation){0};
     const tl_interned *string;
     tl_wire_field field;
-    while (tl_next_field(&message, &field)) {
+    while (tl_wire_next(&message, &field) == TL_WIRE_TAKEN) {
         switch (field.number) {
         case NAME_ID:
             if (!(string = tl_sequence_find(sequence, TL_INTERNED_ARGUMENT_NAME, field.value)))
@@ -170,10 +170,17 @@ tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, t
            (at[VALUE_KEY] == UNSIGNED << 3 || at[VALUE_KEY] == SIGNED << 3)) {
         tl_argument argument = sequence->argument_of_id[at[ID]];
         const unsigned char *next = at + ID_KEY + at[LENGTH];
-        uint64_t value;
-        if (argument == TL_ARGUMENT_FOREIGN ||
-            tl_next_varint((const char *)at + VALUE, (const char *)end, &value) !=
-                (const char *)next)
+        if (argument == TL_ARGUMENT_FOREIGN || next <= at + VALUE ||
+            next > at + VALUE + TL_WIRE_LONGEST_VARINT || next[-1] >= 0x80)
+            break;
+        /* The integer must fill the annotation, so all its bytes but the last say "more". */
+        uint64_t value = next[-1];
+        unsigned more = 0x80;
+        for (const unsigned char *byte = next - 2; byte >= at + VALUE; byte--) {
+            value = value << 7 | (*byte & 0x7F);
+            more &= *byte;
+        }
+        if (!more)
             break;
         tl_slice_set_integer(slice, argument, (int64_t)value);
         at = next;

@@ -8,7 +8,7 @@
 enum { TL_EVENT_ANNOTATION = 4 };
 
 /* Adds one DebugAnnotation to the slice. False if it is corrupt or uses a string that the sequence
- * lacks. The message must be followed by TL_INPUT_SLACK readable bytes. */
+ * lacks. */
 bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice);
 
 /* The short way for nearly all of rocprofv3's annotations: a small id of a known name, and then an

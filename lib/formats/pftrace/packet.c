@@ -1,7 +1,6 @@
 #include "formats/pftrace/packet.h"
 
 #include "formats/pftrace/annotation.h"
-#include "formats/pftrace/field.h"
 
 /* The fields of TracePacket, and the bits of its flags. */
 enum {
@@ -36,7 +35,7 @@ enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
 bool tl_packet_decode(tl_text bytes, tl_packet *packet) {
     *packet = (tl_packet){.whole = bytes};
     tl_wire_field field;
-    while (tl_next_field(&bytes, &field)) {
+    while (tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
         switch (field.number) {
         case PACKET_CLOCK_SNAPSHOT: packet->snapshot = field.bytes; break;
         case PACKET_TRACK_EVENT: packet->event = field.bytes; break;
@@ -103,7 +102,7 @@ static bool decode_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text
     *event = (track_event){.track = sequence->default_track};
     bool sound = true;
     tl_wire_field field;
-    while (tl_next_field(&bytes, &field)) {
+    while (tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
         switch (field.number) {
         case EVENT_TYPE: event->type = field.value; break;
         case EVENT_TRACK: event->track = field.value; break;

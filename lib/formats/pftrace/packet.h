@@ -17,7 +17,7 @@ typedef struct {
     bool has_sequence, has_timestamp, interns, clears_state, needs_state, follows_loss;
 } tl_packet;
 
-/* False if the bytes are no message. TL_INPUT_SLACK readable bytes must follow them. */
+/* False if the bytes are no message. */
 bool tl_packet_decode(tl_text bytes, tl_packet *packet);
 
 /* Whether a packet, which may be cut, begins with clocks or with compressed packets. */

@@ -2,7 +2,6 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "formats/pftrace/field.h"
 #include "formats/pftrace/packet.h"
 
 enum { TRACE_PACKET = 1, LARGEST_PACKET = 64 << 20, INFLATE_STEP = 1 << 16 };
@@ -53,7 +52,6 @@ static bool read_compressed(reader *r, const tl_packet *outer) {
     if (!(outer->deflated.data ? inflate_all(outer->deflated, &r->expanded)
                                : expand_zstd(r, outer->zstd)))
         return false;
-    memset(tl_buffer_reserve(&r->expanded, TL_INPUT_SLACK), 0, TL_INPUT_SLACK);
     tl_text rest = tl_buffer_text(&r->expanded);
     bool sound = true;
     for (tl_text bytes;
@@ -80,8 +78,8 @@ static void read_window(reader *r, tl_input *input) {
     tl_text rest = tl_input_window(input);
     tl_wire_field field;
     r->trace.offset = tl_input_offset(input);
-    while (!r->trace.error->failed && tl_next_field(&rest, &field) && is_packet(&field) &&
-           field.value <= LARGEST_PACKET) {
+    while (!r->trace.error->failed && tl_wire_next(&rest, &field) == TL_WIRE_TAKEN &&
+           is_packet(&field) && field.value <= LARGEST_PACKET) {
         read_packet(r, field.bytes);
         r->trace.offset += (uint64_t)(rest.data - input->at);
         input->at = rest.data;
