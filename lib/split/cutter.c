@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "tree/serving/edit.h"
+#include "tree/serving/graphs.h"
 #include "json/value.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ void tl_cutter_free(tl_cutter *cutter) {
     free(cutter->next);
     free(cutter->piece_of);
     free(cutter->is_instant);
+    free(cutter->root_thread);
     tl_map_free(&cutter->followers);
     TL_RELEASE(cutter->metadata);
     tl_chrome_free(&cutter->writer);
@@ -45,9 +47,24 @@ static bool sort_out_element(tl_cutter *cutter, uint32_t record, tl_json_documen
     return true;
 }
 
+static uint32_t *find_root_threads(const tl_forest *forest) {
+    uint32_t *threads = TL_NEW(uint32_t, forest->records.count);
+    for (size_t place = 0; place < forest->records.count; place++) {
+        const tl_record *record = tl_record_at(forest, forest->order[place]);
+        threads[forest->order[place]] =
+            record->parent < TL_ROOT ? threads[record->parent] : record->thread;
+    }
+    return threads;
+}
+
 static bool prepare(tl_cutter *cutter, tl_error *error) {
     const tl_forest *forest = cutter->forest;
     size_t count = forest->records.count;
+    if (!cutter->as_stream && tl_strings_find(&forest->names, TL_TEXT(TL_CAPTURE_ROOT)) != TL_NONE)
+        return tl_fail(error,
+                       "JSON nests events by time alone, so it cannot hold grafted captures; "
+                       "give --format stream, or split the trace before grafting");
+    cutter->root_thread = find_root_threads(forest);
     cutter->first_child = memset(TL_NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
     cutter->next = TL_NEW(uint32_t, count);
     cutter->piece_of = TL_NEW(uint32_t, count);
@@ -96,7 +113,7 @@ static void gather_hosts(piece *cut, const tl_step *step) {
             break;
         if (!can_lie_in_step(cut->cutter, index) ||
             tl_record_time(record).end_ns > step->time.end_ns ||
-            !tl_text_equal(tl_thread_pid(&forest->threads, record->thread), pid))
+            !tl_text_equal(tl_thread_pid(&forest->threads, cut->cutter->root_thread[index]), pid))
             continue;
         take(cut, &cut->hosts, index);
         /* A pseudo op without times goes with its launch. */

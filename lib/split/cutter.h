@@ -17,6 +17,7 @@ typedef struct {
     uint32_t *next;        /* by record: links both kinds of list */
     uint32_t *piece_of;    /* by record: the last piece that took it, counted from 1 */
     bool *is_instant;      /* by record, for those of the kind `other` */
+    uint32_t *root_thread; /* by record: the thread of the root above it, which a graft lacks */
     uint32_t piece_count;
     tl_indices metadata; /* what every piece gets */
     bool is_raw;

@@ -90,6 +90,7 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
         merge->events.count = first;
         return;
     case TL_PAIRING_HOPELESS:
+        merge->troubles.warnings[TL_CAPTURE_UNCHECKED].count = 0;
         tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_DROPPED, where);
         merge->hopeless = true;
         return;
@@ -199,6 +200,15 @@ static bool apply(merger *merge, const pending_graft *graft, bool whole) {
     return ok;
 }
 
+/* The last uids may be those of frames that were left out. */
+static void state_next_uid(merger *merge, tl_facts *facts) {
+    const tl_forest *forest = merge->editor.forest;
+    merge->text.size = 0;
+    tl_put_fact(&merge->text, TL_FACT_META, forest->rank);
+    tl_put_tag_integer(&merge->text, "next_uid", forest->next_uid);
+    tl_facts_add(facts, tl_buffer_text(&merge->text));
+}
+
 bool tl_forest_graft(tl_forest *forest, const tl_engine_steps *steps, tl_captures *captures,
                      tl_facts *facts, tl_error *error) {
     merger merge = {{forest, error}, captures};
@@ -210,8 +220,10 @@ bool tl_forest_graft(tl_forest *forest, const tl_engine_steps *steps, tl_capture
     TL_EACH(graft, merge.grafts)
         if (merge.hopeless || !apply(&merge, graft, copy_count <= TL_MOST_WHOLE_COPIES))
             break;
-    if (forest->records.count > own_count)
+    if (forest->records.count > own_count) {
         tl_edit_finish(&merge.editor);
+        state_next_uid(&merge, facts);
+    }
     tl_capture_troubles_report(&merge.troubles, forest->rank, facts);
     TL_RELEASE(merge.grafts);
     TL_RELEASE(merge.events);
