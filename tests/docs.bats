@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# The manual's commands work, and its links lead somewhere.
+
+load helpers
+
+# blocks LANGUAGE PAGE [N]: the fenced blocks of that language, or only the Nth.
+blocks() {
+    awk -v fence="\`\`\`$1" -v only="${3-}" '/^```/ { inside = $0 == fence && (++count == only || !only); next } inside' "$ROOT/$2"
+}
+
+# Runs each command of a page. One that writes no file must print something.
+run_page() {
+    local command
+    mkdir ranks
+    cp "$SAMPLE" trace.json.gz
+    cp "$SAMPLE" new.json.gz
+    cp "$SAMPLE" ranks/rank0.json.gz
+    "$ROOT/scripts/sample/transformer.py" --rank 1 | gzip >ranks/rank1.json.gz
+    while read -r command; do
+        echo "\$ $command"
+        bash -o pipefail -c "$command" >printed </dev/null
+        [[ $command == *' -o '* || $command == *' > '* || $command == *' add '* ]] || grep -qv '^#' printed
+    done < <(blocks sh "$1")
+}
+
+@test "the README's commands run" {
+    run_page README.md
+    [[ -s report.xlsx ]]
+}
+
+@test "the README shows what the demo prints" {
+    cp "$SAMPLE" trace.json.gz
+    same "$(COLUMNS=100 LC_ALL=C.UTF-8 tl-report --frames trace.json.gz)" "$(blocks text README.md)"
+}
+
+@test "the cookbook's commands run" {
+    run_page docs/cookbook.md
+    [[ -s report.html && -s analysis.md && -s comparison.xlsx && -s fused.json.gz && -s replay.py && -s stacks.txt ]]
+}
+
+@test "every link leads to a file, and the README lists every page" {
+    local page target
+    for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+        while read -r target; do
+            [[ -e ${page%/*}/$target ]] || { echo "$page: no $target" && false; }
+        done < <(grep -oE '\]\([a-zA-Z./_-]+[)#]' "$page" | tr -d '()#]')
+        [[ $page == */README.md ]] || contains "$(cat "$ROOT/README.md")" "(docs/${page##*/})"
+    done
+}
+
+@test "every warning about a trace is in the manual" {
+    local code
+    while read -r code; do
+        contains "$(cat "$ROOT/docs/limits.md")" "\`$code\`"
+    done < <(sed -n 's/.*\] = {"\([a-z-]*\)".*/\1/p' "$ROOT/lib/stream/trust.c")
+}
+
+@test "the recipes for collecting a PyTorch trace work on CPU" {
+    local python=${TL_TEST_PYTHON:-python3} recipe
+    python=${python%% *}
+    "$python" -c 'import torch' 2>/dev/null || skip 'TL_TEST_PYTHON names no Python with PyTorch'
+    cat >start.py <<'END'
+import itertools, time, torch, torch.distributed
+torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+model, calls = torch.nn.Linear(8, 4), itertools.count()
+def train_step():
+    model(torch.ones(2, 8)).sum().backward()
+    time.sleep(1 if next(calls) == 9 else 0.02)
+END
+    for recipe in 1 2 3; do
+        { cat start.py && blocks python docs/collecting.md "$recipe"; } >recipe.py
+        GLOO_SOCKET_IFNAME=lo "$python" recipe.py
+    done
+    same "$(tl-parse --strict trace.json.gz | grep -c $'\taten::addmm\t.*dims=')" 3
+    same "$(tl-parse --strict rank0.json.gz | grep -c $'\taten::addmm\t')" 3
+    same "$(tl-parse --strict slow-step-9.json.gz | grep -c $'\taten::addmm\t')" 1
+}
