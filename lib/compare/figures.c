@@ -56,7 +56,7 @@ static tl_text text_under(const tl_sheet *sheet, size_t row, const char *title) 
 }
 
 static int64_t whole(double value) {
-    return llrint(fmin(fmax(value, 0), (double)(TL_TIME_LIMIT_NS / 2)));
+    return llrint(fmin(fmax(value, 0), (double)INT64_MAX / 4));
 }
 
 /* The first of a list such as ['GEMM', 'other']; any other text as it is. */

@@ -115,7 +115,7 @@ static tl_cell cell_under(const tl_sheet *sheet, size_t row, const char *title) 
 static int64_t whole_under(const tl_sheet *sheet, size_t row, const char *title, double scale,
                            int64_t fallback) {
     double value = tl_cell_number(cell_under(sheet, row, title)) * scale;
-    return value >= 0 && value < (double)(TL_TIME_LIMIT_NS / 2) ? llrint(value) : fallback;
+    return value >= 0 && value < (double)INT64_MAX / 4 ? llrint(value) : fallback;
 }
 
 bool tl_pick_from_report(tl_picker *picker, const tl_book *book, const char *file,
