@@ -17,6 +17,7 @@ static const tl_option options[] = {
      "write only this sheet; repeatable, and * is a wildcard"},
     {"summary", 0, TL_OPTION_FLAG, AT(summary), NULL,
      "leave out the sheets with a row per kernel or collective"},
+    {"no-answer", 0, TL_OPTION_FLAG, AT(no_answer), NULL, "leave out the answer in sentences"},
     {"all2allv-heatmap", 0, TL_OPTION_FLAG, AT(heatmap), NULL,
      "add what each rank sends each other in all_to_allv"},
     {"agg-metrics", 0, TL_OPTION_LIST, AT(metrics), "LIST",

@@ -38,13 +38,13 @@ job_without() {
 Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, summed over 4 ranks."
 }
 
-@test "a terminal gets the answer first, and a pipe the sheets" {
+@test "the answer comes first, and options choose the other sheets" {
     late_job 2 1
     script -qec 'tl-nccl job' /dev/null >screen
     contains "$(grep -m1 -i 'rank\|nccl' screen)" "Rank 1 is the straggler"
     same "$(tl-nccl job | sheet_names)" \
-        "nccl_summary_implicit_sync nccl_summary_long nccl_long nccl_implicit_sync straggler_summary clock_offsets"
-    same "$(tl-nccl --summary job | sheet_names)" \
+        "answer nccl_summary_implicit_sync nccl_summary_long nccl_long nccl_implicit_sync straggler_summary clock_offsets"
+    same "$(tl-nccl --summary --no-answer job | sheet_names)" \
         "nccl_summary_implicit_sync nccl_summary_long straggler_summary clock_offsets"
     same "$(tl-nccl --top 3 --sheet 'nccl_l*' job | grep -c ^row)" 3
 }
@@ -57,7 +57,7 @@ Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, 
     tl-nccl './**/rank*.json' | cmp - expected
     for file in job/*.json; do tl-parse "$file"; done | tl-nccl | cmp - expected
     tl-parse job/*.json | tl-tree | grep -v ^#warning | tl-nccl | cmp - expected
-    tl-fuse job | tl-nccl | cmp - expected
+    tl-fuse job | tl-nccl | grep -v ^#meta | cmp - <(grep -v ^#meta expected)
 }
 
 @test "a clock offset is reported, and corrected on request" {
@@ -181,6 +181,12 @@ Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, 
     same "$(tl-nccl in | cell nccl_all2allv 0_4 'throughput (GB/s)')" ""
 }
 
+@test "counts agree however they are spelled" {
+    { kernel 0 0 100 allreduce
+      kernel 1 0 100 allreduce 'Group size=2.0' 'In msg nelems="250000"' 'Out msg nelems=2.5e5' 'dtype="Float" '; } >in
+    same "$(skews in)" "0.0|2"
+}
+
 @test "the summary keeps group sizes apart" {
     for rank in 0 1 2 3; do
         kernel "$rank" 0 100 allreduce 'Group size=4' 'Process Group Name="w"' 'Process Group Ranks=[0,1,2,3]'
@@ -218,8 +224,8 @@ END
 
 @test "traces without collectives give empty sheets" {
     tabs >in <<<'kernel|0|.|.|0|7|0|30|gemm|corr=1'
-    same "$(tl-nccl in | sheet_names)" "nccl_summary_implicit_sync nccl_summary_long nccl_long nccl_implicit_sync"
-    run -1 grep ^row <(tl-nccl in)
+    same "$(tl-nccl --no-answer in | sheet_names)" "nccl_summary_implicit_sync nccl_summary_long nccl_long nccl_implicit_sync"
+    same "$(tl-nccl in | grep ^row | cut -f3)" "There is no collective kernel in the input."
 }
 
 @test "a sheet longer than one batch has every row once" {

@@ -66,11 +66,14 @@ static uint8_t meaning_of(const spelling *row, tl_cell word) {
 
 /* A count is a number even if the trace quotes it or spells it 8.0. */
 static tl_cell as_count(tl_cell value) {
-    if (value.kind == TL_CELL_TEXT)
-        value = tl_cell_parse(tl_cell_text(value));
-    bool whole = value.kind == TL_CELL_NUMBER && fabs(value.number) < 0x1p53 &&
-                 value.number == floor(value.number);
-    return whole ? tl_integer_cell((int64_t)value.number) : value;
+    int64_t count;
+    if (tl_parse_integer(tl_cell_text(value), &count))
+        return tl_integer_cell(count);
+    double number = value.kind == TL_CELL_NUMBER ? value.number : NAN;
+    if (value.kind == TL_CELL_TEXT && !tl_parse_double(tl_cell_text(value), &number))
+        return value;
+    bool whole = fabs(number) < 0x1p53 && number == floor(number);
+    return whole ? tl_integer_cell((int64_t)number) : value;
 }
 
 static tl_id add_value(tl_calls *table, tl_call_arg arg, tl_text json) {
@@ -100,7 +103,7 @@ uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
     for (tl_tag tag; tl_tags_next(&tags, &tag);)
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
             if (tl_text_equal(tag.key, (tl_text){args[arg].name, args[arg].name_size}))
-                call.args[arg] = add_value(table, arg, tag.value);
+                call.args[arg] = add_value(table, arg, tl_text_trim(tag.value));
     if (call.args[TL_ARG_COLLECTIVE] == TL_NONE &&
         tl_text_has_any_case(kernel_name, "cross_device_reduce"))
         call.args[TL_ARG_COLLECTIVE] = add_value(table, TL_ARG_COLLECTIVE, TL_TEXT("allreduce"));

@@ -78,34 +78,41 @@ static bool read_lists(heatmap *map, const tl_call *call) {
     return map->splits.count == map->ranks.count;
 }
 
-/* Adds kernels that are of one rank and make one call. Splits count rows, not elements. */
+/* Adds kernels of one rank that divide their data alike. Splits count rows, not elements. */
 static bool add_kernels(heatmap *map, tl_members kernels) {
     const tl_call *call = tl_job_call(map->job, kernels.items[0]);
     if (!read_lists(map, call))
         return false;
-    double bytes = tl_call_bytes(&map->job->calls, call, TL_ARG_IN_ELEMENTS);
+    double bytes = 0;
+    TL_EACH(kernel, kernels)
+        bytes +=
+            tl_call_bytes(&map->job->calls, tl_job_call(map->job, *kernel), TL_ARG_IN_ELEMENTS);
     double rows = 0;
     TL_EACH(split, map->splits)
         rows += (double)*split;
     for (size_t i = 0; i < map->ranks.count; i++) {
         double sent = bytes * (double)map->splits.items[i] / fmax(rows, 1);
         add_route(map, (route){tl_job_rank(map->job, kernels.items[0])->number,
-                               (uint32_t)map->ranks.items[i], sent * (double)kernels.count,
-                               (int64_t)kernels.count});
+                               (uint32_t)map->ranks.items[i], sent, (int64_t)kernels.count});
     }
     return true;
 }
 
-static tl_cell rank_and_call(void *context, uint32_t kernel, int field) {
-    const tl_comm_kernel *at = tl_job_kernel(((const heatmap *)context)->job, kernel);
-    return tl_integer_cell(field == SOURCE ? at->rank : at->call);
+static tl_cell division_of(void *context, uint32_t kernel, int field) {
+    const tl_job *job = ((const heatmap *)context)->job;
+    return tl_integer_cell(field == TL_KERNEL_RANK ? tl_job_kernel(job, kernel)->rank
+                                                   : tl_job_call(job, kernel)->args[field]);
 }
 
 /* Returns the number of kernels that it leaves out. */
 static int64_t add_all(heatmap *map, const tl_indices *kernels) {
-    static const tl_column keys[] = {{"", TL_KEY, SOURCE}, {"", TL_KEY, DESTINATION}, {0}};
+    static const tl_column keys[] = {{"", TL_KEY, TL_KERNEL_RANK},
+                                     {"", TL_KEY, TL_ARG_GROUP_RANKS},
+                                     {"", TL_KEY, TL_ARG_GROUP_SIZE},
+                                     {"", TL_KEY, TL_ARG_IN_SPLITS},
+                                     {0}};
     tl_groups alike =
-        tl_group(keys, &(tl_fields){map, rank_and_call}, kernels->items, kernels->count);
+        tl_group(keys, &(tl_fields){map, division_of}, kernels->items, kernels->count);
     int64_t left_out = 0;
     for (size_t i = 0; i < alike.count; i++)
         if (!add_kernels(map, tl_members_of(&alike, i)))

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t number;
     tl_text file;
     int64_t device_count;
+    tl_text devices; /* #device lines, as facts of the report */
 } tl_comm_rank;
 
 typedef struct {

@@ -32,9 +32,12 @@ static void end_source(tl_loader *loader, tl_error *error) {
     if (job->ranks.count == loader->source.first_rank ||
         (loader->source.has_stated_rank && !loader->source.has_gpu_ranks))
         claim_rank(loader, loader->source.stated_rank, error);
+    tl_text devices = tl_arena_copy(&job->arena, tl_buffer_text(&loader->devices));
+    loader->devices.size = 0;
     for (size_t rank = loader->source.first_rank; rank < job->ranks.count; rank++) {
         job->ranks.items[rank].file = loader->source.file;
         job->ranks.items[rank].device_count = loader->source.device_count;
+        job->ranks.items[rank].devices = devices;
     }
 }
 
@@ -47,6 +50,8 @@ static void take_fact(tl_loader *loader, const tl_fact *fact) {
         job->world_size = TL_MAX(job->world_size, tl_tag_integer(fact->tags, "world_size", 0));
     } else if (fact->kind == TL_FACT_DEVICE) {
         loader->source.device_count++;
+        tl_put_fact(&loader->devices, TL_FACT_DEVICE, 0);
+        tl_put_format(&loader->devices, "\t%.*s\n", TL_SPELL(fact->tags));
     } else if (fact->kind == TL_FACT_PROCESS) {
         tl_hlo_add_process(&job->hlo, loader->source.stated_rank, fact);
     } else if (fact->kind == TL_FACT_WARNING) {
@@ -105,4 +110,5 @@ bool tl_loader_take(tl_loader *loader, const tl_reader *reader, const tl_line *l
 
 void tl_loader_free(tl_loader *loader) {
     tl_map_free(&loader->rank_of_number);
+    tl_buffer_free(&loader->devices);
 }

@@ -22,6 +22,7 @@ typedef struct {
     tl_map rank_of_number;
     uint32_t source_count;
     tl_loaded_source source;
+    tl_buffer devices; /* that source's */
 } tl_loader;
 
 /* Takes every line that `reader` gives. Settle the job after the last. */

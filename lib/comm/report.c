@@ -43,7 +43,7 @@ static void choose_usual_sheets(const tl_comm_settings *settings, bool for_scree
             bool wanted[] = {[SUMMARY] = true,
                              [DETAIL] = !settings->summary,
                              [HEATMAP] = settings->heatmap,
-                             [PROSE] = for_screen};
+                             [PROSE] = !settings->no_answer};
             if (wanted[sheets[i].kind] && (!for_screen || sheets[i].screen_place == place))
                 TL_PUSH(*chosen, i);
         }
@@ -153,12 +153,25 @@ static void put_warnings(tl_comm_report *report) {
     report->job.warnings.size = 0;
 }
 
+/* The lowest rank stands for the job, so that these are the same however its traces were given. */
+static void put_facts(tl_buffer *buffer, tl_job *job) {
+    const tl_comm_rank *first = &job->ranks.items[0];
+    tl_text file = tl_base_name(first->file);
+    if (!tl_text_equal(first->file, TL_LAST(job->ranks).file))
+        file =
+            tl_arena_format(&job->arena, "%zu ranks from %.*s", job->ranks.count, TL_SPELL(file));
+    tl_put_fact(buffer, TL_FACT_META, 0);
+    tl_put_tag_text(buffer, "file", file);
+    tl_put_tag_integer(buffer, "ranks", (int64_t)job->ranks.count);
+    tl_put_char(buffer, '\n');
+    tl_put(buffer, first->devices);
+}
+
 static void write_sheets(tl_comm_report *report, const tl_indices *chosen) {
     tl_buffer *buffer = &report->output->buffer;
     tl_put_begin(buffer, 0);
-    tl_put_fact(buffer, TL_FACT_META, 0);
-    tl_put_tag_integer(buffer, "ranks", (int64_t)report->job.ranks.count);
-    tl_put_char(buffer, '\n');
+    if (report->job.ranks.count)
+        put_facts(buffer, &report->job);
     put_warnings(report);
     TL_EACH(sheet, *chosen) {
         sheets[*sheet].write(report, sheets[*sheet].name);

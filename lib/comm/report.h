@@ -7,7 +7,7 @@
 typedef struct {
     tl_words sheets;  /* by name; none for the usual ones */
     tl_words metrics; /* names, or lists of them with commas; none for the usual ones */
-    bool summary, heatmap, align_clocks, by_place;
+    bool summary, no_answer, heatmap, align_clocks, by_place;
     int64_t top;           /* negative for all rows */
     int64_t gpus_per_node; /* negative to take it from the traces */
     int64_t world_size;    /* 0 to take it from the traces */
