@@ -1,20 +1,7 @@
-#!/bin/bash
-# ranks.sh BIN SCRATCH: how tl-nccl grows with the ranks, and its speed on real traces.
-# Times are the least of three runs, and count the stages that tl-nccl starts.
-set -euo pipefail
-
-bin=$1 scratch=$2
-root=$(cd "$(dirname "$0")/../.." && pwd)
-real_trace=$root/../shared/corpus/traces/pytorch/mi300-owlv2.json.gz
-
-# measure COMMAND...: prints seconds of wall time, seconds of CPU, and the peak memory in MB.
-measure() {
-    for _ in 1 2 3; do
-        /usr/bin/time -f '%e %U %S %M' -o "$scratch/time" "$@" >/dev/null 2>&1
-        cat "$scratch/time"
-    done | awk 'NR == 1 || $1 < wall { wall = $1 } NR == 1 || $2 + $3 < cpu { cpu = $2 + $3 }
-        END { printf "%.2f %.2f %.0f\n", wall, cpu, $4 * 1024 / 1e6 }'
-}
+#!/usr/bin/env bash
+# How tl-nccl grows with the ranks, each of 1,000 collectives, and its speed on traces.
+# shellcheck source=scripts/bench/common.bash
+source "$(dirname "$0")/common.bash"
 
 # generate RANKS SIZES LOST: a stream of 1,000 allreduces a rank, of SIZES different sizes. Each rank
 # but the first lacks LOST of them, and has a clock that is off.
@@ -38,29 +25,28 @@ generate() {
     }' >"$scratch/ranks.tl"
 }
 
-row() {
-    local figures
-    read -ra figures < <(measure "${@:2}")
-    printf '%-58s %7s %7s %8s\n' "$1" "${figures[@]}"
-    last_wall=${figures[0]} last_cpu=${figures[1]}
+# measure LABEL OPTION...
+measure() {
+    local command="tl-nccl ${*:2} ${scratch@Q}/ranks.tl"
+    row "$1" "$(RUNS=${RUNS:-3} median "$command")" "$(peak "$command")"
 }
 
-printf '%-58s %7s %7s %8s\n' 'tl-nccl, 1,000 collectives a rank' 'wall s' 'CPU s' 'peak MB'
+row 'tl-nccl --summary' seconds 'peak MB'
 for ranks in 256 512 1024; do
     generate "$ranks" 10 0
-    row "$ranks ranks, --summary" "$bin/tl-nccl" --summary "$scratch/ranks.tl"
+    measure "$ranks ranks" --summary
 done
-row "1024 ranks, every sheet" "$bin/tl-nccl" "$scratch/ranks.tl"
+measure '1024 ranks, every sheet'
 generate 1024 1000 0
-row "1024 ranks, --summary, no two sizes alike" "$bin/tl-nccl" --summary "$scratch/ranks.tl"
+measure '1024 ranks, no two sizes alike' --summary
 generate 1024 1 20
-row "1024 ranks, --summary, kernels lost and clocks off" "$bin/tl-nccl" --summary "$scratch/ranks.tl"
+measure '1024 ranks, lost kernels, skewed' --summary
 rm "$scratch/ranks.tl"
 
-[[ -f $real_trace ]] || exit 0
-copies=("$real_trace"{,,,,,,,})
-row "8 copies of mi300-owlv2, gzip -dc" gzip -dc "${copies[@]}"
-gzip_wall=$last_wall gzip_cpu=$last_cpu
-row "8 copies of mi300-owlv2, tl-nccl" "$bin/tl-nccl" --by-place "${copies[@]}"
-awk -v OFMT=%.2f "BEGIN { print \"tl-nccl takes\", $last_wall / $gzip_wall, \"of gzip's wall time and\",
-    $last_cpu / $gzip_cpu, \"of its CPU; the target is 0.6\" }"
+trace=$(base_trace)
+copies=("${trace@Q}"{,,,,,,,})
+unzip_s=$(median "gzip -dc ${copies[*]}")
+nccl_s=$(median "tl-nccl --by-place ${copies[*]}")
+echo
+row "8 copies of ${trace##*/}" 'gzip -dc' tl-nccl ratio target
+row seconds "$unzip_s" "$nccl_s" "$(ratio "$nccl_s" "$unzip_s")" 0.6
