@@ -105,6 +105,17 @@ Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, 
     done
 }
 
+@test "a rhythm that repeats within the clocks' offset does not shift the pairs" {
+    kernel 0 0 100 allreduce | awk -F'\t' -v OFS='\t' '{
+        for (rank = 0; rank < 2; rank++)
+            for (i = 0; i < 200 - rank; i++) {
+                $2 = rank
+                $7 = 1000 * i + i * i * 37 % 41 * 9 + rank * 50500
+                print
+            } }' >in
+    same "$(tl-nccl in | columns clock_offsets clock_offset_us num_collectives | xargs)" "0.0|199 50500.0|199"
+}
+
 @test "captures of equal length that began at different steps are not shifted" {
     late_job 2 1
     job_without 0 '0|1' | awk -F'\t' '!($2 == 1 && $9 ~ /nccl/ && count++ >= 10)' >in

@@ -165,7 +165,15 @@ static bool is_as_expected(const aligner *self, const fit *result) {
                fmin(TL_CLOCK_SLACK_NS, self->spacing_ns / 16);
 }
 
-/* The offset at which the marks from `first` on best repeat a run of the reference. */
+/* The share of the member that lies past the reference's ends, if these two marks are a pair. */
+static double overhang(const aligner *self, size_t mark, size_t partner) {
+    double shift = (double)partner - (double)mark;
+    double count = (double)self->member->count;
+    return (fmax(-shift, 0) + fmax(shift + count - (double)self->reference->count, 0)) / count;
+}
+
+/* The offset at which the marks from `first` on best repeat a run of the reference. Where a
+ * rhythm recurs, that is the run which leaves least of the member hanging over. */
 static double probe(const aligner *self, size_t first) {
     size_t length = TL_MIN(self->member->count - first, PROBE_LENGTH);
     double best_ns = self->expected_ns;
@@ -174,7 +182,8 @@ static double probe(const aligner *self, size_t first) {
         if (!alike(self, first, partner))
             continue;
         double offset_ns = lag_ns(self, first, partner);
-        double bits = bits_of(offset_ns - self->expected_ns);
+        double bits = bits_of(offset_ns - self->expected_ns) +
+                      overhang(self, first, partner) * (double)length * self->unpaired_bits;
         for (size_t step = 1; step < length && bits < least; step++)
             bits += partner + step < self->reference->count
                         ? pair_bits(self, first + step, partner + step, offset_ns)

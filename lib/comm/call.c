@@ -66,10 +66,9 @@ static uint8_t meaning_of(const spelling *row, tl_cell word) {
 
 /* A count is a number even if the trace quotes it or spells it 8.0. */
 static tl_cell as_count(tl_cell value) {
-    int64_t count;
-    if (tl_parse_integer(tl_cell_text(value), &count))
-        return tl_integer_cell(count);
-    double number = value.kind == TL_CELL_NUMBER ? value.number : NAN;
+    if (value.kind == TL_CELL_INTEGER)
+        return value;
+    double number = tl_cell_number(value);
     if (value.kind == TL_CELL_TEXT && !tl_parse_double(tl_cell_text(value), &number))
         return value;
     bool whole = fabs(number) < 0x1p53 && number == floor(number);
