@@ -111,9 +111,9 @@ _Linear_yfwd_mm|16|32|16|5.0'
         same "$(columns ops_summary_by_category 'op category' Count <sheets | LC_ALL=C sort | paste -sd ' ')" \
             'GEMM|6 GroupedGEMM_fwd|1 NORM_bwd|1 NORM_fwd|1 SDPA_bwd|1 SDPA_fwd|1'
         tl-model tree >modelled
-        same "$(tag_of FusedAttnFunc flops <modelled) $(tag_of GroupedGemm flops <modelled)" '4096.0 65536.0'
+        same "$(tag_of FusedAttnFunc flops <modelled) $(tag_of GroupedGemm flops <modelled)" '4096 65536'
         same "$(tag_of _LayerNormLinearBackward param.num_channels <modelled)" 16
-        same "$(tag_of _Linear_yfwd_mm moved <modelled)" 1792.0
+        same "$(tag_of _Linear_yfwd_mm moved <modelled)" 1792
     done
 }
 

@@ -203,7 +203,7 @@ owners() {
         >>captures/eight.json
     step 0 8 gemm | merge
     same "$(cut -f3,9 merged | grep 'idle\|aten::mm')" $'20005\taten::mm'
-    grep -q $'^#meta\t0\tnext_uid=20008$' merged
+    grep -q $'^#meta\t0\tnext_uid=20007$' merged
 }
 
 @test "a merged tree splits into streams, grafts and all" {

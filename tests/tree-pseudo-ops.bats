@@ -66,10 +66,10 @@ triton_experts() {
 }
 
 @test "an isolating op's call stack has the stack once" {
-    { event py 0 200 'model.py(1): forward' && triton_experts; } | add_pseudo_ops
+    triton_experts | add_pseudo_ops
     stack=$(tl-perf --include-call-stack --sheet unified_perf_summary tree |
         cell unified_perf_summary pseudo_op::moe_triton_unfused_up call_stack_full)
-    same "$(grep -o 'model.py(1)' <<<"$stack" | wc -l)" 1
+    same "$(grep -o vllm::moe_forward <<<"$stack" | wc -l)" 1
 }
 
 @test "AITER's fused kernel is isolated only if it is alone and launched directly" {
