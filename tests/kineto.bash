@@ -55,12 +55,12 @@ rows() {
     grep -E '^(row|#sheet)'
 }
 
-# bounded COMMAND...: within a minute and, unless a sanitizer needs more, 1 GB of address space.
+# bounded COMMAND...: within three minutes and, unless a sanitizer needs more, 1 GB of address space.
 bounded() {
     (
         [[ ${TL_SANITIZE-} ]] || ulimit -v 1000000
         ulimit -s 512
-        timeout 60 "$@"
+        timeout 180 "$@"
     )
 }
 

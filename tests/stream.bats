@@ -94,6 +94,7 @@ END
     small_trace | tl-parse | grep -v '^#' >events.tl
     refused 1 'nine fields' < <(cut -f1-8 events.tl)
     refused 1 'keep the first nine fields' < <(cut -f2- events.tl)
+    refused 2 'its kind in lower case' < <(sed '2s/^api/API/' events.tl)
     refused 3 'keep the fields after the ninth' < <(cut -f1-9 events.tl)
     refused 4 'remove repeated lines' < <(sed 3p events.tl)
 }

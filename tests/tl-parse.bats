@@ -92,6 +92,18 @@ END
     same "$(tl-tree t.json | parents)" 'outer< cudaLaunchKernel<outer k<cudaLaunchKernel'
 }
 
+@test "ids that a data frame made into 7.0 still link" {
+    same "$(small_trace | sed -E 's/("correlation": [0-9]+)/\1.0/' | busy)" 0.042
+}
+
+@test "a program that starts tl-parse adds nothing to its message" {
+    echo 'some notes' >notes.txt
+    run -1 tl-xlsx -o r.xlsx notes.txt
+    same "${#lines[@]} ${output%%:*}" '1 tl-parse'
+    run -1 tl-perf notes.txt
+    same "${#lines[@]} ${output%%:*}" '1 tl-parse'
+}
+
 @test "MTIA's device events are told apart by name" {
     { event mtia_runtime run 0 1 && for name in dma_request event_wait pe_exe; do event mtia_ccp_events "$name" 5 1; done; } | trace >t.json
     same "$(tl-parse t.json | grep -v '^#' | cut -f1 | xargs)" 'api memcpy sync kernel'

@@ -29,6 +29,16 @@ void tl_event_scratch_free(tl_event_scratch *scratch) {
     tl_buffer_free(&scratch->name);
 }
 
+/* A kind that a later version or a user's filter may add; not a known one that was mangled. */
+static bool is_word(tl_text text) {
+    for (size_t at = 0; at < text.size; at++) {
+        char c = text.data[at];
+        if (!(c >= 'a' && c <= 'z') && !(at && (tl_is_digit(c) || c == '_' || c == '-')))
+            return false;
+    }
+    return text.size > 0;
+}
+
 static bool parse_index(tl_text field, uint32_t *index) {
     int64_t value;
     if (!tl_parse_integer(field, &value) || value < 0 || value >= TL_ROOT)
@@ -75,10 +85,10 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
                "program";
     tl_kind kind = tl_kind_named(fields[KIND]);
     event->kind = kind == TL_KIND_COUNT ? TL_KIND_OTHER : kind;
-    if (!fields[KIND].size || tl_is_digit(fields[KIND].data[0]) ||
+    if ((kind == TL_KIND_COUNT && !is_word(fields[KIND])) ||
         !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
         event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
-        return "an event begins with its kind, rank, uid and parent; keep the first nine fields in "
+        return "an event begins with its kind in lower case, rank, uid and parent; keep the first nine fields in "
                "place (see tl-stream(5))";
     bool escaped = memchr(line.data, '\\', (size_t)(tl_text_end(fields[NAME]) - line.data));
     event->pid = escaped ? tl_unescape(fields[PID], &scratch->pid) : fields[PID];

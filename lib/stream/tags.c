@@ -39,7 +39,10 @@ static tl_text without_quotes(tl_text value) {
 
 int64_t tl_value_integer(tl_text value, int64_t fallback) {
     int64_t integer;
-    return tl_parse_integer(without_quotes(value), &integer) ? integer : fallback;
+    value = without_quotes(value);
+    /* A trace that went through a data frame has ids such as 7.0. */
+    value.size -= tl_text_ends(value, ".0") ? strlen(".0") : 0;
+    return tl_parse_integer(value, &integer) ? integer : fallback;
 }
 
 int64_t tl_tag_integer(tl_text tags, const char *key, int64_t fallback) {

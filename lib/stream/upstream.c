@@ -134,6 +134,9 @@ static int start_stage(tl_upstream *upstream, tl_words *argv, int from, tl_error
     int ends[2] = {-1, -1};
     pid_t id = 0;
     TL_PUSH(*argv, NULL);
+    /* If the stage before fails it says why, and this one need not add that nothing came. */
+    if (upstream->stage_count)
+        setenv("TL_QUIET_EMPTY", "1", 0);
     if (from >= 0 && tl_open_pipe(ends, error)) {
         id = tl_start_program(argv->items, from, ends[1], error);
         close(ends[1]);

@@ -23,6 +23,9 @@ cp "$data"/rocprof/*.{csv,json} .
 sqlite3 -cmd 'PRAGMA page_size = 512' rocpd.db <"$data/rocprof/run_results.sql"
 sqlite3 -cmd 'PRAGMA page_size = 512' nsight.db <"$data/nsight.sql"
 protoc-c --encode=Trace --proto_path="$data" perfetto.proto <"$data/rocprof/run_results.pftrace.txt" >run.pftrace
+awk -f "$tests/xplane/sketch.awk" "$tests/xplane/seed.txt" |
+    protoc-c --encode=Space --proto_path="$tests/xplane" xspace.proto >host.xplane.pb
+cp "$tests/xplane/host.trace.json" .
 
 for target in "$tests"/fuzz/*.c; do
     folder=../$(basename "$target" .c)
