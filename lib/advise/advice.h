@@ -99,7 +99,8 @@ void tl_find_system(tl_advice *advice);
 /* remedies.c. Sets the cause and the remedy of a compute finding. */
 void tl_prescribe(tl_advice *advice, tl_finding *finding);
 
-/* warnings.c. Appends #warning lines: reasons to doubt the findings, beyond those that the trace carries. */
+/* warnings.c. Appends #warning lines: reasons to doubt the findings, beyond those that the trace
+ * carries. */
 void tl_put_advice_warnings(tl_buffer *lines, tl_advice *advice);
 
 #endif

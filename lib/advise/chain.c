@@ -110,9 +110,7 @@ static double saving_by_models(tl_advice *advice, tl_span events) {
         }
         norms += (traits & TL_IS_NORM) != 0;
         prologue += !matrices;
-        /* No epilogue does the work of a collective. */
-const tl_node *node = tl_node_at(advice->trace, *event);
-epilogues_ns += matrices && node->gpu_class != TL_CLASS_COMM ? (double)node->dur_ns : 0;
+        epilogues_ns += matrices ? (double)tl_node_at(advice->trace, *event)->dur_ns : 0;
     }
     double least_modelled = events.count >= LONG_CHAIN ? 0.75 : 0.5;
     if (working < 2 || (matrices && matrices + norms == events.count) ||
@@ -212,8 +210,11 @@ static bool is_site(const tl_trace *trace, uint32_t node) {
                                        tl_is_user_frame(tl_node_name(trace, node)))));
 }
 
+/* A collective that a hook launches below an op is no part of that op's work. */
 static bool counts(const tl_advice *advice, uint32_t event) {
     const tl_comparison *comparison = advice->report->comparison;
+    if (tl_node_at(advice->trace, event)->gpu_class == TL_CLASS_COMM)
+        return false;
     return comparison ? tl_comparison_lca(comparison, 0, event) != TL_NONE
                       : tl_node_at(advice->trace, event)->kind == TL_KIND_KERNEL;
 }

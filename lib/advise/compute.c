@@ -146,9 +146,10 @@ static tl_text make_evidence(tl_advice *advice, const tl_finding *finding) {
            tl_share_of_total(advice, (double)finding->time_ns));
     tl_text dims = tl_tag_find(tl_node_tags(advice->trace, best->first->host), "dims");
     dims = tl_text_after(tl_text_first(dims, dims.size - 1), 1);
-while (tl_text_ends(dims, ",[]")) dims.size -= strlen(",[]");
-if (dims.size)
-tl_say(advice, " Most is to gain on %s %s (%s).",
+    while (tl_text_ends(dims, ",[]"))
+        dims.size -= strlen(",[]");
+    if (dims.size)
+        tl_say(advice, " Most is to gain on %s %s (%s).",
                tl_spell_name(advice, tl_row_name(advice, best)), tl_spell_name(advice, dims),
                tl_spell_time(advice, best->time_ns));
     if (advice->report->comparison)

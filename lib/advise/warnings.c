@@ -83,42 +83,44 @@ static const struct {
     tl_warning_type type;
 } checks[] = {
     {find_unstable,
-     {"unstable_timing", "unstable timing: calls of one shape vary by more than their mean", "row",
+     {"unstable-timing", "unstable timing: calls of one shape vary by more than their mean", "row",
       "record again after a warm-up, on a quiet GPU"}},
     {find_above_peak,
-     {"above_peak",
+     {"above-peak",
       "above peak: ops pass 110% of their roofline, so the model or the arch is wrong", "row",
       "check --gpu; data that stays in a cache can do this too"}},
     {find_host_heavy,
-     {"host_heavy", "host-heavy category: its ops take over five times as long as their kernels",
+     {"host-heavy", "host-heavy category: its ops take over five times as long as their kernels",
       NULL, "cut the host's work first, with a graph or a compiler"}},
     {find_no_arch,
-     {"no_arch", "poor evidence: no arch is known, so no op has a roofline", NULL,
+     {"no-arch", "poor evidence: no arch is known, so no op has a roofline", NULL,
       "name the GPU with --gpu"}},
     {find_no_shapes,
-     {"no_shapes", "poor evidence: no shapes, so no op has a model", NULL,
+     {"no-shapes", "poor evidence: no shapes, so no op has a model", NULL,
       "record with record_shapes=True"}},
     {find_no_frames,
-     {"no_frames", "poor evidence: no Python frames, so sites are only annotations and ops", NULL,
+     {"no-frames", "poor evidence: no Python frames, so sites are only annotations and ops", NULL,
       "record with with_stack=True"}},
     {find_unlinked,
-     {"unlinked_events", "poor evidence: unlinked GPU events belong to no op", "event",
+     {"unlinked", "poor evidence: unlinked GPU events belong to no op", "event",
       "synchronise before the profiler starts"}},
     {find_replays,
-     {"graph_replays", "poor evidence: graph replays without a capture hide their ops", "event",
+     {"graphs", "poor evidence: graph replays without a capture hide their ops", "event",
       "give the capture traces with --capture"}},
 };
 
 static bool is_known(const tl_facts *facts, const char *code) {
-TL_EACH(fact, *facts)
-if (fact->kind == TL_FACT_WARNING && tl_text_is(tl_tag_find(fact->tags, "code"), code)) return true;
-return false;
+    TL_EACH(fact, *facts)
+        if (fact->kind == TL_FACT_WARNING && tl_text_is(tl_tag_find(fact->tags, "code"), code))
+            return true;
+    return false;
 }
 
 void tl_put_advice_warnings(tl_buffer *lines, tl_advice *advice) {
     for (size_t i = 0; i < TL_COUNT_OF(checks); i++) {
         tl_warning warning = {&checks[i].type};
         checks[i].find(advice, &warning);
-        if (warning.count && !is_known(&advice->trace->facts, checks[i].type.code)) tl_put_warning(lines, advice->trace->rank, &warning);
+        if (warning.count && !is_known(&advice->trace->facts, checks[i].type.code))
+            tl_put_warning(lines, advice->trace->rank, &warning);
     }
 }
