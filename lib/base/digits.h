@@ -27,15 +27,13 @@ static inline char *tl_write_last_digits(char *at, uint64_t digits, int count) {
     return at + count;
 }
 
-static inline char *tl_write_short(char *at, uint32_t value) {
+static inline __attribute__((always_inline)) char *tl_write_short(char *at, uint32_t value) {
     uint64_t digits = tl_eight_digits(value);
     return tl_write_last_digits(at, digits, 8 - __builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
 }
 
-static inline char *tl_write_unsigned(char *at, uint64_t value) {
+static inline char *tl_write_long(char *at, uint64_t value) {
     const uint64_t limit = 100000000;
-    if (value < limit)
-        return tl_write_short(at, (uint32_t)value);
     uint64_t high = value / limit;
     if (high < limit) {
         at = tl_write_short(at, (uint32_t)high);
@@ -44,6 +42,16 @@ static inline char *tl_write_unsigned(char *at, uint64_t value) {
         at = tl_write_last_digits(at, tl_eight_digits((uint32_t)(high % limit)), 8);
     }
     return tl_write_last_digits(at, tl_eight_digits((uint32_t)(value % limit)), 8);
+}
+
+/* Most durations have one or two digits before the point. */
+static inline __attribute__((always_inline)) char *tl_write_unsigned(char *at, uint64_t value) {
+    if (value >= 100)
+        return value < 100000000 ? tl_write_short(at, (uint32_t)value) : tl_write_long(at, value);
+    *at = (char)('0' + value / 10);
+    at += value >= 10;
+    *at = (char)('0' + value % 10);
+    return at + 1;
 }
 
 static inline char *tl_write_integer(char *at, int64_t value) {

@@ -220,6 +220,10 @@ static void read_plane(outliner *reader, tl_text fields, bool cut) {
         else if (field.number == TL_XPLANE_STAT_METADATA)
             add_stat_name(reader, &plane, field.bytes);
     }
+    for (size_t id = 0; id < TL_COUNT_OF(plane.first_stat_names); id++) {
+        uint32_t index = tl_map_get(&plane.stat_name_by_id, id);
+        plane.first_stat_names[id] = index == TL_NONE ? NULL : &plane.stat_names.items[index];
+    }
     sort_items(plane.lines.items, plane.lines.count, sizeof(tl_xline), by_tid);
     reader->space->gpu_count += plane.role == TL_PLANE_GPU;
     TL_PUSH(reader->space->planes, plane);

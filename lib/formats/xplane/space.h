@@ -93,6 +93,7 @@ typedef struct {
     TL_VECTOR(tl_text) event_metadata;
     TL_VECTOR(tl_stat_name) stat_names;
     tl_map event_metadata_by_id, stat_name_by_id;
+    const tl_stat_name *first_stat_names[32]; /* by id: the common stats are numbered first */
 } tl_xplane;
 
 typedef struct {
@@ -119,6 +120,8 @@ int64_t tl_xevent_offset_ps(tl_text event);
 
 /* NULL if the plane names no such stat. */
 static inline const tl_stat_name *tl_xplane_stat_name(const tl_xplane *plane, uint64_t id) {
+    if (id < TL_COUNT_OF(plane->first_stat_names))
+        return plane->first_stat_names[id];
     uint32_t index = tl_map_get(&plane->stat_name_by_id, id);
     return index == TL_NONE ? NULL : &plane->stat_names.items[index];
 }
