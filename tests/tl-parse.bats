@@ -118,6 +118,7 @@ END
     printf 'version https://git-lfs.github.com/spec/v1\noid sha256:0\n' >pointer.json.gz
     printf 'NVIDIA Tegra Profiler Report \0' >run.nsys-rep
     echo '{"nodes": []}' >other.json
+    { echo '// my run' && cat t.json; } >commented.json
     : >nothing.json
     while read -r file words; do
         run -1 --separate-stderr tl-parse "$file"
@@ -132,6 +133,7 @@ page.json HTML page
 pointer.json.gz git lfs pull
 run.nsys-rep nsys export
 other.json no traceEvents
+commented.json it begins '// my run
 nothing.json empty
 absent.json No such file
 END

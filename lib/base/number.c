@@ -7,6 +7,27 @@ __extension__ typedef unsigned __int128 uint128;
 
 enum { LONGEST_NUMBER = 32, SAFE_DIGITS = 18, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
 
+static const uint64_t powers_of_ten[] = {1,
+                                         10,
+                                         100,
+                                         1000,
+                                         10000,
+                                         100000,
+                                         1000000,
+                                         10000000,
+                                         100000000,
+                                         1000000000,
+                                         10000000000,
+                                         100000000000,
+                                         1000000000000,
+                                         10000000000000,
+                                         100000000000000,
+                                         1000000000000000,
+                                         10000000000000000,
+                                         100000000000000000,
+                                         1000000000000000000U,
+                                         10000000000000000000U};
+
 /* A number as written: digits * 10^exponent. */
 typedef struct {
     uint64_t digits;
@@ -55,11 +76,16 @@ bool tl_parse_integer(tl_text text, int64_t *value) {
     size_t at = negative || text.data[0] == '+';
     if (at == text.size)
         return false;
+    while (text.size - at > SAFE_DIGITS + 1 && text.data[at] == '0')
+        at++;
+    if (text.size - at > SAFE_DIGITS + 1)
+        return false;
     uint64_t magnitude = 0;
     for (; at < text.size; at++) {
-        if (!tl_is_digit(text.data[at]) || magnitude > INT64_MAX / 10)
+        unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
+        if (digit > 9)
             return false;
-        magnitude = magnitude * 10 + (uint64_t)(text.data[at] - '0');
+        magnitude = magnitude * 10 + digit;
     }
     if (magnitude > INT64_MAX)
         return false;
@@ -68,16 +94,14 @@ bool tl_parse_integer(tl_text text, int64_t *value) {
 }
 
 bool tl_parse_double(tl_text text, double *value) {
-    static const double exact_powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                          1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     decimal number;
     if (!parse_decimal(text, &number))
         return false;
     double parsed;
     if (number.digits >> (MANTISSA_BITS + 1) == 0 && number.exponent <= 0 &&
-        -number.exponent < (int)TL_COUNT_OF(exact_powers)) {
+        -number.exponent < (int)TL_COUNT_OF(powers_of_ten)) {
         /* Both operands are exact, so the quotient is correctly rounded. */
-        parsed = (double)number.digits / exact_powers[-number.exponent];
+        parsed = (double)number.digits / (double)powers_of_ten[-number.exponent];
         parsed = number.negative ? -parsed : parsed;
     } else {
         /* No program sets LC_NUMERIC, so strtod() reads a decimal point. */
@@ -137,9 +161,9 @@ static void put_magnitude(tl_buffer *buffer, bool negative, uint64_t magnitude) 
      */
     char *start = tl_buffer_reserve(buffer, LONGEST_NUMBER);
     *start = '-';
-    size_t size = negative + 1U;
-    for (uint64_t power = 10; magnitude >= power && size - negative < 20; power *= 10)
-        size++;
+    /* 1233 / 4096 is just under the logarithm of 2, so this is the count of digits or one less. */
+    size_t digits = (size_t)(64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
+    size_t size = negative + digits + ((magnitude | 1) >= powers_of_ten[digits]);
     buffer->size += size;
     char *at = start + size;
     for (; magnitude >= 100; magnitude /= 100)
@@ -194,6 +218,18 @@ static void put_positional(tl_buffer *buffer, double value) {
     }
 }
 
+/* Rewrites the 0.000ddd at the end of the buffer, from `start` on, with an exponent. */
+static void move_point(tl_buffer *buffer, size_t start) {
+    size_t zeros = strspn(tl_buffer_string(buffer) + start + 2, "0");
+    char *first = buffer->data + start;
+    size_t rest = buffer->size - start - zeros - 3;
+    first[0] = first[zeros + 2];
+    memmove(first + 2, first + zeros + 3, rest);
+    buffer->size = start + (rest ? rest + 2 : 1);
+    tl_put_string(buffer, zeros < 9 ? "e-0" : "e-");
+    tl_put_integer(buffer, (int64_t)zeros + 1);
+}
+
 static void put_scientific(tl_buffer *buffer, double value) {
     char text[LONGEST_NUMBER];
     for (int decimals = 0; decimals <= 16; decimals++) {
@@ -211,8 +247,11 @@ void tl_put_double(tl_buffer *buffer, double value) {
     } else if (magnitude < 1e16 && magnitude == floor(magnitude)) {
         put_magnitude(buffer, signbit(value), (uint64_t)magnitude);
         tl_put_string(buffer, ".0");
-    } else if (magnitude >= 1e-4 && magnitude < 1e16) {
+    } else if (magnitude >= 1e-18 && magnitude < 1e16) {
+        size_t start = buffer->size + (value < 0);
         put_positional(buffer, value);
+        if (magnitude < 1e-4)
+            move_point(buffer, start);
     } else {
         put_scientific(buffer, value);
     }

@@ -57,10 +57,6 @@ enum { TL_RANKING_NAME, TL_RANKING_TIME_US, TL_RANKING_COUNT, TL_RANKING_SHARE }
 tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what);
 
 /* The cell of a column that is given by its title, which need not exist. */
-static inline tl_cell tl_cell_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
-}
-
 static inline double tl_number_under(const tl_sheet *sheet, size_t row, const char *title) {
     return tl_cell_number(tl_cell_under(sheet, row, title));
 }

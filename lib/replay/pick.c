@@ -108,13 +108,9 @@ void tl_pick_from_trace(tl_picker *picker, const tl_trace *trace) {
     free(launchers);
 }
 
-static tl_cell cell_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
-}
-
 static int64_t whole_under(const tl_sheet *sheet, size_t row, const char *title, double scale,
                            int64_t fallback) {
-    double value = tl_cell_number(cell_under(sheet, row, title)) * scale;
+    double value = tl_cell_number(tl_cell_under(sheet, row, title)) * scale;
     return value >= 0 && value < (double)INT64_MAX / 4 ? llrint(value) : fallback;
 }
 
@@ -129,14 +125,14 @@ bool tl_pick_from_report(tl_picker *picker, const tl_book *book, const char *fil
     const tl_sheet *sheet = tl_book_find(book, op_sheets[source].sheet);
     for (size_t row = 0; row < sheet->row_count; row++) {
         tl_replay_call call = {
-            .name = tl_cell_text(cell_under(sheet, row, "name")),
-            .thread = tl_cell_text(cell_under(sheet, row, "thread_name")),
+            .name = tl_cell_text(tl_cell_under(sheet, row, "name")),
+            .thread = tl_cell_text(tl_cell_under(sheet, row, "thread_name")),
             .count = TL_MAX(whole_under(sheet, row, "operation_count", 1, 1), 1),
             .gpu_ns = whole_under(sheet, row, op_sheets[source].gpu_time, 1e3, 0),
             .host_ns = whole_under(sheet, row, op_sheets[source].host_time, 1e3, 0),
         };
         for (size_t i = 0; i < TL_CALL_ARRAYS; i++)
-            call.arrays[i] = tl_cell_text(cell_under(sheet, row, tl_call_array_titles[i]));
+            call.arrays[i] = tl_cell_text(tl_cell_under(sheet, row, tl_call_array_titles[i]));
         if (picks(picker, whole_under(sheet, row, "ex_UID", 1, -1), call.name, true))
             tl_replay_calls_add(&picker->calls, &call);
     }

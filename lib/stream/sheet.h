@@ -50,6 +50,11 @@ static inline tl_cell tl_sheet_get(const tl_sheet *sheet, size_t row, uint32_t c
     return sheet->columns.items[column].cells.items[row];
 }
 
+/* The same by title; empty if there is no such column. */
+static inline tl_cell tl_cell_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
+}
+
 /* A list of these ends with a row of zeros. */
 typedef struct {
     const char *title;

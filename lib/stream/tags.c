@@ -55,9 +55,11 @@ double tl_tag_double(tl_text tags, const char *key, double fallback) {
 }
 
 static void put_key(tl_buffer *buffer, const char *key) {
-    tl_put_char(buffer, '\t');
-    tl_put_string(buffer, key);
-    tl_put_char(buffer, '=');
+    size_t size = strlen(key);
+    char *at = tl_buffer_reserve(buffer, size + 2);
+    *at = '\t';
+    *(char *)mempcpy(at + 1, key, size) = '=';
+    buffer->size += size + 2;
 }
 
 void tl_put_tag(tl_buffer *buffer, const char *key, tl_text json) {

@@ -58,7 +58,7 @@ static bool judge(tl_text head, bool is_all, tl_stage *stage) {
     *stage = TL_STAGE_TREE;
     for (tl_text line; tl_text_split(&head, '\n', &line) && (head.data || is_all || first);) {
         line = tl_text_trim(line);
-        if (!line.size)
+        if (!line.size || tl_text_starts(line, "# "))
             continue;
         if (first && !is_stream_line(line)) {
             *stage = TL_STAGE_RAW;

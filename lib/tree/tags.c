@@ -20,9 +20,11 @@ static const tl_text keys[TL_TAG_COUNT] = {
 
 /* This runs for every tag of every line. Unrolled, it becomes a few comparisons of constants. */
 static inline tl_tree_tag identify(tl_text field) {
+    char initial = (char)(field.size ? field.data[0] : 0);
 #pragma GCC unroll 16
     for (tl_tree_tag tag = 0; tag < TL_TAG_COUNT; tag++)
-        if (field.size >= keys[tag].size && memcmp(field.data, keys[tag].data, keys[tag].size) == 0)
+        if (initial == keys[tag].data[0] && field.size >= keys[tag].size &&
+            memcmp(field.data, keys[tag].data, keys[tag].size) == 0)
             return tag;
     return TL_TAG_COUNT;
 }

@@ -34,6 +34,8 @@ static void doubles_are_spelled_as_in_python(tl_buffer *text) {
                  {1e-4, "0.0001"},
                  {1e-5, "1e-05"},
                  {1e16, "1e+16"},
+                 {-6.5536e-12, "-6.5536e-12"},
+                 {2e-300, "2e-300"},
                  {0.1 + 0.2, "0.30000000000000004"},
                  {2.0 / 3, "0.6666666666666666"},
                  {0, "0.0"}};
@@ -65,7 +67,7 @@ static void numbers_round_trip(tl_buffer *text) {
         CHECK(time_of(tl_buffer_string(text)) == integer);
 
         double value =
-            ldexp((double)(next_random(&seed) >> 11), (int)(next_random(&seed) % 90) - 80);
+            ldexp((double)(next_random(&seed) >> 11), (int)(next_random(&seed) % 130) - 120);
         double parsed = 0;
         text->size = 0;
         tl_put_double(text, value);

@@ -40,13 +40,9 @@ static tl_claim claim(tl_source *source, tl_text head) {
         return tl_is_report_folder(source->path) ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
     if (tl_is_workbook(head) || other_spreadsheet(head))
         return TL_CLAIM_SURE;
-    bool is_json =
-        tl_text_starts(tl_text_trim(head), "{") || tl_text_starts(tl_text_trim(head), "[");
+    bool is_json = tl_text_starts(tl_text_trim(head), "{") ||
+                   tl_text_starts(tl_text_trim(head), "[") || tl_text_has(head, "\"traceEvents\"");
     return !is_json && tl_report_header_line(head).data ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
-}
-
-static tl_cell cell_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
 }
 
 static void put_cell_tag(tl_buffer *buffer, const char *key, tl_cell cell) {
@@ -64,15 +60,15 @@ static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
     tl_buffer *buffer = &source->output->buffer;
     for (size_t row = 0; row < sheet->row_count; row++) {
         for (size_t i = 0; i < TL_COUNT_OF(source_items); i++) {
-            if (!tl_text_is(tl_cell_text(cell_under(sheet, row, "item")), source_items[i].item))
+            if (!tl_text_is(tl_cell_text(tl_cell_under(sheet, row, "item")), source_items[i].item))
                 continue;
             tl_put_fact(buffer, source_items[i].kind, source->rank);
-            put_cell_tag(buffer, source_items[i].key, cell_under(sheet, row, "value"));
+            put_cell_tag(buffer, source_items[i].key, tl_cell_under(sheet, row, "value"));
             if (source_items[i].kind == TL_FACT_WARNING) {
-                double time_ms = tl_cell_number(cell_under(sheet, row, "time ms"));
-                put_cell_tag(buffer, "count", cell_under(sheet, row, "count"));
+                double time_ms = tl_cell_number(tl_cell_under(sheet, row, "time ms"));
+                put_cell_tag(buffer, "count", tl_cell_under(sheet, row, "count"));
                 put_cell_tag(buffer, "time", tl_number_cell(tl_round(time_ms * 1e3, 3)));
-                put_cell_tag(buffer, "remedy", cell_under(sheet, row, "remedy"));
+                put_cell_tag(buffer, "remedy", tl_cell_under(sheet, row, "remedy"));
             }
             tl_put_char(buffer, '\n');
         }
