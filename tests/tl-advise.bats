@@ -76,6 +76,15 @@ unary() {
     same "$(spaced 21 | rules)" compute:other
 }
 
+@test "idle time in a trace without launches is given no cause" {
+    bare() {
+        printf 'kernel|7|%s|10|work\n' 0 100
+    }
+    same "$(bare | json '.findings[0].title')" 'GPU idle 82% of the time'
+    contains "$(bare | json '.warnings[].code')" no-ops
+    contains "$(bare | events | tl-path --sheet answer)" 'cannot show why'
+}
+
 @test "eleven copies to or from the host are a finding, and ten are not" {
     copies() {
         healthy
@@ -181,6 +190,18 @@ unary() {
     contains "$(gemm 0 10 900 | remedy)" Autotune
     contains "$(launch aten::add 0 10 900 add 7 "$(tensors 1000 1000)" | remedy)" 'Remove the copy or cast'
     contains "$(many 1001 9000 | sed "s/op[0-9]*$/my::op/" | remedy)" foreach
+    contains "$(launch aten::layer_norm 0 10 900 norm 7 'dims=[[64,1024],[],[1024],[1024],[],[]]|types=["float","ScalarList","float","float","Scalar","Scalar"]|values=["","[1024]","","","1e-05","True"]' | remedy)" 'fused norm'
+    tagged() {
+        launch "$1" 0 10 900 "${4:-work}" 7 "category=$2|flops=1e6|moved=1e6|spec=matrix_bf16${3:+|$3}" | remedy
+    }
+    contains "$(tagged my::attend SDPA_fwd)" 'fused attention backend'
+    contains "$(tagged vllm::paged InferenceAttention 'param.c_sq=0|param.g_sq=8')" 'speculative decoding'
+    contains "$(tagged vllm::paged InferenceAttention 'param.c_sq=900|param.g_sq=8')" 'chunked prefill'
+    contains "$(tagged vllm::paged InferenceAttention '' reshape_and_cache)" 'block sizes'
+    contains "$(tagged triton_poi triton)" 'graph breaks'
+    same "$(tagged my::experts MoE_unfused)" 'Run more tokens a step, or narrow the weights. Use a fused expert kernel.'
+    contains "$({ echo 'py|1|0|9|nn.Module: Attention_0' && launch aten::_softmax 1 10 900 work 7 category=reduce; } | remedy)" \
+        'Use fused attention'
     conv() {
         local dims="dims=[[8,64,56,56],[64,$((64 / $2)),3,3],[],[],[],[],[],[],[]]"
         local types='types=["float","float","","ScalarList","ScalarList","ScalarList","Scalar","ScalarList","Scalar"]'

@@ -3,10 +3,13 @@
 #include "advise/words.h"
 #include "render/spell.h"
 
+/* Evidence counts if one of this many of a finding's best rows has it. */
+enum { EXAMINED_ROWS = 10 };
+
 typedef struct {
     tl_advice *advice;
     const tl_finding *finding;
-    const tl_row *row; /* its best */
+    const tl_row *row; /* one of its best */
     tl_text op;
     tl_text figure; /* what a test measured, to follow the cause; may stay absent */
 } patient;
@@ -233,13 +236,20 @@ static void add(tl_advice *advice, tl_buffer *remedies, prescription says, tl_te
 }
 
 void tl_prescribe(tl_advice *advice, tl_finding *finding) {
-    const tl_row *best = &advice->rows.items[finding->rows.items[0]];
+
     tl_buffer remedies = {0};
     for (size_t i = 0; i < TL_COUNT_OF(rules); i++) {
-        patient it = {advice, finding, best, tl_row_name(advice, best)};
-        if (tl_matches_any(finding->rule, rules[i].categories) &&
-            (!rules[i].test || rules[i].test(&it)))
-            add(advice, &remedies, rules[i].says, it.figure);
+        size_t count = tl_matches_any(finding->rule, rules[i].categories)
+                           ? TL_MIN(finding->rows.count, EXAMINED_ROWS)
+                           : 0;
+        for (size_t place = 0; place < count; place++) {
+            const tl_row *row = &advice->rows.items[finding->rows.items[place]];
+            patient it = {advice, finding, row, tl_row_name(advice, row)};
+            if (!rules[i].test || rules[i].test(&it)) {
+                add(advice, &remedies, rules[i].says, it.figure);
+                break;
+            }
+        }
     }
     if (!remedies.size)
         add(advice, &remedies, by_bound[finding->bound], TL_ABSENT);

@@ -93,10 +93,17 @@ static void blame_sites(tl_advice *advice, tl_finding *finding) {
                   "Prefetch the data, with more workers.");
 }
 
+static void blame_nothing(tl_advice *advice, tl_finding *finding) {
+    finding->table = tl_idle_sheet(&advice->waits);
+    prescribe(advice, finding, "The trace has no launches, so it cannot show why.",
+              "Record the runtime calls too.");
+}
+
 static bool check_idle(tl_advice *advice, tl_finding *finding) {
     if (!is_idle(advice))
         return false;
-    tl_idle idle = tl_idlest_device(&advice->waits);
+    bool has_calls = advice->trace->kind_counts[TL_KIND_API] > 0;
+    tl_idle idle = has_calls ? tl_idlest_device(&advice->waits) : (tl_idle){0};
     finding->time_ns = advice->times.idle_ns;
     finding->count = (int64_t)advice->trace->gpu.count;
     finding->title = tl_arena_format(&advice->arena, "GPU idle %.0f%% of the time%s%s",
@@ -105,6 +112,10 @@ static bool check_idle(tl_advice *advice, tl_finding *finding) {
     tl_say(advice, "Idle for %s of %s, around %lld GPU events.",
            tl_spell_time(advice, finding->time_ns), tl_spell_time(advice, advice->times.total_ns),
            (long long)finding->count);
+    if (!has_calls) {
+        blame_nothing(advice, finding);
+        return true;
+    }
     if (idle.idle_ns)
         tl_say(advice, " %s in %lld gap%s is %s.",
                tl_spell_time(advice, idle.time_ns[idle.largest]),

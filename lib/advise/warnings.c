@@ -44,6 +44,10 @@ static void find_no_arch(tl_advice *advice, tl_warning *warning) {
     warning->count = advice->rows.count && !advice->report->gpu;
 }
 
+static void find_no_ops(tl_advice *advice, tl_warning *warning) {
+    warning->count = advice->trace->gpu.count && !advice->trace->kind_counts[TL_KIND_OP];
+}
+
 static void find_no_shapes(tl_advice *advice, tl_warning *warning) {
     warning->count = advice->rows.count > 0;
     TL_EACH(row, advice->rows)
@@ -95,6 +99,9 @@ static const struct {
     {find_no_arch,
      {"no-arch", "poor evidence: no arch is known, so no op has a roofline", NULL,
       "name the GPU with --gpu"}},
+    {find_no_ops,
+     {"no-ops", "poor evidence: no ops, so there are no compute or fusion findings", NULL,
+      "record with the framework's profiler, or see tl-perf's kernel_summary"}},
     {find_no_shapes,
      {"no-shapes", "poor evidence: no shapes, so no op has a model", NULL,
       "record with record_shapes=True"}},

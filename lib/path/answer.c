@@ -25,13 +25,18 @@ static void put_idle(tl_buffer *text, tl_waits *waits, const tl_sheet *sites) {
                                                     : "The trace has no GPU events.");
         return;
     }
-    tl_put_format(
-        text, "The %sGPU is idle for %.3f of %.3f ms (%.1f%%); %.0f%% of that is %s.",
-        tl_strings_count(&waits->schedule.devices) > 1 ? "idlest " : "", milliseconds(idle.idle_ns),
-        milliseconds(idle.span_ns), tl_percent_cell(idle.idle_ns, idle.span_ns).number,
-        tl_percent_cell(idle.time_ns[idle.largest], idle.idle_ns).number, causes[idle.largest]);
+    tl_put_format(text, "The %sGPU is idle for %.3f of %.3f ms (%.1f%%); ",
+                  tl_strings_count(&waits->schedule.devices) > 1 ? "idlest " : "",
+                  milliseconds(idle.idle_ns), milliseconds(idle.span_ns),
+                  tl_percent_cell(idle.idle_ns, idle.span_ns).number);
+    if (!waits->trace->kind_counts[TL_KIND_API])
+        tl_put_string(text, "the trace has no launches, so it cannot show why.");
+    else
+        tl_put_format(text, "%.0f%% of that is %s.",
+                      tl_percent_cell(idle.time_ns[idle.largest], idle.idle_ns).number,
+                      causes[idle.largest]);
     if (idle.largest == TL_HOST_WAIT)
-        tl_put_format(text, " The host is then most often in %.*s (%.3f ms).",
+        tl_put_format(text, " The host then spends most time in %.*s (%.3f ms).",
                       TL_SPELL(tl_cell_text(tl_entry(sites, 0, "site"))),
                       milliseconds(tl_entry(sites, 0, "time_us").integer));
 }
