@@ -45,7 +45,8 @@ static const struct {
 };
 
 /* What some formats add to the name of a kernel, after the symbol of its descriptor. */
-static const char *const descriptor_suffixes[] = {" [clone .kd]", ".kd"};
+#define DESCRIPTOR ".kd"
+#define CLONE " [clone " DESCRIPTOR "]"
 
 void tl_record_clear(tl_record *record, tl_kind kind) {
     record->kind = kind;
@@ -102,6 +103,13 @@ static inline void put_number(tl_buffer *out, int64_t value) {
         tl_put_char(out, (char)('0' + value));
     else
         tl_put_integer(out, value);
+}
+
+static inline void put_value(tl_buffer *out, tl_text key, int64_t value) {
+    if (value != TL_MISSING) {
+        tl_put(out, key);
+        put_number(out, value);
+    }
 }
 
 static void put_known(tl_buffer *out, const char *key, int64_t value) {
@@ -225,18 +233,22 @@ static void introduce(tl_recorder *recorder, const tl_record *record, int64_t de
 static int64_t correlation_of(tl_recorder *recorder, const int64_t *values) {
     uint32_t place;
     int64_t raise;
-    enrol(&recorder->origins, (uint64_t)either(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]),
-          &place);
+    int64_t origin = either(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]);
+    if (!recorder->origins.count)
+        recorder->first_origin = origin;
+    else if (origin == recorder->first_origin)
+        return values[TL_RECORD_CORRELATION];
+    enrol(&recorder->origins, (uint64_t)origin, &place);
     if (values[TL_RECORD_CORRELATION] == TL_MISSING ||
         __builtin_mul_overflow(CORRELATION_STRIDE, place, &raise))
         return TL_MISSING;
     return tl_add(values[TL_RECORD_CORRELATION], raise);
 }
 
-static void put_axes(tl_buffer *out, const char *key, const int64_t *axes) {
+static inline void put_axes(tl_buffer *out, tl_text opening, const int64_t *axes) {
     if (axes[0] == TL_MISSING)
         return;
-    tl_put_tag(out, key, TL_TEXT("["));
+    tl_put(out, opening);
     for (size_t axis = 0; axis < AXES; axis++) {
         put_number(out, either(axes[axis], 1));
         tl_put_char(out, axis + 1 < AXES ? ',' : ']');
@@ -258,23 +270,24 @@ static void put_geometry(tl_buffer *out, const int64_t *values) {
             grid[axis] = work[axis] / block[axis] + partial;
         whole = whole && !partial;
     }
-    put_axes(out, "grid", grid);
-    put_axes(out, "block", block);
+    put_axes(out, TL_TEXT("\tgrid=["), grid);
+    put_axes(out, TL_TEXT("\tblock=["), block);
     if (!whole)
-        put_axes(out, "work_items", work);
+        put_axes(out, TL_TEXT("\twork_items=["), work);
 }
 
 /* A kernel has one name in all formats; what this one added to it stays in a tag. */
 static void put_kernel_name(tl_buffer *out, tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(descriptor_suffixes); i++) {
-        tl_text suffix = tl_text_of(descriptor_suffixes[i]);
-        if (name.size > suffix.size && tl_text_ends(name, descriptor_suffixes[i])) {
-            tl_put_escaped(out, tl_text_first(name, name.size - suffix.size));
-            tl_put_tag_text(out, "suffix", suffix);
-            return;
-        }
+    tl_text tag = TL_ABSENT;
+    if (name.size > strlen(CLONE) && tl_text_ends(name, CLONE)) {
+        name.size -= strlen(CLONE);
+        tag = TL_TEXT("\tsuffix=\"" CLONE "\"");
+    } else if (name.size > strlen(DESCRIPTOR) && tl_text_ends(name, DESCRIPTOR)) {
+        name.size -= strlen(DESCRIPTOR);
+        tag = TL_TEXT("\tsuffix=\"" DESCRIPTOR "\"");
     }
     tl_put_escaped(out, name);
+    tl_put(out, tag);
 }
 
 static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
@@ -282,16 +295,16 @@ static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *
     tl_put(out, record->tags);
     if (record->kind == TL_KIND_RANGE)
         return;
-    put_known(out, "corr", correlation_of(recorder, values));
+    put_value(out, TL_TEXT("\tcorr="), correlation_of(recorder, values));
     if (record->domain)
         tl_put_tag(out, "domain", tl_text_of(record->domain));
     put_geometry(out, values);
     size_t first = tl_kind_is_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
-    for (size_t field = first; field < TL_RECORD_FIELD_COUNT; field++)
-        if (values[field] != TL_MISSING) {
-            tl_put(out, tag_keys[field]);
-            put_number(out, values[field]);
-        }
+    /* Unrolled, each key is a constant. */
+#pragma GCC unroll 32
+    for (size_t field = TL_RECORD_PROCESS; field < TL_RECORD_FIELD_COUNT; field++)
+        if (field >= first)
+            put_value(out, tag_keys[field], values[field]);
     if (record->short_name.size && !tl_text_equal(record->short_name, record->name))
         tl_put_tag_text(out, "short_name", record->short_name);
 }
@@ -308,7 +321,7 @@ static bool has_sound_times(tl_source *source, const tl_record *record) {
     return false;
 }
 
-static void put_field(tl_buffer *out, int64_t value) {
+static inline void put_field(tl_buffer *out, int64_t value) {
     tl_put_char(out, '\t');
     put_number(out, value);
 }

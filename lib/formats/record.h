@@ -72,7 +72,8 @@ typedef struct {
 /* Writes the records of one source. */
 typedef struct {
     tl_source *source;
-    tl_map origins;                     /* to their places, in order of first appearance */
+    tl_map origins; /* to their places, in order of first appearance */
+    int64_t first_origin;
     tl_map described, devices, streams; /* those that have their facts */
 } tl_recorder;
 

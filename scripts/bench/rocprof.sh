@@ -62,8 +62,8 @@ parse_in_bounded_heap() (
 
 printf '%-28s %9s %9s  %s\n' input 'tl-parse' 'gzip -dc' result
 if [[ -f $real_trace ]]; then
-    ours=$(cpu_seconds 5 "$bin/tl-parse" "$real_trace")
-    theirs=$(cpu_seconds 5 gzip -dc "$real_trace")
+    ours=$(cpu_seconds 9 "$bin/tl-parse" "$real_trace")
+    theirs=$(cpu_seconds 9 gzip -dc "$real_trace")
     awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
         printf "%-28s %9.3f %9.3f  %.2f times gzip (target: 1.5 or less)\n",
             "908_results.json.gz", ours, theirs, ours / theirs }'
@@ -76,7 +76,7 @@ block_bytes=$(wc -c <"$block")
 for ((bytes = 0; bytes < pftrace_bytes; bytes += block_bytes)); do
     cat "$block"
 done >"$trace"
-seconds=$(cpu_seconds 1 parse_in_bounded_heap "$trace")
+seconds=$(cpu_seconds 2 parse_in_bounded_heap "$trace")
 awk -v bytes="$bytes" -v seconds="$seconds" 'BEGIN {
     printf "%-28s %9.3f %9s  %.0f MB/s in under 128 MB of heap (target: 150 or more)\n",
         sprintf("generated .pftrace, %.0f MB", bytes / 1e6), seconds, "-", bytes / 1e6 / seconds }'

@@ -32,10 +32,21 @@ enum {
 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
 
+/* Every packet of rocprofv3 names its clock, under a key of two bytes, which tl_wire_next() takes
+ * the slow way. */
+static inline tl_text take_clock(tl_text bytes, tl_packet *packet) {
+    const unsigned char *at = (const unsigned char *)bytes.data;
+    if (bytes.size < 3 || at[0] != ((PACKET_CLOCK << 3 & 0x7F) | 0x80) ||
+        at[1] != PACKET_CLOCK >> 4 || at[2] >= 0x80)
+        return bytes;
+    packet->clock = at[2];
+    return tl_text_after(bytes, 3);
+}
+
 bool tl_packet_decode(tl_text bytes, tl_packet *packet) {
     *packet = (tl_packet){.whole = bytes};
     tl_wire_field field;
-    while (tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
+    for (; tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN; bytes = take_clock(bytes, packet)) {
         switch (field.number) {
         case PACKET_CLOCK_SNAPSHOT: packet->snapshot = field.bytes; break;
         case PACKET_TRACK_EVENT: packet->event = field.bytes; break;
@@ -215,13 +226,17 @@ static bool apply_statistics(tl_pftrace *trace, tl_text bytes) {
 /* NULL if the packet needs state that was lost. The first packet of a sequence says that those
  * before it were dropped, which is no loss. */
 static tl_sequence *sequence_for(tl_pftrace *trace, const tl_packet *packet) {
-    uint32_t place = tl_map_get(&trace->place_of_sequence, packet->sequence);
+    bool same = trace->sequences.count && packet->sequence == trace->last_sequence;
+    uint32_t place =
+        same ? trace->last_place : tl_map_get(&trace->place_of_sequence, packet->sequence);
     bool first = place == TL_NONE;
     if (first) {
         place = (uint32_t)trace->sequences.count;
         tl_map_set(&trace->place_of_sequence, packet->sequence, place);
         TL_PUSH(trace->sequences, (tl_sequence){0});
     }
+    trace->last_sequence = packet->sequence;
+    trace->last_place = place;
     tl_sequence *sequence = &trace->sequences.items[place];
     sequence->lost |= packet->follows_loss;
     if (packet->clears_state)

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t offset; /* of the packet in hand, or of the compressed one that holds it */
     tl_map place_of_sequence;
     TL_VECTOR(tl_sequence) sequences;
+    uint32_t last_sequence, last_place; /* packets come in long runs of one sequence */
     tl_clocks clocks;
     tl_tracks tracks;
     tl_slice slice;

@@ -34,7 +34,8 @@ static inline void pick(const tl_json_pairs *pairs, const tl_text *keys, size_t 
                         tl_text *found) {
     TL_EACH(pair, *pairs) {
         for (size_t i = 0; i < count; i++) {
-            if (tl_text_equal(pair->key, keys[i])) {
+            if (pair->key.size == keys[i].size && pair->key.data[0] == keys[i].data[0] &&
+                tl_text_equal(pair->key, keys[i])) {
                 found[i] = pair->value;
                 break;
             }
@@ -52,7 +53,7 @@ static int64_t number_in(tl_json object, const char *key) {
 
 /* A member of a compact object that holds only numbers; `label` has its quotes and colon. An id
  * may also be the bare number. */
-static int64_t part_of(tl_text object, const char *label) {
+static inline __attribute__((always_inline)) int64_t part_of(tl_text object, const char *label) {
     if (!tl_text_starts(object, "{"))
         return number(object);
     do {
