@@ -66,7 +66,7 @@ loop() {
 @test "a range alone makes one piece, with the labels' batch sizes" {
     steps 2:0:1 1:0:15 2:0:7 1:0:1
     serving_trace "${labels[@]}" >run.json
-    TraceLens_split_inference_trace run.json -o out -i 2:5
+    contains "$(TraceLens_split_inference_trace run.json -o out -i 2:5)" 'wrote out/run_annotation_iteration_0_'
     same "$(kernels out/run_annotation_iteration_0_prefill_0_prefilldecode_0_decode_3_bs9_conc9.json.gz)" '[3,4,5]'
     same "$(jq -c '[.[0].steps[].batch_size]' out/execution_details.json)" '[15,7,7]'
 }

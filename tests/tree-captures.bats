@@ -215,6 +215,15 @@ owners() {
     contains "$output" 'cannot hold grafted captures'
 }
 
+@test "tl-report finds the captures beside a serving trace, and adds the sheets per phase" {
+    capture eight aten::mm:gemm
+    mv captures capture_traces
+    step 0 8 gemm >trace.tl
+    tl-report -o report.xlsx trace.tl
+    tl-parse report.xlsx >sheets
+    same "$(columns GEMM name <sheets) $(columns phase_decode category tokens <sheets)" 'aten::mm GEMM|8'
+}
+
 @test "real merges keep every GPU event and the busy time" {
     needs_corpus
     for run in sglang_decode vllm_decode_full vllm_prefilldecode_piecewise; do

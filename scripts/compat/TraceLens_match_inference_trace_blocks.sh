@@ -19,4 +19,6 @@ parse_flags "$@"
 length=${value[num-steps]-16}
 [[ $length == -* ]] && length=0
 stage tl-split --match --window "${length#+}" "${split[@]}" -- "${operands[@]}"
-run_pipeline >/dev/null
+# shellcheck disable=SC2016
+stage awk -F '\t' '$1 == "row" { print $4 ": " $5 " steps match, at distance " $6 }'
+run_pipeline
