@@ -232,3 +232,11 @@ owners() {
         grep -q CaptureRoot merged
     done
 }
+
+@test "a captured op that crosses the end of a frame is grafted like the others" {
+    needs_corpus
+    run=$TRACES/inference/vllm_prefilldecode_piecewise
+    tl-tree --pseudo-ops --capture "$run/capture_traces" "$run/graph_execution.json.gz" >merged
+    same "$(grep -c 'AOTDispatcher Runtime Wrapper Prologue' merged)" 25
+    same "$(awk -F'\t' '$9 ~ /^pseudo_op::/ && !seen[$9]++ { print $3 }' merged | paste -sd ' ')" '125346 125347 125348'
+}
