@@ -6,7 +6,7 @@ static const tl_command command = {
     "and every GPU event placed in the aligned call trees.",
     "  tl-diff before.json.gz after.json.gz\n"
     "  tl-diff before.json.gz after.json.gz | tl-xlsx -o diff.xlsx\n"
-    "  tl-diff --tree --gpu before.json.gz after.json.gz | less\n",
+    "  tl-diff --tree --gpu-only before.json.gz after.json.gz | less\n",
 };
 
 #define AT(field) offsetof(tl_diff_settings, field)
@@ -15,7 +15,7 @@ static const tl_option options[] = {
     {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME", "write only this sheet; may be repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops and diff_points"},
     {"tree", 0, TL_OPTION_FLAG, AT(tree), NULL, "draw the merged tree in place of sheets"},
-    {"gpu", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
+    {"gpu-only", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR",
      "write the sheets as CSV, the op maps and the merged tree into DIR"},
     {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "align Python frames too"},

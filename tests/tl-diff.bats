@@ -72,7 +72,7 @@ aten::mul|elementwise|-20.0"
 │   └── cudaLaunchKernel
 │       └── max
 └── << trace2: empty"
-    same "$(tl-diff --tree --gpu a.tl b.tl | grep -c -e empty -e '^└── relu')" 1
+    same "$(tl-diff --tree --gpu-only a.tl b.tl | grep -c -e empty -e '^└── relu')" 1
 }
 
 @test "paired memsets have rows" {

@@ -144,6 +144,14 @@ backward_trace() {
     same "$(tl-perf sorted.json | rows)" "$(tl-perf "$SAMPLE" | rows)"
 }
 
+@test "a job's environment stays out of the sheets" {
+    small_trace | sed '1s/{/{"metadata": {"env": {"TOKEN": "secret"}}, /' >t.json
+    contains "$(tl-parse t.json)" secret
+    for program in tl-perf tl-path tl-advise; do
+        [[ $("$program" t.json) != *secret* ]]
+    done
+}
+
 @test "several ranks give a sheet each, which renderers join under a rank column" {
     small_trace >t.json
     same "$(tl-perf --sheet ops_summary t.json t.json | tl-csv | cut -d, -f1,2 | xargs)" \

@@ -55,12 +55,7 @@ static bool check_frames(const tl_report_settings *settings, const tl_trace *tra
 }
 
 static void put_facts(tl_buffer *buffer, const tl_report *report) {
-    TL_EACH(fact, report->trace->facts) {
-        if (fact->kind != TL_FACT_PROCESS && fact->kind != TL_FACT_THREAD) {
-            tl_put(buffer, fact->line);
-            tl_put_char(buffer, '\n');
-        }
-    }
+    tl_put_facts(buffer, &report->trace->facts);
     if (report->gpu) {
         tl_put_fact(buffer, TL_FACT_META, report->trace->rank);
         tl_put_gpu_tags(buffer, report->gpu);

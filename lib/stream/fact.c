@@ -67,9 +67,19 @@ bool tl_facts_count_unlinked(const tl_facts *facts) {
     return tl_text_is(tl_facts_meta(facts, "count_unlinked"), "true");
 }
 
+static bool goes_with_sheets(const tl_fact *fact) {
+    tl_text tags = fact->tags;
+    tl_tag first;
+    if (fact->kind == TL_FACT_META && tl_tags_next(&tags, &first))
+        return !tl_text_starts(first.value, "{") && !tl_text_starts(first.value, "[");
+    return fact->kind != TL_FACT_PROCESS && fact->kind != TL_FACT_THREAD;
+}
+
 void tl_put_facts(tl_buffer *buffer, const tl_facts *facts) {
     TL_EACH(fact, *facts) {
-        tl_put(buffer, fact->line);
-        tl_put_char(buffer, '\n');
+        if (goes_with_sheets(fact)) {
+            tl_put(buffer, fact->line);
+            tl_put_char(buffer, '\n');
+        }
     }
 }

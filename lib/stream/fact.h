@@ -55,7 +55,8 @@ bool tl_facts_left_out(const tl_facts *facts, const char *what);
 /* Whether GPU events without a launch are normal for this source's profiler, and so count. */
 bool tl_facts_count_unlinked(const tl_facts *facts);
 
-/* Appends every fact as a line. */
+/* Appends the facts that go on with sheets. Left out are the names of processes and threads, and
+ * the trace's own nested members, which can hold a job's whole environment. */
 void tl_put_facts(tl_buffer *buffer, const tl_facts *facts);
 
 #endif
