@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 # Damaged traces, and the warnings that say when one cannot be trusted.
 
 load helpers

@@ -23,7 +23,7 @@ launch() {
 }
 
 # The args of an aten::mm of (32, 64) by (64, 16) floats: 65536 FLOPs and 14336 bytes.
-MM='"Input Dims": [[32, 64], [64, 16]], "Input type": ["float", "float"]'
+export MM='"Input Dims": [[32, 64], [64, 16]], "Input type": ["float", "float"]'
 
 # A trace of the elements on standard input, a line each.
 trace() {
@@ -63,5 +63,3 @@ bounded() {
         timeout 180 "$@"
     )
 }
-
-export MM

@@ -1,4 +1,6 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
+# shellcheck disable=SC2016 # Programs for awk and other shells are in single quotes.
 # Pipelines with grep and awk in them, and streams that were edited or cut off.
 
 load helpers

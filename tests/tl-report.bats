@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 
 load helpers
 load kineto
@@ -28,6 +29,14 @@ load kineto
     [[ ! -e 'my out' ]]
     bash -c "$output"
     grep -q entry_point 'my out/unified_perf_summary.csv'
+}
+
+@test "a folder of captures beside the trace is used, unless it is empty" {
+    small_trace >t.json
+    mkdir capture_traces
+    [[ $(tl-report -n t.json) != *--capture* ]]
+    cp t.json capture_traces
+    contains "$(tl-report -n t.json)" '--capture capture_traces'
 }
 
 @test "file names with blanks, quotes or a leading dash survive" {

@@ -2,8 +2,8 @@
 #ifndef TL_BASE_FOLDER_H
 #define TL_BASE_FOLDER_H
 
-#include "base/output.h"
 #include "base/namer.h"
+#include "base/output.h"
 
 typedef struct {
     const char *path;

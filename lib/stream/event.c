@@ -88,7 +88,8 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
     if ((kind == TL_KIND_COUNT && !is_word(fields[KIND])) ||
         !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
         event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
-        return "an event begins with its kind in lower case, rank, uid and parent; keep the first nine fields in "
+        return "an event begins with its kind in lower case, rank, uid and parent; keep the first "
+               "nine fields in "
                "place (see tl-stream(5))";
     bool escaped = memchr(line.data, '\\', (size_t)(tl_text_end(fields[NAME]) - line.data));
     event->pid = escaped ? tl_unescape(fields[PID], &scratch->pid) : fields[PID];

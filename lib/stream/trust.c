@@ -18,8 +18,9 @@ const tl_warning_type tl_trust_warnings[TL_TRUST_COUNT] = {
                                "event", "their time is missing, so record the trace again"},
     [TL_TRUST_UNPAIRED] = {"unpaired", "begin and end marks with no partner were left out", "event",
                            "start and stop the profiler outside any open range"},
-    [TL_TRUST_NO_GPU] = {"no-gpu", "the trace has no GPU event", NULL,
-                         "run on a GPU, and record its activity (in PyTorch, ProfilerActivity.CUDA)"},
+    [TL_TRUST_NO_GPU] =
+        {"no-gpu", "the trace has no GPU event", NULL,
+         "run on a GPU, and record its activity (in PyTorch, ProfilerActivity.CUDA)"},
     [TL_TRUST_UNLINKED] = {"unlinked", "unlinked GPU events have no launch and belong to no op",
                            "event",
                            "synchronise before recording starts, or count them in the timeline "

@@ -32,6 +32,15 @@ static void doubt_shapes(tl_forest *forest, int64_t gpu_ns) {
                  gpu_ns, "");
 }
 
+/* By one call, or by the calls of one grafted capture, which all have the times of its replay. */
+static bool launched_together(const tl_forest *forest, const tl_record *a, const tl_record *b) {
+    if (a->parent >= TL_ROOT || b->parent >= TL_ROOT)
+        return false;
+    const tl_record *first = tl_record_at(forest, a->parent);
+    const tl_record *second = tl_record_at(forest, b->parent);
+    return first->start_ns == second->start_ns && first->dur_ns == second->dur_ns;
+}
+
 /* A stream runs one kernel after another. Ends may overlap a little, and the branches of one graph
  * replay may be shown on one stream, but otherwise a kernel cannot outlast a later one. */
 static void doubt_covering(tl_forest *forest) {
@@ -48,7 +57,7 @@ static void doubt_covering(tl_forest *forest) {
             streams[kernel->thread].longest = kernel;
             streams[kernel->thread].counted = false;
         } else if (!streams[kernel->thread].counted &&
-                   (kernel->parent != earlier->parent || kernel->parent == TL_ROOT)) {
+                   !launched_together(forest, kernel, earlier)) {
             streams[kernel->thread].counted = true;
             tl_doubt(&forest->doubts, TL_TRUST_COVERING, 1, earlier->dur_ns,
                      "first: event %u, %.*s", earlier->uid,

@@ -156,25 +156,3 @@ bool tl_parse_capture_label(tl_text name, int64_t *batch_size, tl_text *mode) {
     *mode = name;
     return take_form(mode, "capture_#_", batch_size) && mode->size;
 }
-
-bool tl_op_needs_step_label(tl_text name) {
-    static const char *const prefixes[] = {
-        "aiter::fmha_v3_varlen_fwd",
-        "aiter::linear_attention_with_output_base",
-        "aiter::mha_batch_prefill",
-        "aiter::mha_varlen_fwd",
-        "aiter::pa_decode_gluon",
-        "aiter::v4_attention_with_output",
-        "pseudo_mla_decode_fwd",
-        "pseudo_mla_prefill_fwd",
-        "pseudo_v4_paged_decode_",
-        "sglang_profiler::attention_paged_attention_ragged",
-        "sglang_profiler::tilelang_kernel_tilelang_sparse_fwd",
-        "vllm::gdn_attention_core",
-        "vllm::unified_attention_with_output",
-    };
-    for (size_t i = 0; name.size && i < TL_COUNT_OF(prefixes); i++)
-        if (name.data[0] == prefixes[i][0] && tl_text_starts(name, prefixes[i]))
-            return true;
-    return false;
-}

@@ -42,7 +42,4 @@ const char *tl_phase_name(tl_step_phase phase);
 /* Reads capture_SIZE_MODE. `mode` lies in `name`. */
 bool tl_parse_capture_label(tl_text name, int64_t *batch_size, tl_text *mode);
 
-/* Whether an op's model reads the label of its step, from the tag `annotation`. */
-bool tl_op_needs_step_label(tl_text name);
-
 #endif

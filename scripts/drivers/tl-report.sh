@@ -145,7 +145,8 @@ for i in "${!traces[@]}"; do
     as_operand "traces[$i]" "${traces[i]}"
 done
 [[ ${traces[0]} == */* ]] && beside=${traces[0]%/*}/capture_traces || beside=capture_traces
-[[ ! $capture && ${#traces[@]} == 1 && ${traces[0]} != - && -d $beside ]] && capture=$beside
+captured=("$beside"/*.json*)
+[[ ! $capture && ${#traces[@]} == 1 && ${traces[0]} != - && -e ${captured[0]} ]] && capture=$beside
 [[ $capture ]] && frames=1
 ((${#layouts[@]})) ||
     layouts=(--layout standard --layout phases --layout findings ${pictures:+--layout pictures})

@@ -99,9 +99,10 @@ class Profiler:
 
     @contextmanager
     def op(self, name: str, *inputs: Input, more: Optional[Args] = None) -> Iterator[None]:
-        args = {"External id": self.new_id(), **(more or {})}
+        args: Args = {"External id": self.new_id(), **(more or {})}
         keys = ("Input Dims", "Input type", "Input Strides", "Concrete Inputs")
-        args.update(zip(keys, map(list, zip(*map(describe, inputs)))))
+        for key, column in zip(keys, zip(*map(describe, inputs))):
+            args[key] = list(column)
         with self.span("cpu_op", name, args, own_us=4):
             yield
 

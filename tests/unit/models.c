@@ -4,7 +4,6 @@
 #include "model/model.h"
 #include "model/ops.h"
 #include "model/triton.h"
-#include "tree/step_label.h"
 
 enum { CALLS_PER_MODEL = 150, MOST_ARGUMENTS = 26 };
 
@@ -25,8 +24,7 @@ static void check_rows(const tl_op_table *table, tl_arena *arena) {
         const tl_model *model = tl_model_named(tl_text_of(row->value));
         check_that_of(row->name, model && tl_model_for(name) == model);
         tl_cost cost = tl_op_cost(&(tl_op){name}, TL_OPS_ALL, arena);
-        bool reads_label = tl_text_is(cost.failure, "no detailed step label");
-        check_that_of(row->name, !cost.evaluated && reads_label == tl_op_needs_step_label(name));
+        check_that_of(row->name, !cost.evaluated);
     }
 }
 
