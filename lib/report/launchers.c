@@ -42,6 +42,23 @@ static int by_start(const void *context, uint32_t a, uint32_t b) {
     return order ? order : TL_COMPARE(found->least_uids.items[a], found->least_uids.items[b]);
 }
 
+/* `launcher` may be NULL. */
+static tl_id category_of(tl_report *report, tl_text named, const tl_instance *launcher) {
+    if (named.data)
+        return tl_intern(&report->labels, named);
+    tl_id kernel =
+        launcher
+            ? tl_node_at(report->trace, report->launchers.events.items[launcher->first_event])->name
+            : TL_NONE;
+    tl_id label = tl_map_get(&report->label_of_kernel, kernel);
+    if (label == TL_NONE) {
+        label = tl_intern(&report->labels,
+                          tl_kernel_category(tl_string(&report->trace->strings, kernel)));
+        tl_map_set(&report->label_of_kernel, kernel, label);
+    }
+    return label;
+}
+
 const tl_instances *tl_report_launchers(tl_report *report) {
     tl_instances *list = &report->launchers;
     if (report->launcher_instances)
@@ -58,7 +75,8 @@ const tl_instances *tl_report_launchers(tl_report *report) {
         tl_span events = {found.events.items + starts[0], starts[1] - starts[0]};
         instances[host] = i;
         tl_report_add_instance(report, list, tl_report_instance(report, host), events, tl_by_start);
-        TL_LAST(*list).category = tl_report_category(report, host);
+        tl_text named = tl_costs_glance(&report->costs, host)->cost.category;
+        TL_LAST(*list).category = category_of(report, named, &TL_LAST(*list));
     }
     free(order);
     TL_RELEASE(found.hosts);
@@ -74,20 +92,7 @@ const tl_instance *tl_report_launcher(tl_report *report, uint32_t node) {
 }
 
 tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node) {
-    if (named.data)
-        return tl_intern(&report->labels, named);
-    const tl_instance *launcher = tl_report_launcher(report, node);
-    tl_id kernel =
-        launcher
-            ? tl_node_at(report->trace, report->launchers.events.items[launcher->first_event])->name
-            : TL_NONE;
-    tl_id label = tl_map_get(&report->label_of_kernel, kernel);
-    if (label == TL_NONE) {
-        label = tl_intern(&report->labels,
-                          tl_kernel_category(tl_string(&report->trace->strings, kernel)));
-        tl_map_set(&report->label_of_kernel, kernel, label);
-    }
-    return label;
+    return category_of(report, named, named.data ? NULL : tl_report_launcher(report, node));
 }
 
 tl_id tl_report_category(tl_report *report, uint32_t node) {

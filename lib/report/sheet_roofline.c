@@ -221,10 +221,9 @@ static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instanc
 
 /* A backward sheet has the columns of its family's forward ops, even of those that give no row. */
 static void add_forward_parameters(tl_instance_reader *reader, tl_span ops) {
-    const tl_trace *trace = reader->report->trace;
     TL_EACH(op, ops) {
         const tl_cost *cost = &tl_costs_glance(&reader->report->costs, *op)->cost;
-        if (cost->has_backward || first_link(trace, *op) == first_link(trace, *op + 1))
+        if (cost->has_backward || tl_text_ends(cost->category, "_bwd"))
             continue;
         for (size_t i = 0; i < cost->parameter_count; i++)
             tl_intern(&reader->parameter_names, cost->parameters[i].name);
