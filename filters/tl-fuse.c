@@ -27,7 +27,7 @@ static const tl_option options[] = {
     {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
      "number the ranks in the order given, whatever they say"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",
-     "hold events in a scratch file past this (default: 32M)"},
+     "hold events in a scratch file past this (default: 64M)"},
     {0},
 };
 

@@ -8,7 +8,7 @@ load kineto
     op aten::mm 1712195495519689.047 52.4 "$MM"', "External id": 5, "Ev Idx": 9, "flops": 3, "a=b": {"c": [1]}' |
         trace >t.json
     same "$(tl-parse t.json | grep -v '^#')" "$(tabs <<'END'
-op|0|0|.|1|1|1712195495519689.047|52.400|aten::mm|dims=[[32,64],[64,16]]|types=["float","float"]|ext=5|arg.flops=3|a\x3db={"c":[1]}
+op|0|0|.|1|1|1712195495519689.047|52.400|aten::mm|ext=5|dims=[[32,64],[64,16]]|types=["float","float"]|arg.flops=3|a\x3db={"c":[1]}
 END
 )"
 }

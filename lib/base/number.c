@@ -114,13 +114,31 @@ bool tl_parse_double(tl_text text, double *value) {
     return isfinite(parsed);
 }
 
+/* Joins neighbouring digits into pairs, those into fours, and those into one, within a word. */
+static bool parse_eight_digits(const char *at, uint64_t *value) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ (ones * '0');
+    bool digits = !((word | (word + ones * 6)) & (ones * 0xF0));
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return digits;
+}
+
 /* The form that nearly every time has: up to 15 digits, a point and three more. */
 static bool parse_usual_time(tl_text text, int64_t *time_ns) {
     if (text.size < 5 || text.size > SAFE_DIGITS + 1 || text.data[text.size - 4] != '.')
         return false;
     uint64_t whole = 0;
     bool bad = false;
-    for (size_t at = 0; at < text.size - 4; at++) {
+    size_t at = 0;
+    if (text.size - 4 >= sizeof whole) {
+        bad = !parse_eight_digits(text.data, &whole);
+        at = sizeof whole;
+    }
+    for (; at < text.size - 4; at++) {
         unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
         bad |= digit > 9;
         whole = whole * 10 + digit;

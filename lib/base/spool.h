@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 
-enum { TL_DEFAULT_MEMORY_LIMIT = 32 << 20 };
+enum { TL_DEFAULT_MEMORY_LIMIT = 64 << 20 };
 
 /* All zeros but for the limit is an empty spool; the holder frees it. */
 typedef struct {

@@ -23,12 +23,10 @@ SCAN_INLINE uint64_t bits(__m256i lanes, int offset) {
 }
 
 SCAN_INLINE void classify_half(const char *block, int at, block_masks *is) {
-    const __m128i line_blanks =
-        _mm_setr_epi8(1, 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0);
+    const __m128i blanks = _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0);
     const __m128i separators = _mm_setr_epi8(1, 0, 0, 0, 0, 0, 0, 0, 0, 0, ':', 0, ',', 0, 0, 0);
     __m256i bytes = _mm256_loadu_si256((const void *)(block + at));
     __m256i folded = bytes | _mm256_set1_epi8(0x20); /* makes [ and ] into { and } */
-    __m256i line_blank = among(bytes, line_blanks);
     /* Adding 1 takes 0x7f to the negative bytes. */
     __m256i unprintable =
         _mm256_cmpgt_epi8(_mm256_set1_epi8(' ' + 1), _mm256_add_epi8(bytes, _mm256_set1_epi8(1)));
@@ -36,9 +34,8 @@ SCAN_INLINE void classify_half(const char *block, int at, block_masks *is) {
     is->opener |= bits(equal(folded, '{'), at);
     is->closer |= bits(equal(folded, '}'), at);
     is->separator |= bits(among(bytes, separators), at);
-    is->space |= bits(equal(bytes, ' '), at);
-    is->line_blank |= bits(line_blank, at);
-    is->odd |= bits((unprintable & ~line_blank) | equal(bytes, '\\'), at);
+    is->blank |= bits(among(bytes, blanks), at);
+    is->odd |= bits(unprintable | equal(bytes, '\\'), at);
 }
 
 SCAN_INLINE block_masks classify(const char *block) {

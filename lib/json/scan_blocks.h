@@ -13,10 +13,9 @@
 /* Bit i of each is about byte i of a block. */
 typedef struct {
     uint64_t quote, opener, closer;
-    uint64_t separator;  /* comma or colon */
-    uint64_t space;      /* 0x20 alone */
-    uint64_t line_blank; /* tab, newline or carriage return */
-    uint64_t odd;        /* backslash, above 0x7e, or any other control byte */
+    uint64_t separator; /* comma or colon */
+    uint64_t blank;     /* space, tab, newline or carriage return */
+    uint64_t odd;       /* backslash, control byte, or above 0x7e */
 } block_masks;
 
 SCAN_INLINE block_masks classify(const char *block);
@@ -73,7 +72,7 @@ SCAN_INLINE tl_scan scan_blocks(tl_text text, char *compact) {
         uint64_t within = left < TL_SCAN_BLOCK ? ((uint64_t)1 << left) - 1 : UINT64_MAX;
         /* From an opening quote up to, but not with, its closing one. */
         uint64_t quoted = running_parity(is.quote) ^ was_quoted;
-        uint64_t blank = (is.space | is.line_blank) & ~quoted;
+        uint64_t blank = is.blank & ~quoted;
         uint64_t closer = is.closer & ~quoted & within;
         uint64_t bare = ~(quoted | blank | is.quote | is.opener | is.closer | is.separator);
 
@@ -82,8 +81,8 @@ SCAN_INLINE tl_scan scan_blocks(tl_text text, char *compact) {
         uint64_t after = ends << 1 | value_ended | ((bare << 1 | was_bare) & ~bare);
         uint64_t carried;
         value_ended = __builtin_add_overflow(after & blank, blank, &carried) | ends >> 63;
-        uint64_t unsound = ((after | carried) & ~(blank | is.separator | is.closer)) | is.odd |
-                           (is.line_blank & quoted);
+        uint64_t unsound =
+            ((after | carried) & ~(blank | is.separator | is.closer)) | (is.odd & ~blank);
 
         uint64_t last = follow_brackets(is.opener & ~quoted & within, closer, &depth);
         if (last)

@@ -25,7 +25,7 @@ SCAN_INLINE uint64_t bits(const uint8x16_t lanes[PARTS]) {
 SCAN_INLINE block_masks classify(const char *block) {
     struct {
         uint8x16_t quote[PARTS], opener[PARTS], closer[PARTS], separator[PARTS];
-        uint8x16_t space[PARTS], line_blank[PARTS], odd[PARTS];
+        uint8x16_t blank[PARTS], odd[PARTS];
     } is;
 #pragma GCC unroll 4
     for (int part = 0; part < PARTS; part++) {
@@ -37,12 +37,12 @@ SCAN_INLINE block_masks classify(const char *block) {
         is.opener[part] = equal(folded, '{');
         is.closer[part] = equal(folded, '}');
         is.separator[part] = equal(bytes, ',') | equal(bytes, ':');
-        is.space[part] = equal(bytes, ' ');
-        is.line_blank[part] = equal(bytes, '\n') | equal(bytes, '\t') | equal(bytes, '\r');
-        is.odd[part] = (unprintable & ~is.line_blank[part]) | equal(bytes, '\\');
+        is.blank[part] =
+            equal(bytes, ' ') | equal(bytes, '\n') | equal(bytes, '\t') | equal(bytes, '\r');
+        is.odd[part] = unprintable | equal(bytes, '\\');
     }
-    return (block_masks){bits(is.quote), bits(is.opener),     bits(is.closer), bits(is.separator),
-                         bits(is.space), bits(is.line_blank), bits(is.odd)};
+    return (block_masks){bits(is.quote),     bits(is.opener), bits(is.closer),
+                         bits(is.separator), bits(is.blank),  bits(is.odd)};
 }
 
 SCAN_INLINE uint64_t running_parity(uint64_t bits) {

@@ -15,12 +15,13 @@ SCAN_INLINE block_masks classify(const char *block) {
         case ']': is.closer |= bit; break;
         case ',':
         case ':': is.separator |= bit; break;
-        case ' ': is.space |= bit; break;
+        case ' ':
         case '\t':
         case '\n':
-        case '\r': is.line_blank |= bit; break;
-        default: is.odd |= byte < ' ' || byte > '~' || byte == '\\' ? bit : 0;
+        case '\r': is.blank |= bit; break;
+        default: break;
         }
+        is.odd |= byte < ' ' || byte > '~' || byte == '\\' ? bit : 0;
     }
     return is;
 }

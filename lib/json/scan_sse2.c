@@ -27,9 +27,8 @@ SCAN_INLINE block_masks classify(const char *block) {
         is.opener |= bits(equal(folded, '{'), at);
         is.closer |= bits(equal(folded, '}'), at);
         is.separator |= bits(equal(bytes, ',') | equal(bytes, ':'), at);
-        is.space |= bits(equal(bytes, ' '), at);
-        is.line_blank |= bits(line_blank, at);
-        is.odd |= bits((unprintable & ~line_blank) | equal(bytes, '\\'), at);
+        is.blank |= bits(line_blank | equal(bytes, ' '), at);
+        is.odd |= bits(unprintable | equal(bytes, '\\'), at);
     }
     return is;
 }

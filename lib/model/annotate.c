@@ -172,7 +172,7 @@ static uint32_t launcher_below(annotator *self, const tl_event *event, const tl_
 static void add_event(annotator *self, const tl_line *line) {
     const tl_event *event = &line->event;
     tl_tree_tags found;
-    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_DIMS, &found, &self->kept_tags);
+    tl_text tags = tl_tree_tags_scan(event->tags, TL_TAG_DIMS, &found, &self->kept_tags);
     int64_t place = tl_value_integer(found.values[TL_TAG_PLACE], -1);
     close_nodes_before(self, place);
     bool is_op = event->kind == TL_KIND_OP;

@@ -140,7 +140,7 @@ static const char *read_tree_line(selector *state, const tl_line *line) {
     const tl_select_settings *settings = state->settings;
     const tl_event *event = &line->event;
     tl_tree_tags tags;
-    tl_tree_tags_pick(event->tags, TL_TAG_PLACE, &tags, &state->tags);
+    tl_tree_tags_scan(event->tags, TL_TAG_COUNT, &tags, &state->tags);
     int64_t place = tl_value_integer(tags.values[TL_TAG_PLACE], -1);
     if (place <= state->place)
         return "this line is out of tree order; pass the stream through tl-tree again";

@@ -34,7 +34,7 @@ const tl_option tl_split_options[] = {
     {"format", 0, TL_OPTION_CHOICE, AT(format), "json|stream",
      "write traces that Perfetto opens (the default), or streams"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",
-     "move lines to a temporary file past this size (default: 32M)"},
+     "move lines to a temporary file past this size (default: 64M)"},
     {0},
 };
 

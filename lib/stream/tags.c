@@ -39,6 +39,8 @@ static tl_text without_quotes(tl_text value) {
 
 int64_t tl_value_integer(tl_text value, int64_t fallback) {
     int64_t integer;
+    if (!value.size || tl_parse_integer(value, &integer))
+        return value.size ? integer : fallback;
     value = without_quotes(value);
     /* A trace that went through a data frame has ids such as 7.0. */
     value.size -= tl_text_ends(value, ".0") ? strlen(".0") : 0;

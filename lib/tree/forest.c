@@ -26,7 +26,6 @@ void tl_forest_free(tl_forest *forest) {
     free(forest->last);
     TL_RELEASE(forest->by_time);
     tl_buffer_free(&forest->line);
-    tl_buffer_free(&forest->tags);
     tl_event_scratch_free(&forest->scratch);
     *forest = (tl_forest){0};
 }
@@ -47,7 +46,7 @@ static tl_text without_tree_tags(tl_forest *forest, const tl_event *event, tl_te
 static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_text line,
                      tl_error *error) {
     tl_tree_tags found;
-    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_FORWARD, &found, &forest->tags);
+    tl_text tags = tl_tree_tags_pick(&forest->store->picker, event->tags, TL_TAG_FORWARD, &found);
     unsigned flags = tags.size ? TL_RECORD_HAS_TAGS : 0;
     for (size_t i = 0; i < TL_COUNT_OF(noticed_tags); i++)
         flags |= found.values[noticed_tags[i].tag].data ? noticed_tags[i].flags : 0;
@@ -70,7 +69,9 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     forest->kind_counts[event->kind]++;
     if (tags.size != event->tags.size)
         line = without_tree_tags(forest, event, line, tags);
-    return tl_store_add(forest->store, line, (tl_text[]){event->name, found.common}, error);
+    const tl_line_part parts[] = {tl_store_share(forest->store, event->name),
+                                  {found.common, found.id}};
+    return tl_store_add(forest->store, line, parts, error);
 }
 
 /* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */

@@ -65,7 +65,7 @@ typedef struct {
     uint32_t *order, *last;
     /* Private. */
     tl_indices by_time;
-    tl_buffer line, tags;
+    tl_buffer line;
     tl_event_scratch scratch;
 } tl_forest;
 

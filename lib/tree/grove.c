@@ -87,7 +87,7 @@ bool tl_grove_read(tl_grove *grove, tl_reader *reader, tl_error *error) {
     if (!tl_reader_next(reader, &line, error))
         return false;
     grove->rank = line.rank;
-    grove->store.spool = &grove->spool;
+    tl_store_open(&grove->store, &grove->spool);
     while (tl_reader_next(reader, &line, error) && line.kind != TL_LINE_END) {
         if (line.kind == TL_LINE_EVENT)
             add_event(grove, &line, tl_reader_line_number(reader), error);

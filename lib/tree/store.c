@@ -1,6 +1,6 @@
 #include "tree/store.h"
 
-enum { SHORTEST_PART = 24, MOST_PART_BYTES = 8 << 20 };
+enum { SHORTEST_PART = 32, MOST_PART_BYTES = 8 << 20 };
 
 /* In the spool, this comes before the bytes that are a line's own. */
 typedef struct {
@@ -11,31 +11,41 @@ typedef struct {
     } parts[TL_SHARED_PARTS];
 } heading;
 
+void tl_store_open(tl_store *store, tl_spool *spool) {
+    *store = (tl_store){spool, .picker = {&store->parts, MOST_PART_BYTES}};
+}
+
 void tl_store_free(tl_store *store) {
+    tl_tag_picker_free(&store->picker);
     tl_strings_free(&store->parts);
     tl_buffer_free(&store->line);
 }
 
-static tl_id share(tl_store *store, tl_text rest, tl_text part) {
-    uintptr_t start = (uintptr_t)part.data - (uintptr_t)rest.data;
-    if (part.size < SHORTEST_PART || start > rest.size || part.size > rest.size - start)
-        return TL_NONE;
-    bool has_room = store->parts.arena.total + part.size < MOST_PART_BYTES;
-    return has_room ? tl_intern(&store->parts, part) : tl_strings_find(&store->parts, part);
+tl_line_part tl_store_share(tl_store *store, tl_text text) {
+    if (text.size < SHORTEST_PART)
+        return (tl_line_part){text, TL_NONE};
+    bool has_room = store->parts.arena.total + text.size < MOST_PART_BYTES;
+    return (tl_line_part){text, has_room ? tl_intern(&store->parts, text)
+                                         : tl_strings_find(&store->parts, text)};
 }
 
-bool tl_store_add(tl_store *store, tl_text line, const tl_text likely[TL_SHARED_PARTS],
+static bool lies_in(tl_text part, tl_text line) {
+    uintptr_t start = (uintptr_t)part.data - (uintptr_t)line.data;
+    return start <= line.size && part.size <= line.size - start;
+}
+
+bool tl_store_add(tl_store *store, tl_text line, const tl_line_part parts[TL_SHARED_PARTS],
                   tl_error *error) {
     heading head = {0};
     store->line.size = 0;
     tl_put(&store->line, TL_BYTES_OF(head));
     for (size_t i = 0; i < TL_SHARED_PARTS; i++) {
-        head.parts[i].id = share(store, line, likely[i]);
+        head.parts[i].id = lies_in(parts[i].text, line) ? parts[i].id : TL_NONE;
         if (head.parts[i].id == TL_NONE)
             continue;
-        head.parts[i].after = (uint32_t)(likely[i].data - line.data);
+        head.parts[i].after = (uint32_t)(parts[i].text.data - line.data);
         tl_put(&store->line, tl_text_first(line, head.parts[i].after));
-        line = tl_text_after(line, head.parts[i].after + likely[i].size);
+        line = tl_text_after(line, head.parts[i].after + parts[i].text.size);
     }
     tl_put(&store->line, line);
     head.size = (uint32_t)(store->line.size - sizeof head);

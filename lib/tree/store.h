@@ -3,21 +3,32 @@
 #ifndef TL_TREE_STORE_H
 #define TL_TREE_STORE_H
 
-#include "base/intern.h"
 #include "base/spool.h"
+#include "tree/tags.h"
 
 enum { TL_SHARED_PARTS = 2 };
 
-/* All zeros but for the spool, which it borrows. The holder frees it, and may then use it again. */
+/* It borrows the spool, and must not move once it is open. The holder frees it. */
 typedef struct {
     tl_spool *spool; /* a line's offset is this one's size when the line is added */
     tl_strings parts;
+    tl_tag_picker picker; /* over `parts` */
     tl_buffer line;
 } tl_store;
 
-/* `likely` are the parts of the line that other lines may have too, in order. One that does not lie
- * in the line is passed over. */
-bool tl_store_add(tl_store *store, tl_text line, const tl_text likely[TL_SHARED_PARTS],
+void tl_store_open(tl_store *store, tl_spool *spool);
+
+/* A part of a line, and its id in `parts`; or TL_NONE, if the line is to keep its own copy. */
+typedef struct {
+    tl_text text;
+    tl_id id;
+} tl_line_part;
+
+/* Interns a text if it is long enough to be worth it, and there is room. */
+tl_line_part tl_store_share(tl_store *store, tl_text text);
+
+/* The parts are in order. One that does not lie in the line is passed over. */
+bool tl_store_add(tl_store *store, tl_text line, const tl_line_part parts[TL_SHARED_PARTS],
                   tl_error *error);
 
 /* The line lasts until the next call on this store. Absent on failure. */

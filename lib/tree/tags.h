@@ -2,6 +2,7 @@
 #ifndef TL_TREE_TAGS_H
 #define TL_TREE_TAGS_H
 
+#include "base/intern.h"
 #include "stream/tags.h"
 
 typedef enum {
@@ -30,12 +31,30 @@ typedef enum {
 /* The value of each; absent for one that is not there. */
 typedef struct {
     tl_text values[TL_TAG_COUNT];
-    tl_text common; /* the longest run of tags that are the same for like events */
+    tl_text common; /* the tags between the ids at the start and those of tree order at the end */
+    tl_id id;       /* of that text, if it was interned and holds only tags from TL_TAG_DIMS on */
 } tl_tree_tags;
 
-/* Picks them out in one pass, and returns the tags without those before `first_kept`. That text
- * lies in `tags`, or replaces the content of `scratch`. */
-tl_text tl_tree_tags_pick(tl_text tags, tl_tree_tag first_kept, tl_tree_tags *found,
-                          tl_buffer *scratch);
+/* Looks at every tag, and returns them without those before `first_kept`, in place of the content
+ * of `kept`. */
+tl_text tl_tree_tags_scan(tl_text tags, tl_tree_tag first_kept, tl_tree_tags *found,
+                          tl_buffer *kept);
+
+/* Like events have the same common tags, so those are looked through once and then known by their
+ * id. It borrows `strings`, and adds to them while they hold under `most_bytes`. */
+typedef struct {
+    tl_strings *strings;
+    size_t most_bytes;
+    /* Private. */
+    TL_VECTOR(struct tl_common_tags) known; /* by id */
+    tl_buffer kept;
+} tl_tag_picker;
+
+void tl_tag_picker_free(tl_tag_picker *picker);
+
+/* The same result, but quickly, for a `first_kept` of TL_TAG_FORWARD or TL_TAG_DIMS. The text lies
+ * in `tags`, or lasts until the next call. */
+tl_text tl_tree_tags_pick(tl_tag_picker *picker, tl_text tags, tl_tree_tag first_kept,
+                          tl_tree_tags *found);
 
 #endif

@@ -9,6 +9,7 @@
 typedef struct {
     tl_strings keys;
     tl_buffer key;
+    uint32_t latest[2]; /* on a host and on a device: most lines repeat it */
 } tl_threads;
 
 /* Devices are numbered apart from processes, since device 0 and a frame's pid 0 are not the same.

@@ -26,7 +26,7 @@ typedef struct {
     tl_threads threads;
     tl_map class_of_name;
     tl_map is_kept; /* by name and tags */
-    tl_buffer tags;
+    tl_tag_picker picker;
 } builder;
 
 void tl_trace_free(tl_trace *trace) {
@@ -110,7 +110,7 @@ static bool tells_of_waiting(const tl_trace *trace, const tl_node *node, tl_text
            (outermost || (node->kind == TL_KIND_API && tl_is_waiting_call(name)));
 }
 
-static void add_node(builder *build, const tl_event *event, const tl_text *found, tl_text tags) {
+static void add_node(builder *build, const tl_event *event, const tl_text *found, tl_id tags) {
     tl_trace *trace = build->trace;
     uint32_t index = (uint32_t)trace->nodes.count;
     bool is_gpu = tl_kind_is_gpu(event->kind);
@@ -126,7 +126,7 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
         .end = index + 1,
         .first_gpu = (uint32_t)trace->gpu.count,
         .name = tl_intern(&trace->strings, event->name),
-        .tags = tl_intern(&trace->strings, tags),
+        .tags = tags,
         .thread = tl_thread_number(&build->threads, on_device, event->pid, event->tid),
         .kind = (uint8_t)event->kind,
         .flags = flags_of(event, found),
@@ -165,7 +165,7 @@ static const char *add_event(builder *build, const tl_event *event) {
     if (!is_wanted(build->content, event->kind))
         return NULL;
     tl_tree_tags found;
-    tl_text tags = tl_tree_tags_pick(event->tags, TL_TAG_DIMS, &found, &build->tags);
+    tl_text tags = tl_tree_tags_pick(&build->picker, event->tags, TL_TAG_DIMS, &found);
     int64_t place = tl_value_integer(found.values[TL_TAG_PLACE], -1);
     if (place < 0 || !found.values[TL_TAG_LAST].data)
         return "this line has no place in the tree, so it was inserted or cut after tl-tree; pass "
@@ -177,7 +177,8 @@ static const char *add_event(builder *build, const tl_event *event) {
                "through tl-tree again";
     build->place = place;
     close_nodes_before(build, place);
-    add_node(build, event, found.values, tags);
+    add_node(build, event, found.values,
+             found.id != TL_NONE ? found.id : tl_intern(&trace->strings, tags));
     return NULL;
 }
 
@@ -212,7 +213,7 @@ bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *c
     if (!tl_reader_next(reader, &line, error))
         return false;
     trace->rank = line.rank;
-    builder build = {trace, content, .place = -1};
+    builder build = {trace, content, .place = -1, .picker = {&trace->strings, SIZE_MAX}};
     while (tl_reader_next(reader, &line, error) && line.kind != TL_LINE_END) {
         const char *problem = line.kind == TL_LINE_EVENT ? add_event(&build, &line.event) : NULL;
         if (problem)
@@ -231,7 +232,7 @@ bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *c
     tl_threads_free(&build.threads);
     tl_map_free(&build.class_of_name);
     tl_map_free(&build.is_kept);
-    tl_buffer_free(&build.tags);
+    tl_tag_picker_free(&build.picker);
     return !error->failed;
 }
 

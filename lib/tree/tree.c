@@ -16,7 +16,7 @@ const tl_option tl_tree_options[] = {
     {"memory", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, memory), NULL,
      "keep the allocations and frees of a raw trace"},
     {"memory-limit", 0, TL_OPTION_SIZE, offsetof(tl_tree_settings, memory_limit), "SIZE",
-     "move lines to a temporary file past this size (default: 32M)"},
+     "move lines to a temporary file past this size (default: 64M)"},
     {0},
 };
 

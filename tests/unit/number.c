@@ -18,8 +18,17 @@ static void times_are_exact(void) {
     CHECK(time_of("0.0004") == 0);
     CHECK(time_of("0.0005") == 1);
     CHECK(time_of("4203669604595.4072000000000000001") == 4203669604595407);
-    const char *const refused[] = {
-        "", ".", "-", "1,5", "1e", "nan", "1e400", "9999999999999999", "1.2.300"};
+    const char *const refused[] = {"",
+                                   ".",
+                                   "-",
+                                   "1,5",
+                                   "1e",
+                                   "nan",
+                                   "1e400",
+                                   "9999999999999999",
+                                   "1.2.300",
+                                   "1234:678.000",
+                                   "123456/8.000"};
     for (size_t i = 0; i < TL_COUNT_OF(refused); i++)
         CHECK(time_of(refused[i]) == TL_MISSING);
 }

@@ -40,28 +40,46 @@ static tl_id learn(tl_kineto *reader, tl_text key) {
     tl_kineto_arg arg = {TL_ABSENT, 0};
     if (put_prefix(&prefix, key))
         arg.prefix = tl_arena_copy(&reader->arg_keys.arena, tl_buffer_text(&prefix));
+    arg.is_id = tl_text_is(arg.prefix, "\tcorr=") || tl_text_is(arg.prefix, "\text=") ||
+                tl_text_is(arg.prefix, "\tseq=");
     tl_buffer_free(&prefix);
     TL_PUSH(reader->args, arg);
     return tl_intern(&reader->arg_keys, key);
 }
 
+/* The id of an arg's key, or TL_NONE. `previous` is that of the arg before it. */
+static tl_id identify(tl_kineto *reader, tl_kind kind, tl_id previous, tl_text key) {
+    tl_id id = previous == TL_NONE ? reader->first_arg[kind] : reader->args.items[previous].next;
+    if (id < reader->args.count && tl_text_equal(tl_string(&reader->arg_keys, id), key))
+        return id;
+    id = learn(reader, key);
+    *(previous == TL_NONE ? &reader->first_arg[kind] : &reader->args.items[previous].next) = id;
+    return id;
+}
+
+static void put_arg(const tl_kineto *reader, tl_id id, const tl_json_pair *pair,
+                    tl_buffer *buffer) {
+    if (id != TL_NONE)
+        tl_put(buffer, reader->args.items[id].prefix);
+    if (id != TL_NONE ? reader->args.items[id].prefix.size > 0 : put_prefix(buffer, pair->key))
+        tl_put(buffer, pair->value);
+}
+
+/* Ids go first. The rest of the line is then the same for like events, and later stages can take
+ * it in one piece. */
 void tl_kineto_put_args(tl_kineto *reader, tl_kind kind, tl_buffer *buffer) {
-    tl_id previous = TL_NONE;
-    TL_EACH(pair, reader->element.inner) {
-        tl_id id =
-            previous == TL_NONE ? reader->first_arg[kind] : reader->args.items[previous].next;
-        if (id >= reader->args.count ||
-            !tl_text_equal(tl_string(&reader->arg_keys, id), pair->key)) {
-            id = learn(reader, pair->key);
-            *(previous == TL_NONE ? &reader->first_arg[kind] : &reader->args.items[previous].next) =
-                id;
-        }
-        previous = id;
-        if (id != TL_NONE)
-            tl_put(buffer, reader->args.items[id].prefix);
-        if (id != TL_NONE ? reader->args.items[id].prefix.size > 0 : put_prefix(buffer, pair->key))
-            tl_put(buffer, pair->value);
+    const tl_json_pairs *pairs = &reader->element.inner;
+    tl_indices *ids = &reader->arg_ids;
+    TL_RESERVE(*ids, pairs->count);
+    for (size_t i = 0; i < pairs->count; i++) {
+        tl_id id = ids->items[i] =
+            identify(reader, kind, i ? ids->items[i - 1] : TL_NONE, pairs->items[i].key);
+        if (id != TL_NONE && reader->args.items[id].is_id)
+            put_arg(reader, id, &pairs->items[i], buffer);
     }
+    for (size_t i = 0; i < pairs->count; i++)
+        if (ids->items[i] == TL_NONE || !reader->args.items[ids->items[i]].is_id)
+            put_arg(reader, ids->items[i], &pairs->items[i], buffer);
 }
 
 tl_text tl_kineto_arg_value(const tl_kineto *reader, const char *key) {

@@ -185,6 +185,7 @@ static bool read_trace(tl_source *source, tl_error *error) {
     tl_json_object_free(&reader->element);
     tl_strings_free(&reader->arg_keys);
     TL_RELEASE(reader->args);
+    TL_RELEASE(reader->arg_ids);
     tl_event_scratch_free(&reader->texts);
     tl_buffer_free(&reader->scratch);
     tl_buffer_free(&reader->tags);

@@ -102,9 +102,9 @@ bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event) {
 }
 
 static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buffer *buffer) {
+    tl_kineto_put_args(reader, item->event.kind, buffer);
     if (named && item->category.size)
         tl_put_tag(buffer, "cat", item->category);
-    tl_kineto_put_args(reader, item->event.kind, buffer);
     if (reader->source->settings->raw)
         tl_put_tag(buffer, "raw", reader->element.text);
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     tl_text prefix; /* a tab, the tag's key and "="; absent for an arg that is left out */
     tl_id next;     /* the arg that followed it last time, which is the guess for this time */
+    bool is_id;
 } tl_kineto_arg;
 
 /* A B event that waits for its E. */
@@ -37,6 +38,7 @@ typedef struct {
     tl_strings arg_keys;
     TL_VECTOR(tl_kineto_arg) args; /* by the id of the key */
     tl_id first_arg[TL_KIND_COUNT];
+    tl_indices arg_ids; /* of the current element's keys */
 
     tl_strings mark_threads;
     tl_indices top_mark; /* by the id of the thread */
