@@ -116,6 +116,25 @@ END
     same "$(busy t.tl | xargs)" '0.042 0.042'
 }
 
+@test "--lean leaves out idle views and queries, and no op that has a model" {
+    { op aten::linear 0 50 && op aten::t 1 5 && op aten::as_strided 2 1 && op aten::reshape 10 10 && op aten::copy_ 11 5
+        event cuda_runtime cudaGetDevice 25 1 && launch 1 30 k 100 1 && event cuda_runtime cudaDeviceSynchronize 40 1; } | trace >t.json
+    same "$(tl-tree --lean t.json | grep -v '^#' | cut -f9 | xargs)" \
+        'aten::linear aten::reshape aten::copy_ cudaLaunchKernel k cudaDeviceSynchronize'
+    tl-model --list | grep -oE 'aten::[A-Za-z0-9_]+' | sort -u >modelled
+    awk '{ printf "op\t0\t%d\t0\t1\t1\t%d\t1\t%s\n", NR, NR, $0 } END { print "op\t0\t0\t-\t1\t1\t0\t9999\troot" }' modelled >t.tl
+    same "$(tl-tree --lean t.tl | cut -f9 | grep ^aten)" "$(cat modelled)"
+}
+
+@test "--lean changes no sheet of a real trace's report" {
+    needs_corpus
+    sheets() { tl-perf --layout standard --layout findings --layout pictures --enable-kernel-summary | rows | cksum; }
+    for name in h100-qwen mi300-resnet-checkpoint recsys-train alexnet-sync mtia-inference; do
+        tl-parse "$TRACES/pytorch/$name.json.gz" >t.tl
+        same "$(tl-tree --lean t.tl | sheets)" "$(tl-tree t.tl | sheets)"
+    done
+}
+
 @test "past --memory-limit lines wait on disk, with the same result and nothing left behind" {
     mkdir spill
     tl-parse --frames "$SAMPLE" >t.tl

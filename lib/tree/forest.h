@@ -22,7 +22,8 @@ enum {
     TL_RECORD_SAYS_STEP = 1 << 5,
     TL_RECORD_HAS_SHAPES = 1 << 6,
     TL_RECORD_HAS_TAGS = 1 << 7,
-    TL_RECORD_OPEN = 1 << 8, /* only while nesting */
+    TL_RECORD_OPEN = 1 << 8,    /* only while nesting */
+    TL_RECORD_TRIMMED = 1 << 9, /* not to be written */
 };
 
 typedef struct {
@@ -117,6 +118,9 @@ uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record);
 
 /* doubts.c. Counts what is suspect about an ordered forest. */
 void tl_forest_find_doubts(tl_forest *forest, bool unlinked_is_normal);
+
+/* lean.c. Marks the views, allocations and queries that launch nothing and that no report reads. */
+void tl_forest_trim(tl_forest *forest);
 
 /* write.c. Writes the event lines of an ordered forest. */
 bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error);

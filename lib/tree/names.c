@@ -9,6 +9,46 @@ static const char *const copy_kernels[] = {
     "__amd_rocclr_copyBufferRectAligned",
 };
 
+static const char *const bookkeeping_ops[] = {
+    "_reshape_alias",
+    "_unsafe_view",
+    "alias",
+    "as_strided",
+    "as_strided_",
+    "chunk",
+    "detach",
+    "detach_",
+    "empty",
+    "empty_like",
+    "empty_strided",
+    "expand",
+    "expand_as",
+    "flatten",
+    "lift_fresh",
+    "narrow",
+    "new_empty",
+    "permute",
+    "record_stream",
+    "reshape",
+    "resize_",
+    "resolve_conj",
+    "resolve_neg",
+    "result_type",
+    "select",
+    "slice",
+    "split",
+    "split_with_sizes",
+    "squeeze",
+    "t",
+    "to",
+    "transpose",
+    "unbind",
+    "unflatten",
+    "unsqueeze",
+    "view",
+    "view_as",
+};
+
 bool tl_is_comm_kernel(tl_text name) {
     for (size_t i = 0; i < TL_COUNT_OF(comm_words); i++)
         if (tl_text_has_any_case(name, comm_words[i]))
@@ -32,6 +72,13 @@ bool tl_is_graph_launch(tl_text name) {
 bool tl_is_waiting_call(tl_text name) {
     return tl_text_ends(name, "Synchronize") || tl_text_is(name, "cudaFree") ||
            tl_text_is(name, "hipFree");
+}
+
+bool tl_is_bookkeeping_op(tl_text name) {
+    for (size_t i = 0; i < TL_COUNT_OF(bookkeeping_ops) && tl_text_starts(name, "aten::"); i++)
+        if (tl_text_is(tl_text_after(name, strlen("aten::")), bookkeeping_ops[i]))
+            return true;
+    return false;
 }
 
 bool tl_is_autograd_wrapper(tl_text name) {

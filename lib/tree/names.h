@@ -17,6 +17,9 @@ bool tl_is_graph_launch(tl_text name);
 /* A runtime call that returns only once the GPU has caught up, whatever its arguments. */
 bool tl_is_waiting_call(tl_text name);
 
+/* An op that only makes a view, allocates or converts lazily, and has no model. */
+bool tl_is_bookkeeping_op(tl_text name);
+
 /* The op that autograd runs a backward node in. */
 bool tl_is_autograd_wrapper(tl_text name);
 

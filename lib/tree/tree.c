@@ -11,6 +11,8 @@ const tl_option tl_tree_options[] = {
      "add ops that give MoE and attention kernels a name and a model of their own"},
     {"serving", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, serving), NULL,
      "the same, but only if the trace has a serving engine's steps or ops"},
+    {"lean", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, lean), NULL,
+     "leave out the views, allocations and queries that launch nothing"},
     {"frames", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, frames), NULL,
      "keep the Python frames of a raw trace"},
     {"memory", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, memory), NULL,
@@ -31,6 +33,8 @@ static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *s
         tl_forest_add_pseudo_ops(forest, error);
     if (!error->failed)
         tl_forest_label_steps(forest, &steps, error);
+    if (!error->failed && settings->lean)
+        tl_forest_trim(forest);
     TL_RELEASE(steps);
     return !error->failed;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *capture; /* a folder of graph captures, or NULL */
     bool pseudo_ops;
     bool serving; /* pseudo ops, if the trace is a serving engine's */
+    bool lean;
 } tl_tree_settings;
 
 /* Fills a tl_tree_settings. */

@@ -79,6 +79,8 @@ bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error) {
          place++) {
         uint32_t index = forest->order[place];
         const tl_record *record = tl_record_at(forest, index);
+        if (record->flags & TL_RECORD_TRIMMED)
+            continue;
         tl_text line = tl_forest_line(forest, index, error);
         if (!line.data)
             break;

@@ -148,6 +148,8 @@ done
 captured=("$beside"/*.json*)
 [[ ! $capture && ${#traces[@]} == 1 && ${traces[0]} != - && -e ${captured[0]} ]] && capture=$beside
 [[ $capture ]] && frames=1
+# Other layouts, a diff and a user's filter may all read what launches nothing.
+[[ ${layouts[*]}$filter || " ${perf[*]}" == *' --against'* ]] || tree+=(--lean)
 ((${#layouts[@]})) ||
     layouts=(--layout standard --layout phases --layout findings ${pictures:+--layout pictures})
 

@@ -1,0 +1,37 @@
+#include "tree/forest.h"
+#include "tree/names.h"
+
+enum { UNJUDGED, MATTERS, IS_BOOKKEEPING };
+
+static bool is_bookkeeping(const tl_forest *forest, const tl_record *record, uint8_t *verdicts) {
+    /* An outermost event says what the host did, and one with a number may be a forward op. */
+    bool is_op = record->kind == TL_KIND_OP && record->link == TL_MISSING;
+    if ((!is_op && record->kind != TL_KIND_API) || record->parent >= TL_ROOT ||
+        tl_record_at(forest, record->parent)->kind == TL_KIND_FRAME)
+        return false;
+    uint8_t *verdict = &verdicts[2 * (size_t)record->name + is_op];
+    if (*verdict == UNJUDGED) {
+        tl_text name = tl_string(&forest->names, record->name);
+        *verdict = (is_op ? tl_is_bookkeeping_op(name) : !tl_is_waiting_call(name)) ? IS_BOOKKEEPING
+                                                                                    : MATTERS;
+    }
+    return *verdict == IS_BOOKKEEPING;
+}
+
+void tl_forest_trim(tl_forest *forest) {
+    uint8_t *verdicts = TL_NEW(uint8_t, 2 * tl_strings_count(&forest->names));
+    size_t next_kept = SIZE_MAX;
+    /* One call always stays, since a trace with none counts its unlinked events. */
+    bool has_call = false;
+    for (size_t place = forest->records.count; place-- > 0;) {
+        tl_record *record = tl_record_at(forest, forest->order[place]);
+        bool is_call = record->kind == TL_KIND_API;
+        if (next_kept > forest->last[place] && (has_call || !is_call) &&
+            is_bookkeeping(forest, record, verdicts))
+            record->flags |= TL_RECORD_TRIMMED;
+        else
+            next_kept = place;
+        has_call |= is_call;
+    }
+    free(verdicts);
+}
