@@ -69,13 +69,16 @@ exit_as_stages() {
     exit "$closed"
 }
 
-# stop_stages PID STATUS: ends the stages that the subshell PID started, and exits.
+# stop_stages STATUS: ends the stages and exits. It looks again until their subshell is gone, which
+# may still be starting some.
 stop_stages() {
-    local stages=()
-    read -ra stages 2>/dev/null <"/proc/$1/task/$1/children"
-    kill -TERM "${stages[@]}" 2>/dev/null
-    wait
-    exit "$2"
+    local runner stages=()
+    while runner=$(jobs -rp) && [[ $runner ]]; do
+        read -ra stages 2>/dev/null <"/proc/$runner/task/$runner/children"
+        kill -TERM "${stages[@]}" 2>/dev/null
+        sleep 0.02
+    done
+    exit "$1"
 }
 
 # Runs the pipeline and returns its status. It runs in the background, because a shell that waits
@@ -84,14 +87,13 @@ run_pipeline() {
     # A stage that fails says why, so the next need not add that its input is empty. A user's own
     # filter may fail in silence.
     [[ ${has_foreign_stage-} ]] || local -x TL_QUIET_EMPTY=1
+    trap 'stop_stages 129' HUP
+    trap 'stop_stages 130' INT
+    trap 'stop_stages 143' TERM
     (
         eval "$pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
     ) <&0 &
-    local runner=$!
-    trap 'stop_stages "$runner" 129' HUP
-    trap 'stop_stages "$runner" 130' INT
-    trap 'stop_stages "$runner" 143' TERM
-    wait "$runner"
+    wait $!
     local status=$?
     trap - HUP INT TERM
     pipeline=
