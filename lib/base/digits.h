@@ -1,6 +1,6 @@
 /* Decimal digits, eight at a time, for a writer of millions of lines that reserves their room
  * itself. Each function returns the end of what it wrote, and may write over up to
- * TL_DIGITS_ROOM bytes. The text is that of tl_put_integer() and tl_put_time(). */
+ * TL_DIGITS_ROOM bytes. */
 #ifndef TL_BASE_DIGITS_H
 #define TL_BASE_DIGITS_H
 

@@ -5,6 +5,8 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
+#include "base/digits.h"
+
 enum { LONGEST_NUMBER = 32, SAFE_DIGITS = 18, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
 
 static const uint64_t powers_of_ten[] = {1,
@@ -170,43 +172,20 @@ bool tl_parse_time(tl_text microseconds, int64_t *time_ns) {
     return true;
 }
 
-static void put_magnitude(tl_buffer *buffer, bool negative, uint64_t magnitude) {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    /* Digits go straight to their places: copying them from a scratch array stalls on its stores.
-     */
-    char *start = tl_buffer_reserve(buffer, LONGEST_NUMBER);
-    *start = '-';
-    /* 1233 / 4096 is just under the logarithm of 2, so this is the count of digits or one less. */
-    size_t digits = (size_t)(64 - __builtin_clzll(magnitude | 1)) * 1233 >> 12;
-    size_t size = negative + digits + ((magnitude | 1) >= powers_of_ten[digits]);
-    buffer->size += size;
-    char *at = start + size;
-    for (; magnitude >= 100; magnitude /= 100)
-        memcpy(at -= 2, pairs + magnitude % 100 * 2, 2);
-    if (magnitude >= 10)
-        memcpy(at - 2, pairs + magnitude * 2, 2);
-    else
-        at[-1] = (char)('0' + magnitude);
-}
-
-static uint64_t magnitude_of(int64_t value) {
-    return value < 0 ? -(uint64_t)value : (uint64_t)value;
-}
-
 void tl_put_integer(tl_buffer *buffer, int64_t value) {
-    put_magnitude(buffer, value < 0, magnitude_of(value));
+    char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), value);
+    buffer->size = (size_t)(end - buffer->data);
 }
 
 void tl_put_time(tl_buffer *buffer, int64_t time_ns) {
-    uint64_t magnitude = magnitude_of(time_ns);
-    unsigned part = (unsigned)(magnitude % 1000);
-    put_magnitude(buffer, time_ns < 0, magnitude / 1000);
-    const char decimals[] = {'.', (char)('0' + part / 100), (char)('0' + part / 10 % 10),
-                             (char)('0' + part % 10)};
-    tl_put(buffer, (tl_text){decimals, sizeof decimals});
+    char *end = tl_write_time(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), time_ns);
+    buffer->size = (size_t)(end - buffer->data);
+}
+
+static void put_whole_part(tl_buffer *buffer, double value) {
+    if (signbit(value))
+        tl_put_char(buffer, '-');
+    tl_put_integer(buffer, (int64_t)fabs(value));
 }
 
 /* Writes decimals until they single out this double among its neighbours. Everything is exact:
@@ -219,7 +198,7 @@ static void put_positional(tl_buffer *buffer, double value) {
     uint128 rest = ((uint128)mantissa << 2) & (one - 1);
     uint128 above = 2;
     uint128 below = mantissa == (uint64_t)1 << MANTISSA_BITS ? 1 : 2;
-    put_magnitude(buffer, signbit(value), (uint64_t)fabs(value));
+    put_whole_part(buffer, value);
     tl_put_char(buffer, '.');
     for (bool done = false; !done;) {
         rest *= 10;
@@ -263,7 +242,7 @@ void tl_put_double(tl_buffer *buffer, double value) {
     if (isnan(value)) {
         tl_put_string(buffer, "nan");
     } else if (magnitude < 1e16 && magnitude == floor(magnitude)) {
-        put_magnitude(buffer, signbit(value), (uint64_t)magnitude);
+        put_whole_part(buffer, value);
         tl_put_string(buffer, ".0");
     } else if (magnitude >= 1e-18 && magnitude < 1e16) {
         size_t start = buffer->size + (value < 0);
