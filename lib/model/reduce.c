@@ -53,7 +53,7 @@ static void evaluate(tl_call *call, const void *data) {
     double outputs = shapeless ? 0 : output_elements(call, how);
     double width = tl_type_width(type);
     tl_vector_work(call, type, inputs,
-                   inputs * width + outputs * (how->output_width ? how->output_width : width));
+                   inputs * width + outputs * (how->output_width > 0 ? how->output_width : width));
     tl_backward_work(call, NULL, call->cost.work);
     tl_note_size(call, "num_input_elems", inputs);
     tl_note_size(call, "num_output_elems", outputs);
