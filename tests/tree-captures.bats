@@ -239,4 +239,9 @@ owners() {
     tl-tree --pseudo-ops --capture "$run/capture_traces" "$run/graph_execution.json.gz" >merged
     same "$(grep -c 'AOTDispatcher Runtime Wrapper Prologue' merged)" 25
     same "$(awk -F'\t' '$9 ~ /^pseudo_op::/ && !seen[$9]++ { print $3 }' merged | paste -sd ' ')" '125346 125347 125348'
+    TraceLens_generate_perf_report_pytorch_inference --profile_json_path "$run/graph_execution.json.gz" \
+        --capture_folder "$run/capture_traces" --enable_pseudo_ops --output_csvs_dir sheets
+    same "$(python3 -c 'import csv, sys
+print(*(row["ex_UID"] for row in csv.DictReader(sys.stdin) if row["name"].startswith("aten::index->")))' \
+        <sheets/unified_perf_summary.csv)" 125418
 }
