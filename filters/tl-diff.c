@@ -1,4 +1,5 @@
 #include "diff/diff.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... BASELINE OTHER",
@@ -9,10 +10,9 @@ static const tl_command command = {
     "  tl-diff --tree --gpu-only before.json.gz after.json.gz | less\n",
 };
 
-#define AT(field) offsetof(tl_diff_settings, field)
+#define AT(member) offsetof(tl_diff_settings, member)
 
 static const tl_option options[] = {
-    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME", "write only this sheet; may be repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops and diff_points"},
     {"tree", 0, TL_OPTION_FLAG, AT(tree), NULL, "draw the merged tree in place of sheets"},
     {"gpu-only", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
@@ -25,17 +25,17 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
     tl_diff_settings settings = {.top = -1};
-    tl_words files = {0};
     const tl_option_group groups[] = {
+        {NULL, tl_sheet_options, &settings.sheets},
         {NULL, options, &settings},
         {NULL, tl_filter_options, &settings.filter},
         {0},
     };
+    tl_words files = {0};
+    tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))
         tl_diff(files, &settings, &error);
-    TL_RELEASE(settings.sheets);
-    TL_RELEASE(files);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

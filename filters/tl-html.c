@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     const tl_option_group groups[] = {
         {NULL, tl_filter_options, &request.filter},
         {NULL, options, &settings},
-        {NULL, tl_render_sheet_options, &request},
+        {NULL, tl_sheet_options, &request.sheets},
         {NULL, tl_render_pass_options, &request},
         {0},
     };

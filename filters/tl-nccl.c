@@ -1,5 +1,6 @@
 /* tl-nccl: collectives across ranks. */
 #include "comm/report.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE | DIR | PATTERN]...",
@@ -13,8 +14,6 @@ static const tl_command command = {
 #define AT(member) offsetof(tl_comm_settings, member)
 
 static const tl_option options[] = {
-    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME",
-     "write only this sheet; repeatable, and * is a wildcard"},
     {"summary", 0, TL_OPTION_FLAG, AT(summary), NULL,
      "leave out the sheets with a row per kernel or collective"},
     {"no-answer", 0, TL_OPTION_FLAG, AT(no_answer), NULL, "leave out the answer in sentences"},
@@ -39,7 +38,11 @@ int main(int argc, char **argv) {
     tl_comm_settings settings = {.top = -1, .gpus_per_node = -1};
     tl_filter_settings filter = {0};
     const tl_option_group groups[] = {
-        {NULL, options, &settings}, {NULL, tl_filter_options, &filter}, {0}};
+        {NULL, tl_sheet_options, &settings.sheets},
+        {NULL, options, &settings},
+        {NULL, tl_filter_options, &filter},
+        {0},
+    };
     tl_words operands = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &operands, &error))

@@ -1,4 +1,5 @@
 #include "path/path.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",
@@ -12,7 +13,6 @@ static const tl_command command = {
 #define AT(member) offsetof(tl_path_settings, member)
 
 static const tl_option options[] = {
-    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME", "make only this sheet; may be repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of each ranked sheet"},
     {"step", 0, TL_OPTION_LIST, AT(steps), "N",
      "find the critical path of this step; may be repeated"},
@@ -27,7 +27,11 @@ int main(int argc, char **argv) {
     (void)argc;
     tl_path_settings settings = {.top = -1};
     const tl_option_group groups[] = {
-        {NULL, options, &settings}, {NULL, tl_filter_options, &settings.filter}, {0}};
+        {NULL, tl_sheet_options, &settings.sheets},
+        {NULL, options, &settings},
+        {NULL, tl_filter_options, &settings.filter},
+        {0},
+    };
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))

@@ -1,4 +1,5 @@
 #include "report/layout.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",
@@ -37,7 +38,8 @@ int main(int argc, char **argv) {
     tl_words layout_names = {0};
     tl_layout_use *layouts = tl_layouts_open();
     option_groups groups = {0};
-    TL_PUSH(groups, (tl_option_group){"Sheets", tl_report_sheet_options, &report});
+    TL_PUSH(groups, (tl_option_group){"Sheets", tl_sheet_options, &report.sheets});
+    TL_PUSH(groups, (tl_option_group){NULL, tl_report_sheet_options, &report});
     TL_PUSH(groups, (tl_option_group){NULL, layout_options, &layout_names});
     TL_PUSH(groups, (tl_option_group){"Input and models", tl_report_input_options, &report});
     TL_PUSH(groups, (tl_option_group){NULL, tl_simulator_options, &report.simulator});

@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
     tl_render_request request = {0};
     tl_book book = {0};
     const tl_option_group groups[] = {
-        {NULL, tl_render_sheet_options, &request},
+        {NULL, tl_sheet_options, &request.sheets},
         {NULL, options, &settings},
         {NULL, tl_render_pass_options, &request},
         {NULL, tl_filter_options, &request.filter},

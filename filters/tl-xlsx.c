@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     tl_book book = {0};
     const tl_option_group groups[] = {
         {NULL, tl_filter_options, &request.filter},
-        {NULL, tl_render_sheet_options, &request},
+        {NULL, tl_sheet_options, &request.sheets},
         {NULL, tl_render_pass_options, &request},
         {NULL, options, &settings},
         {0},

@@ -20,7 +20,6 @@ struct tl_filter {
 };
 
 tl_filter *tl_filter_open(char **argv, const char *summary, unsigned wants) {
-    static const char *const with_frames[] = {"--frames", NULL};
     tl_filter *filter = TL_NEW(tl_filter, 1);
     const tl_command command = {"[OPTION]... [FILE]...", summary,
                                 "  tl-tree trace.json.gz | FILTER | tl-perf"};
@@ -28,7 +27,7 @@ tl_filter *tl_filter_open(char **argv, const char *summary, unsigned wants) {
     if (tl_options_parse(&command, groups, argv, &filter->files, &filter->error) &&
         tl_output_open(&filter->output, filter->settings.output, &filter->error)) {
         tl_needs needs = {wants & TL_WANT_TREE ? TL_STAGE_TREE : TL_STAGE_EVENTS,
-                          filter->settings.partial, wants & TL_WANT_FRAMES ? with_frames : NULL};
+                          filter->settings.partial, .frames = wants & TL_WANT_FRAMES};
         filter->reader = tl_reader_open(filter->files, &needs);
     }
     return filter;

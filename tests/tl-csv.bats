@@ -26,7 +26,7 @@ lines",-3,
     contains "$output" "choose one with --sheet NAME"
     contains "$output" "gpu_timeline, ops_summary_by_category"
     run -1 tl-csv --sheet GEMM < <(report)
-    contains "$output" "there is no sheet GEMM"
+    contains "$output" "there is no sheet 'GEMM'"
 }
 
 @test "-d writes a file for each sheet, empty ones too" {

@@ -134,7 +134,7 @@ aten::zeros|100'
 
 @test "what cannot be given is refused with a remedy" {
     run -2 tl-path --sheet idel "$SAMPLE"
-    contains "$output" 'the sheets are: answer idle'
+    contains "$output" 'the sheets are: answer, idle'
     run -1 tl-path --step 999 "$SAMPLE"
     contains "$output" 'no step 999'
     run -1 tl-path --range nothing "$SAMPLE"

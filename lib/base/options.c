@@ -28,12 +28,16 @@ typedef struct {
 
 typedef TL_VECTOR(binding) bindings;
 
+static void *value_of(const tl_option_group *group, const tl_option *option) {
+    return (char *)group->settings + option->offset;
+}
+
 static void bind_group(bindings *all, const tl_option_group *group) {
     for (const tl_option *option = group->options; option->name; option++) {
         TL_EACH(earlier, *all)
             if (!earlier->twin && strcmp(earlier->option->name, option->name) == 0)
                 earlier->twin = (size_t)(all->items + all->count - earlier);
-        TL_PUSH(*all, (binding){option, (char *)group->settings + option->offset,
+        TL_PUSH(*all, (binding){option, value_of(group, option),
                                 option == group->options ? group->title : NULL});
     }
 }
@@ -234,4 +238,12 @@ bool tl_options_parse(const tl_command *command, const tl_option_group *groups, 
     }
     TL_RELEASE(all);
     return ok;
+}
+
+void tl_options_release(const tl_option_group *groups, tl_words *operands) {
+    for (const tl_option_group *group = groups; group->options; group++)
+        for (const tl_option *option = group->options; option->name; option++)
+            if (option->type == TL_OPTION_LIST)
+                TL_RELEASE(*(tl_words *)value_of(group, option));
+    TL_RELEASE(*operands);
 }

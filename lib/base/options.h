@@ -22,7 +22,7 @@ typedef enum {
     TL_OPTION_SIZE,   /* int64_t bytes, given with an optional K, M or G */
     TL_OPTION_CHOICE, /* int: the place of the word in `argument`, which is "one|two|three" */
     TL_OPTION_STRING, /* const char * */
-    TL_OPTION_LIST,   /* tl_words, one for each use; the holder releases it */
+    TL_OPTION_LIST,   /* tl_words, one for each use */
 } tl_option_type;
 
 /* A table of options ends with a row of zeros. */
@@ -34,6 +34,13 @@ typedef struct {
     const char *argument; /* its name in the help; FILE and DIR also select a completion */
     const char *help;
 } tl_option;
+
+/* The row of -o, which every program has. */
+#define TL_OUTPUT_OPTION(offset)                                                                   \
+    {                                                                                              \
+        "output", 'o', TL_OPTION_STRING, offset, "FILE",                                           \
+            "write to FILE, replacing it only on success"                                          \
+    }
 
 /* A table, and the structure that it fills. Options of one name in several groups are all set, so
  * they must all take a value, or none. */
@@ -50,8 +57,11 @@ typedef struct {
 } tl_command;
 
 /* `groups` ends with a row of zeros. False means "exit now", also after --help, with the status in
- * `error`. The caller releases `operands`. */
+ * `error`. Either way, follow it with tl_options_release(). */
 bool tl_options_parse(const tl_command *command, const tl_option_group *groups, char **argv,
                       tl_words *operands, tl_error *error);
+
+/* Releases the operands and the value of every list. */
+void tl_options_release(const tl_option_group *groups, tl_words *operands);
 
 #endif

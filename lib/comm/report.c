@@ -3,6 +3,7 @@
 #include "comm/files.h"
 #include "comm/load.h"
 #include "comm/sheets.h"
+#include "stream/choice.h"
 
 typedef enum { SUMMARY, DETAIL, HEATMAP, PROSE } sheet_kind;
 
@@ -49,30 +50,11 @@ static void choose_usual_sheets(const tl_comm_settings *settings, bool for_scree
         }
 }
 
-static bool fail_sheet(const char *pattern, tl_error *error) {
-    tl_buffer names = {0};
-    for (size_t i = 0; i < TL_COUNT_OF(sheets); i++)
-        tl_put_format(&names, "%s%s", i ? ", " : "", sheets[i].name);
-    tl_fail_usage(error, "there is no sheet %s; choose from %s", pattern, tl_buffer_string(&names));
-    tl_buffer_free(&names);
-    return false;
-}
-
 static bool choose_named_sheets(tl_words patterns, tl_indices *chosen, tl_error *error) {
-    bool taken[TL_COUNT_OF(sheets)] = {0};
-    TL_EACH(pattern, patterns) {
-        bool found = false;
-        for (uint32_t i = 0; i < TL_COUNT_OF(sheets); i++) {
-            if (!tl_text_matches(tl_text_of(sheets[i].name), *pattern))
-                continue;
-            if (!taken[i])
-                TL_PUSH(*chosen, i);
-            taken[i] = found = true;
-        }
-        if (!found)
-            return fail_sheet(*pattern, error);
-    }
-    return true;
+    const char *names[TL_COUNT_OF(sheets)];
+    for (size_t i = 0; i < TL_COUNT_OF(sheets); i++)
+        names[i] = sheets[i].name;
+    return tl_choose_sheets(patterns, (tl_words){names, TL_COUNT_OF(names)}, chosen, error);
 }
 
 static bool add_metrics(tl_comm_report *report, const char *list, tl_error *error) {
@@ -98,12 +80,11 @@ static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *err
 
 static bool load(tl_comm_report *report, tl_words operands, const tl_comm_settings *settings,
                  bool partial, tl_error *error) {
-    static const char *const parse_options[] = {"--only", "kernel", NULL};
     tl_job *job = &report->job;
     tl_words files = {0};
     if (tl_find_traces(operands, &files, &job->arena, error)) {
         tl_reader *reader =
-            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, parse_options});
+            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, .only_kernels = true});
         tl_loader loader = {job, settings->by_place};
         for (tl_line line; tl_reader_next(reader, &line, error);)
             tl_loader_take(&loader, reader, &line, error);

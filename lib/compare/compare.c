@@ -42,14 +42,14 @@ static bool check_groups(tl_words groups, tl_error *error) {
 
 static bool read_reports(job *work, tl_error *error) {
     const tl_compare_settings *settings = work->settings;
-    const char *const perf_options[] = {
+    const char *perf_options[] = {
         "--enable-kernel-summary",
         settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : "--ops=all",
-        settings->layout ? "--layout" : NULL,
-        settings->layout,
-        NULL,
+        "--layout",
+        settings->layout ? settings->layout : "standard",
     };
-    tl_needs needs = {.partial = settings->filter.partial, .perf_options = perf_options};
+    tl_needs needs = {.partial = settings->filter.partial,
+                      .perf_options = {perf_options, TL_COUNT_OF(perf_options)}};
     return tl_saved_reports_read(&work->reports, settings->files, settings->names, settings->steps,
                                  &needs, error);
 }

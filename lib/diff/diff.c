@@ -6,6 +6,7 @@
 #include "diff/op_map.h"
 #include "diff/points.h"
 #include "diff/stats.h"
+#include "stream/choice.h"
 
 enum { ANSWER, WATERFALL, OPS, POINTS, STATS, SUMMARY, SHEET_COUNT };
 
@@ -34,19 +35,14 @@ static bool choose_sheets(job *work, tl_error *error) {
                   tl_output_is_terminal(settings->filter.output);
     for (size_t sheet = 0; sheet < SHEET_COUNT && !settings->sheets.count; sheet++)
         work->wanted[sheet] = !work->brief || sheet <= OPS;
-    TL_EACH(name, settings->sheets) {
-        size_t sheet = 0;
-        while (sheet < SHEET_COUNT && strcmp(*name, sheet_names[sheet]) != 0)
-            sheet++;
-        if (sheet == SHEET_COUNT)
-            return tl_fail_usage(error,
-                                 "there is no sheet '%s'; choose from " TL_ANSWER ", " TL_WATERFALL
-                                 ", " TL_CHANGED_OPS ", " TL_DIFF_POINTS ", " TL_DIFF_STATS
-                                 " and " TL_DIFF_SUMMARY,
-                                 *name);
-        work->wanted[sheet] = true;
-    }
-    return true;
+    const char *names[SHEET_COUNT];
+    memcpy(names, sheet_names, sizeof names);
+    tl_indices chosen = {0};
+    tl_choose_sheets(settings->sheets, (tl_words){names, SHEET_COUNT}, &chosen, error);
+    TL_EACH(sheet, chosen)
+        work->wanted[*sheet] = true;
+    TL_RELEASE(chosen);
+    return !error->failed;
 }
 
 static bool read_trace(job *work, size_t side, tl_reader *reader, tl_error *error) {
@@ -67,9 +63,8 @@ static bool read_trace(job *work, size_t side, tl_reader *reader, tl_error *erro
 
 static bool read_traces(job *work, tl_words files, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
-    const char *const parse_options[] = {settings->frames ? "--frames" : NULL, NULL};
-    const char *const tree_options[] = {settings->pseudo_ops ? "--pseudo-ops" : NULL, NULL};
-    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, parse_options, tree_options};
+    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, .frames = settings->frames,
+                      .pseudo_ops = settings->pseudo_ops};
     tl_reader *reader = tl_reader_open(files, &needs);
     size_t count = 0;
     while (count < TL_SIDES && read_trace(work, count, reader, error))

@@ -38,11 +38,10 @@ static void take_line(tl_fusion *fusion, tl_loader *loader, const tl_reader *rea
 
 static bool gather(tl_fusion *fusion, tl_job *job, tl_words operands, bool by_place, bool partial,
                    tl_error *error) {
-    static const char *const parse_options[] = {"--raw", NULL};
     tl_words files = {0};
     if (tl_find_traces(operands, &files, &job->arena, error)) {
         tl_reader *reader =
-            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, parse_options});
+            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, .raw = true});
         tl_loader loader = {job, by_place};
         for (tl_line line; tl_reader_next(reader, &line, error);)
             take_line(fusion, &loader, reader, &line, error);

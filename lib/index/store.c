@@ -81,13 +81,13 @@ static void take_reason(int log, const char *path, tl_error *refusal) {
 /* The stages' messages go to a file meanwhile: the warnings of a thousand traces would bury the
  * errors, and the reason for a refusal is to be kept. */
 static bool analyse(const char *path, tl_book *book, tl_error *refusal, tl_error *error) {
-    static const char *const perf_options[] = {"--enable-kernel-summary", NULL};
+    const char *option = "--enable-kernel-summary";
     int log = tl_scratch_open(error);
     if (log < 0)
         return false;
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(log, STDERR_FILENO);
-    tl_book_read(book, (tl_words){&path, 1}, &(tl_needs){.perf_options = perf_options}, refusal);
+    tl_book_read(book, (tl_words){&path, 1}, &(tl_needs){.perf_options = {&option, 1}}, refusal);
     dup2(messages, STDERR_FILENO);
     close(messages);
     if (refusal->failed)

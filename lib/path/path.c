@@ -2,6 +2,7 @@
 
 #include "path/critical.h"
 #include "path/memory.h"
+#include "stream/choice.h"
 
 /* clang-format off */
 enum {
@@ -47,20 +48,14 @@ typedef struct {
 } job;
 
 static bool choose_sheets(job *work) {
-    TL_EACH(name, work->settings->sheets) {
-        unsigned number = 0;
-        while (number < SHEET_COUNT && strcmp(sheets[number].name, *name) != 0)
-            number++;
-        work->written |= SHEET(number);
-        if (number < SHEET_COUNT)
-            continue;
-        tl_buffer known = {0};
-        for (number = 0; number < SHEET_COUNT; number++)
-            tl_put_format(&known, " %s", sheets[number].name);
-        tl_fail_usage(work->error, "there is no sheet '%s'; the sheets are:%s", *name,
-                      tl_buffer_string(&known));
-        tl_buffer_free(&known);
-    }
+    const char *names[SHEET_COUNT];
+    for (size_t i = 0; i < SHEET_COUNT; i++)
+        names[i] = sheets[i].name;
+    tl_indices chosen = {0};
+    tl_choose_sheets(work->settings->sheets, (tl_words){names, SHEET_COUNT}, &chosen, work->error);
+    TL_EACH(number, chosen)
+        work->written |= SHEET(*number);
+    TL_RELEASE(chosen);
     work->written = work->written ? work->written : EVERY_SHEET;
     work->needed = work->written | (work->written & SHEET(ANSWER) ? ANSWER_NEEDS : 0);
     return !work->error->failed;
@@ -161,10 +156,9 @@ static void read_sources(job *work, tl_words files) {
         .marks = true,
         .memory = work->needed & MEMORY_SHEETS,
     };
-    const char *options[3] = {content.frames ? "--frames" : NULL};
-    options[content.frames] = content.memory ? "--memory" : NULL;
-    tl_reader *reader =
-        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, work->settings->filter.partial, options});
+    tl_needs needs = {TL_STAGE_TREE, work->settings->filter.partial, .frames = content.frames,
+                      .memory = content.memory};
+    tl_reader *reader = tl_reader_open(files, &needs);
     tl_trace trace;
     for (; tl_trace_read(&trace, reader, &content, work->error); tl_trace_free(&trace))
         write_source(work, &trace);

@@ -3,9 +3,9 @@
 #include <csv.h>
 
 #include "base/folder.h"
-#include "render/request.h"
 #include "render/source.h"
 #include "render/spell.h"
+#include "stream/choice.h"
 
 typedef struct {
     tl_output output;
@@ -98,7 +98,9 @@ static void write_folder(writer *csv, const tl_book *book, const tl_csv_settings
 
 static void write_file(writer *csv, const tl_book *book, const char *path, tl_error *error) {
     if (book->sheets.count != 1) {
-        tl_put_sheet_names(&csv->field, book);
+        tl_words names = tl_book_names(book);
+        tl_put_names(&csv->field, names);
+        TL_RELEASE(names);
         tl_fail(error,
                 "a CSV file holds one sheet, and the input has %zu; choose one with --sheet NAME, "
                 "or write them all with -d DIR. The sheets: %s",

@@ -1,50 +1,21 @@
 #include "render/request.h"
 
-const tl_option tl_render_sheet_options[] = {
-    {"sheet", 0, TL_OPTION_LIST, offsetof(tl_render_request, sheets), "NAME",
-     "only this sheet; may be repeated"},
-    {0},
-};
-
 const tl_option tl_render_pass_options[] = {
     {"pass", 0, TL_OPTION_FLAG, offsetof(tl_render_request, pass), NULL,
      "once the result is in place, write the sheets to standard output"},
     {0},
 };
 
-void tl_put_sheet_names(tl_buffer *buffer, const tl_book *book) {
-    for (size_t i = 0; i < book->sheets.count; i++)
-        tl_put_format(buffer, "%s%.*s", i ? ", " : "", TL_BRIEF(book->sheets.items[i]->name));
-    if (!book->sheets.count)
-        tl_put_string(buffer, "none");
-}
-
-static bool refuse_sheet(const tl_book *book, const char *name, tl_error *error) {
-    tl_buffer names = {0};
-    tl_put_sheet_names(&names, book);
-    tl_fail(error, "there is no sheet %s; the input has: %s", name, tl_buffer_string(&names));
-    tl_buffer_free(&names);
-    return false;
-}
-
-static bool keep_sheets(tl_book *book, tl_words names, tl_error *error) {
-    tl_sheet **sheets = book->sheets.items;
-    size_t kept = 0;
-    TL_EACH(name, names) {
-        size_t place = 0;
-        while (place < book->sheets.count && !tl_text_is(sheets[place]->name, *name))
-            place++;
-        if (place == book->sheets.count)
-            return refuse_sheet(book, *name, error);
-        if (place < kept)
-            continue;
-        tl_sheet *wanted = sheets[place];
-        sheets[place] = sheets[kept];
-        sheets[kept++] = wanted;
-    }
-    while (book->sheets.count > kept)
-        tl_sheet_free(sheets[--book->sheets.count]);
-    return true;
+static bool keep_sheets(tl_book *book, tl_words patterns, tl_error *error) {
+    tl_words names = tl_book_names(book);
+    tl_indices chosen = {0};
+    if (tl_choose_sheets(patterns, names, &chosen, error))
+        tl_book_select(book, chosen.items, chosen.count);
+    else
+        error->status = TL_EXIT_FAILURE; /* the input lacks it, so the command may be right */
+    TL_RELEASE(chosen);
+    TL_RELEASE(names);
+    return !error->failed;
 }
 
 bool tl_render_read(const tl_render_request *request, bool to_file, tl_book *book,
@@ -61,8 +32,7 @@ bool tl_render_read(const tl_render_request *request, bool to_file, tl_book *boo
         TL_PUSH(perf_options, "--layout");
         TL_PUSH(perf_options, *layout);
     }
-    TL_PUSH(perf_options, NULL);
-    tl_needs needs = {.partial = request->filter.partial, .perf_options = perf_options.items};
+    tl_needs needs = {.partial = request->filter.partial, .perf_options = perf_options};
     bool ok = tl_book_read(book, request->files, &needs, error);
     TL_RELEASE(perf_options);
     return ok && (!request->sheets.count || keep_sheets(book, request->sheets, error));

@@ -4,6 +4,7 @@
 #define TL_RENDER_REQUEST_H
 
 #include "stream/book.h"
+#include "stream/choice.h"
 
 /* All zeros is the default. The holder frees it. */
 typedef struct {
@@ -14,8 +15,7 @@ typedef struct {
     const char *const *layouts; /* for tl-perf, should it be started; NULL, or ending in NULL */
 } tl_render_request;
 
-/* --sheet, and --pass. Both fill a tl_render_request. */
-extern const tl_option tl_render_sheet_options[];
+/* --pass, which fills a tl_render_request. */
 extern const tl_option tl_render_pass_options[];
 
 /* Reads the request's files into an empty book. If it names sheets, only those stay, in its order;
@@ -34,8 +34,5 @@ bool tl_render_avoid_terminal(const tl_render_request *request, const char *exam
                               tl_error *error);
 
 void tl_render_request_free(tl_render_request *request);
-
-/* Appends the names of the book's sheets, for a message. */
-void tl_put_sheet_names(tl_buffer *buffer, const tl_book *book);
 
 #endif

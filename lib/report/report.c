@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/overlap.h"
+#include "stream/choice.h"
 #include "tree/lineage.h"
 
 void tl_report_free(tl_report *report) {
@@ -23,10 +24,7 @@ void tl_report_free(tl_report *report) {
 
 bool tl_report_names(tl_report *report, const char *sheet) {
     tl_intern(&report->offered, tl_text_of(sheet));
-    TL_EACH(name, report->settings->sheets)
-        if (strcmp(*name, sheet) == 0)
-            return !report->error->failed;
-    return false;
+    return tl_sheet_is_chosen(report->settings->sheets, sheet) && !report->error->failed;
 }
 
 bool tl_report_wants(tl_report *report, const char *sheet) {

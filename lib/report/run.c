@@ -1,28 +1,15 @@
 #include "diff/comparison.h"
 #include "report/layout.h"
+#include "stream/choice.h"
 
-/* The options for the earlier stages, should a raw trace be given. */
-typedef struct {
-    const char *parse[3];
-    const char *tree[4];
-} stage_options;
-
-static tl_reader *open_reader(tl_words files, const tl_report_plan *plan, const char *capture,
-                              stage_options *options) {
-    const char **parse = options->parse;
-    const char **tree = options->tree;
-    if (plan->content.frames)
-        *parse++ = "--frames";
-    if (plan->content.memory)
-        *parse = "--memory";
-    if (plan->settings->pseudo_ops)
-        *tree++ = "--pseudo-ops";
-    if (capture) {
-        *tree++ = "--capture";
-        *tree = capture;
-    }
-    return tl_reader_open(
-        files, &(tl_needs){TL_STAGE_TREE, plan->settings->partial, options->parse, options->tree});
+static tl_reader *open_reader(tl_words files, const tl_report_plan *plan, const char *capture) {
+    tl_needs needs = {TL_STAGE_TREE,
+                      plan->settings->partial,
+                      .frames = plan->content.frames,
+                      .memory = plan->content.memory,
+                      .pseudo_ops = plan->settings->pseudo_ops,
+                      .capture = capture};
+    return tl_reader_open(files, &needs);
 }
 
 static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) {
@@ -32,9 +19,7 @@ static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) 
 
 static bool read_second(tl_trace *second, const tl_report_plan *plan, tl_error *error) {
     const char *path = plan->settings->comparison;
-    stage_options options = {0};
-    tl_reader *reader =
-        open_reader((tl_words){&path, 1}, plan, plan->settings->comparison_capture, &options);
+    tl_reader *reader = open_reader((tl_words){&path, 1}, plan, plan->settings->comparison_capture);
     tl_line extra;
     if (tl_trace_read(second, reader, &plan->content, error) &&
         tl_reader_next(reader, &extra, error))
@@ -63,23 +48,27 @@ static void put_facts(tl_buffer *buffer, const tl_report *report) {
     }
 }
 
+static bool has_match(const tl_strings *names, const char *pattern) {
+    TL_EACH(name, names->texts)
+        if (tl_text_matches(*name, pattern))
+            return true;
+    return false;
+}
+
 static void check_sheet_names(tl_report *report) {
-    TL_EACH(name, report->settings->sheets) {
-        if (report->error->failed ||
-            tl_strings_find(&report->written, tl_text_of(*name)) != TL_NONE)
+    tl_words usual = {0};
+    TL_EACH(name, report->offered.texts)
+        if (!tl_text_ends(*name, "_kl_overlap"))
+            TL_PUSH(usual, name->data);
+    TL_EACH(pattern, report->settings->sheets) {
+        if (report->error->failed || has_match(&report->written, *pattern))
             continue;
-        if (tl_strings_find(&report->offered, tl_text_of(*name)) != TL_NONE) {
-            tl_message("the sheet %s has no rows for this trace", *name);
-            continue;
-        }
-        tl_buffer known = {0};
-        TL_EACH(offer, report->offered.texts)
-            if (!tl_text_ends(*offer, "_kl_overlap"))
-                tl_put_format(&known, " %s", offer->data);
-        tl_fail_usage(report->error, "there is no sheet '%s'; the sheets are:%s", *name,
-                      tl_buffer_string(&known));
-        tl_buffer_free(&known);
+        if (has_match(&report->offered, *pattern))
+            tl_message("the sheet %s has no rows for this trace", *pattern);
+        else
+            tl_fail_no_sheet(*pattern, usual, report->error);
     }
+    TL_RELEASE(usual);
 }
 
 static void write_report(tl_report *report, const tl_layout_use *layouts) {
@@ -120,8 +109,7 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
 
     tl_trace second = {0};
     tl_trace trace = {0};
-    stage_options options = {0};
-    tl_reader *reader = open_reader(files, &plan, settings->capture, &options);
+    tl_reader *reader = open_reader(files, &plan, settings->capture);
     if (settings->comparison)
         read_second(&second, &plan, error);
     while (tl_trace_read(&trace, reader, &plan.content, error)) {

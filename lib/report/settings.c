@@ -1,5 +1,7 @@
 #include "report/settings.h"
 
+#include "stream/choice.h"
+
 #define AT(member) offsetof(tl_report_settings, member)
 
 enum { MOST_HISTOGRAM_BINS = 1000000 };
@@ -37,7 +39,6 @@ const tl_option tl_report_input_options[] = {
 };
 
 const tl_option tl_report_sheet_options[] = {
-    {"sheet", 0, TL_OPTION_LIST, AT(sheets), "NAME", "make only this sheet; may be repeated"},
     {"micro-idle-thresh-us", 0, TL_OPTION_TIME, AT(micro_idle_ns), "US",
      "split idle time at gaps of this length"},
     {"enable-kernel-summary", 0, TL_OPTION_FLAG, AT(kernel_summary), NULL, "add kernel_summary"},
@@ -70,12 +71,11 @@ const tl_option tl_report_sheet_options[] = {
 };
 
 bool tl_report_settings_complete(tl_report_settings *settings, tl_error *error) {
-    TL_EACH(sheet, settings->sheets) {
-        tl_text name = tl_text_of(*sheet);
-        settings->kernel_summary |= tl_text_is(name, "kernel_summary");
-        settings->short_kernels |= tl_text_starts(name, "short_kernel");
-        settings->overlap |= tl_text_ends(name, "_kl_overlap");
-    }
+    settings->kernel_summary |= tl_sheet_is_chosen(settings->sheets, "kernel_summary");
+    settings->short_kernels |= tl_sheet_is_chosen(settings->sheets, "short_kernel_histogram") ||
+                               tl_sheet_is_chosen(settings->sheets, "short_kernels_summary");
+    TL_EACH(pattern, settings->sheets)
+        settings->overlap |= tl_text_ends(tl_text_of(*pattern), "_overlap");
     settings->frames |= settings->call_stack || settings->recompute || settings->by_module ||
                         settings->capture || settings->comparison_capture;
     if (settings->histogram_bins < 1 || settings->histogram_bins > MOST_HISTOGRAM_BINS)

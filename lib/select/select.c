@@ -215,10 +215,8 @@ static void read_sources(selector *state, tl_words files) {
     bool frames =
         settings->frames || settings->modules.count || state->kinds == 1U << TL_KIND_FRAME;
     bool memory = settings->memory || state->kinds == 1U << TL_KIND_MEMORY;
-    const char *options[3] = {frames ? "--frames" : NULL};
-    options[frames] = memory ? "--memory" : NULL;
-    tl_reader *reader =
-        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, settings->filter.partial, options});
+    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, .frames = frames, .memory = memory};
+    tl_reader *reader = tl_reader_open(files, &needs);
     for (tl_line line; tl_reader_next(reader, &line, state->error);) {
         const char *problem = line.kind == TL_LINE_EVENT ? read_event(state, &line) : NULL;
         if (problem)

@@ -159,27 +159,21 @@ static void write_folded(viewer *state) {
 static void read_sources(viewer *state, tl_words files, const tl_tree_settings *tree,
                          bool partial) {
     const tl_view_settings *view = state->view;
-    bool needs_frames = tree->frames || tree->capture || view->modules || view->module_sheets;
-    tl_arena arena = {0};
-    tl_words options = {0};
-    TL_PUSH(options,
-            tl_arena_format(&arena, "--memory-limit=%lld", (long long)tree->memory_limit).data);
-    if (tree->capture)
-        TL_PUSH(options, tl_arena_format(&arena, "--capture=%s", tree->capture).data);
-    if (tree->pseudo_ops || tree->serving)
-        TL_PUSH(options, tree->pseudo_ops ? "--pseudo-ops" : "--serving");
-    TL_PUSH(options, NULL);
-    const char *const parse_options[] = {needs_frames ? "--frames" : NULL, NULL};
+    tl_needs needs = {TL_STAGE_TREE,
+                      partial,
+                      .frames =
+                          tree->frames || tree->capture || view->modules || view->module_sheets,
+                      .pseudo_ops = tree->pseudo_ops,
+                      .serving = tree->serving,
+                      .capture = tree->capture,
+                      .memory_limit = &tree->memory_limit};
     const tl_trace_content content = {.frames = true, .idle = !view->folded};
-    tl_reader *reader =
-        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, partial, parse_options, options.items});
+    tl_reader *reader = tl_reader_open(files, &needs);
     tl_trace trace;
     for (; tl_trace_read(&trace, reader, &content, state->error); tl_trace_free(&trace))
         show_source(state, &trace);
     tl_trace_free(&trace);
     tl_reader_close(reader, state->error);
-    TL_RELEASE(options);
-    tl_arena_free(&arena);
 }
 
 bool tl_view_run(tl_words files, const tl_view_settings *view, const tl_tree_settings *tree,

@@ -10,8 +10,6 @@ enum { LONGEST_STEM = 240 };
 
 bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *settings,
                    tl_error *error) {
-    static const char *const for_json[] = {"--raw", NULL};
-    static const char *const for_streams[] = {"--frames", NULL};
     *whole = (tl_whole){{{settings->memory_limit}}, .given = path, .path = path};
     if (tl_text_ends(tl_text_of(path), ".zip")) {
         whole->unzipped = tl_unzip_trace(path, error);
@@ -19,8 +17,8 @@ bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *s
             return false;
         whole->path = tl_arena_format(&whole->arena, "/dev/fd/%d", whole->unzipped).data;
     }
-    tl_needs needs = {TL_STAGE_EVENTS, settings->partial,
-                      settings->format == TL_PIECES_AS_JSON ? for_json : for_streams};
+    bool as_json = settings->format == TL_PIECES_AS_JSON;
+    tl_needs needs = {TL_STAGE_EVENTS, settings->partial, .raw = as_json, .frames = !as_json};
     whole->reader = tl_reader_open((tl_words){&whole->path, 1}, &needs);
     return true;
 }

@@ -163,6 +163,23 @@ tl_sheet *tl_book_find(const tl_book *book, const char *name) {
     return NULL;
 }
 
+tl_words tl_book_names(const tl_book *book) {
+    tl_words names = {0};
+    TL_EACH(sheet, book->sheets)
+        TL_PUSH(names, (*sheet)->name.data);
+    return names;
+}
+
+void tl_book_select(tl_book *book, const uint32_t *places, size_t count) {
+    tl_book rest = {.sheets = book->sheets};
+    *book = (tl_book){.facts = book->facts};
+    for (size_t i = 0; i < count; i++) {
+        TL_PUSH(book->sheets, rest.sheets.items[places[i]]);
+        rest.sheets.items[places[i]] = NULL;
+    }
+    tl_book_free(&rest);
+}
+
 void tl_book_add(tl_book *book, tl_sheet *sheet) {
     TL_PUSH(book->sheets, sheet);
 }

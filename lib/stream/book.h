@@ -22,6 +22,12 @@ void tl_book_load(tl_book *book, tl_reader *reader, tl_error *error);
 /* NULL if there is none. */
 tl_sheet *tl_book_find(const tl_book *book, const char *name);
 
+/* The names of the sheets, which they own. The caller releases the list. */
+tl_words tl_book_names(const tl_book *book);
+
+/* Keeps the sheets in these distinct places, in this order, and frees the others. */
+void tl_book_select(tl_book *book, const uint32_t *places, size_t count);
+
 /* Takes over the sheet. */
 void tl_book_add(tl_book *book, tl_sheet *sheet);
 

@@ -3,8 +3,7 @@
 #include "stream/trust.h"
 
 const tl_option tl_filter_options[] = {
-    {"output", 'o', TL_OPTION_STRING, offsetof(tl_filter_settings, output), "FILE",
-     "write to FILE, replacing it only on success"},
+    TL_OUTPUT_OPTION(offsetof(tl_filter_settings, output)),
     {"partial", 0, TL_OPTION_FLAG, offsetof(tl_filter_settings, partial), NULL,
      "accept a stream that was cut off"},
     {0},

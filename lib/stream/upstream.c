@@ -1,10 +1,8 @@
 #include "stream/upstream.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/options.h"
 #include "base/process.h"
 #include "stream/event.h"
 
@@ -26,6 +24,7 @@ struct tl_upstream {
         feeder feed;
     } stages[MOST_STAGES];
     size_t stage_count;
+    tl_arena arguments;
 };
 
 static bool is_stream_line(tl_text line) {
@@ -151,22 +150,50 @@ static int start_stage(tl_upstream *upstream, tl_words *argv, int from, tl_error
     return id ? ends[0] : -1;
 }
 
-static tl_words command(const char *program, const char *const *options, bool partial) {
+static void add_if(tl_words *argv, bool wanted, const char *word) {
+    if (wanted)
+        TL_PUSH(*argv, word);
+}
+
+static tl_words parse_command(const tl_needs *needs, size_t place, tl_arena *arena) {
     tl_words argv = {0};
-    TL_PUSH(argv, program);
-    for (; options && *options; options++)
-        TL_PUSH(argv, *options);
-    if (partial)
-        TL_PUSH(argv, "--partial");
+    TL_PUSH(argv, "tl-parse");
+    add_if(&argv, needs->frames, "--frames");
+    add_if(&argv, needs->memory, "--memory");
+    add_if(&argv, needs->raw, "--raw");
+    add_if(&argv, needs->only_kernels, "--only=kernel");
+    add_if(&argv, needs->rank_zero, "--rank=0");
+    TL_PUSH(argv, tl_arena_format(arena, "--default-rank=%zu", place).data);
+    return argv;
+}
+
+static tl_words tree_command(const tl_needs *needs, tl_arena *arena) {
+    tl_words argv = {0};
+    TL_PUSH(argv, "tl-tree");
+    add_if(&argv, needs->pseudo_ops, "--pseudo-ops");
+    add_if(&argv, needs->serving, "--serving");
+    add_if(&argv, needs->partial, "--partial");
+    if (needs->capture)
+        TL_PUSH(argv, tl_arena_format(arena, "--capture=%s", needs->capture).data);
+    if (needs->memory_limit)
+        TL_PUSH(
+            argv,
+            tl_arena_format(arena, "--memory-limit=%lld", (long long)*needs->memory_limit).data);
+    return argv;
+}
+
+static tl_words perf_command(const tl_needs *needs) {
+    tl_words argv = {0};
+    TL_PUSH(argv, "tl-perf");
+    TL_EACH(option, needs->perf_options)
+        TL_PUSH(argv, *option);
+    add_if(&argv, needs->partial, "--partial");
     return argv;
 }
 
 static int start_parse(tl_upstream *upstream, const char *path, size_t place, const tl_needs *needs,
                        tl_error *error) {
-    char default_rank[64];
-    snprintf(default_rank, sizeof default_rank, "--default-rank=%zu", place);
-    tl_words argv = command("tl-parse", needs->parse_options, false);
-    TL_PUSH(argv, default_rank);
+    tl_words argv = parse_command(needs, place, &upstream->arguments);
     bool by_name = path && strcmp(path, "-") != 0 &&
                    !tl_text_starts(tl_text_of(path), "/dev/fd/") &&
                    (!upstream->input.state || tl_input_is_file(&upstream->input));
@@ -196,9 +223,8 @@ static bool start_missing_stages(tl_upstream *upstream, const char *path, size_t
     for (stage++; stage <= needs->stage && !error->failed; stage++) {
         if (from < 0 && !tl_input_peek(&upstream->input, 1).size)
             break;
-        tl_words argv = stage == TL_STAGE_TREE
-                            ? command("tl-tree", needs->tree_options, needs->partial)
-                            : command("tl-perf", needs->perf_options, needs->partial);
+        tl_words argv = stage == TL_STAGE_TREE ? tree_command(needs, &upstream->arguments)
+                                               : perf_command(needs);
         from = start_stage(upstream, &argv, from < 0 ? start_feeder(upstream, error) : from, error);
     }
     if (from >= 0)
@@ -246,6 +272,7 @@ bool tl_upstream_close(tl_upstream *upstream, bool at_end, tl_error *error) {
         }
         tl_input_close(&source->input);
     }
+    tl_arena_free(&upstream->arguments);
     free(upstream);
     return !error->failed;
 }

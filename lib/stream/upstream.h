@@ -4,6 +4,7 @@
 #define TL_STREAM_UPSTREAM_H
 
 #include "base/input.h"
+#include "base/options.h"
 
 /* How far along the pipeline some input is. */
 typedef enum { TL_STAGE_RAW, TL_STAGE_EVENTS, TL_STAGE_TREE, TL_STAGE_SHEETS } tl_stage;
@@ -11,13 +12,16 @@ typedef enum { TL_STAGE_RAW, TL_STAGE_EVENTS, TL_STAGE_TREE, TL_STAGE_SHEETS } t
 /* What a filter needs of its input. */
 typedef struct {
     tl_stage stage;
-    bool partial; /* a stream that was cut off is no error */
-    /* Options for tl-parse, tl-tree and tl-perf, should they be started; NULL, or ending in NULL.
-     */
-    const char *const *parse_options;
-    const char *const *tree_options;
-    const char *const *perf_options;
+    bool partial;   /* a stream that was cut off is no error */
     bool or_sheets; /* sheets, and what tl-parse makes sheets of, pass as they are */
+    /* The rest become options of the earlier stages, should they be started. Of tl-parse: */
+    bool frames, memory, raw, only_kernels, rank_zero;
+    /* Of tl-tree: */
+    bool pseudo_ops, serving;
+    const char *capture;
+    const int64_t *memory_limit;
+    /* Of tl-perf: */
+    tl_words perf_options;
 } tl_needs;
 
 typedef struct tl_upstream tl_upstream;

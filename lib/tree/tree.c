@@ -41,18 +41,14 @@ static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *s
 
 bool tl_tree_run(tl_words files, const tl_tree_settings *settings, bool partial, tl_output *output,
                  tl_error *error) {
-    const char *parse_options[3] = {0};
-    size_t count = 0;
-    if (settings->frames || settings->capture)
-        parse_options[count++] = "--frames";
-    if (settings->memory)
-        parse_options[count++] = "--memory";
     tl_captures captures = {settings->memory_limit};
     if (settings->capture && !tl_captures_open(&captures, settings->capture, error)) {
         tl_captures_free(&captures);
         return false;
     }
-    tl_reader *reader = tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, parse_options});
+    tl_needs needs = {TL_STAGE_EVENTS, partial, .frames = settings->frames || settings->capture,
+                      .memory = settings->memory};
+    tl_reader *reader = tl_reader_open(files, &needs);
     tl_grove grove = {{settings->memory_limit}};
     while (tl_grove_read(&grove, reader, error)) {
         TL_EACH(forest, grove.forests)

@@ -208,9 +208,8 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
 }
 
 tl_reader *tl_capture_reader_open(const char **path) {
-    static const char *const parse_options[] = {"--frames", "--rank=0", NULL};
     return tl_reader_open((tl_words){path, 1},
-                          &(tl_needs){TL_STAGE_EVENTS, .parse_options = parse_options});
+                          &(tl_needs){TL_STAGE_EVENTS, .frames = true, .rank_zero = true});
 }
 
 bool tl_graphs_read(tl_graphs *graphs, const char *path, int64_t memory_limit, tl_error *error) {
