@@ -1,5 +1,3 @@
-#include <locale.h>
-
 #include "render/request.h"
 #include "render/terminal/show.h"
 
@@ -25,8 +23,6 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    /* The stream is UTF-8 whatever the user's locale; this gives the widths of its characters. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     tl_error error = {0};
     tl_show_settings settings = {.top = -1};
     tl_render_request request = {0};

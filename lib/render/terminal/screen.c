@@ -1,5 +1,6 @@
 #include "render/terminal/screen.h"
 
+#include <locale.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -18,6 +19,8 @@ static size_t terminal_width(bool on_terminal) {
 }
 
 bool tl_screen_open(tl_screen *screen, const char *path, tl_error *error) {
+    /* The stream is UTF-8 whatever the user's locale, and wcwidth() has to know. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     bool on_terminal = tl_output_is_terminal(path);
     *screen = (tl_screen){
         .width = terminal_width(on_terminal),

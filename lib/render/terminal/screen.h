@@ -1,7 +1,6 @@
 /* Lines of text for a terminal of a known width.
  *
- * Widths follow wcwidth(), so a program sets LC_CTYPE to a UTF-8 locale first. Text from the input
- * is made printable (render/spell.h) on its way in. */
+ * Text from the input is made printable (render/spell.h) on its way in. */
 #ifndef TL_RENDER_TERMINAL_SCREEN_H
 #define TL_RENDER_TERMINAL_SCREEN_H
 
@@ -23,7 +22,8 @@ typedef const char *tl_ink;
 #define TL_INK_WARNING "33"
 #define TL_INK_BAR "36"
 
-/* `path` is as for tl_output_open(). Close it even on failure. */
+/* `path` is as for tl_output_open(). Close it even on failure. Widths follow wcwidth(), so this
+ * sets the process's LC_CTYPE to C.UTF-8: call it while no other thread runs. */
 bool tl_screen_open(tl_screen *screen, const char *path, tl_error *error);
 bool tl_screen_close(tl_screen *screen, tl_error *error);
 
