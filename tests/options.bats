@@ -18,3 +18,9 @@ load helpers
         contains "$output" "there is no sheet 'no*such'; the sheets are: "
     done
 }
+
+@test "-o /dev/stdout keeps what the shell appends to" {
+    echo earlier >log
+    tl-perf --sheet gpu_timeline -o /dev/stdout "$SAMPLE" >>log
+    same "$(<log)" "$(echo earlier && tl-perf --sheet gpu_timeline "$SAMPLE")"
+}

@@ -89,8 +89,8 @@ tl_draft *tl_draft_open(const char *path, tl_error *error) {
     char *resolved = exists && !direct ? realpath(path, NULL) : NULL;
     tl_draft *draft = TL_NEW(tl_draft, 1);
     *draft = (tl_draft){copy_string(path), resolved ? resolved : copy_string(path), NULL, -1, NULL};
-    if (direct)
-        draft->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (direct) /* /dev/stdout opens afresh, at the start of a file that the shell appends to */
+        draft->descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     else if (!exists || access(path, W_OK) == 0)
         create_temporary(draft, exists ? &status : NULL);
     if (draft->descriptor >= 0)
@@ -102,10 +102,6 @@ tl_draft *tl_draft_open(const char *path, tl_error *error) {
 
 int tl_draft_descriptor(const tl_draft *draft) {
     return draft->descriptor;
-}
-
-const char *tl_draft_path(const tl_draft *draft) {
-    return draft->temporary ? draft->temporary : draft->target;
 }
 
 bool tl_draft_seal(tl_draft *draft, tl_error *error) {

@@ -13,9 +13,6 @@ tl_draft *tl_draft_open(const char *path, tl_error *error);
 
 int tl_draft_descriptor(const tl_draft *draft);
 
-/* The draft's own name, for a library that wants to open the file itself. */
-const char *tl_draft_path(const tl_draft *draft);
-
 /* Releases the descriptor of a draft that is complete but must wait for others. */
 bool tl_draft_seal(tl_draft *draft, tl_error *error);
 
