@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
-__extension__ typedef unsigned __int128 uint128;
-
 #include "base/digits.h"
+
+__extension__ typedef unsigned __int128 uint128;
 
 enum { LONGEST_NUMBER = 32, SAFE_DIGITS = 18, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
 

@@ -71,8 +71,8 @@ static bool read_row(loader *load, progress *target, tl_text fields, tl_error *e
             continue;
         if (count >= target->columns.count)
             return tl_reader_fail(load->reader,
-                                  "the row has more cells than its #sheet line has "
-                                  "titles; change both alike",
+                                  "the row has more cells than its #sheet line has titles; "
+                                  "change both alike",
                                   error);
         tl_text text = tl_unescape(field, &load->scratch);
         bool is_text = target->types.items[count] == TL_COLUMN_TEXT;

@@ -88,8 +88,7 @@ int tl_cell_compare(tl_cell a, tl_cell b);
 /* Appends the cell as plain text, with no escapes. */
 void tl_put_cell(tl_buffer *buffer, tl_cell cell);
 
-/* Appends bytes that are equal for two cells of one kind exactly if the cells are: a grouping key.
- */
+/* Appends a grouping key: for two cells of one kind, the bytes are equal exactly if they are. */
 void tl_put_cell_key(tl_buffer *key, tl_cell cell);
 
 /* An empty cell, a number, a flag or else text. Text that would not be spelled the same again,

@@ -59,8 +59,7 @@ static const char *parse_times(tl_text start, tl_text dur, tl_event *event) {
     }
     if (!tl_parse_time(start, &event->start_ns) || !tl_parse_time(dur, &event->dur_ns))
         return "fields 7 and 8 must be a start and a duration in microseconds, with a decimal "
-               "point "
-               "and not a comma";
+               "point and not a comma";
     /* An exponent ends the text, in its last four bytes. */
     for (size_t at = start.size > 4 ? start.size - 4 : 0; at < start.size; at++)
         if (tl_lower(start.data[at]) == 'e')
@@ -78,8 +77,7 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
     while (count < FIELD_COUNT && tl_text_split(&rest, '\t', &fields[count]))
         count++;
     if (count < FIELD_COUNT && count && tl_text_has(fields[KIND], " "))
-        return "the tabs between its fields have become blanks; in awk, begin with "
-               "BEGIN {FS=OFS=\"\\t\"}";
+        return TL_TABS_LOST;
     if (count < FIELD_COUNT)
         return "an event needs nine fields split by tabs; cut fields only after the last tl "
                "program";
@@ -89,8 +87,7 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
         !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
         event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
         return "an event begins with its kind in lower case, rank, uid and parent; keep the first "
-               "nine fields in "
-               "place (see tl-stream(5))";
+               "nine fields in place (see tl-stream(5))";
     bool escaped = memchr(line.data, '\\', (size_t)(tl_text_end(fields[NAME]) - line.data));
     event->pid = escaped ? tl_unescape(fields[PID], &scratch->pid) : fields[PID];
     event->tid = escaped ? tl_unescape(fields[TID], &scratch->tid) : fields[TID];

@@ -53,6 +53,10 @@ typedef struct {
 
 void tl_event_scratch_free(tl_event_scratch *scratch);
 
+/* What is wrong with a line of any kind that has blanks for tabs. */
+#define TL_TABS_LOST                                                                               \
+    "the tabs between its fields have become blanks; in awk, begin with BEGIN {FS=OFS=\"\\t\"}"
+
 /* Reads a line that has no newline. Returns NULL, or what is wrong with it and how to mend it. */
 const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scratch);
 

@@ -162,10 +162,7 @@ static bool parse_begin(const tl_reader *reader, tl_text text, uint32_t *rank, t
     int64_t number = tl_value_integer(fields[2], 0);
     *rank = number > 0 && number < TL_ROOT ? (uint32_t)number : 0;
     if (fields[0].size > strlen("#tl"))
-        return tl_reader_fail(reader,
-                              "the tabs between its fields have become blanks; in awk, begin "
-                              "with BEGIN {FS=OFS=\"\\t\"}",
-                              error);
+        return tl_reader_fail(reader, TL_TABS_LOST, error);
     return version <= TL_STREAM_VERSION ||
            tl_fail(error,
                    "%s:%llu: the stream has format version %lld, which is newer than this "
@@ -252,8 +249,7 @@ static bool take_content(tl_reader *reader, tl_line *line, tl_error *error) {
         return true;
     }
     if (line->kind == TL_LINE_EVENT) {
-        /* tl-tree gives each rank a source, so another rank here means that headers were removed.
-         */
+        /* tl-tree gives each rank a source, so another rank means that headers were removed. */
         if (reader->needs.stage == TL_STAGE_TREE && current->has_events && !current->begins &&
             current->event_rank != line->rank) {
             end_source(reader, line);

@@ -94,7 +94,7 @@ void tl_put_tag_time(tl_buffer *buffer, const char *key, int64_t time_ns) {
     tl_put_time(buffer, time_ns);
 }
 
-bool tl_tag_is_reserved(tl_text key) {
+static bool is_reserved(tl_text key) {
     for (size_t i = 0; i < TL_COUNT_OF(reserved_keys); i++)
         if (tl_text_is(key, reserved_keys[i]))
             return true;
@@ -105,7 +105,7 @@ bool tl_tag_is_reserved(tl_text key) {
 }
 
 void tl_put_foreign_key(tl_buffer *buffer, tl_text key) {
-    tl_put_string(buffer, tl_tag_is_reserved(key) ? "\targ." : "\t");
+    tl_put_string(buffer, is_reserved(key) ? "\targ." : "\t");
     for (tl_text part; tl_text_split(&key, '=', &part);) {
         tl_put_escaped(buffer, part);
         if (key.data)

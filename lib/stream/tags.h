@@ -54,7 +54,4 @@ void tl_put_tag_time(tl_buffer *buffer, const char *key, int64_t time_ns);
  * escaped, and gets the prefix "arg." if tl gives that name a meaning of its own. */
 void tl_put_foreign_key(tl_buffer *buffer, tl_text key);
 
-/* Whether tl gives this key a meaning of its own. */
-bool tl_tag_is_reserved(tl_text key);
-
 #endif

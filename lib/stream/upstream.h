@@ -3,11 +3,8 @@
 #ifndef TL_STREAM_UPSTREAM_H
 #define TL_STREAM_UPSTREAM_H
 
-#include "base/input.h"
 #include "base/options.h"
-
-/* How far along the pipeline some input is. */
-typedef enum { TL_STAGE_RAW, TL_STAGE_EVENTS, TL_STAGE_TREE, TL_STAGE_SHEETS } tl_stage;
+#include "stream/stage.h"
 
 /* What a filter needs of its input. */
 typedef struct {
@@ -25,9 +22,6 @@ typedef struct {
 } tl_needs;
 
 typedef struct tl_upstream tl_upstream;
-
-/* Judges by the first lines, and consumes nothing. */
-tl_stage tl_stage_of(tl_input *input);
 
 /* `path` is as for tl_input_open(). `place` is the rank of a trace that has no other. */
 tl_upstream *tl_upstream_open(const char *path, size_t place, const tl_needs *needs,
