@@ -1,5 +1,5 @@
 #include "render/html/html.h"
-#include "render/request.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",
@@ -9,38 +9,32 @@ static const tl_command command = {
     "  tl-nccl rank*.json.gz | tl-html --svg charts\n",
 };
 
+#define AT(member) offsetof(tl_html_settings, member)
+
 static const tl_option options[] = {
-    {"svg", 0, TL_OPTION_STRING, offsetof(tl_html_settings, svg_folder), "DIR",
+    {"svg", 0, TL_OPTION_STRING, AT(svg_folder), "DIR",
      "write each chart to DIR/CHART.svg; a page too only with -o"},
-    {"title", 0, TL_OPTION_STRING, offsetof(tl_html_settings, title), "TEXT",
+    {"title", 0, TL_OPTION_STRING, AT(title), "TEXT",
      "the page's heading (default: the trace's name)"},
-    {"all", 0, TL_OPTION_FLAG, offsetof(tl_html_settings, all), NULL,
+    {"all", 'a', TL_OPTION_FLAG, AT(all), NULL,
      "keep every row and cell whole, however large the page grows"},
     {0},
 };
 
-static const char *const layouts[] = {"standard", "phases", "findings", "pictures", NULL};
-
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
     tl_html_settings settings = {0};
-    tl_render_request request = {.layouts = layouts};
-    tl_book book = {0};
     const tl_option_group groups[] = {
-        {NULL, tl_filter_options, &request.filter},
+        {NULL, tl_sheet_options, &settings.render.sheets},
         {NULL, options, &settings},
-        {NULL, tl_sheet_options, &request.sheets},
-        {NULL, tl_render_pass_options, &request},
+        {NULL, tl_pass_options, &settings.render},
+        {NULL, tl_filter_options, &settings.render.filter},
         {0},
     };
-    bool parsed = tl_options_parse(&command, groups, argv, &request.files, &error);
-    bool only_charts = settings.svg_folder && !request.filter.output;
-    if (parsed && (only_charts || tl_render_avoid_terminal(&request, "report.html", &error)) &&
-        tl_render_read(&request, only_charts || tl_render_has_file(&request), &book, &error) &&
-        tl_html_write(&book, &settings, request.filter.output, &error))
-        tl_render_pass(&request, &book, &error);
-    tl_book_free(&book);
-    tl_render_request_free(&request);
+    tl_words files = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_html(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

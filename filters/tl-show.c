@@ -1,5 +1,5 @@
-#include "render/request.h"
 #include "render/terminal/show.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",
@@ -9,36 +9,31 @@ static const tl_command command = {
     "  tl-perf trace.json.gz | tl-show --sheet GEMM --top 20\n",
 };
 
+#define AT(member) offsetof(tl_show_settings, member)
+
 static const tl_option options[] = {
-    {"top", 0, TL_OPTION_COUNT, offsetof(tl_show_settings, top), "N",
-     "show N rows of each sheet (default 10; 50 of a lone sheet)"},
-    {"all", 0, TL_OPTION_FLAG, offsetof(tl_show_settings, all), NULL,
-     "show every row and column, and cut nothing"},
-    {"summary", 0, TL_OPTION_FLAG, offsetof(tl_show_settings, summary), NULL,
-     "show only a summary, on one screen"},
-    {"markdown", 0, TL_OPTION_FLAG, offsetof(tl_show_settings, markdown), NULL,
-     "write every sheet as Markdown"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N",
+     "show N rows of each sheet (default: 10; 50 of a lone sheet)"},
+    {"all", 'a', TL_OPTION_FLAG, AT(all), NULL, "show every row and column, and cut nothing"},
+    {"summary", 0, TL_OPTION_FLAG, AT(summary), NULL, "show only a summary, on one screen"},
+    {"markdown", 0, TL_OPTION_FLAG, AT(markdown), NULL, "write every sheet as Markdown"},
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
     tl_show_settings settings = {.top = -1};
-    tl_render_request request = {0};
-    tl_book book = {0};
     const tl_option_group groups[] = {
-        {NULL, tl_sheet_options, &request.sheets},
+        {NULL, tl_sheet_options, &settings.render.sheets},
         {NULL, options, &settings},
-        {NULL, tl_render_pass_options, &request},
-        {NULL, tl_filter_options, &request.filter},
+        {NULL, tl_pass_options, &settings.render},
+        {NULL, tl_filter_options, &settings.render.filter},
         {0},
     };
-    if (tl_options_parse(&command, groups, argv, &request.files, &error) &&
-        tl_render_read(&request, tl_render_has_file(&request), &book, &error) &&
-        tl_show(&book, &settings, request.filter.output, &error))
-        tl_render_pass(&request, &book, &error);
-    tl_book_free(&book);
-    tl_render_request_free(&request);
+    tl_words files = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_show(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

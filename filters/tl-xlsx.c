@@ -1,5 +1,5 @@
-#include "render/request.h"
 #include "render/xlsx/xlsx.h"
+#include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",
@@ -8,31 +8,28 @@ static const tl_command command = {
     "  tl-xlsx --pass -o report.xlsx trace.json.gz | tl-show --summary\n",
 };
 
+#define AT(member) offsetof(tl_xlsx_settings, member)
+
 static const tl_option options[] = {
-    {"plain", 0, TL_OPTION_FLAG, offsetof(tl_xlsx_settings, plain), NULL,
+    {"plain", 0, TL_OPTION_FLAG, AT(plain), NULL,
      "write only the cells: no formats, charts or source sheet"},
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
     tl_xlsx_settings settings = {0};
-    tl_render_request request = {0};
-    tl_book book = {0};
     const tl_option_group groups[] = {
-        {NULL, tl_filter_options, &request.filter},
-        {NULL, tl_sheet_options, &request.sheets},
-        {NULL, tl_render_pass_options, &request},
+        {NULL, tl_sheet_options, &settings.render.sheets},
         {NULL, options, &settings},
+        {NULL, tl_pass_options, &settings.render},
+        {NULL, tl_filter_options, &settings.render.filter},
         {0},
     };
-    if (tl_options_parse(&command, groups, argv, &request.files, &error) &&
-        tl_render_avoid_terminal(&request, "report.xlsx", &error) &&
-        tl_render_read(&request, tl_render_has_file(&request), &book, &error) &&
-        tl_xlsx_write(&book, &settings, request.filter.output, &error))
-        tl_render_pass(&request, &book, &error);
-    tl_book_free(&book);
-    tl_render_request_free(&request);
+    tl_words files = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_xlsx(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

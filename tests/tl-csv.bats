@@ -102,3 +102,8 @@ lines",-3,
     same "$(report | tl-csv --pass -d out | cell ops_summary aten::mm Count)" 1200
     run -2 tl-csv --pass < <(report)
 }
+
+@test "bad usage is reported before the input is read" {
+    run -2 tl-csv -d out -o one.csv absent.tl
+    run -2 tl-csv --source absent.tl
+}

@@ -46,7 +46,7 @@ abc                3'
 @test "--top and --all choose the rows, and --all cuts nothing" {
     same "$(many_rows 70 | tl-show | tail -n 1)" "20 more rows (--all)"
     same "$(many_rows 70 | tl-show --top 2 | wc -l)" 5
-    same "$(many_rows 70 | tl-show --all | wc -l)" 72
+    same "$(many_rows 70 | tl-show -a | wc -l)" 72
     long=$(printf 'x%.0s' {1..300})
     contains "$(names "$long" | COLUMNS=40 tl-show --all)" "$long"
     contains "$(report | tl-show --all --sheet ops_summary)" total_direct_kernel_time_sum
@@ -151,6 +151,10 @@ END
 
 @test "a raw trace goes through the pipeline" {
     contains "$(tl-show --summary "$SAMPLE")" "GEMM"
+}
+
+@test "bad usage is reported before the input is read" {
+    run -2 tl-show --summary --markdown absent.tl
 }
 
 @test "a full disk is an error" {

@@ -115,10 +115,6 @@ static void write_file(writer *csv, const tl_book *book, const char *path, tl_er
 
 bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
                   tl_error *error) {
-    if (settings->folder && path)
-        return tl_fail_usage(error, "-d and -o exclude each other; give one of them");
-    if (settings->source && !settings->folder)
-        return tl_fail_usage(error, "--source adds a file to a folder; name one with -d DIR");
     writer csv = {.guard = !settings->no_guard};
     if (settings->folder)
         write_folder(&csv, book, settings, error);
@@ -126,4 +122,18 @@ bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const ch
         write_file(&csv, book, path, error);
     tl_buffer_free(&csv.field);
     return !error->failed;
+}
+
+static bool write_book(const tl_book *book, const void *settings, const char *path,
+                       tl_error *error) {
+    return tl_csv_write(book, settings, path, error);
+}
+
+bool tl_csv(tl_words files, const tl_csv_settings *settings, tl_error *error) {
+    if (settings->folder && settings->render.filter.output)
+        return tl_fail_usage(error, "--dir and --output exclude each other; give one of them");
+    if (settings->source && !settings->folder)
+        return tl_fail_usage(error, "--source adds a file to a folder; name one with -d DIR");
+    tl_renderer renderer = {write_book, settings, .only_to_folder = settings->folder != NULL};
+    return tl_render(files, &settings->render, &renderer, error);
 }

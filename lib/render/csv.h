@@ -2,16 +2,19 @@
 #ifndef TL_RENDER_CSV_H
 #define TL_RENDER_CSV_H
 
-#include "stream/book.h"
+#include "render/render.h"
 
 typedef struct {
     const char *folder; /* for SHEET.csv of every sheet; NULL for one sheet in one file */
     bool source;        /* the folder also gets source.csv (render/source.h) */
     bool no_guard;      /* text that a spreadsheet would run as a formula gets no apostrophe */
+    tl_render_settings render;
 } tl_csv_settings;
 
-/* Without a folder, the book must have one sheet, which goes to `path` as tl_output_open() takes
- * it. */
+bool tl_csv(tl_words files, const tl_csv_settings *settings, tl_error *error);
+
+/* The same for a book at hand. Without a folder, the book must have one sheet, which goes to `path`
+ * as tl_output_open() takes it. */
 bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
                   tl_error *error);
 

@@ -86,14 +86,31 @@ static void write_page(tl_output *output, const tl_book *book, const tl_html_set
     tl_sheet_free(source);
 }
 
-bool tl_html_write(const tl_book *book, const tl_html_settings *settings, const char *path,
-                   tl_error *error) {
+static bool wants_page(const tl_html_settings *settings) {
+    return settings->render.filter.output || !settings->svg_folder;
+}
+
+static bool write_book(const tl_book *book, const void *context, const char *path,
+                       tl_error *error) {
+    const tl_html_settings *settings = context;
     tl_output output = {0};
-    if ((path || !settings->svg_folder) && tl_output_open(&output, path, error)) {
+    if (wants_page(settings) && tl_output_open(&output, path, error)) {
         write_page(&output, book, settings, error);
         tl_output_flush(&output, error);
     }
     if (settings->svg_folder && !error->failed)
         tl_charts_write(book, settings->svg_folder, error);
     return tl_output_close(&output, error);
+}
+
+bool tl_html(tl_words files, const tl_html_settings *settings, tl_error *error) {
+    static const char *const layouts[] = {"standard", "phases", "findings", "pictures", NULL};
+    tl_renderer renderer = {
+        write_book,
+        settings,
+        .only_to_folder = !wants_page(settings),
+        .example_file = "report.html",
+        .layouts = layouts,
+    };
+    return tl_render(files, &settings->render, &renderer, error);
 }

@@ -2,16 +2,15 @@
 #ifndef TL_RENDER_HTML_HTML_H
 #define TL_RENDER_HTML_HTML_H
 
-#include "stream/book.h"
+#include "render/render.h"
 
 typedef struct {
     const char *title;      /* NULL for the name of the source's file */
-    const char *svg_folder; /* for the charts as files; may be NULL */
+    const char *svg_folder; /* for the charts as files, or NULL; with it, a page needs -o */
     bool all;               /* no row or cell is cut, however large the page grows */
+    tl_render_settings render;
 } tl_html_settings;
 
-/* `path` is as for tl_output_open(); but with a folder for the charts, NULL means no page. */
-bool tl_html_write(const tl_book *book, const tl_html_settings *settings, const char *path,
-                   tl_error *error);
+bool tl_html(tl_words files, const tl_html_settings *settings, tl_error *error);
 
 #endif

@@ -49,11 +49,9 @@ static void show_roofline_basis(tl_screen *screen, const tl_book *book, const tl
     tl_screen_paragraph(screen, "", TL_INK_FAINT);
 }
 
-bool tl_show(const tl_book *book, const tl_show_settings *settings, const char *path,
-             tl_error *error) {
-    if (settings->summary && settings->markdown)
-        return tl_fail_usage(error,
-                             "--summary and --markdown exclude each other; give one of them");
+static bool write_book(const tl_book *book, const void *context, const char *path,
+                       tl_error *error) {
+    const tl_show_settings *settings = context;
     size_t rows = rows_to_show(book, settings);
     tl_screen screen;
     if (!tl_screen_open(&screen, path, error))
@@ -70,4 +68,12 @@ bool tl_show(const tl_book *book, const tl_show_settings *settings, const char *
     }
     tl_sheet_free(source);
     return tl_screen_close(&screen, error);
+}
+
+bool tl_show(tl_words files, const tl_show_settings *settings, tl_error *error) {
+    if (settings->summary && settings->markdown)
+        return tl_fail_usage(error,
+                             "--summary and --markdown exclude each other; give one of them");
+    tl_renderer renderer = {write_book, settings};
+    return tl_render(files, &settings->render, &renderer, error);
 }

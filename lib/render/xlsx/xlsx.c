@@ -72,8 +72,9 @@ static void copy(int scratch, tl_output *output, tl_error *error) {
 
 /* The archive is built in a file without a name: its writer must seek, which a pipe does not
  * allow, and nothing is left behind however the program ends. */
-bool tl_xlsx_write(const tl_book *book, const tl_xlsx_settings *settings, const char *path,
-                   tl_error *error) {
+static bool write_book(const tl_book *book, const void *context, const char *path,
+                       tl_error *error) {
+    const tl_xlsx_settings *settings = context;
     int scratch = tl_scratch_open(error);
     if (scratch < 0)
         return false;
@@ -82,4 +83,9 @@ bool tl_xlsx_write(const tl_book *book, const tl_xlsx_settings *settings, const 
         copy(scratch, &output, error);
     close(scratch);
     return tl_output_close(&output, error);
+}
+
+bool tl_xlsx(tl_words files, const tl_xlsx_settings *settings, tl_error *error) {
+    tl_renderer renderer = {write_book, settings, .example_file = "report.xlsx"};
+    return tl_render(files, &settings->render, &renderer, error);
 }

@@ -2,14 +2,13 @@
 #ifndef TL_RENDER_XLSX_XLSX_H
 #define TL_RENDER_XLSX_XLSX_H
 
-#include "stream/book.h"
+#include "render/render.h"
 
 typedef struct {
     bool plain; /* only the cells: no formats, charts or source */
+    tl_render_settings render;
 } tl_xlsx_settings;
 
-/* `path` is as for tl_output_open(). */
-bool tl_xlsx_write(const tl_book *book, const tl_xlsx_settings *settings, const char *path,
-                   tl_error *error);
+bool tl_xlsx(tl_words files, const tl_xlsx_settings *settings, tl_error *error);
 
 #endif

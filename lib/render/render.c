@@ -1,0 +1,68 @@
+#include "render/render.h"
+
+#include "stream/choice.h"
+
+const tl_option tl_pass_options[] = {
+    {"pass", 0, TL_OPTION_FLAG, offsetof(tl_render_settings, pass), NULL,
+     "once the result is in place, write the sheets to standard output"},
+    {0},
+};
+
+static bool check_destination(const tl_render_settings *settings, const tl_renderer *renderer,
+                              tl_error *error) {
+    const char *path = settings->filter.output;
+    if (renderer->only_to_folder || (path && strcmp(path, "-") != 0))
+        return true;
+    if (renderer->example_file && tl_output_is_terminal(path))
+        return tl_fail_usage(error, "standard output is a terminal; name a file, as in -o %s",
+                             renderer->example_file);
+    return !settings->pass || tl_fail_usage(error, "--pass needs standard output for the sheets; "
+                                                   "name a file or folder for the result");
+}
+
+static bool read_book(tl_book *book, tl_words files, const tl_render_settings *settings,
+                      const char *const *layouts, tl_error *error) {
+    tl_needs needs = {.partial = settings->filter.partial};
+    TL_EACH(name, settings->sheets) {
+        TL_PUSH(needs.perf_options, "--sheet");
+        TL_PUSH(needs.perf_options, *name);
+    }
+    for (const char *const *layout = layouts; layout && *layout; layout++) {
+        TL_PUSH(needs.perf_options, "--layout");
+        TL_PUSH(needs.perf_options, *layout);
+    }
+    bool ok = tl_book_read(book, files, &needs, error);
+    TL_RELEASE(needs.perf_options);
+    return ok;
+}
+
+static bool keep_sheets(tl_book *book, tl_words patterns, tl_error *error) {
+    tl_words names = tl_book_names(book);
+    tl_indices chosen = {0};
+    if (tl_choose_sheets(patterns, names, &chosen, error))
+        tl_book_select(book, chosen.items, chosen.count);
+    else
+        error->status = TL_EXIT_FAILURE; /* the input lacks it, so the command may be right */
+    TL_RELEASE(chosen);
+    TL_RELEASE(names);
+    return !error->failed;
+}
+
+static void pass_on(const tl_book *book, tl_error *error) {
+    tl_output output;
+    if (tl_output_open_sheets(&output, NULL, error))
+        tl_book_write(book, book->facts.count ? book->facts.items[0].rank : 0, &output, error);
+    tl_output_close(&output, error);
+}
+
+bool tl_render(tl_words files, const tl_render_settings *settings, const tl_renderer *renderer,
+               tl_error *error) {
+    tl_book book = {0};
+    if (check_destination(settings, renderer, error) &&
+        read_book(&book, files, settings, renderer->layouts, error) &&
+        (!settings->sheets.count || keep_sheets(&book, settings->sheets, error)) &&
+        renderer->write(&book, renderer->context, settings->filter.output, error) && settings->pass)
+        pass_on(&book, error);
+    tl_book_free(&book);
+    return !error->failed;
+}
