@@ -52,6 +52,15 @@ bool tl_is_answer(const tl_sheet *sheet) {
     return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
 }
 
+const tl_sheet *tl_answer_of(const tl_book *book) {
+    const tl_sheet *sheet = tl_book_find(book, "answer");
+    return sheet && tl_is_answer(sheet) ? sheet : NULL;
+}
+
+const tl_sheet *tl_findings_of(const tl_book *book) {
+    return tl_book_find_filled(book, "findings", "finding");
+}
+
 bool tl_is_family_sheet(const tl_sheet *sheet) {
     return tl_sheet_find(sheet, "GFLOPS_first") != TL_NONE &&
            !tl_text_ends(sheet->name, "_kl_overlap");

@@ -67,6 +67,10 @@ const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const
 /* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
 bool tl_is_answer(const tl_sheet *sheet);
 
+/* The book's answer, and its findings; NULL if it has none. */
+const tl_sheet *tl_answer_of(const tl_book *book);
+const tl_sheet *tl_findings_of(const tl_book *book);
+
 /* Whether this is the sheet of an op family, such as GEMM, and not its twin on overlaps. */
 bool tl_is_family_sheet(const tl_sheet *sheet);
 

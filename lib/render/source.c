@@ -1,14 +1,10 @@
 #include "render/source.h"
 
-#include "render/overview.h"
 #include "stream/warning.h"
-#include "json/value.h"
 
-enum { ITEM, VALUE, COUNT, TIME_MS, REMEDY, MOST_CEILINGS = 6 };
+enum { ITEM, VALUE, COUNT, TIME_MS, REMEDY };
 
 static const char *const titles[] = {"item", "value", "count", "time ms", "remedy"};
-
-static const char *const usual_specs[] = {"matrix_bf16", "matrix_fp32", "vector_fp32"};
 
 typedef struct {
     tl_fact_kind kind;
@@ -96,7 +92,7 @@ tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *tit
     return TL_EMPTY;
 }
 
-static void put_value(tl_buffer *buffer, const tl_sheet *source, size_t row) {
+static void put_brief_value(tl_buffer *buffer, const tl_sheet *source, size_t row) {
     tl_text value = tl_cell_text(tl_sheet_get(source, row, VALUE));
     int64_t count = tl_sheet_get(source, row, COUNT).integer;
     if (count > 1)
@@ -112,12 +108,12 @@ bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *i
         if (!tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item))
             continue;
         if (!found++)
-            put_value(buffer, source, row);
+            put_brief_value(buffer, source, row);
         last = row;
     }
     tl_put_string(buffer, found > 1 ? " and " : "");
     if (found == 2)
-        put_value(buffer, source, last);
+        put_brief_value(buffer, source, last);
     else if (found > 2)
         tl_put_format(buffer, "%zu more", found - 1);
     return found > 0;
@@ -142,51 +138,7 @@ void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source) {
 }
 
 void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning) {
-    if (tl_sheet_find(source, "rank") != TL_NONE)
+    if (source && tl_sheet_find(source, "rank") != TL_NONE)
         tl_put_format(buffer, "rank %u: ", warning->rank);
     tl_put_warning_sentence(buffer, warning->tags);
-}
-
-static void add_ceiling(tl_roof *roof, tl_text spec, double tflops) {
-    if (!(tflops > 0) || !isfinite(tflops) || roof->ceilings.count == MOST_CEILINGS)
-        return;
-    TL_EACH(ceiling, roof->ceilings) {
-        if (ceiling->tflops == tflops) {
-            ceiling->spec = tl_arena_format(&roof->arena, "%.*s, %.*s", TL_SPELL(ceiling->spec),
-                                            TL_SPELL(spec));
-            return;
-        }
-    }
-    TL_PUSH(roof->ceilings, (tl_ceiling){0});
-    tl_ceiling *place = &TL_LAST(roof->ceilings);
-    for (; place > roof->ceilings.items && place[-1].tflops < tflops; place--)
-        *place = place[-1];
-    *place = (tl_ceiling){tl_arena_copy(&roof->arena, spec), tflops};
-}
-
-tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops) {
-    tl_roof roof = {0};
-    double gb_per_s;
-    if (!tl_parse_double(tl_facts_meta(facts, "mem_bw_gbps"), &gb_per_s) || !(gb_per_s > 0))
-        return roof;
-    roof.tb_per_s = gb_per_s / 1e3;
-    tl_strings specs = {0};
-    for (size_t row = 0; row < ops->row_count; row++)
-        if (tl_number_under(ops, row, "TFLOPS/s_mean") > 0)
-            tl_intern(&specs, tl_cell_text(tl_cell_under(ops, row, "Compute Spec")));
-    if (tl_sheet_find(ops, "Compute Spec") == TL_NONE)
-        for (size_t i = 0; i < TL_COUNT_OF(usual_specs); i++)
-            tl_intern(&specs, tl_text_of(usual_specs[i]));
-    tl_json_document document = {0};
-    TL_JSON_EACH(peak, tl_json_parse(&document, tl_facts_meta(facts, "max_achievable_tflops")))
-        if (tl_strings_find(&specs, tl_json_key(peak)) != TL_NONE)
-            add_ceiling(&roof, tl_json_key(peak), tl_json_double(peak, 0));
-    tl_json_free(&document);
-    tl_strings_free(&specs);
-    return roof;
-}
-
-void tl_roof_free(tl_roof *roof) {
-    TL_RELEASE(roof->ceilings);
-    tl_arena_free(&roof->arena);
 }

@@ -1,4 +1,4 @@
-/* What a book's facts say of its source: the file, the GPUs, their limits, and warnings. */
+/* What a book's facts say of its source: the file, the GPUs, the roofline's basis, and warnings. */
 #ifndef TL_RENDER_SOURCE_H
 #define TL_RENDER_SOURCE_H
 
@@ -19,24 +19,8 @@ bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *i
 /* Appends one line on the format, the GPUs and the roofline's basis; it may be empty. */
 void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source);
 
-/* Appends a #warning fact as a sentence, with its rank if the facts are of several. */
+/* Appends a #warning fact as a sentence, with its rank if the facts are of several. `source` may
+ * be NULL if they are known to be of one. */
 void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning);
-
-/* A limit on the rate of arithmetic, for a compute spec such as matrix_bf16. */
-typedef struct {
-    tl_text spec;
-    double tflops;
-} tl_ceiling;
-
-/* The roof over a report's ops. The holder frees it. */
-typedef struct {
-    double tb_per_s;                /* 0 if the GPU is not known */
-    TL_VECTOR(tl_ceiling) ceilings; /* those that the ops run under, highest first */
-    tl_arena arena;
-} tl_roof;
-
-/* `ops` has a row for each op. If it lacks the column "Compute Spec", the usual specs apply. */
-tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops);
-void tl_roof_free(tl_roof *roof);
 
 #endif

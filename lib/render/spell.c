@@ -83,7 +83,7 @@ void tl_put_grouped(tl_buffer *buffer, double value, int decimals) {
     tl_put_string(buffer, digits + whole);
 }
 
-void tl_put_amount(tl_buffer *buffer, double value) {
+void tl_put_figure(tl_buffer *buffer, double value) {
     if (fabs(value) >= 100 && fabs(value) < longest_plain_number)
         tl_put_grouped(buffer, value, 0);
     else
@@ -95,7 +95,7 @@ void tl_put_duration(tl_buffer *buffer, double time_us) {
     size_t unit = 0;
     for (; unit + 1 < TL_COUNT_OF(units) && fabs(time_us) >= 999.5; unit++)
         time_us /= 1e3;
-    tl_put_amount(buffer, time_us);
+    tl_put_figure(buffer, time_us);
     if (time_us != 0)
         tl_put_string(buffer, units[unit]);
 }

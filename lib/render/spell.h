@@ -21,7 +21,7 @@ void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest);
 void tl_put_grouped(tl_buffer *buffer, double value, int decimals);
 
 /* To about three digits: 0.0123, 1.23, 1,234. */
-void tl_put_amount(tl_buffer *buffer, double value);
+void tl_put_figure(tl_buffer *buffer, double value);
 
 /* The same with a unit that suits it: 12.3 µs, 1.23 s. */
 void tl_put_duration(tl_buffer *buffer, double time_us);

@@ -118,10 +118,9 @@ static void draw_lanes(tl_plot *plot, const timeline *time) {
     uint32_t *lanes = tl_identity(count);
     tl_put_string(&plot->note, "Each stream from the first GPU event to the last. The height is "
                                "the share of that moment in which it is busy.");
-    if (count > MOST_LANES) {
+    if (count > MOST_LANES)
         tl_sort(lanes, count, by_busy_time, time->busy_us.items);
-        tl_put_format(&plot->note, " The busiest %d of %zu streams.", MOST_LANES, count);
-    }
+    tl_plot_note_cut(plot, "busiest", MOST_LANES, count, " streams");
     for (size_t i = 0; i < TL_MIN(count, MOST_LANES); i++)
         draw_lane(plot, time, lanes[i]);
     free(lanes);

@@ -49,8 +49,7 @@ static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranked what) {
         draw_row(plot, 0, 100 * time_us / longest, "blue", &value);
     }
     tl_put_format(&plot->note, "GPU time by %.*s.", TL_SPELL(ranking->name));
-    if (count < ranking->row_count)
-        tl_put_format(&plot->note, " The top %zu of %zu.", count, ranking->row_count);
+    tl_plot_note_cut(plot, "top", count, ranking->row_count, "");
     tl_buffer_free(&value);
     tl_sheet_free(ranking);
     return count > 0;
@@ -110,8 +109,7 @@ bool tl_draw_skew(const tl_book *book, tl_plot *plot) {
     }
     tl_put_string(&plot->note, "Time spent waiting for other ranks in collectives. The straggler "
                                "waits least, and comes first.");
-    if (count < ranks->row_count)
-        tl_put_format(&plot->note, " The first %zu of %zu ranks.", count, ranks->row_count);
+    tl_plot_note_cut(plot, "first", count, ranks->row_count, " ranks");
     tl_buffer_free(&value);
     return true;
 }

@@ -109,8 +109,7 @@ bool tl_draw_flame(const tl_book *book, tl_plot *plot) {
     if (drawn)
         draw_frames(plot, &calls);
     tl_put_string(&plot->note, "GPU time by module and op. Each box lies below its caller.");
-    if (calls.frames.count > MOST_FRAMES)
-        tl_put_format(&plot->note, " The widest %d of %zu.", MOST_FRAMES, calls.frames.count);
+    tl_plot_note_cut(plot, "widest", MOST_FRAMES, calls.frames.count, "");
     TL_RELEASE(calls.frames);
     tl_strings_free(&calls.names);
     tl_map_free(&calls.child_of);

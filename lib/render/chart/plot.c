@@ -107,6 +107,12 @@ void tl_plot_legend(tl_plot *plot, const char *style, tl_text label) {
     TL_PUSH(plot->legend, (tl_legend_entry){style, tl_arena_copy(&plot->arena, label)});
 }
 
+void tl_plot_note_cut(tl_plot *plot, const char *which, size_t most, size_t count,
+                      const char *unit) {
+    if (count > most)
+        tl_put_format(&plot->note, " The %s %zu of %zu%s.", which, most, count, unit);
+}
+
 double tl_tick_step(double span) {
     double power = pow(10, floor(log10(span / 5)));
     double step = span / power <= 5 ? 1 : span / power <= 10 ? 2 : span / power <= 25 ? 5 : 10;

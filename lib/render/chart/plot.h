@@ -56,6 +56,11 @@ void tl_plot_put_tip(tl_plot *plot);
 
 void tl_plot_legend(tl_plot *plot, const char *style, tl_text label);
 
+/* If some were left out, adds to the note " The top 10 of 25 ops.", with `which` for "top" and
+ * `unit` for " ops". */
+void tl_plot_note_cut(tl_plot *plot, const char *which, size_t most, size_t count,
+                      const char *unit);
+
 /* A step of 1, 2 or 5 times a power of ten, of which `span` holds at most five. */
 double tl_tick_step(double span);
 

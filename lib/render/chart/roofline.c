@@ -1,7 +1,7 @@
 /* The roofline: each shape of each op by its arithmetic intensity and its rate. */
 #include "render/chart/chart.h"
 #include "render/overview.h"
-#include "render/source.h"
+#include "render/roof.h"
 #include "render/spell.h"
 
 enum { MOST_POINTS = 1500, MOST_DECADES = 7, TOP = 22, BOTTOM = 422, LABEL_HEIGHT = 14 };
@@ -112,12 +112,12 @@ static void draw_axes(const frame *axes) {
         double rate = pow(10, axes->y.least + decade);
         if (axes->x.least + decade <= axes->x.greatest) {
             tl_plot_line(plot, (tl_box){x_of(axes, intensity), TOP, 0, BOTTOM - TOP}, "grid");
-            tl_put_amount(&plot->text, intensity);
+            tl_put_figure(&plot->text, intensity);
             tl_plot_label(plot, x_of(axes, intensity), BOTTOM + 18, TL_ANCHOR_MIDDLE, "faint");
         }
         if (axes->y.least + decade <= axes->y.greatest) {
             tl_plot_line(plot, (tl_box){0, y_of(axes, rate), 100, 0}, "grid");
-            tl_put_amount(&plot->text, rate);
+            tl_put_figure(&plot->text, rate);
             tl_plot_label(plot, 0, y_of(axes, rate) + 4, TL_ANCHOR_BEFORE, "faint");
         }
     }
@@ -141,7 +141,7 @@ static void draw_roof(const frame *axes, const tl_roof *roof) {
         tl_plot_line(plot, (tl_box){ridge, y, 100 - ridge, 0}, "roof");
         label_y = y - 4 >= label_y + LABEL_HEIGHT ? y - 4 : fmax(y + 12, label_y + LABEL_HEIGHT);
         tl_put_format(&plot->text, "%.*s: ", TL_BRIEF(ceiling->spec));
-        tl_put_amount(&plot->text, ceiling->tflops);
+        tl_put_figure(&plot->text, ceiling->tflops);
         tl_plot_label(plot, 0, label_y, TL_ANCHOR_AFTER, "value");
     }
     double start = fmax(pow(10, axes->x.least), pow(10, axes->y.least) / roof->tb_per_s);
@@ -150,7 +150,7 @@ static void draw_roof(const frame *axes, const tl_roof *roof) {
     double y = y_of(axes, start * roof->tb_per_s);
     tl_box slope = {x, y, x_of(axes, end) - x, y_of(axes, end * roof->tb_per_s) - y};
     tl_plot_line(plot, slope, "roof");
-    tl_put_amount(&plot->text, roof->tb_per_s);
+    tl_put_figure(&plot->text, roof->tb_per_s);
     tl_put_string(&plot->text, " TB/s");
     tl_plot_label(plot, x + slope.width / 3, y + slope.height / 3 - 8, TL_ANCHOR_END, "value");
 }
@@ -161,9 +161,9 @@ static void put_tip(tl_buffer *tip, const tl_sheet *points, size_t row) {
     tl_put_string(tip, ": ");
     tl_put_duration(tip, tl_number_under(points, row, TIME));
     tl_put_string(tip, ", ");
-    tl_put_amount(tip, tl_number_under(points, row, RATE));
+    tl_put_figure(tip, tl_number_under(points, row, RATE));
     tl_put_string(tip, " TFLOPS/s at ");
-    tl_put_amount(tip, tl_number_under(points, row, INTENSITY));
+    tl_put_figure(tip, tl_number_under(points, row, INTENSITY));
     tl_put_string(tip, " FLOPs per byte");
     if (tl_number_under(points, row, "roof") > 0)
         tl_put_format(tip, ", %.0f%% of its roof", tl_number_under(points, row, "roof"));
@@ -204,8 +204,7 @@ bool tl_draw_roofline(const tl_book *book, tl_plot *plot) {
                       roof.ceilings.count
                           ? "A large point far below its roof has the most to gain."
                           : "This GPU's limits are not known; tl-perf --gpu draws its roof.");
-        if (points->row_count > MOST_POINTS)
-            tl_put_format(&plot->note, " The top %d of %zu.", MOST_POINTS, points->row_count);
+        tl_plot_note_cut(plot, "top", MOST_POINTS, points->row_count, "");
         frame axes = frame_for(plot, points, &roof);
         if (!has_all_within(&axes, points))
             tl_put_string(&plot->note, " Points beyond the axes lie at the edge.");

@@ -86,8 +86,7 @@ bool tl_draw_breakdown(const tl_book *book, tl_plot *plot) {
     if (drawn) {
         tl_put_string(&plot->note, "From the first GPU event to the last. Communication and copies "
                                    "are exposed where no computation hides them.");
-        if (count < breakdown.blocks.count)
-            tl_put_format(&plot->note, " The first %zu of %zu.", count, breakdown.blocks.count);
+        tl_plot_note_cut(plot, "first", count, breakdown.blocks.count, "");
         add_legend(plot, breakdown.blocks.items, count);
         draw_bars(plot, breakdown.blocks.items, count);
     }
@@ -155,8 +154,7 @@ bool tl_draw_steps(const tl_book *book, tl_plot *plot) {
     tl_put_string(
         &plot->note,
         "The GPU's time in each step. Where the host takes longer, the rest of the bar is pale.");
-    if (count < steps->row_count)
-        tl_put_format(&plot->note, " The first %zu of %zu.", count, steps->row_count);
+    tl_plot_note_cut(plot, "first", count, steps->row_count, "");
     add_legend(plot, splits, count);
     if (count <= MOST_STEP_BARS)
         draw_bars(plot, splits, count);

@@ -60,7 +60,7 @@ static void draw_cell(tl_plot *plot, const matrix *cells, int from, int to) {
     tl_put_string(&plot->text, " to ");
     put_ranks(&plot->text, cells, to);
     tl_put_string(&plot->text, ": ");
-    tl_put_amount(&plot->text, sent_mb);
+    tl_put_figure(&plot->text, sent_mb);
     tl_put_string(&plot->text, " MB");
     tl_put_format(&plot->body, "<g fill-opacity=\"%.2f\">", 0.06 + 0.8 * share);
     tl_plot_box(plot, (tl_box){to * width, TOP + from * height, 0.96 * width, height - 1},
@@ -71,7 +71,7 @@ static void draw_cell(tl_plot *plot, const matrix *cells, int from, int to) {
     if (sent_mb < 100)
         tl_put_grouped(&plot->text, sent_mb, sent_mb < 1 ? 2 : 1);
     else
-        tl_put_amount(&plot->text, sent_mb);
+        tl_put_figure(&plot->text, sent_mb);
     tl_plot_label(plot, (to + 0.48) * width, TOP + (from + 0.5) * height + 4, TL_ANCHOR_MIDDLE,
                   "figure");
 }
@@ -97,7 +97,7 @@ bool tl_draw_traffic(const tl_book *book, tl_plot *plot) {
     tl_plot_label(plot, 0, TOP - 7, TL_ANCHOR_BEFORE, "name");
     tl_put_string(&plot->note,
                   "Megabytes that each rank sent to each other. The strongest colour is ");
-    tl_put_amount(&plot->note, cells->most_mb);
+    tl_put_figure(&plot->note, cells->most_mb);
     tl_put_string(&plot->note, " MB.");
     plot->left_margin = 38;
     plot->height = TOP + SIDE;

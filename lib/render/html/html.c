@@ -74,7 +74,7 @@ static void write_page(tl_output *output, const tl_book *book, const tl_html_set
     tl_buffer charts = {0};
     put_header(html, source, settings->title);
     tl_put_string(html, "<nav aria-label=\"Sections\">");
-    if (tl_book_find_filled(book, "findings", "finding"))
+    if (tl_findings_of(book))
         tl_put_string(html, "<a href=\"#findings\">Findings</a>");
     put_charts(&charts, html, book);
     tl_put_string(html, "<a href=\"#sheets\">Sheets</a></nav>\n<main>\n");

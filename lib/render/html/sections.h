@@ -4,8 +4,7 @@
 
 #include "stream/book.h"
 
-/* The key figures, the answer, the warnings and the findings. `source` is from tl_source_sheet().
- */
+/* The key figures, answer, warnings and findings. `source` is from tl_source_sheet(). */
 void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *source);
 
 /* Every sheet as a table. Unless `all`, the longest are cut so that the page can be mailed. */

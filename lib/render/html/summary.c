@@ -79,8 +79,8 @@ static void put_finding(tl_buffer *html, const tl_sheet *findings, size_t row, t
 void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *source) {
     tl_buffer text = {0};
     put_figures(html, book, &text);
-    const tl_sheet *answer = tl_book_find(book, "answer");
-    if (answer && tl_is_answer(answer) && answer->row_count) {
+    const tl_sheet *answer = tl_answer_of(book);
+    if (answer && answer->row_count) {
         tl_put_string(html, "<section id=\"answer\"><h2>Summary</h2>\n");
         for (size_t row = 0; row < TL_MIN(answer->row_count, MOST_FINDINGS); row++) {
             tl_put_cell(&text, tl_sheet_get(answer, row, 0));
@@ -89,7 +89,7 @@ void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *s
         tl_put_string(html, "</section>\n");
     }
     put_warnings(html, &book->facts, source, &text);
-    const tl_sheet *findings = tl_book_find_filled(book, "findings", "finding");
+    const tl_sheet *findings = tl_findings_of(book);
     if (findings) {
         tl_put_string(html, "<section id=\"findings\"><h2>Findings</h2><ol>\n");
         for (size_t row = 0; row < TL_MIN(findings->row_count, MOST_FINDINGS); row++)

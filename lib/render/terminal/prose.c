@@ -11,6 +11,13 @@ void tl_show_answer(tl_screen *screen, const tl_sheet *answer) {
     }
 }
 
+void tl_show_command(tl_screen *screen, tl_text command) {
+    tl_put_string(&screen->text, "    $ ");
+    tl_put(&screen->text, command);
+    tl_screen_field(screen, 0, TL_FIT_OVERFLOW, TL_INK_FAINT);
+    tl_screen_end_line(screen);
+}
+
 static void show_finding(tl_screen *screen, const tl_sheet *findings, size_t row, bool brief) {
     tl_buffer number = {0};
     tl_put_format(&number, "%2zu. ", row + 1);
@@ -27,13 +34,8 @@ static void show_finding(tl_screen *screen, const tl_sheet *findings, size_t row
     tl_put_cell(&screen->text, tl_cell_under(findings, row, "remedy"));
     tl_screen_paragraph(screen, "    Try: ", brief ? TL_INK_FAINT : TL_INK_PLAIN);
     tl_text command = tl_cell_text(tl_cell_under(findings, row, "command"));
-    if (brief || !command.size)
-        return;
-    /* A command that is wrapped or cut cannot be pasted. */
-    tl_put_string(&screen->text, "    $ ");
-    tl_put(&screen->text, command);
-    tl_screen_field(screen, 0, TL_FIT_OVERFLOW, TL_INK_FAINT);
-    tl_screen_end_line(screen);
+    if (!brief && command.size)
+        tl_show_command(screen, command);
 }
 
 void tl_show_findings(tl_screen *screen, const tl_sheet *findings, size_t rows, bool brief) {

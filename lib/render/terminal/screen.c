@@ -43,8 +43,7 @@ static tl_text take_text(tl_screen *screen) {
     return tl_buffer_text(&screen->printable);
 }
 
-/* The longest start of printable text that fills at most `room` cells; `*width` is what it fills.
- */
+/* The longest start of printable text that fits in `room` cells; `*width` is what it fills. */
 static tl_text part_within(tl_text text, size_t room, size_t *width) {
     size_t size = 0;
     for (*width = 0; size < text.size;) {

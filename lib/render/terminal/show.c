@@ -21,7 +21,7 @@ static size_t rows_to_show(const tl_book *book, const tl_show_settings *settings
 
 static void show_sheets(tl_screen *screen, const tl_book *book, size_t rows, bool whole,
                         tl_error *error) {
-    const tl_sheet *findings = tl_book_find_filled(book, "findings", "finding");
+    const tl_sheet *findings = tl_findings_of(book);
     for (size_t i = 0; i < book->sheets.count && !error->failed; i++) {
         const tl_sheet *sheet = book->sheets.items[i];
         if (tl_is_answer(sheet))

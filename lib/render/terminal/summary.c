@@ -141,13 +141,13 @@ bool tl_show_summary(tl_screen *screen, const tl_book *book, const tl_sheet *sou
     tl_screen_paragraph(screen, "", TL_INK_BOLD);
     tl_put_source_line(&screen->text, source);
     tl_screen_paragraph(screen, "", TL_INK_FAINT);
-    const tl_sheet *answer = tl_book_find(book, "answer");
-    if (answer && tl_is_answer(answer))
+    const tl_sheet *answer = tl_answer_of(book);
+    if (answer)
         tl_show_answer(screen, answer);
     if (!show_overview(screen, book, rows, error))
         show_first_table(screen, book, rows, error);
     tl_show_warnings(screen, &book->facts, source, TOP_WARNINGS);
-    const tl_sheet *findings = tl_book_find_filled(book, "findings", "finding");
+    const tl_sheet *findings = tl_findings_of(book);
     if (findings)
         tl_show_findings(screen, findings, TOP_FINDINGS, true);
     return !error->failed;

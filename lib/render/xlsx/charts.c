@@ -1,7 +1,7 @@
 #include "render/xlsx/charts.h"
 
 #include "render/overview.h"
-#include "render/source.h"
+#include "render/roof.h"
 #include "render/spell.h"
 
 enum { TOP_OPS = 10, MOST_POINTS = 2000, GRID_COLOUR = 0xE2E2E2, ROOF_COLOUR = 0x555555 };

@@ -231,7 +231,7 @@ static bool *hidden_columns(const tl_facts *facts, const tl_sheet *sheet) {
     return hidden;
 }
 
-lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool last) {
+lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool is_source) {
     lxw_worksheet *first = NULL;
     bool *hidden = hidden_columns(book->facts, sheet);
     tile part = {sheet, .prose = tl_matches_any(sheet->name, prose_sheets), .hidden = hidden};
@@ -240,7 +240,8 @@ lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool l
         part.column_count =
             (uint32_t)TL_MIN(sheet->columns.count - part.first_column, MOST_COLUMNS);
         part.worksheet = workbook_add_worksheet(
-            book->workbook, last && !first ? "source" : tl_namer_next(&book->namer, sheet->name));
+            book->workbook,
+            is_source && !first ? "source" : tl_namer_next(&book->namer, sheet->name));
         if (!part.worksheet)
             tl_out_of_memory();
         write_tile(book, &part);

@@ -18,7 +18,7 @@ typedef struct {
     tl_buffer text, escaped;
 } tl_workbook;
 
-/* Unless the workbook is plain, the name "source" is kept for the sheet that is added as `last`. */
+/* Unless the workbook is plain, the name "source" is kept for the sheet added with `is_source`. */
 void tl_workbook_begin(tl_workbook *book, lxw_workbook *workbook, const tl_facts *facts,
                        bool plain);
 
@@ -27,6 +27,6 @@ void tl_workbook_end(tl_workbook *book);
 
 /* Adds a worksheet, or several if the sheet has too many rows or columns for one. Returns the
  * first, in which row r of the sheet is row r + 1. */
-lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool last);
+lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool is_source);
 
 #endif
