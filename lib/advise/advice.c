@@ -56,9 +56,8 @@ static void rank(tl_advice *advice) {
     TL_EACH(finding, advice->findings) {
         if (finding->tier == TL_TIER_SYSTEM)
             finding->priority = ++counts[TL_TIER_SYSTEM];
-        /* A finding about the host's own time starts with a cap of NaN, and keeps it. */
         finding->cap =
-            !isnan(finding->cap) && advice->host_floor_ns && finding->impact > room ? room : NAN;
+            !finding->of_host && advice->host_floor_ns && finding->impact > room ? room : NAN;
     }
 }
 

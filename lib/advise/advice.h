@@ -85,8 +85,11 @@ tl_bound tl_row_bound(const tl_row *row);
 /* The time of a row's kernels that have a trait. */
 int64_t tl_row_time_with(tl_advice *advice, const tl_row *row, tl_traits trait);
 
-/* The categories in order of promise, then the other large ones. The caller releases the list. */
+/* categories.c. In order of promise, then the other large ones. The caller releases the list. */
 tl_indices tl_rank_categories(const tl_advice *advice);
+
+/* The category with the most time in the first or the second trace; NULL if there is none. */
+const tl_category *tl_heaviest_category(const tl_advice *advice, bool of_second);
 
 /* The sheet "difference", whose rows but the last add up to the last. The caller frees it. */
 tl_sheet *tl_difference_sheet(const tl_advice *advice);

@@ -1,7 +1,8 @@
-#include "advise/details.h"
 #include "advise/forms.h"
-#include "advise/markup.h"
+#include "advise/markdown.h"
+#include "advise/tables.h"
 #include "advise/words.h"
+#include "advise/workload.h"
 #include "stream/warning.h"
 
 #define IMPACT_END "<!-- impact-end -->\n\n"

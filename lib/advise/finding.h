@@ -40,6 +40,7 @@ typedef struct {
     tl_score score;
     double impact; /* what ranks it: the score's mid, or the ceiling of a system finding */
     double cap;    /* the most that the host lets it gain, if that is less; else NaN */
+    bool of_host;  /* it is about the host's own time, so it has no cap */
     int64_t time_ns, count;
 
     /* Compute. */

@@ -1,6 +1,7 @@
-#include "advise/details.h"
 #include "advise/forms.h"
+#include "advise/tables.h"
 #include "advise/words.h"
+#include "advise/workload.h"
 #include "stream/warning.h"
 #include "json/quote.h"
 
@@ -16,7 +17,7 @@ static void put_key(tl_buffer *json, tl_text key) {
     tl_put_char(json, ':');
 }
 
-static void put_value(tl_buffer *json, tl_cell cell) {
+static void put_cell(tl_buffer *json, tl_cell cell) {
     if (tl_cell_is_text(cell))
         tl_put_json_string(json, tl_cell_text(cell));
     else if (tl_cell_is_number(cell))
@@ -27,7 +28,7 @@ static void put_value(tl_buffer *json, tl_cell cell) {
 
 static void put(tl_buffer *json, const char *key, tl_cell cell) {
     put_key(json, tl_text_of(key));
-    put_value(json, cell);
+    put_cell(json, cell);
 }
 
 static void open_member(tl_buffer *json, const char *key, char bracket) {
@@ -47,7 +48,7 @@ static void put_sheet(tl_buffer *json, const char *key, const tl_sheet *sheet) {
         open_item(json);
         for (uint32_t column = 0; column < sheet->columns.count; column++) {
             put_key(json, sheet->columns.items[column].title);
-            put_value(json, tl_sheet_get(sheet, row, column));
+            put_cell(json, tl_sheet_get(sheet, row, column));
         }
         tl_put_char(json, '}');
     }

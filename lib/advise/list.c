@@ -1,8 +1,8 @@
 /* The advice as a short ranked list, for a terminal. */
-#include "advise/details.h"
 #include "advise/forms.h"
 #include "advise/words.h"
-#include "stream/warning.h"
+#include "advise/workload.h"
+#include "render/terminal/prose.h"
 
 /* The lines that the closing note and the shell's prompt take. */
 enum { CLOSING_LINES = 4 };
@@ -56,8 +56,8 @@ static void show_difference(listing *list) {
                       !row                         ? ""
                       : row + 1 < parts->row_count ? ","
                                                    : ";",
-                      TL_SPELL(tl_cell_text(tl_entry(parts, row, "part"))),
-                      tl_cell_number(tl_entry(parts, row, "delta_us")) / 1e3);
+                      TL_SPELL(tl_cell_text(tl_cell_under(parts, row, "part"))),
+                      tl_cell_number(tl_cell_under(parts, row, "delta_us")) / 1e3);
     tl_screen_paragraph(list->screen, "", TL_INK_PLAIN);
     tl_sheet_free(parts);
 }
@@ -81,22 +81,14 @@ static void show_evidence(listing *list, uint32_t rank) {
                         TL_INK_PLAIN);
     tl_put(&screen->text, finding->remedy);
     tl_screen_paragraph(screen, "    Try: ", TL_INK_BOLD);
-    /* A command that is wrapped cannot be pasted. */
-    tl_put_format(&screen->text, "    $ %.*s", TL_SPELL(finding->command));
-    tl_screen_field(screen, 0, TL_FIT_OVERFLOW, TL_INK_FAINT);
-    tl_screen_end_line(screen);
+    tl_show_command(screen, finding->command);
 }
 
 /* In full if they fit. Returns whether they did. */
 static bool show_warnings(listing *list, const tl_facts *warnings) {
     tl_screen *screen = list->screen;
     size_t mark = screen->output.buffer.size;
-    TL_EACH(warning, *warnings) {
-        if (warning == warnings->items)
-            tl_screen_gap(screen);
-        tl_put_warning_sentence(&screen->text, warning->tags);
-        tl_screen_paragraph(screen, "warning: ", TL_INK_WARNING);
-    }
+    tl_show_warnings(screen, warnings, NULL, SIZE_MAX);
     return !warnings->count || fits(list, mark);
 }
 

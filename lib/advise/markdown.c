@@ -1,4 +1,4 @@
-#include "advise/markup.h"
+#include "advise/markdown.h"
 
 #include "render/spell.h"
 

@@ -1,6 +1,6 @@
 /* Markdown in which text from a trace stays text. */
-#ifndef TL_ADVISE_MARKUP_H
-#define TL_ADVISE_MARKUP_H
+#ifndef TL_ADVISE_MARKDOWN_H
+#define TL_ADVISE_MARKDOWN_H
 
 #include "stream/sheet.h"
 
@@ -10,8 +10,7 @@ void tl_put_markdown(tl_buffer *page, tl_text text);
 /* A paragraph that holds only a command. */
 void tl_put_markdown_command(tl_buffer *page, tl_text command);
 
-/* A table's two lines of heading; one row, without its newline; and the whole, with a blank line.
- */
+/* A table's two lines of heading; a row, without its newline; the whole, with a blank line. */
 void tl_put_table_head(tl_buffer *page, const tl_sheet *sheet);
 void tl_put_table_row(tl_buffer *page, const tl_sheet *sheet, size_t row);
 void tl_put_table(tl_buffer *page, const tl_sheet *sheet);

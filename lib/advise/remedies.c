@@ -236,7 +236,6 @@ static void add(tl_advice *advice, tl_buffer *remedies, prescription says, tl_te
 }
 
 void tl_prescribe(tl_advice *advice, tl_finding *finding) {
-
     tl_buffer remedies = {0};
     for (size_t i = 0; i < TL_COUNT_OF(rules); i++) {
         size_t count = tl_matches_any(finding->rule, rules[i].categories)

@@ -1,13 +1,10 @@
-/* The rows that the compute tier scores, and their categories. */
+/* The rows that the compute tier scores, each in its category. */
 #include "advise/advice.h"
 #include "base/statistics.h"
 #include "diff/comparison.h"
 #include "report/sheets.h"
 
-enum { MOST_RANKED_CATEGORIES = 6 };
-
 static const double least_row_score = 0.01;
-static const double large_category = 0.05;
 static const tl_score guessed_parts = {0.15, 0.30, 0.45};
 
 static const char *const *const collective_words =
@@ -137,61 +134,4 @@ int64_t tl_row_time_with(tl_advice *advice, const tl_row *row, tl_traits trait) 
                 time_ns = tl_add(time_ns, tl_node_at(advice->trace, *event)->dur_ns);
     }
     return time_ns;
-}
-
-static int by_promise(const void *context, uint32_t a, uint32_t b) {
-    const tl_category *categories = context;
-    return TL_COMPARE(categories[b].score.mid, categories[a].score.mid);
-}
-
-static int by_time(const void *context, uint32_t a, uint32_t b) {
-    const tl_category *categories = context;
-    return TL_COMPARE(categories[b].time_ns, categories[a].time_ns);
-}
-
-tl_indices tl_rank_categories(const tl_advice *advice) {
-    const tl_category *categories = advice->categories.items;
-    size_t count = advice->categories.count;
-    tl_indices ranking = {tl_identity(count), 0, count};
-    tl_sort(ranking.items, count, by_promise, categories);
-    while (ranking.count < TL_MIN(count, MOST_RANKED_CATEGORIES) &&
-           categories[ranking.items[ranking.count]].score.mid > 0)
-        ranking.count++;
-    tl_sort(ranking.items + ranking.count, count - ranking.count, by_time, categories);
-    while (ranking.count < count && categories[ranking.items[ranking.count]].time_ns > 0 &&
-           (double)categories[ranking.items[ranking.count]].time_ns >=
-               large_category * (double)advice->times.compute_ns)
-        ranking.count++;
-    return ranking;
-}
-
-static void add_difference(tl_sheet *sheet, tl_text part, int64_t first_ns, int64_t second_ns) {
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "part", tl_text_cell(part));
-    tl_sheet_put(sheet, "trace1_us", tl_time_cell(first_ns));
-    tl_sheet_put(sheet, "trace2_us", tl_time_cell(second_ns));
-    tl_sheet_put(sheet, "delta_us", tl_time_cell(tl_add(second_ns, -first_ns)));
-}
-
-tl_sheet *tl_difference_sheet(const tl_advice *advice) {
-    static const tl_sort_key by_delta[] = {{"delta_us"}, {0}};
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("difference"));
-    const tl_gpu_times *first = &advice->times;
-    const tl_gpu_times *second = &advice->second_times;
-    int64_t rest_ns[] = {first->busy_ns - first->exposed_comm_ns,
-                         second->busy_ns - second->exposed_comm_ns};
-    TL_EACH(category, advice->categories) {
-        if (category->time_ns || category->second_ns)
-            add_difference(sheet, category->name, category->time_ns, category->second_ns);
-        rest_ns[0] = tl_add(rest_ns[0], -category->time_ns);
-        rest_ns[1] = tl_add(rest_ns[1], -category->second_ns);
-    }
-    if (first->exposed_comm_ns || second->exposed_comm_ns)
-        add_difference(sheet, TL_TEXT("exposed communication"), first->exposed_comm_ns,
-                       second->exposed_comm_ns);
-    add_difference(sheet, TL_TEXT("idle"), first->idle_ns, second->idle_ns);
-    tl_sheet_sort(sheet, by_delta);
-    add_difference(sheet, TL_TEXT("remainder"), rest_ns[0], rest_ns[1]);
-    add_difference(sheet, TL_TEXT("total"), first->total_ns, second->total_ns);
-    return sheet;
 }

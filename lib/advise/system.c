@@ -65,12 +65,12 @@ static void prescribe(tl_advice *advice, tl_finding *finding, const char *cause,
 
 static const char *name_at(tl_advice *advice, const tl_sheet *sheet, size_t row,
                            const char *title) {
-    return tl_spell_name(advice, tl_cell_text(tl_entry(sheet, row, title)));
+    return tl_spell_name(advice, tl_cell_text(tl_cell_under(sheet, row, title)));
 }
 
 static const char *time_at(tl_advice *advice, const tl_sheet *sheet, size_t row,
                            const char *title) {
-    return tl_spell_time(advice, tl_entry(sheet, row, title).integer);
+    return tl_spell_time(advice, tl_cell_under(sheet, row, title).integer);
 }
 
 static bool is_idle(const tl_advice *advice) {
@@ -83,7 +83,7 @@ static void blame_sites(tl_advice *advice, tl_finding *finding) {
     for (size_t row = 0; row < TL_MIN(sites->row_count, TL_NAMED_ITEMS); row++) {
         tl_say(advice, "%s %s (%s)", row ? "," : " The host is then in",
                name_at(advice, sites, row, "site"), time_at(advice, sites, row, "time_us"));
-        loads_data |= tl_mentions(tl_cell_text(tl_entry(sites, row, "site")), loader_words);
+        loads_data |= tl_mentions(tl_cell_text(tl_cell_under(sites, row, "site")), loader_words);
     }
     tl_say(advice, ".");
     finding->title = tl_arena_format(&advice->arena, "%.*s; largest site %s",
@@ -137,10 +137,10 @@ static bool check_copies(tl_advice *advice, tl_finding *finding) {
         int64_t count = 0;
         int64_t time_ns = 0;
         for (size_t row = 0; row < copies->row_count; row++) {
-            if (tl_text_is(tl_cell_text(tl_entry(copies, row, "direction")),
+            if (tl_text_is(tl_cell_text(tl_cell_under(copies, row, "direction")),
                            transfers[i].direction)) {
-                count += tl_entry(copies, row, "count").integer;
-                time_ns = tl_add(time_ns, tl_entry(copies, row, "time_us").integer);
+                count += tl_cell_under(copies, row, "count").integer;
+                time_ns = tl_add(time_ns, tl_cell_under(copies, row, "time_us").integer);
             }
         }
         if (count <= MANY_COPIES && share(advice, time_ns) <= much_time)
@@ -217,7 +217,7 @@ static bool check_communication(tl_advice *advice, tl_finding *finding) {
     if (!is_exposed && !overlaps_poorly)
         return false;
     const tl_sheet *kinds = finding->table = tabulate_collectives(advice);
-    bool has_leader = tl_entry(kinds, 0, "exposed_us").integer > times->exposed_comm_ns / 2;
+    bool has_leader = tl_cell_under(kinds, 0, "exposed_us").integer > times->exposed_comm_ns / 2;
     const char *name = has_leader ? name_at(advice, kinds, 0, "collective") : "communication";
     finding->time_ns = times->exposed_comm_ns;
     if (is_exposed) {
@@ -240,7 +240,7 @@ static bool check_communication(tl_advice *advice, tl_finding *finding) {
     tl_say(advice, "Of %s of communication, computation hides %.0f%%. Exposed:",
            tl_spell_time(advice, times->comm_ns), 100 * hidden);
     for (size_t row = 0; row < kinds->row_count; row++) {
-        int64_t count = tl_entry(kinds, row, "count").integer;
+        int64_t count = tl_cell_under(kinds, row, "count").integer;
         finding->count += count;
         tl_say(advice, " %s of %s in %lld kernel%s%s", time_at(advice, kinds, row, "exposed_us"),
                name_at(advice, kinds, row, "collective"), (long long)count, tl_plural(count),
@@ -269,7 +269,8 @@ static bool check_synchronisation(tl_advice *advice, tl_finding *finding) {
     finding->title = tl_take_sentence(advice);
     tl_say(advice, "%lld blocking call%s for the GPU:", (long long)finding->count,
            finding->count == 1 ? " waits" : "s wait");
-    for (size_t row = 0; row < TL_NAMED_ITEMS && tl_entry(syncs, row, "awaited").integer; row++) {
+    for (size_t row = 0; row < TL_NAMED_ITEMS && tl_cell_under(syncs, row, "awaited").integer;
+         row++) {
         const char *op = name_at(advice, syncs, row, "root_op");
         tl_say(advice, "%s %s%s%s at %s (%s)", row ? "," : "", name_at(advice, syncs, row, "call"),
                *op ? " in " : "", op, name_at(advice, syncs, row, "site"),
@@ -329,7 +330,7 @@ static const struct {
 void tl_find_system(tl_advice *advice) {
     for (size_t i = 0; i < TL_COUNT_OF(rules); i++) {
         tl_finding finding = {TL_TIER_SYSTEM, .rule = tl_text_of(rules[i].name),
-                              .score = {NAN, NAN, NAN}, .cap = rules[i].of_gpu_work ? 0 : NAN};
+                              .score = {NAN, NAN, NAN}, .of_host = !rules[i].of_gpu_work};
         bool holds = rules[i].check(advice, &finding);
         finding.evidence = tl_take_sentence(advice);
         if (!holds) {

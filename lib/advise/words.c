@@ -4,16 +4,10 @@
 
 enum { LONGEST_NAME = 100 };
 
-static tl_text take(tl_advice *advice, tl_buffer *buffer) {
-    tl_text copy = tl_arena_copy(&advice->arena, tl_buffer_text(buffer));
-    buffer->size = 0;
-    return copy;
-}
-
 const char *tl_spell_time(tl_advice *advice, int64_t time_ns) {
     tl_buffer spelled = {0};
     tl_put_duration(&spelled, tl_microseconds(time_ns));
-    tl_text copy = take(advice, &spelled);
+    tl_text copy = tl_arena_copy(&advice->arena, tl_buffer_text(&spelled));
     tl_buffer_free(&spelled);
     return copy.data;
 }
@@ -34,7 +28,9 @@ const char *tl_spell_name(tl_advice *advice, tl_text name) {
 }
 
 tl_text tl_take_sentence(tl_advice *advice) {
-    return take(advice, &advice->text);
+    tl_text sentence = tl_arena_copy(&advice->arena, tl_buffer_text(&advice->text));
+    advice->text.size = 0;
+    return sentence;
 }
 
 static bool is_plain(char c) {
