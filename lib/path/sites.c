@@ -9,19 +9,6 @@ void tl_sites_free(tl_sites *sites) {
         TL_RELEASE(sites->layers[layer]);
 }
 
-bool tl_is_user_frame(tl_text name) {
-    const char *suffix = tl_text_find(name, ".py(");
-    tl_text path = suffix ? tl_text_between(name.data, suffix) : TL_ABSENT;
-    return suffix && !tl_text_starts(path, "torch/") && !tl_text_has(path, "/torch/");
-}
-
-bool tl_is_step(const tl_trace *trace, uint32_t node) {
-    const tl_node *at = tl_node_at(trace, node);
-    return (at->kind == TL_KIND_RANGE || at->kind == TL_KIND_OP) &&
-           !(at->flags & TL_NODE_UNTIMED) &&
-           tl_profiler_step(tl_node_name(trace, node)) != TL_MISSING;
-}
-
 static void build(tl_sites *sites) {
     const tl_trace *trace = sites->trace;
     tl_indices nodes[TL_SITE_LAYERS] = {{0}};

@@ -31,10 +31,4 @@ uint32_t tl_site_of(tl_sites *sites, tl_site_layer first, uint32_t node);
 /* "(untraced)" for TL_NONE. */
 tl_text tl_site_name(const tl_trace *trace, uint32_t node);
 
-/* Whether a frame's name is that of a Python function outside PyTorch. */
-bool tl_is_user_frame(tl_text name);
-
-/* Whether a node is a ProfilerStep#N: a range, or an op in the traces of older profilers. */
-bool tl_is_step(const tl_trace *trace, uint32_t node);
-
 #endif

@@ -1,18 +1,10 @@
 #include "select/criteria.h"
 
-#include "select/modules.h"
 #include "tree/names.h"
 
 struct tl_step_run {
     int64_t first, last;
 };
-
-bool tl_name_fits_any(tl_text name, tl_words patterns) {
-    TL_EACH(pattern, patterns)
-        if (tl_text_is(name, *pattern) || tl_name_fits(name, *pattern))
-            return true;
-    return false;
-}
 
 static bool parse_steps(tl_when *when, const char *word, tl_error *error) {
     tl_text list = tl_text_of(word);

@@ -48,7 +48,4 @@ static inline bool tl_selects_time(const tl_select_settings *settings) {
     return settings->steps.count || settings->ranges.count || settings->from || settings->to;
 }
 
-/* Whether one of the patterns fits, as for tl_name_fits(). */
-bool tl_name_fits_any(tl_text name, tl_words patterns);
-
 #endif

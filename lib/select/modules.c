@@ -2,27 +2,12 @@
 
 #include "stream/summary.h"
 #include "tree/lineage.h"
-#include "tree/names.h"
 
 /* A class's totals. A call inside a call of the same class adds only to `calls` and `own_ns`. */
 typedef struct {
     int64_t calls, gpu_ns, own_ns, backward_ns;
     uint32_t covered_until; /* the end of its last outermost call */
 } class_total;
-
-tl_text tl_module_instance(tl_text frame) {
-    return tl_text_trim(tl_text_after(frame, strlen("nn.Module:")));
-}
-
-tl_text tl_module_class(tl_text frame) {
-    return tl_without_index(tl_module_instance(frame));
-}
-
-bool tl_name_fits(tl_text name, const char *pattern) {
-    return tl_text_matches(name, pattern) ||
-           (tl_is_module_frame(name) && (tl_text_matches(tl_module_instance(name), pattern) ||
-                                         tl_text_matches(tl_module_class(name), pattern)));
-}
 
 bool tl_fail_without_modules(const tl_facts *facts, tl_error *error) {
     tl_arena arena = {0};

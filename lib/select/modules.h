@@ -4,6 +4,7 @@
 #define TL_SELECT_MODULES_H
 
 #include "stream/sheet.h"
+#include "tree/names.h"
 #include "tree/trace.h"
 
 /* Times are the lengths of unions. */
@@ -21,14 +22,6 @@ typedef struct {
 typedef TL_VECTOR(tl_module) tl_modules;
 
 tl_modules tl_modules_of(const tl_trace *trace);
-
-/* "Linear_3", and "Linear", of the frame "nn.Module: Linear_3". */
-tl_text tl_module_instance(tl_text frame);
-tl_text tl_module_class(tl_text frame);
-
-/* Whether a pattern (base/text.h) fits a name, or for a module's frame its instance or its class.
- */
-bool tl_name_fits(tl_text name, const char *pattern);
 
 /* Says why a source has no modules, and what to do. Always false. */
 bool tl_fail_without_modules(const tl_facts *facts, tl_error *error);

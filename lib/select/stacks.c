@@ -1,7 +1,6 @@
 #include "select/stacks.h"
 
 #include "base/sort.h"
-#include "select/modules.h"
 #include "tree/names.h"
 
 enum { MOST_FLAME_ROWS = 3000, LONGEST_FLAME_NAME = 120 };

@@ -1,7 +1,6 @@
 #include "split/cutter.h"
 
 #include "base/sort.h"
-#include "tree/serving/edit.h"
 #include "tree/serving/graphs.h"
 #include "json/value.h"
 
@@ -49,8 +48,8 @@ static bool sort_out_element(tl_cutter *cutter, uint32_t record, tl_json_documen
 
 static uint32_t *find_root_threads(const tl_forest *forest) {
     uint32_t *threads = TL_NEW(uint32_t, forest->records.count);
-    for (size_t place = 0; place < forest->records.count; place++) {
-        const tl_record *record = tl_record_at(forest, forest->order[place]);
+    for (uint32_t place = 0; place < forest->records.count; place++) {
+        const tl_record *record = tl_record_in_order(forest, place);
         threads[forest->order[place]] =
             record->parent < TL_ROOT ? threads[record->parent] : record->thread;
     }
@@ -106,13 +105,14 @@ static bool can_lie_in_step(const tl_cutter *cutter, uint32_t record) {
 static void gather_hosts(piece *cut, const tl_step *step) {
     const tl_forest *forest = cut->cutter->forest;
     tl_text pid = tl_thread_pid(&forest->threads, tl_record_at(forest, step->event)->thread);
-    for (size_t i = tl_first_from(forest, step->time.start_ns); i < forest->records.count; i++) {
+    for (size_t i = tl_forest_first_from(forest, step->time.start_ns); i < forest->records.count;
+         i++) {
         uint32_t index = forest->by_time.items[i];
         const tl_record *record = tl_record_at(forest, index);
         if (record->start_ns == TL_MISSING || record->start_ns > step->time.end_ns)
             break;
         if (!can_lie_in_step(cut->cutter, index) ||
-            tl_record_time(record).end_ns > step->time.end_ns ||
+            tl_record_interval(record).end_ns > step->time.end_ns ||
             !tl_text_equal(tl_thread_pid(&forest->threads, cut->cutter->root_thread[index]), pid))
             continue;
         take(cut, &cut->hosts, index);
@@ -156,12 +156,8 @@ static void put_record(piece *cut, uint32_t record) {
     }
 }
 
-static int by_uid(const void *forest, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
-}
-
 static void put_records(piece *cut, tl_indices *records) {
-    tl_sort(records->items, records->count, by_uid, cut->cutter->forest);
+    tl_sort(records->items, records->count, tl_records_by_uid, cut->cutter->forest);
     for (size_t i = 0; i < records->count && !cut->error->failed; i++)
         put_record(cut, records->items[i]);
 }
@@ -175,7 +171,7 @@ static void count_gpu_events(piece *cut) {
         if (event->start_ns == TL_MISSING)
             continue;
         span.start_ns = TL_MIN(span.start_ns, event->start_ns);
-        span.end_ns = TL_MAX(span.end_ns, tl_record_time(event).end_ns);
+        span.end_ns = TL_MAX(span.end_ns, tl_record_interval(event).end_ns);
         figures->gpu_time_ns = tl_add(figures->gpu_time_ns, event->dur_ns);
     }
     if (span.start_ns <= span.end_ns)

@@ -2,7 +2,6 @@
 #include "base/sort.h"
 #include "split/repeat.h"
 #include "split/steps.h"
-#include "tree/serving/edit.h"
 #include "tree/serving/search.h"
 
 typedef struct {
@@ -16,7 +15,7 @@ static void add_turn(finder *find, size_t first, size_t last) {
     uint32_t record = find->children.items[first];
     tl_interval time = {
         tl_record_at(find->forest, record)->start_ns,
-        tl_record_time(tl_record_at(find->forest, find->children.items[last])).end_ns};
+        tl_record_interval(tl_record_at(find->forest, find->children.items[last])).end_ns};
     TL_PUSH(find->steps, (tl_step){time, record, tl_parse_step_label(TL_TEXT(""))});
 }
 
@@ -54,7 +53,7 @@ static tl_indices list_roots(const tl_forest *forest) {
     TL_VECTOR(int64_t) starts_ns = {0};
     for (uint32_t root = 0; root < forest->records.count; root = forest->last[root] + 1) {
         for (uint32_t place = root; place <= forest->last[root]; place++) {
-            const tl_record *record = tl_record_at(forest, forest->order[place]);
+            const tl_record *record = tl_record_in_order(forest, place);
             if (record->kind == TL_KIND_OP) {
                 TL_PUSH(roots, root);
                 TL_PUSH(starts_ns, record->start_ns);
@@ -80,7 +79,7 @@ tl_steps tl_loop_steps_of(const tl_forest *forest) {
         find.children.count = find.names.count = 0;
         for (uint32_t child = node + 1; child <= forest->last[node];
              child = forest->last[child] + 1) {
-            const tl_record *record = tl_record_at(forest, forest->order[child]);
+            const tl_record *record = tl_record_in_order(forest, child);
             if (!tl_kind_is_host(record->kind) || record->start_ns == TL_MISSING)
                 continue;
             TL_PUSH(find.children, forest->order[child]);

@@ -1,8 +1,5 @@
 #include "split/steps.h"
 
-#include "tree/names.h"
-#include "tree/serving/edit.h"
-
 void tl_list_steps(tl_indices *places, tl_step_range range) {
     for (uint32_t place = range.first; place < range.end; place++)
         TL_PUSH(*places, place);
@@ -31,13 +28,8 @@ void tl_put_mix(tl_buffer *name, tl_step_mix mix) {
 
 tl_steps tl_profiler_steps_of(const tl_forest *forest) {
     tl_steps steps = {0};
-    for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_record *record = tl_record_at(forest, index);
-        tl_text name = tl_record_name(forest, index);
-        if ((record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP) &&
-            record->start_ns != TL_MISSING && tl_profiler_step(name) != TL_MISSING)
-            TL_PUSH(steps, (tl_step){tl_record_time(record), index, tl_parse_step_label(name)});
-    }
+    TL_EACH(step, forest->steps)
+        TL_PUSH(steps, (tl_step){step->time, step->record, tl_parse_step_label(TL_TEXT(""))});
     tl_engine_steps_finish(&steps);
     return steps;
 }

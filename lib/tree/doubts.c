@@ -19,15 +19,15 @@ static void doubt_crossing(tl_forest *forest) {
 }
 
 static void doubt_shapes(tl_forest *forest, int64_t gpu_ns) {
-    int64_t count = 0;
+    bool has_framework_ops = false;
     TL_EACH(record, forest->records) {
         if (record->flags & TL_RECORD_HAS_SHAPES)
             return;
         /* Only a framework's own ops can have been recorded with shapes. */
-        count += record->kind == TL_KIND_OP &&
-                 tl_text_starts(tl_string(&forest->names, record->name), "aten::");
+        has_framework_ops |= record->kind == TL_KIND_OP &&
+                             tl_text_starts(tl_string(&forest->names, record->name), "aten::");
     }
-    if (count)
+    if (has_framework_ops)
         tl_doubt(&forest->doubts, TL_TRUST_NO_SHAPES, (int64_t)forest->kind_counts[TL_KIND_OP],
                  gpu_ns, "");
 }
@@ -76,9 +76,9 @@ static void doubt_steps(tl_forest *forest) {
     }
     TL_EACH(step, forest->steps) {
         /* Stopping the profiler just after step() leaves the stub of one more. */
-        int64_t dur_ns = step->end_ns - step->start_ns;
+        int64_t dur_ns = step->time.end_ns - step->time.start_ns;
         bool is_stub = step == &TL_LAST(forest->steps) && step > forest->steps.items &&
-                       dur_ns < (step[-1].end_ns - step[-1].start_ns) / 10;
+                       dur_ns < (step[-1].time.end_ns - step[-1].time.start_ns) / 10;
         if (!step->launches && !is_stub && forest->kind_counts[TL_KIND_API])
             tl_doubt(&forest->doubts, TL_TRUST_EMPTY_STEPS, 1, dur_ns, "first: ProfilerStep#%lld",
                      (long long)step->number);
@@ -91,8 +91,8 @@ static void doubt_graphs(tl_forest *forest, int64_t gpu_ns) {
     uint32_t launch = TL_NONE;
     tl_id launch_name = TL_NONE;
     bool is_replay = false;
-    for (size_t place = 0; place < forest->records.count; place++) {
-        const tl_record *event = tl_record_at(forest, forest->order[place]);
+    for (uint32_t place = 0; place < forest->records.count; place++) {
+        const tl_record *event = tl_record_in_order(forest, place);
         if (!tl_kind_is_gpu(event->kind) || event->parent >= TL_ROOT)
             continue;
         if (tl_record_at(forest, event->parent)->name != launch_name) {

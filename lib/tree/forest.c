@@ -56,11 +56,10 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
                 (tl_old_span){index, place, tl_value_integer(found.values[TL_TAG_LAST], place)});
     }
     bool on_device = tl_kind_is_gpu(event->kind);
-    tl_text link = found.values[event->kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION];
     tl_record *record = tl_record_at(forest, index);
     record->start_ns = event->start_ns;
     record->dur_ns = event->dur_ns;
-    record->link = tl_value_integer(link, TL_MISSING);
+    record->link = tl_link_of(event->kind, &found);
     record->name = tl_intern(&forest->names, event->name);
     record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
     record->offset = tl_spool_size(forest->store->spool) & (UINT64_MAX >> 16);
@@ -74,21 +73,6 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     return tl_store_add(forest->store, line, parts, error);
 }
 
-/* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */
-static bool describe_anew(tl_forest *forest, uint32_t index, const tl_event *event,
-                          tl_error *error) {
-    tl_buffer line = {0};
-    tl_event_scratch scratch = {0};
-    tl_event copy;
-    tl_put_event(&line, event);
-    const char *problem = tl_event_parse(tl_buffer_text(&line), &copy, &scratch);
-    bool ok = problem ? tl_fail(error, "%.*s: %s", TL_BRIEF(event->name), problem)
-                      : describe(forest, index, &copy, tl_buffer_text(&line), error);
-    tl_event_scratch_free(&scratch);
-    tl_buffer_free(&line);
-    return ok;
-}
-
 bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error) {
     uint32_t index = (uint32_t)forest->records.count;
     if (index == TL_ROOT - 1)
@@ -96,13 +80,22 @@ bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_er
     TL_PUSH(forest->records, (tl_record){.uid = event->uid, .parent = event->parent});
     if (event->uid != TL_NONE)
         forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
-    return line.data ? describe(forest, index, event, line, error)
-                     : describe_anew(forest, index, event, error);
+    return describe(forest, index, event, line, error);
 }
 
+/* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */
 bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error) {
     forest->kind_counts[tl_record_at(forest, record)->kind]--;
-    return describe_anew(forest, record, event, error);
+    tl_buffer line = {0};
+    tl_event_scratch scratch = {0};
+    tl_event copy;
+    tl_put_event(&line, event);
+    const char *problem = tl_event_parse(tl_buffer_text(&line), &copy, &scratch);
+    bool ok = problem ? tl_fail(error, "%.*s: %s", TL_BRIEF(event->name), problem)
+                      : describe(forest, record, &copy, tl_buffer_text(&line), error);
+    tl_event_scratch_free(&scratch);
+    tl_buffer_free(&line);
+    return ok;
 }
 
 tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error) {
@@ -140,4 +133,31 @@ const uint32_t *tl_forest_by_time(tl_forest *forest) {
         TL_PUSH(*sorted, (uint32_t)sorted->count);
     tl_sort(sorted->items, count, by_time, forest);
     return sorted->items;
+}
+
+size_t tl_forest_first_from(const tl_forest *forest, int64_t start_ns) {
+    size_t low = 0;
+    for (size_t high = forest->by_time.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int64_t found_ns = tl_record_at(forest, forest->by_time.items[middle])->start_ns;
+        if (found_ns != TL_MISSING && found_ns < start_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int tl_records_by_uid(const void *forest, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
+}
+
+int tl_records_by_start(const void *forest, uint32_t a, uint32_t b) {
+    int order = TL_COMPARE(tl_record_at(forest, a)->start_ns, tl_record_at(forest, b)->start_ns);
+    return order ? order : tl_records_by_uid(forest, a, b);
+}
+
+int tl_places_by_start(const void *forest, uint32_t a, uint32_t b) {
+    const uint32_t *order = ((const tl_forest *)forest)->order;
+    return tl_records_by_start(forest, order[a], order[b]);
 }

@@ -5,6 +5,7 @@
 #ifndef TL_TREE_FOREST_H
 #define TL_TREE_FOREST_H
 
+#include "base/interval.h"
 #include "base/map.h"
 #include "base/output.h"
 #include "stream/event.h"
@@ -42,11 +43,13 @@ typedef struct {
     int64_t place, last;
 } tl_old_span;
 
-/* A ProfilerStep#N range. */
+/* A step that gives the tag `step`: a ProfilerStep#N, or else one that an engine has labelled. */
 typedef struct {
-    int64_t number, start_ns, end_ns;
+    int64_t number;
+    tl_interval time;
+    uint32_t record;
     bool launches; /* GPU work; known once doubts are found */
-} tl_profiler_range;
+} tl_numbered_step;
 
 /* All zeros but for the store, which it borrows, and the rank. */
 typedef struct {
@@ -58,14 +61,14 @@ typedef struct {
     tl_threads threads;
     uint64_t kind_counts[TL_KIND_COUNT];
     TL_VECTOR(tl_old_span) old_spans;
-    TL_VECTOR(tl_profiler_range) steps; /* by start, once found */
-    tl_map forward;                     /* from the record of a wrapper to that of its forward op */
+    TL_VECTOR(tl_numbered_step) steps; /* by start, once found */
+    tl_map forward;                    /* from the record of a wrapper to that of its forward op */
     tl_doubts doubts;
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
      * descendant. Marks come first and unlinked GPU events last. */
     uint32_t *order, *last;
+    tl_indices by_time; /* as of the last tl_forest_by_time(), which ordering calls */
     /* Private. */
-    tl_indices by_time;
     tl_buffer line;
     tl_event_scratch scratch;
 } tl_forest;
@@ -80,9 +83,18 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
     return tl_string(&forest->names, tl_record_at(forest, record)->name);
 }
 
-/* forest.c. Appends a record for an event and its line; the line may be absent, and is then made
- * from the event. The record's parent is the event's, so once parents are settled it is a record.
- */
+/* The record at a place of tree order. */
+static inline tl_record *tl_record_in_order(const tl_forest *forest, uint32_t place) {
+    return tl_record_at(forest, forest->order[place]);
+}
+
+/* The record must have times. */
+static inline tl_interval tl_record_interval(const tl_record *record) {
+    return (tl_interval){record->start_ns, record->start_ns + record->dur_ns};
+}
+
+/* forest.c. Appends a record for an event and its line. The record's parent is the event's, so
+ * once parents are settled it is a record. */
 bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error);
 
 /* Gives a record another line, keeping its uid and parent. */
@@ -96,6 +108,15 @@ bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_err
 /* All records by start, then longer first, then uid; those without times last. */
 const uint32_t *tl_forest_by_time(tl_forest *forest);
 
+/* The first place in `by_time` whose record starts at this time or later, or has no times. */
+size_t tl_forest_first_from(const tl_forest *forest, int64_t start_ns);
+
+/* tl_order functions whose context is the forest. Ties of start go by uid. The last orders places
+ * of tree order, by the start of their records. */
+int tl_records_by_uid(const void *forest, uint32_t a, uint32_t b);
+int tl_records_by_start(const void *forest, uint32_t a, uint32_t b);
+int tl_places_by_start(const void *forest, uint32_t a, uint32_t b);
+
 /* settle.c. Numbers the records that have no uid, and turns given parents into records. Returns
  * TL_NONE, or the first record that repeats a uid. */
 uint32_t tl_forest_settle(tl_forest *forest);
@@ -103,8 +124,7 @@ uint32_t tl_forest_settle(tl_forest *forest);
 /* nest.c. Gives each host record that has no parent the one that its times call for. */
 void tl_forest_nest(tl_forest *forest);
 
-/* link.c. Gives each GPU event that has no parent its launch; and each backward op its forward op.
- */
+/* link.c. Gives each GPU event with no parent its launch, and each backward op its forward op. */
 bool tl_forest_link_launches(tl_forest *forest, tl_error *error);
 void tl_forest_link_backward(tl_forest *forest);
 

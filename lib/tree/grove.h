@@ -11,8 +11,7 @@ typedef struct {
     uint64_t line_number;
 } tl_line_anchor;
 
-/* All zeros but for the spool's memory limit. It must not move, since its forests share the spool.
- */
+/* All zeros but for the spool's memory limit. It must not move: its forests share the spool. */
 typedef struct {
     tl_spool spool;
     uint32_t rank;
@@ -28,8 +27,7 @@ typedef struct {
  * left, or on failure. The caller frees the grove either way, and may then use it again. */
 bool tl_grove_read(tl_grove *grove, tl_reader *reader, tl_error *error);
 
-/* Writes an ordered forest as a source of its own, with the facts and the doubts that concern it.
- */
+/* Writes an ordered forest as a source of its own, with the facts and doubts that concern it. */
 bool tl_grove_write(tl_grove *grove, tl_forest *forest, tl_output *output, tl_error *error);
 
 void tl_grove_free(tl_grove *grove);

@@ -23,8 +23,8 @@ void tl_forest_trim(tl_forest *forest) {
     size_t next_kept = SIZE_MAX;
     /* One call always stays, since a trace with none counts its unlinked events. */
     bool has_call = false;
-    for (size_t place = forest->records.count; place-- > 0;) {
-        tl_record *record = tl_record_at(forest, forest->order[place]);
+    for (uint32_t place = (uint32_t)forest->records.count; place-- > 0;) {
+        tl_record *record = tl_record_in_order(forest, place);
         bool is_call = record->kind == TL_KIND_API;
         if (next_kept > forest->last[place] && (has_call || !is_call) &&
             is_bookkeeping(forest, record, verdicts))

@@ -29,8 +29,7 @@ static bool in_one_process(const tl_forest *forest, const tl_record *a, const tl
                          tl_thread_pid(&forest->threads, b->thread));
 }
 
-/* Gives each id in `launches` the last call that has it. An id starts with one of its GPU events.
- */
+/* Gives each id in `launches` the last call that has it. It starts with one of its GPU events. */
 static void find_launches(tl_forest *forest, tl_map *launches) {
     tl_map shared = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {

@@ -2,6 +2,11 @@
 
 static const char *const comm_words[] = {"nccl", "rccl", "cross_device_reduce"};
 
+static const char module_prefix[] = "nn.Module:";
+
+static const char *const engine_prefixes[] = {
+    "vllm::", "_rocm_C::", "aiter::", "sgl_kernel::", "sglang_profiler::"};
+
 static const char *const copy_kernels[] = {
     "MEMORY_COPY_HOST_TO_DEVICE",         "MEMORY_COPY_DEVICE_TO_HOST",
     "MEMORY_COPY_DEVICE_TO_DEVICE",       "__amd_rocclr_copyBuffer",
@@ -81,16 +86,29 @@ bool tl_is_bookkeeping_op(tl_text name) {
     return false;
 }
 
+bool tl_is_engine_op(tl_text name) {
+    for (size_t i = 0; i < TL_COUNT_OF(engine_prefixes); i++)
+        if (tl_text_starts(name, engine_prefixes[i]))
+            return true;
+    return false;
+}
+
 bool tl_is_autograd_wrapper(tl_text name) {
     return tl_text_starts(name, "autograd::engine::evaluate_function:");
 }
 
 bool tl_is_module_frame(tl_text name) {
-    return tl_text_starts(name, "nn.Module:");
+    return tl_text_starts(name, module_prefix);
 }
 
 bool tl_is_recompute_frame(tl_text name) {
     return tl_text_has(name, "torch/utils/checkpoint.py") && tl_text_has(name, "recompute_fn");
+}
+
+bool tl_is_user_frame(tl_text name) {
+    const char *suffix = tl_text_find(name, ".py(");
+    tl_text path = suffix ? tl_text_between(name.data, suffix) : TL_ABSENT;
+    return suffix && !tl_text_starts(path, "torch/") && !tl_text_has(path, "/torch/");
 }
 
 int64_t tl_profiler_step(tl_text name) {
@@ -117,4 +135,25 @@ void tl_put_without_indices(tl_buffer *buffer, tl_text name) {
             tl_put_char(buffer, name.data[at]);
         at = end;
     }
+}
+
+tl_text tl_module_instance(tl_text frame) {
+    return tl_text_trim(tl_text_after(frame, strlen(module_prefix)));
+}
+
+tl_text tl_module_class(tl_text frame) {
+    return tl_without_index(tl_module_instance(frame));
+}
+
+bool tl_name_fits(tl_text name, const char *pattern) {
+    return tl_text_matches(name, pattern) ||
+           (tl_is_module_frame(name) && (tl_text_matches(tl_module_instance(name), pattern) ||
+                                         tl_text_matches(tl_module_class(name), pattern)));
+}
+
+bool tl_name_fits_any(tl_text name, tl_words patterns) {
+    TL_EACH(pattern, patterns)
+        if (tl_name_fits(name, *pattern))
+            return true;
+    return false;
 }

@@ -1,8 +1,9 @@
-/* What the name of an event says about it. */
+/* What the name of an event says about it. A text that is returned lies in the name. */
 #ifndef TL_TREE_NAMES_H
 #define TL_TREE_NAMES_H
 
 #include "base/buffer.h"
+#include "base/options.h"
 #include "stream/event.h"
 
 /* A kernel of a collective library. */
@@ -20,6 +21,9 @@ bool tl_is_waiting_call(tl_text name);
 /* An op that only makes a view, allocates or converts lazily, and has no model. */
 bool tl_is_bookkeeping_op(tl_text name);
 
+/* An op of a serving engine, or of one of their libraries of kernels. */
+bool tl_is_engine_op(tl_text name);
+
 /* The op that autograd runs a backward node in. */
 bool tl_is_autograd_wrapper(tl_text name);
 
@@ -29,6 +33,9 @@ bool tl_is_module_frame(tl_text name);
 /* The frame in which activation checkpointing runs a forward pass again. */
 bool tl_is_recompute_frame(tl_text name);
 
+/* The frame of a Python function outside PyTorch. */
+bool tl_is_user_frame(tl_text name);
+
 /* N for a range named ProfilerStep#N; else TL_MISSING. */
 int64_t tl_profiler_step(tl_text name);
 
@@ -37,5 +44,13 @@ tl_text tl_without_index(tl_text name);
 
 /* Appends the name without any _ and digits. */
 void tl_put_without_indices(tl_buffer *buffer, tl_text name);
+
+/* "Linear_3", and "Linear", of the frame "nn.Module: Linear_3". */
+tl_text tl_module_instance(tl_text frame);
+tl_text tl_module_class(tl_text frame);
+
+/* Whether a pattern (base/text.h) fits a name, or the instance or class of a module's frame. */
+bool tl_name_fits(tl_text name, const char *pattern);
+bool tl_name_fits_any(tl_text name, tl_words patterns);
 
 #endif

@@ -15,10 +15,6 @@ static void prepend(family *lists, uint32_t record) {
     *first = record;
 }
 
-static int by_uid(const void *forest, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
-}
-
 /* Roots run marks, trees, unlinked GPU events. Under a node its own GPU events come first, by uid.
  * All else goes by time. The lists are built from their ends. */
 static void list_children(tl_forest *forest, family *lists) {
@@ -28,7 +24,7 @@ static void list_children(tl_forest *forest, family *lists) {
     for (uint32_t record = 0; record < forest->records.count; record++)
         if (tl_kind_is_gpu(tl_record_at(forest, record)->kind))
             TL_PUSH(gpu, record);
-    tl_sort(gpu.items, gpu.count, by_uid, forest);
+    tl_sort(gpu.items, gpu.count, tl_records_by_uid, forest);
 
     for (size_t i = gpu.count; i-- > 0;)
         if (tl_record_at(forest, gpu.items[i])->parent >= TL_ROOT)
@@ -70,8 +66,7 @@ static void find_last_descendants(tl_forest *forest) {
     tl_indices open = {0};
     size_t count = forest->records.count;
     for (uint32_t place = 0; place <= count; place++) {
-        uint32_t parent =
-            place < count ? tl_record_at(forest, forest->order[place])->parent : TL_ROOT;
+        uint32_t parent = place < count ? tl_record_in_order(forest, place)->parent : TL_ROOT;
         while (open.count && forest->order[TL_LAST(open)] != parent)
             forest->last[open.items[--open.count]] = place - 1;
         TL_PUSH(open, place);
@@ -86,8 +81,8 @@ static void mark_recompute(tl_forest *forest) {
     for (tl_id name = 0; name < name_count; name++)
         any |= recomputes[name] = tl_is_recompute_frame(tl_string(&forest->names, name));
     size_t marked_end = 0;
-    for (size_t place = 0; any && place < forest->records.count; place++) {
-        tl_record *record = tl_record_at(forest, forest->order[place]);
+    for (uint32_t place = 0; any && place < forest->records.count; place++) {
+        tl_record *record = tl_record_in_order(forest, place);
         if (record->kind == TL_KIND_FRAME && recomputes[record->name])
             marked_end = TL_MAX(marked_end, (size_t)forest->last[place] + 1);
         if (place < marked_end)

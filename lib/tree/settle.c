@@ -1,10 +1,6 @@
 #include "base/sort.h"
 #include "tree/forest.h"
 
-static int by_uid(const void *forest, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
-}
-
 static int by_old_place(const void *spans, uint32_t a, uint32_t b) {
     return TL_COMPARE(((const tl_old_span *)spans)[a].place, ((const tl_old_span *)spans)[b].place);
 }
@@ -64,10 +60,10 @@ uint32_t tl_forest_settle(tl_forest *forest) {
         if (record->uid == TL_NONE)
             record->uid = forest->next_uid < TL_ROOT ? forest->next_uid++ : TL_ROOT - 1;
     uint32_t *sorted = tl_identity(forest->records.count);
-    tl_sort(sorted, forest->records.count, by_uid, forest);
+    tl_sort(sorted, forest->records.count, tl_records_by_uid, forest);
     uint32_t repeated = TL_NONE;
     for (size_t i = 1; i < forest->records.count; i++)
-        if (by_uid(forest, sorted[i - 1], sorted[i]) == 0)
+        if (tl_record_at(forest, sorted[i - 1])->uid == tl_record_at(forest, sorted[i])->uid)
             repeated = TL_MIN(repeated, sorted[i]);
     resolve_parents(forest, sorted);
     free(sorted);

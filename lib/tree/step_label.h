@@ -1,5 +1,4 @@
-/* The labels that serving engines (vLLM, SGLang, ATOM, xDiT) give their steps and graph captures.
- */
+/* The labels that serving engines (vLLM, SGLang, ATOM, xDiT) give their steps and captures. */
 #ifndef TL_TREE_STEP_LABEL_H
 #define TL_TREE_STEP_LABEL_H
 

@@ -2,10 +2,10 @@
 #include "tree/names.h"
 
 static int by_start(const void *a, const void *b) {
-    const tl_profiler_range *left = a;
-    const tl_profiler_range *right = b;
-    return left->start_ns != right->start_ns ? TL_COMPARE(left->start_ns, right->start_ns)
-                                             : TL_COMPARE(left->number, right->number);
+    const tl_numbered_step *left = a;
+    const tl_numbered_step *right = b;
+    int order = TL_COMPARE(left->time.start_ns, right->time.start_ns);
+    return order ? order : TL_COMPARE(left->number, right->number);
 }
 
 void tl_forest_find_steps(tl_forest *forest) {
@@ -17,8 +17,8 @@ void tl_forest_find_steps(tl_forest *forest) {
             continue;
         int64_t number = tl_profiler_step(tl_string(&forest->names, record->name));
         if (number != TL_MISSING)
-            TL_PUSH(forest->steps, (tl_profiler_range){number, record->start_ns,
-                                                       record->start_ns + record->dur_ns});
+            TL_PUSH(forest->steps, (tl_numbered_step){number, tl_record_interval(record),
+                                                      (uint32_t)(record - forest->records.items)});
     }
     if (forest->steps.count)
         qsort(forest->steps.items, forest->steps.count, sizeof *forest->steps.items, by_start);
@@ -33,11 +33,12 @@ uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record) {
     size_t after = 0;
     for (size_t high = forest->steps.count; after < high;) {
         size_t middle = after + (high - after) / 2;
-        if (forest->steps.items[middle].start_ns <= host->start_ns)
+        if (forest->steps.items[middle].time.start_ns <= host->start_ns)
             after = middle + 1;
         else
             high = middle;
     }
-    return after && host->start_ns < forest->steps.items[after - 1].end_ns ? (uint32_t)after - 1
-                                                                           : TL_NONE;
+    return after && host->start_ns < forest->steps.items[after - 1].time.end_ns
+               ? (uint32_t)after - 1
+               : TL_NONE;
 }

@@ -3,7 +3,7 @@
 #define TL_TREE_TAGS_H
 
 #include "base/intern.h"
-#include "stream/tags.h"
+#include "stream/event.h"
 
 typedef enum {
     /* What tree order adds, and adds afresh each time. */
@@ -34,6 +34,12 @@ typedef struct {
     tl_text common; /* the tags between the ids at the start and those of tree order at the end */
     tl_id id;       /* of that text, if it was interned and holds only tags from TL_TAG_DIMS on */
 } tl_tree_tags;
+
+/* The seq of an op, the corr of anything else; or TL_MISSING. */
+static inline int64_t tl_link_of(tl_kind kind, const tl_tree_tags *found) {
+    return tl_value_integer(
+        found->values[kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION], TL_MISSING);
+}
 
 /* Looks at every tag, and returns them without those before `first_kept`, in place of the content
  * of `kept`. */

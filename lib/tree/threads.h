@@ -1,5 +1,5 @@
-/* Numbers the (pid, tid) pairs of a source from 0. All zeros is an empty set; the holder frees it.
- */
+/* Numbers the (pid, tid) pairs of a source from 0.
+ * All zeros is an empty set; the holder frees it. */
 #ifndef TL_TREE_THREADS_H
 #define TL_TREE_THREADS_H
 
@@ -12,8 +12,7 @@ typedef struct {
     uint32_t latest[2]; /* on a host and on a device: most lines repeat it */
 } tl_threads;
 
-/* Devices are numbered apart from processes, since device 0 and a frame's pid 0 are not the same.
- */
+/* Devices are numbered apart from processes, since device 0 is not a frame's pid 0. */
 uint32_t tl_thread_number(tl_threads *threads, bool on_device, tl_text pid, tl_text tid);
 
 tl_text tl_thread_pid(const tl_threads *threads, uint32_t thread);

@@ -110,7 +110,7 @@ static bool tells_of_waiting(const tl_trace *trace, const tl_node *node, tl_text
            (outermost || (node->kind == TL_KIND_API && tl_is_waiting_call(name)));
 }
 
-static void add_node(builder *build, const tl_event *event, const tl_text *found, tl_id tags) {
+static void add_node(builder *build, const tl_event *event, const tl_tree_tags *found, tl_id tags) {
     tl_trace *trace = build->trace;
     uint32_t index = (uint32_t)trace->nodes.count;
     bool is_gpu = tl_kind_is_gpu(event->kind);
@@ -119,8 +119,7 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
     tl_node node = {
         .start_ns = event->start_ns,
         .dur_ns = event->dur_ns,
-        .link = tl_value_integer(
-            found[event->kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION], TL_MISSING),
+        .link = tl_link_of(event->kind, found),
         .uid = event->uid,
         .parent = build->open.count ? TL_LAST(build->open).node : TL_NONE,
         .end = index + 1,
@@ -129,7 +128,7 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
         .tags = tags,
         .thread = tl_thread_number(&build->threads, on_device, event->pid, event->tid),
         .kind = (uint8_t)event->kind,
-        .flags = flags_of(event, found),
+        .flags = flags_of(event, found->values),
     };
     if (node.flags & TL_NODE_UNTIMED) {
         node.start_ns = node.parent == TL_NONE ? 0 : tl_node_at(trace, node.parent)->start_ns;
@@ -140,7 +139,7 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
         TL_PUSH(trace->gpu, index);
     }
     TL_PUSH(trace->nodes, node);
-    int64_t forward = tl_value_integer(found[TL_TAG_FORWARD], -1);
+    int64_t forward = tl_value_integer(found->values[TL_TAG_FORWARD], -1);
     bool is_wrapper = is_host && forward >= 0 && forward < TL_ROOT;
     if (is_wrapper)
         TL_PUSH(build->links, (pending_link){index, (uint32_t)forward});
@@ -149,11 +148,10 @@ static void add_node(builder *build, const tl_event *event, const tl_text *found
                   (event->kind == TL_KIND_OP && node.link != TL_MISSING);
     if (is_host && !needed && build->content->waits)
         needed = tells_of_waiting(trace, &node, event->name);
-    if (is_host)
-        TL_PUSH(build->open, (open_node){index,
-                                         TL_MIN(tl_value_integer(found[TL_TAG_LAST], build->place),
-                                                INT64_MAX - 1),
-                                         needed});
+    if (is_host) {
+        int64_t last = tl_value_integer(found->values[TL_TAG_LAST], build->place);
+        TL_PUSH(build->open, (open_node){index, TL_MIN(last, INT64_MAX - 1), needed});
+    }
 }
 
 /* Returns NULL, or what is wrong with the line's place. */
@@ -177,7 +175,7 @@ static const char *add_event(builder *build, const tl_event *event) {
                "through tl-tree again";
     build->place = place;
     close_nodes_before(build, place);
-    add_node(build, event, found.values,
+    add_node(build, event, &found,
              found.id != TL_NONE ? found.id : tl_intern(&trace->strings, tags));
     return NULL;
 }
@@ -234,6 +232,13 @@ bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *c
     tl_map_free(&build.is_kept);
     tl_tag_picker_free(&build.picker);
     return !error->failed;
+}
+
+bool tl_is_step(const tl_trace *trace, uint32_t node) {
+    const tl_node *at = tl_node_at(trace, node);
+    return (at->kind == TL_KIND_RANGE || at->kind == TL_KIND_OP) &&
+           !(at->flags & TL_NODE_UNTIMED) &&
+           tl_profiler_step(tl_node_name(trace, node)) != TL_MISSING;
 }
 
 int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch) {

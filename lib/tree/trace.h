@@ -103,9 +103,12 @@ static inline const tl_thread *tl_node_thread(const tl_trace *trace, uint32_t no
     return &trace->threads.items[tl_node_at(trace, node)->thread];
 }
 
+static inline int64_t tl_node_end_ns(const tl_trace *trace, uint32_t node) {
+    return tl_node_at(trace, node)->start_ns + tl_node_at(trace, node)->dur_ns;
+}
+
 static inline tl_interval tl_node_interval(const tl_trace *trace, uint32_t node) {
-    const tl_node *at = tl_node_at(trace, node);
-    return (tl_interval){at->start_ns, at->start_ns + at->dur_ns};
+    return (tl_interval){tl_node_at(trace, node)->start_ns, tl_node_end_ns(trace, node)};
 }
 
 /* The GPU events at or below a node, in tree order. */
@@ -124,6 +127,9 @@ static inline tl_span tl_node_gpu(const tl_trace *trace, uint32_t node) {
 /* Loops over the nodes that have no parent. */
 #define TL_EACH_ROOT(root, trace)                                                                  \
     for (uint32_t root = 0; (root) < (trace)->nodes.count; (root) = tl_node_at(trace, root)->end)
+
+/* Whether a node is a ProfilerStep#N: a range, or an op in the traces of older profilers. */
+bool tl_is_step(const tl_trace *trace, uint32_t node);
 
 /* The length of the union of these nodes' intervals. `scratch` is left holding that union. */
 int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch);

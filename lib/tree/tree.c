@@ -1,6 +1,7 @@
 #include "tree/tree.h"
 
 #include "tree/grove.h"
+#include "tree/names.h"
 #include "tree/serving/graft.h"
 #include "tree/serving/pseudo.h"
 
@@ -22,13 +23,20 @@ const tl_option tl_tree_options[] = {
     {0},
 };
 
+static bool has_engine_ops(const tl_forest *forest) {
+    TL_EACH(name, forest->names.texts)
+        if (tl_is_engine_op(*name))
+            return true;
+    return false;
+}
+
 /* Each pass sees what those before it added. */
 static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *settings,
                    tl_captures *captures, tl_error *error) {
     tl_engine_steps steps = tl_engine_steps_of(forest);
     if (settings->capture)
         tl_forest_graft(forest, &steps, captures, facts, error);
-    bool is_serving = settings->serving && (steps.count || tl_forest_has_engine_ops(forest));
+    bool is_serving = settings->serving && (steps.count || has_engine_ops(forest));
     if (!error->failed && (settings->pseudo_ops || is_serving))
         tl_forest_add_pseudo_ops(forest, error);
     if (!error->failed)

@@ -1,4 +1,4 @@
-/* tl-tree's job: events in, the same events out in tree order. */
+/* The stream that tl-tree writes: events in, the same events out in tree order. */
 #ifndef TL_TREE_TREE_H
 #define TL_TREE_TREE_H
 

@@ -11,7 +11,7 @@ static gpu_sums sum_gpu_time(const tl_forest *forest) {
     gpu_sums sums = {0};
     uint64_t total_ns = 0;
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *record = tl_record_at(forest, forest->order[place]);
+        const tl_record *record = tl_record_in_order(forest, place);
         if (tl_kind_is_gpu(record->kind)) {
             TL_PUSH(sums.places, place);
             TL_PUSH(sums.before_ns, total_ns);

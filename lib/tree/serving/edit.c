@@ -5,19 +5,6 @@ void tl_editor_free(tl_editor *editor) {
     tl_buffer_free(&editor->line);
 }
 
-size_t tl_first_from(const tl_forest *forest, int64_t start_ns) {
-    size_t low = 0;
-    for (size_t high = forest->by_time.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int64_t found_ns = tl_record_at(forest, forest->by_time.items[middle])->start_ns;
-        if (found_ns != TL_MISSING && found_ns < start_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 uint32_t tl_edit_insert(tl_editor *editor, tl_event event) {
     tl_forest *forest = editor->forest;
     if (event.uid >= TL_ROOT) {

@@ -2,7 +2,6 @@
 #ifndef TL_TREE_SERVING_EDIT_H
 #define TL_TREE_SERVING_EDIT_H
 
-#include "base/interval.h"
 #include "tree/forest.h"
 
 /* Set the first two members and leave the rest zero. The holder frees it. */
@@ -14,14 +13,6 @@ typedef struct {
 
 void tl_editor_free(tl_editor *editor);
 
-static inline tl_interval tl_record_time(const tl_record *record) {
-    return (tl_interval){record->start_ns, record->start_ns + record->dur_ns};
-}
-
-/* The first place in `forest->by_time` whose record starts at this time or later, or has no times.
- */
-size_t tl_first_from(const tl_forest *forest, int64_t start_ns);
-
 /* Appends a record, whose parent is a record too. Returns it, or TL_NONE on failure. */
 uint32_t tl_edit_insert(tl_editor *editor, tl_event event);
 
@@ -31,8 +22,8 @@ tl_text tl_edit_tag(tl_editor *editor, uint32_t record, const char *key);
 /* Gives a record the line of `event`, followed by `tag`, which is a tab and a tag. */
 bool tl_edit_replace(tl_editor *editor, uint32_t record, tl_event event, tl_text tag);
 
-/* Here `tag` has that key. The first leaves a record that has the key as it is; the
- * second takes out what it had. */
+/* Here `tag` has that key. The first leaves a record that has the key as it is; the second
+ * takes out what it had. */
 bool tl_edit_add_tag(tl_editor *editor, uint32_t record, const char *key, tl_text tag);
 bool tl_edit_set_tag(tl_editor *editor, uint32_t record, const char *key, tl_text tag);
 

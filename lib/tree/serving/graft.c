@@ -27,25 +27,15 @@ typedef struct {
     tl_buffer text;
 } merger;
 
-static const tl_record *record_in(const tl_forest *forest, uint32_t place) {
-    return tl_record_at(forest, forest->order[place]);
-}
-
-static int by_start(const void *forest, uint32_t a, uint32_t b) {
-    const tl_record *left = tl_record_at(forest, a);
-    const tl_record *right = tl_record_at(forest, b);
-    int order = TL_COMPARE(left->start_ns, right->start_ns);
-    return order ? order : TL_COMPARE(left->uid, right->uid);
-}
-
 /* Appends the GPU events of a launch, which tree order puts directly after it. */
 static tl_replay list_events(merger *merge, uint32_t place) {
     const tl_forest *forest = merge->editor.forest;
     tl_indices records = {0};
     for (uint32_t below = place + 1;
-         below <= forest->last[place] && tl_kind_is_gpu(record_in(forest, below)->kind); below++)
+         below <= forest->last[place] && tl_kind_is_gpu(tl_record_in_order(forest, below)->kind);
+         below++)
         TL_PUSH(records, forest->order[below]);
-    tl_sort(records.items, records.count, by_start, forest);
+    tl_sort(records.items, records.count, tl_records_by_start, forest);
     TL_EACH(record, records) {
         int64_t stream = tl_value_integer(tl_edit_tag(&merge->editor, *record, "stream"),
                                           -1 - (int64_t)tl_record_at(forest, *record)->thread);
@@ -71,7 +61,7 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
     tl_buffer *detail = &merge->text;
     detail->size = 0;
     tl_put_format(detail, "first: step %u, event %u", launch.step,
-                  record_in(forest, launch.place)->uid);
+                  tl_record_in_order(forest, launch.place)->uid);
     tl_text where = tl_buffer_text(detail);
     if (!replay.count) {
         tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_NO_EVENTS, where);
@@ -118,16 +108,11 @@ static void plan_step(merger *merge, const tl_engine_step *step, const graph_lau
         plan_launch(merge, launches[i], &graphs->items[graphs->count == 1 ? 0 : i]);
 }
 
-static int by_start_of_place(const void *context, uint32_t a, uint32_t b) {
-    const tl_forest *forest = context;
-    return by_start(forest, forest->order[a], forest->order[b]);
-}
-
 /* The places of the graph launches, by start. Those inside a graft replay nothing. */
 static tl_indices find_launches(const tl_forest *forest) {
     tl_indices places = {0};
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *call = record_in(forest, place);
+        const tl_record *call = tl_record_in_order(forest, place);
         if (call->kind != TL_KIND_API || call->start_ns == TL_MISSING ||
             !tl_is_graph_launch(tl_string(&forest->names, call->name)))
             continue;
@@ -135,7 +120,7 @@ static tl_indices find_launches(const tl_forest *forest) {
         if (is_merged(forest, place))
             place = forest->last[place];
     }
-    tl_sort(places.items, places.count, by_start_of_place, forest);
+    tl_sort(places.items, places.count, tl_places_by_start, forest);
     return places;
 }
 
@@ -144,7 +129,8 @@ static void plan(merger *merge, const tl_engine_steps *steps) {
     tl_indices places = find_launches(forest);
     TL_VECTOR(graph_launch) launches = {0};
     TL_EACH(place, places) {
-        uint32_t step = tl_engine_step_around(steps, tl_record_time(record_in(forest, *place)));
+        uint32_t step =
+            tl_engine_step_around(steps, tl_record_interval(tl_record_in_order(forest, *place)));
         if (step != TL_NONE)
             TL_PUSH(launches, (graph_launch){*place, step});
         else if (!is_merged(forest, *place))

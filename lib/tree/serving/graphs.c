@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "tree/grove.h"
-#include "tree/serving/edit.h"
 
 /* A record on its way into a graph. The root has no record. */
 typedef struct {
@@ -36,11 +35,8 @@ static bool is_dispatch(tl_kind kind, tl_text name) {
 }
 
 static bool lies_in(const tl_record *record, tl_interval window) {
-    return record->start_ns >= window.start_ns && tl_record_time(record).end_ns <= window.end_ns;
-}
-
-static int by_uid(const void *forest, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
+    return record->start_ns >= window.start_ns &&
+           tl_record_interval(record).end_ns <= window.end_ns;
 }
 
 static int by_place(const void *place_of, uint32_t a, uint32_t b) {
@@ -63,7 +59,7 @@ static tl_indices find_tops(const extractor *from, tl_interval window) {
     const tl_forest *forest = from->forest;
     tl_indices enclosed = {0};
     tl_indices parentless = {0};
-    for (size_t i = tl_first_from(forest, window.start_ns); i < forest->records.count; i++) {
+    for (size_t i = tl_forest_first_from(forest, window.start_ns); i < forest->records.count; i++) {
         uint32_t index = forest->by_time.items[i];
         const tl_record *record = tl_record_at(forest, index);
         if (record->start_ns == TL_MISSING || record->start_ns > window.end_ns)
@@ -82,7 +78,7 @@ static tl_indices find_tops(const extractor *from, tl_interval window) {
     tl_indices tops = enclosed.count ? enclosed : parentless;
     free(enclosed.count ? parentless.items : enclosed.items);
     drop_nested(from, &tops);
-    tl_sort(tops.items, tops.count, by_uid, forest);
+    tl_sort(tops.items, tops.count, tl_records_by_uid, forest);
     return tops;
 }
 
@@ -174,7 +170,7 @@ static tl_indices calls_named(const tl_forest *forest, const char *word) {
             tl_text_has(tl_record_name(forest, index), word))
             TL_PUSH(calls, index);
     }
-    tl_sort(calls.items, calls.count, by_uid, forest);
+    tl_sort(calls.items, calls.count, tl_records_by_uid, forest);
     return calls;
 }
 
@@ -197,8 +193,9 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
     tl_indices begins = calls_named(forest, "StreamBeginCapture");
     tl_indices ends = calls_named(forest, "StreamEndCapture");
     for (size_t i = 0; i < TL_MIN(begins.count, ends.count) && !error->failed; i++)
-        add_graph(&from, (tl_interval){tl_record_time(tl_record_at(forest, begins.items[i])).end_ns,
-                                       tl_record_at(forest, ends.items[i])->start_ns});
+        add_graph(&from,
+                  (tl_interval){tl_record_interval(tl_record_at(forest, begins.items[i])).end_ns,
+                                tl_record_at(forest, ends.items[i])->start_ns});
     TL_RELEASE(begins);
     TL_RELEASE(ends);
     TL_RELEASE(from.members);

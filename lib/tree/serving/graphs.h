@@ -25,10 +25,10 @@ typedef struct {
     int64_t correlation; /* or TL_MISSING */
 } tl_dispatch;
 
+/* Both lists are by start, so the root is first and each node comes after its parent. */
 typedef struct {
-    TL_VECTOR(tl_graph_node)
-    nodes; /* by start, so each comes after its parent; the root is first */
-    TL_VECTOR(tl_dispatch) dispatches; /* by start */
+    TL_VECTOR(tl_graph_node) nodes;
+    TL_VECTOR(tl_dispatch) dispatches;
 } tl_graph;
 
 /* It owns all the text of its graphs. All zeros is an empty one. */

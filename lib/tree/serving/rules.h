@@ -47,4 +47,7 @@ typedef struct {
 /* In the order in which they run. The list ends with a row of zeros. */
 extern const tl_pseudo_rule tl_pseudo_rules[];
 
+/* apply.c. The editor's forest is ordered before and after. */
+void tl_apply_pseudo_rule(const tl_pseudo_rule *rule, tl_editor *editor);
+
 #endif

@@ -35,7 +35,7 @@ tl_engine_steps tl_engine_steps_of(const tl_forest *forest) {
         if (tl_kind_is_host(record->kind))
             break;
         if (record->kind == TL_KIND_RANGE && record->start_ns != TL_MISSING)
-            tl_engine_steps_offer(&steps, tl_record_name(forest, index), tl_record_time(record),
+            tl_engine_steps_offer(&steps, tl_record_name(forest, index), tl_record_interval(record),
                                   index);
     }
     tl_engine_steps_finish(&steps);
@@ -69,8 +69,8 @@ static uint32_t step_of_op(const tl_forest *forest, const tl_engine_steps *steps
 static void number_steps(tl_forest *forest, const tl_engine_steps *steps) {
     TL_EACH(step, *steps)
         if (tl_phase_of(&step->label) != TL_PHASE_IDLE)
-            TL_PUSH(forest->steps, (tl_profiler_range){step - steps->items, step->time.start_ns,
-                                                       step->time.end_ns, .launches = true});
+            TL_PUSH(forest->steps, (tl_numbered_step){step - steps->items, step->time, step->event,
+                                                      .launches = true});
 }
 
 bool tl_forest_label_steps(tl_forest *forest, const tl_engine_steps *steps, tl_error *error) {
