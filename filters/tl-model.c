@@ -1,6 +1,4 @@
-#include "model/annotate.h"
-#include "model/calculator.h"
-#include "stream/sheet.h"
+#include "model/run.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...\n"
@@ -13,45 +11,73 @@ static const tl_command command = {
     "  tl-model --op gemm --M 40960 --N 6144 --K 1536 --dtype bf16 --gpu MI300X",
 };
 
-typedef struct {
-    int ops;
-    bool list;
-} settings;
+#define AT(member) offsetof(tl_model_settings, member)
 
 static const tl_option options[] = {
-    {"ops", 0, TL_OPTION_CHOICE, offsetof(settings, ops), "all|tracelens",
-     "model every op that tl knows (the default), or only those that TraceLens does"},
-    {"list", 0, TL_OPTION_FLAG, offsetof(settings, list), NULL, "list the built-in ops and GPUs"},
+    TL_OPS_OPTION(AT(op_set)),
+    {"list", 0, TL_OPTION_FLAG, AT(list), NULL, "list the built-in ops and GPUs"},
+    {0},
+};
+
+static const tl_option op_options[] = {
+    {"dims", 0, TL_OPTION_STRING, AT(calculator.dims), "SHAPES",
+     "the shapes of the op's arguments, such as 64x32,32x16; + joins a list of tensors"},
+    {"type", 0, TL_OPTION_STRING, AT(calculator.types), "TYPES",
+     "their types, such as fp32,int64; the last one repeats (default: bf16)"},
+    {"values", 0, TL_OPTION_STRING, AT(calculator.values), "VALUES",
+     "the values of its other arguments, by position, such as ,,,[2,2],[1,1]"},
+    {"tag", 0, TL_OPTION_LIST, AT(calculator.tags), "KEY=VALUE",
+     "another tag that its model reads; may be repeated"},
+    {"kernel", 0, TL_OPTION_STRING, AT(calculator.kernel), "NAME",
+     "its kernel, for tile and wave efficiency"},
+    {"backward", 0, TL_OPTION_FLAG, AT(calculator.backward), NULL, "model its backward pass"},
+    {"gpu", 0, TL_OPTION_STRING, AT(calculator.gpu), "NAME",
+     "a GPU from --list, or an arch JSON file"},
+    {0},
+};
+
+static const tl_option form_options[] = {
+    {"op", 0, TL_OPTION_CHOICE, AT(calculator.form), "gemm|sdpa",
+     "a matrix product, or flash attention"},
+    {"dtype", 0, TL_OPTION_STRING, AT(calculator.types), "TYPE", "the type of its tensors"},
+    {"B", 0, TL_OPTION_COUNT, AT(calculator.batch), "N", "the batch size (default: 1)"},
+    {"M", 0, TL_OPTION_COUNT, AT(calculator.m), "N", "rows of the product"},
+    {"N", 0, TL_OPTION_COUNT, AT(calculator.n), "N", "columns of the product"},
+    {"K", 0, TL_OPTION_COUNT, AT(calculator.k), "N", "the size that is summed over"},
+    {"H-Q", 0, TL_OPTION_COUNT, AT(calculator.query_heads), "N", "query heads"},
+    {"H-KV", 0, TL_OPTION_COUNT, AT(calculator.key_heads), "N", "key and value heads"},
+    {"N-Q", 0, TL_OPTION_COUNT, AT(calculator.queries), "N", "queries"},
+    {"N-KV", 0, TL_OPTION_COUNT, AT(calculator.keys), "N", "keys"},
+    {"d-h", 0, TL_OPTION_COUNT, AT(calculator.head_size), "N", "the size of a head"},
+    {"causal", 0, TL_OPTION_FLAG, AT(calculator.causal), NULL, "mask later keys"},
+    {"arch-name", 0, TL_OPTION_STRING, AT(calculator.limits.name), "NAME",
+     "the GPU's name; this and the next five override --gpu"},
+    {"mem-bw-gbps", 0, TL_OPTION_NUMBER, AT(calculator.limits.bandwidth_gbps), "N",
+     "its memory bandwidth"},
+    {"l1-bw-gbps", 0, TL_OPTION_NUMBER, AT(calculator.limits.l1_bandwidth_gbps), "N",
+     "its L1 bandwidth"},
+    {"freq-mhz", 0, TL_OPTION_NUMBER, AT(calculator.limits.clock_mhz), "N", "its clock"},
+    {"num-cus", 0, TL_OPTION_NUMBER, AT(calculator.limits.units), "N", "its compute units"},
+    {"gemm-units-per-cu", 0, TL_OPTION_NUMBER, AT(calculator.limits.matrix_cores_per_unit), "N",
+     "matrix cores in each (default: 4)"},
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    settings given = {0};
-    tl_filter_settings filter = {0};
-    tl_calculator_settings calculator = {.form = TL_FORM_NONE, .batch = 1};
+    tl_model_settings settings = {.calculator = {.form = TL_FORM_NONE, .batch = 1}};
     const tl_option_group groups[] = {
-        {NULL, options, &given},
-        {NULL, tl_filter_options, &filter},
-        {"One op by its name", tl_calculator_options, &calculator},
-        {"A GEMM or attention by its sizes", tl_calculator_form_options, &calculator},
-        {"Simulators, for one op", tl_simulator_options, &calculator.simulator},
+        {"Models", options, &settings},
+        {"One op by its name", op_options, &settings},
+        {"A GEMM or attention by its sizes", form_options, &settings},
+        {"Simulators, for one op", tl_simulator_options, &settings.calculator.simulator},
+        {"General", tl_filter_options, &settings.filter},
         {0},
     };
-    tl_words operands = {0};
-    tl_output output = {0};
+    tl_words files = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &operands, &error) &&
-        (given.list ? tl_output_open_sheets : tl_output_open)(&output, filter.output, &error)) {
-        if (given.list)
-            tl_list_models((tl_op_set)given.ops, &output, &error);
-        else if (tl_wants_calculation(&calculator, operands))
-            tl_calculate(&calculator, operands, &output, &error);
-        else
-            tl_annotate(operands, (tl_op_set)given.ops, filter.partial, &output, &error);
-    }
-    tl_output_close(&output, &error);
-    TL_RELEASE(calculator.tags);
-    TL_RELEASE(operands);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_model_run(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

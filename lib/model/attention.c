@@ -137,8 +137,8 @@ static void evaluate(tl_call *call, const void *data) {
     tl_require(call,
                op.q.batch == op.k.batch && op.k.batch == op.v.batch && op.k.length == op.v.length &&
                    op.k.heads == op.v.heads && op.q.head_size == op.k.head_size,
-               "operands whose sizes disagree");
-    tl_require(call, op.k.heads > 0, "a size of zero");
+               TL_SIZES_DISAGREE);
+    tl_require(call, op.k.heads > 0, TL_ZERO_SIZE);
     tl_work own = work_of(call, how, &op, how->traits & BACKWARD);
     tl_matrix_work(call, tl_type(call, how->query), own.flops, own.bytes);
     if (!(how->traits & BACKWARD))
@@ -146,25 +146,10 @@ static void evaluate(tl_call *call, const void *data) {
     note_parameters(call, how, &op);
 }
 
-#define FORWARD(name, ...)                                                                         \
-    {                                                                                              \
-        name, "SDPA_fwd", "SDPA", evaluate, &(const recipe) {                                      \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
-#define GRADIENT(name, ...)                                                                        \
-    {                                                                                              \
-        name, "SDPA_bwd", "SDPA", evaluate, &(const recipe) {                                      \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define FORWARD(name, ...) TL_MODEL(name, "SDPA_fwd", "SDPA", evaluate, recipe, __VA_ARGS__)
+#define GRADIENT(name, ...) TL_MODEL(name, "SDPA_bwd", "SDPA", evaluate, recipe, __VA_ARGS__)
 /* The sheet already lists these kernels under their forward op. */
-#define UNLISTED(name, ...)                                                                        \
-    {                                                                                              \
-        name, "SDPA_bwd", NULL, evaluate, &(const recipe) {                                        \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define UNLISTED(name, ...) TL_MODEL(name, "SDPA_bwd", NULL, evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_attention_models[] = {
     FORWARD("sdpa_flash", &heads_first, 0, 3, 4, TYPES),

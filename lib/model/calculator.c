@@ -9,46 +9,6 @@
 
 enum { USUAL_MATRIX_CORES = 4 };
 
-#define AT(field) offsetof(tl_calculator_settings, field)
-
-const tl_option tl_calculator_options[] = {
-    {"dims", 0, TL_OPTION_STRING, AT(dims), "SHAPES",
-     "the shapes of the op's arguments, such as 64x32,32x16; + joins a list of tensors"},
-    {"type", 0, TL_OPTION_STRING, AT(types), "TYPES",
-     "their types, such as bf16 (the default) or fp32,int64; the last one repeats"},
-    {"values", 0, TL_OPTION_STRING, AT(values), "VALUES",
-     "the values of its other arguments, by position, such as ,,,[2,2],[1,1]"},
-    {"tag", 0, TL_OPTION_LIST, AT(tags), "KEY=VALUE", "another tag that its model reads"},
-    {"kernel", 0, TL_OPTION_STRING, AT(kernel), "NAME", "its kernel, for tile and wave efficiency"},
-    {"backward", 0, TL_OPTION_FLAG, AT(backward), NULL, "model its backward pass"},
-    {"gpu", 0, TL_OPTION_STRING, AT(gpu), "NAME", "a GPU from --list, or an arch JSON file"},
-    {0},
-};
-
-const tl_option tl_calculator_form_options[] = {
-    {"op", 0, TL_OPTION_CHOICE, AT(form), "gemm|sdpa", "a matrix product, or flash attention"},
-    {"dtype", 0, TL_OPTION_STRING, AT(types), "TYPE", "the type of its tensors"},
-    {"B", 0, TL_OPTION_COUNT, AT(batch), "N", "the batch size (default 1)"},
-    {"M", 0, TL_OPTION_COUNT, AT(m), "N", "rows of the product"},
-    {"N", 0, TL_OPTION_COUNT, AT(n), "N", "columns of the product"},
-    {"K", 0, TL_OPTION_COUNT, AT(k), "N", "the size that is summed over"},
-    {"H-Q", 0, TL_OPTION_COUNT, AT(query_heads), "N", "query heads"},
-    {"H-KV", 0, TL_OPTION_COUNT, AT(key_heads), "N", "key and value heads"},
-    {"N-Q", 0, TL_OPTION_COUNT, AT(queries), "N", "queries"},
-    {"N-KV", 0, TL_OPTION_COUNT, AT(keys), "N", "keys"},
-    {"d-h", 0, TL_OPTION_COUNT, AT(head_size), "N", "the size of a head"},
-    {"causal", 0, TL_OPTION_FLAG, AT(causal), NULL, "mask later keys"},
-    {"arch-name", 0, TL_OPTION_STRING, AT(limits.name), "NAME",
-     "the GPU's name; this and the next five override --gpu"},
-    {"mem-bw-gbps", 0, TL_OPTION_NUMBER, AT(limits.bandwidth_gbps), "N", "its memory bandwidth"},
-    {"l1-bw-gbps", 0, TL_OPTION_NUMBER, AT(limits.l1_bandwidth_gbps), "N", "its L1 bandwidth"},
-    {"freq-mhz", 0, TL_OPTION_NUMBER, AT(limits.clock_mhz), "N", "its clock"},
-    {"num-cus", 0, TL_OPTION_NUMBER, AT(limits.units), "N", "its compute units"},
-    {"gemm-units-per-cu", 0, TL_OPTION_NUMBER, AT(limits.matrix_cores_per_unit), "N",
-     "matrix cores in each (default 4)"},
-    {0},
-};
-
 bool tl_wants_calculation(const tl_calculator_settings *settings, tl_words operands) {
     bool names_an_op = operands.count == 1 && access(operands.items[0], F_OK) != 0 &&
                        tl_model_for(tl_text_of(operands.items[0]));
@@ -149,10 +109,10 @@ static void put_simulated(tl_buffer *out, const char *label, double value, const
     tl_put_char(out, '\n');
 }
 
-static void put_simulation(tl_buffer *out, const tl_calculator_settings *settings, const tl_op *op,
+static void put_simulation(tl_buffer *out, const tl_calculator_settings *settings,
                            const tl_cost *cost, const tl_gpu *gpu) {
     tl_simulator *simulator = tl_simulator_open(&settings->simulator, gpu);
-    double time_us = tl_simulate(simulator, op, cost, settings->backward);
+    double time_us = tl_simulate(simulator, cost, settings->backward);
     double tflops = (settings->backward ? cost->backward : cost->work).flops / time_us / 1e6;
     if (settings->form == TL_FORM_GEMM) {
         put_simulated(out, "GEMM simulation time (us)", time_us, "None");
@@ -200,7 +160,7 @@ static bool put_cost(tl_buffer *out, const tl_calculator_settings *settings, con
     put_tiling(out, &cost, op->kernel, gpu);
     if (gpu)
         put_roofline(out, gpu, &cost, work);
-    put_simulation(out, settings, op, &cost, gpu);
+    put_simulation(out, settings, &cost, gpu);
     return true;
 }
 
@@ -209,7 +169,8 @@ bool tl_calculate(const tl_calculator_settings *settings, tl_words operands, tl_
     tl_buffer tags = {0};
     tl_arena arena = {0};
     tl_gpu gpu;
-    tl_op op = {.kernel = tl_text_of(settings->kernel), tl_text_of(settings->kernel)};
+    tl_text kernel = tl_text_of(settings->kernel);
+    tl_op op = {.kernel = kernel, .first_kernel = kernel};
     if (tl_describe_op(settings, operands, &op.name, &tags, error) &&
         choose_gpu(settings, &arena, &gpu, error)) {
         op.tags = tl_buffer_text(&tags);

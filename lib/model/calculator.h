@@ -1,4 +1,4 @@
-/* The cost of one op from shapes on the command line, and the list of what is built in. */
+/* The cost of one op from shapes on the command line. */
 #ifndef TL_MODEL_CALCULATOR_H
 #define TL_MODEL_CALCULATOR_H
 
@@ -7,7 +7,7 @@
 
 typedef enum { TL_FORM_NONE = -1, TL_FORM_GEMM, TL_FORM_ATTENTION } tl_calculator_form;
 
-/* A size or a figure that is not given is 0. The holder releases `tags`. */
+/* A size or a figure that is not given is 0. */
 typedef struct {
     const char *dims, *types, *values, *kernel, *gpu;
     tl_words tags;
@@ -20,16 +20,11 @@ typedef struct {
     tl_simulator_settings simulator;
 } tl_calculator_settings;
 
-extern const tl_option tl_calculator_options[], tl_calculator_form_options[];
-
 /* Whether the command line asks for a calculation, be it complete or not. */
 bool tl_wants_calculation(const tl_calculator_settings *settings, tl_words operands);
 
 /* Writes "Label: value" lines. */
 bool tl_calculate(const tl_calculator_settings *settings, tl_words operands, tl_output *output,
                   tl_error *error);
-
-/* Writes the sheets `ops` and `gpus`. */
-bool tl_list_models(tl_op_set set, tl_output *output, tl_error *error);
 
 #endif

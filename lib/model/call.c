@@ -3,14 +3,10 @@
 #include "stream/tags.h"
 #include "json/value.h"
 
-/* Past this a double no longer counts exactly, and no memory holds the tensor. */
-#define MOST_ELEMENTS 0x1p53
-
 /* jsmn takes quadratic time on deep nesting, which no real argument has. */
 enum { DEEPEST_NESTING = 16 };
 
 static const char ragged[] = "ragged shapes";
-static const char absurd[] = "absurd shapes";
 static const char unreadable[] = "unreadable argument values";
 
 typedef struct tl_argument {
@@ -54,7 +50,7 @@ static const char *read_shape(tl_call *call, tl_json json, tl_shape *shape) {
     if (tl_json_type_of(json) != TL_JSON_ARRAY)
         return ragged;
     if (tl_json_size(json) > TL_HIGHEST_RANK)
-        return absurd;
+        return TL_ABSURD_SHAPES;
     *shape = tl_new_shape(call, (int)tl_json_size(json));
     double *next = shape->sizes;
     double extent = 1;
@@ -63,8 +59,8 @@ static const char *read_shape(tl_call *call, tl_json json, tl_shape *shape) {
         if (isnan(size))
             return ragged;
         extent *= fmax(size, 1);
-        if (size < 0 || size != floor(size) || extent >= MOST_ELEMENTS)
-            return absurd;
+        if (size < 0 || size != floor(size) || extent >= TL_MOST_ELEMENTS)
+            return TL_ABSURD_SHAPES;
         *next++ = size;
     }
     return NULL;
@@ -145,21 +141,24 @@ tl_shape tl_shape_of(tl_call *call, int argument) {
 
 tl_shape tl_ranked(tl_call *call, int argument, int rank) {
     tl_shape shape = tl_shape_of(call, argument);
-    return tl_require(call, shape.rank == rank, "a tensor of the wrong rank")
-               ? shape
-               : tl_new_shape(call, rank);
+    return tl_require(call, shape.rank == rank, TL_WRONG_RANK) ? shape : tl_new_shape(call, rank);
 }
 
 double tl_size(tl_call *call, int argument, int dimension) {
     tl_shape shape = tl_shape_of(call, argument);
     int place = dimension < 0 ? dimension + shape.rank : dimension;
-    return tl_require(call, place >= 0 && place < shape.rank, "a tensor of the wrong rank")
-               ? shape.sizes[place]
-               : 1;
+    return tl_require(call, place >= 0 && place < shape.rank, TL_WRONG_RANK) ? shape.sizes[place]
+                                                                             : 1;
 }
 
 double tl_count(tl_call *call, int argument) {
     return tl_elements(tl_shape_of(call, argument));
+}
+
+double tl_rows(tl_call *call, int argument) {
+    tl_shape shape = tl_shape_of(call, argument);
+    shape.rank -= tl_require(call, shape.rank > 0, TL_WRONG_RANK);
+    return tl_elements(shape);
 }
 
 tl_shapes tl_shapes_of(tl_call *call, int argument) {
@@ -209,7 +208,7 @@ tl_shape tl_broadcast(tl_call *call, tl_shape a, tl_shape b) {
         tl_require(call, left == right || left == 1 || right == 1, "shapes that do not broadcast");
         result.sizes[result.rank - back] = left == 1 ? right : left;
     }
-    tl_require(call, tl_elements(result) < MOST_ELEMENTS, absurd);
+    tl_require(call, tl_elements(result) < TL_MOST_ELEMENTS, TL_ABSURD_SHAPES);
     return result;
 }
 
@@ -221,11 +220,11 @@ int tl_axis(tl_call *call, tl_shape shape, double dimension) {
 }
 
 double tl_quotient(tl_call *call, double a, double b) {
-    return tl_require(call, b > 0, "a size of zero") ? floor(a / b) : 1;
+    return tl_require(call, b > 0, TL_ZERO_SIZE) ? floor(a / b) : 1;
 }
 
 double tl_quotient_up(tl_call *call, double a, double b) {
-    return tl_require(call, b > 0, "a size of zero") ? ceil(a / b) : 1;
+    return tl_require(call, b > 0, TL_ZERO_SIZE) ? ceil(a / b) : 1;
 }
 
 tl_text tl_type(const tl_call *call, int argument) {
@@ -260,8 +259,7 @@ tl_text tl_optional_value(const tl_call *call, int argument) {
 
 tl_text tl_value(tl_call *call, int argument) {
     tl_text value = tl_optional_value(call, argument);
-    tl_require(call, value.data != NULL,
-               call->has_values ? "too few arguments" : "no argument values recorded");
+    tl_require(call, value.data != NULL, call->has_values ? "too few arguments" : TL_NO_VALUES);
     return value;
 }
 
@@ -271,7 +269,7 @@ static double parse_number(tl_call *call, tl_text text) {
         return tl_lower(text.data[0]) == 't';
     text.size -= tl_text_ends(text, ".");
     double number = 0;
-    bool readable = tl_parse_double(text, &number) && fabs(number) < MOST_ELEMENTS;
+    bool readable = tl_parse_double(text, &number) && fabs(number) < TL_MOST_ELEMENTS;
     return tl_require(call, readable, unreadable) ? number : 1;
 }
 
@@ -286,7 +284,7 @@ double tl_number_or(tl_call *call, int argument, double blank) {
 }
 
 double tl_number(tl_call *call, int argument) {
-    tl_require(call, tl_value(call, argument).size > 0, "a blank argument value");
+    tl_require(call, tl_value(call, argument).size > 0, TL_BLANK_VALUE);
     return tl_optional_number(call, argument, 1);
 }
 

@@ -15,6 +15,19 @@ enum {
     TL_NO_ARGUMENT = -1,  /* a position at which no call has an argument */
 };
 
+/* Past this a double no longer counts exactly, and no memory holds the tensor. */
+#define TL_MOST_ELEMENTS 0x1p53
+
+/* The reasons for failure that several models give. The sheet coverage groups ops by them. */
+#define TL_WRONG_RANK "a tensor of the wrong rank"
+#define TL_WRONG_SETTINGS_RANK "settings of the wrong rank"
+#define TL_SIZES_DISAGREE "operands whose sizes disagree"
+#define TL_ZERO_SIZE "a size of zero"
+#define TL_ABSURD_SHAPES "absurd shapes"
+#define TL_ABSURD_SETTINGS "absurd settings"
+#define TL_BLANK_VALUE "a blank argument value"
+#define TL_NO_VALUES "no argument values recorded"
+
 /* The dimensions of a tensor, or any short list of numbers. Rank 0 is a scalar. */
 typedef struct {
     double *sizes;
@@ -56,6 +69,7 @@ tl_shape tl_shape_of(tl_call *call, int argument);
 tl_shape tl_ranked(tl_call *call, int argument, int rank);
 double tl_size(tl_call *call, int argument, int dimension); /* negative: from the end */
 double tl_count(tl_call *call, int argument);
+double tl_rows(tl_call *call, int argument); /* the product of all dimensions but the last */
 /* Of a list of tensors. One tensor is a list of one, and a scalar an empty list. */
 tl_shapes tl_shapes_of(tl_call *call, int argument);
 

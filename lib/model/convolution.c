@@ -22,11 +22,11 @@ typedef struct {
 static tl_shape read_setting(tl_call *call, int argument, int rank, double blank) {
     tl_shape given = argument == TL_NO_ARGUMENT ? (tl_shape){0} : tl_numbers(call, argument);
     tl_shape setting = tl_new_shape(call, rank);
-    if (!tl_require(call, given.rank <= 1 || given.rank == rank, "settings of the wrong rank"))
+    if (!tl_require(call, given.rank <= 1 || given.rank == rank, TL_WRONG_SETTINGS_RANK))
         given.rank = 0;
     for (int i = 0; i < rank; i++) {
         setting.sizes[i] = given.rank ? given.sizes[given.rank > 1 ? i : 0] : blank;
-        tl_require(call, setting.sizes[i] >= blank, "absurd settings");
+        tl_require(call, setting.sizes[i] >= blank, TL_ABSURD_SETTINGS);
     }
     return setting;
 }
@@ -40,13 +40,13 @@ static void read_settings(tl_call *call, const recipe *how, convolution *conv) {
     conv->output_padding = read_setting(call, how->fused ? TL_NO_ARGUMENT : at + 4, rank, 0);
     conv->transposed = !how->fused && tl_flag(call, at + 3);
     conv->groups = !how->fused && tl_is_scalar(call, at + 5) ? tl_number(call, at + 5) : 1;
-    tl_require(call, conv->groups >= 1, "absurd settings");
+    tl_require(call, conv->groups >= 1, TL_ABSURD_SETTINGS);
     if (how->fused || !how->backward) {
         conv->bias = how->fused || tl_has(call, 2);
         return;
     }
     conv->mask = tl_numbers(call, at + 6);
-    tl_require(call, conv->mask.rank == 0 || conv->mask.rank == 3, "settings of the wrong rank");
+    tl_require(call, conv->mask.rank == 0 || conv->mask.rank == 3, TL_WRONG_SETTINGS_RANK);
     if (conv->mask.rank != 3)
         conv->mask = tl_copy_shape(call, (tl_shape){(double[]){1, 1, 0}, 3});
     conv->bias = conv->mask.sizes[2] != 0;
@@ -99,8 +99,7 @@ static void evaluate(tl_call *call, const void *data) {
     }
     convolution conv = {tl_shape_of(call, how->input)};
     int rank = conv.input.rank;
-    if (!tl_require(call, rank > 2 && rank <= 2 + MOST_SPATIAL_DIMENSIONS,
-                    "a tensor of the wrong rank"))
+    if (!tl_require(call, rank > 2 && rank <= 2 + MOST_SPATIAL_DIMENSIONS, TL_WRONG_RANK))
         return;
     conv.weight = tl_ranked(call, how->input + 1, rank);
     read_settings(call, how, &conv);

@@ -6,35 +6,27 @@
 #include "model/triton.h"
 #include "stream/tags.h"
 
-static int compare_with_row(const void *name, const void *row) {
-    return tl_text_compare(*(const tl_text *)name, tl_text_of(*(const char *const *)row));
-}
-
-const void *tl_find_row(tl_text name, const void *rows, size_t count, size_t row_size) {
-    return bsearch(&name, rows, count, row_size, compare_with_row);
-}
-
-tl_text tl_op_table_find(const tl_op_table *table, tl_text name) {
+/* Absent for an op that the table lacks. */
+static tl_text value_in(const tl_op_table *table, tl_text name) {
     const tl_op_row *row = tl_find_row(name, table->rows, table->count, sizeof *row);
     return row ? tl_text_of(row->value) : TL_ABSENT;
 }
 
 static tl_text listed_model(tl_text name, tl_op_set set) {
-    tl_text model = tl_op_table_find(&tl_shared_ops, name);
+    tl_text model = value_in(&tl_shared_ops, name);
     if (model.data || set == TL_OPS_TRACELENS)
         return model;
-    model = tl_op_table_find(&tl_further_ops, name);
+    model = value_in(&tl_further_ops, name);
     return !model.data && tl_text_starts(name, "aten::_foreach_") ? TL_TEXT("foreach") : model;
 }
 
 static tl_text unmodelled_category(tl_text name) {
     static const char *const prefixes[] = {"triton", "record_param_comms"};
-    tl_text category = tl_op_table_find(&tl_categorised_ops, name);
+    tl_text category = value_in(&tl_categorised_ops, name);
     /* A row for a synthetic op may name only its kernel, whatever the host. */
     const char *arrow = tl_text_find(name, "->");
-    if (!category.data && arrow && tl_text_ends(name, " (Synthetic Op)"))
-        category =
-            tl_op_table_find(&tl_categorised_ops, tl_text_between(arrow + 2, tl_text_end(name)));
+    if (!category.data && arrow && tl_text_ends(name, TL_SYNTHETIC_SUFFIX))
+        category = value_in(&tl_categorised_ops, tl_text_between(arrow + 2, tl_text_end(name)));
     for (size_t i = 0; !category.data && i < TL_COUNT_OF(prefixes); i++)
         if (tl_text_starts(name, prefixes[i]))
             category = tl_text_of(prefixes[i]);
@@ -44,7 +36,7 @@ static tl_text unmodelled_category(tl_text name) {
 const tl_model *tl_model_for(tl_text name) {
     tl_text listed = listed_model(name, TL_OPS_ALL);
     if (!listed.data)
-        listed = tl_op_table_find(&tl_composite_ops, name);
+        listed = value_in(&tl_composite_ops, name);
     const tl_model *named = tl_model_named(listed.data ? listed : name);
     for (const tl_model *const *table = tl_model_tables; !named && *table; table++)
         for (const tl_model *model = *table; !named && model->name; model++)
@@ -84,7 +76,7 @@ static void run_model(tl_call *call, const tl_model *model) {
     *cost = named;
     tl_call_read(call, call->op->tags);
     model->evaluate(call, model->recipe);
-    tl_require(call, is_possible(cost->work), "absurd shapes");
+    tl_require(call, is_possible(cost->work), TL_ABSURD_SHAPES);
     cost->has_backward = cost->has_backward && is_possible(cost->backward);
     cost->evaluated = !cost->failure.data;
     if (!cost->evaluated) {

@@ -5,10 +5,20 @@
 #include "base/arena.h"
 #include "stream/cell.h"
 
+/* HOST->KERNEL and this is the name of a GPU event that no op owns. */
+#define TL_SYNTHETIC_SUFFIX " (Synthetic Op)"
+
 typedef enum {
     TL_OPS_ALL,
     TL_OPS_TRACELENS, /* only the ops, and so the categories, that TraceLens knows */
 } tl_op_set;
+
+/* The row of --ops, which fills an int with one of those. */
+/* clang-format off */
+#define TL_OPS_OPTION(offset) \
+    {"ops", 0, TL_OPTION_CHOICE, offset, "all|tracelens", \
+     "know every op that tl does, or only those that TraceLens does (default: all)"}
+/* clang-format on */
 
 /* One call of an op. Models read its tags: dims, types, strides, values, annotation and the rest.
  * Tags that a user's filter added (category, family, flops, moved, bwd.flops, bwd.moved,
@@ -66,6 +76,13 @@ bool tl_op_is_read_by_backward(tl_text name);
 /* The category of an op whose cost has none, from its earliest direct GPU event, which may be
  * absent. Never absent: the last resort is "other". */
 tl_text tl_kernel_category(tl_text kernel);
+
+/* Whether a kernel's name shows that it multiplies floats as TF32. */
+bool tl_kernel_uses_tf32(tl_text kernel);
+
+/* Appends which of a GEMM's operands are transposed, as a Python pair; false if the name of its
+ * kernel does not say. */
+bool tl_put_transposition(tl_buffer *buffer, tl_text kernel);
 
 /* Whether a kernel's name says how a GEMM's operands are laid out, or that it uses TF32. */
 bool tl_kernel_tells_layout(tl_text kernel);

@@ -1,8 +1,6 @@
 /* Ops that make each element of their output from one element of each input. */
 #include "model/model.h"
 
-enum { FP4_SCALE_BLOCK = 32 };
-
 /* A tensor after the input is the other end of a copy. */
 static void unary(tl_call *call, const void *recipe) {
     (void)recipe;
@@ -39,7 +37,7 @@ static void binary(tl_call *call, const void *recipe) {
 static void resize(tl_call *call, tl_shape output, const tl_shape *padding) {
     tl_text type = tl_type(call, 0);
     for (int i = 0; i < output.rank; i++)
-        tl_require(call, output.sizes[i] >= 0, "absurd settings");
+        tl_require(call, output.sizes[i] >= 0, TL_ABSURD_SETTINGS);
     double elements = tl_elements(output);
     tl_vector_work(call, type, elements, (tl_count(call, 0) + elements) * tl_width(call, 0));
     tl_note_shape(call, "input_shape", tl_shape_of(call, 0));
@@ -57,7 +55,7 @@ static void pad(tl_call *call, const void *recipe) {
     tl_shape output = tl_copy_shape(call, tl_shape_of(call, 0));
     tl_shape padding = tl_numbers(call, 1);
     if (!tl_require(call, padding.rank && padding.rank % 2 == 0 && padding.rank <= 2 * output.rank,
-                    "settings of the wrong rank"))
+                    TL_WRONG_SETTINGS_RANK))
         return;
     for (int i = 0; i < padding.rank; i++)
         output.sizes[output.rank - 1 - i / 2] += padding.sizes[i];
@@ -69,8 +67,7 @@ static void upsample(tl_call *call, const void *recipe) {
     tl_shape output = tl_copy_shape(call, tl_shape_of(call, 0));
     bool scaled = !tl_value(call, 1).size;
     tl_shape given = tl_numbers(call, scaled ? *(const int *)recipe : 1);
-    if (!tl_require(call, given.rank && given.rank == output.rank - 2,
-                    "settings of the wrong rank"))
+    if (!tl_require(call, given.rank && given.rank == output.rank - 2, TL_WRONG_SETTINGS_RANK))
         return;
     for (int i = 0; i < given.rank; i++)
         output.sizes[i + 2] = floor(given.sizes[i] * (scaled ? output.sizes[i + 2] : 1));
@@ -89,8 +86,8 @@ static void quantise_mxfp4(tl_call *call, const void *recipe) {
     (void)recipe;
     const double *sizes = tl_ranked(call, 0, 2).sizes;
     double elements = sizes[0] * sizes[1];
-    double scales =
-        sizes[0] * ceil(sizes[1] / FP4_SCALE_BLOCK) + sizes[1] * ceil(sizes[0] / FP4_SCALE_BLOCK);
+    double scales = sizes[0] * ceil(sizes[1] / TL_FP4_SCALE_BLOCK) +
+                    sizes[1] * ceil(sizes[0] / TL_FP4_SCALE_BLOCK);
     tl_vector_work(call, tl_type(call, 0), elements,
                    tl_bytes(call, 0) + 2 * ceil(elements / 2) + scales);
     tl_note_unary(call, 0, TL_TEXT("c10::Float4_e2m1fn_x2"), TL_NO_ARGUMENT);

@@ -1,7 +1,5 @@
 #include "model/gemm.h"
 
-enum { FP4_SCALE_BLOCK = 32 };
-
 typedef struct recipe {
     int left, right;
     /* Sets the sizes, and whatever differs from a plain product in the left operand's type. */
@@ -26,14 +24,8 @@ void tl_note_gemm(tl_call *call, const tl_gemm *gemm) {
     tl_note_flag(call, "bias", gemm->bias);
 }
 
-double tl_rows(tl_call *call, int argument) {
-    tl_shape shape = tl_shape_of(call, argument);
-    shape.rank -= tl_require(call, shape.rank > 0, "a tensor of the wrong rank");
-    return tl_elements(shape);
-}
-
 static void require_inner_size(tl_call *call, double left, double right) {
-    tl_require(call, left == right, "operands whose sizes disagree");
+    tl_require(call, left == right, TL_SIZES_DISAGREE);
 }
 
 static void plain(tl_call *call, const recipe *how, tl_gemm *gemm) {
@@ -131,7 +123,7 @@ static void unpack_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
     gemm->left_width /= 2;
     gemm->right_width = tl_width(call, how->right) / 2;
     gemm->output_width = tl_assume(call, 2);
-    gemm->scale_bytes = ceil(gemm->k / FP4_SCALE_BLOCK) *
+    gemm->scale_bytes = ceil(gemm->k / TL_FP4_SCALE_BLOCK) *
                         (gemm->m * tl_width_or(call, tl_type(call, how->left_scale), 1) +
                          gemm->n * tl_width_or(call, tl_type(call, how->right_scale), 1));
 }
@@ -153,7 +145,11 @@ static void evaluate(tl_call *call, const void *data) {
     tl_text left = tl_type(call, how->left);
     tl_text right = tl_type(call, how->right);
     double width = tl_type_width(left);
-    tl_gemm gemm = {1, .bias = how->bias, width, width, width};
+    tl_gemm gemm = {.batch = 1,
+                    .bias = how->bias,
+                    .left_width = width,
+                    .right_width = width,
+                    .output_width = width};
     how->measure(call, how, &gemm);
     tl_gemm_work(call, left, &gemm);
 
@@ -172,15 +168,10 @@ static void evaluate(tl_call *call, const void *data) {
     }
     if (how->measure != batched)
         tl_note_size(call, "B", gemm.batch);
-    tl_note_transpose(call);
+    tl_note_transposition(call);
 }
 
-#define GEMM(name, ...)                                                                            \
-    {                                                                                              \
-        name, "GEMM", "GEMM", evaluate, &(const recipe) {                                          \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define GEMM(name, ...) TL_MODEL(name, "GEMM", "GEMM", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_gemm_models[] = {
     GEMM("mm", 0, 1, plain),

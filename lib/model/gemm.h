@@ -17,7 +17,4 @@ void tl_gemm_work(tl_call *call, tl_text type, const tl_gemm *gemm);
 /* M, N, K and bias. */
 void tl_note_gemm(tl_call *call, const tl_gemm *gemm);
 
-/* The product of all dimensions but the last. */
-double tl_rows(tl_call *call, int argument);
-
 #endif

@@ -2,7 +2,6 @@
 #ifndef TL_MODEL_GPU_H
 #define TL_MODEL_GPU_H
 
-#include "base/options.h"
 #include "model/cost.h"
 #include "stream/fact.h"
 

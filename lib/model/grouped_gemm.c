@@ -1,8 +1,5 @@
 /* Many matrix products in one kernel, one for each expert. */
 #include "model/model.h"
-#include "stream/literal.h"
-
-static const char disagreeing[] = "operands whose sizes disagree";
 
 typedef struct {
     tl_shapes left, right; /* matrices, as many on each side */
@@ -15,12 +12,12 @@ static pairs read_pairs(tl_call *call) {
                tl_is_list(call, 0) == tl_is_list(call, 1);
     for (size_t i = 0; fit && i < read.left.count; i++)
         fit = read.left.items[i].rank == 2 && read.right.items[i].rank == 2;
-    return tl_require(call, fit, disagreeing) ? read : (pairs){0};
+    return tl_require(call, fit, TL_SIZES_DISAGREE) ? read : (pairs){0};
 }
 
 static void note_sizes(tl_call *call, double m, double k, double n, double groups) {
     if (!tl_is_list(call, 0))
-        tl_require(call, m > 0 && k > 0 && n > 0 && groups > 0, "a size of zero");
+        tl_require(call, m > 0 && k > 0 && n > 0 && groups > 0, TL_ZERO_SIZE);
     tl_note_size(call, "M", m);
     tl_note_size(call, "K", k);
     tl_note_size(call, "N", n);
@@ -42,7 +39,7 @@ static void same_k(tl_call *call, const void *recipe) {
             const double *left = read.left.items[i].sizes;
             const double *right = read.right.items[i].sizes;
             tl_require(call, left[1] == right[0] && (!i || (left[1] == k && right[1] == n)),
-                       disagreeing);
+                       TL_SIZES_DISAGREE);
             m += left[0];
             k = left[1];
             n = right[1];
@@ -54,7 +51,7 @@ static void same_k(tl_call *call, const void *recipe) {
         k = left[1];
         n = right[right[1] == k ? 2 : 1];
         groups = right[0];
-        tl_require(call, right[1] == k || right[2] == k, disagreeing);
+        tl_require(call, right[1] == k || right[2] == k, TL_SIZES_DISAGREE);
     }
     tl_matrix_work(call, tl_type(call, 0), 2 * m * k * n,
                    (m * k + groups * k * n) * tl_width(call, 0) + m * n * tl_width(call, 1));
@@ -68,7 +65,7 @@ static void variable_k(tl_call *call, const void *recipe) {
         return;
     double rows = 0;
     tl_work work = {0};
-    tl_put_char(&call->literal, '[');
+    tl_spell_opening(call, '[');
     for (size_t i = 0; i < read.left.count; i++) {
         double m = read.left.items[i].sizes[0];
         double k = read.left.items[i].sizes[1];
@@ -76,13 +73,12 @@ static void variable_k(tl_call *call, const void *recipe) {
         rows += m;
         work.flops += 2 * m * k * n;
         work.bytes += (m * k + k * n) * tl_width(call, 0) + m * n * tl_width(call, 1);
-        tl_put_python_comma(&call->literal);
-        tl_put_char(&call->literal, '(');
+        tl_spell_opening(call, '(');
         tl_spell_shape(call, read.left.items[i]);
         tl_spell_shape(call, (tl_shape){(double[]){k, n}, 2});
-        tl_put_char(&call->literal, ')');
+        tl_spell_closing(call, ')');
     }
-    tl_put_char(&call->literal, ']');
+    tl_spell_closing(call, ']');
     tl_matrix_work(call, tl_type(call, 0), work.flops, work.bytes);
     note_sizes(call, rows, read.left.items[0].sizes[1], read.right.items[0].sizes[1],
                (double)read.left.count);

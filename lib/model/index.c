@@ -2,14 +2,11 @@
  * and as in a copy each is one FLOP. */
 #include "model/model.h"
 
-enum { INDEX_WIDTH = 8 };
-
 /* `passes` is how often a picked element is read or written. */
 static void report(tl_call *call, double picked, double passes, double other_bytes) {
     tl_vector_work(call, tl_type(call, 0), picked,
                    picked * passes * tl_width(call, 0) + other_bytes);
-    tl_note_shape(call, "op_shape", tl_shape_of(call, 0));
-    tl_note_text(call, "dtype", tl_type(call, 0));
+    tl_note_operand(call, 0);
     tl_note_size(call, "num_indexed_elems", picked);
 }
 
@@ -67,7 +64,7 @@ static void advanced_index(tl_call *call, const void *recipe) {
     tl_shape table = tl_shape_of(call, 0);
     tl_shapes indices = tl_shapes_of(call, 1);
     if (!tl_require_recordable(call, indices.count > 0, "the indices are not recorded") ||
-        !tl_require(call, indices.count <= (size_t)table.rank, "a tensor of the wrong rank"))
+        !tl_require(call, indices.count <= (size_t)table.rank, TL_WRONG_RANK))
         return;
     tl_shape picks = {0};
     double index_elements = 0;
@@ -77,7 +74,7 @@ static void advanced_index(tl_call *call, const void *recipe) {
     }
     tl_shape slice = {table.sizes + indices.count, table.rank - (int)indices.count};
     report(call, tl_assume(call, tl_elements(picks) * tl_elements(slice)), 2,
-           index_elements * INDEX_WIDTH);
+           index_elements * TL_INDEX_WIDTH);
 }
 
 /* The values may be broadcast, so they give the least that is written. */
@@ -90,13 +87,13 @@ static void advanced_put(tl_call *call, const void *recipe) {
 /* Both write values and their positions. */
 static void sort(tl_call *call, const void *recipe) {
     (void)recipe;
-    report(call, tl_count(call, 0), 2, tl_count(call, 0) * INDEX_WIDTH);
+    report(call, tl_count(call, 0), 2, tl_count(call, 0) * TL_INDEX_WIDTH);
 }
 
 static void top_k(tl_call *call, const void *recipe) {
     (void)recipe;
     double kept = tl_number(call, 1) * slice_elements(call, 2);
-    report(call, tl_count(call, 0), 1, kept * (tl_width(call, 0) + INDEX_WIDTH));
+    report(call, tl_count(call, 0), 1, kept * (tl_width(call, 0) + TL_INDEX_WIDTH));
 }
 
 const tl_model tl_index_models[] = {

@@ -1,5 +1,5 @@
 /* What the name of a kernel says: a category, the layout of a GEMM's operands, its tile. */
-#include "model/model.h"
+#include "model/cost.h"
 
 tl_text tl_kernel_category(tl_text kernel) {
     static const char *const categories[] = {"elementwise", "reduce", "multi_tensor_apply"};
@@ -47,16 +47,15 @@ static const char *nvjet_side(tl_text kernel, size_t side) {
     return tl_text_starts(tl_text_after(letters, side), "T") ? "True" : "False";
 }
 
-void tl_note_transpose(tl_call *call) {
-    tl_text kernel = call->op->kernel;
+bool tl_put_transposition(tl_buffer *buffer, tl_text kernel) {
     if (is_tensile(kernel))
-        tl_put_format(&call->literal, "(%s, %s)", tensile_side(kernel, "_Ailk_", "_Alik_"),
+        tl_put_format(buffer, "(%s, %s)", tensile_side(kernel, "_Ailk_", "_Alik_"),
                       tensile_side(kernel, "_Bljk_", "_Bjlk_"));
     else if (tl_text_starts(kernel, "nvjet"))
-        tl_put_format(&call->literal, "(%s, %s)", nvjet_side(kernel, 0), nvjet_side(kernel, 1));
+        tl_put_format(buffer, "(%s, %s)", nvjet_side(kernel, 0), nvjet_side(kernel, 1));
     else
-        return;
-    tl_note_literal(call, "transpose");
+        return false;
+    return true;
 }
 
 /* Takes `prefix` and a positive integer from the start of `rest`. */

@@ -70,7 +70,7 @@ static void mamba(tl_call *call, const void *recipe) {
     double groups = tl_optional_number(call, 16, 1);
     double inner = heads * head_size;
     double state = (input[2] - 2 * inner - heads) / (2 * groups);
-    tl_require(call, state >= 1 && state == floor(state), "operands whose sizes disagree");
+    tl_require(call, state >= 1 && state == floor(state), TL_SIZES_DISAGREE);
     call->cost.inferred |= !tl_optional_value(call, 15).size;
 
     double per_token = filter[0] * filter[1] + groups * chunk * state + inner * (chunk + 2 * state);

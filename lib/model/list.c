@@ -1,5 +1,6 @@
-/* The built-in ops and GPUs, as sheets. */
-#include "model/calculator.h"
+#include "model/list.h"
+
+#include "model/gpu.h"
 #include "model/model.h"
 #include "model/ops.h"
 #include "stream/sheet.h"

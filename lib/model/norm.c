@@ -18,15 +18,14 @@ typedef struct {
 
 static double listed_channels(tl_call *call, int argument) {
     tl_shape sizes = tl_numbers(call, argument);
-    tl_require(call, sizes.rank > 0, "a blank argument value");
+    tl_require(call, sizes.rank > 0, TL_BLANK_VALUE);
     return tl_elements(sizes);
 }
 
 static tl_shape read_mask(tl_call *call, int argument, int rank) {
     tl_shape mask = tl_numbers(call, argument);
-    return tl_require(call, mask.rank >= rank, "settings of the wrong rank")
-               ? mask
-               : tl_new_shape(call, rank);
+    return tl_require(call, mask.rank >= rank, TL_WRONG_SETTINGS_RANK) ? mask
+                                                                       : tl_new_shape(call, rank);
 }
 
 static tl_shape full_mask(tl_call *call, int rank) {
@@ -154,7 +153,7 @@ static void evaluate(tl_call *call, const void *data) {
     op.elements = tl_elements(op.input);
     op.width = tl_width(call, how->input);
     how->read(call, &op);
-    if (!tl_require(call, op.channels >= 0 && op.channels < 0x1p53, "absurd settings") ||
+    if (!tl_require(call, op.channels >= 0 && op.channels < TL_MOST_ELEMENTS, TL_ABSURD_SETTINGS) ||
         call->cost.failure.data)
         return;
     tl_work work = how->work(&op);
@@ -167,11 +166,7 @@ static void evaluate(tl_call *call, const void *data) {
 }
 
 #define NORM(name, category, ...)                                                                  \
-    {                                                                                              \
-        name, category, "Normalization", evaluate, &(const recipe) {                               \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+    TL_MODEL(name, category, "Normalization", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_norm_models[] = {
     NORM("layer_norm", "NORM_fwd", 0, layer, forward),

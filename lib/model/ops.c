@@ -1,4 +1,4 @@
-/* The ops that TraceLens knows too. */
+/* The ops that TraceLens knows too, and the search of any such table. */
 #include "model/ops.h"
 
 #include "base/memory.h"
@@ -324,3 +324,11 @@ static const tl_op_row categorised[] = {
 
 const tl_op_table tl_shared_ops = {modelled, TL_COUNT_OF(modelled)};
 const tl_op_table tl_categorised_ops = {categorised, TL_COUNT_OF(categorised)};
+
+static int compare_with_row(const void *name, const void *row) {
+    return tl_text_compare(*(const tl_text *)name, tl_text_of(*(const char *const *)row));
+}
+
+const void *tl_find_row(tl_text name, const void *rows, size_t count, size_t row_size) {
+    return bsearch(&name, rows, count, row_size, compare_with_row);
+}

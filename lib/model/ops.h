@@ -28,7 +28,4 @@ extern const tl_op_table tl_composite_ops;
 /* The row that begins with a pointer to `name`, among rows in byte order; or NULL. */
 const void *tl_find_row(tl_text name, const void *rows, size_t count, size_t row_size);
 
-/* The value of an op in a table; or absent. */
-tl_text tl_op_table_find(const tl_op_table *table, tl_text name);
-
 #endif

@@ -2,7 +2,7 @@
  * elementwise models, an element of the output is one FLOP. */
 #include "model/model.h"
 
-enum { MOST_OPERANDS = 3, FLAG_WIDTH = 1 };
+enum { MOST_OPERANDS = 3 };
 
 typedef struct {
     int count;
@@ -36,7 +36,8 @@ static void pointwise(tl_call *call, const void *data) {
     tl_text output_type = how->gives_flags ? TL_TEXT("bool") : type;
     double elements = tl_elements(output);
     tl_vector_work(call, type, elements,
-                   bytes + elements * (tl_type_width(output_type) + how->adds_mask * FLAG_WIDTH));
+                   bytes +
+                       elements * (tl_type_width(output_type) + how->adds_mask * TL_FLAG_WIDTH));
     if (how->count == 1) {
         tl_note_unary(call, at[0], output_type, TL_NO_ARGUMENT);
         return;
@@ -80,7 +81,7 @@ static void upsample_gradient(tl_call *call, const void *how) {
     (void)how;
     double gradients = tl_count(call, 0);
     tl_shape input = tl_numbers(call, 2);
-    tl_require(call, input.rank == tl_shape_of(call, 0).rank, "settings of the wrong rank");
+    tl_require(call, input.rank == tl_shape_of(call, 0).rank, TL_WRONG_SETTINGS_RANK);
     tl_vector_work(call, tl_type(call, 0), gradients,
                    (gradients + tl_elements(input)) * tl_width(call, 0));
     tl_note_shape(call, "output_shape", input);
@@ -88,17 +89,9 @@ static void upsample_gradient(tl_call *call, const void *how) {
 }
 
 #define ONE(name, ...)                                                                             \
-    {                                                                                              \
-        name, "elementwise", "UnaryElementwise", pointwise, &(const recipe) {                      \
-            1, __VA_ARGS__                                                                         \
-        }                                                                                          \
-    }
+    TL_MODEL(name, "elementwise", "UnaryElementwise", pointwise, recipe, 1, __VA_ARGS__)
 #define SEVERAL(name, ...)                                                                         \
-    {                                                                                              \
-        name, "elementwise", "BinaryElementwise", pointwise, &(const recipe) {                     \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+    TL_MODEL(name, "elementwise", "BinaryElementwise", pointwise, recipe, __VA_ARGS__)
 
 const tl_model tl_pointwise_models[] = {
     ONE("map", {0}),

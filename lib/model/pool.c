@@ -1,8 +1,6 @@
 /* Pooling. A FLOP is one element of one window. */
 #include "model/model.h"
 
-enum { INDEX_WIDTH = 8 };
-
 typedef struct {
     int rank;     /* of the pooled dimensions, which are the last */
     bool maximum; /* it records where each maximum lies, and has a dilation */
@@ -11,7 +9,7 @@ typedef struct {
 /* A list of one value applies to every dimension. */
 static double setting(tl_call *call, int argument, int dimension, double blank) {
     tl_shape list = tl_numbers(call, argument);
-    tl_require(call, list.rank <= 1 || dimension < list.rank, "settings of the wrong rank");
+    tl_require(call, list.rank <= 1 || dimension < list.rank, TL_WRONG_SETTINGS_RANK);
     return list.rank ? list.sizes[dimension < list.rank ? dimension : 0] : blank;
 }
 
@@ -23,7 +21,7 @@ static double pooled_size(tl_call *call, const recipe *how, int dimension, doubl
     double dilation = how->maximum ? setting(call, 4, dimension, 1) : 1;
     double slack = size + 2 * padding - dilation * (kernel - 1) - 1;
     tl_require(call, kernel > 0 && padding >= 0 && dilation > 0 && slack > -stride,
-               "absurd settings");
+               TL_ABSURD_SETTINGS);
     *window *= kernel;
     if (!tl_flag(call, 4 + how->maximum))
         return tl_quotient(call, slack, stride) + 1;
@@ -37,7 +35,7 @@ static void report(tl_call *call, const recipe *how, tl_shape input, tl_shape ou
     double width = tl_width(call, 0);
     tl_vector_work(call, tl_type(call, 0), flops,
                    tl_elements(input) * width +
-                       tl_elements(output) * (width + how->maximum * INDEX_WIDTH));
+                       tl_elements(output) * (width + how->maximum * TL_INDEX_WIDTH));
     tl_note_shape(call, "input_shape", input);
     tl_note_shape(call, "output_shape", output);
     tl_note_text(call, "dtype", tl_type(call, 0));
@@ -46,7 +44,7 @@ static void report(tl_call *call, const recipe *how, tl_shape input, tl_shape ou
 /* A copy of the input's shape; of rank 0 on failure. */
 static tl_shape begin_output(tl_call *call, const recipe *how) {
     tl_shape input = tl_shape_of(call, 0);
-    bool fits = tl_require(call, input.rank > how->rank, "a tensor of the wrong rank");
+    bool fits = tl_require(call, input.rank > how->rank, TL_WRONG_RANK);
     return fits ? tl_copy_shape(call, input) : (tl_shape){0};
 }
 
@@ -64,7 +62,7 @@ static void adaptive(tl_call *call, const void *data) {
     tl_shape output = begin_output(call, how);
     for (int i = 0; output.rank && i < how->rank; i++) {
         double size = setting(call, 1, i, 0);
-        tl_require(call, size > 0, "absurd settings");
+        tl_require(call, size > 0, TL_ABSURD_SETTINGS);
         output.sizes[output.rank - how->rank + i] = size;
     }
     report(call, how, tl_shape_of(call, 0), output, fmax(tl_count(call, 0), tl_elements(output)));
@@ -75,12 +73,7 @@ static void gradient(tl_call *call, const void *how) {
     report(call, how, tl_shape_of(call, 1), tl_shape_of(call, 0), tl_count(call, 1));
 }
 
-#define POOL(name, evaluate, ...)                                                                  \
-    {                                                                                              \
-        name, "Pool_fwd", "Pool", evaluate, &(const recipe) {                                      \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define POOL(name, evaluate, ...) TL_MODEL(name, "Pool_fwd", "Pool", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_pool_models[] = {
     POOL("max_pool2d", windowed, 2, .maximum = true),

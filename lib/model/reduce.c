@@ -62,20 +62,15 @@ static void evaluate(tl_call *call, const void *data) {
         tl_note_text(call, "reduce_type", reduction_of(how, call->op->name));
 }
 
-#define REDUCE(name, ...)                                                                          \
-    {                                                                                              \
-        name, "reduce", "Reduce", evaluate, &(const recipe) {                                      \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define REDUCE(name, ...) TL_MODEL(name, "reduce", "Reduce", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_reduce_models[] = {
     REDUCE("reduce", OVER_LIST, 1),
     REDUCE("reduce_norm", OVER_LIST, 2),
     REDUCE("reduce_extreme", OVER_ONE, 1),
     REDUCE("reduce_product", OVER_EITHER, 1),
-    REDUCE("reduce_index", OVER_EITHER, 1, .output_width = 8),
-    REDUCE("reduce_flag", OVER_EITHER, 1, .output_width = 1),
+    REDUCE("reduce_index", OVER_EITHER, 1, .output_width = TL_INDEX_WIDTH),
+    REDUCE("reduce_flag", OVER_EITHER, 1, .output_width = TL_FLAG_WIDTH),
     REDUCE("scan", OVER_NOTHING, 1),
     {0},
 };

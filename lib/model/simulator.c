@@ -8,15 +8,17 @@
 
 enum { DEFAULT_TIMEOUT_S = 120, ATTENTION_TILE = 128, LONGEST_COMMAND = 5 };
 
+#define AT(member) offsetof(tl_simulator_settings, member)
+
 const tl_option tl_simulator_options[] = {
-    {"simulator", 0, TL_OPTION_STRING, offsetof(tl_simulator_settings, command), "COMMAND",
+    {"simulator", 0, TL_OPTION_STRING, AT(command), "COMMAND",
      "add the GEMM and attention times that this shell command predicts"},
-    {"enable-origami", 0, TL_OPTION_FLAG, offsetof(tl_simulator_settings, origami), NULL,
+    {"enable-origami", 0, TL_OPTION_FLAG, AT(origami), NULL,
      "add the times that ROCm's Origami predicts"},
-    {"python-path", 0, TL_OPTION_STRING, offsetof(tl_simulator_settings, python), "FILE",
-     "the Python for Origami or $GEMM_SIMULATOR_PATH (default python3)"},
-    {"simulator-timeout", 0, TL_OPTION_COUNT, offsetof(tl_simulator_settings, timeout_s), "SECONDS",
-     "give up on a simulator that takes longer to answer (default 120)"},
+    {"python-path", 0, TL_OPTION_STRING, AT(python), "FILE",
+     "the Python for Origami or $GEMM_SIMULATOR_PATH (default: python3)"},
+    {"simulator-timeout", 0, TL_OPTION_COUNT, AT(timeout_s), "SECONDS",
+     "give up on a simulator that takes longer to answer (default: 120)"},
     {0},
 };
 
@@ -182,8 +184,7 @@ static double attention_time_us(tl_simulator *simulator, const tl_cost *cost, tl
     return waves * ((1 + tiled) * scores_us + (3 + tiled) * values_us + rest_us + atomics_us);
 }
 
-double tl_simulate(tl_simulator *simulator, const tl_op *op, const tl_cost *cost, bool backward) {
-    (void)op;
+double tl_simulate(tl_simulator *simulator, const tl_cost *cost, bool backward) {
     if (!simulator || !simulator->gpu || !cost->evaluated || !tl_text_starts(cost->spec, "matrix_"))
         return NAN;
     tl_text precision = tl_text_after(cost->spec, strlen("matrix_"));

@@ -2,6 +2,7 @@
 #ifndef TL_MODEL_SIMULATOR_H
 #define TL_MODEL_SIMULATOR_H
 
+#include "base/options.h"
 #include "model/gpu.h"
 
 typedef struct {
@@ -18,9 +19,9 @@ typedef struct tl_simulator tl_simulator;
 /* NULL if neither the settings nor GEMM_SIMULATOR_PATH ask for one. `gpu` may be NULL. */
 tl_simulator *tl_simulator_open(const tl_simulator_settings *settings, const tl_gpu *gpu);
 
-/* Microseconds for an op, or for its backward formulas. NaN if the op is no GEMM or attention, or
- * the simulator is NULL or has no answer. */
-double tl_simulate(tl_simulator *simulator, const tl_op *op, const tl_cost *cost, bool backward);
+/* Microseconds for an op's cost, or for its backward formulas. NaN if the op is no GEMM or
+ * attention, or the simulator is NULL or has no answer. */
+double tl_simulate(tl_simulator *simulator, const tl_cost *cost, bool backward);
 
 /* The command that it runs; absent if it is NULL. */
 tl_text tl_simulator_command(const tl_simulator *simulator);

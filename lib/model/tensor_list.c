@@ -45,11 +45,7 @@ static void evaluate(tl_call *call, const void *data) {
 }
 
 #define FOREACH(name, ...)                                                                         \
-    {                                                                                              \
-        name, "multi_tensor_apply", "Optimizer", evaluate, &(const recipe) {                       \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+    TL_MODEL(name, "multi_tensor_apply", "Optimizer", evaluate, recipe, __VA_ARGS__)
 #define LIST(argument) (1U << (argument))
 
 const tl_model tl_tensor_list_models[] = {

@@ -112,8 +112,9 @@ static void evaluate(tl_call *call, const void *recipe) {
     bool reduces = is_reduction(call->op->name) && sizes.count >= 2;
     double rows = reduces ? sizes.before_last : sizes.last;
     double reduced = reduces ? sizes.last : 1;
-    tl_require(call, sizes.count > 0, "no argument values recorded");
-    tl_require(call, rows >= 0 && reduced >= 0 && rows * reduced < 0x1p53, "absurd shapes");
+    tl_require(call, sizes.count > 0, TL_NO_VALUES);
+    tl_require(call, rows >= 0 && reduced >= 0 && rows * reduced < TL_MOST_ELEMENTS,
+               TL_ABSURD_SHAPES);
 
     /* The trace does not say whether a pointwise kernel updates its first tensor in place. */
     double rewritten = is_pointwise(call->op->name) ? tl_assume(call, rows) : 0;

@@ -4,6 +4,12 @@
 
 #include "base/text.h"
 
+/* The bytes of an element of what an op writes besides its recorded tensors. */
+enum { TL_FLAG_WIDTH = 1, TL_FLOAT_WIDTH = 4, TL_SCALE_WIDTH = 4, TL_INDEX_WIDTH = 8 };
+
+/* This many 4-bit values share a scale. */
+enum { TL_FP4_SCALE_BLOCK = 32 };
+
 /* Bytes per element; NaN if the type is not known. */
 double tl_type_width(tl_text type);
 

@@ -134,8 +134,7 @@ tl_priced *tl_costs_of(tl_costs *costs, uint32_t node) {
 
 double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward) {
     if (!priced->simulated[backward])
-        priced->simulated_us[backward] =
-            tl_simulate(costs->simulator, &priced->op, &priced->cost, backward);
+        priced->simulated_us[backward] = tl_simulate(costs->simulator, &priced->cost, backward);
     priced->simulated[backward] = true;
     return priced->simulated_us[backward];
 }

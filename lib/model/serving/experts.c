@@ -31,7 +31,7 @@ static double logical_width(tl_call *call, tl_text type, double assumed, double 
 
 /* The expected number of experts that some token visits. */
 static double active_experts(tl_call *call, double experts, double top_k, double tokens) {
-    tl_require(call, experts > 0, "a size of zero");
+    tl_require(call, experts > 0, TL_ZERO_SIZE);
     return tl_assume(call, experts * (1 - pow(1 - fmin(top_k, experts) / experts, tokens)));
 }
 
@@ -149,7 +149,10 @@ static tl_work mixture_work(tl_call *call, int stages, const mixture *op) {
 
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
-    mixture op = {.input_type = tl_type(call, 0), tl_type(call, 1), tl_type(call, 0), 2};
+    mixture op = {.input_type = tl_type(call, 0),
+                  .weight_type = tl_type(call, 1),
+                  .output_type = tl_type(call, 0),
+                  .unknown_input_width = 2};
     how->read(call, &op);
     tl_work work = mixture_work(call, how->stages, &op);
     tl_matrix_work(call, how->computes_in_weight_type ? op.weight_type : op.input_type, work.flops,
@@ -194,17 +197,8 @@ static void grouped(tl_call *call, const void *how) {
 }
 
 #define WHOLE(name, ...)                                                                           \
-    {                                                                                              \
-        name, "MoE_fused", "MoE_fused", evaluate, &(const recipe) {                                \
-            FUSED, __VA_ARGS__                                                                     \
-        }                                                                                          \
-    }
-#define HALF(name, ...)                                                                            \
-    {                                                                                              \
-        name, "MoE_unfused", "MoE_unfused", evaluate, &(const recipe) {                            \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+    TL_MODEL(name, "MoE_fused", "MoE_fused", evaluate, recipe, FUSED, __VA_ARGS__)
+#define HALF(name, ...) TL_MODEL(name, "MoE_unfused", "MoE_unfused", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_expert_models[] = {
     WHOLE("moe_fused", fused, GATED | WEIGHT_TYPE),

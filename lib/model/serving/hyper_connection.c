@@ -1,8 +1,6 @@
 /* Hyper-connections (mHC), in which each token has several residual streams. */
 #include "model/model.h"
 
-enum { FLOAT_WIDTH = 4 };
-
 /* The projection has `rows` and `columns`, and is split in `parts`. NaN is a size not read. */
 typedef struct {
     double tokens, streams, channels, rows, columns, parts;
@@ -28,13 +26,13 @@ static double stream_bytes(const connection *op, double count) {
 
 static tl_work mixing(const connection *op) {
     double weights = op->tokens * op->streams * (op->streams + 1);
-    return (tl_work){2 * weights * op->channels, FLOAT_WIDTH * weights};
+    return (tl_work){2 * weights * op->channels, TL_FLOAT_WIDTH * weights};
 }
 
 static tl_work projection(const connection *op) {
     double weights = op->rows * op->columns;
     return (tl_work){2 * op->tokens * weights,
-                     FLOAT_WIDTH * (weights + op->parts * op->tokens * (op->rows + 1))};
+                     TL_FLOAT_WIDTH * (weights + op->parts * op->tokens * (op->rows + 1))};
 }
 
 static void note_parameters(tl_call *call, const connection *op) {
@@ -74,7 +72,7 @@ static void normalised(tl_call *call, const void *recipe) {
     op.parts = tl_size(call, 3, 0);
     tl_vector_work(call, op.type, op.tokens * op.channels * (2 * op.streams + 5),
                    stream_bytes(&op, op.streams + 1) + op.channels * tl_type_width(op.type) +
-                       FLOAT_WIDTH * op.parts * op.tokens * op.rows + mixing(&op).bytes);
+                       TL_FLOAT_WIDTH * op.parts * op.tokens * op.rows + mixing(&op).bytes);
     note_parameters(call, &op);
 }
 

@@ -89,7 +89,7 @@ static void note_scales(tl_call *call, int scales, const tl_gemm *gemm) {
 
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
-    layer op = {{1, .left_width = tl_width(call, 0), tl_width(call, 1)}};
+    layer op = {{.batch = 1, .left_width = tl_width(call, 0), .right_width = tl_width(call, 1)}};
     op.gemm.m = tl_rows(call, 0);
     op.gemm.n = tl_size(call, 1, 0);
     op.gemm.k = tl_size(call, 0, -1);
@@ -108,15 +108,10 @@ static void evaluate(tl_call *call, const void *data) {
         tl_note_size(call, "B", op.gemm.batch);
     if (how->scales)
         note_scales(call, how->scales, &op.gemm);
-    tl_note_transpose(call);
+    tl_note_transposition(call);
 }
 
-#define GEMM(name, ...)                                                                            \
-    {                                                                                              \
-        name, "GEMM", "GEMM", evaluate, &(const recipe) {                                          \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define GEMM(name, ...) TL_MODEL(name, "GEMM", "GEMM", evaluate, recipe, __VA_ARGS__)
 
 const tl_model tl_linear_models[] = {
     GEMM("gemm_w8a8", .scales = 2),

@@ -1,8 +1,6 @@
 /* RMS normalisation, fused with a residual sum, a quantisation or an all-reduce. */
 #include "model/model.h"
 
-enum { FP4_SCALE_BLOCK = 32, SCALE_WIDTH = 4 };
-
 typedef enum {
     PLAIN,
     PADDED,     /* rows grow to a multiple of the value at `setting` */
@@ -29,11 +27,11 @@ static double plain_flops(const norm *op) {
 
 static tl_work fp8_output(tl_call *call, const norm *op, double group) {
     double scales = op->rows * tl_quotient_up(call, op->channels, group);
-    return (tl_work){2 * op->elements, op->elements + SCALE_WIDTH * scales};
+    return (tl_work){2 * op->elements, op->elements + TL_SCALE_WIDTH * scales};
 }
 
 static tl_work fp4_output(tl_call *call, const norm *op, int second_input) {
-    tl_work work = {2 * op->elements, op->elements / 2 + floor(op->elements / FP4_SCALE_BLOCK)};
+    tl_work work = {2 * op->elements, op->elements / 2 + floor(op->elements / TL_FP4_SCALE_BLOCK)};
     tl_shape second = tl_optional_shape(call, second_input);
     if (second.rank == 2) {
         work.flops += tl_quotient(call, plain_flops(op) * second.sizes[1], op->channels);
@@ -79,18 +77,10 @@ static void evaluate(tl_call *call, const void *data) {
     tl_note_size(call, "num_channels", op.channels);
 }
 
-#define RMS(name, ...)                                                                             \
-    {                                                                                              \
-        name, "RMSNorm", "RMSNorm", evaluate, &(const recipe) {                                    \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+#define RMS(name, ...) TL_MODEL(name, "RMSNorm", "RMSNorm", evaluate, recipe, __VA_ARGS__)
 #define REDUCING(name, input, weight)                                                              \
-    {                                                                                              \
-        name, "CustomCollective", "CustomCollective", evaluate, &(const recipe) {                  \
-            input, weight, ALL_REDUCED, .residual = true                                           \
-        }                                                                                          \
-    }
+    TL_MODEL(name, "CustomCollective", "CustomCollective", evaluate, recipe, input, weight,        \
+             ALL_REDUCED, .residual = true)
 
 const tl_model tl_rms_norm_models[] = {
     RMS("rms", 0, 1, PLAIN),

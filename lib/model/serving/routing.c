@@ -1,6 +1,5 @@
-/* Choosing experts and tokens, and the engines' own collectives. */
+/* Choosing experts and tokens. */
 #include "model/model.h"
-#include "stream/literal.h"
 
 static void sample(tl_call *call, const void *recipe) {
     (void)recipe;
@@ -48,60 +47,27 @@ static void operands(tl_call *call, const void *recipe) {
     (void)recipe;
     int largest = TL_NO_ARGUMENT;
     double bytes = 0;
-    tl_put_char(&call->literal, '[');
+    tl_spell_opening(call, '[');
     for (int i = 0; i < call->argument_count; i++) {
         if (tl_is_list(call, i) || !tl_shape_of(call, i).rank)
             continue;
         if (largest == TL_NO_ARGUMENT || tl_count(call, i) > tl_count(call, largest))
             largest = i;
         bytes += tl_count(call, i) * tl_width_or(call, tl_type(call, i), 0);
-        tl_put_python_comma(&call->literal);
-        tl_put_char(&call->literal, '(');
+        tl_spell_opening(call, '(');
         tl_spell_shape(call, tl_shape_of(call, i));
-        tl_put_python_comma(&call->literal);
-        tl_put_python_cell(&call->literal, tl_text_cell(tl_type(call, i)));
-        tl_put_char(&call->literal, ')');
+        tl_spell_item(call, tl_text_cell(tl_type(call, i)));
+        tl_spell_closing(call, ')');
     }
-    tl_put_char(&call->literal, ']');
+    tl_spell_closing(call, ']');
     tl_vector_work(call, tl_type(call, largest), tl_count(call, largest), bytes > 0 ? bytes : NAN);
     tl_note_literal(call, "operands");
 }
-
-typedef struct {
-    int input, output; /* equal if the op works in place */
-} buffers;
-
-/* Counts the traffic of one GPU's own memory, not that of the links. */
-static void collective(tl_call *call, const void *recipe) {
-    const buffers *at = recipe;
-    int typed = TL_MIN(at->input, at->output);
-    double elements = tl_count(call, at->input) + tl_count(call, at->output);
-    call->cost.work = (tl_work){0, elements * tl_width(call, typed)};
-    if (at->output < at->input)
-        tl_note_shape(call, "out_shape", tl_shape_of(call, at->output));
-    tl_note_shape(call, "op_shape", tl_shape_of(call, at->input));
-    if (at->output > at->input)
-        tl_note_shape(call, "out_shape", tl_shape_of(call, at->output));
-    tl_note_text(call, "dtype_in", tl_type(call, typed));
-    if (at->output >= at->input)
-        tl_note_strides(call, "stride_input", at->input);
-}
-
-#define COLLECTIVE(name, input, output)                                                            \
-    {                                                                                              \
-        name, "CustomCollective", "CustomCollective", collective, &(const buffers) {               \
-            input, output                                                                          \
-        }                                                                                          \
-    }
 
 const tl_model tl_routing_models[] = {
     {"sample", "elementwise", "elementwise", sample},
     {"topk_softplus", "MoE_aux", "MoE_aux", top_k_softplus},
     {"append_shared", "MoE_aux", "MoE_aux", append_shared},
     {"operands", "MoE_aux", "MoE_aux", operands},
-    COLLECTIVE("allreduce", 1, 1),
-    COLLECTIVE("allreduce_in_place", 0, 0),
-    COLLECTIVE("reshard", 1, 2),
-    COLLECTIVE("gather_into", 1, 0),
     {0},
 };

@@ -1,5 +1,4 @@
 /* What a kernel's name and tags say: its category, its input cells and its model. */
-#include "model/model.h"
 #include "report/jax/kernels.h"
 #include "stream/literal.h"
 #include "json/value.h"
@@ -128,12 +127,8 @@ static void find_model(tl_jax_kernels *table, tl_jax_sort *sort, uint32_t node) 
         (tl_text_is(family, "CONV") && sort->category != TL_JAX_CONVOLUTION) || !family.data)
         return;
     sort->priced = priced;
-    tl_call call = {&(tl_op){.kernel = sort->name}, .arena = &table->arena};
-    if (is_product)
-        tl_note_transpose(&call);
-    if (call.parameters.count)
-        sort->transposition = call.parameters.items[0].value;
-    tl_call_free(&call);
+    if (is_product && tl_put_transposition(&table->text, sort->name))
+        sort->transposition = tl_literal_cell(keep_text(table));
 }
 
 static tl_id instruction_of(tl_jax_kernels *table, tl_text tags) {

@@ -1,0 +1,20 @@
+#include "model/run.h"
+
+#include "model/annotate.h"
+#include "model/list.h"
+#include "stream/sheet.h"
+
+bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *error) {
+    tl_op_set set = (tl_op_set)settings->op_set;
+    tl_output output = {0};
+    if (settings->list) {
+        if (tl_output_open_sheets(&output, settings->filter.output, error))
+            tl_list_models(set, &output, error);
+    } else if (tl_output_open(&output, settings->filter.output, error)) {
+        if (tl_wants_calculation(&settings->calculator, files))
+            tl_calculate(&settings->calculator, files, &output, error);
+        else
+            tl_annotate(files, set, settings->filter.partial, &output, error);
+    }
+    return tl_output_close(&output, error);
+}

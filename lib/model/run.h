@@ -1,0 +1,18 @@
+/* tl-model's job: the costs of a trace's ops, the cost of one op, or the list of models. */
+#ifndef TL_MODEL_RUN_H
+#define TL_MODEL_RUN_H
+
+#include "model/calculator.h"
+#include "stream/reader.h"
+
+typedef struct {
+    int op_set; /* a tl_op_set */
+    bool list;
+    tl_calculator_settings calculator;
+    tl_filter_settings filter;
+} tl_model_settings;
+
+/* For a calculation, the one "file" is the name of the op. */
+bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *error);
+
+#endif
