@@ -1,5 +1,3 @@
-#include <locale.h>
-
 #include "advise/advise.h"
 
 static const tl_command command = {
@@ -30,19 +28,17 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    /* This gives the widths of characters on the screen. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     tl_advise_settings settings = {.top = -1, .report = tl_report_defaults};
     const tl_option_group groups[] = {
         {"Output", options, &settings},
         {"Input and models", tl_report_input_options, &settings.report},
-        {"General", tl_filter_options, &settings.filter},
+        {"General", tl_filter_options, &settings.report.filter},
         {0},
     };
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))
         tl_advise(files, &settings, &error);
-    TL_RELEASE(files);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -1,71 +1,72 @@
-#include "report/layout.h"
+#include "report/perf.h"
 #include "stream/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",
-    "Make the performance sheets: where GPU time goes, by category, op and shape, and how far "
-    "each\n"
-    "op is from the roofline. A FILE is a stream of events or a raw trace.",
+    "Make the performance sheets: where GPU time goes, by category, op and shape, and how far\n"
+    "each op is from the roofline. A FILE is a stream of events or a raw trace.",
     "  tl-parse trace.json.gz | tl-tree | tl-perf | tl-xlsx -o report.xlsx\n"
     "  tl-perf --sheet GEMM trace.json.gz",
 };
 
-static const tl_option layout_options[] = {
-    {"layout", 0, TL_OPTION_LIST, 0, "NAME",
-     "make this set of sheets in place of the standard one; may be repeated"},
+#define AT(member) offsetof(tl_perf_settings, member)
+
+static const tl_option options[] = {
+    {"layout", 0, TL_OPTION_LIST, AT(layout_names), "NAME",
+     "make this set of sheets; may be repeated (default: standard)"},
+    {"micro-idle-thresh-us", 0, TL_OPTION_TIME, AT(report.micro_idle_ns), "US",
+     "split idle time at gaps of this length"},
+    {"enable-kernel-summary", 0, TL_OPTION_FLAG, AT(report.kernel_summary), NULL,
+     "add kernel_summary"},
+    {"disable-coll-analysis", 0, TL_OPTION_FLAG, AT(report.no_collectives), NULL,
+     "leave out coll_analysis"},
+    {"short-kernel-study", 0, TL_OPTION_FLAG, AT(report.short_kernels), NULL,
+     "add the two sheets on short kernels"},
+    {"short-kernel-threshold-us", 0, TL_OPTION_TIME, AT(report.short_kernel_ns), "US",
+     "a kernel below this is short (default: 10)"},
+    {"short-kernel-histogram-bins", 0, TL_OPTION_COUNT, AT(report.histogram_bins), "N",
+     "bins of their histogram (default: 100)"},
+    {"topk-short-kernels", 0, TL_OPTION_COUNT, AT(report.top_short_kernels), "N",
+     "keep N rows of short_kernels_summary"},
+    {"topk-ops", 0, TL_OPTION_COUNT, AT(report.top_ops), "N", "keep N rows of ops_unique_args"},
+    {"topk-roofline-ops", 0, TL_OPTION_COUNT, AT(report.top_roofline_ops), "N",
+     "keep N rows of each roofline sheet"},
+    {"group-by-num-kernels", 0, TL_OPTION_FLAG, AT(report.by_kernel_count), NULL,
+     "tell ops apart by how many kernels they launch"},
+    {"group-by-parent-module", 0, TL_OPTION_FLAG, AT(report.by_module), NULL,
+     "tell ops apart by their nn.Module; needs frames"},
+    {"include-first-occurrence-time", 0, TL_OPTION_FLAG, AT(report.first_occurrence), NULL,
+     "say when each op first ran"},
+    {"include-overlap-info", 0, TL_OPTION_FLAG, AT(report.overlap), NULL,
+     "add sheets on which kernels run beside each op"},
+    {"include-call-stack", 0, TL_OPTION_FLAG, AT(report.call_stack), NULL,
+     "add each op's call stack; needs frames"},
+    {"detect-recompute", 0, TL_OPTION_FLAG, AT(report.recompute), NULL,
+     "tell recomputed ops apart; needs frames"},
+    {"kernel-details", 0, TL_OPTION_FLAG, AT(report.kernel_details), NULL,
+     "with --layout rocprof or genesis: add kernel_details, with a row for each dispatch"},
+    {"notes", 0, TL_OPTION_FLAG, AT(report.notes), NULL,
+     "with --layout genesis or hip-activity: add the sheets of a Markdown summary"},
     {0},
 };
 
-typedef TL_VECTOR(tl_option_group) option_groups;
-typedef TL_VECTOR(tl_layout_use) layout_list;
-
-static bool choose_layouts(const tl_layout_use *layouts, tl_words *names, layout_list *chosen,
-                           tl_error *error) {
-    if (!names->count)
-        TL_PUSH(*names, "standard");
-    tl_layout_use found;
-    TL_EACH(name, *names)
-        if (tl_layouts_find(layouts, *name, &found, error))
-            TL_PUSH(*chosen, found);
-    TL_PUSH(*chosen, (tl_layout_use){0});
-    return !error->failed;
-}
-
 int main(int argc, char **argv) {
     (void)argc;
-    tl_report_settings report = tl_report_defaults;
-    tl_filter_settings filter = {0};
-    tl_words layout_names = {0};
-    tl_layout_use *layouts = tl_layouts_open();
-    option_groups groups = {0};
-    TL_PUSH(groups, (tl_option_group){"Sheets", tl_sheet_options, &report.sheets});
-    TL_PUSH(groups, (tl_option_group){NULL, tl_report_sheet_options, &report});
-    TL_PUSH(groups, (tl_option_group){NULL, layout_options, &layout_names});
-    TL_PUSH(groups, (tl_option_group){"Input and models", tl_report_input_options, &report});
-    TL_PUSH(groups, (tl_option_group){NULL, tl_simulator_options, &report.simulator});
-    for (const tl_layout_use *use = layouts; use->layout; use++)
-        if (use->layout->options)
-            TL_PUSH(groups,
-                    (tl_option_group){use->layout->title, use->layout->options, use->settings});
-    TL_PUSH(groups, (tl_option_group){"General", tl_filter_options, &filter});
-    TL_PUSH(groups, (tl_option_group){0});
-
+    tl_perf_settings settings = tl_perf_settings_new();
+    const tl_option_group common_groups[] = {
+        {"Sheets", tl_sheet_options, &settings.report.sheets},
+        {NULL, options, &settings},
+        {"Input and models", tl_report_input_options, &settings.report},
+        {NULL, tl_simulator_options, &settings.report.simulator},
+        {"General", tl_filter_options, &settings.report.filter},
+        {0},
+    };
+    const tl_option_group *groups = tl_perf_option_groups(&settings, common_groups);
     tl_words files = {0};
-    layout_list chosen = {0};
-    tl_output output = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups.items, argv, &files, &error) &&
-        choose_layouts(layouts, &layout_names, &chosen, &error) &&
-        tl_output_open_sheets(&output, filter.output, &error)) {
-        report.partial = filter.partial;
-        tl_report_run(files, &report, chosen.items, &output, &error);
-    }
-    tl_output_close(&output, &error);
-    tl_layouts_close(layouts);
-    TL_RELEASE(chosen);
-    TL_RELEASE(groups);
-    TL_RELEASE(layout_names);
-    TL_RELEASE(report.sheets);
-    TL_RELEASE(files);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_perf(files, &settings, &error);
+    tl_options_release(groups, &files);
+    tl_perf_settings_free(&settings);
     return tl_exit_status(&error);
 }

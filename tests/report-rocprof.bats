@@ -234,6 +234,13 @@ END
     [[ ! -e out/short_kernels_summary.csv ]]
 }
 
+@test "--sheet gives an optional sheet of any layout without its option" {
+    same "$(echo '1.000|9.000|k' | kernels genesis --sheet top_kernels | columns top_kernels name Count)" 'k|1'
+    same "$(echo '1.000|9.000|k' | kernels hip-activity --sheet answer | sheet_names)" answer
+    same "$(echo 'api|0|1|.|1|1|1.000|9.000|hipFree' | sheets hip-activity --no-hip-summary --sheet hip_summary |
+        columns hip_summary Name Instances)" 'hipFree|1'
+}
+
 @test "genesis: the columns of ROCm 6.2 give ids of 0" {
     printf 'Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n4,k,1000,3000\n' >k.csv
     same "$(tl-perf --layout genesis --kernel-details k.csv | columns kernel_details stream dispatch_id agent_id thread_id)" \

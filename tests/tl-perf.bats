@@ -136,6 +136,15 @@ backward_trace() {
     contains "$output" "no sheet 'gemm'; the sheets are: gpu_timeline"
 }
 
+@test "a layout that is named twice is made once" {
+    same "$(tl-perf --layout standard --layout findings --layout standard "$SAMPLE")" \
+        "$(tl-perf --layout standard --layout findings "$SAMPLE")"
+}
+
+@test "the help lists each option once" {
+    same "$(tl-perf --list-options | cut -f1 | sort | uniq -d)" ''
+}
+
 @test "the order of events and the blanks between them change no figure" {
     figures() { tl-perf "$@" | columns ops_unique_args name 'Input Dims' operation_count total_direct_kernel_time_{sum,median} | sort; }
     gzip -dc "$SAMPLE" | sed -E 's/"ts": 7100000/"ts": 1/' >t.json

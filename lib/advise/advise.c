@@ -20,7 +20,7 @@ typedef struct {
 } job;
 
 static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_error *error) {
-    tl_text path = tl_text_of(settings->filter.output);
+    tl_text path = tl_text_of(settings->report.filter.output);
     if (settings->text + settings->markdown + settings->json + settings->sheets +
             !!settings->folder >
         1)
@@ -61,7 +61,7 @@ static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
 
 static size_t screen_height(const tl_advise_settings *settings) {
     struct winsize size;
-    bool limited = !settings->all && tl_output_is_terminal(settings->filter.output) &&
+    bool limited = !settings->all && tl_output_is_terminal(settings->report.filter.output) &&
                    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row;
     return limited ? size.ws_row : SIZE_MAX;
 }
@@ -122,9 +122,8 @@ static bool run(tl_words files, tl_advise_settings *settings, job *work, tl_erro
     static const tl_layout layout = {"advice", .prepare = prepare, .write = write_source};
     const tl_layout_use layouts[] = {{&layout, work}, {0}};
     tl_output output = {0};
-    settings->report.partial = settings->filter.partial;
-    if (tl_output_open_sheets(
-            &output, work->form == AS_SHEETS ? settings->filter.output : "/dev/null", error))
+    const char *path = work->form == AS_SHEETS ? settings->report.filter.output : "/dev/null";
+    if (tl_output_open_sheets(&output, path, error))
         tl_report_run(files, &settings->report, layouts, &output, error);
     return tl_output_close(&output, error);
 }
@@ -159,7 +158,7 @@ bool tl_advise(tl_words files, tl_advise_settings *settings, tl_error *error) {
             write_folder(settings->folder, &work, error);
     } else {
         work.page = work.json = &screen.output.buffer;
-        if (tl_screen_open(&screen, settings->filter.output, error))
+        if (tl_screen_open(&screen, settings->report.filter.output, error))
             run(files, settings, &work, error);
         tl_screen_close(&screen, error);
     }

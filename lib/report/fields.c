@@ -65,16 +65,15 @@ static tl_cell tiling_field(const tl_instance_reader *reader, const tl_priced *p
     }
 }
 
-static double simulated_us(const tl_instance_reader *reader, const tl_instance *instance) {
-    return tl_costs_simulate(&reader->report->costs, instance->priced, instance->backward);
+static double simulated_us(tl_report *report, const tl_instance *instance) {
+    return tl_costs_simulate(&report->costs, instance->priced, instance->backward);
 }
 
 static tl_cell tera_rate(double amount, double time_us) {
     return tl_number_cell(tl_ratio(amount, time_us) / 1e6);
 }
 
-static tl_cell model_field(const tl_instance_reader *reader, const tl_instance *instance,
-                           int field) {
+tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field) {
     const tl_priced *priced = instance->priced;
     const tl_roofline *roofline = tl_instance_roofline(instance);
     tl_work work = tl_instance_work(instance);
@@ -95,18 +94,22 @@ static tl_cell model_field(const tl_instance_reader *reader, const tl_instance *
                                                         : "MEMORY_BOUND");
     case TL_OF_ROOFLINE_SHARE:
         return roofline ? tl_number_cell(100 * tl_ratio(roofline->time_us, time_us)) : TL_EMPTY;
-    case TL_OF_SIMULATED_TIME: return tl_number_cell(simulated_us(reader, instance));
-    case TL_OF_SIMULATED_TFLOPS_RATE: return tera_rate(work.flops, simulated_us(reader, instance));
+    case TL_OF_SIMULATED_TIME: return tl_number_cell(simulated_us(report, instance));
+    case TL_OF_SIMULATED_TFLOPS_RATE: return tera_rate(work.flops, simulated_us(report, instance));
     case TL_OF_SIMULATED_TERABYTE_RATE:
-        return tera_rate(work.bytes, simulated_us(reader, instance));
-    case TL_OF_SIMULATED_SHARE:
-        return tl_number_cell(100 * tl_ratio(simulated_us(reader, instance), time_us));
-    default: break;
+        return tera_rate(work.bytes, simulated_us(report, instance));
+    default: return tl_number_cell(100 * tl_ratio(simulated_us(report, instance), time_us));
     }
+}
+
+static tl_cell evaluated_field(const tl_instance_reader *reader, const tl_instance *instance,
+                               int field) {
+    if (field < TL_OF_TILE_M)
+        return tl_instance_model_field(reader->report, instance, field);
     if (field < TL_OF_PARAMETER)
-        return tiling_field(reader, priced, field);
-    return tl_cost_parameter(
-        &priced->cost, tl_string(&reader->parameter_names, (tl_id)(field - TL_OF_PARAMETER)).data);
+        return tiling_field(reader, instance->priced, field);
+    tl_text name = tl_string(&reader->parameter_names, (tl_id)(field - TL_OF_PARAMETER));
+    return tl_cost_parameter(&instance->priced->cost, name.data);
 }
 
 static tl_cell of_item(void *context, uint32_t item, int field) {
@@ -145,7 +148,7 @@ static tl_cell of_item(void *context, uint32_t item, int field) {
     }
     if (field <= TL_OF_VALUES_LIST)
         return arg_field(reader, instance->host, field - TL_OF_DIMS);
-    return tl_instance_evaluated(instance) ? model_field(reader, instance, field) : TL_EMPTY;
+    return tl_instance_evaluated(instance) ? evaluated_field(reader, instance, field) : TL_EMPTY;
 }
 
 static unsigned features_of_settings(const tl_report *report) {
@@ -167,7 +170,7 @@ static unsigned note_model(tl_instance_reader *reader, const tl_instance *instan
     bool tiled = tiling_field(reader, instance->priced, TL_OF_TILES).kind != TL_CELL_EMPTY;
     return TL_IF_MODELLED | (cost->inferred ? TL_IF_INFERRED : 0) |
            (tl_instance_roofline(instance) ? TL_IF_ROOFLINE : 0) |
-           (isnan(simulated_us(reader, instance)) ? 0 : TL_IF_SIMULATED) |
+           (isnan(simulated_us(reader->report, instance)) ? 0 : TL_IF_SIMULATED) |
            (tiled && reader->report->costs.op_set == TL_OPS_ALL ? TL_IF_TILED : 0);
 }
 

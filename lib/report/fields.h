@@ -5,7 +5,7 @@
 #include "report/report.h"
 #include "report/slots.h"
 
-typedef enum {
+enum {
     TL_OF_NAME,
     TL_OF_CATEGORY,
     TL_OF_PROCESS,
@@ -32,7 +32,7 @@ typedef enum {
     TL_OF_SUBTREE_TIME,
     TL_OF_HAS_MODEL,
     /* These are empty unless the model evaluated. */
-    TL_OF_PARAMETERS,
+    TL_OF_PARAMETERS, /* from here, tl_instance_model_field() gives them */
     TL_OF_INFERRED,
     TL_OF_SPEC,
     TL_OF_GFLOPS,
@@ -47,7 +47,7 @@ typedef enum {
     TL_OF_SIMULATED_TFLOPS_RATE,
     TL_OF_SIMULATED_TERABYTE_RATE,
     TL_OF_SIMULATED_SHARE,
-    TL_OF_TILE_M,
+    TL_OF_TILE_M, /* from here, they need the reader */
     TL_OF_TILE_N,
     TL_OF_TILES,
     TL_OF_TILE_EFFICIENCY,
@@ -66,7 +66,7 @@ typedef enum {
     TL_OF_CALL_STACK,
     TL_OF_COMPARISON,                        /* plus a column of diff/comparison.h */
     TL_OF_PARAMETER = TL_OF_COMPARISON + 16, /* of an item: plus an id in `parameter_names` */
-} tl_instance_field;
+};
 
 /* The features that columns may need. */
 enum {
@@ -109,6 +109,9 @@ typedef struct {
 void tl_instance_reader_open(tl_instance_reader *reader, tl_report *report,
                              const tl_instances *list);
 void tl_instance_reader_close(tl_instance_reader *reader);
+
+/* Needs only `priced`, which must have evaluated, `backward` and `time_ns` of the instance. */
+tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field);
 
 /* group_fields.c. The fields that concern overlaps, and those of a group. */
 tl_cell tl_instance_overlap_field(tl_instance_reader *reader, const tl_instance *instance,

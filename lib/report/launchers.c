@@ -35,7 +35,7 @@ static gathering gather(const tl_trace *trace, uint32_t *group_of_node) {
     return found;
 }
 
-static int by_start(const void *context, uint32_t a, uint32_t b) {
+static int by_host_start(const void *context, uint32_t a, uint32_t b) {
     const gathering *found = context;
     int order = TL_COMPARE(tl_node_at(found->trace, found->hosts.items[a])->start_ns,
                            tl_node_at(found->trace, found->hosts.items[b])->start_ns);
@@ -68,7 +68,7 @@ const tl_instances *tl_report_launchers(tl_report *report) {
     report->launcher_instances = memset(instances, 0xFF, node_count * sizeof *instances);
     gathering found = gather(report->trace, instances);
     uint32_t *order = tl_identity(found.hosts.count);
-    tl_sort(order, found.hosts.count, by_start, &found);
+    tl_sort(order, found.hosts.count, by_host_start, &found);
     for (uint32_t i = 0; i < found.hosts.count; i++) {
         uint32_t host = found.hosts.items[order[i]];
         const uint32_t *starts = &found.events.starts[order[i]];

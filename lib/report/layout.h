@@ -30,16 +30,8 @@ typedef struct {
     void *settings;
 } tl_layout_use;
 
-/* All of tl-perf's layouts, each with fresh settings; the list ends with a row of zeros. */
-tl_layout_use *tl_layouts_open(void);
-void tl_layouts_close(tl_layout_use *layouts);
-
-/* Fails with a usage error that lists the names. */
-bool tl_layouts_find(const tl_layout_use *layouts, const char *name, tl_layout_use *found,
-                     tl_error *error);
-
 /* Reads each source of the files, and writes a source of sheets for it: its facts, then the sheets
- * of each layout. `layouts` ends with a row of zeros. */
+ * of each layout. `layouts` ends with a row of zeros. The caller opens and closes the output. */
 bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
                    tl_output *output, tl_error *error);
 

@@ -162,3 +162,11 @@ tl_sheet *tl_op_sheet_make(const char *name, const tl_op_sheet *layout, tl_insta
     tl_sheet_keep_first(sheet, top);
     return sheet;
 }
+
+void tl_report_add_op_sheet(tl_report *report, const char *name, const tl_op_sheet *layout,
+                            const tl_instances *list, int64_t top) {
+    tl_instance_reader reader;
+    tl_instance_reader_open(&reader, report, list);
+    tl_report_add(report, tl_op_sheet_make(name, layout, &reader, top));
+    tl_instance_reader_close(&reader);
+}

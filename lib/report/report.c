@@ -22,14 +22,15 @@ void tl_report_free(tl_report *report) {
     TL_RELEASE(report->intervals);
 }
 
-bool tl_report_names(tl_report *report, const char *sheet) {
+bool tl_report_wants_optional(tl_report *report, const char *sheet, bool enabled) {
+    tl_words patterns = report->settings->sheets;
     tl_intern(&report->offered, tl_text_of(sheet));
-    return tl_sheet_is_chosen(report->settings->sheets, sheet) && !report->error->failed;
+    return (patterns.count ? tl_sheet_is_chosen(patterns, sheet) : enabled) &&
+           !report->error->failed;
 }
 
 bool tl_report_wants(tl_report *report, const char *sheet) {
-    return tl_report_names(report, sheet) ||
-           (!report->settings->sheets.count && !report->error->failed);
+    return tl_report_wants_optional(report, sheet, true);
 }
 
 bool tl_report_is_complete(const tl_report *report) {
@@ -51,6 +52,21 @@ void tl_report_add(tl_report *report, tl_sheet *sheet) {
         tl_report_add_even_if_empty(report, sheet);
     else
         tl_sheet_free(sheet);
+}
+
+void tl_report_warn(tl_report *report, const tl_warning *warning) {
+    const tl_trace *trace = report->trace;
+    tl_arena arena = {0};
+    tl_warn(&report->output->buffer, trace->rank, tl_facts_file(&trace->facts, &arena), warning);
+    tl_arena_free(&arena);
+}
+
+bool tl_report_doubts(const tl_report *report, tl_trust what) {
+    TL_EACH(fact, report->trace->facts)
+        if (fact->kind == TL_FACT_WARNING &&
+            tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[what].code))
+            return true;
+    return false;
 }
 
 uint32_t tl_report_nearest_op(tl_report *report, uint32_t node) {

@@ -7,6 +7,7 @@
 #include "report/instance.h"
 #include "report/settings.h"
 #include "stream/summary.h"
+#include "stream/trust.h"
 #include "tree/timeline.h"
 
 typedef struct tl_report {
@@ -40,8 +41,8 @@ void tl_report_free(tl_report *report);
  * that --sheet can tell a misspelt name from an empty sheet. */
 bool tl_report_wants(tl_report *report, const char *sheet);
 
-/* Whether --sheet names it: for a sheet that is made only on request. */
-bool tl_report_names(tl_report *report, const char *sheet);
+/* The same for a sheet that is made only if it is `enabled` or --sheet names it. */
+bool tl_report_wants_optional(tl_report *report, const char *sheet, bool enabled);
 
 /* Whether every sheet that --sheet names has had its turn, so that the rest need not be found. */
 bool tl_report_is_complete(const tl_report *report);
@@ -49,6 +50,12 @@ bool tl_report_is_complete(const tl_report *report);
 /* Both write and free a sheet. The first leaves out one that has no rows, and accepts NULL. */
 void tl_report_add(tl_report *report, tl_sheet *sheet);
 void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet);
+
+/* Prints a warning about the source's file, and writes it among the sheets. */
+void tl_report_warn(tl_report *report, const tl_warning *warning);
+
+/* Whether an earlier stage has given this warning. */
+bool tl_report_doubts(const tl_report *report, tl_trust what);
 
 static inline tl_text tl_report_label(const tl_report *report, tl_id label) {
     return tl_string(&report->labels, label);
@@ -81,5 +88,8 @@ tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node);
 
 /* unified.c. The highest ops that have a model, and whatever else owns the remaining GPU events. */
 const tl_instances *tl_report_unified(tl_report *report);
+
+/* Adds to those a synthetic op for each linked collective that none of them owns. */
+void tl_report_unify_collectives(tl_report *report);
 
 #endif

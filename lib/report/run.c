@@ -1,10 +1,11 @@
 #include "diff/comparison.h"
 #include "report/layout.h"
+#include "report/op_sheet.h"
 #include "stream/choice.h"
 
 static tl_reader *open_reader(tl_words files, const tl_report_plan *plan, const char *capture) {
     tl_needs needs = {TL_STAGE_TREE,
-                      plan->settings->partial,
+                      plan->settings->filter.partial,
                       .frames = plan->content.frames,
                       .memory = plan->content.memory,
                       .pseudo_ops = plan->settings->pseudo_ops,
@@ -58,7 +59,7 @@ static bool has_match(const tl_strings *names, const char *pattern) {
 static void check_sheet_names(tl_report *report) {
     tl_words usual = {0};
     TL_EACH(name, report->offered.texts)
-        if (!tl_text_ends(*name, "_kl_overlap"))
+        if (!tl_text_ends(*name, TL_TWIN_SUFFIX))
             TL_PUSH(usual, name->data);
     TL_EACH(pattern, report->settings->sheets) {
         if (report->error->failed || has_match(&report->written, *pattern))

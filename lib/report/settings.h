@@ -1,8 +1,9 @@
-/* The options of the performance report. */
+/* The options of the performance report. Their texts are those of argv. */
 #ifndef TL_REPORT_SETTINGS_H
 #define TL_REPORT_SETTINGS_H
 
 #include "model/simulator.h"
+#include "stream/reader.h"
 
 typedef struct {
     tl_words sheets; /* the only ones to write; none means the usual ones */
@@ -11,21 +12,19 @@ typedef struct {
     const char *comparison, *comparison_capture;
     const char *capture;
     bool pseudo_ops, frames;
-    bool unlinked, no_collectives, kernel_summary, short_kernels;
+    bool unlinked, no_collectives, kernel_summary, short_kernels, kernel_details, notes;
     bool by_kernel_count, by_module, first_occurrence, overlap, call_stack, recompute;
     int64_t micro_idle_ns; /* TL_MISSING for no such rows */
     int64_t short_kernel_ns, histogram_bins;
     int64_t top_short_kernels, top_ops, top_roofline_ops; /* -1 for all */
     tl_simulator_settings simulator;
-    bool partial;
+    tl_filter_settings filter;
 } tl_report_settings;
 
 extern const tl_report_settings tl_report_defaults;
 
-/* Each fills a tl_report_settings: the options about the input and the models, which any program
- * that builds on the report takes, and those about the sheets. */
+/* The options about the input and the models, which any program that builds on the report takes. */
 extern const tl_option tl_report_input_options[];
-extern const tl_option tl_report_sheet_options[];
 
 /* Turns on what the chosen sheets need, and checks that the options agree. */
 bool tl_report_settings_complete(tl_report_settings *settings, tl_error *error);

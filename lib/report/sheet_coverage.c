@@ -1,6 +1,5 @@
 /* How much of the linked compute time has FLOPs and bytes, and which ops have none, and why. */
 #include "report/sheets.h"
-#include "stream/warning.h"
 #include "tree/names.h"
 
 #define TIME "Kernel Time (µs)_sum"
@@ -64,6 +63,7 @@ static void add_to(total *sum, int64_t time_ns) {
 }
 
 static tl_sheet *coverage(tl_report *report) {
+    enum { MODELLED, INFERRED, NOT_MODELLED };
     total totals[] = {{"modelled"}, {"modelled, from an inferred type or shape"}, {"not modelled"}};
     const tl_instances *list = tl_report_unified(report);
     tl_indices missing = {0};
@@ -72,9 +72,9 @@ static tl_sheet *coverage(tl_report *report) {
         bool evaluated = tl_instance_evaluated(instance);
         if (!time_ns)
             continue;
-        add_to(&totals[evaluated ? 0 : 2], time_ns);
+        add_to(&totals[evaluated ? MODELLED : NOT_MODELLED], time_ns);
         if (evaluated && instance->priced->cost.inferred)
-            add_to(&totals[1], time_ns);
+            add_to(&totals[INFERRED], time_ns);
         if (!evaluated)
             TL_PUSH(missing, (uint32_t)(instance - list->items));
     }
@@ -94,7 +94,8 @@ static tl_sheet *coverage(tl_report *report) {
         tl_sheet_put(ops, TIME, tl_time_cell(totals[i].time_ns));
     }
     tl_sheet_select(ops, rows, ops->row_count);
-    tl_add_percent_column(ops, TL_SHARE_COLUMN, TIME, tl_add(totals[0].time_ns, totals[2].time_ns));
+    tl_add_percent_column(ops, TL_SHARE_COLUMN, TIME,
+                          tl_add(totals[MODELLED].time_ns, totals[NOT_MODELLED].time_ns));
     tl_sheet_move_column(ops, tl_sheet_find(ops, "reason"), (uint32_t)ops->columns.count - 1);
     TL_RELEASE(missing);
     return ops;
@@ -102,11 +103,9 @@ static tl_sheet *coverage(tl_report *report) {
 
 /* A trace that has no shapes at all already carries a warning of its own. */
 static void warn_of_failures(tl_report *report) {
+    if (tl_report_doubts(report, TL_TRUST_NO_SHAPES))
+        return;
     tl_warning failed = {&unusable_shapes};
-    TL_EACH(fact, report->trace->facts)
-        if (fact->kind == TL_FACT_WARNING &&
-            tl_text_is(tl_tag_find(fact->tags, "code"), "no-shapes"))
-            return;
     tl_arena arena = {0};
     TL_EACH(instance, report->unified) {
         if (!instance->priced || instance->priced->cost.evaluated ||
@@ -119,15 +118,13 @@ static void warn_of_failures(tl_report *report) {
         failed.time_ns = tl_add(failed.time_ns, instance->time_ns);
     }
     if (failed.count)
-        tl_warn(&report->output->buffer, report->trace->rank,
-                tl_facts_file(&report->trace->facts, &arena), &failed);
+        tl_report_warn(report, &failed);
     tl_arena_free(&arena);
 }
 
 void tl_report_add_coverage(tl_report *report) {
     bool usual = report->settings->op_set == TL_OPS_ALL;
-    if ((usual ? tl_report_wants(report, "coverage") : tl_report_names(report, "coverage")) &&
-        tl_report_has_ops(report))
+    if (tl_report_wants_optional(report, "coverage", usual) && tl_report_has_ops(report))
         tl_report_add(report, coverage(report));
     warn_of_failures(report);
 }

@@ -1,6 +1,6 @@
 /* The roofline sheets: for each family of models, its ops grouped by their parameters. */
+#include "report/names.h"
 #include "report/sheets.h"
-#include "stream/warning.h"
 
 #define TIME "Kernel Time (µs)"
 
@@ -70,11 +70,7 @@ static const tl_column leading_columns[] = {
 static const tl_column trailing_columns[] = {
     {"num_kernels", TL_KEY, TL_OF_KERNEL_COUNT, TL_IF_KERNEL_COUNT},
     {"is_recompute", TL_KEY, TL_OF_RECOMPUTE, TL_IF_RECOMPUTE},
-    {"GFLOPS_first", TL_FIRST, TL_OF_GFLOPS},
-    {"Data Moved (MB)_first", TL_FIRST, TL_OF_MEGABYTES},
-    {"FLOPS/Byte_first", TL_FIRST, TL_OF_INTENSITY},
-    {"TB/s", TL_STATS, TL_OF_TERABYTE_RATE},
-    {"TFLOPS/s", TL_STATS, TL_OF_TFLOPS_RATE},
+    TL_WORK_COLUMNS,
     {"process_name_first", TL_FIRST, TL_OF_PROCESS},
     {"process_label_first", TL_FIRST, TL_OF_PROCESS_LABEL},
     {"thread_name_first", TL_FIRST, TL_OF_THREAD},
@@ -130,21 +126,17 @@ static void take_census(tl_report *report, census *all) {
         TL_PUSH(open, node);
     }
     if (deep.count)
-        tl_warn(&report->output->buffer, trace->rank,
-                tl_facts_file(&trace->facts, &all->names.arena), &deep);
+        tl_report_warn(report, &deep);
     tl_sort(ops.items, ops.count, tl_by_uid, trace);
-    open.count = 0;
+    tl_indices family_of = {0};
     TL_EACH(op, ops)
-        TL_PUSH(open, tl_intern(&all->names, tl_costs_glance(&report->costs, *op)->cost.family));
-    all->ops = tl_group_by_number(open.items, tl_strings_count(&all->names), ops.items, ops.count);
+        TL_PUSH(family_of,
+                tl_intern(&all->names, tl_costs_glance(&report->costs, *op)->cost.family));
+    all->ops =
+        tl_group_by_number(family_of.items, tl_strings_count(&all->names), ops.items, ops.count);
     TL_RELEASE(ops);
     TL_RELEASE(open);
-}
-
-static bool is_listed(tl_text name, const char *const *list) {
-    while (*list && !tl_text_is(name, *list))
-        list++;
-    return *list != NULL;
+    TL_RELEASE(family_of);
 }
 
 /* The first link whose forward op is at or after this node. */
@@ -189,7 +181,7 @@ static void add_linked_backward(tl_report *report, tl_span ops, tl_instances *li
     tl_indices events = {0};
     TL_EACH(op, ops) {
         if (first_link(trace, *op) == first_link(trace, *op + 1) ||
-            is_listed(tl_node_name(trace, *op), never_backward))
+            tl_fits_any(tl_node_name(trace, *op), never_backward, tl_text_is))
             continue;
         tl_instance instance = tl_report_instance(report, *op);
         instance.priced = tl_costs_of(&report->costs, *op);
@@ -213,7 +205,7 @@ static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instanc
         bool is_backward = tl_text_ends(priced->cost.category, "_bwd");
         if (priced->cost.evaluated &&
             (wanted == EVERY_OP || is_backward == (wanted == BACKWARD_OPS)) &&
-            !(report->serving && is_listed(priced->op.name, never_serving)))
+            !(report->serving && tl_fits_any(priced->op.name, never_serving, tl_text_is)))
             tl_report_add_instance(report, list, instance, tl_node_gpu(report->trace, *op),
                                    tl_by_start);
     }

@@ -1,11 +1,11 @@
+/* gpu_timeline: where the time from the first GPU event to the last goes. */
 #include "report/sheets.h"
 
-static void put_row(tl_sheet *sheet, const char *type, int64_t time_ns, int64_t total_ns) {
+void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, double share) {
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "type", tl_string_cell(type));
     tl_sheet_put(sheet, "time ms", tl_number_cell((double)time_ns / 1e6));
-    tl_sheet_put(sheet, "percent",
-                 tl_number_cell(100 * tl_ratio((double)time_ns, (double)total_ns)));
+    tl_sheet_put(sheet, "percent", tl_number_cell(100 * share));
 }
 
 void tl_put_timeline_rows(tl_sheet *sheet, tl_gpu_times times, bool micro_idle) {
@@ -27,7 +27,8 @@ void tl_put_timeline_rows(tl_sheet *sheet, tl_gpu_times times, bool micro_idle) 
     };
     for (size_t i = 0; i < TL_COUNT_OF(rows); i++)
         if (rows[i].shown)
-            put_row(sheet, rows[i].type, rows[i].time_ns, times.total_ns);
+            tl_put_timeline_row(sheet, rows[i].type, rows[i].time_ns,
+                                tl_ratio((double)rows[i].time_ns, (double)times.total_ns));
 }
 
 static void put_block(const tl_report *report, tl_sheet *sheet, tl_span events) {

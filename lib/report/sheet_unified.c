@@ -1,3 +1,4 @@
+/* unified_perf_summary, whose instances unified.c chooses, and diff_stats. */
 #include "diff/comparison.h"
 #include "report/sheets.h"
 
@@ -51,11 +52,7 @@ static const tl_column columns[] = {
     {TIME "_median", TL_MEDIAN, TL_OF_TIME},
     {TIME "_min", TL_LEAST, TL_OF_TIME},
     {TIME "_max", TL_GREATEST, TL_OF_TIME},
-    {"kernel_details_summary", TL_CUSTOM, TL_OF_KERNELS},
-    {"trunc_kernel_details", TL_CUSTOM, TL_OF_BRIEF_KERNELS},
-    {"overlapping_kernels_details_summary", TL_CUSTOM, TL_OF_COMPANIONS, TL_IF_TWIN},
-    {"trunc_overlapping_kernels_details", TL_CUSTOM, TL_OF_BRIEF_COMPANIONS, TL_IF_TWIN},
-    {"overlap_pct", TL_STATS, TL_OF_OVERLAP, TL_IF_TWIN},
+    TL_KERNEL_COLUMNS,
     {"perf_params", TL_FIRST, TL_OF_PARAMETERS},
     {"has_perf_model", TL_FIRST, TL_OF_HAS_MODEL},
     {"inferred", TL_FIRST, TL_OF_INFERRED, TL_IF_INFERRED},
@@ -67,12 +64,8 @@ static const tl_column columns[] = {
 const tl_op_sheet tl_unified_sheet = {columns, TIME "_sum"};
 
 static void add_sheet(tl_report *report, const char *name, bool enabled) {
-    if (!tl_report_wants(report, name) || !enabled || !tl_report_has_ops(report))
-        return;
-    tl_instance_reader reader;
-    tl_instance_reader_open(&reader, report, tl_report_unified(report));
-    tl_report_add(report, tl_op_sheet_make(name, &tl_unified_sheet, &reader, -1));
-    tl_instance_reader_close(&reader);
+    if (tl_report_wants(report, name) && enabled && tl_report_has_ops(report))
+        tl_report_add_op_sheet(report, name, &tl_unified_sheet, tl_report_unified(report), -1);
 }
 
 void tl_report_add_unified_sheets(tl_report *report) {

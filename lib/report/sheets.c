@@ -14,8 +14,7 @@ void tl_report_add_standard_sheets(tl_report *report) {
     tl_report_add_kernel_sheets(report);
     bool collectives = !report->settings->no_collectives && !report->serving &&
                        (tl_report_has_ops(report) || report->costs.op_set == TL_OPS_ALL);
-    if (collectives ? tl_report_wants(report, "coll_analysis")
-                    : tl_report_names(report, "coll_analysis"))
+    if (tl_report_wants_optional(report, "coll_analysis", collectives))
         tl_report_add(report, tl_coll_analysis(report->trace));
     tl_report_add_coverage(report);
 }

@@ -23,6 +23,9 @@ int64_t tl_report_total_ns(tl_report *report);
 /* The layout of unified_perf_summary, for analyses that build on its rows. */
 extern const tl_op_sheet tl_unified_sheet;
 
+/* Appends a row of gpu_timeline. A share of 1 is all the time. */
+void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, double share);
+
 /* Appends the rows of gpu_timeline for these times. `micro_idle` splits the idle row. */
 void tl_put_timeline_rows(tl_sheet *sheet, tl_gpu_times times, bool micro_idle);
 

@@ -1,6 +1,7 @@
 #include "report/slots.h"
 
 #include "base/sort.h"
+#include "report/names.h"
 #include "stream/literal.h"
 #include "stream/summary.h"
 
@@ -74,45 +75,45 @@ void tl_slots_finish(tl_slots *slots) {
     tl_sort(slots->order, count, by_total, slots);
 }
 
-static void put_member(tl_buffer *buffer, const char *key, tl_cell value) {
+void tl_put_detail(tl_buffer *buffer, const char *key, tl_cell value) {
     tl_put_python_key(buffer, tl_text_of(key));
     tl_put_python_cell(buffer, value);
 }
 
 static void put_duration(tl_buffer *buffer, const char *key, double time_ns) {
-    put_member(buffer, key, tl_number_cell(time_ns / 1e3));
+    tl_put_detail(buffer, key, tl_number_cell(time_ns / 1e3));
+}
+
+void tl_put_duration_details(tl_buffer *buffer, const tl_statistics *durations_ns, tl_cell total_us,
+                             double median_ns) {
+    tl_put_detail(buffer, "count", tl_integer_cell((int64_t)durations_ns->count));
+    tl_put_detail(buffer, "total_duration_us", total_us);
+    put_duration(buffer, "mean_duration_us", durations_ns->mean);
+    put_duration(buffer, "median_duration_us", median_ns);
+    put_duration(buffer, "std_dev_duration_us", durations_ns->population_deviation);
+    put_duration(buffer, "min_duration_us", durations_ns->min);
+    put_duration(buffer, "max_duration_us", durations_ns->max);
 }
 
 static void put_slot(tl_buffer *buffer, const tl_trace *trace, const tl_slot *slot, bool brief,
                      tl_buffer *scratch) {
     tl_text name = tl_node_name(trace, slot->event);
-    tl_text start = tl_text_characters(name, BRIEF_NAME_CHARACTERS);
-    if (brief && start.size < name.size) {
-        scratch->size = 0;
-        tl_put(scratch, start);
-        tl_put_string(scratch, "...");
-        name = tl_buffer_text(scratch);
-    }
+    if (brief)
+        name = tl_abridged(name, BRIEF_NAME_CHARACTERS, BRIEF_NAME_CHARACTERS, "...", scratch);
     tl_put_python_comma(buffer);
     tl_put_char(buffer, '{');
-    put_member(buffer, "name", tl_text_cell(name));
-    put_member(buffer, "stream",
-               tl_cell_from_json(tl_tag_find(tl_node_tags(trace, slot->event), "stream"),
-                                 TL_AS_LISTS, scratch));
+    tl_put_detail(buffer, "name", tl_text_cell(name));
+    tl_put_detail(buffer, "stream",
+                  tl_cell_from_json(tl_tag_find(tl_node_tags(trace, slot->event), "stream"),
+                                    TL_AS_LISTS, scratch));
     if (!isnan(slot->overlap))
-        put_member(buffer, "overlap_pct", tl_number_cell(slot->overlap));
+        tl_put_detail(buffer, "overlap_pct", tl_number_cell(slot->overlap));
     const tl_statistics *statistics = &slot->statistics;
-    if (brief) {
-        put_member(buffer, "mean_duration_us", tl_number_cell(rint(statistics->mean / 10) / 100));
-    } else {
-        put_member(buffer, "count", tl_integer_cell((int64_t)statistics->count));
-        put_member(buffer, "total_duration_us", tl_time_cell(slot->total_ns));
-        put_duration(buffer, "mean_duration_us", statistics->mean);
-        put_duration(buffer, "median_duration_us", slot->median_ns);
-        put_duration(buffer, "std_dev_duration_us", statistics->population_deviation);
-        put_duration(buffer, "min_duration_us", statistics->min);
-        put_duration(buffer, "max_duration_us", statistics->max);
-    }
+    if (brief)
+        tl_put_detail(buffer, "mean_duration_us",
+                      tl_number_cell(rint(statistics->mean / 10) / 100));
+    else
+        tl_put_duration_details(buffer, statistics, tl_time_cell(slot->total_ns), slot->median_ns);
     tl_put_char(buffer, '}');
 }
 
@@ -124,7 +125,7 @@ static void put_smallest(tl_buffer *buffer, const tl_slots *slots, size_t count)
         total_ns = tl_add(total_ns, slots->slots.items[slots->order[i]].total_ns);
     }
     tl_put_format(buffer, "{'name': '(%zu smaller kernels)', 'count': %zu", count, events);
-    put_member(buffer, "total_duration_us", tl_time_cell(total_ns));
+    tl_put_detail(buffer, "total_duration_us", tl_time_cell(total_ns));
     tl_put_char(buffer, '}');
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/statistics.h"
+#include "stream/cell.h"
 #include "tree/trace.h"
 
 /* Past this many slots, the smallest are listed as one. */
@@ -41,6 +42,11 @@ void tl_slots_finish(tl_slots *slots);
 
 /* Appends the cell; or its short form, with cut names and only the mean. */
 void tl_put_slots(tl_buffer *buffer, const tl_slots *slots, bool brief);
+
+/* Members of the dictionary that describes a kernel: any one, and those about its durations. */
+void tl_put_detail(tl_buffer *buffer, const char *key, tl_cell value);
+void tl_put_duration_details(tl_buffer *buffer, const tl_statistics *durations_ns, tl_cell total_us,
+                             double median_ns);
 
 void tl_slots_free(tl_slots *slots);
 

@@ -1,5 +1,6 @@
 #include "report/stack.h"
 
+#include "report/names.h"
 #include "stream/literal.h"
 #include "tree/names.h"
 
@@ -152,16 +153,10 @@ static tl_text after_last(tl_text text, const char *mark) {
     return found ? tl_text_between(found + strlen(mark), tl_text_end(text)) : text;
 }
 
-static bool fits_any(tl_text text, const char *const *list, bool (*fits)(tl_text, const char *)) {
-    while (*list && !fits(text, *list))
-        list++;
-    return *list != NULL;
-}
-
 static bool is_plumbing(tl_text frame) {
-    return fits_any(frame, plumbing_starts, tl_text_starts) ||
-           fits_any(frame, plumbing_paths, tl_text_has) ||
-           fits_any(after_last(frame, "): "), plumbing_functions, tl_text_is);
+    return tl_fits_any(frame, plumbing_starts, tl_text_starts) ||
+           tl_fits_any(frame, plumbing_paths, tl_text_has) ||
+           tl_fits_any(after_last(frame, "): "), plumbing_functions, tl_text_is);
 }
 
 /* One past the last element with this text; 0 if there is none. */
@@ -199,12 +194,10 @@ void tl_put_module_stack(tl_buffer *buffer, tl_report *report, uint32_t node) {
     tl_buffer name = {0};
     tl_put_char(buffer, '[');
     for (; node != TL_NONE; node = tl_report_nearest_module(report, node)) {
-        tl_text whole = tl_node_name(report->trace, node);
-        name.size = 0;
-        tl_put(&name, tl_text_characters(whole, LONGEST_MODULE_NAME));
-        tl_put_string(&name, name.size < whole.size ? ".." : "");
         tl_put_python_comma(buffer);
-        tl_put_python_string(buffer, tl_buffer_text(&name));
+        tl_put_python_string(buffer,
+                             tl_abridged(tl_node_name(report->trace, node), LONGEST_MODULE_NAME,
+                                         LONGEST_MODULE_NAME, "..", &name));
     }
     tl_put_char(buffer, ']');
     tl_buffer_free(&name);

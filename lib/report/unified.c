@@ -98,14 +98,14 @@ static void take(chooser *choice, uint32_t node, uint32_t modelled) {
     tl_report_add_instance(report, &report->unified, instance, events, by_call);
 }
 
-/* True if the walk goes on to the op's children. */
+/* True if the walk goes on to the op's children. An op that only tl models, such as a fill or a
+ * cat, does not keep the op above it from borrowing. */
 static bool visit_op(chooser *choice, uint32_t op) {
     below under = choice->nodes[op];
     uint32_t lender = tl_map_get(&choice->lenders, op);
     if (tl_costs_glance(&choice->report->costs, op)->cost.has_model)
         take(choice, op, op);
-    else if (lender != TL_NONE &&
-             !under.core_modelled) /* a fill or a cat does not spoil the loan */
+    else if (lender != TL_NONE && !under.core_modelled)
         take(choice, op, lender);
     else if (under.modelled || !under.kernel_depth)
         return true;
@@ -182,23 +182,28 @@ static tl_indices list_leftovers(chooser *choice) {
     return events;
 }
 
+/* An instance for one linked GPU event, with no category yet. */
+static tl_instance synthetic_op(tl_report *report, uint32_t event, uint32_t uid, tl_buffer *name) {
+    const tl_trace *trace = report->trace;
+    uint32_t op = tl_report_nearest_op(report, event);
+    uint32_t host = op == TL_NONE ? tl_node_at(trace, event)->parent : op;
+    name->size = 0;
+    tl_put(name, tl_node_name(trace, host));
+    tl_put_string(name, "->");
+    tl_put(name, tl_node_name(trace, event));
+    tl_put_string(name, TL_SYNTHETIC_SUFFIX);
+    return (tl_instance){host, uid, tl_intern(&report->labels, tl_buffer_text(name)),
+                         .synthetic = true};
+}
+
 static void take_leftovers(chooser *choice) {
     tl_report *report = choice->report;
-    const tl_trace *trace = choice->trace;
     tl_indices events = list_leftovers(choice);
     tl_buffer name = {0};
     tl_map named_categories = {0}; /* by label: 1 + the category that the name gives, or 0 */
-    uint32_t uid = trace->next_uid;
+    uint32_t uid = choice->trace->next_uid;
     TL_EACH(event, events) {
-        uint32_t op = tl_report_nearest_op(report, *event);
-        uint32_t host = op == TL_NONE ? tl_node_at(trace, *event)->parent : op;
-        name.size = 0;
-        tl_put(&name, tl_node_name(trace, host));
-        tl_put_string(&name, "->");
-        tl_put(&name, tl_node_name(trace, *event));
-        tl_put_string(&name, " (Synthetic Op)");
-        tl_instance instance = {host, uid++, tl_intern(&report->labels, tl_buffer_text(&name)),
-                                .synthetic = true};
+        tl_instance instance = synthetic_op(report, *event, uid++, &name);
         uint32_t named = tl_map_get(&named_categories, instance.name);
         if (named == TL_NONE) {
             tl_text category = tl_op_cost(&(tl_op){tl_buffer_text(&name)}, report->costs.op_set,
@@ -207,7 +212,8 @@ static void take_leftovers(chooser *choice) {
             named = category.data ? tl_intern(&report->labels, category) + 1 : 0;
             tl_map_set(&named_categories, instance.name, named);
         }
-        instance.category = named ? named - 1 : tl_report_category_or(report, TL_ABSENT, host);
+        instance.category =
+            named ? named - 1 : tl_report_category_or(report, TL_ABSENT, instance.host);
         tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
     }
     tl_map_free(&named_categories);
@@ -227,4 +233,25 @@ const tl_instances *tl_report_unified(tl_report *report) {
     }
     report->has_unified = true;
     return &report->unified;
+}
+
+void tl_report_unify_collectives(tl_report *report) {
+    const tl_trace *trace = report->trace;
+    const tl_instances *ops = tl_report_unified(report);
+    bool *owned = TL_NEW(bool, trace->nodes.count);
+    TL_EACH(event, ops->events)
+        owned[*event] = true;
+    uint32_t uid = trace->next_uid;
+    TL_EACH(op, *ops)
+        uid += op->synthetic;
+    tl_buffer name = {0};
+    TL_EACH(event, trace->gpu) {
+        if (owned[*event] || tl_node_at(trace, *event)->parent == TL_NONE)
+            continue;
+        tl_instance instance = synthetic_op(report, *event, uid++, &name);
+        instance.category = tl_report_category(report, instance.host);
+        tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
+    }
+    tl_buffer_free(&name);
+    free(owned);
 }

@@ -3,10 +3,10 @@
 
 #include "base/input.h"
 #include "report/genesis/steady.h"
+#include "report/notes.h"
 #include "report/rocprof/kernels.h"
 #include "json/value.h"
 
-#define AT(member) offsetof(genesis_settings, member)
 #define WALL_TIME "wall_time="
 
 enum { DEFAULT_LAST_S = 5, LARGEST_MANIFEST = 16 << 20 };
@@ -19,37 +19,40 @@ static const double longest_span_s = 1e9;
 
 static const tl_name_category categories[] = {
     {"Rigid Body Solver",
-     "_kernel_solve_body _kernel_solve_one_iter func_solve_body func_solve_init _kernel_linesearch "
-     "_kernel_solve_iter_post_linesearch _kernel_update_constraint _kernel_update_gradient "
-     "_kernel_cg_save _kernel_update_search_direction kernel_compute_mass_matrix"},
-    {"Broadphase Collision", "func_broad_phase"},
-    {"Narrowphase Collision", "_func_narrowphase _func_prepare_gjk _func_reset_narrowphase"},
-    {"Contact Management", "func_sort_contacts func_update_contact"},
-    {"Time Integration", "kernel_step_1 kernel_step_2 func_update_qacc"},
-    {"Constraints", "add_equality_constraints add_inequality_constraints"},
-    {"Forward Kinematics", "kernel_forward_kinematics kernel_update_verts"},
-    {"Geometry / AABB", "kernel_update_geom kernel_bit_reduction"},
-    {"Memory Ops (ROCm)", "__amd_rocclr_copyBuffer __amd_rocclr_fillBuffer __amd_rocclr_initHeap"},
-    {"Runtime Init", "runtime_initialize runtime_get_memory runtime_allocate fill_ndarray "
-                     "kernel_init_geom kernel_init_vvert ext_arr_to_ndarray"},
-    {"PyTorch Runtime", "at::native:: elementwise_kernel"},
+     TL_PARTS("_kernel_solve_body", "_kernel_solve_one_iter", "func_solve_body", "func_solve_init",
+              "_kernel_linesearch", "_kernel_solve_iter_post_linesearch",
+              "_kernel_update_constraint", "_kernel_update_gradient", "_kernel_cg_save",
+              "_kernel_update_search_direction", "kernel_compute_mass_matrix")},
+    {"Broadphase Collision", TL_PARTS("func_broad_phase")},
+    {"Narrowphase Collision",
+     TL_PARTS("_func_narrowphase", "_func_prepare_gjk", "_func_reset_narrowphase")},
+    {"Contact Management", TL_PARTS("func_sort_contacts", "func_update_contact")},
+    {"Time Integration", TL_PARTS("kernel_step_1", "kernel_step_2", "func_update_qacc")},
+    {"Constraints", TL_PARTS("add_equality_constraints", "add_inequality_constraints")},
+    {"Forward Kinematics", TL_PARTS("kernel_forward_kinematics", "kernel_update_verts")},
+    {"Geometry / AABB", TL_PARTS("kernel_update_geom", "kernel_bit_reduction")},
+    {"Memory Ops (ROCm)",
+     TL_PARTS("__amd_rocclr_copyBuffer", "__amd_rocclr_fillBuffer", "__amd_rocclr_initHeap")},
+    {"Runtime Init",
+     TL_PARTS("runtime_initialize", "runtime_get_memory", "runtime_allocate", "fill_ndarray",
+              "kernel_init_geom", "kernel_init_vvert", "ext_arr_to_ndarray")},
+    {"PyTorch Runtime", TL_PARTS("at::native::", "elementwise_kernel")},
     {"Other"},
 };
 
 static const char *const manifest_keys[] = {"timestamp", "n_envs", "num_steps", "precision"};
 
 typedef struct {
-    tl_kernel_settings kernels;
     double gap_ms, last_s;
     const char *run_log, *manifest;
-    bool whole_run, notes;
+    bool whole_run;
 } genesis_settings;
 
-static const genesis_settings defaults = {{.top_details = -1}, .gap_ms = 1000, .last_s = NAN};
+static const genesis_settings defaults = {.gap_ms = 1000, .last_s = NAN};
+
+#define AT(member) offsetof(genesis_settings, member)
 
 static const tl_option options[] = {
-    {"kernel-details", 0, TL_OPTION_FLAG, AT(kernels.details), NULL,
-     "add kernel_details, with a row for each dispatch"},
     {"steady-state-gap-ms", 0, TL_OPTION_NUMBER, AT(gap_ms), "MS",
      "the steady state may begin after a gap this long (default: 1000)"},
     {"steady-state-fallback-s", 0, TL_OPTION_NUMBER, AT(last_s), "S",
@@ -57,8 +60,6 @@ static const tl_option options[] = {
     {"run-log", 0, TL_OPTION_STRING, AT(run_log), "FILE", "a log that gives " WALL_TIME "SECONDSs"},
     {"whole-run", 0, TL_OPTION_FLAG, AT(whole_run), NULL,
      "do not limit gpu_timeline to the steady state"},
-    {"notes", 0, TL_OPTION_FLAG, AT(notes), NULL,
-     "add the sheets of a Markdown summary: answer and top_kernels"},
     {"manifest", 0, TL_OPTION_STRING, AT(manifest), "FILE", "a capture's manifest, for --notes"},
     {0},
 };
@@ -154,15 +155,11 @@ static tl_sheet *top_kernels(tl_kernel_table *table) {
     tl_buffer shown = {0};
     for (size_t row = 0; row < TL_MIN(summary->row_count, TOP_KERNELS); row++) {
         tl_text name = tl_cell_text(tl_sheet_get(summary, row, 0));
-        bool too_long = tl_text_characters(name, LONGEST_NAME).size < name.size;
-        shown.size = 0;
-        tl_put(&shown, too_long ? tl_text_characters(name, CUT_NAME) : name);
-        tl_put_string(&shown, too_long ? "..." : "");
         tl_sheet_add_row(top);
-        tl_sheet_put(top, "name", tl_text_cell(tl_buffer_text(&shown)));
+        tl_sheet_put(top, "name",
+                     tl_text_cell(tl_abridged(name, LONGEST_NAME, CUT_NAME, "...", &shown)));
         for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
-            tl_sheet_put(top, titles[i],
-                         tl_sheet_get(summary, row, tl_sheet_find(summary, titles[i])));
+            tl_sheet_put(top, titles[i], tl_cell_under(summary, row, titles[i]));
     }
     tl_buffer_free(&shown);
     tl_sheet_free(summary);
@@ -177,7 +174,7 @@ static void write_sheets(tl_report *report, const void *own) {
         tl_find_steady_state(report->trace, (tl_span){table.nodes.items, table.nodes.count},
                              (int64_t)(fmin(settings->gap_ms, longest_span_s * 1e3) * 1e6),
                              (int64_t)(fmin(settings->last_s, longest_span_s) * 1e9));
-    if (tl_report_wants(report, "answer") && settings->notes) {
+    if (tl_report_wants_optional(report, "answer", report->settings->notes)) {
         tl_sheet *notes = tl_notes_new();
         if (settings->manifest)
             note_manifest(notes, settings->manifest, report->error);
@@ -189,12 +186,18 @@ static void write_sheets(tl_report *report, const void *own) {
         tl_add_whole_timeline(&table);
     else
         tl_add_timeline_of(report, state.window_ns, state.busy_ns, 0, state.busy_ns);
-    tl_add_kernel_sheets(&table, &settings->kernels, tl_report_add);
-    if (tl_report_wants(report, "top_kernels") && settings->notes)
+    tl_add_kernel_sheets(&table, &tl_kernel_defaults, tl_report_add);
+    if (tl_report_wants_optional(report, "top_kernels", report->settings->notes))
         tl_report_add(report, top_kernels(&table));
     tl_kernel_table_close(&table);
 }
 
 const tl_layout tl_layout_genesis = {
-    "genesis", "With --layout genesis", options, &defaults, sizeof defaults, prepare, write_sheets,
+    .name = "genesis",
+    .title = "With --layout genesis",
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .prepare = prepare,
+    .write = write_sheets,
 };

@@ -4,8 +4,8 @@
 
 #include "report/rocprof/events.h"
 
-/* In the order that they are tried. */
-typedef enum {
+/* The classes of kernels, in the order in which they are tried. */
+enum {
     TL_ACTIVITY_RCCL,
     TL_ACTIVITY_GEMM,
     TL_ACTIVITY_CK_BACKWARD,
@@ -17,7 +17,7 @@ typedef enum {
     TL_ACTIVITY_FILL,
     TL_ACTIVITY_XLA,
     TL_ACTIVITY_CLASS_COUNT
-} tl_activity_class;
+};
 
 extern const tl_name_category tl_activity_classes[TL_ACTIVITY_CLASS_COUNT];
 

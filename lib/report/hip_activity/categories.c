@@ -4,14 +4,14 @@
 
 const tl_name_category tl_activity_classes[TL_ACTIVITY_CLASS_COUNT] = {
     [TL_ACTIVITY_RCCL] = {"rccl", .test = tl_is_comm_kernel},
-    [TL_ACTIVITY_GEMM] = {"gemm", "cublasLt Cijk gemm nvjet"},
-    [TL_ACTIVITY_CK_BACKWARD] = {"ckbwd", "FmhaBwd kernel_func flash_bprop"},
-    [TL_ACTIVITY_CK_FORWARD] = {"ckfwd", "FmhaFwd flash_fprop"},
-    [TL_ACTIVITY_COPY] = {"memcpy/memset", "copy memcpy memset"},
-    [TL_ACTIVITY_TRANSFORMER_ENGINE] = {"te", "transformer_engine"},
-    [TL_ACTIVITY_AITER_FORWARD] = {"aiterfwd", "aiter::fmha_fwd"},
-    [TL_ACTIVITY_AITER_BACKWARD] = {"aiterbwd", "aiter::fmha_bwd"},
-    [TL_ACTIVITY_FILL] = {"fillBuffer", "fillbuffer"},
+    [TL_ACTIVITY_GEMM] = {"gemm", TL_PARTS("cublasLt", "Cijk", "gemm", "nvjet")},
+    [TL_ACTIVITY_CK_BACKWARD] = {"ckbwd", TL_PARTS("FmhaBwd", "kernel_func", "flash_bprop")},
+    [TL_ACTIVITY_CK_FORWARD] = {"ckfwd", TL_PARTS("FmhaFwd", "flash_fprop")},
+    [TL_ACTIVITY_COPY] = {"memcpy/memset", TL_PARTS("copy", "memcpy", "memset")},
+    [TL_ACTIVITY_TRANSFORMER_ENGINE] = {"te", TL_PARTS("transformer_engine")},
+    [TL_ACTIVITY_AITER_FORWARD] = {"aiterfwd", TL_PARTS("aiter::fmha_fwd")},
+    [TL_ACTIVITY_AITER_BACKWARD] = {"aiterbwd", TL_PARTS("aiter::fmha_bwd")},
+    [TL_ACTIVITY_FILL] = {"fillBuffer", TL_PARTS("fillbuffer")},
     [TL_ACTIVITY_XLA] = {"xla"},
 };
 
@@ -128,7 +128,7 @@ static tl_cell of_row(void *context, uint32_t item, int field) {
     }
 }
 
-static int by_name(const void *context, uint32_t a, uint32_t b) {
+static int by_row_name(const void *context, uint32_t a, uint32_t b) {
     (void)context;
     return strcmp(name_of_row(row_order[a % ROW_COUNT]), name_of_row(row_order[b % ROW_COUNT]));
 }
@@ -154,7 +154,7 @@ tl_sheet *tl_activity_categories(const tl_report *report, const tl_activities *k
     size_t count = gpu_count * ROW_COUNT;
     uint32_t *items = tl_identity(count);
     append_rows(sheet, &(tl_fields){gpus, of_row, .features = IF_PER_GPU}, items, count);
-    tl_sort(items, count, by_name, NULL);
+    tl_sort(items, count, by_row_name, NULL);
     append_rows(sheet, &(tl_fields){gpus, of_row, .features = IF_MEANS}, items, count);
     free(items);
     free(gpus);

@@ -2,8 +2,8 @@
 #include "report/layout.h"
 
 #include "report/hip_activity/activity.h"
-
-#define AT(member) offsetof(activity_settings, member)
+#include "report/notes.h"
+#include "stream/choice.h"
 
 enum { OF_TOTAL, OF_COMPUTE };
 enum { BY_CONFIGURATION, BY_NAME };
@@ -15,12 +15,14 @@ static const unsigned call_groupings[] = {0, TL_BY_STREAM, TL_BY_OPERATION,
 typedef struct {
     int64_t least_ns, top_xla;
     double least_thread, greatest_thread;
-    bool merge, no_kernels, no_calls, with_rccl, notes;
+    bool merge, no_kernels, no_calls, with_rccl;
     int baseline, kernel_grouping, call_grouping;
 } activity_settings;
 
 static const activity_settings defaults = {
     .least_ns = 5000, .top_xla = 30, .least_thread = -1e9, .greatest_thread = 1e9};
+
+#define AT(member) offsetof(activity_settings, member)
 
 static const tl_option options[] = {
     {"min-event-ns", 0, TL_OPTION_COUNT, AT(least_ns), "NS",
@@ -34,12 +36,11 @@ static const tl_option options[] = {
     {"kernel-summary-include-rccl", 0, TL_OPTION_FLAG, AT(with_rccl), NULL,
      "list collective kernels too"},
     {"kernel-summary-baseline", 0, TL_OPTION_CHOICE, AT(baseline), "total|compute",
-     "what a kernel's share is of"},
+     "what a kernel's share is of (default: total)"},
     {"kernel-summary-group", 0, TL_OPTION_CHOICE, AT(kernel_grouping), "config|name",
-     "what tells kernels apart"},
+     "what tells kernels apart (default: config)"},
     {"hip-summary-group", 0, TL_OPTION_CHOICE, AT(call_grouping),
-     "name|name+stream|name+op|name+stream+op", "what tells calls apart"},
-    {"notes", 0, TL_OPTION_FLAG, AT(notes), NULL, "add the sheet of a Markdown summary: answer"},
+     "name|name+stream|name+op|name+stream+op", "what tells calls apart (default: name)"},
     {0},
 };
 
@@ -57,13 +58,8 @@ static bool is_selected(const selection *all, uint32_t node, int64_t thread) {
            (double)thread <= all->settings->greatest_thread;
 }
 
-static tl_id without_digits(tl_report *report, tl_id label, tl_buffer *scratch) {
-    tl_text name = tl_report_label(report, label);
-    scratch->size = 0;
-    for (size_t at = 0; at < name.size; at++)
-        if (!tl_is_digit(name.data[at]))
-            tl_put_char(scratch, name.data[at]);
-    return tl_intern(&report->labels, tl_buffer_text(scratch));
+static tl_id merged_label(tl_report *report, tl_id label, tl_buffer *scratch) {
+    return tl_intern(&report->labels, tl_without_digits(tl_report_label(report, label), scratch));
 }
 
 static void select_kernels(selection *all) {
@@ -83,12 +79,12 @@ static void select_kernels(selection *all) {
             kernel.class_of == TL_ACTIVITY_CK_BACKWARD && !kernel.too_short &&
             tl_text_has(tl_report_label(report, kernel.name), "kernel_func");
         if (all->settings->merge)
-            kernel.name = without_digits(report, kernel.name, &scratch);
+            kernel.name = merged_label(report, kernel.name, &scratch);
         TL_PUSH(all->kernels, kernel);
     }
     TL_RELEASE(nodes);
     tl_buffer_free(&scratch);
-    tl_map_free(&classifier.known);
+    tl_classifier_free(&classifier);
 }
 
 static void select_calls(selection *all) {
@@ -165,7 +161,8 @@ static tl_sheet *hip_summary(const selection *all) {
 
 static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
     (void)error;
-    plan->content.idle |= !((activity_settings *)settings)->no_calls;
+    plan->content.idle |= !((activity_settings *)settings)->no_calls ||
+                          tl_sheet_is_chosen(plan->settings->sheets, "hip_summary");
     return true;
 }
 
@@ -174,7 +171,7 @@ static void write_sheets(tl_report *report, const void *own) {
     selection all = {report, settings, tl_number_gpus(report->trace)};
     select_kernels(&all);
     select_calls(&all);
-    if (tl_report_wants(report, "answer") && settings->notes)
+    if (tl_report_wants_optional(report, "answer", report->settings->notes))
         tl_report_add(report, notes(&all));
     if (tl_report_wants(report, "category_summary"))
         tl_report_add_even_if_empty(
@@ -182,9 +179,9 @@ static void write_sheets(tl_report *report, const void *own) {
             tl_activity_categories(report, &all.kernels, tl_strings_count(&all.gpus.agents)));
     if (tl_report_wants(report, "xla_top"))
         tl_report_add_even_if_empty(report, xla_top(&all));
-    if (tl_report_wants(report, "kernel_summary") && !settings->no_kernels)
+    if (tl_report_wants_optional(report, "kernel_summary", !settings->no_kernels))
         tl_report_add_even_if_empty(report, kernel_summary(&all));
-    if (tl_report_wants(report, "hip_summary") && !settings->no_calls)
+    if (tl_report_wants_optional(report, "hip_summary", !settings->no_calls))
         tl_report_add_even_if_empty(report, hip_summary(&all));
     tl_gpu_numbers_free(&all.gpus);
     TL_RELEASE(all.kernels);
@@ -192,6 +189,11 @@ static void write_sheets(tl_report *report, const void *own) {
 }
 
 const tl_layout tl_layout_hip_activity = {
-    "hip-activity", "With --layout hip-activity", options, &defaults, sizeof defaults, prepare,
-    write_sheets,
+    .name = "hip-activity",
+    .title = "With --layout hip-activity",
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .prepare = prepare,
+    .write = write_sheets,
 };

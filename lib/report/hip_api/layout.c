@@ -7,11 +7,15 @@
 
 #define SHEET "api_kernel_summary"
 #define EXCLUDE_OPTION "exclude-kernel-regex"
-#define TIME_COLUMNS(letter, field)                                                                \
-    {letter "Avg_ns", TL_MEAN, field}, {letter "Med_ns", TL_MEDIAN, field},                        \
-        {letter "Min_ns", TL_LEAST, field}, {letter "Max_ns", TL_GREATEST, field}, {               \
-        letter "StdDev_ns", TL_CUSTOM, field                                                       \
-    }
+
+/* clang-format off */
+#define TIME_COLUMNS(letter, field) \
+    {letter "Avg_ns", TL_MEAN, field}, \
+    {letter "Med_ns", TL_MEDIAN, field}, \
+    {letter "Min_ns", TL_LEAST, field}, \
+    {letter "Max_ns", TL_GREATEST, field}, \
+    {letter "StdDev_ns", TL_CUSTOM, field}
+/* clang-format on */
 
 enum { PROCESS, THREAD, DEVICE, IS_PAIR, TOTAL, IN_CALL, IN_QUEUE, ON_GPU, CALL_NAME, WORK_NAME };
 
@@ -25,7 +29,7 @@ static const tl_column columns[] = {
 };
 
 static const char *const other_launches[] = {"hipMemset", "hipMemsetD32Async", "hipMemcpyHtoDAsync",
-                                             "hipMemcpyDtoHAsync"};
+                                             "hipMemcpyDtoHAsync", NULL};
 
 typedef struct {
     const char *exclude;
@@ -34,12 +38,14 @@ typedef struct {
 
 static const api_settings defaults = {"(?:^|\\W)redzone_checker_kernel(?:\\W|$)"};
 
+#define AT(member) offsetof(api_settings, member)
+
 static const tl_option options[] = {
-    {EXCLUDE_OPTION, 0, TL_OPTION_STRING, offsetof(api_settings, exclude), "REGEX",
+    {EXCLUDE_OPTION, 0, TL_OPTION_STRING, AT(exclude), "REGEX",
      "leave out GPU events whose names hold this (default: XLA's redzone checker)"},
-    {"allow-multi-kernel-per-api", 0, TL_OPTION_FLAG, offsetof(api_settings, all_work), NULL,
+    {"allow-multi-kernel-per-api", 0, TL_OPTION_FLAG, AT(all_work), NULL,
      "pair a call with all its GPU events, not only the first"},
-    {"include-nonlaunch-apis", 0, TL_OPTION_FLAG, offsetof(api_settings, all_calls), NULL,
+    {"include-nonlaunch-apis", 0, TL_OPTION_FLAG, AT(all_calls), NULL,
      "take every call, even one with no GPU event"},
     {0},
 };
@@ -60,9 +66,8 @@ typedef struct {
 } pairing;
 
 static bool is_launch(tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(other_launches); i++)
-        if (tl_text_is(name, other_launches[i]))
-            return true;
+    if (tl_fits_any(name, other_launches, tl_text_is))
+        return true;
     for (; name.size; name = tl_text_after(name, 1))
         if (tl_text_is_any_case(tl_text_first(name, strlen("launch")), "launch"))
             return tl_text_has_any_case(name, "kernel");
@@ -179,5 +184,11 @@ static void write_sheets(tl_report *report, const void *settings) {
 }
 
 const tl_layout tl_layout_hip_api = {
-    "hip-api", "With --layout hip-api", options, &defaults, sizeof defaults, prepare, write_sheets,
+    .name = "hip-api",
+    .title = "With --layout hip-api",
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .prepare = prepare,
+    .write = write_sheets,
 };

@@ -8,7 +8,6 @@
 #include "comm/analysis.h"
 #include "report/inference/sanity.h"
 #include "report/sheets.h"
-#include "stream/trust.h"
 #include "tree/names.h"
 
 typedef struct {
@@ -18,10 +17,12 @@ typedef struct {
 
 static const inference_settings defaults = {.sanity_descriptor = STDERR_FILENO};
 
+#define AT(member) offsetof(inference_settings, member)
+
 static const tl_option options[] = {
-    {"enable-coll-analysis", 0, TL_OPTION_FLAG, offsetof(inference_settings, collectives), NULL,
+    {"enable-coll-analysis", 0, TL_OPTION_FLAG, AT(collectives), NULL,
      "add coll_analysis, and give collectives rows in unified_perf_summary"},
-    {"sanity-fd", 0, TL_OPTION_COUNT, offsetof(inference_settings, sanity_descriptor), "N",
+    {"sanity-fd", 0, TL_OPTION_COUNT, AT(sanity_descriptor), "N",
      "print the sanity check on this file descriptor (default: 2)"},
     {0},
 };
@@ -42,10 +43,8 @@ static bool check_descriptor(void *settings, tl_report_plan *plan, tl_error *err
 /* tl-tree speaks up only when replays hide most of the GPU time. */
 static void warn_of_unmerged_graphs(tl_report *report) {
     const tl_trace *trace = report->trace;
-    TL_EACH(fact, trace->facts)
-        if (fact->kind == TL_FACT_WARNING &&
-            tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[TL_TRUST_GRAPHS].code))
-            return;
+    if (tl_report_doubts(report, TL_TRUST_GRAPHS))
+        return;
     tl_warning warning = {&unmerged_graphs};
     const tl_instances *launchers = tl_report_launchers(report);
     TL_EACH(event, launchers->events) {
@@ -55,38 +54,8 @@ static void warn_of_unmerged_graphs(tl_report *report) {
         warning.count += *event == node->parent + 1;
         warning.time_ns = tl_add(warning.time_ns, node->dur_ns);
     }
-    tl_arena arena = {0};
     if (warning.count)
-        tl_warn(&report->output->buffer, trace->rank, tl_facts_file(&trace->facts, &arena),
-                &warning);
-    tl_arena_free(&arena);
-}
-
-/* Each linked collective that no op of the unified sheet owns becomes a synthetic op of it. */
-static void add_collectives(tl_report *report) {
-    const tl_trace *trace = report->trace;
-    const tl_instances *ops = tl_report_unified(report);
-    bool *owned = TL_NEW(bool, trace->nodes.count);
-    TL_EACH(event, ops->events)
-        owned[*event] = true;
-    uint32_t uid = trace->next_uid;
-    TL_EACH(op, *ops)
-        uid += op->synthetic;
-    tl_buffer name = {0};
-    TL_EACH(event, trace->gpu) {
-        uint32_t op = tl_report_nearest_op(report, *event);
-        uint32_t host = op == TL_NONE ? tl_node_at(trace, *event)->parent : op;
-        if (owned[*event] || host == TL_NONE)
-            continue;
-        name.size = 0;
-        tl_put_format(&name, "%.*s->%.*s (Synthetic Op)", TL_SPELL(tl_node_name(trace, host)),
-                      TL_SPELL(tl_node_name(trace, *event)));
-        tl_instance instance = {host, uid++, tl_intern(&report->labels, tl_buffer_text(&name)),
-                                tl_report_category(report, host), .synthetic = true};
-        tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
-    }
-    tl_buffer_free(&name);
-    free(owned);
+        tl_report_warn(report, &warning);
 }
 
 /* The check changes neither the sheets nor the exit status, even if it cannot be printed. */
@@ -103,7 +72,7 @@ static void write_sheets(tl_report *report, const void *data) {
     report->serving = true;
     warn_of_unmerged_graphs(report);
     if (collectives)
-        add_collectives(report);
+        tl_report_unify_collectives(report);
     tl_report_add_standard_sheets(report);
     /* The standard sheets include it if --sheet names it. */
     if (collectives && !report->settings->sheets.count && !report->error->failed)
@@ -115,6 +84,11 @@ static void write_sheets(tl_report *report, const void *data) {
 }
 
 const tl_layout tl_layout_inference = {
-    "inference",     "With --layout inference", options,      &defaults,
-    sizeof defaults, check_descriptor,          write_sheets,
+    .name = "inference",
+    .title = "With --layout inference",
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .prepare = check_descriptor,
+    .write = write_sheets,
 };

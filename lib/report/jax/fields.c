@@ -1,16 +1,9 @@
 #include "report/jax/fields.h"
 
 #include "base/statistics.h"
+#include "report/names.h"
 #include "report/sheets.h"
 #include "stream/literal.h"
-
-static tl_cell without_digits(tl_buffer *text, tl_text name) {
-    text->size = 0;
-    for (size_t i = 0; i < name.size; i++)
-        if (!tl_is_digit(name.data[i]))
-            tl_put_char(text, name.data[i]);
-    return tl_text_cell(tl_buffer_text(text));
-}
 
 /* Below the launch of a graph, an op stands between it and its kernels. */
 static int64_t launch_latency_ns(const tl_trace *trace, const tl_node *kernel) {
@@ -22,15 +15,10 @@ static int64_t launch_latency_ns(const tl_trace *trace, const tl_node *kernel) {
                : TL_MISSING;
 }
 
-static void put_member(tl_buffer *text, const char *key, tl_cell value) {
-    tl_put_python_key(text, tl_text_of(key));
-    tl_put_python_cell(text, value);
-}
-
 static void begin_details(tl_buffer *text, const tl_jax_sort *sort) {
     text->size = 0;
     tl_put_string(text, "[{");
-    put_member(text, "name", tl_text_cell(sort->name));
+    tl_put_detail(text, "name", tl_text_cell(sort->name));
 }
 
 static tl_cell end_details(tl_buffer *text) {
@@ -38,33 +26,10 @@ static tl_cell end_details(tl_buffer *text) {
     return tl_literal_cell(tl_buffer_text(text));
 }
 
-static tl_cell tera_rate(double amount, double time_us) {
-    return tl_number_cell(tl_ratio(amount, time_us) / 1e6);
-}
-
 /* The work is the instruction's, so rates divide it by the time of all the kernels that did it. */
 static tl_cell model_cell(const tl_jax_kernels *table, const tl_jax_kernel *kernel, int field) {
-    tl_priced *priced = kernel->sort->priced;
-    if (!priced)
-        return TL_EMPTY;
-    tl_work work = priced->cost.work;
-    double op_us = tl_microseconds(kernel->op_ns);
-    switch (field) {
-    case TL_JAX_GIGAFLOPS: return tl_number_cell(work.flops / 1e9);
-    case TL_JAX_MEBIBYTES: return tl_number_cell(work.bytes / 0x1p20);
-    case TL_JAX_INTENSITY: return tl_number_cell(tl_ratio(work.flops, work.bytes));
-    case TL_JAX_TERABYTE_RATE: return tera_rate(work.bytes, op_us);
-    case TL_JAX_TERAFLOP_RATE: return tera_rate(work.flops, op_us);
-    case TL_JAX_TRANSPOSITION: return kernel->sort->transposition;
-    default: break;
-    }
-    double simulated_us = tl_costs_simulate(&table->report->costs, priced, false);
-    switch (field) {
-    case TL_JAX_SIMULATED_TERAFLOP_RATE: return tera_rate(work.flops, simulated_us);
-    case TL_JAX_SIMULATED_TERABYTE_RATE: return tera_rate(work.bytes, simulated_us);
-    case TL_JAX_SIMULATED_SHARE: return tl_number_cell(100 * tl_ratio(simulated_us, op_us));
-    default: return tl_number_cell(simulated_us);
-    }
+    tl_instance execution = {.time_ns = kernel->op_ns, .priced = kernel->sort->priced};
+    return execution.priced ? tl_instance_model_field(table->report, &execution, field) : TL_EMPTY;
 }
 
 tl_cell tl_jax_cell(void *context, uint32_t kernel, int field) {
@@ -74,7 +39,8 @@ tl_cell tl_jax_cell(void *context, uint32_t kernel, int field) {
     const tl_thread *stream = tl_jax_stream(table, kernel);
     switch (field) {
     case TL_JAX_NAME: return tl_text_cell(sort->name);
-    case TL_JAX_NAME_WITHOUT_DIGITS: return without_digits(&table->text, sort->name);
+    case TL_JAX_NAME_WITHOUT_DIGITS:
+        return tl_text_cell(tl_without_digits(sort->name, &table->text));
     case TL_JAX_UID: return tl_integer_cell(node->uid);
     case TL_JAX_CATEGORY: return tl_string_cell(tl_jax_category_name(sort->category));
     case TL_JAX_DURATION: return tl_time_cell(node->dur_ns);
@@ -94,15 +60,16 @@ tl_cell tl_jax_cell(void *context, uint32_t kernel, int field) {
                                                 : tl_number_cell(sort->input_bytes);
     case TL_JAX_DETAILS:
         begin_details(&table->text, sort);
-        put_member(&table->text, "dur", tl_time_cell(node->dur_ns));
+        tl_put_detail(&table->text, "dur", tl_time_cell(node->dur_ns));
         tl_put(&table->text, sort->details);
         return end_details(&table->text);
+    case TL_JAX_TRANSPOSITION: return sort->transposition;
     default: return model_cell(table, &table->kernels.items[kernel], field);
     }
 }
 
 static tl_cell categories_cell(tl_jax_kernels *table, const uint32_t *kernels, size_t count) {
-    static const tl_jax_category by_name[] = {
+    static const tl_jax_category alphabetical[] = {
         TL_JAX_COMMUNICATION,      TL_JAX_CONVOLUTION,   TL_JAX_ATTENTION_BACKWARD,
         TL_JAX_ATTENTION_FORWARD,  TL_JAX_ATTENTION_V3,  TL_JAX_GEMM,
         TL_JAX_TRANSFORMER_ENGINE, TL_JAX_UNCATEGORIZED,
@@ -113,10 +80,10 @@ static tl_cell categories_cell(tl_jax_kernels *table, const uint32_t *kernels, s
     tl_buffer *text = &table->text;
     text->size = 0;
     tl_put_char(text, '[');
-    for (size_t i = 0; i < TL_COUNT_OF(by_name); i++) {
-        if (seen[by_name[i]]) {
+    for (size_t i = 0; i < TL_COUNT_OF(alphabetical); i++) {
+        if (seen[alphabetical[i]]) {
             tl_put_python_comma(text);
-            tl_put_python_string(text, tl_text_of(tl_jax_category_name(by_name[i])));
+            tl_put_python_string(text, tl_text_of(tl_jax_category_name(alphabetical[i])));
         }
     }
     tl_put_char(text, ']');
@@ -131,26 +98,14 @@ tl_cell tl_jax_group_cell(void *context, const uint32_t *kernels, size_t count, 
     for (size_t i = 0; i < count; i++)
         durations_ns[i] = (double)tl_jax_node(table, kernels[i])->dur_ns;
     tl_statistics statistics = tl_describe(durations_ns, count);
-    const struct {
-        const char *key;
-        double time_ns;
-    } members[] = {
-        {"total_duration_us", statistics.sum},
-        {"mean_duration_us", statistics.mean},
-        {"median_duration_us", tl_median(durations_ns, count)},
-        {"std_dev_duration_us", statistics.population_deviation},
-        {"min_duration_us", statistics.min},
-        {"max_duration_us", statistics.max},
-    };
+    double median_ns = tl_median(durations_ns, count);
     free(durations_ns);
     const tl_jax_sort *sort = table->kernels.items[kernels[0]].sort;
     tl_buffer *text = &table->text;
     begin_details(text, sort);
     if (field == TL_JAX_DETAILS_SUMMARY)
         tl_put(text, sort->details);
-    put_member(text, "count", tl_integer_cell((int64_t)count));
-    for (size_t i = 0; i < TL_COUNT_OF(members); i++)
-        put_member(text, members[i].key, tl_number_cell(members[i].time_ns / 1e3));
+    tl_put_duration_details(text, &statistics, tl_number_cell(statistics.sum / 1e3), median_ns);
     return end_details(text);
 }
 
@@ -187,11 +142,9 @@ static tl_gpu_times summed_times(const tl_jax_kernels *table) {
 
 static void add_overlap_row(tl_sheet *sheet, tl_gpu_times sum) {
     static const uint32_t after_total[] = {0, 1, 2, 3, 4, 5, 8, 6, 7};
-    double hidden_ns = (double)(sum.comm_ns - sum.exposed_comm_ns);
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "type", tl_string_cell("overlapped_comm"));
-    tl_sheet_put(sheet, "time ms", tl_number_cell(hidden_ns / 1e6));
-    tl_sheet_put(sheet, "percent", tl_number_cell(100 * tl_ratio(hidden_ns, (double)sum.total_ns)));
+    int64_t hidden_ns = sum.comm_ns - sum.exposed_comm_ns;
+    tl_put_timeline_row(sheet, "overlapped_comm", hidden_ns,
+                        tl_ratio((double)hidden_ns, (double)sum.total_ns));
     tl_sheet_select(sheet, after_total, TL_COUNT_OF(after_total));
 }
 

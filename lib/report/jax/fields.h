@@ -2,10 +2,12 @@
 #ifndef TL_REPORT_JAX_FIELDS_H
 #define TL_REPORT_JAX_FIELDS_H
 
+#include "report/fields.h"
 #include "report/jax/kernels.h"
 
+/* A kernel that has a model also has the fields of tl_instance_model_field(), which lie below. */
 enum {
-    TL_JAX_NAME,
+    TL_JAX_NAME = TL_OF_PARAMETER,
     TL_JAX_NAME_WITHOUT_DIGITS,
     TL_JAX_UID,
     TL_JAX_CATEGORY,
@@ -22,16 +24,6 @@ enum {
     TL_JAX_DETAILS,
     TL_JAX_LAUNCH_LATENCY,
     TL_JAX_INPUT_BYTES,
-    /* Of a kernel that has a model. */
-    TL_JAX_GIGAFLOPS,
-    TL_JAX_MEBIBYTES,
-    TL_JAX_INTENSITY,
-    TL_JAX_TERABYTE_RATE,
-    TL_JAX_TERAFLOP_RATE,
-    TL_JAX_SIMULATED_TIME,
-    TL_JAX_SIMULATED_TERAFLOP_RATE,
-    TL_JAX_SIMULATED_TERABYTE_RATE,
-    TL_JAX_SIMULATED_SHARE,
     TL_JAX_TRANSPOSITION,
     /* Of a group. */
     TL_JAX_CATEGORIES,

@@ -5,20 +5,18 @@
 #include "report/sheets.h"
 #include "stream/warning.h"
 
-#define D "total_direct_kernel_time"
-#define S "total_subtree_kernel_time"
-
 enum { IF_XLA = 1 << 0, ROWS_PER_BATCH = 1024 };
 
 typedef struct {
     tl_words keywords;
 } jax_settings;
 
+#define AT(member) offsetof(jax_settings, member)
+
 static const tl_option options[] = {
-    {"keyword", 0, TL_OPTION_LIST, offsetof(jax_settings, keywords), "TEXT",
+    {"keyword", 0, TL_OPTION_LIST, AT(keywords), "TEXT",
      "keep only the kernels whose HLO metadata has this text; may be repeated"},
-    {"kernel-metadata-keyword-filters", 0, TL_OPTION_LIST, offsetof(jax_settings, keywords), "TEXT",
-     NULL},
+    {"kernel-metadata-keyword-filters", 0, TL_OPTION_LIST, AT(keywords), "TEXT", NULL},
     {0},
 };
 
@@ -26,8 +24,8 @@ static const tl_column kernel_columns[] = {
     {"name", TL_KEY, TL_JAX_NAME},
     {"UID", TL_KEY, TL_JAX_UID},
     {"op category", TL_KEY, TL_JAX_CATEGORY},
-    {D, TL_KEY, TL_JAX_DURATION},
-    {S, TL_KEY, TL_JAX_DURATION},
+    {TL_DIRECT_TIME, TL_KEY, TL_JAX_DURATION},
+    {TL_SUBTREE_TIME, TL_KEY, TL_JAX_DURATION},
     {"direct_kernel_count", TL_KEY, TL_JAX_ONE},
     {"pid", TL_KEY, TL_JAX_PID},
     {"tid", TL_KEY, TL_JAX_TID},
@@ -41,19 +39,24 @@ static const tl_column kernel_columns[] = {
     {0},
 };
 
-#define NAME_COLUMNS(field)                                                                        \
-    {"name", TL_KEY, field}, {D "_sum", TL_SUM, TL_JAX_DURATION},                                  \
-        {S "_sum", TL_SUM, TL_JAX_DURATION}, {D "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3},   \
-        {S "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3}, {"Count", TL_COUNT},                   \
-        {"Categories", TL_CUSTOM, TL_JAX_CATEGORIES},
+/* clang-format off */
+#define NAME_COLUMNS(field) \
+    {"name", TL_KEY, field}, \
+    {TL_DIRECT_TIME "_sum", TL_SUM, TL_JAX_DURATION}, \
+    {TL_SUBTREE_TIME "_sum", TL_SUM, TL_JAX_DURATION}, \
+    {TL_DIRECT_TIME "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3}, \
+    {TL_SUBTREE_TIME "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3}, \
+    {"Count", TL_COUNT}, \
+    {"Categories", TL_CUSTOM, TL_JAX_CATEGORIES}
+/* clang-format on */
 
-static const tl_column name_columns[] = {NAME_COLUMNS(TL_JAX_NAME){0}};
-static const tl_column xla_name_columns[] = {NAME_COLUMNS(TL_JAX_NAME_WITHOUT_DIGITS){0}};
+static const tl_column name_columns[] = {NAME_COLUMNS(TL_JAX_NAME), {0}};
+static const tl_column xla_name_columns[] = {NAME_COLUMNS(TL_JAX_NAME_WITHOUT_DIGITS), {0}};
 
 static const tl_column category_columns[] = {
     {"op category", TL_KEY, TL_JAX_CATEGORY},
     {"Count", TL_COUNT},
-    {D "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3},
+    {TL_DIRECT_TIME "_ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3},
     {0},
 };
 
@@ -65,18 +68,7 @@ static const tl_column argument_columns[] = {
     {"Input Strides", TL_KEY, TL_JAX_STRIDES},
     {"Concrete Inputs", TL_KEY, TL_JAX_CONCRETE_INPUTS},
     {"operation_count", TL_COUNT},
-    {D "_mean", TL_MEAN, TL_JAX_DURATION},
-    {S "_mean", TL_MEAN, TL_JAX_DURATION},
-    {D "_median", TL_MEDIAN, TL_JAX_DURATION},
-    {S "_median", TL_MEDIAN, TL_JAX_DURATION},
-    {D "_std", TL_STD, TL_JAX_DURATION},
-    {S "_std", TL_STD, TL_JAX_DURATION},
-    {D "_min", TL_LEAST, TL_JAX_DURATION},
-    {S "_min", TL_LEAST, TL_JAX_DURATION},
-    {D "_max", TL_GREATEST, TL_JAX_DURATION},
-    {S "_max", TL_GREATEST, TL_JAX_DURATION},
-    {D "_sum", TL_SUM, TL_JAX_DURATION},
-    {S "_sum", TL_SUM, TL_JAX_DURATION},
+    TL_LAUNCHER_TIME_COLUMNS(TL_JAX_DURATION, TL_JAX_DURATION),
     {"ex_UID", TL_FIRST, TL_JAX_UID},
     {"kernel_details_summary", TL_CUSTOM, TL_JAX_DETAILS_SUMMARY},
     {0},
@@ -92,11 +84,12 @@ typedef struct {
 
 static const kernel_sheet kernel_sheets[] = {
     {"kernel_launchers", kernel_columns},
-    {"kernel_launchers_summary", name_columns, D "_sum", .per_gpu = true},
-    {"kernel_launchers_summary_by_category", category_columns, D "_ms", .per_gpu = true},
-    {"kernel_launchers_unique_args", argument_columns, D "_sum"},
+    {"kernel_launchers_summary", name_columns, TL_DIRECT_TIME "_sum", .per_gpu = true},
+    {"kernel_launchers_summary_by_category", category_columns, TL_DIRECT_TIME "_ms",
+     .per_gpu = true},
+    {"kernel_launchers_unique_args", argument_columns, TL_DIRECT_TIME "_sum"},
     {"df_xla_perf", kernel_columns, .only_xla = true},
-    {"xla_summary", xla_name_columns, D "_sum", .only_xla = true, .per_gpu = true},
+    {"xla_summary", xla_name_columns, TL_DIRECT_TIME "_sum", .only_xla = true, .per_gpu = true},
 };
 
 static void add_timeline(const tl_jax_kernels *table) {
@@ -136,7 +129,7 @@ static void add_summary(tl_jax_kernels *table, const kernel_sheet *plan, const t
     tl_sheet_sort(sheet, (tl_sort_key[]){{plan->time, true}, {"ex_UID"}, {"name"}, {0}});
     tl_sheet_add_shares(sheet, plan->time);
     if (plan->per_gpu)
-        tl_jax_add_scaled_column(sheet, "time ms per gpu", D "_ms",
+        tl_jax_add_scaled_column(sheet, "time ms per gpu", TL_DIRECT_TIME "_ms",
                                  1.0 / (double)count_gpus(table, kernels));
     tl_report_add(table->report, sheet);
 }
@@ -205,5 +198,10 @@ static void write_sheets(tl_report *report, const void *context) {
     tl_jax_kernels_free(&table);
 }
 
-const tl_layout tl_layout_jax = {"jax", "With --layout jax", options,
-                                 .settings_size = sizeof(jax_settings), .write = write_sheets};
+const tl_layout tl_layout_jax = {
+    .name = "jax",
+    .title = "With --layout jax",
+    .options = options,
+    .settings_size = sizeof(jax_settings),
+    .write = write_sheets,
+};

@@ -1,7 +1,6 @@
 /* The sheets op_*: for each category, the kernels that have a model, by name and parameters. */
 #include "report/jax/fields.h"
-
-enum { IF_SIMULATED = 1 << 0 };
+#include "report/op_sheet.h"
 
 static const char *const sheet_names[] = {
     [TL_JAX_GEMM] = "op_gemm",
@@ -14,18 +13,11 @@ static const char *const sheet_names[] = {
 
 /* These follow the name and the parameters. */
 static const tl_column figure_columns[] = {
-    {"GFLOPS_first", TL_FIRST, TL_JAX_GIGAFLOPS},
-    {"Data Moved (MB)_first", TL_FIRST, TL_JAX_MEBIBYTES},
-    {"FLOPS/Byte_first", TL_FIRST, TL_JAX_INTENSITY},
-    {"TB/s", TL_STATS, TL_JAX_TERABYTE_RATE},
-    {"TFLOPS/s", TL_STATS, TL_JAX_TERAFLOP_RATE},
+    TL_WORK_COLUMNS,
     {"process_name_first", TL_FIRST, TL_JAX_UNKNOWN},
     {"process_label_first", TL_FIRST, TL_JAX_UNKNOWN},
     {"thread_name_first", TL_FIRST, TL_JAX_THREAD_NAME},
-    {"Origami Time (µs)_first", TL_FIRST, TL_JAX_SIMULATED_TIME, IF_SIMULATED},
-    {"Origami TFLOPS/s_first", TL_FIRST, TL_JAX_SIMULATED_TERAFLOP_RATE, IF_SIMULATED},
-    {"Origami TB/s", TL_STATS, TL_JAX_SIMULATED_TERABYTE_RATE, IF_SIMULATED},
-    {"Pct Origami", TL_STATS, TL_JAX_SIMULATED_SHARE, IF_SIMULATED},
+    TL_SIMULATOR_COLUMNS,
     {"kernel_details__summarize_kernel_stats", TL_CUSTOM, TL_JAX_KERNEL_SUMMARY},
     {"Input Dims_first", TL_FIRST, TL_JAX_DIMS},
     {"Input type_first", TL_FIRST, TL_JAX_TYPES},
@@ -63,10 +55,10 @@ static void note_columns(model_reader *reader, const tl_jax_sort *sort) {
             tl_intern(&reader->parameters, cost->parameters[i].name);
     reader->has_transposition |= sort->transposition.kind != TL_CELL_EMPTY;
     if (!isnan(tl_costs_simulate(&reader->table->report->costs, sort->priced, false)))
-        reader->features |= IF_SIMULATED;
+        reader->features |= TL_IF_SIMULATED;
 }
 
-static tl_sheet *summarise(model_reader *reader, const char *name, const tl_indices *kernels) {
+static tl_sheet *summarize(model_reader *reader, const char *name, const tl_indices *kernels) {
     TL_VECTOR(tl_column) columns = {0};
     TL_PUSH(columns, (tl_column){"name", TL_KEY, TL_JAX_NAME});
     int field = TL_JAX_FIELD_COUNT;
@@ -96,7 +88,7 @@ static void add_model_sheet(tl_jax_kernels *table, tl_jax_category category) {
         if (table->kernels.items[i].sort->category == category &&
             table->kernels.items[i].sort->priced)
             TL_PUSH(kernels, i);
-    tl_report_add(table->report, summarise(&reader, sheet_names[category], &kernels));
+    tl_report_add(table->report, summarize(&reader, sheet_names[category], &kernels));
     TL_RELEASE(kernels);
     tl_strings_free(&reader.parameters);
 }

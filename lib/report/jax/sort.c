@@ -1,23 +1,21 @@
 /* What a kernel's name and tags say: its category, its input cells and its model. */
 #include "report/jax/kernels.h"
+#include "report/names.h"
 #include "stream/literal.h"
 #include "json/value.h"
 
-enum { MOST_MARKS = 4, ATTENTION_INPUTS = 3 };
+enum { ATTENTION_INPUTS = 3 };
 
-static const struct {
-    const char *name;
-    const char *marks[MOST_MARKS];
-} categories[] = {
-    [TL_JAX_GEMM] = {"GEMM", {"Cijk", "gemm", "nvjet", "cublasLt"}},
+static const tl_name_category categories[] = {
+    [TL_JAX_GEMM] = {"GEMM", TL_PARTS("Cijk", "gemm", "nvjet", "cublasLt")},
     [TL_JAX_ATTENTION_BACKWARD] = {"FA BWD",
-                                   {"FmhaBwd", "flash_bprop", "ck_fused_attn::dk_dv_reduce_thd",
-                                    "fmha_bwd"}},
-    [TL_JAX_ATTENTION_FORWARD] = {"FA FWD", {"FmhaFwd", "flash_fprop", "fmha_fwd"}},
-    [TL_JAX_ATTENTION_V3] = {"FA V3", {"kernel_func"}},
-    [TL_JAX_CONVOLUTION] = {"Conv", {"conv_", "conv.", "conv-"}},
-    [TL_JAX_TRANSFORMER_ENGINE] = {"TE", {"transformer_engine", "te_fused_attn"}},
-    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", {"rccl", "nccl"}},
+                                   TL_PARTS("FmhaBwd", "flash_bprop",
+                                            "ck_fused_attn::dk_dv_reduce_thd", "fmha_bwd")},
+    [TL_JAX_ATTENTION_FORWARD] = {"FA FWD", TL_PARTS("FmhaFwd", "flash_fprop", "fmha_fwd")},
+    [TL_JAX_ATTENTION_V3] = {"FA V3", TL_PARTS("kernel_func")},
+    [TL_JAX_CONVOLUTION] = {"Conv", TL_PARTS("conv_", "conv.", "conv-")},
+    [TL_JAX_TRANSFORMER_ENGINE] = {"TE", TL_PARTS("transformer_engine", "te_fused_attn")},
+    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", TL_PARTS("rccl", "nccl")},
     [TL_JAX_UNCATEGORIZED] = {"Uncategorized Events/XLA"},
 };
 
@@ -26,11 +24,7 @@ const char *tl_jax_category_name(tl_jax_category category) {
 }
 
 static tl_jax_category category_of(tl_text name) {
-    for (tl_jax_category category = 0; category < TL_JAX_UNCATEGORIZED; category++)
-        for (size_t i = 0; i < MOST_MARKS && categories[category].marks[i]; i++)
-            if (tl_text_has(name, categories[category].marks[i]))
-                return category;
-    return TL_JAX_UNCATEGORIZED;
+    return (tl_jax_category)tl_category_of_name(categories, true, name);
 }
 
 /* A convolution may run a GEMM kernel, so the instruction decides, except for attention kernels. */
@@ -91,7 +85,7 @@ static void spell_inputs(tl_jax_kernels *table, tl_jax_sort *sort, bool is_atten
     tl_json_free(&types);
 }
 
-static void put_detail(tl_buffer *text, const char *key, tl_text value) {
+static void put_text_or_na(tl_buffer *text, const char *key, tl_text value) {
     tl_put_format(text, ", '%s': ", key);
     tl_put_python_string(text, value.data ? value : TL_TEXT("NA"));
 }
@@ -105,15 +99,15 @@ static void spell_details(tl_jax_kernels *table, tl_jax_sort *sort, tl_text targ
         tl_put(text, metadata);
         sort->metadata = keep_text(table);
     }
-    put_detail(text, "custom_call_target",
-               target.data
-                   ? tl_arena_format(scratch, "custom_call_target=\"%.*s\"", TL_SPELL(target))
-                   : TL_ABSENT);
+    put_text_or_na(text, "custom_call_target",
+                   target.data
+                       ? tl_arena_format(scratch, "custom_call_target=\"%.*s\"", TL_SPELL(target))
+                       : TL_ABSENT);
     tl_text operands = tl_tag_find(sort->tags, "operands");
     tl_put_string(text, ", 'operands': ");
     tl_put_python_json(text, operands.data ? operands : TL_TEXT("NA"), TL_AS_LISTS);
-    put_detail(text, "outputs", TL_ABSENT);
-    put_detail(text, "metadata", sort->metadata);
+    put_text_or_na(text, "outputs", TL_ABSENT);
+    put_text_or_na(text, "metadata", sort->metadata);
     sort->details = keep_text(table);
 }
 

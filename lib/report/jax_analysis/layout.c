@@ -46,12 +46,12 @@ static const tl_column product_kernel_columns[] = {
     {"name", TL_FIRST, TL_JAX_NAME},
     {"UID", TL_KEY, TL_JAX_UID},
     {"instruction", TL_FIRST, INSTRUCTION_NAME},
-    {"GFLOPS", TL_FIRST, TL_JAX_GIGAFLOPS},
+    {"GFLOPS", TL_FIRST, TL_OF_GFLOPS},
     {"Kernel Time (µs)", TL_FIRST, TL_JAX_DURATION},
-    {"TFLOPS/s", TL_FIRST, TL_JAX_TERAFLOP_RATE},
-    {"Data Moved (MB)", TL_FIRST, TL_JAX_MEBIBYTES},
-    {"FLOPS/Byte", TL_FIRST, TL_JAX_INTENSITY},
-    {"TB/s", TL_FIRST, TL_JAX_TERABYTE_RATE},
+    {"TFLOPS/s", TL_FIRST, TL_OF_TFLOPS_RATE},
+    {"Data Moved (MB)", TL_FIRST, TL_OF_MEGABYTES},
+    {"FLOPS/Byte", TL_FIRST, TL_OF_INTENSITY},
+    {"TB/s", TL_FIRST, TL_OF_TERABYTE_RATE},
     {"param: M", TL_FIRST, M},
     {"param: N", TL_FIRST, N},
     {"param: K", TL_FIRST, K},
@@ -128,7 +128,7 @@ static bool is_product_of_first_gpu(const tl_jax_kernels *table, uint32_t kernel
 }
 
 /* NULL if the sheet is not wanted. */
-static tl_sheet *summarise(tl_jax_kernels *table, const char *name, const tl_column *columns,
+static tl_sheet *summarize(tl_jax_kernels *table, const char *name, const tl_column *columns,
                            kernel_test *counts) {
     if (!tl_report_wants(table->report, name))
         return NULL;
@@ -150,7 +150,7 @@ static void add_time_sheet(const tl_jax_kernels *table, tl_sheet *sheet, double 
 }
 
 static void add_categories(tl_jax_kernels *table) {
-    tl_sheet *sheet = summarise(table, "gpu_events_categorized_mean", category_columns, computes);
+    tl_sheet *sheet = summarize(table, "gpu_events_categorized_mean", category_columns, computes);
     if (!sheet)
         return;
     bool has_rest = false;
@@ -169,12 +169,12 @@ static void add_categories(tl_jax_kernels *table) {
 }
 
 static void add_fusions(tl_jax_kernels *table) {
-    tl_sheet *sheet = summarise(table, "xla_grouped", fusion_columns, is_fusion);
+    tl_sheet *sheet = summarize(table, "xla_grouped", fusion_columns, is_fusion);
     if (!sheet)
         return;
     double total_ms = 0;
     for (size_t row = 0; row < sheet->row_count; row++)
-        total_ms += tl_cell_number(tl_sheet_get(sheet, row, tl_sheet_find(sheet, "time ms")));
+        total_ms += tl_cell_number(tl_cell_under(sheet, row, "time ms"));
     add_time_sheet(table, sheet, total_ms);
 }
 
@@ -185,8 +185,8 @@ static void write_sheets(tl_report *report, const void *settings) {
         tl_jax_add_averages(&table, true);
         add_categories(&table);
         add_fusions(&table);
-        tl_report_add(report, summarise(&table, "gemms", product_columns, is_library_product));
-        tl_report_add(report, summarise(&table, "gemms_detailed", product_kernel_columns,
+        tl_report_add(report, summarize(&table, "gemms", product_columns, is_library_product));
+        tl_report_add(report, summarize(&table, "gemms_detailed", product_kernel_columns,
                                         is_product_of_first_gpu));
     }
     tl_jax_kernels_free(&table);

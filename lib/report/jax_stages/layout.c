@@ -4,8 +4,6 @@
 
 #include "report/jax/fields.h"
 
-#define AT(member) offsetof(stage_settings, member)
-
 typedef struct {
     int64_t first, last;
 } range;
@@ -17,10 +15,15 @@ typedef struct {
     range tokens, layers;
 } stage_settings;
 
+static const stage_settings defaults = {.device = -1};
+
+#define AT(member) offsetof(stage_settings, member)
+
 static const tl_option options[] = {
     {"device", 0, TL_OPTION_COUNT, AT(device), "N", "the GPU (default: the first with a kernel)"},
     {"stage", 0, TL_OPTION_LIST, AT(stages), "NAME=PATTERN",
-     "kernels whose path or name holds PATTERN belong to this stage; the first match decides"},
+     "kernels whose path or name holds PATTERN belong to this stage; the first match decides; may "
+     "be repeated"},
     {"token-start", 0, TL_OPTION_STRING, AT(token_start), "PATTERN",
      "a token starts at each kernel whose path or name holds PATTERN"},
     {"tokens", 0, TL_OPTION_STRING, AT(token_text), "FIRST:LAST",
@@ -164,7 +167,7 @@ static void take_tokens(stage_reader *reader, const tl_indices *kernels) {
     }
 }
 
-static int by_start(const void *context, uint32_t a, uint32_t b) {
+static int by_kernel_start(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(tl_jax_node(context, a)->start_ns, tl_jax_node(context, b)->start_ns);
 }
 
@@ -178,7 +181,7 @@ static bool choose_kernels(stage_reader *reader) {
         if (own == device)
             TL_PUSH(kernels, kernel);
     }
-    tl_sort(kernels.items, kernels.count, by_start, table);
+    tl_sort(kernels.items, kernels.count, by_kernel_start, table);
     take_tokens(reader, &kernels);
     TL_RELEASE(kernels);
     return reader->chosen.count ||
@@ -226,11 +229,11 @@ static void write_sheets(tl_report *report, const void *settings) {
 }
 
 const tl_layout tl_layout_jax_stages = {
-    "jax-stages",
-    "With --layout jax-stages",
-    options,
-    &(const stage_settings){.device = -1},
-    sizeof(stage_settings),
-    prepare,
-    write_sheets,
+    .name = "jax-stages",
+    .title = "With --layout jax-stages",
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .prepare = prepare,
+    .write = write_sheets,
 };

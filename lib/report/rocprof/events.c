@@ -71,32 +71,6 @@ void tl_gpu_numbers_free(tl_gpu_numbers *numbers) {
     tl_strings_free(&numbers->agents);
 }
 
-static bool takes(const tl_name_category *category, bool exact_case, tl_text name) {
-    if (!category->words)
-        return !category->test || category->test(name);
-    tl_buffer word = {0};
-    bool found = false;
-    for (tl_text rest = tl_text_of(category->words), part;
-         !found && tl_text_split(&rest, ' ', &part); word.size = 0) {
-        tl_put(&word, part);
-        found = (exact_case ? tl_text_has : tl_text_has_any_case)(name, tl_buffer_string(&word));
-    }
-    tl_buffer_free(&word);
-    return found;
-}
-
-uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, tl_id label) {
-    uint32_t place = tl_map_get(&classifier->known, label);
-    if (place != TL_NONE)
-        return place;
-    place = 0;
-    while (!takes(&classifier->categories[place], classifier->exact_case,
-                  tl_report_label(report, label)))
-        place++;
-    tl_map_set(&classifier->known, label, place);
-    return place;
-}
-
 tl_cell tl_population_deviation(const tl_fields *fields, const uint32_t *items, size_t count,
                                 int field) {
     double *values = TL_NEW(double, count);
@@ -105,15 +79,4 @@ tl_cell tl_population_deviation(const tl_fields *fields, const uint32_t *items, 
     double deviation = tl_describe(values, count).population_deviation;
     free(values);
     return tl_number_cell(deviation);
-}
-
-/* Renderers show the rows of a sheet with this name as paragraphs. */
-tl_sheet *tl_notes_new(void) {
-    return tl_sheet_new(TL_TEXT("answer"));
-}
-
-void tl_notes_add(tl_sheet *notes, tl_buffer *line) {
-    tl_sheet_add_row(notes);
-    tl_sheet_put(notes, "text", tl_text_cell(tl_buffer_text(line)));
-    line->size = 0;
 }

@@ -2,7 +2,7 @@
 #ifndef TL_REPORT_ROCPROF_EVENTS_H
 #define TL_REPORT_ROCPROF_EVENTS_H
 
-#include "report/report.h"
+#include "report/names.h"
 
 /* The label of a GPU event's name as its file spells it, with any [clone .kd]. */
 tl_id tl_recorded_name(tl_report *report, uint32_t node, tl_buffer *scratch);
@@ -28,24 +28,6 @@ typedef struct {
 tl_gpu_numbers tl_number_gpus(const tl_trace *trace);
 void tl_gpu_numbers_free(tl_gpu_numbers *numbers);
 
-/* A kernel belongs to the first category that takes its name. A table ends with one that has
- * neither words nor a test, which takes any. */
-typedef struct {
-    const char *name;
-    const char *words; /* parts of a name, with blanks between them */
-    bool (*test)(tl_text name);
-} tl_name_category;
-
-/* Remembers the category of each label. The holder frees `known`. */
-typedef struct {
-    const tl_name_category *categories;
-    bool exact_case;
-    tl_map known;
-} tl_classifier;
-
-/* The place of a label's category in the table. */
-uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, tl_id label);
-
 /* In these reports a ratio with a zero denominator is 0. */
 static inline double tl_ratio_or_zero(double part, double whole) {
     return whole == 0 ? 0 : part / whole;
@@ -54,9 +36,5 @@ static inline double tl_ratio_or_zero(double part, double whole) {
 /* The deviation of a field over a group, dividing by n. */
 tl_cell tl_population_deviation(const tl_fields *fields, const uint32_t *items, size_t count,
                                 int field);
-
-/* The lines that a Markdown summary begins with. */
-tl_sheet *tl_notes_new(void);
-void tl_notes_add(tl_sheet *notes, tl_buffer *line); /* and empties it */
 
 #endif

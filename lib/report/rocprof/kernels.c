@@ -11,6 +11,8 @@
 
 enum { NAME, CATEGORY, TIME, STREAM, DISPATCH, AGENT, THREAD, GRID, BLOCK = GRID + 3 };
 
+const tl_kernel_settings tl_kernel_defaults = {.top_details = -1};
+
 static const tl_warning_type other_processes = {
     "other-processes", "the report covers only the file's first process, so kernels were left out",
     "kernel", "tl-report covers every process"};
@@ -32,7 +34,7 @@ static const tl_column summary_columns[] = {
 static const tl_column category_columns[] = {
     {"op category", TL_KEY, CATEGORY},
     {"Count", TL_COUNT},
-    {"total_direct_kernel_time_ms", TL_SUM, TIME, .divisor = 1e3},
+    {TL_DIRECT_TIME "_ms", TL_SUM, TIME, .divisor = 1e3},
     {EXACT_TOTAL, TL_SUM, TIME},
     {0},
 };
@@ -107,7 +109,7 @@ void tl_kernel_table_open(tl_kernel_table *table, tl_report *report, tl_classifi
 }
 
 void tl_kernel_table_close(tl_kernel_table *table) {
-    tl_map_free(&table->classifier.known);
+    tl_classifier_free(&table->classifier);
     TL_RELEASE(table->nodes);
     free(table->names);
     tl_map_free(&table->handles);
@@ -130,10 +132,7 @@ void tl_add_timeline_of(tl_report *report, int64_t total_ns, int64_t kernel_ns, 
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("gpu_timeline"));
     for (size_t i = 0; i < TL_COUNT_OF(rows); i++) {
         double share = i ? tl_ratio_or_zero((double)rows[i].time_ns, (double)total_ns) : 1;
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "type", tl_string_cell(rows[i].type));
-        tl_sheet_put(sheet, "time ms", tl_number_cell((double)rows[i].time_ns / 1e6));
-        tl_sheet_put(sheet, "percent", tl_number_cell(100 * share));
+        tl_put_timeline_row(sheet, rows[i].type, rows[i].time_ns, share);
     }
     tl_report_add(report, sheet);
 }
@@ -279,12 +278,11 @@ static void add_short_kernel_sheets(tl_kernel_table *table,
 void tl_add_kernel_sheets(tl_kernel_table *table, const tl_kernel_settings *settings,
                           void (*add)(tl_report *report, tl_sheet *sheet)) {
     tl_report *report = table->report;
-    if (tl_report_wants(report, "kernel_summary") && !settings->no_summary)
+    if (tl_report_wants_optional(report, "kernel_summary", !settings->no_summary))
         add(report, tl_kernel_summary(table));
-    if (tl_report_wants(report, "kernel_summary_by_category") && !settings->no_summary)
+    if (tl_report_wants_optional(report, "kernel_summary_by_category", !settings->no_summary))
         add(report, summarize_with_shares(table, "kernel_summary_by_category", category_columns));
-    if (tl_report_names(report, "kernel_details") ||
-        (tl_report_wants(report, "kernel_details") && settings->details))
+    if (tl_report_wants_optional(report, "kernel_details", report->settings->kernel_details))
         add(report, kernel_details(table, settings->top_details));
     add_short_kernel_sheets(table, add);
 }

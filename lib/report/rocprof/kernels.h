@@ -7,9 +7,11 @@
 #define TL_KERNEL_TOTAL_COLUMN "Total Kernel Time (ms)"
 
 typedef struct {
-    bool no_summary, details;
+    bool no_summary;
     int64_t top_details; /* -1 for all */
 } tl_kernel_settings;
+
+extern const tl_kernel_settings tl_kernel_defaults;
 
 /* What the sheets of one report are made from. */
 typedef struct {

@@ -6,25 +6,22 @@
 
 static const tl_name_category categories[] = {
     {"COMM", .test = tl_is_comm_kernel},
-    {"GEMM", "gemm matmul cijk"},
-    {"Elementwise", "elementwise"},
-    {"Reduction", "reduce sum"},
-    {"Convolution", "conv"},
-    {"Normalization", "norm"},
-    {"Attention", "flash attn fmha"},
-    {"Memory", "copy memcpy"},
+    {"GEMM", TL_PARTS("gemm", "matmul", "cijk")},
+    {"Elementwise", TL_PARTS("elementwise")},
+    {"Reduction", TL_PARTS("reduce", "sum")},
+    {"Convolution", TL_PARTS("conv")},
+    {"Normalization", TL_PARTS("norm")},
+    {"Attention", TL_PARTS("flash", "attn", "fmha")},
+    {"Memory", TL_PARTS("copy", "memcpy")},
     {"Other"},
 };
 
-static const tl_kernel_settings defaults = {.top_details = -1};
+#define AT(member) offsetof(tl_kernel_settings, member)
 
 static const tl_option options[] = {
-    {"disable-kernel-summary", 0, TL_OPTION_FLAG, offsetof(tl_kernel_settings, no_summary), NULL,
+    {"disable-kernel-summary", 0, TL_OPTION_FLAG, AT(no_summary), NULL,
      "leave out both kernel_summary sheets"},
-    {"kernel-details", 0, TL_OPTION_FLAG, offsetof(tl_kernel_settings, details), NULL,
-     "add kernel_details, with a row for each dispatch"},
-    {"topk-kernels", 0, TL_OPTION_COUNT, offsetof(tl_kernel_settings, top_details), "N",
-     "keep N rows of kernel_details"},
+    {"topk-kernels", 0, TL_OPTION_COUNT, AT(top_details), "N", "keep N rows of kernel_details"},
     {0},
 };
 
@@ -37,5 +34,10 @@ static void write_sheets(tl_report *report, const void *settings) {
 }
 
 const tl_layout tl_layout_rocprof = {
-    "rocprof", "With --layout rocprof", options, &defaults, sizeof defaults, .write = write_sheets,
+    .name = "rocprof",
+    .title = "With --layout rocprof",
+    .options = options,
+    .defaults = &tl_kernel_defaults,
+    .settings_size = sizeof tl_kernel_defaults,
+    .write = write_sheets,
 };

@@ -1,0 +1,12 @@
+/* The sheet of lines that a Markdown summary begins with. The caller frees it. */
+#ifndef TL_REPORT_NOTES_H
+#define TL_REPORT_NOTES_H
+
+#include "stream/sheet.h"
+
+tl_sheet *tl_notes_new(void);
+
+/* Adds a line, and empties the buffer. */
+void tl_notes_add(tl_sheet *notes, tl_buffer *line);
+
+#endif

@@ -1,0 +1,25 @@
+/* tl-perf's job: the sheets of the layouts that the command line names. */
+#ifndef TL_REPORT_PERF_H
+#define TL_REPORT_PERF_H
+
+#include "report/layout.h"
+
+typedef struct {
+    tl_words layout_names; /* none means the standard one */
+    tl_report_settings report;
+    /* Private. */
+    tl_layout_use *layouts; /* every one, each with settings of its own; ends with a row of zeros */
+    TL_VECTOR(tl_option_group) groups;
+} tl_perf_settings;
+
+/* The defaults of the report and of every layout. The caller frees them. */
+tl_perf_settings tl_perf_settings_new(void);
+void tl_perf_settings_free(tl_perf_settings *settings);
+
+/* A copy of `groups`, which the settings own, with the layouts' groups before the last. */
+const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings,
+                                             const tl_option_group *groups);
+
+bool tl_perf(tl_words files, tl_perf_settings *settings, tl_error *error);
+
+#endif
