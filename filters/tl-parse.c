@@ -1,4 +1,4 @@
-#include "formats/source.h"
+#include "formats/parse.h"
 
 static const tl_command command = {
     "[OPTION]... [TRACE]...",
@@ -10,45 +10,36 @@ static const tl_command command = {
     "t[k], k}'",
 };
 
-typedef struct {
-    tl_parse_settings parse;
-    tl_words only;
-    const char *output;
-} settings;
+#define AT(member) offsetof(tl_parse_settings, member)
 
 static const tl_option options[] = {
-    {"frames", 0, TL_OPTION_FLAG, offsetof(settings, parse.frames), NULL, "keep Python frames"},
-    {"memory", 0, TL_OPTION_FLAG, offsetof(settings, parse.memory), NULL,
-     "keep allocations and frees"},
-    {"raw", 0, TL_OPTION_FLAG, offsetof(settings, parse.raw), NULL,
+    {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "keep Python frames"},
+    {"memory", 0, TL_OPTION_FLAG, AT(memory), NULL, "keep allocations and frees"},
+    {"raw", 0, TL_OPTION_FLAG, AT(raw), NULL,
      "keep every element, each with its JSON in the tag raw"},
-    {"only", 0, TL_OPTION_LIST, offsetof(settings, only), "KIND",
+    {"only", 0, TL_OPTION_LIST, AT(only), "KIND",
      "keep only events of this kind, such as kernel; may be repeated"},
-    {"rank", 0, TL_OPTION_COUNT, offsetof(settings, parse.rank), "N", "give every event this rank"},
-    {"default-rank", 0, TL_OPTION_COUNT, offsetof(settings, parse.default_rank), "N",
+    {"rank", 0, TL_OPTION_COUNT, AT(rank), "N", "give every event this rank"},
+    {"default-rank", 0, TL_OPTION_COUNT, AT(default_rank), "N",
      "count from N for traces whose content and name give no rank"},
-    {"strict", 0, TL_OPTION_FLAG, offsetof(settings, parse.strict), NULL,
-     "fail on any damage instead of repairing it"},
-    {"threads", 0, TL_OPTION_COUNT, offsetof(settings, parse.threads), "N",
-     "use at most N threads (default: the CPUs allowed)"},
-    {"output", 'o', TL_OPTION_STRING, offsetof(settings, output), "FILE",
-     "write to FILE, replacing it only on success"},
+    {"strict", 0, TL_OPTION_FLAG, AT(strict), NULL, "fail on any damage instead of repairing it"},
+    {"threads", 0, TL_OPTION_COUNT, AT(threads), "N",
+     "use at most N threads (default: one for each CPU)"},
+    TL_OUTPUT_OPTION(AT(output)),
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    settings chosen = {.parse.rank = -1};
-    const tl_option_group groups[] = {{NULL, options, &chosen}, {0}};
+    tl_parse_settings settings = {.rank = -1};
+    const tl_option_group groups[] = {
+        {NULL, options, &settings},
+        {0},
+    };
     tl_words files = {0};
-    tl_output output = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &files, &error) &&
-        tl_parse_kinds(chosen.only, &chosen.parse.only, &error) &&
-        tl_output_open(&output, chosen.output, &error))
-        tl_parse_files(files, &chosen.parse, &output, &error);
-    tl_output_close(&output, &error);
-    TL_RELEASE(chosen.only);
-    TL_RELEASE(files);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_parse(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -26,7 +26,7 @@ enum {
 };
 
 bool tl_source_is_database(tl_source *source, tl_text head) {
-    /* An earlier claim may have moved compressed or piped input to a scratch file. */
+    /* An earlier claim may have moved compressed or piped input to a temporary file. */
     tl_error ignored = {0};
     if (source->input && !head.size && tl_input_offset(source->input))
         tl_input_map(source->input, &head, &ignored);
@@ -50,15 +50,16 @@ static uint64_t stated_size(const unsigned char *header, size_t size) {
            (counted ? big_endian(header + PAGE_COUNT_AT, 4) : 1);
 }
 
-static bool fail_sqlite(const tl_database *database, tl_error *error) {
-    return tl_fail(error,
+static bool fail_sqlite(const tl_database *database) {
+    return tl_fail(database->error,
                    "%s:byte %d: cannot read the database's schema: %s; copy or export it again",
                    database->source->name, HEADER_BYTES, sqlite3_errmsg(database->connection));
 }
 
 /* A private mapping serves compressed and piped input too, and needs no lock or journal. */
-static bool open_image(tl_database *database, tl_error *error) {
+static bool open_image(tl_database *database) {
     const char *name = database->source->name;
+    tl_error *error = database->error;
     int descriptor = tl_input_whole_file(database->source->input, error);
     struct stat status;
     if (descriptor < 0)
@@ -84,7 +85,7 @@ static bool open_image(tl_database *database, tl_error *error) {
                 SQLITE_OK &&
             sqlite3_deserialize(database->connection, "main", bytes, status.st_size, status.st_size,
                                 SQLITE_DESERIALIZE_READONLY) == SQLITE_OK) ||
-           fail_sqlite(database, error);
+           fail_sqlite(database);
 }
 
 /* The size of the write-ahead log beside the file, which holds rows that the file lacks. */
@@ -99,7 +100,7 @@ static size_t log_size(const char *path) {
     return found ? (size_t)status.st_size : 0;
 }
 
-static bool open_with_log(tl_database *database, tl_error *error) {
+static bool open_with_log(tl_database *database) {
     const char *path = database->source->path;
     struct stat status;
     database->size = log_size(path) + (stat(path, &status) == 0 ? (size_t)status.st_size : 0);
@@ -108,7 +109,7 @@ static bool open_with_log(tl_database *database, tl_error *error) {
     int result =
         sqlite3_open_v2(tl_buffer_string(&name), &database->connection, SQLITE_OPEN_READONLY, NULL);
     tl_buffer_free(&name);
-    return result == SQLITE_OK || fail_sqlite(database, error);
+    return result == SQLITE_OK || fail_sqlite(database);
 }
 
 static int spend_work(void *context) {
@@ -118,8 +119,8 @@ static int spend_work(void *context) {
 }
 
 bool tl_database_open(tl_database *database, tl_source *source, tl_error *error) {
-    *database = (tl_database){.source = source};
-    if (!(log_size(source->path) ? open_with_log(database, error) : open_image(database, error)))
+    *database = (tl_database){source, error};
+    if (!(log_size(source->path) ? open_with_log(database) : open_image(database)))
         return false;
     sqlite3 *connection = database->connection;
     database->work_left = LEAST_CHECKS + database->size / (STEPS_PER_CHECK / STEPS_PER_BYTE);
@@ -128,7 +129,7 @@ bool tl_database_open(tl_database *database, tl_source *source, tl_error *error)
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     return sqlite3_exec(connection, "PRAGMA cell_size_check = ON; SELECT 1 FROM sqlite_master",
                         NULL, NULL, NULL) == SQLITE_OK ||
-           fail_sqlite(database, error);
+           fail_sqlite(database);
 }
 
 void tl_database_close(tl_database *database) {
@@ -167,32 +168,32 @@ static bool has_column(sqlite3_stmt *statement, const char *name) {
     return false;
 }
 
-static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query, tl_error *error) {
+static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
     sqlite3_stmt *statement = NULL;
     tl_put_format(query, " FROM \"%s\"", rows->table);
     if (sqlite3_prepare_v2(rows->database->connection, tl_buffer_string(query), -1, &statement,
                            NULL) != SQLITE_OK)
-        tl_error_set(error, TL_EXIT_FAILURE, "%s:%s: cannot be read: %s; copy or export it again",
-                     rows->database->source->name, rows->table,
-                     sqlite3_errmsg(rows->database->connection));
+        tl_fail(rows->database->error, "%s:%s: cannot be read: %s; copy or export it again",
+                rows->database->source->name, rows->table,
+                sqlite3_errmsg(rows->database->connection));
     query->size = 0;
     return statement;
 }
 
-tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns,
-                     tl_error *error) {
+tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns) {
+    tl_error *error = database->error;
     tl_rows rows = {database, table, columns};
     if (error->failed || !tl_database_has_table(database, table))
         return rows;
     tl_buffer query = {0};
     tl_put_string(&query, "SELECT *");
-    sqlite3_stmt *everything = prepare(&rows, &query, error);
+    sqlite3_stmt *everything = prepare(&rows, &query);
     for (const tl_database_column *column = columns; column->name && everything; column++) {
         bool present = has_column(everything, column->name);
         if (!present && column->required)
-            tl_error_set(error, TL_EXIT_FAILURE,
-                         "%s:%s: there is no column %s; give the database as the profiler wrote it",
-                         database->source->name, table, column->name);
+            tl_fail(error,
+                    "%s:%s: there is no column %s; give the database as the profiler wrote it",
+                    database->source->name, table, column->name);
         tl_put_string(&query, column == columns ? "SELECT " : ", ");
         if (present)
             tl_put_format(&query, "\"%s\"", column->name);
@@ -201,12 +202,13 @@ tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database
     }
     sqlite3_finalize(everything);
     if (!error->failed)
-        rows.statement = prepare(&rows, &query, error);
+        rows.statement = prepare(&rows, &query);
     tl_buffer_free(&query);
     return rows;
 }
 
-bool tl_rows_next(tl_rows *rows, tl_error *error) {
+bool tl_rows_next(tl_rows *rows) {
+    tl_error *error = rows->database->error;
     if (!rows->statement)
         return false;
     int result = error->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
@@ -216,10 +218,10 @@ bool tl_rows_next(tl_rows *rows, tl_error *error) {
     }
     tl_source *source = rows->database->source;
     if (result == SQLITE_INTERRUPT)
-        tl_error_set(error, TL_EXIT_FAILURE,
-                     "%s:%s: the view takes far more work than the file's size explains; give the "
-                     "database as the profiler wrote it",
-                     source->name, rows->table);
+        tl_fail(error,
+                "%s:%s: the view takes far more work than the file's size explains; give the "
+                "database as the profiler wrote it",
+                source->name, rows->table);
     else if (result != SQLITE_DONE)
         tl_doubt(&source->doubts, TL_TRUST_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
                  (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
@@ -250,12 +252,15 @@ void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record) {
             record->values[rows->columns[column].field] = tl_row_integer(rows, column);
 }
 
-tl_text tl_database_lookup(tl_database *database, const char *table, const char *key_column,
-                           const char *key, tl_arena *arena, tl_error *error) {
+tl_schema_version tl_database_version(tl_database *database, const char *table,
+                                      const char *key_column, const char *key, tl_arena *arena) {
     const tl_database_column columns[] = {{key_column, TL_UNMAPPED}, {"value", TL_UNMAPPED}, {0}};
-    tl_text value = TL_ABSENT;
-    for (tl_rows rows = tl_rows_open(database, table, columns, error); tl_rows_next(&rows, error);)
+    tl_text text = TL_ABSENT;
+    TL_EACH_ROW(rows, database, table, columns)
         if (tl_text_is(tl_row_text(&rows, 0), key))
-            value = tl_arena_copy(arena, tl_row_text(&rows, 1));
-    return value;
+            text = tl_arena_copy(arena, tl_row_text(&rows, 1));
+    tl_text rest = text;
+    tl_text major = TL_ABSENT;
+    tl_text_split(&rest, '.', &major);
+    return (tl_schema_version){text, tl_value_integer(major, TL_MISSING)};
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     tl_source *source;
+    tl_error *error; /* takes the failures of everything that reads the database */
     struct sqlite3 *connection;
     void *image;
     size_t size;
@@ -44,23 +45,30 @@ typedef struct {
 
 /* Begins to read a table. One that is absent has no rows, and an absent column is NULL unless it
  * is required, which is an error. */
-tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns,
-                     tl_error *error);
+tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns);
 
-/* False, and then the rows are closed, at the end or once `error` holds a failure. Damage ends the
+/* False, and then the rows are closed, at the end or after any failure. Damage ends the
  * table with a doubt. */
-bool tl_rows_next(tl_rows *rows, tl_error *error);
+bool tl_rows_next(tl_rows *rows);
 
-/* By place in the list of columns. NULL gives TL_MISSING or absent; a text lasts as the row does.
- */
+/* Loops over a table. The body must not leave the loop, which closes the rows as it ends. */
+#define TL_EACH_ROW(rows, database, table, columns)                                                \
+    for (tl_rows rows = tl_rows_open(database, table, columns); tl_rows_next(&(rows));)
+
+/* By place in the list of columns. NULL gives TL_MISSING or absent. Text lasts as the row does. */
 int64_t tl_row_integer(const tl_rows *rows, int column);
 tl_text tl_row_text(const tl_rows *rows, int column);
 
 /* Clears the record, and sets the fields that the columns name. */
 void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record);
 
-/* The text that a table of keys and values gives to a key, copied into `arena`; or absent. */
-tl_text tl_database_lookup(tl_database *database, const char *table, const char *key_column,
-                           const char *key, tl_arena *arena, tl_error *error);
+typedef struct {
+    tl_text text;  /* such as 3.1.0; absent if the database states none */
+    int64_t major; /* TL_MISSING if the text does not begin with a number */
+} tl_schema_version;
+
+/* The version that a table of keys and values gives under `key`. Its text lies in `arena`. */
+tl_schema_version tl_database_version(tl_database *database, const char *table,
+                                      const char *key_column, const char *key, tl_arena *arena);
 
 #endif

@@ -7,8 +7,7 @@
 #define CORRELATION_STRIDE INT64_C(1000000000000)
 
 /* A tab, a key and its equals sign. */
-#define KEY(name)                                                                                  \
-    { "\t" name "=", sizeof(name) + 1 }
+#define KEY(name) TL_STATIC_TEXT("\t" name "=")
 
 enum { AXES = 3 };
 
@@ -69,6 +68,28 @@ void tl_record_set_domain(tl_record *record, tl_text domain) {
     }
 }
 
+void tl_symbols_add(tl_symbols *table, uint64_t id, tl_symbol symbol) {
+    tl_map_set(&table->place_of_id, id, (uint32_t)table->symbols.count);
+    TL_PUSH(table->symbols, symbol);
+}
+
+void tl_symbols_free(tl_symbols *table) {
+    tl_map_free(&table->place_of_id);
+    TL_RELEASE(table->symbols);
+}
+
+void tl_record_set_symbol(tl_record *record, const tl_symbols *table, uint64_t id) {
+    uint32_t place = tl_map_get(&table->place_of_id, id);
+    if (place == TL_NONE)
+        return;
+    const tl_symbol *symbol = &table->symbols.items[place];
+    record->name = symbol->name;
+    record->short_name = symbol->short_name;
+    record->values[TL_RECORD_REGISTERS] = symbol->registers;
+    record->values[TL_RECORD_ACCUMULATION_REGISTERS] = symbol->accumulation_registers;
+    record->values[TL_RECORD_SCALAR_REGISTERS] = symbol->scalar_registers;
+}
+
 int64_t tl_agent_number(tl_text text) {
     size_t start = text.size;
     while (start && tl_is_digit(text.data[start - 1]))
@@ -89,12 +110,6 @@ static bool enrol(tl_map *map, uint64_t key, uint32_t *place) {
     *place = (uint32_t)map->count;
     tl_map_set(map, key, *place);
     return true;
-}
-
-static tl_buffer *begin_fact(tl_recorder *recorder, tl_fact_kind kind) {
-    tl_buffer *out = &recorder->source->output->buffer;
-    tl_put_fact(out, kind, recorder->source->rank);
-    return out;
 }
 
 /* Half of a line's numbers are single digits. */
@@ -120,8 +135,9 @@ static void put_known(tl_buffer *out, const char *key, int64_t value) {
 void tl_recorder_open(tl_recorder *recorder, tl_source *source) {
     *recorder = (tl_recorder){.source = source};
     tl_source_begin(source, -1);
+    tl_leads_set(&recorder->leads, source->rank);
     /* These profilers record GPU work whether or not they trace the calls that launch it. */
-    tl_put_string(begin_fact(recorder, TL_FACT_META), "\tcount_unlinked=true\n");
+    tl_put_string(tl_source_begin_fact(recorder->source, TL_FACT_META), "\tcount_unlinked=true\n");
 }
 
 void tl_recorder_close(tl_recorder *recorder) {
@@ -162,7 +178,7 @@ bool tl_recorder_end_json(tl_recorder *recorder, const tl_json_cursor *cursor,
 void tl_recorder_put_meta(tl_recorder *recorder, const char *key, int64_t value) {
     if (value == TL_MISSING)
         return;
-    tl_buffer *out = begin_fact(recorder, TL_FACT_META);
+    tl_buffer *out = tl_source_begin_fact(recorder->source, TL_FACT_META);
     tl_put_tag_integer(out, key, value);
     tl_put_char(out, '\n');
 }
@@ -171,7 +187,7 @@ void tl_recorder_put_device(tl_recorder *recorder, const tl_device *device) {
     uint32_t place;
     if (!enrol(&recorder->described, (uint64_t)device->id, &place))
         return;
-    tl_buffer *out = begin_fact(recorder, TL_FACT_DEVICE);
+    tl_buffer *out = tl_source_begin_fact(recorder->source, TL_FACT_DEVICE);
     put_known(out, "id", device->id);
     tl_text name = device->name.size ? device->name : device->architecture;
     if (name.size)
@@ -187,7 +203,8 @@ void tl_recorder_put_device(tl_recorder *recorder, const tl_device *device) {
 void tl_recorder_put_name(tl_recorder *recorder, int64_t process, int64_t thread, tl_text name) {
     if (!name.size)
         return;
-    tl_buffer *out = begin_fact(recorder, thread == TL_MISSING ? TL_FACT_PROCESS : TL_FACT_THREAD);
+    tl_buffer *out = tl_source_begin_fact(recorder->source,
+                                          thread == TL_MISSING ? TL_FACT_PROCESS : TL_FACT_THREAD);
     tl_put_tag_integer(out, "pid", either(process, 0));
     put_known(out, "tid", thread);
     tl_put_tag_text(out, "name", name);
@@ -218,10 +235,10 @@ static void introduce(tl_recorder *recorder, const tl_record *record, int64_t de
     if (!enrol(&recorder->streams, tl_pair((uint32_t)device, (uint32_t)lane), &place))
         return;
     if (enrol(&recorder->devices, (uint64_t)device, &place))
-        tl_put_format(begin_fact(recorder, TL_FACT_PROCESS),
+        tl_put_format(tl_source_begin_fact(recorder->source, TL_FACT_PROCESS),
                       "\tpid=%lld\tname=\"GPU %lld\"\tlabel=\"GPU %lld\"\n", (long long)device,
                       (long long)device, (long long)device);
-    tl_buffer *out = begin_fact(recorder, TL_FACT_THREAD);
+    tl_buffer *out = tl_source_begin_fact(recorder->source, TL_FACT_THREAD);
     tl_put_format(out, "\tpid=%lld\ttid=%lld\tname=", (long long)device, (long long)lane);
     bool has_stream = record->values[TL_RECORD_STREAM] != TL_MISSING;
     if (!has_stream && lane < 0)
@@ -321,11 +338,6 @@ static bool has_sound_times(tl_source *source, const tl_record *record) {
     return false;
 }
 
-static inline void put_field(tl_buffer *out, int64_t value) {
-    tl_put_char(out, '\t');
-    put_number(out, value);
-}
-
 bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *error) {
     tl_source *source = recorder->source;
     const int64_t *values = record->values;
@@ -342,17 +354,10 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
         introduce(recorder, record, pid, tid);
 
     tl_buffer *out = &source->output->buffer;
-    tl_put_string(out, tl_kind_name(record->kind));
-    put_field(out, source->rank);
-    put_field(out, uid);
-    tl_put_string(out, "\t.");
-    put_field(out, pid);
-    put_field(out, tid);
-    tl_put_char(out, '\t');
-    tl_put_time(out, values[TL_RECORD_START_NS]);
-    tl_put_char(out, '\t');
-    tl_put_time(out, values[TL_RECORD_END_NS] - values[TL_RECORD_START_NS]);
-    tl_put_char(out, '\t');
+    int64_t start_ns = values[TL_RECORD_START_NS];
+    tl_lead_thread_set(&recorder->thread, pid, tid);
+    tl_put_lead(out, &recorder->leads, record->kind, uid, TL_NONE, &recorder->thread, start_ns,
+                values[TL_RECORD_END_NS] - start_ns);
     if (record->kind == TL_KIND_KERNEL)
         put_kernel_name(out, record->name);
     else

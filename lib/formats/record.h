@@ -6,6 +6,7 @@
 #define TL_FORMATS_RECORD_H
 
 #include "base/map.h"
+#include "formats/lead.h"
 #include "formats/source.h"
 #include "json/cursor.h"
 
@@ -60,6 +61,24 @@ void tl_record_clear(tl_record *record, tl_kind kind);
 /* Sets the kind and domain of a host record from a name such as HIP_RUNTIME_API or hsa_api. */
 void tl_record_set_domain(tl_record *record, tl_text domain);
 
+/* What rocprofv3's table of symbols says of a kernel. The texts are borrowed. */
+typedef struct {
+    tl_text name, short_name;
+    int64_t registers, accumulation_registers, scalar_registers;
+} tl_symbol;
+
+/* All zeros is an empty table; the holder frees it. */
+typedef struct {
+    tl_map place_of_id;
+    TL_VECTOR(tl_symbol) symbols;
+} tl_symbols;
+
+void tl_symbols_add(tl_symbols *table, uint64_t id, tl_symbol symbol);
+void tl_symbols_free(tl_symbols *table);
+
+/* Sets the names and registers of a kernel, if the table has its symbol. */
+void tl_record_set_symbol(tl_record *record, const tl_symbols *table, uint64_t id);
+
 /* The number that ends "2", "Agent 2" or "Agent-2"; TL_MISSING if there is none. */
 int64_t tl_agent_number(tl_text text);
 
@@ -75,6 +94,8 @@ typedef struct {
     tl_map origins; /* to their places, in order of first appearance */
     int64_t first_origin;
     tl_map described, devices, streams; /* those that have their facts */
+    tl_leads leads;
+    tl_lead_thread thread; /* of the last event */
 } tl_recorder;
 
 /* Begins the source. */

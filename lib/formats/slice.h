@@ -18,7 +18,7 @@ typedef struct {
     tl_buffer tags; /* the reader appends the foreign arguments */
     int64_t length_ns;
     tl_buffer kernel_name;
-    tl_argument given_by[TL_RECORD_FIELD_COUNT + 3];
+    tl_argument given_by[TL_RECORD_FIELD_COUNT + 2]; /* each field, the length and the name */
     /* Slices come by category, so what the last one meant is kept. */
     tl_buffer category;
     tl_kind category_kind;

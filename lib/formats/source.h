@@ -13,13 +13,14 @@
 
 typedef struct {
     bool frames, memory, raw, strict;
-    unsigned only;        /* a bit for each tl_kind to write; 0 for the usual ones */
+    tl_words only;        /* the names of the kinds to write; none for the usual ones */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
     int64_t threads;      /* 0 for as many as there are CPUs */
+    const char *output;
 } tl_parse_settings;
 
-/* One file or folder on its way to the stream. */
+/* One file or folder on its way to the stream. It owns only its doubts. */
 typedef struct {
     const tl_parse_settings *settings;
     const struct tl_format *format;
@@ -27,7 +28,8 @@ typedef struct {
     const char *name; /* for messages */
     tl_input *input;  /* NULL for a folder */
     tl_output *output;
-    size_t place; /* on the command line */
+    size_t place;  /* on the command line */
+    unsigned only; /* a bit for each kind that the settings name */
     bool begun;
     uint32_t rank;     /* once begun */
     uint32_t next_uid; /* the reader counts here every event of the source, written or not */
@@ -51,6 +53,9 @@ typedef struct tl_format {
     bool (*read)(tl_source *source, tl_error *error);
 } tl_format;
 
+/* What a claim gets as `head`, as long as nothing has been consumed. */
+tl_text tl_source_head(const tl_source *source);
+
 /* Settles the rank and writes the first lines. `stated_rank` is what the file says, or -1.
  * Later calls do nothing. */
 void tl_source_begin(tl_source *source, int64_t stated_rank);
@@ -58,14 +63,13 @@ void tl_source_begin(tl_source *source, int64_t stated_rank);
 /* Whether the user asked for events of this kind. */
 bool tl_source_wants(const tl_source *source, tl_kind kind);
 
-/* Turns the names of kinds into the bits of `only`. */
-bool tl_parse_kinds(tl_words names, unsigned *bits, tl_error *error);
+/* Begins a fact of the source, and gives the buffer. The caller appends tags and ends the line. */
+tl_buffer *tl_source_begin_fact(const tl_source *source, tl_fact_kind kind);
 
-/* Writes each file, or else standard input, to the stream as a source. */
-bool tl_parse_files(tl_words files, const tl_parse_settings *settings, tl_output *output,
-                    tl_error *error);
+/* Writes and prints a warning that is no doubt, and so no error under --strict. */
+void tl_source_warn(const tl_source *source, const tl_warning *warning);
 
-/* The same for one input, which is NULL for a folder. */
-bool tl_parse_source(tl_source *source, tl_error *error);
+/* Reports the doubts and writes the last lines, unless reading failed or --strict forbids. */
+bool tl_source_end(tl_source *source, tl_error *error);
 
 #endif

@@ -167,6 +167,19 @@ tl_json_result tl_json_skip(tl_json_cursor *cursor) {
     return size ? consume(cursor, size) : mend(cursor);
 }
 
+bool tl_json_enter_array(tl_json_cursor *cursor, const char *key, tl_json_result *result) {
+    while (*result == TL_JSON_READ && tl_json_more(cursor)) {
+        tl_text found;
+        *result = tl_json_read_key(cursor, &found);
+        if (*result != TL_JSON_READ)
+            break;
+        if (tl_text_is(found, key) && tl_json_enter(cursor, '['))
+            return true;
+        *result = tl_json_skip(cursor);
+    }
+    return false;
+}
+
 static tl_text after_token(tl_text text, const char *token) {
     while (text.size && tl_is_blank(text.data[0]))
         text = tl_text_after(text, 1);

@@ -54,6 +54,10 @@ tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *obje
 /* Passes over the next value, without copying it if it is sound. */
 tl_json_result tl_json_skip(tl_json_cursor *cursor);
 
+/* Within an object: passes over members up to the next array under `key`, and steps into it. False
+ * if there is none, or once `*result` is other than TL_JSON_READ. */
+bool tl_json_enter_array(tl_json_cursor *cursor, const char *key, tl_json_result *result);
+
 /* After TL_JSON_GARBLED: moves on to the next place where `key` and a colon stand, or to the { just
  * before them if `bracket`. False, with everything consumed, if there is none. */
 bool tl_json_recover(tl_json_cursor *cursor, const char *key, bool bracket);

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/source.h"
+#include "formats/parse.h"
 
 /* Replaces `stream` with what is written. The bytes arrive `chunk_size` at a time. */
 static bool parse_bytes(tl_text bytes, size_t chunk_size, const tl_parse_settings *settings,

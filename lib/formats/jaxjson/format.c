@@ -94,26 +94,19 @@ static tl_json_result read_elements(json_reader *reader) {
 static tl_json_result read_document(json_reader *reader) {
     tl_json_cursor *cursor = &reader->cursor;
     tl_json_result result = tl_json_enter(cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
-    while (result == TL_JSON_READ && tl_json_more(cursor)) {
-        tl_text key;
-        result = tl_json_read_key(cursor, &key);
-        if (result == TL_JSON_READ)
-            result = tl_text_is(key, "traceEvents") && tl_json_enter(cursor, '[')
-                         ? read_elements(reader)
-                         : tl_json_skip(cursor);
-    }
+    while (tl_json_enter_array(cursor, "traceEvents", &result))
+        result = read_elements(reader);
     return result == TL_JSON_READ && cursor->truncated ? TL_JSON_CUT : result;
 }
 
 /* JAX keeps only the first million events in this file, and does not say that it has done so. */
 static void warn_of_limit(const json_reader *reader) {
+    enum { MOST_EVENTS = 1000000 };
     static const tl_warning_type capped = {
         "capped", "the file has as many events as JAX writes to JSON, so later ones may be missing",
         NULL, "give the .xplane.pb beside it, which has them all"};
-    tl_source *source = reader->source;
-    if (reader->event_count == 1000000)
-        tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name),
-                &(tl_warning){.type = &capped, .count = 1});
+    if (reader->event_count == MOST_EVENTS)
+        tl_source_warn(reader->source, &(tl_warning){.type = &capped, .count = 1});
 }
 
 static bool read_file(tl_source *source, tl_error *error) {

@@ -41,11 +41,10 @@ void tl_kineto_put_metadata(tl_kineto *reader, const tl_event *event) {
 
 /* A line for each object of an array, with its members as tags. */
 static void put_each(const tl_source *source, tl_fact_kind kind, tl_json array) {
-    tl_buffer *buffer = &source->output->buffer;
     TL_JSON_EACH(object, array) {
         if (tl_json_type_of(object) != TL_JSON_OBJECT)
             continue;
-        tl_put_fact(buffer, kind, source->rank);
+        tl_buffer *buffer = tl_source_begin_fact(source, kind);
         TL_JSON_EACH(member, object) {
             tl_put_foreign_key(buffer, tl_json_key(member));
             tl_put(buffer, tl_json_raw(member));
@@ -66,7 +65,6 @@ static void put_meta_key(tl_buffer *buffer, tl_text key) {
 
 void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
     const tl_source *source = reader->source;
-    tl_buffer *buffer = &source->output->buffer;
     tl_json_document document = {0};
     if (tl_text_is(key, "deviceProperties")) {
         put_each(source, TL_FACT_DEVICE, tl_json_parse(&document, value));
@@ -74,7 +72,7 @@ void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
         tl_json info =
             tl_text_is(key, "distributedInfo") ? tl_json_parse(&document, value) : (tl_json){0};
         int64_t world_size = tl_json_integer(tl_json_member(info, "world_size"), -1);
-        tl_put_fact(buffer, TL_FACT_META, source->rank);
+        tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_META);
         if (world_size >= 0)
             tl_put_tag_integer(buffer, "world_size", world_size);
         put_meta_key(buffer, key);

@@ -21,33 +21,28 @@ static const tl_warning_type newer_schema = {"schema",
 typedef struct {
     tl_database database;
     tl_recorder recorder;
-    tl_error *error;
     tl_map string_of_id;
     TL_VECTOR(tl_text) strings;
     tl_map processes, threads; /* those that have events */
     int64_t latest_ns;
     tl_buffer name;
     tl_arena arena;
-} reader;
+} nsight_reader;
 
-static tl_rows open_rows(reader *r, const char *table, const tl_database_column *columns) {
-    return tl_rows_open(&r->database, table, columns, r->error);
-}
-
-static void read_strings(reader *r) {
+static void read_strings(nsight_reader *reader) {
     static const tl_database_column columns[] = {
         {"id", TL_UNMAPPED, true}, {"value", TL_UNMAPPED, true}, {0}};
-    for (tl_rows rows = open_rows(r, "StringIds", columns); tl_rows_next(&rows, r->error);) {
-        tl_map_set(&r->string_of_id, (uint64_t)tl_row_integer(&rows, 0),
-                   (uint32_t)r->strings.count);
-        TL_PUSH(r->strings, tl_arena_copy(&r->arena, tl_row_text(&rows, 1)));
+    TL_EACH_ROW(rows, &reader->database, "StringIds", columns) {
+        tl_map_set(&reader->string_of_id, (uint64_t)tl_row_integer(&rows, 0),
+                   (uint32_t)reader->strings.count);
+        TL_PUSH(reader->strings, tl_arena_copy(&reader->arena, tl_row_text(&rows, 1)));
     }
 }
 
 /* Absent if the column is NULL or its key is unknown. */
-static tl_text string_in(const reader *r, const tl_rows *rows, int column) {
-    uint32_t place = tl_map_get(&r->string_of_id, (uint64_t)tl_row_integer(rows, column));
-    return place == TL_NONE ? TL_ABSENT : r->strings.items[place];
+static tl_text string_in(const nsight_reader *reader, const tl_rows *rows, int column) {
+    uint32_t place = tl_map_get(&reader->string_of_id, (uint64_t)tl_row_integer(rows, column));
+    return place == TL_NONE ? TL_ABSENT : reader->strings.items[place];
 }
 
 static int64_t process_of(int64_t global_id) {
@@ -65,11 +60,11 @@ static const char *word_in(const tl_rows *rows, int column, const char *const *w
     return place < count ? words[place] : "Unknown";
 }
 
-static tl_text spell(reader *r, const char *const *parts) {
-    r->name.size = 0;
+static tl_text spell(nsight_reader *reader, const char *const *parts) {
+    reader->name.size = 0;
     for (; *parts; parts++)
-        tl_put_string(&r->name, *parts);
-    return tl_buffer_text(&r->name);
+        tl_put_string(&reader->name, *parts);
+    return tl_buffer_text(&reader->name);
 }
 
 /* In each table of events, the first column is the global id. Those that fill no field follow. */
@@ -97,10 +92,10 @@ static const tl_database_column kernel_columns[] = {
     {0},
 };
 
-static bool complete_kernel(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_kernel(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { NAME = 1, SHORT_NAME, STATIC_BYTES, DYNAMIC_BYTES };
-    record->name = string_in(r, rows, NAME);
-    record->short_name = string_in(r, rows, SHORT_NAME);
+    record->name = string_in(reader, rows, NAME);
+    record->short_name = string_in(reader, rows, SHORT_NAME);
     if (!record->name.size)
         record->name = record->short_name.size ? record->short_name : TL_TEXT("unknown_kernel");
     int64_t static_bytes = tl_row_integer(rows, STATIC_BYTES);
@@ -124,13 +119,13 @@ static const tl_database_column copy_columns[] = {
     {0},
 };
 
-static bool complete_copy(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_copy(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { KIND = 1, SOURCE, TARGET };
     const char *kind = word_in(rows, KIND, copy_kinds, TL_COUNT_OF(copy_kinds));
     const char *source = word_in(rows, SOURCE, memory_kinds, TL_COUNT_OF(memory_kinds));
     const char *target = word_in(rows, TARGET, memory_kinds, TL_COUNT_OF(memory_kinds));
     record->name =
-        spell(r, (const char *[]){"Memcpy ", kind, " (", source, " -> ", target, ")", NULL});
+        spell(reader, (const char *[]){"Memcpy ", kind, " (", source, " -> ", target, ")", NULL});
     return true;
 }
 
@@ -148,19 +143,19 @@ static const tl_database_column span_columns[] = {
     {0},
 };
 
-static bool complete_memset(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_memset(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { KIND = 1 };
     const char *kind = word_in(rows, KIND, memory_kinds, TL_COUNT_OF(memory_kinds));
-    record->name = spell(r, (const char *[]){"Memset (", kind, ")", NULL});
+    record->name = spell(reader, (const char *[]){"Memset (", kind, ")", NULL});
     return true;
 }
 
 /* The kernels of such a graph are not listed, so its span stands for them. */
-static bool complete_graph(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_graph(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     (void)rows;
-    spell(r, (const char *[]){"CUDA graph ", NULL});
-    tl_put_integer(&r->name, TL_MAX(record->values[TL_RECORD_GRAPH], 0));
-    record->name = tl_buffer_text(&r->name);
+    spell(reader, (const char *[]){"CUDA graph ", NULL});
+    tl_put_integer(&reader->name, TL_MAX(record->values[TL_RECORD_GRAPH], 0));
+    record->name = tl_buffer_text(&reader->name);
     return true;
 }
 
@@ -183,9 +178,9 @@ static tl_text without_version(tl_text name) {
     return versioned ? tl_text_first(name, size - strlen("_v")) : name;
 }
 
-static bool complete_call(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_call(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { NAME = 1, CLASS };
-    record->name = without_version(string_in(r, rows, NAME));
+    record->name = without_version(string_in(reader, rows, NAME));
     if (tl_row_integer(rows, CLASS) == DRIVER_CLASS)
         record->tags = TL_TEXT("\tcat=cuda_driver");
     return true;
@@ -202,17 +197,17 @@ static const tl_database_column range_columns[] = {
 };
 
 /* A range that was still open when recording stopped lasts until the last call or GPU event. */
-static bool complete_range(reader *r, const tl_rows *rows, tl_record *record) {
+static bool complete_range(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { TYPE = 1, TEXT, TEXT_ID };
     int64_t type = tl_row_integer(rows, TYPE);
     int64_t *values = record->values;
     record->name = tl_row_text(rows, TEXT);
     if (!record->name.data)
-        record->name = string_in(r, rows, TEXT_ID);
+        record->name = string_in(reader, rows, TEXT_ID);
     if (type == NVTX_MARK)
         values[TL_RECORD_END_NS] = values[TL_RECORD_START_NS];
     else if (values[TL_RECORD_END_NS] == TL_MISSING)
-        values[TL_RECORD_END_NS] = TL_MAX(values[TL_RECORD_START_NS], r->latest_ns);
+        values[TL_RECORD_END_NS] = TL_MAX(values[TL_RECORD_START_NS], reader->latest_ns);
     return type == NVTX_MARK || type == NVTX_PUSH_POP || type == NVTX_START_END;
 }
 
@@ -220,7 +215,8 @@ typedef struct {
     const char *name;
     tl_kind kind;
     const tl_database_column *columns;
-    bool (*complete)(reader *r, const tl_rows *rows, tl_record *record); /* false: no event */
+    bool (*complete)(nsight_reader *reader, const tl_rows *rows,
+                     tl_record *record); /* false: no event */
 } event_table;
 
 static const event_table event_tables[] = {
@@ -232,50 +228,48 @@ static const event_table event_tables[] = {
     {"NVTX_EVENTS", TL_KIND_RANGE, range_columns, complete_range},
 };
 
-static void read_events(reader *r, const event_table *table) {
-    for (tl_rows rows = open_rows(r, table->name, table->columns); tl_rows_next(&rows, r->error);) {
+static void read_events(nsight_reader *reader, const event_table *table) {
+    TL_EACH_ROW(rows, &reader->database, table->name, table->columns) {
         tl_record record;
         tl_row_fill(&rows, table->kind, &record);
-        if (!table->complete(r, &rows, &record))
+        if (!table->complete(reader, &rows, &record))
             continue;
         int64_t global_id = tl_row_integer(&rows, GLOBAL_ID);
         record.values[TL_RECORD_PROCESS] = process_of(global_id);
         if (!tl_kind_is_gpu(table->kind)) {
             record.values[TL_RECORD_THREAD] = thread_of(global_id);
-            tl_map_set(&r->threads, (uint64_t)global_id, 0);
-            tl_map_set(&r->processes, (uint64_t)process_of(global_id), 0);
+            tl_map_set(&reader->threads, (uint64_t)global_id, 0);
+            tl_map_set(&reader->processes, (uint64_t)process_of(global_id), 0);
         }
         if (table->kind != TL_KIND_RANGE)
-            r->latest_ns = TL_MAX(r->latest_ns, record.values[TL_RECORD_END_NS]);
-        tl_recorder_put(&r->recorder, &record, r->error);
+            reader->latest_ns = TL_MAX(reader->latest_ns, record.values[TL_RECORD_END_NS]);
+        tl_recorder_put(&reader->recorder, &record, reader->database.error);
     }
 }
 
 /* The tables list every process and thread of the machine. */
-static void read_names(reader *r) {
+static void read_names(nsight_reader *reader) {
     static const tl_database_column process_columns[] = {{"globalPid"}, {"name"}, {0}};
     static const tl_database_column thread_columns[] = {{"globalTid"}, {"nameId"}, {0}};
-    for (tl_rows rows = open_rows(r, "PROCESSES", process_columns);
-         tl_rows_next(&rows, r->error);) {
+    TL_EACH_ROW(rows, &reader->database, "PROCESSES", process_columns) {
         int64_t process = process_of(tl_row_integer(&rows, GLOBAL_ID));
-        if (tl_map_get(&r->processes, (uint64_t)process) != TL_NONE)
-            tl_recorder_put_name(&r->recorder, process, TL_MISSING, tl_row_text(&rows, 1));
+        if (tl_map_get(&reader->processes, (uint64_t)process) != TL_NONE)
+            tl_recorder_put_name(&reader->recorder, process, TL_MISSING, tl_row_text(&rows, 1));
     }
-    for (tl_rows rows = open_rows(r, "ThreadNames", thread_columns);
-         tl_rows_next(&rows, r->error);) {
+    TL_EACH_ROW(rows, &reader->database, "ThreadNames", thread_columns) {
         int64_t id = tl_row_integer(&rows, GLOBAL_ID);
-        if (id != TL_MISSING && tl_map_get(&r->threads, (uint64_t)id) != TL_NONE)
-            tl_recorder_put_name(&r->recorder, process_of(id), thread_of(id),
-                                 string_in(r, &rows, 1));
+        if (id != TL_MISSING && tl_map_get(&reader->threads, (uint64_t)id) != TL_NONE)
+            tl_recorder_put_name(&reader->recorder, process_of(id), thread_of(id),
+                                 string_in(reader, &rows, 1));
     }
 }
 
-static void read_devices(reader *r) {
+static void read_devices(nsight_reader *reader) {
     enum { ID, NAME, UNITS, MEMORY, CHIP };
     static const tl_database_column columns[] = {{"id"},          {"name"},     {"smCount"},
                                                  {"totalMemory"}, {"chipName"}, {0}};
-    for (tl_rows rows = open_rows(r, "TARGET_INFO_GPU", columns); tl_rows_next(&rows, r->error);)
-        tl_recorder_put_device(&r->recorder,
+    TL_EACH_ROW(rows, &reader->database, "TARGET_INFO_GPU", columns)
+        tl_recorder_put_device(&reader->recorder,
                                &(tl_device){.id = tl_row_integer(&rows, ID),
                                             .compute_units = tl_row_integer(&rows, UNITS),
                                             .memory_bytes = tl_row_integer(&rows, MEMORY),
@@ -284,58 +278,52 @@ static void read_devices(reader *r) {
                                             .architecture = tl_row_text(&rows, CHIP)});
 }
 
-static void read_session(reader *r) {
+static void read_session(nsight_reader *reader) {
     static const tl_database_column columns[] = {{"utcEpochNs"}, {0}};
-    for (tl_rows rows = open_rows(r, "TARGET_INFO_SESSION_START_TIME", columns);
-         tl_rows_next(&rows, r->error);)
-        tl_recorder_put_meta(&r->recorder, "base_time", tl_row_integer(&rows, 0));
+    TL_EACH_ROW(rows, &reader->database, "TARGET_INFO_SESSION_START_TIME", columns)
+        tl_recorder_put_meta(&reader->recorder, "base_time", tl_row_integer(&rows, 0));
 }
 
 /* Columns are found by name, so a newer schema is worth trying. */
-static void check_version(reader *r) {
-    tl_source *source = r->database.source;
-    tl_text version = tl_database_lookup(&r->database, "META_DATA_EXPORT", "name",
-                                         "EXPORT_SCHEMA_VERSION", &r->arena, r->error);
-    tl_text rest = version;
-    tl_text major;
-    if (tl_text_split(&rest, '.', &major) && tl_value_integer(major, INT64_MAX) > NEWEST_SCHEMA) {
-        tl_text detail = tl_arena_format(&r->arena, "version %.*s", TL_BRIEF(version));
-        tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name),
-                &(tl_warning){&newer_schema, .detail = detail});
+static void check_version(nsight_reader *reader) {
+    tl_schema_version version = tl_database_version(&reader->database, "META_DATA_EXPORT", "name",
+                                                    "EXPORT_SCHEMA_VERSION", &reader->arena);
+    if (version.text.data && (version.major == TL_MISSING || version.major > NEWEST_SCHEMA)) {
+        tl_text detail = tl_arena_format(&reader->arena, "version %.*s", TL_BRIEF(version.text));
+        tl_source_warn(reader->database.source, &(tl_warning){&newer_schema, .detail = detail});
     }
 }
 
-static void read_database(reader *r) {
-    if (!tl_database_has_table(&r->database, "StringIds")) {
-        tl_error_set(
-            r->error, TL_EXIT_FAILURE,
-            "%s: this SQLite database is not a trace; tl reads rocprofv3's rocpd files and "
-            "the output of `nsys export --type sqlite`",
-            r->database.source->name);
+static void read_database(nsight_reader *reader) {
+    if (!tl_database_has_table(&reader->database, "StringIds")) {
+        tl_fail(reader->database.error,
+                "%s: this SQLite database is not a trace; tl reads rocprofv3's rocpd files and "
+                "the output of `nsys export --type sqlite`",
+                reader->database.source->name);
         return;
     }
-    tl_recorder_open(&r->recorder, r->database.source);
-    check_version(r);
-    read_session(r);
-    read_devices(r);
-    read_strings(r);
+    tl_recorder_open(&reader->recorder, reader->database.source);
+    check_version(reader);
+    read_session(reader);
+    read_devices(reader);
+    read_strings(reader);
     for (size_t i = 0; i < TL_COUNT_OF(event_tables); i++)
-        read_events(r, &event_tables[i]);
-    read_names(r);
-    tl_recorder_close(&r->recorder);
+        read_events(reader, &event_tables[i]);
+    read_names(reader);
+    tl_recorder_close(&reader->recorder);
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.error = error, .latest_ns = TL_MISSING};
-    if (tl_database_open(&r.database, source, error))
-        read_database(&r);
-    tl_database_close(&r.database);
-    tl_map_free(&r.string_of_id);
-    TL_RELEASE(r.strings);
-    tl_map_free(&r.processes);
-    tl_map_free(&r.threads);
-    tl_buffer_free(&r.name);
-    tl_arena_free(&r.arena);
+    nsight_reader reader = {.latest_ns = TL_MISSING};
+    if (tl_database_open(&reader.database, source, error))
+        read_database(&reader);
+    tl_database_close(&reader.database);
+    tl_map_free(&reader.string_of_id);
+    TL_RELEASE(reader.strings);
+    tl_map_free(&reader.processes);
+    tl_map_free(&reader.threads);
+    tl_buffer_free(&reader.name);
+    tl_arena_free(&reader.arena);
     return !error->failed;
 }
 

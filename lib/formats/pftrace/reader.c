@@ -9,7 +9,7 @@ enum { TRACE_PACKET = 1, LARGEST_PACKET = 64 << 20, INFLATE_STEP = 1 << 16 };
 typedef struct {
     tl_pftrace trace;
     tl_buffer expanded;
-} reader;
+} pftrace_reader;
 
 static bool inflate_all(tl_text bytes, tl_buffer *out) {
     z_stream stream = {.next_in = (const Bytef *)bytes.data, .avail_in = (uInt)bytes.size};
@@ -24,16 +24,16 @@ static bool inflate_all(tl_text bytes, tl_buffer *out) {
     return status == Z_STREAM_END;
 }
 
-static bool expand_zstd(reader *r, tl_text bytes) {
+static bool expand_zstd(pftrace_reader *reader, tl_text bytes) {
     tl_input input;
     tl_input_from_memory(&input, bytes, 0);
-    input.name = r->trace.recorder.source->name;
-    while (r->expanded.size < LARGEST_PACKET && tl_input_more(&input)) {
-        tl_put(&r->expanded, tl_input_window(&input));
+    input.name = reader->trace.recorder.source->name;
+    while (reader->expanded.size < LARGEST_PACKET && tl_input_more(&input)) {
+        tl_put(&reader->expanded, tl_input_window(&input));
         input.at = input.end;
     }
-    bool whole = tl_input_check(&input, r->trace.error) && !tl_input_damage(&input) &&
-                 r->expanded.size < LARGEST_PACKET;
+    bool whole = tl_input_check(&input, reader->trace.error) && !tl_input_damage(&input) &&
+                 reader->expanded.size < LARGEST_PACKET;
     tl_input_close(&input);
     return whole;
 }
@@ -47,51 +47,51 @@ static bool is_compressed(const tl_packet *packet) {
 }
 
 /* Nothing is used unless the checksum holds. Writers compress once, so deeper is damage. */
-static bool read_compressed(reader *r, const tl_packet *outer) {
-    r->expanded.size = 0;
-    if (!(outer->deflated.data ? inflate_all(outer->deflated, &r->expanded)
-                               : expand_zstd(r, outer->zstd)))
+static bool read_compressed(pftrace_reader *reader, const tl_packet *outer) {
+    reader->expanded.size = 0;
+    if (!(outer->deflated.data ? inflate_all(outer->deflated, &reader->expanded)
+                               : expand_zstd(reader, outer->zstd)))
         return false;
-    tl_text rest = tl_buffer_text(&r->expanded);
+    tl_text rest = tl_buffer_text(&reader->expanded);
     bool sound = true;
     for (tl_text bytes;
-         !r->trace.error->failed && tl_wire_next_bytes(&rest, TRACE_PACKET, &bytes);) {
+         !reader->trace.error->failed && tl_wire_next_bytes(&rest, TRACE_PACKET, &bytes);) {
         tl_packet packet;
         sound &= tl_packet_decode(bytes, &packet) && !is_compressed(&packet) &&
-                 tl_pftrace_apply(&r->trace, &packet);
+                 tl_pftrace_apply(&reader->trace, &packet);
     }
     return sound && !rest.size;
 }
 
-static void read_packet(reader *r, tl_text bytes) {
+static void read_packet(pftrace_reader *reader, tl_text bytes) {
     tl_packet packet;
     bool sound = tl_packet_decode(bytes, &packet) &&
-                 (is_compressed(&packet) ? read_compressed(r, &packet)
-                                         : tl_pftrace_apply(&r->trace, &packet));
+                 (is_compressed(&packet) ? read_compressed(reader, &packet)
+                                         : tl_pftrace_apply(&reader->trace, &packet));
     if (!sound)
-        tl_doubt(&r->trace.recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
-                 "first: the packet at byte %llu", (unsigned long long)r->trace.offset);
+        tl_doubt(&reader->trace.recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
+                 "first: the packet at byte %llu", (unsigned long long)reader->trace.offset);
 }
 
 /* Reads the packets that the window holds whole. */
-static void read_window(reader *r, tl_input *input) {
+static void read_window(pftrace_reader *reader, tl_input *input) {
     tl_text rest = tl_input_window(input);
     tl_wire_field field;
-    r->trace.offset = tl_input_offset(input);
-    while (!r->trace.error->failed && tl_wire_next(&rest, &field) == TL_WIRE_TAKEN &&
+    reader->trace.offset = tl_input_offset(input);
+    while (!reader->trace.error->failed && tl_wire_next(&rest, &field) == TL_WIRE_TAKEN &&
            is_packet(&field) && field.value <= LARGEST_PACKET) {
-        read_packet(r, field.bytes);
-        r->trace.offset += (uint64_t)(rest.data - input->at);
+        read_packet(reader, field.bytes);
+        reader->trace.offset += (uint64_t)(rest.data - input->at);
         input->at = rest.data;
     }
 }
 
 /* The window grows only as bytes arrive, whatever length a packet states. */
-static tl_wire_status read_packets(reader *r, tl_input *input) {
+static tl_wire_status read_packets(pftrace_reader *reader, tl_input *input) {
     tl_wire_status status;
     do {
-        read_window(r, input);
-        if (r->trace.error->failed)
+        read_window(reader, input);
+        if (reader->trace.error->failed)
             return TL_WIRE_END;
         tl_text rest = tl_input_window(input);
         tl_wire_field field;
@@ -104,16 +104,16 @@ static tl_wire_status read_packets(reader *r, tl_input *input) {
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.trace.error = error};
-    tl_recorder_open(&r.trace.recorder, source);
-    tl_wire_status status = read_packets(&r, source->input);
-    tl_pftrace_finish(&r.trace);
+    pftrace_reader reader = {.trace.error = error};
+    tl_recorder_open(&reader.trace.recorder, source);
+    tl_wire_status status = read_packets(&reader, source->input);
+    tl_pftrace_finish(&reader.trace);
     if (tl_input_check(source->input, error) && status != TL_WIRE_END)
-        tl_recorder_stop(&r.trace.recorder,
+        tl_recorder_stop(&reader.trace.recorder,
                          status == TL_WIRE_CUT ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED,
-                         r.trace.offset, error);
-    tl_recorder_close(&r.trace.recorder);
-    tl_buffer_free(&r.expanded);
+                         reader.trace.offset, error);
+    tl_recorder_close(&reader.trace.recorder);
+    tl_buffer_free(&reader.expanded);
     return !error->failed;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
     tl_strings tracks, words;
     tl_buffer name, category, scratch;
     tl_error *error;
-} reader;
+} json_reader;
 
 /* The members of an event, as they are written. */
 enum { PHASE, CATEGORY, NAME, PROCESS, THREAD, TIME, DURATION, ID, SCOPED_ID, MEMBER_COUNT };
@@ -35,126 +35,125 @@ static const char *const member_keys[MEMBER_COUNT] = {"ph", "cat", "name", "pid"
                                                       "ts", "dur", "id",   "id2"};
 
 /* A process or thread that is named by a word gets a negative number. */
-static int64_t id_of(reader *r, tl_text value) {
+static int64_t id_of(json_reader *reader, tl_text value) {
     int64_t id = tl_value_integer(value, TL_MISSING);
-    return id != TL_MISSING || !value.data ? id : -1 - (int64_t)tl_intern(&r->words, value);
+    return id != TL_MISSING || !value.data ? id : -1 - (int64_t)tl_intern(&reader->words, value);
 }
 
-static int64_t time_of(reader *r, tl_text value) {
+static int64_t time_of(json_reader *reader, tl_text value) {
     int64_t time_ns;
-    return tl_parse_time(tl_json_unquote(value, &r->scratch), &time_ns) ? time_ns : TL_MISSING;
+    return tl_parse_time(tl_json_unquote(value, &reader->scratch), &time_ns) ? time_ns : TL_MISSING;
 }
 
 /* B and E marks pair by thread; b and e by id. */
-static uint32_t track_of(reader *r, const tl_text *event, char phase) {
+static uint32_t track_of(json_reader *reader, const tl_text *event, char phase) {
     bool by_id = phase == tl_lower(phase);
-    r->scratch.size = 0;
-    tl_put(&r->scratch, event[PROCESS]);
-    tl_put_char(&r->scratch, by_id ? '#' : '/');
-    tl_put(&r->scratch, event[!by_id ? THREAD : event[ID].data ? ID : SCOPED_ID]);
-    return tl_intern(&r->tracks, tl_buffer_text(&r->scratch));
+    reader->scratch.size = 0;
+    tl_put(&reader->scratch, event[PROCESS]);
+    tl_put_char(&reader->scratch, by_id ? '#' : '/');
+    tl_put(&reader->scratch, event[!by_id ? THREAD : event[ID].data ? ID : SCOPED_ID]);
+    return tl_intern(&reader->tracks, tl_buffer_text(&reader->scratch));
 }
 
-static void read_arguments(reader *r) {
-    tl_slice_start(&r->slice);
-    TL_EACH(pair, r->object.inner) {
+static void read_arguments(json_reader *reader) {
+    tl_slice_start(&reader->slice);
+    TL_EACH(pair, reader->object.inner) {
         tl_argument argument = tl_argument_named(pair->key);
         if (argument == TL_ARGUMENT_FOREIGN) {
-            tl_put_foreign_key(&r->slice.tags, pair->key);
-            tl_put(&r->slice.tags, pair->value);
+            tl_put_foreign_key(&reader->slice.tags, pair->key);
+            tl_put(&reader->slice.tags, pair->value);
         } else if (!tl_text_is(pair->value, "null")) {
-            tl_slice_set_text(&r->slice, argument, tl_json_unquote(pair->value, &r->scratch));
+            tl_slice_set_text(&reader->slice, argument,
+                              tl_json_unquote(pair->value, &reader->scratch));
         }
     }
 }
 
-static void read_slice(reader *r, const tl_text *event, char phase) {
+static void read_slice(json_reader *reader, const tl_text *event, char phase) {
     bool begins = tl_lower(phase) == 'b';
-    read_arguments(r);
-    tl_slice_place place = {.category = tl_json_unquote(event[CATEGORY], &r->category),
-                            .name = tl_json_unquote(event[NAME], &r->name),
+    read_arguments(reader);
+    tl_slice_place place = {.category = tl_json_unquote(event[CATEGORY], &reader->category),
+                            .name = tl_json_unquote(event[NAME], &reader->name),
                             .length_ns = begins ? TL_MISSING : 0};
-    place.process = id_of(r, event[PROCESS]);
-    place.thread = id_of(r, event[THREAD]);
-    place.start_ns = time_of(r, event[TIME]);
+    place.process = id_of(reader, event[PROCESS]);
+    place.thread = id_of(reader, event[THREAD]);
+    place.start_ns = time_of(reader, event[TIME]);
     if (event[DURATION].data) {
-        int64_t length_ns = time_of(r, event[DURATION]);
+        int64_t length_ns = time_of(reader, event[DURATION]);
         place.length_ns = length_ns == TL_MISSING ? -1 : length_ns;
     }
-    tl_slice_finish(&r->slice, &place);
+    tl_slice_finish(&reader->slice, &place);
     if (begins)
-        tl_marks_begin(&r->marks, &r->recorder, track_of(r, event, phase), &r->slice.record,
-                       r->error);
+        tl_marks_begin(&reader->marks, &reader->recorder, track_of(reader, event, phase),
+                       &reader->slice.record, reader->error);
     else
-        tl_recorder_put(&r->recorder, &r->slice.record, r->error);
+        tl_recorder_put(&reader->recorder, &reader->slice.record, reader->error);
 }
 
-static void read_metadata(reader *r, const tl_text *event) {
+static void read_metadata(json_reader *reader, const tl_text *event) {
     bool of_thread = tl_text_is(event[NAME], "\"thread_name\"");
     if (!of_thread && !tl_text_is(event[NAME], "\"process_name\""))
         return;
-    int64_t process = id_of(r, event[PROCESS]);
-    TL_EACH(pair, r->object.inner)
+    int64_t process = id_of(reader, event[PROCESS]);
+    TL_EACH(pair, reader->object.inner)
         if (tl_text_is(pair->key, "name"))
-            tl_recorder_put_name(&r->recorder, process,
-                                 of_thread ? id_of(r, event[THREAD]) : TL_MISSING,
-                                 tl_json_unquote(pair->value, &r->name));
+            tl_recorder_put_name(&reader->recorder, process,
+                                 of_thread ? id_of(reader, event[THREAD]) : TL_MISSING,
+                                 tl_json_unquote(pair->value, &reader->name));
 }
 
-static void read_event(reader *r) {
+static void read_event(json_reader *reader) {
     tl_text event[MEMBER_COUNT] = {0};
-    TL_EACH(pair, r->object.members)
+    TL_EACH(pair, reader->object.members)
         for (size_t member = 0; member < MEMBER_COUNT; member++)
             if (tl_text_is(pair->key, member_keys[member]))
                 event[member] = pair->value;
-    tl_text word = tl_json_unquote(event[PHASE], &r->scratch);
+    tl_text word = tl_json_unquote(event[PHASE], &reader->scratch);
     char phase = (char)(word.size ? word.data[0] : 'X');
     if (phase == 'M') {
-        read_metadata(r, event);
+        read_metadata(reader, event);
     } else if (tl_lower(phase) == 'e') {
-        int64_t time_ns = time_of(r, event[TIME]);
-        tl_marks_end(&r->marks, &r->recorder, track_of(r, event, phase), time_ns, r->error);
-    } else if (r->object.members.count && phase && strchr("XBbIin", phase)) {
-        read_slice(r, event, phase);
+        int64_t time_ns = time_of(reader, event[TIME]);
+        tl_marks_end(&reader->marks, &reader->recorder, track_of(reader, event, phase), time_ns,
+                     reader->error);
+    } else if (reader->object.members.count && phase && strchr("XBbIin", phase)) {
+        read_slice(reader, event, phase);
     }
 }
 
-static tl_json_result read_events(reader *r) {
+static tl_json_result read_events(json_reader *reader) {
     tl_json_result result = TL_JSON_READ;
-    while (!r->error->failed && tl_json_more(&r->cursor) &&
-           (result = tl_json_read_members(&r->cursor, &r->object)) == TL_JSON_READ)
-        read_event(r);
+    while (!reader->error->failed && tl_json_more(&reader->cursor) &&
+           (result = tl_json_read_members(&reader->cursor, &reader->object)) == TL_JSON_READ)
+        read_event(reader);
     return result;
 }
 
-static tl_json_result read_document(reader *r) {
-    if (tl_json_enter(&r->cursor, '['))
-        return read_events(r);
-    tl_json_result result = tl_json_enter(&r->cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
-    for (tl_text key; result == TL_JSON_READ && !r->error->failed && tl_json_more(&r->cursor) &&
-                      (result = tl_json_read_key(&r->cursor, &key)) == TL_JSON_READ;)
-        result = tl_text_is(key, "traceEvents") && tl_json_enter(&r->cursor, '[')
-                     ? read_events(r)
-                     : tl_json_skip(&r->cursor);
+static tl_json_result read_document(json_reader *reader) {
+    if (tl_json_enter(&reader->cursor, '['))
+        return read_events(reader);
+    tl_json_result result = tl_json_enter(&reader->cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
+    while (!reader->error->failed && tl_json_enter_array(&reader->cursor, "traceEvents", &result))
+        result = read_events(reader);
     return result;
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {
+    json_reader reader = {
         .cursor = {.input = source->input}, .object.inner_key = TL_TEXT("args"), .error = error};
-    tl_recorder_open(&r.recorder, source);
-    tl_json_result result = read_document(&r);
-    if (tl_marks_close(&r.marks, &r.recorder, error))
-        tl_recorder_end_json(&r.recorder, &r.cursor, result, error);
-    tl_recorder_close(&r.recorder);
-    tl_json_cursor_free(&r.cursor);
-    tl_json_object_free(&r.object);
-    tl_slice_free(&r.slice);
-    tl_strings_free(&r.tracks);
-    tl_strings_free(&r.words);
-    tl_buffer_free(&r.name);
-    tl_buffer_free(&r.category);
-    tl_buffer_free(&r.scratch);
+    tl_recorder_open(&reader.recorder, source);
+    tl_json_result result = read_document(&reader);
+    if (tl_marks_close(&reader.marks, &reader.recorder, error))
+        tl_recorder_end_json(&reader.recorder, &reader.cursor, result, error);
+    tl_recorder_close(&reader.recorder);
+    tl_json_cursor_free(&reader.cursor);
+    tl_json_object_free(&reader.object);
+    tl_slice_free(&reader.slice);
+    tl_strings_free(&reader.tracks);
+    tl_strings_free(&reader.words);
+    tl_buffer_free(&reader.name);
+    tl_buffer_free(&reader.category);
+    tl_buffer_free(&reader.scratch);
     return !error->failed;
 }
 

@@ -19,22 +19,12 @@ typedef struct {
     tl_buffer field;
 } reading;
 
-static tl_text take_line(tl_text *text) {
-    size_t size = 0;
-    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
-        size++;
-    size += tl_text_starts(tl_text_after(*text, size), "\r\n") ? 2 : 1;
-    tl_text line = tl_text_first(*text, size);
-    *text = tl_text_after(*text, size);
-    return line;
-}
-
 /* The commonest candidate in the header, outside quotes. */
 static char find_separator(tl_text text) {
     static const char candidates[] = ",;\t|";
     tl_text header = tl_report_header_line(text);
     while (!tl_text_trim(header).size && text.size)
-        header = take_line(&text);
+        header = tl_report_take_line(&text);
     char separator = NO_SEPARATOR;
     size_t most = 0;
     for (const char *candidate = candidates; *candidate; candidate++) {
@@ -124,7 +114,7 @@ static void split_rows(reading *csv, tl_text text, char separator) {
     csv_set_space_func(&parser, is_never_blank);
     uint32_t row_start = 0;
     while (text.size && !csv->error->failed) {
-        tl_text line = take_line(&text);
+        tl_text line = tl_report_take_line(&text);
         csv->line++;
         if (!csv->field_count && !parser.quoted)
             row_start = csv->line;
@@ -147,7 +137,7 @@ tl_sheet *tl_read_csv_sheet(tl_text text, const char *file, tl_error *error) {
     reading csv = {.file = file, .error = error};
     char separator = find_separator(text);
     if (tl_text_starts(text, "sep=")) { /* Excel's note of what the header shows anyway */
-        take_line(&text);
+        tl_report_take_line(&text);
         csv.line++;
     }
     split_rows(&csv, text, separator);

@@ -57,12 +57,11 @@ static void put_cell_tag(tl_buffer *buffer, const char *key, tl_cell cell) {
 }
 
 static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
-    tl_buffer *buffer = &source->output->buffer;
     for (size_t row = 0; row < sheet->row_count; row++) {
         for (size_t i = 0; i < TL_COUNT_OF(source_items); i++) {
             if (!tl_text_is(tl_cell_text(tl_cell_under(sheet, row, "item")), source_items[i].item))
                 continue;
-            tl_put_fact(buffer, source_items[i].kind, source->rank);
+            tl_buffer *buffer = tl_source_begin_fact(source, source_items[i].kind);
             put_cell_tag(buffer, source_items[i].key, tl_cell_under(sheet, row, "value"));
             if (source_items[i].kind == TL_FACT_WARNING) {
                 double time_ms = tl_cell_number(tl_cell_under(sheet, row, "time ms"));
@@ -82,7 +81,7 @@ static bool is_source_sheet(const tl_sheet *sheet) {
 static bool read_book(tl_source *source, tl_book *book, tl_error *error) {
     if (!source->input)
         return tl_read_report_folder(source->path, book, error);
-    tl_text head = tl_text_first(tl_input_peek(source->input, TL_HEAD_BYTES), TL_HEAD_BYTES);
+    tl_text head = tl_source_head(source);
     if (other_spreadsheet(head))
         return tl_fail(error, "%s: this is %s spreadsheet; save it as plain .xlsx", source->name,
                        other_spreadsheet(head));

@@ -41,17 +41,23 @@ bool tl_has_report_title(tl_text text) {
     return false;
 }
 
+tl_text tl_report_take_line(tl_text *text) {
+    size_t size = 0;
+    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
+        size++;
+    size += tl_text_starts(tl_text_after(*text, size), "\r\n") ? 2 : 1;
+    tl_text line = tl_text_first(*text, size);
+    *text = tl_text_after(*text, size);
+    return line;
+}
+
 tl_text tl_report_header_line(tl_text text) {
     for (size_t row = 0; row < TL_HEADER_ROWS && text.size; row++) {
-        size_t size = 0;
-        while (size < text.size && text.data[size] != '\n' && text.data[size] != '\r')
-            size++;
-        if (memchr(text.data, '\0', size))
+        tl_text line = tl_report_take_line(&text);
+        if (memchr(line.data, '\0', line.size))
             break;
-        if (tl_has_report_title(tl_text_first(text, size)))
-            return tl_text_first(text, size);
-        text = tl_text_after(text, size);
-        text = tl_text_after(text, tl_text_starts(text, "\r\n") ? 2 : 1);
+        if (tl_has_report_title(line))
+            return line;
     }
     return TL_ABSENT;
 }

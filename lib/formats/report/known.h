@@ -10,7 +10,10 @@ enum { TL_HEADER_ROWS = 20 };
 /* Whether the text holds a column title that only reports have. */
 bool tl_has_report_title(tl_text text);
 
-/* The first of the leading lines that does; or absent. */
+/* Takes a line with its ending, which is a newline, a return or both. */
+tl_text tl_report_take_line(tl_text *text);
+
+/* The first of the leading lines that holds such a title; or absent. */
 tl_text tl_report_header_line(tl_text text);
 
 /* The place of a sheet in a report; unknown sheets share the last. */

@@ -48,13 +48,10 @@ static uint32_t add_column(tl_table *table, uint32_t place, tl_cell cell) {
 }
 
 static bool row_is_known_header(const tl_table *table) {
-    size_t filled = 0;
-    bool known = false;
-    TL_EACH(each, table->row) {
-        filled++;
-        known |= tl_has_report_title(tl_cell_text(each->cell));
-    }
-    return known && filled > 1;
+    TL_EACH(each, table->row)
+        if (tl_has_report_title(tl_cell_text(each->cell)))
+            return table->row.count > 1;
+    return false;
 }
 
 static void take_header(tl_table *table) {

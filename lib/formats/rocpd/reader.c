@@ -8,77 +8,61 @@
 enum { KNOWN_SCHEMA = 3 };
 
 typedef struct {
-    tl_text short_name;
-    int64_t registers, accumulation_registers, scalar_registers;
-} symbol;
-
-typedef struct {
     tl_database database;
     tl_recorder recorder;
-    tl_error *error;
     tl_strings guids;
-    tl_map symbol_of_id; /* by guid and id */
-    TL_VECTOR(symbol) symbols;
+    tl_symbols symbols; /* by guid and id */
     tl_json_document document;
     tl_buffer scratch;
     tl_arena arena;
-} reader;
+} rocpd_reader;
 
-static tl_rows open_rows(reader *r, const char *table, const tl_database_column *columns) {
-    return tl_rows_open(&r->database, table, columns, r->error);
-}
-
-static tl_id guid_in(reader *r, const tl_rows *rows, int column) {
+static tl_id guid_in(rocpd_reader *reader, const tl_rows *rows, int column) {
     tl_text guid = tl_row_text(rows, column);
-    return tl_intern(&r->guids, guid.data ? guid : TL_TEXT(""));
+    return tl_intern(&reader->guids, guid.data ? guid : TL_TEXT(""));
 }
 
-static tl_json json_in(reader *r, const tl_rows *rows, int column) {
-    return tl_json_parse(&r->document, tl_row_text(rows, column));
+static tl_json json_in(rocpd_reader *reader, const tl_rows *rows, int column) {
+    return tl_json_parse(&reader->document, tl_row_text(rows, column));
 }
 
-static void check_version(reader *r) {
-    tl_text version = tl_database_lookup(&r->database, "rocpd_metadata", "tag", "schema_version",
-                                         &r->arena, r->error);
-    tl_text rest = version;
-    tl_text major = TL_ABSENT;
-    tl_text_split(&rest, '.', &major);
-    if (tl_value_integer(major, TL_MISSING) != KNOWN_SCHEMA)
-        tl_error_set(
-            r->error, TL_EXIT_FAILURE,
-            "%s: rocpd schema version \"%.*s\" is unknown; tl reads version %d, so convert "
-            "the file with `rocpd convert -f csv` or `-f pftrace`",
-            r->database.source->name, TL_BRIEF(version), KNOWN_SCHEMA);
+static void check_version(rocpd_reader *reader) {
+    tl_schema_version version = tl_database_version(&reader->database, "rocpd_metadata", "tag",
+                                                    "schema_version", &reader->arena);
+    if (version.major != KNOWN_SCHEMA)
+        tl_fail(reader->database.error,
+                "%s: rocpd schema version \"%.*s\" is unknown; tl reads version %d, so convert "
+                "the file with `rocpd convert -f csv` or `-f pftrace`",
+                reader->database.source->name, TL_BRIEF(version.text), KNOWN_SCHEMA);
 }
 
-static void read_processes(reader *r) {
+static void read_processes(rocpd_reader *reader) {
     enum { PID, INIT, FINI, COMMAND };
     static const tl_database_column columns[] = {{"pid"}, {"init"}, {"fini"}, {"command"}, {0}};
     int64_t init_ns = TL_MISSING;
     int64_t fini_ns = TL_MISSING;
-    for (tl_rows rows = open_rows(r, "rocpd_info_process", columns);
-         tl_rows_next(&rows, r->error);) {
+    TL_EACH_ROW(rows, &reader->database, "rocpd_info_process", columns) {
         int64_t start_ns = tl_row_integer(&rows, INIT);
         if (start_ns != TL_MISSING && (init_ns == TL_MISSING || start_ns < init_ns))
             init_ns = start_ns;
         fini_ns = TL_MAX(fini_ns, tl_row_integer(&rows, FINI));
-        tl_recorder_put_name(&r->recorder, tl_row_integer(&rows, PID), TL_MISSING,
+        tl_recorder_put_name(&reader->recorder, tl_row_integer(&rows, PID), TL_MISSING,
                              tl_row_text(&rows, COMMAND));
     }
-    tl_recorder_put_meta(&r->recorder, "init_time", init_ns);
-    tl_recorder_put_meta(&r->recorder, "fini_time", fini_ns);
+    tl_recorder_put_meta(&reader->recorder, "init_time", init_ns);
+    tl_recorder_put_meta(&reader->recorder, "fini_time", fini_ns);
 }
 
-static void read_agents(reader *r) {
+static void read_agents(rocpd_reader *reader) {
     enum { TYPE, NUMBER, NAME, PRODUCT, EXTRA };
     static const tl_database_column columns[] = {
         {"type"}, {"logical_index"}, {"name"}, {"product_name"}, {"extdata"}, {0},
     };
-    for (tl_rows rows = open_rows(r, "rocpd_info_agent", columns); tl_rows_next(&rows, r->error);) {
+    TL_EACH_ROW(rows, &reader->database, "rocpd_info_agent", columns) {
         if (!tl_text_is(tl_row_text(&rows, TYPE), "GPU"))
             continue;
-        tl_json units = tl_json_member(json_in(r, &rows, EXTRA), "cu_count");
-        tl_recorder_put_device(&r->recorder,
+        tl_json units = tl_json_member(json_in(reader, &rows, EXTRA), "cu_count");
+        tl_recorder_put_device(&reader->recorder,
                                &(tl_device){.id = tl_row_integer(&rows, NUMBER),
                                             .compute_units = tl_json_integer(units, TL_MISSING),
                                             .memory_bytes = TL_MISSING,
@@ -88,20 +72,20 @@ static void read_agents(reader *r) {
     }
 }
 
-static void read_symbols(reader *r) {
+static void read_symbols(rocpd_reader *reader) {
     enum { GUID, ID, VECTOR, ACCUMULATION, SCALAR, EXTRA };
     static const tl_database_column columns[] = {
         {"guid"},    {"id"}, {"arch_vgpr_count"}, {"accum_vgpr_count"}, {"sgpr_count"},
         {"extdata"}, {0},
     };
-    for (tl_rows rows = open_rows(r, "rocpd_info_kernel_symbol", columns);
-         tl_rows_next(&rows, r->error);) {
-        tl_json name = tl_json_member(json_in(r, &rows, EXTRA), "truncated_kernel_name");
-        uint64_t key = tl_pair(guid_in(r, &rows, GUID), (uint32_t)tl_row_integer(&rows, ID));
-        tl_map_set(&r->symbol_of_id, key, (uint32_t)r->symbols.count);
-        TL_PUSH(r->symbols,
-                (symbol){tl_json_text(name, &r->arena), tl_row_integer(&rows, VECTOR),
-                         tl_row_integer(&rows, ACCUMULATION), tl_row_integer(&rows, SCALAR)});
+    TL_EACH_ROW(rows, &reader->database, "rocpd_info_kernel_symbol", columns) {
+        tl_json name = tl_json_member(json_in(reader, &rows, EXTRA), "truncated_kernel_name");
+        uint64_t key = tl_pair(guid_in(reader, &rows, GUID), (uint32_t)tl_row_integer(&rows, ID));
+        tl_symbols_add(&reader->symbols, key,
+                       (tl_symbol){TL_ABSENT, tl_json_text(name, &reader->arena),
+                                   tl_row_integer(&rows, VECTOR),
+                                   tl_row_integer(&rows, ACCUMULATION),
+                                   tl_row_integer(&rows, SCALAR)});
     }
 }
 
@@ -184,73 +168,60 @@ static const struct {
     {"samples", TL_KIND_API, sample_columns},
 };
 
-static void complete_kernel(reader *r, const tl_rows *rows, tl_id guid, tl_record *record) {
-    uint64_t key = tl_pair(guid, (uint32_t)tl_row_integer(rows, KERNEL_ID));
-    uint32_t place = tl_map_get(&r->symbol_of_id, key);
-    if (place == TL_NONE)
-        return;
-    const symbol *known = &r->symbols.items[place];
-    record->short_name = known->short_name;
-    record->values[TL_RECORD_REGISTERS] = known->registers;
-    record->values[TL_RECORD_ACCUMULATION_REGISTERS] = known->accumulation_registers;
-    record->values[TL_RECORD_SCALAR_REGISTERS] = known->scalar_registers;
-}
-
-static void complete_call(reader *r, const tl_rows *rows, tl_record *record) {
+static void complete_call(rocpd_reader *reader, const tl_rows *rows, tl_record *record) {
     tl_record_set_domain(record, tl_row_text(rows, CALL_DOMAIN));
     if (record->kind != TL_KIND_RANGE)
         return;
-    tl_json message = tl_json_member(json_in(r, rows, CALL_EXTRA), "message");
+    tl_json message = tl_json_member(json_in(reader, rows, CALL_EXTRA), "message");
     if (message.document)
-        record->name = tl_json_unquote(tl_json_raw(message), &r->scratch);
+        record->name = tl_json_unquote(tl_json_raw(message), &reader->scratch);
 }
 
-static void read_view(reader *r, size_t view) {
+static void read_view(rocpd_reader *reader, size_t view) {
     tl_kind kind = views[view].kind;
-    for (tl_rows rows = open_rows(r, views[view].name, views[view].columns);
-         tl_rows_next(&rows, r->error);) {
+    TL_EACH_ROW(rows, &reader->database, views[view].name, views[view].columns) {
         tl_record record;
         tl_row_fill(&rows, kind, &record);
-        tl_id guid = guid_in(r, &rows, EVENT_GUID);
+        tl_id guid = guid_in(reader, &rows, EVENT_GUID);
         record.values[TL_RECORD_ORIGIN] =
             (int64_t)tl_pair(guid, (uint32_t)record.values[TL_RECORD_PROCESS]);
-        record.name = tl_row_text(&rows, EVENT_NAME);
         if (kind == TL_KIND_KERNEL)
-            complete_kernel(r, &rows, guid, &record);
-        else if (kind == TL_KIND_API)
-            complete_call(r, &rows, &record);
-        tl_recorder_put(&r->recorder, &record, r->error);
+            tl_record_set_symbol(&record, &reader->symbols,
+                                 tl_pair(guid, (uint32_t)tl_row_integer(&rows, KERNEL_ID)));
+        record.name = tl_row_text(&rows, EVENT_NAME);
+        if (kind == TL_KIND_API)
+            complete_call(reader, &rows, &record);
+        tl_recorder_put(&reader->recorder, &record, reader->database.error);
     }
 }
 
-static void read_database(reader *r) {
-    check_version(r);
-    if (!tl_database_has_table(&r->database, "kernels"))
-        tl_error_set(r->error, TL_EXIT_FAILURE,
-                     "%s: the rocpd database lacks its views; let the profiler finish writing",
-                     r->database.source->name);
-    if (r->error->failed)
+static void read_database(rocpd_reader *reader) {
+    check_version(reader);
+    if (!tl_database_has_table(&reader->database, "kernels"))
+        tl_fail(reader->database.error,
+                "%s: the rocpd database lacks its views; let the profiler finish writing",
+                reader->database.source->name);
+    if (reader->database.error->failed)
         return;
-    tl_recorder_open(&r->recorder, r->database.source);
-    read_processes(r);
-    read_agents(r);
-    read_symbols(r);
+    tl_recorder_open(&reader->recorder, reader->database.source);
+    read_processes(reader);
+    read_agents(reader);
+    read_symbols(reader);
     for (size_t view = 0; view < TL_COUNT_OF(views); view++)
-        read_view(r, view);
-    tl_recorder_close(&r->recorder);
+        read_view(reader, view);
+    tl_recorder_close(&reader->recorder);
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.error = error};
-    if (tl_database_open(&r.database, source, error))
-        read_database(&r);
-    tl_database_close(&r.database);
-    tl_strings_free(&r.guids);
-    tl_map_free(&r.symbol_of_id);
-    TL_RELEASE(r.symbols);
-    tl_json_free(&r.document);
-    tl_buffer_free(&r.scratch);
-    tl_arena_free(&r.arena);
+    rocpd_reader reader = {0};
+    if (tl_database_open(&reader.database, source, error))
+        read_database(&reader);
+    tl_database_close(&reader.database);
+    tl_strings_free(&reader.guids);
+    tl_symbols_free(&reader.symbols);
+    tl_json_free(&reader.document);
+    tl_buffer_free(&reader.scratch);
+    tl_arena_free(&reader.arena);
     return !error->failed;
 }
 

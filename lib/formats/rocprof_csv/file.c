@@ -11,7 +11,7 @@ typedef struct {
     tl_id origin;
     uint64_t line_number, sound_rows, first_bad_line;
     tl_error *error;
-} reader;
+} csv_reader;
 
 void tl_csv_run_close(tl_csv_run *run) {
     tl_recorder_close(&run->recorder);
@@ -36,14 +36,14 @@ static tl_id origin_named(tl_csv_run *run, tl_text name) {
     return origin;
 }
 
-static tl_text cell(const reader *r, size_t column) {
-    uint32_t place = r->header.places[column];
-    return place == TL_NONE ? TL_ABSENT : r->row.cells.items[place];
+static tl_text cell(const csv_reader *reader, size_t column) {
+    uint32_t place = reader->header.places[column];
+    return place == TL_NONE ? TL_ABSENT : reader->row.cells.items[place];
 }
 
 /* A tool that has held a column as floats writes 12 as 12.0. */
-static int64_t integer_cell(const reader *r, size_t column) {
-    tl_text text = tl_text_trim(cell(r, column));
+static int64_t integer_cell(const csv_reader *reader, size_t column) {
+    tl_text text = tl_text_trim(cell(reader, column));
     if (tl_text_ends(text, ".0"))
         text.size -= strlen(".0");
     int64_t value;
@@ -51,108 +51,110 @@ static int64_t integer_cell(const reader *r, size_t column) {
 }
 
 /* "GPU 0" is the first GPU of the file of agents, if there is one. */
-static int64_t agent_cell(const reader *r, size_t column) {
-    tl_text text = tl_text_trim(cell(r, column));
-    int64_t number = integer_cell(r, column);
+static int64_t agent_cell(const csv_reader *reader, size_t column) {
+    tl_text text = tl_text_trim(cell(reader, column));
+    int64_t number = integer_cell(reader, column);
     if (number == TL_MISSING)
         number = tl_agent_number(text);
-    if (tl_text_starts(text, "GPU") && (uint64_t)number < r->run->gpus.count)
-        return r->run->gpus.items[number];
-    if (tl_text_starts(text, "CPU") && (uint64_t)number < r->run->cpus.count)
-        return r->run->cpus.items[number];
+    if (tl_text_starts(text, "GPU") && (uint64_t)number < reader->run->gpus.count)
+        return reader->run->gpus.items[number];
+    if (tl_text_starts(text, "CPU") && (uint64_t)number < reader->run->cpus.count)
+        return reader->run->cpus.items[number];
     return number;
 }
 
-static void put_agent(reader *r) {
-    int64_t id = integer_cell(r, TL_CSV_LOGICAL_NODE);
+static void put_agent(csv_reader *reader) {
+    int64_t id = integer_cell(reader, TL_CSV_LOGICAL_NODE);
     if (id == TL_MISSING)
-        id = integer_cell(r, TL_CSV_NODE);
-    if (!tl_text_is(cell(r, TL_CSV_AGENT_TYPE), "GPU")) {
-        TL_PUSH(r->run->cpus, id);
+        id = integer_cell(reader, TL_CSV_NODE);
+    if (!tl_text_is(cell(reader, TL_CSV_AGENT_TYPE), "GPU")) {
+        TL_PUSH(reader->run->cpus, id);
         return;
     }
-    TL_PUSH(r->run->gpus, id);
-    tl_recorder_put_device(&r->run->recorder,
+    TL_PUSH(reader->run->gpus, id);
+    tl_recorder_put_device(&reader->run->recorder,
                            &(tl_device){.id = id,
-                                        .compute_units = integer_cell(r, TL_CSV_COMPUTE_UNITS),
+                                        .compute_units = integer_cell(reader, TL_CSV_COMPUTE_UNITS),
                                         .memory_bytes = TL_MISSING,
                                         .handle = TL_MISSING,
-                                        .name = cell(r, TL_CSV_PRODUCT),
-                                        .architecture = cell(r, TL_CSV_ARCHITECTURE)});
+                                        .name = cell(reader, TL_CSV_PRODUCT),
+                                        .architecture = cell(reader, TL_CSV_ARCHITECTURE)});
 }
 
-static void put_event(reader *r) {
+static void put_event(csv_reader *reader) {
     tl_record record;
-    tl_record_clear(&record, r->header.kind == TL_CSV_KERNELS ? TL_KIND_KERNEL : TL_KIND_MEMCPY);
+    tl_record_clear(&record,
+                    reader->header.kind == TL_CSV_KERNELS ? TL_KIND_KERNEL : TL_KIND_MEMCPY);
     int64_t *values = record.values;
     for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++) {
         bool agent = field == TL_RECORD_AGENT || field == TL_RECORD_SOURCE_AGENT ||
                      field == TL_RECORD_TARGET_AGENT;
-        if (r->header.places[field] != TL_NONE)
-            values[field] = agent ? agent_cell(r, field) : integer_cell(r, field);
+        if (reader->header.places[field] != TL_NONE)
+            values[field] = agent ? agent_cell(reader, field) : integer_cell(reader, field);
     }
-    record.name = r->row.cells.items[r->header.name_place];
-    if (r->header.kind == TL_CSV_CALLS) {
-        tl_text domain = cell(r, TL_CSV_DOMAIN);
+    record.name = reader->row.cells.items[reader->header.name_place];
+    if (reader->header.kind == TL_CSV_CALLS) {
+        tl_text domain = cell(reader, TL_CSV_DOMAIN);
         tl_record_set_domain(&record, domain.data ? domain : TL_TEXT("hip_api"));
     }
-    tl_text guid = cell(r, TL_CSV_GUID);
-    tl_id origin = guid.data ? origin_named(r->run, guid) : r->origin;
+    tl_text guid = cell(reader, TL_CSV_GUID);
+    tl_id origin = guid.data ? origin_named(reader->run, guid) : reader->origin;
     values[TL_RECORD_ORIGIN] = origin;
-    int64_t *process = &r->run->process_of_origin.items[origin];
+    int64_t *process = &reader->run->process_of_origin.items[origin];
     if (values[TL_RECORD_PROCESS] == TL_MISSING)
         values[TL_RECORD_PROCESS] = *process;
     *process = values[TL_RECORD_PROCESS];
-    tl_recorder_put(&r->run->recorder, &record, r->error);
+    tl_recorder_put(&reader->run->recorder, &record, reader->error);
 }
 
 /* Only a marker, which has a domain, may have no name: other such rows are a spreadsheet's totals.
  */
-static bool is_row(reader *r, tl_text text) {
-    if (!tl_csv_split(&r->row, tl_csv_without_return(text), r->header.cell_count,
-                      r->header.name_place))
+static bool is_row(csv_reader *reader, tl_text text) {
+    if (!tl_csv_split(&reader->row, tl_csv_without_return(text), reader->header.cell_count,
+                      reader->header.name_place))
         return false;
-    return r->header.kind == TL_CSV_AGENTS ||
-           ((r->row.cells.items[r->header.name_place].size || cell(r, TL_CSV_DOMAIN).size) &&
-            integer_cell(r, TL_RECORD_START_NS) != TL_MISSING &&
-            integer_cell(r, TL_RECORD_END_NS) != TL_MISSING);
+    return reader->header.kind == TL_CSV_AGENTS ||
+           ((reader->row.cells.items[reader->header.name_place].size ||
+             cell(reader, TL_CSV_DOMAIN).size) &&
+            integer_cell(reader, TL_RECORD_START_NS) != TL_MISSING &&
+            integer_cell(reader, TL_RECORD_END_NS) != TL_MISSING);
 }
 
 /* The distance from the input's place to the end of the line that holds byte `from`. That is the
  * size of the window if the last line has no newline. */
-static size_t line_end(reader *r, size_t from) {
+static size_t line_end(csv_reader *reader, size_t from) {
     for (size_t searched = from;;) {
-        tl_text window = tl_input_window(r->input);
+        tl_text window = tl_input_window(reader->input);
         const char *newline = memchr(window.data + searched, '\n', window.size - searched);
         if (newline)
             return (size_t)(newline - window.data);
         searched = window.size;
         if (searched - from > LONGEST_LINE)
-            tl_error_set(
-                r->error, TL_EXIT_FAILURE,
-                "%s:%llu: the line is longer than %d MB; give the file that rocprofv3 wrote",
-                r->input->name, (unsigned long long)r->line_number, LONGEST_LINE >> 20);
-        if (r->error->failed || !tl_input_more(r->input))
+            tl_fail(reader->error,
+                    "%s:%llu: the line is longer than %d MB; give the file that rocprofv3 wrote",
+                    reader->input->name, (unsigned long long)reader->line_number,
+                    LONGEST_LINE >> 20);
+        if (reader->error->failed || !tl_input_more(reader->input))
             return searched;
     }
 }
 
-static bool is_last_line(const reader *r, size_t end) {
-    return end == tl_input_window(r->input).size;
+static bool is_last_line(const csv_reader *reader, size_t end) {
+    return end == tl_input_window(reader->input).size;
 }
 
 /* Tries the lines after the one that ends at `end` as the rest of its row. Stops at one that is a
  * row itself, so that a damaged line does not swallow a sound one. */
-static bool join_lines(reader *r, size_t *end) {
+static bool join_lines(csv_reader *reader, size_t *end) {
     size_t last = *end;
-    for (size_t added = 1; added < MOST_LINES_IN_ROW && !is_last_line(r, last); added++) {
+    for (size_t added = 1; added < MOST_LINES_IN_ROW && !is_last_line(reader, last); added++) {
         size_t start = last + 1;
-        last = line_end(r, start);
-        const char *at = r->input->at;
-        if (is_row(r, tl_text_between(at + start, at + last)))
+        last = line_end(reader, start);
+        const char *at = reader->input->at;
+        if (is_row(reader, tl_text_between(at + start, at + last)))
             return false;
-        if (is_row(r, (tl_text){at, last})) {
-            r->line_number += added;
+        if (is_row(reader, (tl_text){at, last})) {
+            reader->line_number += added;
             *end = last;
             return true;
         }
@@ -160,71 +162,72 @@ static bool join_lines(reader *r, size_t *end) {
     return false;
 }
 
-static bool is_empty_row(const reader *r, tl_text line) {
+static bool is_empty_row(const csv_reader *reader, tl_text line) {
     for (size_t at = 0; at < line.size; at++)
-        if (!tl_is_blank(line.data[at]) && line.data[at] != r->row.separator)
+        if (!tl_is_blank(line.data[at]) && line.data[at] != reader->row.separator)
             return false;
     return true;
 }
 
-static void note_damage(reader *r, tl_trust what) {
-    if (!r->first_bad_line)
-        r->first_bad_line = r->line_number;
-    tl_doubt(&r->run->recorder.source->doubts, what, 1, 0, "%.*s, line %llu",
-             TL_BRIEF(tl_base_name(tl_text_of(r->input->name))),
-             (unsigned long long)r->line_number);
+static void note_damage(csv_reader *reader, tl_trust what) {
+    if (!reader->first_bad_line)
+        reader->first_bad_line = reader->line_number;
+    tl_doubt(&reader->run->recorder.source->doubts, what, 1, 0, "%.*s, line %llu",
+             TL_BRIEF(tl_base_name(tl_text_of(reader->input->name))),
+             (unsigned long long)reader->line_number);
 }
 
 /* Returns where the row ends. */
-static size_t read_row(reader *r) {
-    size_t end = line_end(r, 0);
-    tl_text line = {r->input->at, end};
-    if (r->error->failed || is_empty_row(r, line))
+static size_t read_row(csv_reader *reader) {
+    size_t end = line_end(reader, 0);
+    tl_text line = {reader->input->at, end};
+    if (reader->error->failed || is_empty_row(reader, line))
         return end;
-    bool unterminated = is_last_line(r, end);
-    bool sound = is_row(r, line) || (memchr(line.data, '"', line.size) && join_lines(r, &end));
+    bool unterminated = is_last_line(reader, end);
+    bool sound =
+        is_row(reader, line) || (memchr(line.data, '"', line.size) && join_lines(reader, &end));
     /* A cut through the last cell leaves a whole row, with too few digits in its end. */
     if (sound && unterminated)
-        sound = integer_cell(r, TL_RECORD_END_NS) >= integer_cell(r, TL_RECORD_START_NS);
+        sound = integer_cell(reader, TL_RECORD_END_NS) >= integer_cell(reader, TL_RECORD_START_NS);
     if (!sound)
-        note_damage(r, unterminated ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED);
-    else if (r->header.kind == TL_CSV_AGENTS)
-        put_agent(r);
+        note_damage(reader, unterminated ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED);
+    else if (reader->header.kind == TL_CSV_AGENTS)
+        put_agent(reader);
     else
-        put_event(r);
-    r->sound_rows += sound;
+        put_event(reader);
+    reader->sound_rows += sound;
     return end;
 }
 
-static void read_rows(reader *r) {
-    tl_input *input = r->input;
-    while (!r->error->failed && tl_input_peek(input, 1).size) {
-        r->line_number++;
-        size_t end = read_row(r);
-        input->at += end + !is_last_line(r, end);
+static void read_rows(csv_reader *reader) {
+    tl_input *input = reader->input;
+    while (!reader->error->failed && tl_input_peek(input, 1).size) {
+        reader->line_number++;
+        size_t end = read_row(reader);
+        input->at += end + !is_last_line(reader, end);
     }
-    if (!tl_input_check(input, r->error))
+    if (!tl_input_check(input, reader->error))
         return;
     if (tl_input_damage(input))
-        note_damage(r, TL_TRUST_TRUNCATED);
-    if (r->first_bad_line && !r->sound_rows && !r->run->recorder.source->next_uid)
-        tl_error_set(
-            r->error, TL_EXIT_FAILURE,
-            "%s:%llu: no row has the header's %zu cells with whole nanoseconds for "
-            "timestamps; give the file as rocprofv3 wrote it, not as a spreadsheet saved it",
-            input->name, (unsigned long long)r->first_bad_line, r->header.cell_count);
+        note_damage(reader, TL_TRUST_TRUNCATED);
+    if (reader->first_bad_line && !reader->sound_rows && !reader->run->recorder.source->next_uid)
+        tl_fail(reader->error,
+                "%s:%llu: no row has the header's %zu cells with whole nanoseconds for "
+                "timestamps; give the file as rocprofv3 wrote it, not as a spreadsheet saved it",
+                input->name, (unsigned long long)reader->first_bad_line, reader->header.cell_count);
 }
 
 bool tl_csv_read_file(tl_csv_run *run, tl_input *input, tl_text prefix, tl_error *error) {
-    reader r = {.run = run, .input = input, .origin = origin_named(run, prefix), .error = error};
-    tl_csv_row_open(&r.row);
-    r.header = tl_csv_find_header(tl_input_peek(input, TL_HEAD_BYTES), &r.row);
-    if (r.header.kind == TL_CSV_AGENTS)
+    csv_reader reader = {
+        .run = run, .input = input, .origin = origin_named(run, prefix), .error = error};
+    tl_csv_row_open(&reader.row);
+    reader.header = tl_csv_find_header(tl_input_peek(input, TL_HEAD_BYTES), &reader.row);
+    if (reader.header.kind == TL_CSV_AGENTS)
         run->gpus.count = run->cpus.count = 0;
-    input->at += r.header.size;
-    r.line_number = r.header.line_count;
-    if (r.header.kind != TL_CSV_OTHER)
-        read_rows(&r);
-    tl_csv_row_close(&r.row);
+    input->at += reader.header.size;
+    reader.line_number = reader.header.line_count;
+    if (reader.header.kind != TL_CSV_OTHER)
+        read_rows(&reader);
+    tl_csv_row_close(&reader.row);
     return !error->failed;
 }

@@ -42,150 +42,151 @@ typedef struct {
     const record_array *array;
     /* rocprofv3 writes the tables first. Records wait here if another tool has sorted the keys. */
     TL_VECTOR(waiting_record) waiting;
-} reader;
+} json_reader;
 
-static bool going(const reader *r) {
-    return r->result == TL_JSON_READ && !r->cursor.truncated && !r->error->failed;
+static bool going(const json_reader *reader) {
+    return reader->result == TL_JSON_READ && !reader->cursor.truncated && !reader->error->failed;
 }
 
-static bool next_member(reader *r, tl_text *key) {
-    if (!going(r) || !tl_json_more(&r->cursor))
+static bool next_member(json_reader *reader, tl_text *key) {
+    if (!going(reader) || !tl_json_more(&reader->cursor))
         return false;
-    r->result = tl_json_read_key(&r->cursor, key);
-    return going(r);
+    reader->result = tl_json_read_key(&reader->cursor, key);
+    return going(reader);
 }
 
 /* Passes over arrays an item at a time: those of counters and samples can be most of a file. */
-static void skip(reader *r) {
+static void skip(json_reader *reader) {
     size_t depth = 0;
     do {
-        if (tl_json_enter(&r->cursor, '{'))
+        if (tl_json_enter(&reader->cursor, '{'))
             depth++;
-        else if (tl_json_enter(&r->cursor, '['))
-            while (going(r) && tl_json_more(&r->cursor))
-                r->result = tl_json_skip(&r->cursor);
+        else if (tl_json_enter(&reader->cursor, '['))
+            while (going(reader) && tl_json_more(&reader->cursor))
+                reader->result = tl_json_skip(&reader->cursor);
         else
-            r->result = tl_json_skip(&r->cursor);
-        for (tl_text key; depth && !next_member(r, &key);)
+            reader->result = tl_json_skip(&reader->cursor);
+        for (tl_text key; depth && !next_member(reader, &key);)
             depth--;
     } while (depth);
 }
 
 /* Steps into an object or array, or passes over a value of another type. */
-static bool enter(reader *r, char bracket) {
-    if (tl_json_enter(&r->cursor, bracket))
+static bool enter(json_reader *reader, char bracket) {
+    if (tl_json_enter(&reader->cursor, bracket))
         return true;
-    skip(r);
+    skip(reader);
     return false;
 }
 
-static void read_value(reader *r, void (*take)(reader *)) {
-    r->result = tl_json_read_members(&r->cursor, &r->item);
-    if (r->result == TL_JSON_READ)
-        take(r);
+static void read_value(json_reader *reader, void (*take)(json_reader *)) {
+    reader->result = tl_json_read_members(&reader->cursor, &reader->item);
+    if (reader->result == TL_JSON_READ)
+        take(reader);
 }
 
-static void read_items(reader *r, void (*take)(reader *)) {
-    if (enter(r, '['))
-        while (going(r) && tl_json_more(&r->cursor))
-            read_value(r, take);
+static void read_items(json_reader *reader, void (*take)(json_reader *)) {
+    if (enter(reader, '['))
+        while (going(reader) && tl_json_more(&reader->cursor))
+            read_value(reader, take);
 }
 
 /* For the tables that are too small to need more speed than jsmn has. */
-static tl_json tokens_of_item(reader *r) {
-    return tl_json_parse(&r->document, r->item.text);
+static tl_json tokens_of_item(json_reader *reader) {
+    return tl_json_parse(&reader->document, reader->item.text);
 }
 
-static void take_metadata(reader *r) {
-    tl_json metadata = tokens_of_item(r);
-    r->tables.process = tl_json_integer(tl_json_member(metadata, "pid"), TL_MISSING);
-    if (r->process_place)
+static void take_metadata(json_reader *reader) {
+    tl_json metadata = tokens_of_item(reader);
+    reader->tables.process = tl_json_integer(tl_json_member(metadata, "pid"), TL_MISSING);
+    if (reader->process_place)
         return;
     static const char *const keys[] = {"pid", "init_time", "fini_time"};
     for (size_t i = 0; i < TL_COUNT_OF(keys); i++)
-        tl_recorder_put_meta(&r->recorder, keys[i],
+        tl_recorder_put_meta(&reader->recorder, keys[i],
                              tl_json_integer(tl_json_member(metadata, keys[i]), TL_MISSING));
     tl_json program = tl_json_first(tl_json_member(metadata, "command"));
-    tl_recorder_put_name(&r->recorder, r->tables.process, TL_MISSING,
-                         tl_json_text(program, &r->tables.arena));
+    tl_recorder_put_name(&reader->recorder, reader->tables.process, TL_MISSING,
+                         tl_json_text(program, &reader->tables.arena));
 }
 
-static void take_agent(reader *r) {
+static void take_agent(json_reader *reader) {
     tl_device device;
-    if (tl_rocprof_add_agent(&r->tables, tokens_of_item(r), &device))
-        tl_recorder_put_device(&r->recorder, &device);
+    if (tl_rocprof_add_agent(&reader->tables, tokens_of_item(reader), &device))
+        tl_recorder_put_device(&reader->recorder, &device);
 }
 
-static void take_symbol(reader *r) {
-    tl_rocprof_add_symbol(&r->tables, &r->item);
+static void take_symbol(json_reader *reader) {
+    tl_rocprof_add_symbol(&reader->tables, &reader->item);
 }
 
-static void take_domain(reader *r) {
-    tl_rocprof_add_domain(&r->tables, tokens_of_item(r));
+static void take_domain(json_reader *reader) {
+    tl_rocprof_add_domain(&reader->tables, tokens_of_item(reader));
 }
 
-static void take_marker(reader *r) {
-    tl_rocprof_add_marker(&r->tables, tokens_of_item(r));
+static void take_marker(json_reader *reader) {
+    tl_rocprof_add_marker(&reader->tables, tokens_of_item(reader));
 }
 
-static void put_record(reader *r, const record_array *array) {
+static void put_record(json_reader *reader, const record_array *array) {
     tl_record record;
-    tl_rocprof_read_record(&r->tables, array->name, array->kind, &r->item, &record);
-    record.values[TL_RECORD_ORIGIN] = r->process_place;
-    tl_recorder_put(&r->recorder, &record, r->error);
+    tl_rocprof_read_record(&reader->tables, array->name, array->kind, &reader->item, &record);
+    record.values[TL_RECORD_ORIGIN] = reader->process_place;
+    tl_recorder_put(&reader->recorder, &record, reader->error);
 }
 
-static void take_record(reader *r) {
-    if (r->seen == SEEN_ALL)
-        put_record(r, r->array);
+static void take_record(json_reader *reader) {
+    if (reader->seen == SEEN_ALL)
+        put_record(reader, reader->array);
     else
-        TL_PUSH(r->waiting,
-                (waiting_record){r->array, tl_arena_copy(&r->tables.arena, r->item.text)});
+        TL_PUSH(reader->waiting,
+                (waiting_record){reader->array,
+                                 tl_arena_copy(&reader->tables.arena, reader->item.text)});
 }
 
-static void read_metadata(reader *r) {
-    read_value(r, take_metadata);
+static void read_metadata(json_reader *reader) {
+    read_value(reader, take_metadata);
 }
 
-static void read_agents(reader *r) {
-    read_items(r, take_agent);
+static void read_agents(json_reader *reader) {
+    read_items(reader, take_agent);
 }
 
-static void read_symbols(reader *r) {
-    read_items(r, take_symbol);
+static void read_symbols(json_reader *reader) {
+    read_items(reader, take_symbol);
 }
 
-static void read_strings(reader *r) {
-    if (!enter(r, '{'))
+static void read_strings(json_reader *reader) {
+    if (!enter(reader, '{'))
         return;
-    for (tl_text key; next_member(r, &key);) {
+    for (tl_text key; next_member(reader, &key);) {
         if (tl_text_is(key, "buffer_records"))
-            read_items(r, take_domain);
+            read_items(reader, take_domain);
         else if (tl_text_is(key, "marker_api"))
-            read_items(r, take_marker);
+            read_items(reader, take_marker);
         else
-            skip(r);
+            skip(reader);
     }
 }
 
-static void read_records(reader *r) {
-    if (!enter(r, '{'))
+static void read_records(json_reader *reader) {
+    if (!enter(reader, '{'))
         return;
-    for (tl_text key; next_member(r, &key);) {
-        r->array = NULL;
+    for (tl_text key; next_member(reader, &key);) {
+        reader->array = NULL;
         for (size_t i = 0; i < TL_COUNT_OF(record_arrays); i++)
             if (tl_text_is(key, record_arrays[i].name))
-                r->array = &record_arrays[i];
-        if (r->array)
-            read_items(r, take_record);
+                reader->array = &record_arrays[i];
+        if (reader->array)
+            read_items(reader, take_record);
         else
-            skip(r);
+            skip(reader);
     }
 }
 
 static const struct {
     const char *key;
-    void (*read)(reader *r);
+    void (*read)(json_reader *reader);
     unsigned seen;
 } process_members[] = {
     {"metadata", read_metadata, SEEN_METADATA}, {"agents", read_agents, SEEN_AGENTS},
@@ -193,57 +194,57 @@ static const struct {
     {"buffer_records", read_records, 0},
 };
 
-static void read_process_member(reader *r, tl_text key) {
+static void read_process_member(json_reader *reader, tl_text key) {
     for (size_t i = 0; i < TL_COUNT_OF(process_members); i++) {
         if (tl_text_is(key, process_members[i].key)) {
-            process_members[i].read(r);
-            r->seen |= process_members[i].seen;
+            process_members[i].read(reader);
+            reader->seen |= process_members[i].seen;
             return;
         }
     }
-    skip(r);
+    skip(reader);
 }
 
-static void read_process(reader *r) {
-    if (!enter(r, '{'))
+static void read_process(json_reader *reader) {
+    if (!enter(reader, '{'))
         return;
-    r->tables.process = TL_MISSING;
-    r->seen = 0;
-    for (tl_text key; next_member(r, &key);)
-        read_process_member(r, key);
-    for (size_t i = 0; i < r->waiting.count && !r->error->failed; i++) {
-        tl_json_split(&r->item, r->waiting.items[i].text, &r->document);
-        put_record(r, r->waiting.items[i].array);
+    reader->tables.process = TL_MISSING;
+    reader->seen = 0;
+    for (tl_text key; next_member(reader, &key);)
+        read_process_member(reader, key);
+    for (size_t i = 0; i < reader->waiting.count && !reader->error->failed; i++) {
+        tl_json_split(&reader->item, reader->waiting.items[i].text, &reader->document);
+        put_record(reader, reader->waiting.items[i].array);
     }
-    TL_RELEASE(r->waiting);
-    tl_rocprof_tables_free(&r->tables);
-    r->process_place++;
+    TL_RELEASE(reader->waiting);
+    tl_rocprof_tables_free(&reader->tables);
+    reader->process_place++;
 }
 
-static void read_document(reader *r) {
-    if (!enter(r, '{'))
+static void read_document(json_reader *reader) {
+    if (!enter(reader, '{'))
         return;
-    for (tl_text key; next_member(r, &key);) {
+    for (tl_text key; next_member(reader, &key);) {
         if (!tl_text_is(key, ROOT_KEY))
-            skip(r);
-        else if (enter(r, '['))
-            while (going(r) && tl_json_more(&r->cursor))
-                read_process(r);
+            skip(reader);
+        else if (enter(reader, '['))
+            while (going(reader) && tl_json_more(&reader->cursor))
+                read_process(reader);
     }
 }
 
 static bool read_source(tl_source *source, tl_error *error) {
-    reader r = {.cursor = {.input = source->input},
-                .item.inner_key = TL_TEXT("dispatch_info"),
-                .error = error};
-    tl_recorder_open(&r.recorder, source);
-    read_document(&r);
+    json_reader reader = {.cursor = {.input = source->input},
+                          .item.inner_key = TL_TEXT("dispatch_info"),
+                          .error = error};
+    tl_recorder_open(&reader.recorder, source);
+    read_document(&reader);
     if (!error->failed)
-        tl_recorder_end_json(&r.recorder, &r.cursor, r.result, error);
-    tl_json_object_free(&r.item);
-    tl_json_free(&r.document);
-    tl_json_cursor_free(&r.cursor);
-    tl_recorder_close(&r.recorder);
+        tl_recorder_end_json(&reader.recorder, &reader.cursor, reader.result, error);
+    tl_json_object_free(&reader.item);
+    tl_json_free(&reader.document);
+    tl_json_cursor_free(&reader.cursor);
+    tl_recorder_close(&reader.recorder);
     return !error->failed;
 }
 

@@ -2,9 +2,6 @@
 
 #include "json/quote.h"
 
-#define KEY(name)                                                                                  \
-    { name, sizeof(name) - 1 }
-
 enum { GPU_AGENT = 2 };
 
 /* By operation, for a file that lacks the table of names. */
@@ -18,9 +15,8 @@ static const char *const copy_names[] = {
 
 void tl_rocprof_tables_free(tl_rocprof_tables *tables) {
     tl_map_free(&tables->agent_of_handle);
-    tl_map_free(&tables->symbol_of_id);
     tl_map_free(&tables->marker_of_id);
-    TL_RELEASE(tables->symbols);
+    tl_symbols_free(&tables->symbols);
     TL_RELEASE(tables->domains);
     TL_RELEASE(tables->operations);
     TL_RELEASE(tables->markers);
@@ -97,17 +93,17 @@ bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *d
 void tl_rocprof_add_symbol(tl_rocprof_tables *tables, const tl_json_object *symbol) {
     enum { ID, RAW, FORMATTED, TRUNCATED, VECTOR, ACCUMULATION, SCALAR, COUNT };
     static const tl_text keys[COUNT] = {
-        KEY("kernel_id"),
-        KEY("kernel_name"),
-        KEY("formatted_kernel_name"),
-        KEY("truncated_kernel_name"),
-        KEY("arch_vgpr_count"),
-        KEY("accum_vgpr_count"),
-        KEY("sgpr_count"),
+        TL_STATIC_TEXT("kernel_id"),
+        TL_STATIC_TEXT("kernel_name"),
+        TL_STATIC_TEXT("formatted_kernel_name"),
+        TL_STATIC_TEXT("truncated_kernel_name"),
+        TL_STATIC_TEXT("arch_vgpr_count"),
+        TL_STATIC_TEXT("accum_vgpr_count"),
+        TL_STATIC_TEXT("sgpr_count"),
     };
     tl_text found[COUNT] = {0};
     pick(&symbol->members, keys, COUNT, found);
-    tl_rocprof_symbol entry = {
+    tl_symbol entry = {
         keep_text(tables, found[FORMATTED]),
         keep_text(tables, found[TRUNCATED]),
         number(found[VECTOR]),
@@ -118,16 +114,14 @@ void tl_rocprof_add_symbol(tl_rocprof_tables *tables, const tl_json_object *symb
         entry.name = keep_text(tables, found[RAW]);
     if (!entry.name.size)
         entry.name = entry.short_name;
-    tl_map_set(&tables->symbol_of_id, (uint64_t)number(found[ID]), (uint32_t)tables->symbols.count);
-    TL_PUSH(tables->symbols, entry);
+    tl_symbols_add(&tables->symbols, (uint64_t)number(found[ID]), entry);
 }
 
 void tl_rocprof_add_domain(tl_rocprof_tables *tables, tl_json domain) {
     size_t first = tables->operations.count;
     TL_JSON_EACH(name, tl_json_member(domain, "operations"))
         TL_PUSH(tables->operations, tl_json_text(name, &tables->arena));
-    TL_PUSH(tables->domains, (tl_rocprof_domain){text_in(tables, domain, "kind"), first,
-                                                 tables->operations.count - first});
+    TL_PUSH(tables->domains, (tl_rocprof_domain){first, tables->operations.count - first});
 }
 
 void tl_rocprof_add_marker(tl_rocprof_tables *tables, tl_json marker) {
@@ -171,14 +165,14 @@ static void read_axes(tl_text size, int64_t *axes) {
 static void read_dispatch(tl_rocprof_tables *tables, const tl_json_pairs *info, tl_record *record) {
     enum { AGENT, QUEUE, KERNEL, DISPATCH, SCRATCH, SHARED, BLOCK, WORK, COUNT };
     static const tl_text keys[COUNT] = {
-        KEY("agent_id"),
-        KEY("queue_id"),
-        KEY("kernel_id"),
-        KEY("dispatch_id"),
-        KEY("private_segment_size"),
-        KEY("group_segment_size"),
-        KEY("workgroup_size"),
-        KEY("grid_size"),
+        TL_STATIC_TEXT("agent_id"),
+        TL_STATIC_TEXT("queue_id"),
+        TL_STATIC_TEXT("kernel_id"),
+        TL_STATIC_TEXT("dispatch_id"),
+        TL_STATIC_TEXT("private_segment_size"),
+        TL_STATIC_TEXT("group_segment_size"),
+        TL_STATIC_TEXT("workgroup_size"),
+        TL_STATIC_TEXT("grid_size"),
     };
     tl_text found[COUNT] = {0};
     pick(info, keys, COUNT, found);
@@ -192,15 +186,7 @@ static void read_dispatch(tl_rocprof_tables *tables, const tl_json_pairs *info, 
     read_axes(found[WORK], values + TL_RECORD_WORK_X);
 
     int64_t id = number(found[KERNEL]);
-    uint32_t place = tl_map_get(&tables->symbol_of_id, (uint64_t)id);
-    if (place != TL_NONE) {
-        const tl_rocprof_symbol *symbol = &tables->symbols.items[place];
-        record->name = symbol->name;
-        record->short_name = symbol->short_name;
-        values[TL_RECORD_REGISTERS] = symbol->registers;
-        values[TL_RECORD_ACCUMULATION_REGISTERS] = symbol->accumulation_registers;
-        values[TL_RECORD_SCALAR_REGISTERS] = symbol->scalar_registers;
-    }
+    tl_record_set_symbol(record, &tables->symbols, (uint64_t)id);
     if (!record->name.size)
         record->name = invent_name(tables, "unknown_kernel_", id);
 }
@@ -208,7 +194,8 @@ static void read_dispatch(tl_rocprof_tables *tables, const tl_json_pairs *info, 
 static void read_copy(const tl_rocprof_tables *tables, const tl_json_object *item,
                       int64_t operation, tl_record *record) {
     enum { SOURCE, TARGET, BYTES, COUNT };
-    static const tl_text keys[COUNT] = {KEY("src_agent_id"), KEY("dst_agent_id"), KEY("bytes")};
+    static const tl_text keys[COUNT] = {TL_STATIC_TEXT("src_agent_id"),
+                                        TL_STATIC_TEXT("dst_agent_id"), TL_STATIC_TEXT("bytes")};
     tl_text found[COUNT] = {0};
     pick(&item->members, keys, COUNT, found);
     record->values[TL_RECORD_SOURCE_AGENT] = agent_number(tables, found[SOURCE]);
@@ -237,9 +224,13 @@ void tl_rocprof_read_record(tl_rocprof_tables *tables, const char *array, tl_kin
                             const tl_json_object *item, tl_record *record) {
     enum { KIND, OPERATION, THREAD, CORRELATION, START, END, STREAM, COUNT };
     static const tl_text keys[COUNT] = {
-        KEY("kind"),           KEY("operation"),       KEY("thread_id"),
-        KEY("correlation_id"), KEY("start_timestamp"), KEY("end_timestamp"),
-        KEY("stream_id"),
+        TL_STATIC_TEXT("kind"),
+        TL_STATIC_TEXT("operation"),
+        TL_STATIC_TEXT("thread_id"),
+        TL_STATIC_TEXT("correlation_id"),
+        TL_STATIC_TEXT("start_timestamp"),
+        TL_STATIC_TEXT("end_timestamp"),
+        TL_STATIC_TEXT("stream_id"),
     };
     tl_text found[COUNT] = {0};
     pick(&item->members, keys, COUNT, found);

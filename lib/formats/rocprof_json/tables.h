@@ -7,19 +7,13 @@
 #include "json/members.h"
 
 typedef struct {
-    tl_text name, short_name;
-    int64_t registers, accumulation_registers, scalar_registers;
-} tl_rocprof_symbol;
-
-typedef struct {
-    tl_text name;
     size_t first_operation, operation_count;
 } tl_rocprof_domain;
 
 typedef struct {
     int64_t process;
-    tl_map agent_of_handle, symbol_of_id, marker_of_id;
-    TL_VECTOR(tl_rocprof_symbol) symbols;
+    tl_map agent_of_handle, marker_of_id;
+    tl_symbols symbols;
     TL_VECTOR(tl_rocprof_domain) domains;
     TL_VECTOR(tl_text) operations, markers;
     tl_arena arena;

@@ -26,6 +26,8 @@ static const fact_row version_rows[] = {
 
 static const fact_row clock_rows[] = {{"profile_start_time", "base_time"}, {0}};
 
+enum { LONGEST_COMPLAINT = 200 };
+
 static const tl_warning_type complaint = {
     "profiler", "the profiler reported a problem", "message",
     "if it dropped events, record a shorter window or raise its limits"};
@@ -44,9 +46,8 @@ static void put_rows(tl_buffer *buffer, const tl_xplane *plane, const fact_row *
 }
 
 static void put_meta(tl_source *source, const tl_xplane *plane, const fact_row *rows) {
-    tl_buffer *buffer = &source->output->buffer;
-    size_t before = buffer->size;
-    tl_put_fact(buffer, TL_FACT_META, source->rank);
+    size_t before = source->output->buffer.size;
+    tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_META);
     size_t bare = buffer->size;
     put_rows(buffer, plane, rows);
     if (buffer->size == bare)
@@ -86,20 +87,19 @@ static tl_text pool_of(tl_text thread) {
 }
 
 static void put_process(tl_source *source, const tl_xplane *plane) {
-    tl_buffer *buffer = &source->output->buffer;
     tl_buffer name = {0};
     if (source->path) {
         tl_put(&name, host_of(source));
         tl_put_char(&name, ' ');
     }
     tl_put(&name, plane->name);
-    tl_put_fact(buffer, TL_FACT_PROCESS, source->rank);
+    tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_PROCESS);
     tl_put_tag_integer(buffer, "pid", plane->pid);
     tl_put_tag_text(buffer, "name", tl_buffer_text(&name));
     tl_put_char(buffer, '\n');
     tl_buffer_free(&name);
     TL_EACH(line, plane->lines) {
-        tl_put_fact(buffer, TL_FACT_THREAD, source->rank);
+        tl_source_begin_fact(source, TL_FACT_THREAD);
         tl_put_tag_integer(buffer, "pid", plane->pid);
         tl_put_tag_integer(buffer, "tid", line->tid);
         tl_put_tag_text(buffer, "name", pool_of(line->name));
@@ -108,8 +108,7 @@ static void put_process(tl_source *source, const tl_xplane *plane) {
 }
 
 static void put_device(tl_source *source, const tl_xplane *plane) {
-    tl_buffer *buffer = &source->output->buffer;
-    tl_put_fact(buffer, TL_FACT_DEVICE, source->rank);
+    tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_DEVICE);
     tl_put_tag_integer(buffer, "id", plane->id);
     put_rows(buffer, plane, device_rows);
     tl_put_char(buffer, '\n');
@@ -121,9 +120,9 @@ static void put_complaints(tl_source *source, const tl_xspace *space) {
     for (tl_wire_field field; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN;)
         if ((field.number == TL_XSPACE_ERROR || field.number == TL_XSPACE_WARNING) &&
             field.bytes.size && !warning.count++)
-            warning.detail = tl_text_characters(field.bytes, 200);
+            warning.detail = tl_text_characters(field.bytes, LONGEST_COMPLAINT);
     if (warning.count)
-        tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name), &warning);
+        tl_source_warn(source, &warning);
 }
 
 void tl_xspace_put_facts(tl_source *source, const tl_xspace *space) {

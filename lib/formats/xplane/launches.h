@@ -1,6 +1,7 @@
 /* The launches of a profile, found by their correlation.
  *
- * A large file has millions, so past a budget they move from the heap to a mapped scratch file. */
+ * A large file has millions, so past a budget they move from the heap to a mapped temporary file.
+ */
 #ifndef TL_FORMATS_XPLANE_LAUNCHES_H
 #define TL_FORMATS_XPLANE_LAUNCHES_H
 

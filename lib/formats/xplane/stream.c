@@ -19,7 +19,7 @@ typedef struct {
     TL_VECTOR(held_event) run;
     tl_indices names;
     int64_t previous_correlation; /* of the last event written */
-    tl_xthread launcher;
+    tl_lead_thread launcher;
     tl_buffer stream_tag;
 } stream_writer;
 
@@ -53,10 +53,10 @@ static launch_span span_of(const stream_writer *stream, const held_event *events
 static uint32_t put_op(stream_writer *stream, const held_event *first, launch_span span) {
     tl_buffer *buffer = &stream->writer->source->output->buffer;
     uint32_t uid = first->uid + stream->writer->op_uid_offset;
-    tl_xthread_set(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
-    tl_xwriter_put_fields(stream->writer, TL_KIND_OP, uid, span.own ? TL_NONE : span.first->uid,
-                          &stream->launcher, span.own ? span.start_ns : TL_MISSING,
-                          span.end_ns - span.start_ns);
+    tl_lead_thread_set(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
+    tl_put_lead(buffer, &stream->writer->leads, TL_KIND_OP, uid,
+                span.own ? TL_NONE : span.first->uid, &stream->launcher,
+                span.own ? span.start_ns : TL_MISSING, span.end_ns - span.start_ns);
     tl_put(buffer, first->event.look->op_head);
     tl_put(buffer, first->event.look->hlo_tags);
     tl_put_char(buffer, '\n');

@@ -1,49 +1,13 @@
 #include "formats/xplane/writer.h"
 
-#include <stdio.h>
-
 #include "base/digits.h"
 #include "formats/xplane/facts.h"
-
-void tl_xthread_set(tl_xthread *thread, uint32_t pid, uint32_t tid) {
-    if (thread->fields.size && thread->pid == pid && thread->tid == tid)
-        return;
-    thread->pid = pid;
-    thread->tid = tid;
-    char *text = thread->fields.text;
-    thread->fields.size =
-        (size_t)snprintf(text, sizeof thread->fields.text, "\t%u\t%u\t", pid, tid);
-}
-
-static char *write_fields(char *at, const tl_xfields *fields) {
-    memcpy(at, fields->text, sizeof fields->text);
-    return at + fields->size;
-}
-
-void tl_xwriter_put_fields(tl_xwriter *writer, tl_kind kind, uint32_t uid, uint32_t parent,
-                           const tl_xthread *thread, int64_t start_ns, int64_t dur_ns) {
-    tl_buffer *buffer = &writer->source->output->buffer;
-    char *at = tl_buffer_reserve(buffer, 2 * sizeof(tl_xfields) + 4 * TL_DIGITS_ROOM);
-    at = tl_write_unsigned(write_fields(at, &writer->leads[kind]), uid);
-    *at++ = '\t';
-    *at = '.';
-    at = write_fields(parent == TL_NONE ? at + 1 : tl_write_unsigned(at, parent), &thread->fields);
-    if (start_ns == TL_MISSING) {
-        at = mempcpy(at, ".\t.", strlen(".\t."));
-    } else {
-        at = tl_write_time(at, start_ns);
-        *at++ = '\t';
-        at = tl_write_time(at, dur_ns);
-    }
-    *at++ = '\t';
-    buffer->size = (size_t)(at - buffer->data);
-}
 
 void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
                             uint32_t parent) {
     tl_buffer *buffer = &writer->source->output->buffer;
-    tl_xwriter_put_fields(writer, kind, uid, parent, &writer->thread, event->start_ns,
-                          event->dur_ns);
+    tl_put_lead(buffer, &writer->leads, kind, uid, parent, &writer->thread, event->start_ns,
+                event->dur_ns);
     tl_put(buffer, event->look->head);
     if (event->correlation != TL_MISSING) {
         tl_put(buffer, TL_TEXT("\tcorr="));
@@ -78,7 +42,7 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
     return tl_output_drain(writer->source->output, error);
 }
 
-bool tl_xwriter_put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
+static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
     tl_text rest = line->fields;
     for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded); writer->uid++) {
         if (tl_looks_are_full(&writer->looks))
@@ -102,8 +66,8 @@ static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xp
     const Xplane__Stat *vendor = tl_xplane_stat(plane, "device_vendor", &writer->looks.unpacker);
     writer->looks.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
     TL_EACH(line, plane->lines) {
-        tl_xthread_set(&writer->thread, plane->pid, line->tid);
-        if (!(line->is_stream ? tl_xwriter_put_stream : tl_xwriter_put_thread)(writer, line, error))
+        tl_lead_thread_set(&writer->thread, plane->pid, line->tid);
+        if (!(line->is_stream ? tl_xwriter_put_stream : put_thread)(writer, line, error))
             break;
     }
     tl_looks_free(&writer->looks);
@@ -134,11 +98,7 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
     if (uid_count >= TL_LAUNCH_UID_LIMIT)
         return tl_fail(error, "%s: it has over a billion events; record a shorter window",
                        source->name);
-    for (tl_kind kind = 0; kind < TL_KIND_COUNT; kind++) {
-        tl_xfields *lead = &writer->leads[kind];
-        lead->size = (size_t)snprintf(lead->text, sizeof lead->text, "%s\t%u\t", tl_kind_name(kind),
-                                      source->rank);
-    }
+    tl_leads_set(&writer->leads, source->rank);
     source->next_uid = (uint32_t)uid_count;
     writer->op_uid_offset = (uint32_t)device_events;
     writer->uid = 2 * writer->op_uid_offset;
@@ -157,10 +117,10 @@ bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
     tl_source_begin(source, -1);
     tl_xspace_put_facts(source, &space);
     if (put_events(&writer, &programs, error) && space.damaged && !writer.sound_events)
-        tl_error_set(error, TL_EXIT_FAILURE,
-                     "%s:byte %zu: the profile is truncated or corrupt from here, and no event is "
-                     "complete; copy or record it again",
-                     source->name, space.damage_offset);
+        tl_fail(error,
+                "%s:byte %zu: the profile is truncated or corrupt from here, and no event is "
+                "complete; copy or record it again",
+                source->name, space.damage_offset);
     tl_launches_free(&writer.launches);
     tl_buffer_free(&writer.numbers);
     tl_hlo_programs_free(&programs);
