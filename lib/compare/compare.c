@@ -74,10 +74,10 @@ static void say_steps(job *work, size_t variant) {
                   (long long)reports[1]->steps, (long long)reports[0]->steps);
     for (size_t side = TL_SIDES; side-- > 0;) {
         double total_ns = (double)work->figures[side * variant].spending.total_ns;
-        tl_put_amount(&work->sentence, total_ns / (double)reports[side]->steps, false);
+        tl_put_time_in_unit(&work->sentence, total_ns / (double)reports[side]->steps, false);
         tl_put_string(&work->sentence, side ? " against " : ".");
     }
-    tl_say(work->answer, &work->sentence);
+    tl_add_sentence(work->answer, &work->sentence);
 }
 
 /* The sheets of the first variant have plain names, and those of the others end in their tags. */
@@ -132,7 +132,7 @@ static const tl_recipe *compare_group(job *work, const tl_recipe *recipe, bool w
         } else if (wanted && work->answer) {
             tl_put_format(&work->sentence, "%s is left out, since %s lacks it.", recipe->sheet,
                           lacking->tag);
-            tl_say(work->answer, &work->sentence);
+            tl_add_sentence(work->answer, &work->sentence);
         }
     }
     if (named && blamed && first->rules->style < TL_JOIN_SPLIT)
@@ -162,7 +162,7 @@ static bool make_sheets(job *work, tl_error *error) {
                        work->reports.items[0].file);
     if (work->answer && !work->answer->row_count) {
         tl_put_string(&work->sentence, "Without gpu_timeline there is no total time to compare.");
-        tl_say(work->answer, &work->sentence);
+        tl_add_sentence(work->answer, &work->sentence);
     }
     if (!work->result.sheets.count)
         return tl_fail(error, "the reports share no sheet of the groups that were asked for");

@@ -3,13 +3,13 @@
 /* A part is named if it is at least 1 / SMALLEST_SHARE of the largest beside it. */
 enum { LONGEST_NAME = 60, MOST_PARTS = 5, MOST_EXPLAINED = 3, MOST_OPS = 3, SMALLEST_SHARE = 20 };
 
-void tl_say(tl_sheet *answer, tl_buffer *sentence) {
+void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence) {
     tl_sheet_add_row(answer);
     tl_sheet_put(answer, TL_ANSWER, tl_text_cell(tl_buffer_text(sentence)));
     sentence->size = 0;
 }
 
-void tl_put_amount(tl_buffer *buffer, double time_ns, bool with_sign) {
+void tl_put_time_in_unit(tl_buffer *buffer, double time_ns, bool with_sign) {
     static const struct {
         double size_ns;
         const char *name;
@@ -31,7 +31,7 @@ void tl_put_short_name(tl_buffer *buffer, tl_text name) {
 /* Such as "1.76 ms (5.0%) less". */
 static void put_difference(tl_buffer *sentence, const tl_part_change *part) {
     double size_ns = fabs((double)tl_delta_ns(part));
-    tl_put_amount(sentence, size_ns, false);
+    tl_put_time_in_unit(sentence, size_ns, false);
     if (part->time_ns[0] > 0)
         tl_put_format(sentence, " (%.1f%%)", 100 * size_ns / (double)part->time_ns[0]);
     tl_put_string(sentence, tl_delta_ns(part) > 0 ? " more" : " less");
@@ -42,12 +42,12 @@ static void put_total(tl_buffer *sentence, const tl_change *change) {
     if (tl_delta_ns(&change->total)) {
         put_difference(sentence, &change->total);
         tl_put_format(sentence, " than %s: ", change->labels[0]);
-        tl_put_amount(sentence, (double)change->total.time_ns[1], false);
+        tl_put_time_in_unit(sentence, (double)change->total.time_ns[1], false);
         tl_put_string(sentence, " against ");
     } else {
         tl_put_format(sentence, "as long as %s: ", change->labels[0]);
     }
-    tl_put_amount(sentence, (double)change->total.time_ns[0], false);
+    tl_put_time_in_unit(sentence, (double)change->total.time_ns[0], false);
     tl_put_char(sentence, '.');
 }
 
@@ -55,7 +55,7 @@ static void put_item(tl_buffer *sentence, const tl_part_change *part, bool is_fi
     tl_put_string(sentence, is_first ? "" : ", ");
     tl_put_short_name(sentence, part->name);
     tl_put_char(sentence, ' ');
-    tl_put_amount(sentence, (double)tl_delta_ns(part), true);
+    tl_put_time_in_unit(sentence, (double)tl_delta_ns(part), true);
 }
 
 static bool matters(const tl_part_change *part, const tl_part_change *largest) {
@@ -113,15 +113,15 @@ static void put_category(tl_buffer *sentence, const tl_change *change,
 void tl_say_change(tl_sheet *answer, const tl_change *change) {
     tl_buffer sentence = {0};
     put_total(&sentence, change);
-    tl_say(answer, &sentence);
+    tl_add_sentence(answer, &sentence);
     put_largest_parts(&sentence, change);
-    tl_say(answer, &sentence);
+    tl_add_sentence(answer, &sentence);
     const tl_part_change *categories = change->categories.items;
     for (size_t i = 0; i < TL_MIN(change->categories.count, (size_t)MOST_EXPLAINED) &&
                        matters(&categories[i], categories);
          i++) {
         put_category(&sentence, change, &categories[i]);
-        tl_say(answer, &sentence);
+        tl_add_sentence(answer, &sentence);
     }
     tl_buffer_free(&sentence);
 }

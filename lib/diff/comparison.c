@@ -18,7 +18,7 @@ static uint32_t *find_owners(const tl_merged_tree *tree, size_t side) {
     for (size_t i = 0; i < trace->gpu.count; i++)
         owners[i] = TL_NONE;
     for (uint32_t number = 0; number < tree->matches.count; number++) {
-        const tl_match *match = &tree->matches.items[number];
+        const tl_merged_node *match = &tree->matches.items[number];
         uint32_t node = match->nodes[side];
         bool paired = tl_is_pair(match);
         if (node == TL_NONE || (paired && !tl_kind_is_gpu(tl_node_at(trace, node)->kind)))

@@ -24,7 +24,7 @@ static void begin_line(drawing *picture, size_t depth, bool has_more) {
     TL_PUSH(picture->has_more, has_more);
 }
 
-static void draw_pair(drawing *picture, const tl_match *pair) {
+static void draw_pair(drawing *picture, const tl_merged_node *pair) {
     tl_buffer *line = &picture->output->buffer;
     tl_text first = tl_node_name(picture->tree->outlines[0].trace, pair->nodes[0]);
     tl_text second = tl_node_name(picture->tree->outlines[1].trace, pair->nodes[1]);
@@ -59,7 +59,7 @@ static bool draw_one_side(drawing *picture, size_t side, uint32_t node, size_t d
     return !error->failed;
 }
 
-static bool is_live(const tl_merged_tree *tree, const tl_match *match) {
+static bool is_live(const tl_merged_tree *tree, const tl_merged_node *match) {
     for (size_t side = 0; side < TL_SIDES; side++)
         if (match->nodes[side] != TL_NONE && tl_is_live(&tree->outlines[side], match->nodes[side]))
             return true;
@@ -77,7 +77,7 @@ bool tl_draw_merged_tree(const tl_merged_tree *tree, bool only_live, tl_output *
             last_child[TL_MIN(tree->matches.items[number].parent, top)] = number;
     drawing picture = {.tree = tree, .output = output};
     for (uint32_t number = 0; number < top && tl_output_drain(output, error); number++) {
-        const tl_match *match = &tree->matches.items[number];
+        const tl_merged_node *match = &tree->matches.items[number];
         size_t parent = TL_MIN(match->parent, top);
         size_t side = match->nodes[0] == TL_NONE;
         if (only_live && !is_live(tree, match))

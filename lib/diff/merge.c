@@ -8,7 +8,7 @@
 typedef struct {
     const tl_outline *outlines;
     tl_indices lists[TL_SIDES]; /* the children of one pair that have no partner yet */
-    TL_VECTOR(tl_match) children;
+    TL_VECTOR(tl_merged_node) children;
     tl_indices keys[TL_SIDES];
     tl_indices partners; /* by place in the first list */
     tl_edit_table table;
@@ -35,7 +35,7 @@ static void take_pairs(merger *work) {
             continue;
         uint32_t *first = &work->lists[0].items[i];
         uint32_t *second = &work->lists[1].items[work->partners.items[i]];
-        TL_PUSH(work->children, (tl_match){{*first, *second}});
+        TL_PUSH(work->children, (tl_merged_node){{*first, *second}});
         *first = *second = TL_NONE;
     }
     for (size_t side = 0; side < TL_SIDES; side++) {
@@ -82,7 +82,7 @@ static void align(merger *work) {
 }
 
 /* For each key that only the other side's kids have, adds this side's last dead child with it. */
-static void add_dead_children(merger *work, const tl_match *pair, size_t side) {
+static void add_dead_children(merger *work, const tl_merged_node *pair, size_t side) {
     const tl_outline *own = &work->outlines[side];
     const tl_outline *other = &work->outlines[!side];
     tl_span other_kids = tl_kids(other, pair->nodes[!side]);
@@ -106,7 +106,7 @@ static void add_dead_children(merger *work, const tl_match *pair, size_t side) {
 }
 
 /* Where one list is a single wrapper around several nodes, that takes its parent's place. */
-static void open_lone_wrapper(merger *work, tl_match *pair) {
+static void open_lone_wrapper(merger *work, tl_merged_node *pair) {
     if (work->lists[0].count == work->lists[1].count)
         return;
     for (size_t side = 0; side < TL_SIDES; side++) {
@@ -210,13 +210,13 @@ static void pair_lists(merger *work) {
     align_by_name(work, true);
 }
 
-typedef TL_VECTOR(tl_match) match_stack;
+typedef TL_VECTOR(tl_merged_node) match_stack;
 
 /* Pushes in reverse, so that the children come off the stack in order. */
 static void push_children(merger *work, uint32_t parent, match_stack *stack) {
     for (size_t side = TL_SIDES; side-- > 0;) {
         for (size_t i = work->lists[side].count; i-- > 0;) {
-            tl_match lone = {{TL_NONE, TL_NONE}, parent};
+            tl_merged_node lone = {{TL_NONE, TL_NONE}, parent};
             lone.nodes[side] = work->lists[side].items[i];
             TL_PUSH(*stack, lone);
         }
@@ -232,7 +232,7 @@ static void push_children(merger *work, uint32_t parent, match_stack *stack) {
     }
 }
 
-static void list_children(merger *work, tl_match *pair) {
+static void list_children(merger *work, tl_merged_node *pair) {
     for (size_t side = 0; side < TL_SIDES; side++) {
         work->lists[side].count = 0;
         append(&work->lists[side], tl_kids(&work->outlines[side], pair->nodes[side]));
@@ -254,7 +254,7 @@ void tl_merge_trees(tl_merged_tree *tree, const tl_trace *first, const tl_trace 
     pair_lists(&work);
     push_children(&work, TL_NONE, &stack);
     while (stack.count) {
-        tl_match match = stack.items[--stack.count];
+        tl_merged_node match = stack.items[--stack.count];
         if (tl_is_pair(&match)) {
             list_children(&work, &match);
             pair_lists(&work);

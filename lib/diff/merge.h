@@ -8,18 +8,18 @@
 typedef struct {
     uint32_t nodes[TL_SIDES]; /* TL_NONE on the side that lacks it */
     uint32_t parent;          /* a match, which is a pair; TL_NONE for a root */
-} tl_match;
+} tl_merged_node;
 
 typedef struct {
     tl_outline outlines[TL_SIDES];
     /* Depth first. Of siblings, pairs come first, then the first trace's, then the second's. */
-    TL_VECTOR(tl_match) matches;
+    TL_VECTOR(tl_merged_node) matches;
 } tl_merged_tree;
 
 void tl_merge_trees(tl_merged_tree *tree, const tl_trace *first, const tl_trace *second);
 void tl_merged_tree_free(tl_merged_tree *tree);
 
-static inline bool tl_is_pair(const tl_match *match) {
+static inline bool tl_is_pair(const tl_merged_node *match) {
     return match->nodes[0] != TL_NONE && match->nodes[1] != TL_NONE;
 }
 

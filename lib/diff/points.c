@@ -21,12 +21,12 @@ typedef struct {
     int64_t *busy_ns[TL_SIDES]; /* by node */
 } point_reader;
 
-static bool is_point(const tl_merged_tree *tree, const tl_match *match) {
+static bool is_point(const tl_merged_tree *tree, const tl_merged_node *match) {
     return !tl_is_pair(match) || tl_key(&tree->outlines[0], match->nodes[0]) !=
                                      tl_key(&tree->outlines[1], match->nodes[1]);
 }
 
-static int64_t time_below_ns(const point_reader *reader, const tl_match *match, size_t side) {
+static int64_t time_below_ns(const point_reader *reader, const tl_merged_node *match, size_t side) {
     return match->nodes[side] == TL_NONE ? 0 : reader->busy_ns[side][match->nodes[side]];
 }
 
@@ -37,7 +37,7 @@ static tl_cell name_cell(const tl_outline *outline, uint32_t node) {
 static tl_cell read_point(void *context, uint32_t point, int field) {
     const point_reader *reader = context;
     const tl_outline *outlines = reader->tree->outlines;
-    const tl_match *match = &reader->tree->matches.items[point];
+    const tl_merged_node *match = &reader->tree->matches.items[point];
     size_t side = match->nodes[0] == TL_NONE;
     switch (field) {
     case OP: return name_cell(&outlines[side], outlines[side].ops[match->nodes[side]]);
@@ -98,6 +98,6 @@ void tl_say_points(tl_sheet *answer, const tl_merged_tree *tree) {
                       "The call trees differ at %zu point%s: %zu only in trace1, %zu only in "
                       "trace2, and %zu paired under different names.",
                       count, count == 1 ? "" : "s", lone[0], lone[1], unequal);
-    tl_say(answer, &sentence);
+    tl_add_sentence(answer, &sentence);
     tl_buffer_free(&sentence);
 }
