@@ -3,6 +3,7 @@
 #include "compare/gate.h"
 #include "compare/tabulate.h"
 #include "diff/answer.h"
+#include "diff/origin.h"
 #include "model/cost.h"
 
 #define SUMMARY "summary"

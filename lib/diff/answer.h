@@ -10,10 +10,6 @@ void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence);
 /* The total, the parts that make it, and the ops behind the largest of them. */
 void tl_say_change(tl_sheet *answer, const tl_change *change);
 
-/* Appends the facts that a comparison keeps of one run: its file, and its warnings, which get the
- * run's label. */
-void tl_put_origin(tl_buffer *buffer, const tl_facts *facts, const char *label);
-
 /* A time in the unit that suits it, such as "1.76 ms"; with `with_sign`, "+1.76 ms". */
 void tl_put_time_in_unit(tl_buffer *buffer, double time_ns, bool with_sign);
 

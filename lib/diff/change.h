@@ -1,4 +1,4 @@
-/* The difference between two runs, as parts that add up: in sheets, and in sentences.
+/* The difference between two runs, as parts that add up, and their sheets.
  * A change borrows from the spending of both. The caller frees each sheet. */
 #ifndef TL_DIFF_CHANGE_H
 #define TL_DIFF_CHANGE_H

@@ -33,6 +33,9 @@ static inline tl_span tl_comparison_events(const tl_comparison *comparison, size
     return tl_group_span(&comparison->sides[side].owned, lca);
 }
 
+/* Unlike tl_busy_ns(), this counts overlapping time more than once. */
+int64_t tl_duration_sum_ns(const tl_trace *trace, tl_span events);
+
 void tl_put_lca_name(tl_buffer *buffer, const tl_comparison *comparison, uint32_t lca);
 
 /* The sheet diff_stats. The caller frees it. */
@@ -47,10 +50,7 @@ enum {
     TL_COMPARISON_NAMES,
     TL_COMPARISON_FIRST_TIME,
     TL_COMPARISON_SECOND_TIME,
-    TL_COMPARISON_COLUMN_COUNT
 };
-
-extern const char *const tl_comparison_titles[TL_COMPARISON_COLUMN_COUNT];
 
 /* A cell of the row that owns these GPU events of the first trace, and whose kernel time is
  * `row_time_ns`. Its text lasts until the next call. */

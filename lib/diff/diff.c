@@ -4,6 +4,7 @@
 #include "diff/answer.h"
 #include "diff/drawing.h"
 #include "diff/op_map.h"
+#include "diff/origin.h"
 #include "diff/points.h"
 #include "diff/stats.h"
 #include "stream/choice.h"

@@ -6,7 +6,7 @@
 
 typedef struct {
     tl_filter_settings filter;
-    tl_words sheets; /* none for the usual ones; the holder releases it */
+    tl_words sheets; /* none for the usual ones */
     int64_t top;     /* rows of diff_ops and diff_points; negative for the usual number */
     const char *folder;
     bool tree, only_gpu, frames, pseudo_ops;

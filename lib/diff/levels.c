@@ -10,7 +10,7 @@ void tl_levels_free(tl_levels *levels) {
     TL_RELEASE(levels->next_nodes);
 }
 
-static int by_value(const void *unused, uint32_t a, uint32_t b) {
+static int by_key(const void *unused, uint32_t a, uint32_t b) {
     (void)unused;
     return TL_COMPARE(a, b);
 }
@@ -21,7 +21,7 @@ static tl_id multiset_of_nodes(tl_levels *levels, const tl_outline *outline) {
     uint32_t *keys = levels->keys.items + levels->keys.count;
     for (size_t i = 0; i < count; i++)
         keys[i] = tl_key(outline, levels->nodes.items[i]);
-    tl_sort(keys, count, by_value, NULL);
+    tl_sort(keys, count, by_key, NULL);
     tl_id id = tl_intern(&levels->multisets, (tl_text){(const char *)keys, count * sizeof *keys});
     if (id == levels->ends.count) {
         levels->keys.count += count;

@@ -4,7 +4,7 @@
 
 #include "diff/outline.h"
 
-/* A pair of nodes, or a node that only one trace has, with all that is below it. */
+/* A match: a pair of nodes, or a node that only one trace has, with all that is below it. */
 typedef struct {
     uint32_t nodes[TL_SIDES]; /* TL_NONE on the side that lacks it */
     uint32_t parent;          /* a match, which is a pair; TL_NONE for a root */

@@ -33,8 +33,8 @@ static uint32_t *sorted_ids(const tl_strings *strings) {
 }
 
 /* A member that lists the distinct values of a column in these rows. */
-static void put_values(tl_buffer *json, int depth, tl_text key, const tl_sheet *sheet,
-                       const char *title, tl_span rows) {
+static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet *sheet,
+                         const char *title, tl_span rows) {
     uint32_t column = tl_sheet_find(sheet, title);
     tl_strings values = {0};
     TL_EACH(row, rows)
@@ -73,7 +73,7 @@ void tl_put_side_op_map(tl_buffer *json, const tl_sheet *stats, size_t side) {
     for (size_t i = 0; i < tl_strings_count(&ops); i++) {
         tl_span rows = tl_group_span(&groups, ids[i] * TL_SIDES + side);
         if (rows.count)
-            put_values(json, 1, tl_string(&ops, ids[i]), stats, TL_DIFF_KERNEL, rows);
+            put_distinct(json, 1, tl_string(&ops, ids[i]), stats, TL_DIFF_KERNEL, rows);
     }
     end_container(json, 0, '}');
     free(ids);
@@ -92,8 +92,8 @@ void tl_put_op_map(tl_buffer *json, const tl_sheet *summary) {
             if (!rows.count)
                 continue;
             begin_member(json, 2, tl_text_of(tl_side_names[side]), '{');
-            put_values(json, 3, TL_TEXT("kernels"), summary, TL_DIFF_KERNEL, rows);
-            put_values(json, 3, TL_TEXT("nn_module_parents"), summary, TL_DIFF_MODULE, rows);
+            put_distinct(json, 3, TL_TEXT("kernels"), summary, TL_DIFF_KERNEL, rows);
+            put_distinct(json, 3, TL_TEXT("nn_module_parents"), summary, TL_DIFF_MODULE, rows);
             end_container(json, 2, '}');
         }
         end_container(json, 1, '}');

@@ -7,12 +7,11 @@
 #include "tree/timeline.h"
 
 uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
-    tl_buffer key = {0};
-    tl_put(&key, part.name);
-    tl_put(&key, part.category);
-    tl_put(&key, TL_BYTES_OF(part.name.size));
-    tl_id id = tl_intern(&parts->keys, tl_buffer_text(&key));
-    tl_buffer_free(&key);
+    parts->key.size = 0;
+    tl_put(&parts->key, part.name);
+    tl_put(&parts->key, part.category);
+    tl_put(&parts->key, TL_BYTES_OF(part.name.size));
+    tl_id id = tl_intern(&parts->keys, tl_buffer_text(&parts->key));
     if (id == parts->count) {
         const char *kept = tl_string(&parts->keys, id).data;
         TL_PUSH(*parts,
@@ -26,6 +25,7 @@ uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
 void tl_parts_free(tl_parts *parts) {
     TL_RELEASE(*parts);
     tl_strings_free(&parts->keys);
+    tl_buffer_free(&parts->key);
 }
 
 void tl_spending_free(tl_spending *spending) {

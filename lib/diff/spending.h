@@ -19,6 +19,7 @@ typedef struct {
     tl_part *items;
     size_t count, capacity;
     tl_strings keys;
+    tl_buffer key;
 } tl_parts;
 
 typedef struct {
