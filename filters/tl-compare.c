@@ -8,34 +8,39 @@ static const tl_command command = {
     "  tl-compare base new --fail-over GEMM=5% --fail-over total=2%\n",
 };
 
-#define AT(field) offsetof(tl_compare_settings, field)
+#define AT(member) offsetof(tl_compare_settings, member)
 
 static const tl_option options[] = {
-    {"name", 0, TL_OPTION_LIST, AT(names), "TAG", "what to call a report; once for each"},
+    {"name", 0, TL_OPTION_LIST, AT(names), "TAG",
+     "what to call each report, in order; may be repeated"},
     {"sheet", 0, TL_OPTION_LIST, AT(groups), "GROUP",
-     "summary, gpu_timeline, ops_summary, kernel_summary, ops_all, roofline or all"},
+     "only summary, gpu_timeline, ops_summary, kernel_summary, ops_all, roofline or all; may be "
+     "repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops"},
     {"layout", 0, TL_OPTION_STRING, AT(layout), "NAME",
-     "the layout of tl-perf to report a trace in, such as rocprof or jax"},
+     "the layout of tl-perf to report a trace in, such as rocprof or jax (default: standard)"},
     {"ops", 0, TL_OPTION_CHOICE, AT(op_set), "all|tracelens",
-     "the ops and categories to know in a trace"},
+     "know every op that tl does, or only those that TraceLens does (default: all)"},
     {"fail-over", 0, TL_OPTION_LIST, AT(rules), "NAME=LIMIT",
-     "exit 3 if total, busy, idle, a category or an op grows by more, such as 5% or 2ms"},
-    {"steps", 0, TL_OPTION_LIST, AT(steps), "N", "the steps that a report covers; once for each"},
+     "exit 3 if total, busy, idle, a category or an op grows by more, such as 5% or 2ms; may be "
+     "repeated"},
+    {"steps", 0, TL_OPTION_LIST, AT(steps), "N",
+     "the steps that each report covers, in order; may be repeated"},
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
-    tl_compare_settings settings = {.top = -1};
+    tl_compare_settings settings = {.top = -1, .layout = "standard"};
     const tl_option_group groups[] = {
         {NULL, options, &settings},
         {NULL, tl_filter_options, &settings.filter},
         {0},
     };
-    if (tl_options_parse(&command, groups, argv, &settings.files, &error))
-        tl_compare(&settings, &error);
-    tl_compare_settings_free(&settings);
+    tl_words files = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_compare(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -26,33 +26,42 @@ static bool is_named(const job *work, const char *group) {
     return false;
 }
 
+static bool is_group(const char *name) {
+    for (const tl_recipe *recipe = tl_recipes; recipe->group; recipe++)
+        if (strcmp(name, recipe->group) == 0)
+            return true;
+    return strcmp(name, SUMMARY) == 0 || strcmp(name, ALL) == 0;
+}
+
+static bool fail_no_group(const char *name, tl_error *error) {
+    tl_buffer groups = {0};
+    for (const tl_recipe *recipe = tl_recipes; recipe->group; recipe = tl_next_group(recipe))
+        tl_put_format(&groups, ", %s", recipe->group);
+    tl_fail_usage(error, "there is no group of sheets '%s'; choose from " SUMMARY "%s and " ALL,
+                  name, tl_buffer_string(&groups));
+    tl_buffer_free(&groups);
+    return false;
+}
+
 static bool check_groups(tl_words groups, tl_error *error) {
-    TL_EACH(name, groups) {
-        const tl_recipe *recipe = tl_recipes;
-        while (recipe->group && strcmp(*name, recipe->group) != 0)
-            recipe++;
-        if (!recipe->group && strcmp(*name, SUMMARY) != 0 && strcmp(*name, ALL) != 0)
-            return tl_fail_usage(error,
-                                 "there is no group of sheets '%s'; choose from " SUMMARY
-                                 ", gpu_timeline, ops_summary, kernel_summary, ops_all, roofline "
-                                 "and " ALL,
-                                 *name);
-    }
+    TL_EACH(name, groups)
+        if (!is_group(*name))
+            return fail_no_group(*name, error);
     return true;
 }
 
-static bool read_reports(job *work, tl_error *error) {
+static bool read_reports(job *work, tl_words files, tl_error *error) {
     const tl_compare_settings *settings = work->settings;
     const char *perf_options[] = {
         "--enable-kernel-summary",
         settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : "--ops=all",
         "--layout",
-        settings->layout ? settings->layout : "standard",
+        settings->layout,
     };
     tl_needs needs = {.partial = settings->filter.partial,
                       .perf_options = {perf_options, TL_COUNT_OF(perf_options)}};
-    return tl_saved_reports_read(&work->reports, settings->files, settings->names, settings->steps,
-                                 &needs, error);
+    return tl_saved_reports_read(&work->reports, files, settings->names, settings->steps, &needs,
+                                 error);
 }
 
 static bool read_figures(job *work, tl_error *error) {
@@ -115,18 +124,19 @@ static const tl_saved_report *find_lacking(const job *work, const tl_recipe *rec
     return NULL;
 }
 
-/* Follows the recipes of one group, and returns the first of the next. */
-static const tl_recipe *compare_group(job *work, const tl_recipe *recipe, bool wanted,
-                                      size_t *comparable, tl_error *error) {
-    const tl_recipe *first = recipe;
+/* Follows the recipes of the group that begins with `first`. Returns how many of them fit every
+ * report, whether or not the group is wanted. */
+static size_t compare_group(job *work, const tl_recipe *first, bool wanted, tl_error *error) {
+    const tl_recipe *end = tl_next_group(first);
+    size_t comparable = 0;
     bool named = is_named(work, first->group);
     const tl_saved_report *blamed = work->reports.items; /* NULL once a sheet is compared */
-    for (; recipe->group && strcmp(recipe->group, first->group) == 0; recipe++) {
+    for (const tl_recipe *recipe = first; recipe < end; recipe++) {
         const tl_saved_report *lacking = find_lacking(work, recipe);
         if (lacking == work->reports.items)
             continue;
         blamed = blamed ? lacking : NULL;
-        *comparable += !lacking;
+        comparable += !lacking;
         if (!lacking || (named && recipe->rules->style == TL_JOIN_SPLIT)) {
             if (wanted || named)
                 tl_tabulate(recipe, &work->reports, &work->result, error);
@@ -141,7 +151,7 @@ static const tl_recipe *compare_group(job *work, const tl_recipe *recipe, bool w
                 "%s: it has no sheet %s with the columns to compare; make the report with that "
                 "sheet, or ask for all, which passes over what is missing",
                 blamed->file, first->group);
-    return recipe;
+    return comparable;
 }
 
 static bool make_sheets(job *work, tl_error *error) {
@@ -154,8 +164,8 @@ static bool make_sheets(job *work, tl_error *error) {
     }
     size_t comparable = 0;
     bool all = (usual && !work->brief) || is_named(work, ALL);
-    for (const tl_recipe *recipe = tl_recipes; recipe->group;)
-        recipe = compare_group(work, recipe, all, &comparable, error);
+    for (const tl_recipe *recipe = tl_recipes; recipe->group; recipe = tl_next_group(recipe))
+        comparable += compare_group(work, recipe, all, error);
     if (!comparable)
         return tl_fail(error,
                        "%s: it shares no sheet with the other reports, such as gpu_timeline or "
@@ -199,20 +209,20 @@ static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
         tl_stop(error, TL_EXIT_GATE);
 }
 
-bool tl_compare(const tl_compare_settings *settings, tl_error *error) {
-    job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, settings->files.count)};
+bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *error) {
+    job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, files.count)};
     work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
     tl_gate_rules rules = {0};
     bool needs_figures =
         settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);
     if (check_groups(settings->groups, error) && tl_gate_parse(settings->rules, &rules, error) &&
-        read_reports(&work, error) && (!needs_figures || read_figures(&work, error))) {
+        read_reports(&work, files, error) && (!needs_figures || read_figures(&work, error))) {
         if (rules.count)
             run_gate(&work, &rules, error);
         else
             write_sheets(&work, error);
     }
-    for (size_t i = 0; i < settings->files.count; i++)
+    for (size_t i = 0; i < files.count; i++)
         tl_spending_free(&work.figures[i].spending);
     free(work.figures);
     TL_RELEASE(rules);
@@ -220,12 +230,4 @@ bool tl_compare(const tl_compare_settings *settings, tl_error *error) {
     tl_saved_reports_free(&work.reports);
     tl_buffer_free(&work.sentence);
     return !error->failed;
-}
-
-void tl_compare_settings_free(tl_compare_settings *settings) {
-    TL_RELEASE(settings->files);
-    TL_RELEASE(settings->names);
-    TL_RELEASE(settings->steps);
-    TL_RELEASE(settings->groups);
-    TL_RELEASE(settings->rules);
 }

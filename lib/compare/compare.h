@@ -4,11 +4,10 @@
 
 #include "stream/reader.h"
 
-/* The holder frees it. */
 typedef struct {
     tl_filter_settings filter;
-    tl_words files, names, steps;
-    tl_words groups; /* none for the usual ones */
+    tl_words names, steps; /* none, or one for each report */
+    tl_words groups;       /* none for the usual ones */
     tl_words rules;
     int64_t top; /* rows of diff_ops; negative for the usual number */
     /* For the reports that are made of traces. */
@@ -17,8 +16,6 @@ typedef struct {
 } tl_compare_settings;
 
 /* A breached rule is a failure with the status TL_EXIT_GATE, which comes once all is written. */
-bool tl_compare(const tl_compare_settings *settings, tl_error *error);
-
-void tl_compare_settings_free(tl_compare_settings *settings);
+bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *error);
 
 #endif

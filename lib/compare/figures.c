@@ -52,7 +52,7 @@ static double time_under(const reading *in, const tl_sheet *sheet, size_t row, c
 }
 
 static tl_text text_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_text_trim(tl_cell_text(tl_sheet_get(sheet, row, tl_sheet_find(sheet, title))));
+    return tl_text_trim(tl_cell_text(tl_cell_under(sheet, row, title)));
 }
 
 static int64_t whole(double value) {

@@ -9,8 +9,7 @@
 typedef struct {
     tl_spending spending;
     bool has_total;
-    bool
-        rescaled; /* its kernel times were 1000 times too large, as in TraceLens's rocprof report */
+    bool rescaled; /* its kernel times were 1000 times too large, as TraceLens's for rocprof are */
 } tl_report_figures;
 
 /* The figures borrow the report's tag. The caller frees their spending either way. */

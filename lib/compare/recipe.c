@@ -116,3 +116,10 @@ const tl_recipe tl_recipes[] = {
     {"roofline", "op_te", &roofline},
     {0},
 };
+
+const tl_recipe *tl_next_group(const tl_recipe *recipe) {
+    const tl_recipe *next = recipe + 1;
+    while (next->group && strcmp(next->group, recipe->group) == 0)
+        next++;
+    return next;
+}

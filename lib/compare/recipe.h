@@ -28,4 +28,7 @@ typedef struct {
  * its sheet, its first key and its first metric. */
 extern const tl_recipe tl_recipes[];
 
+/* The first row after the recipe's group, whose rows are adjacent. */
+const tl_recipe *tl_next_group(const tl_recipe *recipe);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "compare/join.h"
+#include "render/spell.h"
 #include "json/quote.h"
 
 /* Some of the reports, joined. */
@@ -35,10 +36,7 @@ const tl_sheet *tl_recipe_sheet(const tl_recipe *recipe, const tl_saved_report *
 }
 
 static bool is_listed(tl_text title, const char *const *patterns) {
-    for (; patterns && *patterns; patterns++)
-        if (tl_text_matches(title, *patterns))
-            return true;
-    return false;
+    return patterns && tl_matches_any(title, patterns);
 }
 
 static const tl_saved_report *report_of(const table *join, size_t member) {
@@ -64,8 +62,7 @@ static void add_keys(const table *join, view *out) {
                 member++;
             const tl_sheet *sheet = join->sheets.items[member];
             tl_sheet_set(out->sheet, row, column,
-                         tl_sheet_get(sheet, row_of(join, out->rows.items[row], member),
-                                      tl_sheet_find(sheet, *key)));
+                         tl_cell_under(sheet, row_of(join, out->rows.items[row], member), *key));
         }
     }
 }
