@@ -8,12 +8,13 @@ static const tl_command command = {
     "  tl-parse trace.json.gz | grep aten::convolution | tl-replay -d bundle\n",
 };
 
-#define AT(field) offsetof(tl_replay_settings, field)
+#define AT(member) offsetof(tl_replay_settings, member)
 
 static const tl_option options[] = {
     {"uid", 0, TL_OPTION_LIST, AT(uids), "N", "pick the op with this uid; may be repeated"},
     {"name", 0, TL_OPTION_LIST, AT(names), "PATTERN", "pick the ops of this name; may be repeated"},
-    {"all", 0, TL_OPTION_FLAG, AT(all), NULL, "pick every op, not only those that launch GPU work"},
+    {"all", 'a', TL_OPTION_FLAG, AT(all), NULL,
+     "pick every op, not only those that launch GPU work"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep the N distinct calls with most GPU time"},
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR", "write a bundle in place of one script"},
     {0},
@@ -21,15 +22,16 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
     tl_replay_settings settings = {.top = -1};
     const tl_option_group groups[] = {
         {NULL, options, &settings},
         {NULL, tl_filter_options, &settings.filter},
         {0},
     };
-    if (tl_options_parse(&command, groups, argv, &settings.files, &error))
-        tl_replay(&settings, &error);
-    tl_replay_settings_free(&settings);
+    tl_words files = {0};
+    tl_error error = {0};
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_replay(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -40,7 +40,7 @@ EOF2
     same "$(entries '.[] | [.op_name, .count, .gpu_time_us]' --uid 4 t.tl)" '["aten::mm",1,4]'
     same "$(entries '.[] | [.op_name, .gpu_time_us]' --name 'aten::lin*' t.tl)" '["aten::linear",3]'
     same "$(entries '.[].op_name' --top 1 t.tl)" aten::relu
-    same "$(entries length --all t.tl)" 3
+    same "$(entries length -a t.tl)" 3
 }
 
 @test "whatever op lines arrive on the pipe are picked" {

@@ -2,8 +2,12 @@
 
 #include "base/sort.h"
 
-const char *const tl_call_array_titles[TL_CALL_ARRAYS] = {"Input Dims", "Input type",
-                                                          "Input Strides", "Concrete Inputs"};
+const tl_call_array tl_call_arrays[TL_CALL_ARRAYS] = {
+    [TL_CALL_DIMS] = {"dims", "Input Dims"},
+    [TL_CALL_TYPES] = {"types", "Input type"},
+    [TL_CALL_STRIDES] = {"strides", "Input Strides"},
+    [TL_CALL_VALUES] = {"values", "Concrete Inputs"},
+};
 
 void tl_replay_calls_add(tl_replay_calls *calls, const tl_replay_call *call) {
     tl_replay_call fresh = *call;
@@ -32,7 +36,7 @@ void tl_replay_calls_add(tl_replay_calls *calls, const tl_replay_call *call) {
     TL_PUSH(*calls, fresh);
 }
 
-static int by_time(const void *context, uint32_t a, uint32_t b) {
+static int by_gpu_then_host_time(const void *context, uint32_t a, uint32_t b) {
     const tl_replay_call *calls = context;
     return calls[a].gpu_ns != calls[b].gpu_ns ? TL_COMPARE(calls[b].gpu_ns, calls[a].gpu_ns)
                                               : TL_COMPARE(calls[b].host_ns, calls[a].host_ns);
@@ -40,7 +44,7 @@ static int by_time(const void *context, uint32_t a, uint32_t b) {
 
 void tl_replay_calls_rank(tl_replay_calls *calls, int64_t top) {
     uint32_t *order = tl_identity(calls->count);
-    tl_sort(order, calls->count, by_time, calls->items);
+    tl_sort(order, calls->count, by_gpu_then_host_time, calls->items);
     size_t count = top < 0 ? calls->count : TL_MIN(calls->count, (size_t)top);
     tl_replay_call *ranked = TL_NEW(tl_replay_call, count);
     for (size_t i = 0; i < count; i++)

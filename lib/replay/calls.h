@@ -8,8 +8,12 @@
 
 enum { TL_CALL_DIMS, TL_CALL_TYPES, TL_CALL_STRIDES, TL_CALL_VALUES, TL_CALL_ARRAYS };
 
-/* As reports and Kineto spell them. */
-extern const char *const tl_call_array_titles[TL_CALL_ARRAYS];
+/* What an array is called in a stream, and in reports and Kineto. */
+typedef struct {
+    const char *tag, *title;
+} tl_call_array;
+
+extern const tl_call_array tl_call_arrays[TL_CALL_ARRAYS];
 
 typedef struct {
     tl_text name;

@@ -38,8 +38,7 @@ static bool convert_word(tl_text *rest, tl_buffer *json) {
     return tl_cell_is_number(cell) || cell.kind == TL_CELL_FLAG || tl_text_is(word, "None");
 }
 
-/* Appends a tuple or list of numbers, strings and such tuples. False if the text is anything else.
- */
+/* Appends a tuple or list of numbers, strings and such tuples. False for any other text. */
 static bool convert_literal(tl_text rest, tl_buffer *json, tl_buffer *scratch) {
     int depth = 0;
     do {
@@ -81,7 +80,7 @@ static const char *put_entry(tl_buffer *json, const tl_replay_call *call, tl_buf
     for (size_t i = 0; i < TL_CALL_ARRAYS; i++) {
         if (!call->arrays[i].size)
             continue;
-        tl_put_format(json, ",\n        \"%s\": ", tl_call_array_titles[i]);
+        tl_put_format(json, ",\n        \"%s\": ", tl_call_arrays[i].title);
         if (!convert_literal(call->arrays[i], json, scratch))
             return "its recorded arguments are damaged or were cut";
     }

@@ -3,8 +3,6 @@
 #include "stream/literal.h"
 #include "tree/lineage.h"
 
-static const char *const array_tags[TL_CALL_ARRAYS] = {"dims", "types", "strides", "values"};
-
 /* The sheets that can stand in for a trace, the best first. */
 static const struct {
     const char *sheet, *gpu_time, *host_time;
@@ -60,7 +58,8 @@ static tl_replay_call call_of_node(spelled_arrays *known, const tl_trace *trace,
         for (size_t i = 0; i < TL_CALL_ARRAYS; i++) {
             known->scratch.size = 0;
             tl_put_python_json(&known->scratch,
-                               tl_tag_find(tl_node_tags(trace, node), array_tags[i]), TL_AS_TUPLES);
+                               tl_tag_find(tl_node_tags(trace, node), tl_call_arrays[i].tag),
+                               TL_AS_TUPLES);
             fresh.arrays[i] = tl_arena_copy(&known->arena, tl_buffer_text(&known->scratch));
         }
         place = (uint32_t)known->calls.count;
@@ -132,7 +131,7 @@ bool tl_pick_from_report(tl_picker *picker, const tl_book *book, const char *fil
             .host_ns = whole_under(sheet, row, op_sheets[source].host_time, 1e3, 0),
         };
         for (size_t i = 0; i < TL_CALL_ARRAYS; i++)
-            call.arrays[i] = tl_cell_text(tl_cell_under(sheet, row, tl_call_array_titles[i]));
+            call.arrays[i] = tl_cell_text(tl_cell_under(sheet, row, tl_call_arrays[i].title));
         if (picks(picker, whole_under(sheet, row, "ex_UID", 1, -1), call.name, true))
             tl_replay_calls_add(&picker->calls, &call);
     }

@@ -14,11 +14,10 @@ static void pick_from_traces(tl_picker *picker, tl_reader *reader, tl_error *err
     }
 }
 
-static bool pick(tl_picker *picker, const tl_replay_settings *settings, const char *file,
+static bool pick(tl_picker *picker, tl_words files, bool partial, const char *file,
                  tl_error *error) {
-    tl_needs needs = {
-        .stage = TL_STAGE_TREE, .partial = settings->filter.partial, .or_sheets = true};
-    tl_reader *reader = tl_reader_open(settings->files, &needs);
+    tl_reader *reader =
+        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, partial, .or_sheets = true});
     if (tl_reader_has_sheets(reader, error)) {
         tl_book book = {0};
         tl_book_load(&book, reader, error);
@@ -30,16 +29,16 @@ static bool pick(tl_picker *picker, const tl_replay_settings *settings, const ch
     return tl_reader_close(reader, error) && tl_picker_check(picker, file, error);
 }
 
-bool tl_replay(const tl_replay_settings *settings, tl_error *error) {
+bool tl_replay(tl_words files, const tl_replay_settings *settings, tl_error *error) {
     if (settings->folder && settings->filter.output)
         return tl_fail_usage(error, "-d and -o exclude each other; give one of them");
     if (!settings->top)
         return tl_fail_usage(error, "--top 0 leaves nothing to replay");
-    const char *file = settings->files.count ? settings->files.items[0] : "standard input";
+    const char *file = files.count ? files.items[0] : "standard input";
     tl_picker picker;
     tl_buffer entries = {0};
     if (tl_picker_open(&picker, settings->uids, settings->names, settings->all, error) &&
-        pick(&picker, settings, file, error)) {
+        pick(&picker, files, settings->filter.partial, file, error)) {
         tl_replay_calls_rank(&picker.calls, settings->top);
         tl_put_replay_entries(&entries, &picker.calls, file, error);
     }
@@ -50,10 +49,4 @@ bool tl_replay(const tl_replay_settings *settings, tl_error *error) {
     tl_buffer_free(&entries);
     tl_picker_free(&picker);
     return !error->failed;
-}
-
-void tl_replay_settings_free(tl_replay_settings *settings) {
-    TL_RELEASE(settings->files);
-    TL_RELEASE(settings->uids);
-    TL_RELEASE(settings->names);
 }

@@ -4,17 +4,15 @@
 
 #include "stream/reader.h"
 
-/* The holder frees it. */
 typedef struct {
     tl_filter_settings filter;
-    tl_words files, uids, names;
+    tl_words uids, names;
     int64_t top; /* negative for all */
     bool all;
     const char *folder;
 } tl_replay_settings;
 
-bool tl_replay(const tl_replay_settings *settings, tl_error *error);
-
-void tl_replay_settings_free(tl_replay_settings *settings);
+/* The files hold traces, or one report. */
+bool tl_replay(tl_words files, const tl_replay_settings *settings, tl_error *error);
 
 #endif
