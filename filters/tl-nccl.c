@@ -1,5 +1,5 @@
 /* tl-nccl: collectives across ranks. */
-#include "comm/report.h"
+#include "comm/nccl.h"
 #include "stream/choice.h"
 
 static const tl_command command = {

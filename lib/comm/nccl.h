@@ -1,6 +1,6 @@
 /* The collective report: from the traces of many ranks to sheets. */
-#ifndef TL_COMM_REPORT_H
-#define TL_COMM_REPORT_H
+#ifndef TL_COMM_NCCL_H
+#define TL_COMM_NCCL_H
 
 #include "stream/reader.h"
 

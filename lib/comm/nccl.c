@@ -1,4 +1,4 @@
-#include "comm/report.h"
+#include "comm/nccl.h"
 
 #include "comm/files.h"
 #include "comm/load.h"
