@@ -1,4 +1,3 @@
-/* tl-fuse: many ranks in one trace. */
 #include "base/spool.h"
 #include "fuse/fuse.h"
 
@@ -14,35 +13,36 @@ static const tl_command command = {
 #define AT(member) offsetof(tl_fuse_settings, member)
 
 static const tl_option options[] = {
-    {"ranks", 0, TL_OPTION_STRING, AT(filter.ranks), "LIST", "keep only these ranks, as in 0,4-7"},
-    {"frames", 0, TL_OPTION_FLAG, AT(filter.frames), NULL, "keep Python frames"},
-    {"collectives", 0, TL_OPTION_FLAG, AT(filter.collectives), NULL,
+    {"ranks", 0, TL_OPTION_STRING, AT(selection.ranks), "LIST",
+     "keep only these ranks, as in 0,4-7"},
+    {"frames", 0, TL_OPTION_FLAG, AT(selection.frames), NULL, "keep Python frames"},
+    {"collectives", 0, TL_OPTION_FLAG, AT(selection.collectives), NULL,
      "keep only collective kernels and their annotations"},
-    {"category", 0, TL_OPTION_LIST, AT(filter.categories), "NAME",
-     "keep only this category or kind, such as kernel; repeatable"},
-    {"name", 0, TL_OPTION_LIST, AT(filter.names), "TEXT",
-     "keep only events with TEXT in their name; repeatable"},
+    {"category", 0, TL_OPTION_LIST, AT(selection.categories), "NAME",
+     "keep only this category or kind, such as kernel; may be repeated"},
+    {"name", 0, TL_OPTION_LIST, AT(selection.names), "TEXT",
+     "keep only events with TEXT in their name; may be repeated"},
     {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
      "shift each rank by its clock offset, as tl-nccl estimates it"},
     {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
      "number the ranks in the order given, whatever they say"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",
-     "hold events in a scratch file past this (default: 64M)"},
+     "hold events in a temporary file past this (default: 64M)"},
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
     tl_fuse_settings settings = {.memory_limit = TL_DEFAULT_MEMORY_LIMIT};
-    tl_filter_settings io = {0};
     const tl_option_group groups[] = {
-        {NULL, options, &settings}, {NULL, tl_filter_options, &io}, {0}};
-    tl_words operands = {0};
+        {NULL, options, &settings},
+        {NULL, tl_filter_options, &settings.filter},
+        {0},
+    };
+    tl_words files = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &operands, &error))
-        tl_fuse(operands, &settings, &io, &error);
-    TL_RELEASE(operands);
-    TL_RELEASE(settings.filter.categories);
-    TL_RELEASE(settings.filter.names);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_fuse(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -1,4 +1,3 @@
-/* tl-nccl: collectives across ranks. */
 #include "comm/nccl.h"
 #include "stream/choice.h"
 
@@ -11,7 +10,7 @@ static const tl_command command = {
     "  cat rank*.tl | tl-nccl --sheet straggler_summary",
 };
 
-#define AT(member) offsetof(tl_comm_settings, member)
+#define AT(member) offsetof(tl_nccl_settings, member)
 
 static const tl_option options[] = {
     {"summary", 0, TL_OPTION_FLAG, AT(summary), NULL,
@@ -20,7 +19,8 @@ static const tl_option options[] = {
     {"all2allv-heatmap", 0, TL_OPTION_FLAG, AT(heatmap), NULL,
      "add what each rank sends each other in all_to_allv"},
     {"agg-metrics", 0, TL_OPTION_LIST, AT(metrics), "LIST",
-     "statistics: mean,median,min,max (default), std, var, sum, count"},
+     "the statistics of the summaries, also std, var, sum and count (default: " TL_USUAL_METRICS
+     "); may be repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "write the first N rows of each sheet"},
     {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
      "correct each rank's times by its estimated clock offset"},
@@ -35,20 +35,17 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_comm_settings settings = {.top = -1, .gpus_per_node = -1};
-    tl_filter_settings filter = {0};
+    tl_nccl_settings settings = {.top = -1, .gpus_per_node = -1};
     const tl_option_group groups[] = {
         {NULL, tl_sheet_options, &settings.sheets},
         {NULL, options, &settings},
-        {NULL, tl_filter_options, &filter},
+        {NULL, tl_filter_options, &settings.filter},
         {0},
     };
-    tl_words operands = {0};
+    tl_words files = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &operands, &error))
-        tl_report_collectives(operands, &settings, &filter, &error);
-    TL_RELEASE(operands);
-    TL_RELEASE(settings.sheets);
-    TL_RELEASE(settings.metrics);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_nccl(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

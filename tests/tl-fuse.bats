@@ -105,7 +105,7 @@ trace() {
     tl-fuse --align-clocks job | events 'map(.ts)' | cmp - expected
 }
 
-@test "spilling to a scratch file changes nothing" {
+@test "spilling to a temporary file changes nothing" {
     late_job 3 1
     tl-fuse --memory-limit 1K job | cmp - <(tl-fuse job)
 }

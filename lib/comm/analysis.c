@@ -23,7 +23,7 @@ const tl_column tl_call_summary_columns[] = {
     {0},
 };
 
-/* A short key that groups as those columns do, since one of their text could outweigh the job. */
+/* A short key that groups as those columns do: keys made of their text could outweigh the job. */
 static tl_cell identity_of(void *reader, uint32_t kernel, int field) {
     const tl_job *job = ((const tl_kernel_reader *)reader)->job;
     if (field == TL_KERNEL_RANK)

@@ -1,5 +1,4 @@
-/* Estimates how far each rank's clock is ahead, from the common end of synchronising collectives.
- */
+/* How far each rank's clock is ahead, by the common end of synchronising collectives. */
 #ifndef TL_COMM_CLOCK_H
 #define TL_COMM_CLOCK_H
 

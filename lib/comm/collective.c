@@ -1,7 +1,8 @@
 #include "comm/collective.h"
 
-/* With small groups in a large job, most cells of these columns are empty, and their number grows
- * with the square of the ranks. Up to this many pairs of a collective and a rank are written. */
+/* With small groups in a large job, most cells of the ranks' columns are empty, and their number
+ * grows with the square of the ranks. Up to this many pairs of a collective and a rank are written.
+ */
 #define MOST_RANK_CELLS 2e7
 
 /* A summary reads each collective once for each column. With this many members, whose kernels lie
@@ -56,7 +57,6 @@ void tl_collective_reader_free(tl_collective_reader *reader) {
     free(reader->kernel_of_rank);
     TL_RELEASE(reader->large);
     tl_map_free(&reader->place_of_large);
-    tl_arena_free(&reader->titles);
 }
 
 static void add_times(tl_collective *all, const tl_comm_kernel *at, uint32_t kernel) {
@@ -212,25 +212,38 @@ tl_fields tl_collective_fields(tl_collective_reader *reader) {
     return (tl_fields){reader, collective_cell, .features = tl_job_features(reader->kernels.job)};
 }
 
-static bool has_room_for_ranks(const tl_collective_reader *reader) {
-    return (double)reader->items.count * (double)reader->ranks.count <= MOST_RANK_CELLS;
+static void add_columns(tl_columns *columns, const tl_column *more) {
+    for (; more->title; more++)
+        TL_PUSH(*columns, *more);
 }
 
-void tl_add_rank_columns(tl_collective_reader *reader, tl_columns *columns, const tl_column *each) {
-    if (!has_room_for_ranks(reader))
-        return;
+/* The field of such a column also holds its rank, which joint_cell() takes out again. */
+static void add_rank_columns(tl_columns *columns, const tl_column *each,
+                             const tl_collective_reader *reader, tl_arena *titles) {
     TL_EACH(rank, reader->ranks)
         for (const tl_column *column = each; column->title; column++) {
             tl_text title =
-                tl_arena_format(&reader->titles, "rank_%u_%s",
+                tl_arena_format(titles, "rank_%u_%s",
                                 reader->kernels.job->ranks.items[*rank].number, column->title);
             int field = ((int)*rank + 1) * TL_COLLECTIVE_FIELD_COUNT + column->field;
             TL_PUSH(*columns, (tl_column){title.data, TL_KEY, field});
         }
 }
 
-void tl_check_rank_columns(const tl_collective_reader *reader, tl_comm_report *report,
-                           const char *sheet) {
-    if (!has_room_for_ranks(reader))
-        tl_job_warn(&report->job, &too_wide, 0, tl_text_of(sheet));
+void tl_write_collectives(tl_comm_report *report, const char *name,
+                          const tl_collective_columns *parts, tl_collective_reader *reader,
+                          tl_groups rows) {
+    tl_columns columns = {0};
+    tl_arena titles = {0};
+    add_columns(&columns, parts->leading);
+    if ((double)reader->items.count * (double)reader->ranks.count > MOST_RANK_CELLS)
+        tl_job_warn(&report->job, &too_wide, 0, tl_text_of(name));
+    else
+        for (size_t i = 0; i < TL_COUNT_OF(parts->of_ranks); i++)
+            add_rank_columns(&columns, parts->of_ranks[i], reader, &titles);
+    add_columns(&columns, parts->trailing);
+    TL_PUSH(columns, (tl_column){0});
+    tl_write_rows(report, name, columns.items, tl_collective_fields(reader), rows);
+    TL_RELEASE(columns);
+    tl_arena_free(&titles);
 }

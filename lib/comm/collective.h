@@ -30,7 +30,7 @@ enum {
     TL_FIELD_FASTEST_GIB,
     TL_FIELD_SLOWEST_GIB,
     TL_FIELD_IMBALANCE,
-    /* With the fields of a kernel, these are for tl_add_rank_columns(). */
+    /* With the fields of a kernel, these are for the columns of each rank. */
     TL_MEMBER_WAIT,
     TL_MEMBER_START_SKEW,
     TL_MEMBER_END_SKEW,
@@ -61,7 +61,6 @@ typedef struct {
     tl_collective current;
     TL_VECTOR(tl_collective) large;
     tl_map place_of_large;
-    tl_arena titles;
 } tl_collective_reader;
 
 tl_collective_reader tl_read_synchronising(const tl_comm_report *report);
@@ -73,12 +72,16 @@ const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t ite
 
 tl_fields tl_collective_fields(tl_collective_reader *reader);
 
-/* Appends these columns for each of the reader's ranks, titled rank_R_TITLE. Appends none if the
- * sheet would be too large for anything to read. */
-void tl_add_rank_columns(tl_collective_reader *reader, tl_columns *columns, const tl_column *each);
+/* The columns of a sheet with a row for each collective. Each list in `of_ranks` is repeated for
+ * every rank, titled rank_R_TITLE. */
+typedef struct {
+    const tl_column *leading, *of_ranks[2], *trailing;
+} tl_collective_columns;
 
-/* Warns if that is so. */
-void tl_check_rank_columns(const tl_collective_reader *reader, tl_comm_report *report,
-                           const char *sheet);
+/* As tl_write_rows(). The columns of ranks are left out, with a warning, if they would make the
+ * sheet too large for anything to read. */
+void tl_write_collectives(tl_comm_report *report, const char *name,
+                          const tl_collective_columns *parts, tl_collective_reader *reader,
+                          tl_groups rows);
 
 #endif

@@ -9,8 +9,7 @@ static int by_rank_number(const void *a, const void *b) {
 static int by_rank_and_uid(const void *context, uint32_t a, uint32_t b) {
     const tl_comm_kernel *left = tl_job_kernel(context, a);
     const tl_comm_kernel *right = tl_job_kernel(context, b);
-    return TL_COMPARE((uint64_t)left->rank << 32 | left->uid,
-                      (uint64_t)right->rank << 32 | right->uid);
+    return TL_COMPARE(tl_pair(left->rank, left->uid), tl_pair(right->rank, right->uid));
 }
 
 static void sort_ranks(tl_job *job) {

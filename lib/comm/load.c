@@ -1,5 +1,6 @@
 #include "comm/load.h"
 
+#include "comm/files.h"
 #include "tree/names.h"
 
 /* The index of a rank of the current source; TL_NONE if an earlier source had that rank. */
@@ -20,11 +21,12 @@ static uint32_t claim_rank(tl_loader *loader, uint32_t number, tl_error *error) 
     return TL_NONE;
 }
 
-static void begin_source(tl_loader *loader, const tl_reader *reader, const tl_line *line) {
+static void begin_source(tl_loader *loader, const tl_line *line) {
+    tl_job *job = loader->job;
+    tl_text file = tl_arena_copy(&job->arena, tl_text_of(tl_reader_name(loader->reader)));
     loader->source_count++;
     loader->source =
-        (tl_loaded_source){tl_loader_rank(loader, line), (uint32_t)loader->job->ranks.count,
-                           tl_arena_copy(&loader->job->arena, tl_text_of(tl_reader_name(reader)))};
+        (tl_loaded_source){tl_loader_rank(loader, line), (uint32_t)job->ranks.count, file};
 }
 
 static void end_source(tl_loader *loader, tl_error *error) {
@@ -89,17 +91,26 @@ static void take_event(tl_loader *loader, const tl_line *line, tl_error *error) 
     loader->source.has_gpu_ranks |= has_own;
     if (has_own)
         tl_hlo_add_kernel(&job->hlo, tl_loader_rank(loader, line), (uint32_t)number, event);
-    kernel.rank =
-        claim_rank(loader, has_own ? (uint32_t)number : tl_loader_rank(loader, line), error);
+    loader->kernel_rank = has_own ? (uint32_t)number : tl_loader_rank(loader, line);
+    kernel.rank = claim_rank(loader, loader->kernel_rank, error);
     kernel.call = tl_calls_add(&job->calls, event->name, event->tags);
     if (kernel.rank != TL_NONE)
         TL_PUSH(job->kernels, kernel);
 }
 
-bool tl_loader_take(tl_loader *loader, const tl_reader *reader, const tl_line *line,
-                    tl_error *error) {
+void tl_loader_open(tl_loader *loader, tl_job *job, tl_words operands, const tl_needs *needs,
+                    bool by_place, tl_error *error) {
+    *loader = (tl_loader){job, .by_place = by_place};
+    tl_find_traces(operands, &loader->files, &job->arena, error);
+    loader->reader = tl_reader_open(loader->files, needs);
+}
+
+bool tl_loader_next(tl_loader *loader, tl_line *line, tl_error *error) {
+    loader->kernel_rank = TL_NONE;
+    if (!tl_reader_next(loader->reader, line, error))
+        return false;
     switch (line->kind) {
-    case TL_LINE_BEGIN: begin_source(loader, reader, line); break;
+    case TL_LINE_BEGIN: begin_source(loader, line); break;
     case TL_LINE_FACT: take_fact(loader, &line->fact); break;
     case TL_LINE_EVENT: take_event(loader, line, error); break;
     case TL_LINE_END: end_source(loader, error); break;
@@ -108,7 +119,10 @@ bool tl_loader_take(tl_loader *loader, const tl_reader *reader, const tl_line *l
     return !error->failed;
 }
 
-void tl_loader_free(tl_loader *loader) {
+bool tl_loader_close(tl_loader *loader, tl_error *error) {
+    tl_reader_close(loader->reader, error);
+    TL_RELEASE(loader->files);
     tl_map_free(&loader->rank_of_number);
     tl_buffer_free(&loader->devices);
+    return !error->failed;
 }

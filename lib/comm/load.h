@@ -1,4 +1,4 @@
-/* Fills a job from the lines of a stream, and sees to it that no rank comes from two sources. */
+/* Reads streams and fills a job from their lines. No rank may come from two sources. */
 #ifndef TL_COMM_LOAD_H
 #define TL_COMM_LOAD_H
 
@@ -15,25 +15,32 @@ typedef struct {
     bool has_gpu_ranks;
 } tl_loaded_source;
 
-/* Set the first two members and leave the rest zero. The holder frees it. */
 typedef struct {
-    tl_job *job;
-    bool by_place; /* a source's rank is its place among the sources, whatever its lines say */
+    tl_job *job; /* borrowed */
+    tl_words files;
+    tl_reader *reader;
+    bool by_place;
     tl_map rank_of_number;
     uint32_t source_count;
     tl_loaded_source source;
-    tl_buffer devices; /* that source's */
+    tl_buffer devices;    /* that source's */
+    uint32_t kernel_rank; /* the rank that the last line gave a collective kernel to, or TL_NONE */
 } tl_loader;
 
-/* Takes every line that `reader` gives. Settle the job after the last. */
-bool tl_loader_take(tl_loader *loader, const tl_reader *reader, const tl_line *line,
-                    tl_error *error);
+/* The operands are as for tl_find_traces(). With `by_place`, a source's rank is its place among the
+ * sources, whatever its lines say. Close the loader even on failure. */
+void tl_loader_open(tl_loader *loader, tl_job *job, tl_words operands, const tl_needs *needs,
+                    bool by_place, tl_error *error);
 
-/* The rank of the event or fact that was taken last. */
+/* As tl_reader_next(), but the job has taken the line. Settle the job after the last. */
+bool tl_loader_next(tl_loader *loader, tl_line *line, tl_error *error);
+
+/* The rank of the event or fact that was read last. */
 static inline uint32_t tl_loader_rank(const tl_loader *loader, const tl_line *line) {
     return loader->by_place ? loader->source_count - 1 : line->rank;
 }
 
-void tl_loader_free(tl_loader *loader);
+/* True unless `error` holds a failure. */
+bool tl_loader_close(tl_loader *loader, tl_error *error);
 
 #endif

@@ -34,7 +34,7 @@ static uint32_t *sign_calls(const tl_calls *table) {
     return signatures;
 }
 
-static int by_rank_and_start(const void *job, uint32_t a, uint32_t b) {
+static int transfers_last_by_rank_and_start(const void *job, uint32_t a, uint32_t b) {
     const tl_comm_kernel *left = tl_job_kernel(job, a);
     const tl_comm_kernel *right = tl_job_kernel(job, b);
     int order = tl_call_is_transfer(tl_job_call(job, a)) - tl_call_is_transfer(tl_job_call(job, b));
@@ -49,7 +49,7 @@ static tl_groups find_process_groups(const tl_job *job) {
     tl_groups groups = tl_group(key, &fields, NULL, job->kernels.count);
     for (size_t group = 0; group < groups.count; group++)
         tl_sort(groups.items + groups.starts[group], tl_members_of(&groups, group).count,
-                by_rank_and_start, job);
+                transfers_last_by_rank_and_start, job);
     tl_kernel_reader_free(&reader);
     return groups;
 }
@@ -110,7 +110,7 @@ static tl_groups gather_collectives(const tl_job *job, uint32_t *keys) {
     return collectives;
 }
 
-static void put_value(tl_buffer *text, const tl_job *job, uint32_t kernel, tl_call_arg arg) {
+static void put_arg_and_rank(tl_buffer *text, const tl_job *job, uint32_t kernel, tl_call_arg arg) {
     tl_cell value = tl_call_value(&job->calls, tl_job_call(job, kernel), arg);
     if (tl_cell_is_text(value))
         tl_put(text, tl_text_characters(tl_cell_text(value), 80));
@@ -124,9 +124,9 @@ static bool fail_mismatch(const tl_job *job, uint32_t first, uint32_t other, tl_
     tl_buffer text = {0};
     tl_put_collective_id(&text, job, first);
     tl_put_format(&text, ": its \"%s\" is ", tl_call_arg_name(arg));
-    put_value(&text, job, other, arg);
+    put_arg_and_rank(&text, job, other, arg);
     tl_put_string(&text, " but ");
-    put_value(&text, job, first, arg);
+    put_arg_and_rank(&text, job, first, arg);
     tl_fail(error,
             "%s: mismatch in collective %s (%s); check that the traces come from one run and "
             "cover the same steps",

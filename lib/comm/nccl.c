@@ -1,6 +1,6 @@
 #include "comm/nccl.h"
 
-#include "comm/files.h"
+#include "base/sort.h"
 #include "comm/load.h"
 #include "comm/sheets.h"
 #include "stream/choice.h"
@@ -37,17 +37,27 @@ static const tl_warning_type clocks_off = {
     "clock-offset", "the clocks of the ranks disagree, which falsifies waits and skews", "rank",
     "add --align-clocks to correct them"};
 
-static void choose_usual_sheets(const tl_comm_settings *settings, bool for_screen,
-                                tl_indices *chosen) {
-    for (size_t place = for_screen; place <= (for_screen ? TL_COUNT_OF(sheets) : 0); place++)
-        for (uint32_t i = 0; i < TL_COUNT_OF(sheets); i++) {
-            bool wanted[] = {[SUMMARY] = true,
-                             [DETAIL] = !settings->summary,
-                             [HEATMAP] = settings->heatmap,
-                             [PROSE] = !settings->no_answer};
-            if (wanted[sheets[i].kind] && (!for_screen || sheets[i].screen_place == place))
-                TL_PUSH(*chosen, i);
-        }
+static bool is_usual(const tl_nccl_settings *settings, sheet_kind kind) {
+    switch (kind) {
+    case DETAIL: return !settings->summary;
+    case HEATMAP: return settings->heatmap;
+    case PROSE: return !settings->no_answer;
+    default: return true;
+    }
+}
+
+static int by_screen_place(const void *unused, uint32_t a, uint32_t b) {
+    (void)unused;
+    return TL_COMPARE(sheets[a].screen_place, sheets[b].screen_place);
+}
+
+static void choose_usual_sheets(const tl_nccl_settings *settings, tl_indices *chosen) {
+    bool for_screen = tl_output_is_terminal(settings->filter.output);
+    for (uint32_t i = 0; i < TL_COUNT_OF(sheets); i++)
+        if (is_usual(settings, sheets[i].kind) && (!for_screen || sheets[i].screen_place))
+            TL_PUSH(*chosen, i);
+    if (for_screen)
+        tl_sort(chosen->items, chosen->count, by_screen_place, NULL);
 }
 
 static bool choose_named_sheets(tl_words patterns, tl_indices *chosen, tl_error *error) {
@@ -57,42 +67,20 @@ static bool choose_named_sheets(tl_words patterns, tl_indices *chosen, tl_error 
     return tl_choose_sheets(patterns, (tl_words){names, TL_COUNT_OF(names)}, chosen, error);
 }
 
-static bool add_metrics(tl_comm_report *report, const char *list, tl_error *error) {
-    tl_text rest = tl_text_of(list);
-    for (tl_text name; tl_text_split(&rest, ',', &name);) {
-        const tl_metric *metric = tl_metric_named(name);
-        if (!metric)
-            return tl_fail_usage(error,
-                                 "there is no metric \"%.*s\"; choose from mean, median, min, max, "
-                                 "std, var, sum, count",
-                                 TL_BRIEF(name));
-        TL_PUSH(report->metrics, *metric);
-    }
-    return true;
-}
-
 static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *error) {
     TL_EACH(list, lists)
-        if (!add_metrics(report, *list, error))
+        if (!tl_metrics_add(&report->metrics, *list, error))
             return false;
-    return lists.count || add_metrics(report, "mean,median,min,max", error);
+    return lists.count || tl_metrics_add(&report->metrics, TL_USUAL_METRICS, error);
 }
 
-static bool load(tl_comm_report *report, tl_words operands, const tl_comm_settings *settings,
-                 bool partial, tl_error *error) {
-    tl_job *job = &report->job;
-    tl_words files = {0};
-    if (tl_find_traces(operands, &files, &job->arena, error)) {
-        tl_reader *reader =
-            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, .only_kernels = true});
-        tl_loader loader = {job, settings->by_place};
-        for (tl_line line; tl_reader_next(reader, &line, error);)
-            tl_loader_take(&loader, reader, &line, error);
-        tl_loader_free(&loader);
-        tl_reader_close(reader, error);
-    }
-    TL_RELEASE(files);
-    if (error->failed)
+static bool load(tl_job *job, tl_words files, const tl_nccl_settings *settings, tl_error *error) {
+    tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .only_kernels = true};
+    tl_loader loader;
+    tl_loader_open(&loader, job, files, &needs, settings->by_place, error);
+    for (tl_line line; tl_loader_next(&loader, &line, error);)
+        continue;
+    if (!tl_loader_close(&loader, error))
         return false;
     tl_job_settle(job);
     if (settings->world_size)
@@ -129,7 +117,7 @@ static bool analyse(tl_comm_report *report, bool align_clocks, tl_error *error) 
     return true;
 }
 
-static void put_warnings(tl_comm_report *report) {
+static void flush_warnings(tl_comm_report *report) {
     tl_put(&report->output->buffer, tl_buffer_text(&report->job.warnings));
     report->job.warnings.size = 0;
 }
@@ -153,10 +141,10 @@ static void write_sheets(tl_comm_report *report, const tl_indices *chosen) {
     tl_put_begin(buffer, 0);
     if (report->job.ranks.count)
         put_facts(buffer, &report->job);
-    put_warnings(report);
+    flush_warnings(report);
     TL_EACH(sheet, *chosen) {
         sheets[*sheet].write(report, sheets[*sheet].name);
-        put_warnings(report);
+        flush_warnings(report);
     }
     tl_put_end(buffer);
 }
@@ -169,20 +157,19 @@ static void free_report(tl_comm_report *report) {
     TL_RELEASE(report->metrics);
 }
 
-bool tl_report_collectives(tl_words operands, const tl_comm_settings *settings,
-                           const tl_filter_settings *filter, tl_error *error) {
+bool tl_nccl(tl_words files, const tl_nccl_settings *settings, tl_error *error) {
     if (!settings->gpus_per_node)
         return tl_fail_usage(error, "--gpus-per-node must be 1 or more");
     tl_output output = {0};
     tl_comm_report report = {.top = settings->top, .output = &output, .error = error};
     tl_indices chosen = {0};
     if (!settings->sheets.count)
-        choose_usual_sheets(settings, tl_output_is_terminal(filter->output), &chosen);
+        choose_usual_sheets(settings, &chosen);
     if (choose_named_sheets(settings->sheets, &chosen, error) &&
         choose_metrics(&report, settings->metrics, error) &&
-        load(&report, operands, settings, filter->partial, error) &&
+        load(&report.job, files, settings, error) &&
         analyse(&report, settings->align_clocks, error) &&
-        tl_output_open_sheets(&output, filter->output, error))
+        tl_output_open_sheets(&output, settings->filter.output, error))
         write_sheets(&report, &chosen);
     free_report(&report);
     TL_RELEASE(chosen);

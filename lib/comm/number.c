@@ -139,15 +139,15 @@ static void gather_strays(numberer *self) {
     free(order);
 }
 
-static int by_value(const void *context, uint32_t a, uint32_t b) {
-    const double *values = context;
-    return TL_COMPARE(values[a], values[b]);
+static int earliest_first(const void *context, uint32_t a, uint32_t b) {
+    const double *times_ns = context;
+    return TL_COMPARE(times_ns[a], times_ns[b]);
 }
 
 static void renumber_by_start(numberer *self, tl_members kernels) {
     size_t count = self->starts_ns.count;
     uint32_t *order = tl_identity(count);
-    tl_sort(order, count, by_value, self->starts_ns.items);
+    tl_sort(order, count, earliest_first, self->starts_ns.items);
     uint32_t *index_of = TL_NEW(uint32_t, count);
     for (uint32_t index = 0; index < count; index++)
         index_of[order[index]] = index;

@@ -72,32 +72,24 @@ static const tl_column trailing_columns[] = {
     {0},
 };
 
+static const tl_collective_columns columns = {
+    leading_columns, {kernel_columns, skew_columns}, trailing_columns};
+
 void tl_write_all_to_allv_summary(tl_comm_report *report, const char *name) {
     tl_collective_reader reader = tl_read_all_to_allv(report);
-    if (reader.items.count) {
-        tl_fields fields = tl_collective_fields(&reader);
-        tl_groups rows = tl_group(summary_columns, &fields, reader.items.items, reader.items.count);
-        tl_groups_sort_by_sum(&rows, &fields, TL_FIELD_WALL_TIME);
-        tl_write_rows(report, name, summary_columns, fields, rows);
-    }
+    if (reader.items.count)
+        tl_write_summary(report, name, summary_columns, tl_collective_fields(&reader),
+                         reader.items.items, reader.items.count, TL_FIELD_WALL_TIME);
     tl_collective_reader_free(&reader);
 }
 
 void tl_write_all_to_allv(tl_comm_report *report, const char *name) {
     tl_collective_reader reader = tl_read_all_to_allv(report);
     if (reader.items.count) {
-        tl_check_rank_columns(&reader, report, name);
-        tl_columns columns = {0};
-        tl_columns_add(&columns, leading_columns);
-        tl_add_rank_columns(&reader, &columns, kernel_columns);
-        tl_add_rank_columns(&reader, &columns, skew_columns);
-        tl_columns_add(&columns, trailing_columns);
-        TL_PUSH(columns, (tl_column){0});
         tl_fields fields = tl_collective_fields(&reader);
         tl_groups rows = tl_row_for_each(reader.items.items, reader.items.count);
         tl_groups_sort_by_sum(&rows, &fields, TL_FIELD_TOTAL_MIB);
-        tl_write_rows(report, name, columns.items, fields, rows);
-        TL_RELEASE(columns);
+        tl_write_collectives(report, name, &columns, &reader, rows);
     }
     tl_collective_reader_free(&reader);
 }

@@ -47,7 +47,7 @@ static double mean_late_ns(const arrivals *rank) {
     return rank->collectives ? rank->late_ns / (double)rank->collectives : 0;
 }
 
-static void put_duration(tl_buffer *text, double time_ns) {
+static void put_time_in_ascii(tl_buffer *text, double time_ns) {
     if (time_ns < 1e6)
         tl_put_format(text, "%.1f us", time_ns / 1e3);
     else if (time_ns < 1e9)
@@ -74,16 +74,16 @@ static void put_straggler(tl_buffer *text, const verdict *self) {
         tl_put_format(text, "Rank %u is the latest, though no steady straggler: ", number);
     tl_put_format(text, "it arrives last in %zu of its %zu synchronising collective%s, on average ",
                   of->times_last, of->collectives, of->collectives == 1 ? "" : "s");
-    put_duration(text, mean_late_ns(of));
+    put_time_in_ascii(text, mean_late_ns(of));
     tl_put_string(text, " after the other ranks.");
 }
 
 static void put_waiting(tl_buffer *text, const verdict *self) {
     tl_put_format(text, "Waiting is %.1f%% of the time in synchronising collectives: ",
                   100 * self->wait_ns / fmax(self->duration_ns, 1));
-    put_duration(text, self->wait_ns);
+    put_time_in_ascii(text, self->wait_ns);
     tl_put_string(text, " of ");
-    put_duration(text, self->duration_ns);
+    put_time_in_ascii(text, self->duration_ns);
     tl_put_format(text, ", summed over %zu ranks.", self->report->job.ranks.count);
 }
 
@@ -91,7 +91,7 @@ static void put_clocks(tl_buffer *text, const verdict *self, uint32_t worst, int
     const tl_job *job = &self->report->job;
     const tl_clock *clock = &self->report->clocks[worst];
     tl_put_format(text, "The clock of rank %u is ", job->ranks.items[worst].number);
-    put_duration(text, fabs((double)clock->offset_ns));
+    put_time_in_ascii(text, fabs((double)clock->offset_ns));
     tl_put_format(text, " %s that of rank %u", clock->offset_ns > 0 ? "ahead of" : "behind",
                   job->ranks.items[clock->reference].number);
     if (off_count > 1)

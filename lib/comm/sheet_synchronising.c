@@ -53,6 +53,9 @@ static const tl_column trailing_columns[] = {
     {0},
 };
 
+static const tl_collective_columns columns = {
+    leading_columns, {time_columns, wait_columns}, trailing_columns};
+
 void tl_write_synchronising_summary(tl_comm_report *report, const char *name) {
     tl_collective_reader reader = tl_read_synchronising(report);
     tl_fields fields = tl_collective_fields(&reader);
@@ -62,23 +65,14 @@ void tl_write_synchronising_summary(tl_comm_report *report, const char *name) {
         if (tl_cell_is_number(fields.of_item(&reader, *item, TL_FIELD_BUS_GIB)))
             fields.features |= WITH_BUS_BANDWIDTH;
     }
-    tl_groups rows = tl_group(summary_columns, &fields, reader.items.items, reader.items.count);
-    tl_groups_sort_by_sum(&rows, &fields, TL_FIELD_SHORTEST);
-    tl_write_rows(report, name, summary_columns, fields, rows);
+    tl_write_summary(report, name, summary_columns, fields, reader.items.items, reader.items.count,
+                     TL_FIELD_SHORTEST);
     tl_collective_reader_free(&reader);
 }
 
 void tl_write_synchronising(tl_comm_report *report, const char *name) {
     tl_collective_reader reader = tl_read_synchronising(report);
-    tl_check_rank_columns(&reader, report, name);
-    tl_columns columns = {0};
-    tl_columns_add(&columns, leading_columns);
-    tl_add_rank_columns(&reader, &columns, time_columns);
-    tl_add_rank_columns(&reader, &columns, wait_columns);
-    tl_columns_add(&columns, trailing_columns);
-    TL_PUSH(columns, (tl_column){0});
-    tl_write_rows(report, name, columns.items, tl_collective_fields(&reader),
-                  tl_row_for_each(reader.items.items, reader.items.count));
-    TL_RELEASE(columns);
+    tl_write_collectives(report, name, &columns, &reader,
+                         tl_row_for_each(reader.items.items, reader.items.count));
     tl_collective_reader_free(&reader);
 }

@@ -86,10 +86,8 @@ void tl_write_transfer_summary(tl_comm_report *report, const char *name) {
     if (!report->transfers.count)
         return;
     transfer_reader reader = {{&report->job}, report->transfers.items};
-    tl_fields fields = {&reader, transfer_cell};
-    tl_groups rows = tl_group(summary_columns, &fields, NULL, report->transfers.count);
-    tl_groups_sort_by_sum(&rows, &fields, LATENCY);
-    tl_write_rows(report, name, summary_columns, fields, rows);
+    tl_write_summary(report, name, summary_columns, (tl_fields){&reader, transfer_cell}, NULL,
+                     report->transfers.count, LATENCY);
     tl_kernel_reader_free(&reader.kernels);
 }
 

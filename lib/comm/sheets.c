@@ -1,37 +1,8 @@
 #include "comm/sheets.h"
 
 #include "base/sort.h"
-#include "base/statistics.h"
 
 enum { CELLS_IN_A_BATCH = 1 << 18 };
-
-static tl_cell variance_of(const tl_doubles *values) {
-    double deviation = tl_describe(values->items, values->count).deviation;
-    return tl_number_cell(deviation * deviation);
-}
-
-static tl_cell count_of(const tl_doubles *values) {
-    return tl_integer_cell((int64_t)values->count);
-}
-
-static const tl_metric metrics[] = {
-    {"mean", TL_MEAN}, {"median", TL_MEDIAN},
-    {"min", TL_LEAST}, {"max", TL_GREATEST},
-    {"std", TL_STD},   {"var", TL_CUSTOM, variance_of},
-    {"sum", TL_SUM},   {"count", TL_CUSTOM, count_of},
-};
-
-const tl_metric *tl_metric_named(tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(metrics); i++)
-        if (tl_text_is(name, metrics[i].name))
-            return &metrics[i];
-    return NULL;
-}
-
-void tl_columns_add(tl_columns *columns, const tl_column *more) {
-    for (; more->title; more++)
-        TL_PUSH(*columns, *more);
-}
 
 tl_groups tl_row_for_each(const uint32_t *items, size_t count) {
     tl_groups rows = {tl_identity(count), tl_identity(count + 1), count};
@@ -40,8 +11,7 @@ tl_groups tl_row_for_each(const uint32_t *items, size_t count) {
     return rows;
 }
 
-/* A metric of a field that lib/stream does not work out. A TL_CUSTOM column's field is its place.
- */
+/* A metric that lib/stream does not work out. A TL_CUSTOM column's field is its place. */
 typedef struct {
     const tl_metric *metric;
     int field;
@@ -122,4 +92,11 @@ void tl_write_rows(tl_comm_report *report, const char *name, const tl_column *co
     TL_RELEASE(writer.values);
     TL_RELEASE(writer.columns);
     tl_arena_free(&writer.titles);
+}
+
+void tl_write_summary(tl_comm_report *report, const char *name, const tl_column *columns,
+                      tl_fields fields, const uint32_t *items, size_t count, int sort_field) {
+    tl_groups rows = tl_group(columns, &fields, items, count);
+    tl_groups_sort_by_sum(&rows, &fields, sort_field);
+    tl_write_rows(report, name, columns, fields, rows);
 }

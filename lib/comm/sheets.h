@@ -3,17 +3,8 @@
 #define TL_COMM_SHEETS_H
 
 #include "comm/fields.h"
+#include "comm/metric.h"
 #include "comm/transfer.h"
-
-/* A statistic that the user can ask of the summaries. */
-typedef struct {
-    const char *name;
-    tl_aggregate how;
-    tl_cell (*finish)(const tl_doubles *values); /* for TL_CUSTOM */
-} tl_metric;
-
-/* NULL if there is none of that name. */
-const tl_metric *tl_metric_named(tl_text name);
 
 /* A matched job on its way into sheets. */
 typedef struct {
@@ -22,16 +13,13 @@ typedef struct {
     tl_clock *clocks;
     bool clocks_corrected;
     tl_transfers transfers;
-    TL_VECTOR(tl_metric) metrics;
+    tl_metrics metrics;
     int64_t top; /* the most rows of a sheet; negative for no limit */
     tl_output *output;
     tl_error *error;
 } tl_comm_report;
 
 typedef TL_VECTOR(tl_column) tl_columns;
-
-/* Appends a list of columns, without the row of zeros that ends it. */
-void tl_columns_add(tl_columns *columns, const tl_column *more);
 
 /* Groups of one item each. With NULL for `items` they are 0, 1, ... count - 1. */
 tl_groups tl_row_for_each(const uint32_t *items, size_t count);
@@ -40,6 +28,10 @@ tl_groups tl_row_for_each(const uint32_t *items, size_t count);
  * frees the groups. A TL_STATS column stands for one column for each of the report's metrics. */
 void tl_write_rows(tl_comm_report *report, const char *name, const tl_column *columns,
                    tl_fields fields, tl_groups rows);
+
+/* The same for items grouped by the keys, the group with the greatest sum of `sort_field` first. */
+void tl_write_summary(tl_comm_report *report, const char *name, const tl_column *columns,
+                      tl_fields fields, const uint32_t *items, size_t count, int sort_field);
 
 typedef void tl_comm_sheet(tl_comm_report *report, const char *name);
 

@@ -80,7 +80,7 @@ static bool is_integer(tl_text text) {
 }
 
 /* Users write tags too, so what is not sound JSON becomes a string. */
-static void put_value(tl_chrome_writer *writer, tl_buffer *json, tl_text value) {
+static void put_tag_value(tl_chrome_writer *writer, tl_buffer *json, tl_text value) {
     tl_repair repair = {value, .is_all = true};
     if (is_integer(value))
         tl_put(json, value);
@@ -110,7 +110,7 @@ static void put_members(tl_chrome_writer *writer, tl_buffer *json, tl_text tags,
         tl_put_json_string(json,
                            tl_text_after(key, tl_text_starts(key, "arg.") ? strlen("arg.") : 0));
         tl_put_char(json, ':');
-        put_value(writer, json, tag.value);
+        put_tag_value(writer, json, tag.value);
     }
 }
 
@@ -254,11 +254,11 @@ tl_text tl_chrome_metadata(tl_chrome_writer *writer, const tl_fact *fact, tl_chr
         return TL_ABSENT;
     tl_buffer *json = begin_element(writer, "{\"ph\":\"M\"");
     tl_put_format(json, ",\"name\":\"%s\",\"pid\":", namings[naming].name);
-    put_value(writer, json, pid);
+    put_tag_value(writer, json, pid);
     tl_put_string(json, ",\"tid\":");
-    put_value(writer, json, tid.data ? tid : TL_TEXT("0"));
+    put_tag_value(writer, json, tid.data ? tid : TL_TEXT("0"));
     tl_put_format(json, ",\"args\":{\"%s\":", namings[naming].arg);
-    put_value(writer, json, value);
+    put_tag_value(writer, json, value);
     tl_put_string(json, "}}");
     return tl_buffer_text(json);
 }

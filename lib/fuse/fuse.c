@@ -1,7 +1,6 @@
 #include "fuse/fuse.h"
 
 #include "comm/clock.h"
-#include "comm/files.h"
 #include "comm/load.h"
 #include "comm/match.h"
 #include "fuse/fusion.h"
@@ -14,43 +13,34 @@ static bool lacks_frames(const tl_line *line) {
            tl_text_has(tl_tag_find(line->fact.tags, "left_out"), "frames");
 }
 
-static void take_line(tl_fusion *fusion, tl_loader *loader, const tl_reader *reader,
-                      const tl_line *line, tl_error *error) {
-    const tl_job *job = loader->job;
-    size_t kernel_count = job->kernels.count;
-    if (!tl_loader_take(loader, reader, line, error))
-        return;
-    if (fusion->filter->frames && lacks_frames(line)) {
-        tl_reader_fail(reader, "the stream has no Python frames; give tl-parse --raw or --frames",
-                       error);
+static void take_line(tl_fusion *fusion, const tl_loader *loader, const tl_line *line,
+                      tl_error *error) {
+    if (fusion->selection->frames && lacks_frames(line)) {
+        tl_reader_fail(loader->reader,
+                       "the stream has no Python frames; give tl-parse --raw or --frames", error);
         return;
     }
     uint32_t number = tl_loader_rank(loader, line);
     bool is_content = line->kind == TL_LINE_EVENT ||
                       (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_THREAD);
-    if (!is_content || !tl_fuse_filter_has_rank(fusion->filter, number))
+    if (!is_content || !tl_fuse_keeps_rank(fusion->selection, number))
         return;
     tl_fused_rank *rank = tl_fusion_rank(fusion, number);
-    if (job->kernels.count > kernel_count)
-        rank->clock = job->ranks.items[TL_LAST(job->kernels).rank].number;
+    if (loader->kernel_rank != TL_NONE)
+        rank->clock = loader->kernel_rank;
     tl_fusion_take(fusion, rank, line, error);
 }
 
-static bool gather(tl_fusion *fusion, tl_job *job, tl_words operands, bool by_place, bool partial,
+static bool gather(tl_fusion *fusion, tl_job *job, tl_words files, const tl_fuse_settings *settings,
                    tl_error *error) {
-    tl_words files = {0};
-    if (tl_find_traces(operands, &files, &job->arena, error)) {
-        tl_reader *reader =
-            tl_reader_open(files, &(tl_needs){TL_STAGE_EVENTS, partial, .raw = true});
-        tl_loader loader = {job, by_place};
-        for (tl_line line; tl_reader_next(reader, &line, error);)
-            take_line(fusion, &loader, reader, &line, error);
-        tl_loader_free(&loader);
-        tl_reader_close(reader, error);
-    }
-    TL_RELEASE(files);
+    tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .raw = true};
+    tl_loader loader;
+    tl_loader_open(&loader, job, files, &needs, settings->by_place, error);
+    for (tl_line line; tl_loader_next(&loader, &line, error);)
+        take_line(fusion, &loader, &line, error);
+    tl_loader_close(&loader, error);
     if (!fusion->ranks.count)
-        tl_fail(error, fusion->filter->ranks
+        tl_fail(error, fusion->selection->ranks
                            ? "the input has no event of those ranks; check --ranks"
                            : "the input has no event; check that the profiler was running");
     return !error->failed;
@@ -79,15 +69,14 @@ static bool align_clocks(tl_fusion *fusion, tl_job *job, tl_error *error) {
     return !error->failed;
 }
 
-bool tl_fuse(tl_words operands, const tl_fuse_settings *settings, const tl_filter_settings *io,
-             tl_error *error) {
-    bool to_usual = !io->output && tl_output_is_terminal(NULL);
-    tl_fusion fusion = {&settings->filter, {settings->memory_limit}};
+bool tl_fuse(tl_words files, const tl_fuse_settings *settings, tl_error *error) {
+    bool to_usual = !settings->filter.output && tl_output_is_terminal(NULL);
+    tl_fusion fusion = {&settings->selection, {settings->memory_limit}};
     tl_job job = {0};
     tl_output output = {0};
-    if (tl_fuse_filter_check(&settings->filter, error) &&
-        tl_output_open(&output, to_usual ? USUAL_OUTPUT : io->output, error) &&
-        gather(&fusion, &job, operands, settings->by_place, io->partial, error) &&
+    if (tl_fuse_check_ranks(&settings->selection, error) &&
+        tl_output_open(&output, to_usual ? USUAL_OUTPUT : settings->filter.output, error) &&
+        gather(&fusion, &job, files, settings, error) &&
         (!settings->align_clocks || align_clocks(&fusion, &job, error)))
         tl_fusion_write(&fusion, &output, error);
     if (tl_output_close(&output, error) && to_usual)

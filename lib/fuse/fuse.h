@@ -1,18 +1,18 @@
-/* Fuses the traces of many ranks into one, for a viewer. */
+/* The whole job of tl-fuse: read the traces of many ranks, and write them as one for a viewer. */
 #ifndef TL_FUSE_FUSE_H
 #define TL_FUSE_FUSE_H
 
-#include "fuse/filter.h"
+#include "fuse/selection.h"
 #include "stream/reader.h"
 
 typedef struct {
-    tl_fuse_filter filter;
+    tl_filter_settings filter;
+    tl_fuse_selection selection;
     bool by_place, align_clocks;
     int64_t memory_limit;
 } tl_fuse_settings;
 
-/* Reads the files, folders and patterns in `operands`, and writes the fused trace. */
-bool tl_fuse(tl_words operands, const tl_fuse_settings *settings, const tl_filter_settings *io,
-             tl_error *error);
+/* `files` may hold folders and patterns. */
+bool tl_fuse(tl_words files, const tl_fuse_settings *settings, tl_error *error);
 
 #endif

@@ -7,14 +7,14 @@
 #include "base/spool.h"
 #include "fuse/chrome.h"
 #include "fuse/element.h"
-#include "fuse/filter.h"
+#include "fuse/selection.h"
 #include "stream/reader.h"
 
 /* On what it depends whether a spooled element is written. */
 typedef enum {
     TL_ROLE_EVENT,
     TL_ROLE_FLOW,         /* only if its launch and its GPU event are */
-    TL_ROLE_NAME,         /* under a selective filter, only if its process is */
+    TL_ROLE_NAME,         /* where events are chosen, only if its process is */
     TL_ROLE_REBUILT_NAME, /* likewise, and only if the rank has no original ones */
 } tl_element_role;
 
@@ -41,15 +41,15 @@ typedef struct {
     TL_VECTOR(tl_spooled_run) runs;
     TL_VECTOR(tl_fused_process) processes;
     tl_map process_of_pid;
-    tl_map ends_of_flow; /* by correlation: the TL_FLOW_ bits of the events that are kept */
+    tl_map ends_of_flow; /* by correlation: which of its ends are kept */
     bool has_original_names;
     uint32_t clock; /* the rank of its collective kernels, or TL_NONE */
     int64_t shift_ns;
 } tl_fused_rank;
 
-/* Set the filter and the spool's limit, and leave the rest zero. */
+/* Set the selection and the spool's limit, and leave the rest zero. */
 typedef struct {
-    const tl_fuse_filter *filter;
+    const tl_fuse_selection *selection;
     tl_spool spool;
     TL_VECTOR(tl_fused_rank) ranks;
     tl_map rank_of_number;

@@ -101,8 +101,8 @@ static bool take_event(tl_fusion *fusion, tl_fused_rank *rank, const tl_event *e
     char phase = tl_chrome_phase(event);
     if (phase == 'M')
         return take_metadata(fusion, rank, event, error);
-    bool selective = tl_fuse_filter_is_selective(fusion->filter);
-    if (!tl_fuse_filter_keeps(fusion->filter, event))
+    bool selective = tl_fuse_chooses_events(fusion->selection);
+    if (!tl_fuse_keeps_event(fusion->selection, event))
         return !(selective && is_launch_flow(event, phase)) ||
                keep_element(fusion, rank, TL_ROLE_FLOW, error);
     bool is_raw = tl_chrome_is_raw(event);

@@ -18,7 +18,7 @@ static bool is_wanted(const tl_fusion *fusion, const tl_fused_rank *rank, tl_ele
                (TL_FLOW_HAS_START | TL_FLOW_HAS_END);
     if (role == TL_ROLE_REBUILT_NAME && rank->has_original_names)
         return false;
-    return !tl_fuse_filter_is_selective(fusion->filter) ||
+    return !tl_fuse_chooses_events(fusion->selection) ||
            tl_map_get(&rank->process_of_pid, (uint64_t)tl_element_id(element, TL_ID_PID)) !=
                TL_NONE;
 }

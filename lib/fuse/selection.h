@@ -1,6 +1,6 @@
 /* Which ranks and events go into a fused trace. */
-#ifndef TL_FUSE_FILTER_H
-#define TL_FUSE_FILTER_H
+#ifndef TL_FUSE_SELECTION_H
+#define TL_FUSE_SELECTION_H
 
 #include "base/options.h"
 #include "stream/event.h"
@@ -13,16 +13,16 @@ typedef struct {
     bool collectives;    /* only collective kernels and their annotations */
     tl_words categories; /* any of these */
     tl_words names;      /* a name that contains any of these, in any case */
-} tl_fuse_filter;
+} tl_fuse_selection;
 
 /* Fails if the list of ranks cannot be read. */
-bool tl_fuse_filter_check(const tl_fuse_filter *filter, tl_error *error);
+bool tl_fuse_check_ranks(const tl_fuse_selection *selection, tl_error *error);
 
-bool tl_fuse_filter_has_rank(const tl_fuse_filter *filter, uint32_t rank);
+bool tl_fuse_keeps_rank(const tl_fuse_selection *selection, uint32_t rank);
 
 /* Whether it chooses among events, so that flows and names may lose what they refer to. */
-bool tl_fuse_filter_is_selective(const tl_fuse_filter *filter);
+bool tl_fuse_chooses_events(const tl_fuse_selection *selection);
 
-bool tl_fuse_filter_keeps(const tl_fuse_filter *filter, const tl_event *event);
+bool tl_fuse_keeps_event(const tl_fuse_selection *selection, const tl_event *event);
 
 #endif

@@ -1,4 +1,4 @@
-#include "fuse/filter.h"
+#include "fuse/selection.h"
 
 #include "fuse/chrome.h"
 #include "tree/names.h"
@@ -10,8 +10,8 @@ static bool parse_range(tl_text range, int64_t *first, int64_t *last) {
            *first <= *last;
 }
 
-bool tl_fuse_filter_check(const tl_fuse_filter *filter, tl_error *error) {
-    tl_text rest = tl_text_of(filter->ranks);
+bool tl_fuse_check_ranks(const tl_fuse_selection *selection, tl_error *error) {
+    tl_text rest = tl_text_of(selection->ranks);
     int64_t first;
     int64_t last;
     for (tl_text range; tl_text_split(&rest, ',', &range);)
@@ -21,18 +21,18 @@ bool tl_fuse_filter_check(const tl_fuse_filter *filter, tl_error *error) {
     return true;
 }
 
-bool tl_fuse_filter_has_rank(const tl_fuse_filter *filter, uint32_t rank) {
-    tl_text rest = tl_text_of(filter->ranks);
+bool tl_fuse_keeps_rank(const tl_fuse_selection *selection, uint32_t rank) {
+    tl_text rest = tl_text_of(selection->ranks);
     int64_t first;
     int64_t last;
     for (tl_text range; tl_text_split(&rest, ',', &range);)
         if (parse_range(range, &first, &last) && first <= rank && rank <= last)
             return true;
-    return !filter->ranks;
+    return !selection->ranks;
 }
 
-bool tl_fuse_filter_is_selective(const tl_fuse_filter *filter) {
-    return filter->collectives || filter->categories.count || filter->names.count;
+bool tl_fuse_chooses_events(const tl_fuse_selection *selection) {
+    return selection->collectives || selection->categories.count || selection->names.count;
 }
 
 /* True also if there are no words. */
@@ -43,14 +43,14 @@ static bool fits_any(tl_text text, tl_words words, bool (*fits)(tl_text, const c
     return !words.count;
 }
 
-bool tl_fuse_filter_keeps(const tl_fuse_filter *filter, const tl_event *event) {
-    if (event->kind == TL_KIND_FRAME && !filter->frames && !filter->categories.count)
+bool tl_fuse_keeps_event(const tl_fuse_selection *selection, const tl_event *event) {
+    if (event->kind == TL_KIND_FRAME && !selection->frames && !selection->categories.count)
         return false;
-    if (!tl_fuse_filter_is_selective(filter))
+    if (!tl_fuse_chooses_events(selection))
         return event->kind != TL_KIND_OTHER || !tl_text_is(tl_chrome_category(event), "Trace");
     bool on_gpu = event->kind == TL_KIND_KERNEL || event->kind == TL_KIND_GPU_RANGE;
-    return (!filter->collectives || (on_gpu && tl_is_comm_kernel(event->name))) &&
-           fits_any(event->name, filter->names, tl_text_has_any_case) &&
-           (fits_any(tl_chrome_category(event), filter->categories, tl_text_matches) ||
-            fits_any(tl_text_of(tl_kind_name(event->kind)), filter->categories, tl_text_is));
+    return (!selection->collectives || (on_gpu && tl_is_comm_kernel(event->name))) &&
+           fits_any(event->name, selection->names, tl_text_has_any_case) &&
+           (fits_any(tl_chrome_category(event), selection->categories, tl_text_matches) ||
+            fits_any(tl_text_of(tl_kind_name(event->kind)), selection->categories, tl_text_is));
 }
