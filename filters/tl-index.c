@@ -1,4 +1,6 @@
-#include "index/commands.h"
+#include <math.h>
+
+#include "index/index.h"
 
 static const tl_command command = {
     "[OPTION]... COMMAND [WORD]...",
@@ -19,16 +21,9 @@ static const tl_command command = {
 
 #define AT(member) offsetof(tl_index_settings, member)
 
-static const tl_option options[] = {
-    {"db", 0, TL_OPTION_STRING, AT(database), "FILE", "the index (default trace_index.sqlite)"},
-    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "write only the first N rows"},
-    {"output", 'o', TL_OPTION_STRING, AT(output), "FILE",
-     "write to FILE, replacing it only on success"},
-    {0},
-};
-
 static const tl_option add_options[] = {
-    {"jobs", 'j', TL_OPTION_COUNT, AT(jobs), "N", "read N traces at a time (default: one a CPU)"},
+    {"jobs", 'j', TL_OPTION_COUNT, AT(jobs), "N",
+     "read N traces at a time (default: one for each CPU)"},
     {"force", 'f', TL_OPTION_FLAG, AT(force), NULL, "read unchanged files again too"},
     {0},
 };
@@ -43,23 +38,37 @@ static const tl_option query_options[] = {
      "and with at least this share of their op time in it"},
     {"sort", 0, TL_OPTION_CHOICE, AT(order), TL_INDEX_ORDERS, "the order of list"},
     {"failed", 0, TL_OPTION_FLAG, AT(failed), NULL, "list the files that were skipped, and why"},
-    {"kind", 0, TL_OPTION_CHOICE, AT(kind), TL_INDEX_KINDS, "what search looks at"},
+    {"kind", 0, TL_OPTION_CHOICE, AT(kind), TL_INDEX_KINDS, "what search looks at (default: any)"},
+    {0},
+};
+
+static const tl_option general_options[] = {
+    {"db", 0, TL_OPTION_STRING, AT(database), "FILE", "the index (default: " TL_USUAL_INDEX ")"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "write only the first N rows"},
+    TL_OUTPUT_OPTION(AT(output)),
     {0},
 };
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_error error = {0};
-    tl_index_settings settings = TL_INDEX_DEFAULTS;
-    tl_words words = {0};
+    tl_index_settings settings = {
+        .database = TL_USUAL_INDEX,
+        .min_idle = NAN,
+        .max_idle = NAN,
+        .min_share = NAN,
+        .order = -1,
+        .top = -1,
+    };
     const tl_option_group groups[] = {
         {"Adding", add_options, &settings},
         {"Asking", query_options, &settings},
-        {"Every command", options, &settings},
+        {"General", general_options, &settings},
         {0},
     };
+    tl_words words = {0};
+    tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &words, &error))
-        tl_index_command(words, &settings, &error);
-    TL_RELEASE(words);
+        tl_index(words, &settings, &error);
+    tl_options_release(groups, &words);
     return tl_exit_status(&error);
 }

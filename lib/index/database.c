@@ -8,23 +8,28 @@
 /* A writer holds the lock only while it stores one trace. */
 enum { LONGEST_WAIT_MS = 10 * 60 * 1000 };
 
-bool tl_index_fail(const tl_index *index, tl_error *error) {
-    int code = sqlite3_errcode(index->connection);
-    const char *remedy = code == SQLITE_FULL || code == SQLITE_IOERR
-                             ? "; check that the disk has space"
-                         : code == SQLITE_NOTADB  ? "; name an index with --db"
-                         : code == SQLITE_CORRUPT ? "; remove it and add the traces again"
-                         : code == SQLITE_CANTOPEN || code == SQLITE_READONLY
-                             ? "; check its folder and permissions, or name another with --db"
-                             : "";
-    return tl_fail(error, "%s: %s%s", index->path, sqlite3_errmsg(index->connection), remedy);
+static const char *remedy_for(int code) {
+    switch (code) {
+    case SQLITE_FULL:
+    case SQLITE_IOERR: return "; check that the disk has space";
+    case SQLITE_NOTADB: return "; name an index with --db";
+    case SQLITE_CORRUPT: return "; remove it and add the traces again";
+    case SQLITE_CANTOPEN:
+    case SQLITE_READONLY: return "; check its folder and permissions, or name another with --db";
+    default: return "";
+    }
 }
 
-sqlite3_stmt *tl_index_prepare(const tl_index *index, const char *sql, tl_error *error) {
+static bool fail_sqlite(const tl_index_file *index, tl_error *error) {
+    return tl_fail(error, "%s: %s%s", index->path, sqlite3_errmsg(index->connection),
+                   remedy_for(sqlite3_errcode(index->connection)));
+}
+
+sqlite3_stmt *tl_index_prepare(const tl_index_file *index, const char *sql, tl_error *error) {
     sqlite3_stmt *statement = NULL;
     if (!error->failed &&
         sqlite3_prepare_v2(index->connection, sql, -1, &statement, NULL) != SQLITE_OK)
-        tl_index_fail(index, error);
+        fail_sqlite(index, error);
     return statement;
 }
 
@@ -65,8 +70,8 @@ static void add_columns(tl_sheet *rows, sqlite3_stmt *statement) {
     tl_buffer_free(&title);
 }
 
-bool tl_index_run(const tl_index *index, sqlite3_stmt *statement, tl_values values, tl_sheet *rows,
-                  tl_error *error) {
+bool tl_index_run(const tl_index_file *index, sqlite3_stmt *statement, tl_values values,
+                  tl_sheet *rows, tl_error *error) {
     if (error->failed)
         return false;
     for (size_t i = 0; i < values.count; i++)
@@ -80,12 +85,12 @@ bool tl_index_run(const tl_index *index, sqlite3_stmt *statement, tl_values valu
             tl_sheet_set(rows, row, (uint32_t)column, cell_at(statement, column));
     }
     if (status != SQLITE_DONE && status != SQLITE_ROW)
-        tl_index_fail(index, error);
+        fail_sqlite(index, error);
     sqlite3_reset(statement);
     return !error->failed;
 }
 
-bool tl_index_query(const tl_index *index, const char *sql, tl_values values, tl_sheet *rows,
+bool tl_index_query(const tl_index_file *index, const char *sql, tl_values values, tl_sheet *rows,
                     tl_error *error) {
     sqlite3_stmt *statement = tl_index_prepare(index, sql, error);
     tl_index_run(index, statement, values, rows, error);
@@ -93,13 +98,14 @@ bool tl_index_query(const tl_index *index, const char *sql, tl_values values, tl
     return !error->failed;
 }
 
-bool tl_index_execute(const tl_index *index, const char *sql, tl_error *error) {
+/* Runs any number of statements that have no parameters. */
+static bool execute(const tl_index_file *index, const char *sql, tl_error *error) {
     return !error->failed && (sqlite3_exec(index->connection, sql, NULL, NULL, NULL) == SQLITE_OK ||
-                              tl_index_fail(index, error));
+                              fail_sqlite(index, error));
 }
 
-tl_transaction tl_index_begin(const tl_index *index, tl_error *error) {
-    tl_index_execute(index, "BEGIN IMMEDIATE", error);
+tl_transaction tl_index_begin(const tl_index_file *index, tl_error *error) {
+    execute(index, "BEGIN IMMEDIATE", error);
     sigset_t requests;
     sigemptyset(&requests);
     sigaddset(&requests, SIGHUP);
@@ -110,45 +116,45 @@ tl_transaction tl_index_begin(const tl_index *index, tl_error *error) {
     return before;
 }
 
-bool tl_index_end(const tl_index *index, tl_transaction transaction, tl_error *error) {
-    if (!tl_index_execute(index, "COMMIT", error))
+bool tl_index_end(const tl_index_file *index, tl_transaction transaction, tl_error *error) {
+    if (!execute(index, "COMMIT", error))
         sqlite3_exec(index->connection, "ROLLBACK", NULL, NULL, NULL);
     pthread_sigmask(SIG_SETMASK, &transaction, NULL);
     return !error->failed;
 }
 
-/* False if the file is something else than an index of this version, or an empty database. */
-static bool check_header(const tl_index *index, bool *empty, tl_error *error) {
+/* False if the file is neither an index of this version nor an empty database. */
+static bool check_header(const tl_index_file *index, bool *empty, tl_error *error) {
     tl_sheet *header = tl_sheet_new(TL_TEXT("header"));
     tl_index_query(index,
-                   "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
-                   "FROM pragma_application_id, pragma_user_version",
+                   "SELECT application_id, user_version,"
+                   " (SELECT count(*) FROM sqlite_master) AS objects"
+                   " FROM pragma_application_id, pragma_user_version",
                    (tl_values){0}, header, error);
-    int64_t fields[3] = {0};
-    for (uint32_t i = 0; i < header->columns.count; i++)
-        fields[i] = tl_sheet_get(header, 0, i).integer;
+    int64_t application = tl_cell_under(header, 0, "application_id").integer;
+    int64_t version = tl_cell_under(header, 0, "user_version").integer;
+    *empty = !application && !tl_cell_under(header, 0, "objects").integer;
     tl_sheet_free(header);
-    *empty = !fields[0] && !fields[2];
-    if (!*empty && fields[0] != TL_INDEX_APPLICATION)
+    if (!*empty && application != TL_INDEX_APPLICATION)
         tl_fail(error, "%s: this database is not an index of tl's; name another file with --db",
                 index->path);
-    if (!*empty && fields[1] != TL_INDEX_VERSION)
+    if (!*empty && version != TL_INDEX_VERSION)
         tl_fail(error,
                 "%s: the index has schema version %lld, and this program knows only version %d; "
                 "use the tl that made it, or add the traces to a new index with --db",
-                index->path, (long long)fields[1], TL_INDEX_VERSION);
+                index->path, (long long)version, TL_INDEX_VERSION);
     return !error->failed;
 }
 
 /* Another writer may get there first. */
-static bool create_tables(const tl_index *index, tl_error *error) {
+static bool create_tables(const tl_index_file *index, tl_error *error) {
     bool empty = false;
     tl_transaction transaction = tl_index_begin(index, error);
     if (check_header(index, &empty, error) && empty) {
         tl_buffer sql = {0};
         tl_put_format(&sql, "%sPRAGMA application_id = %d; PRAGMA user_version = %d",
                       tl_index_schema, TL_INDEX_APPLICATION, TL_INDEX_VERSION);
-        tl_index_execute(index, tl_buffer_string(&sql), error);
+        execute(index, tl_buffer_string(&sql), error);
         tl_buffer_free(&sql);
     }
     return tl_index_end(index, transaction, error);
@@ -159,8 +165,8 @@ static bool refuse_missing(const char *path, tl_error *error) {
 }
 
 /* A reader asks to write too, where it may: only so can it undo what a killed writer left. */
-bool tl_index_open(tl_index *index, const char *path, bool writing, tl_error *error) {
-    *index = (tl_index){.path = path};
+bool tl_index_open(tl_index_file *index, const char *path, bool writing, tl_error *error) {
+    *index = (tl_index_file){.path = path};
     if (!writing && access(path, F_OK) != 0 && errno == ENOENT)
         return refuse_missing(path, error);
     /* To SQLite, "", ":memory:" and "file:..." are no file names. */
@@ -170,19 +176,19 @@ bool tl_index_open(tl_index *index, const char *path, bool writing, tl_error *er
                                  SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0), NULL);
     tl_buffer_free(&name);
     if (status != SQLITE_OK)
-        return tl_index_fail(index, error);
+        return fail_sqlite(index, error);
     sqlite3_busy_timeout(index->connection, LONGEST_WAIT_MS);
     bool empty = false;
     if (!check_header(index, &empty, error))
         return false;
     if (!writing)
         return empty ? refuse_missing(path, error)
-                     : tl_index_execute(index, "PRAGMA query_only = ON", error);
-    return tl_index_execute(index, "PRAGMA foreign_keys = ON", error) &&
+                     : execute(index, "PRAGMA query_only = ON", error);
+    return execute(index, "PRAGMA foreign_keys = ON", error) &&
            (!empty || create_tables(index, error));
 }
 
-void tl_index_close(tl_index *index) {
+void tl_index_close(tl_index_file *index) {
     sqlite3_close(index->connection);
     index->connection = NULL;
 }

@@ -2,6 +2,7 @@
 #include "index/commands.h"
 #include "index/terms.h"
 
+/* As in TL_INDEX_ORDERS. The statement of list tells them apart by these numbers. */
 enum { BY_PATH, BY_TIME, BY_IDLE, BY_COMM, BY_SHARE };
 
 /* Every question takes the same parameters, and may be narrowed to the same traces. */
@@ -15,7 +16,7 @@ enum { BY_PATH, BY_TIME, BY_IDLE, BY_COMM, BY_SHARE };
     "  AND (?5 IS NULL OR share >= ?5)) "
 
 /* `choice` is ?6. */
-static bool ask(const tl_index *index, const char *sql, tl_words terms, tl_cell choice,
+static bool ask(const tl_index_file *index, const char *sql, tl_words terms, tl_cell choice,
                 const tl_index_settings *settings, tl_sheet *result, tl_error *error) {
     if (!isnan(settings->min_share) && !settings->category)
         return tl_fail_usage(error, "--min-share needs the category; name it with --category");
@@ -34,7 +35,7 @@ static int order_for(const tl_index_settings *settings) {
     return settings->category ? BY_SHARE : isnan(settings->min_idle) ? BY_PATH : BY_IDLE;
 }
 
-bool tl_index_list(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_list(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                    tl_sheet *result, tl_error *error) {
     static const char sql[] = WITH_CHOSEN_TRACES
         "SELECT path, gpu, total_time_us / 1e3 AS \"time ms\", share AS \"category (%)\","
@@ -54,7 +55,7 @@ bool tl_index_list(const tl_index *index, tl_words words, const tl_index_setting
     return !error->failed;
 }
 
-bool tl_index_search(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_search(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                      tl_sheet *result, tl_error *error) {
     static const char sql[] = WITH_CHOSEN_TRACES
         "SELECT path, kind, hit.name, time_us / 1e3 AS \"time ms\", count, category, gpu"
@@ -68,7 +69,7 @@ bool tl_index_search(const tl_index *index, tl_words words, const tl_index_setti
     return ask(index, sql, words, tl_text_cell(kind), settings, result, error);
 }
 
-bool tl_index_best(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_best(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                    tl_sheet *result, tl_error *error) {
     static const char sql[] = WITH_CHOSEN_TRACES
         "SELECT name, input_dims AS \"Input Dims\", tflops_mean AS \"TFLOPS/s\","
@@ -85,8 +86,8 @@ bool tl_index_best(const tl_index *index, tl_words words, const tl_index_setting
     return ask(index, sql, words, TL_EMPTY, settings, result, error);
 }
 
-bool tl_index_duplicates(const tl_index *index, tl_words words, const tl_index_settings *settings,
-                         tl_sheet *result, tl_error *error) {
+bool tl_index_duplicates(const tl_index_file *index, tl_words words,
+                         const tl_index_settings *settings, tl_sheet *result, tl_error *error) {
     static const char sql[] = WITH_CHOSEN_TRACES
         "SELECT path, original AS \"same as\", size_bytes FROM"
         " (SELECT path, size_bytes, min(path) OVER (PARTITION BY size_bytes, checksum) AS original"
@@ -117,7 +118,7 @@ static bool is_blank_sql(sqlite3 *connection, const char *sql) {
     return blank;
 }
 
-bool tl_index_sql(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_sql(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                   tl_sheet *result, tl_error *error) {
     (void)settings;
     sqlite3_set_authorizer(index->connection, allow_reading, NULL);

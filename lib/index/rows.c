@@ -89,7 +89,7 @@ static const mapping kernel_columns[] = {
 };
 
 typedef struct {
-    const tl_index *index;
+    const tl_index_file *index;
     tl_cell trace_id;
     tl_error *error;
     tl_buffer text;
@@ -205,7 +205,7 @@ bool tl_index_suits(const tl_book *book) {
            tl_ranking_source_of(book, TL_RANK_OPS);
 }
 
-bool tl_index_store_rows(const tl_index *index, tl_cell trace_id, const tl_book *book,
+bool tl_index_store_rows(const tl_index_file *index, tl_cell trace_id, const tl_book *book,
                          tl_error *error) {
     copier copy = {index, trace_id, error};
     copy_sheet(&copy, tl_book_find(book, "gpu_timeline"), "gpu_timeline_rows", timeline_columns);

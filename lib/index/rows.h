@@ -8,7 +8,7 @@
 /* Whether the book has any sheet that an index keeps. */
 bool tl_index_suits(const tl_book *book);
 
-bool tl_index_store_rows(const tl_index *index, tl_cell trace_id, const tl_book *book,
+bool tl_index_store_rows(const tl_index_file *index, tl_cell trace_id, const tl_book *book,
                          tl_error *error);
 
 #endif

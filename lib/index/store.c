@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "index/analyse.h"
 #include "index/rows.h"
 #include "render/overview.h"
 #include "render/source.h"
@@ -60,44 +61,6 @@ static const char *const derivations[] = {
     " FROM traces JOIN trace_summary ON trace_id = id WHERE id = ?1",
 };
 
-/* The last line that the stages wrote, without the name of the program and that of the file. */
-static void take_reason(int log, const char *path, tl_error *refusal) {
-    char tail[sizeof refusal->text];
-    off_t size = lseek(log, 0, SEEK_END);
-    ssize_t count = pread(log, tail, sizeof tail, TL_MAX(size - (off_t)sizeof tail, 0));
-    tl_text line = tl_text_trim((tl_text){tail, (size_t)TL_MAX(count, 0)});
-    const char *newline = tl_text_find_last(line, "\n");
-    line = newline ? tl_text_between(newline + 1, tl_text_end(line)) : line;
-    const char *colon = tl_text_starts(line, "tl-") ? tl_text_find(line, ": ") : NULL;
-    line = colon ? tl_text_between(colon + 2, tl_text_end(line)) : line;
-    tl_error own = *refusal;
-    line = own.text[0] ? tl_text_of(own.text) : line;
-    if (tl_text_starts(line, path))
-        line = tl_text_trim(tl_text_after(line, strlen(path) + 1));
-    *refusal = (tl_error){0};
-    tl_fail(refusal, "%.*s", TL_SPELL(line));
-}
-
-/* The stages' messages go to a file meanwhile: the warnings of a thousand traces would bury the
- * errors, and the reason for a refusal is to be kept. */
-static bool analyse(const char *path, tl_book *book, tl_error *refusal, tl_error *error) {
-    const char *option = "--enable-kernel-summary";
-    int log = tl_scratch_open(error);
-    if (log < 0)
-        return false;
-    int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    dup2(log, STDERR_FILENO);
-    tl_book_read(book, (tl_words){&path, 1}, &(tl_needs){.perf_options = {&option, 1}}, refusal);
-    dup2(messages, STDERR_FILENO);
-    close(messages);
-    if (refusal->failed)
-        take_reason(log, path, refusal);
-    else if (!tl_index_suits(book))
-        tl_fail(refusal, "it has none of the sheets of a performance report");
-    close(log);
-    return true;
-}
-
 static tl_cell checksum_of(const tl_candidate *file, tl_arena *arena) {
     int descriptor = file->is_folder ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -120,7 +83,8 @@ static tl_cell capture_time_s(const tl_facts *facts) {
     return time_s >= earliest_capture_s ? tl_number_cell(time_s) : TL_EMPTY;
 }
 
-static void store_facts(const tl_index *index, tl_cell id, const tl_facts *facts, tl_error *error) {
+static void store_facts(const tl_index_file *index, tl_cell id, const tl_facts *facts,
+                        tl_error *error) {
     tl_sheet *source = tl_source_sheet(facts);
     int64_t warnings = 0;
     TL_EACH(fact, *facts)
@@ -141,7 +105,8 @@ static void store_facts(const tl_index *index, tl_cell id, const tl_facts *facts
 }
 
 /* Of several GPUs or ranks, the time is the longest and the shares are of all together. */
-static void store_summary(const tl_index *index, tl_cell id, const tl_book *book, tl_error *error) {
+static void store_summary(const tl_index_file *index, tl_cell id, const tl_book *book,
+                          tl_error *error) {
     tl_breakdown breakdown = tl_breakdown_of(book);
     tl_cell values[2 + TL_PART_COUNT] = {id};
     double longest_us = NAN;
@@ -165,7 +130,7 @@ static void store_summary(const tl_index *index, tl_cell id, const tl_book *book
 }
 
 /* `reason` is NULL for a good file. */
-static bool replace_entry(const tl_index *index, const tl_candidate *file, const tl_book *book,
+static bool replace_entry(const tl_index_file *index, const tl_candidate *file, const tl_book *book,
                           const char *reason, tl_error *error) {
     tl_arena arena = {0};
     tl_cell path = tl_string_cell(file->path);
@@ -192,11 +157,11 @@ static bool replace_entry(const tl_index *index, const tl_candidate *file, const
     return tl_index_end(index, transaction, error);
 }
 
-bool tl_index_store(const tl_index *index, const tl_candidate *file, tl_error *trouble,
+bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_error *trouble,
                     tl_error *error) {
     tl_book book = {0};
     tl_error refusal = {0};
-    if (analyse(file->path, &book, &refusal, error)) {
+    if (tl_index_analyse(file->path, &book, &refusal, error)) {
         if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), passing_failures))
             *trouble = refusal;
         else

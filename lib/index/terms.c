@@ -83,7 +83,7 @@ static void has_shape(sqlite3_context *context, int count, sqlite3_value **value
     sqlite3_result_int(context, fits);
 }
 
-void tl_index_define_terms(const tl_index *index, tl_words *terms) {
+void tl_index_define_terms(const tl_index_file *index, tl_words *terms) {
     sqlite3_create_function(index->connection, "has_terms", -1, SQLITE_UTF8, terms, has_terms, NULL,
                             NULL);
     sqlite3_create_function(index->connection, "has_shape", SHAPE_ARGUMENTS, SQLITE_UTF8, terms,

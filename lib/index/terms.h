@@ -12,6 +12,6 @@
  * has_shape(name, category, types, dims, params): a term such as M=512 is one of the parameters;
  * one of numbers, such as 512x1024, is a run of the dimensions or else M, N and K; any other
  * occurs in one of the first three. */
-void tl_index_define_terms(const tl_index *index, tl_words *terms);
+void tl_index_define_terms(const tl_index_file *index, tl_words *terms);
 
 #endif

@@ -12,7 +12,7 @@ enum { PATH, STATUS, REASON };
 typedef enum { UNKNOWN, STALE, CURRENT } freshness;
 
 /* If the entry is current and of a bad file, `refusal` gets the reason. */
-static freshness look_up(const tl_index *index, const tl_candidate *file, tl_error *refusal,
+static freshness look_up(const tl_index_file *index, const tl_candidate *file, tl_error *refusal,
                          tl_error *error) {
     tl_sheet *entry = tl_sheet_new(TL_TEXT("entry"));
     tl_index_query(
@@ -30,7 +30,7 @@ static freshness look_up(const tl_index *index, const tl_candidate *file, tl_err
 }
 
 /* The old rows stay until new ones replace them. */
-static void mark_stale(const tl_index *index, const tl_candidates *found, tl_error *error) {
+static void mark_stale(const tl_index_file *index, const tl_candidates *found, tl_error *error) {
     tl_transaction transaction = tl_index_begin(index, error);
     TL_EACH(file, *found)
         tl_index_query(index, "UPDATE traces SET modified_ns = NULL WHERE path = ?",
@@ -39,8 +39,8 @@ static void mark_stale(const tl_index *index, const tl_candidates *found, tl_err
 }
 
 /* To tl-batch a folder means the traces in it, so folders are left to the caller. */
-static void add_in_batch(const tl_index *index, const tl_candidates *found, const freshness *states,
-                         int64_t jobs) {
+static void add_in_batch(const tl_index_file *index, const tl_candidates *found,
+                         const freshness *states, int64_t jobs) {
     tl_buffer paths = {0};
     size_t count = 0;
     for (size_t i = 0; i < found->count; i++) {
@@ -57,7 +57,7 @@ static void add_in_batch(const tl_index *index, const tl_candidates *found, cons
 }
 
 /* Adds the file unless that has been done, and gives it a row. False if it is skipped. */
-static bool finish(const tl_index *index, const tl_candidate *file, freshness before,
+static bool finish(const tl_index_file *index, const tl_candidate *file, freshness before,
                    tl_sheet *result, tl_error *error) {
     static const char *const statuses[] = {"added", "updated", "unchanged"};
     tl_error refusal = {0};
@@ -75,8 +75,8 @@ static bool finish(const tl_index *index, const tl_candidate *file, freshness be
     return !refusal.failed;
 }
 
-static void tell_outcome(const tl_index *index, const tl_sheet *result, size_t fresh, size_t good,
-                         tl_error *error) {
+static void tell_outcome(const tl_index_file *index, const tl_sheet *result, size_t fresh,
+                         size_t good, tl_error *error) {
     if (!result->row_count)
         tl_fail(error, "found no trace or report there; tl-index(1) lists the names it looks for");
     else if (!good)
@@ -86,7 +86,7 @@ static void tell_outcome(const tl_index *index, const tl_sheet *result, size_t f
                    result->row_count - good);
 }
 
-bool tl_index_add(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_add(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                   tl_sheet *result, tl_error *error) {
     tl_sheet_column_for(result, TL_TEXT("path"));
     tl_sheet_column_for(result, TL_TEXT("status"));
@@ -112,7 +112,7 @@ bool tl_index_add(const tl_index *index, tl_words words, const tl_index_settings
     return !error->failed;
 }
 
-bool tl_index_prune(const tl_index *index, tl_words words, const tl_index_settings *settings,
+bool tl_index_prune(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                     tl_sheet *result, tl_error *error) {
     (void)words;
     (void)settings;

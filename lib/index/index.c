@@ -1,5 +1,6 @@
-#include "index/commands.h"
+#include "index/index.h"
 
+#include "index/commands.h"
 #include "stream/fact.h"
 
 typedef struct {
@@ -44,11 +45,11 @@ static bool write_result(const tl_sheet *result, const char *path, tl_error *err
     return tl_output_close(&output, error);
 }
 
-bool tl_index_command(tl_words words, const tl_index_settings *settings, tl_error *error) {
+bool tl_index(tl_words words, const tl_index_settings *settings, tl_error *error) {
     const command *chosen = command_for(words, error);
     if (!chosen)
         return false;
-    tl_index index;
+    tl_index_file index;
     tl_sheet *result = tl_sheet_new(tl_text_of(chosen->sheet));
     if (tl_index_open(&index, settings->database, chosen->writes, error))
         chosen->run(&index, (tl_words){words.items + 1, words.count - 1}, settings, result, error);
