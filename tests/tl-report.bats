@@ -88,6 +88,13 @@ load kineto
     [[ ! -e out/gpu_timeline.csv ]]
 }
 
+@test "a sheet that a wrapper renames keeps the types of its columns" {
+    tabs <<<$'#sheet|kernels|name\n#types|sheet=kernels|text\nrow|kernels|12' >in.tl
+    run -0 awk -f "$BUILD/share/tl/pick-sheets.awk" prefix=pftrace_hip_activity_summary_ in.tl
+    same "${lines[1]}" $'#types\tsheet=pftrace_hip_activity_summary_ke\ttext'
+    same "${lines[2]}" $'row\tpftrace_hip_activity_summary_ke\t12'
+}
+
 @test "--extension_file runs a filter, and explains itself to a Python hook" {
     small_trace >t.json
     printf '#!/bin/sh\nexec sed "/aten::relu/s/$/\\tcategory=mine/"\n' >'my filter'

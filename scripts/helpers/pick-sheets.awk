@@ -7,6 +7,8 @@
 #   title=TEXT                stands for the file's name, which heads a page of Markdown
 BEGIN { FS = OFS = "\t" }
 
+function renamed(name) { return substr(prefix name, 1, 31) }
+
 FNR == 1 {
     files++
     split("", limit)
@@ -26,7 +28,10 @@ $1 == "#sheet" || $1 == "#types" || $1 == "row" {
     if (!kept || ($1 == "row" && left == 0))
         next
     left -= $1 == "row"
-    $2 = substr(prefix $2, 1, 31)
+    if ($1 == "#types")
+        $2 = "sheet=" renamed(substr($2, length("sheet=") + 1))
+    else
+        $2 = renamed($2)
     if (filled && $1 != "row") {
         header = header $0 "\n"
         next
