@@ -71,6 +71,13 @@ ran() {
     gzip -dc all.tl.gz | cmp - tl-batch.out/*.tl
 }
 
+@test "-o /dev/stdout keeps what the shell appends to" {
+    echo earlier >log
+    echo result >trace
+    tl-batch -o /dev/stdout cat trace >>log
+    same "$(<log)" $'earlier\nresult'
+}
+
 @test "odd names survive, and traces of one name stay apart" {
     late_job 4 0
     mkdir a b

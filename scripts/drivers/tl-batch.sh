@@ -282,8 +282,9 @@ print_results() {
 write_results() {
     local encode=cat
     [[ $output != *.gz ]] || encode=gzip
-    if [[ -e $output && ! -f $output ]]; then
-        print_results | "$encode" >"$output"
+    # A device, a pipe or an open descriptor cannot be replaced.
+    if [[ -e $output && (! -f $output || $output == @(/dev/std*|/dev/fd/*|/proc/*)) ]]; then
+        print_results | "$encode" >>"$output"
         return
     fi
     output=$(readlink -m -- "$output")
