@@ -1,5 +1,5 @@
-#!/bin/bash
-# advise.sh BIN SCRATCH: the programs that read Python frames, beside gzip -dc on the same trace.
+#!/usr/bin/env bash
+# The programs that read Python frames, beside gzip -dc on the same trace.
 # shellcheck source=scripts/bench/common.bash
 source "$(dirname "$0")/common.bash"
 

@@ -50,6 +50,29 @@ median() {
     for ((run = 0; run < ${RUNS:-5}; run++)); do seconds "$1" || exit; done | middle
 }
 
+# cpu_seconds RUNS COMMAND...: the least time of so many runs, user and system, over all threads.
+cpu_seconds() {
+    local TIMEFORMAT='%U %S' run
+    for ((run = 0; run < $1; run++)); do
+        { time "${@:2}" >/dev/null 2>&3; } 3>&2 2>&1 || exit
+    done | awk 'NR == 1 || $1 + $2 < least { least = $1 + $2 } END { print least }'
+}
+
+# in_small_heap COMMAND...: it fails if it needs over 128 MB of heap. Mapped files do not count.
+in_small_heap() (
+    ulimit -d $((128 * 1024))
+    "$@"
+)
+
+# parsing_rate LABEL FILE RUNS: a table of how fast tl-parse reads the file in that heap.
+parsing_rate() {
+    local megabytes taken
+    megabytes=$(($(wc -c <"$2") / 1000000))
+    taken=$(cpu_seconds "$3" in_small_heap tl-parse "$2")
+    row '' MB 'CPU s' MB/s target
+    row "$1" "$megabytes" "$taken" "$(ratio "$megabytes" "$taken")" 150
+}
+
 # peak COMMAND: the resident memory of its largest process, in MB.
 peak() {
     /usr/bin/time -f %M -o "$scratch/peak" bash -c "$1" >/dev/null 2>&1

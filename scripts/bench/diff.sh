@@ -1,5 +1,5 @@
-#!/bin/bash
-# diff.sh BIN SCRATCH: comparing nine copies of a trace with ten, beside one report of the ten.
+#!/usr/bin/env bash
+# Comparing nine copies of a trace with ten, beside one report of the ten.
 # shellcheck source=scripts/bench/common.bash
 source "$(dirname "$0")/common.bash"
 

@@ -1,6 +1,6 @@
-#!/bin/bash
-# inference.sh BIN SCRATCH: reports with graph captures, and splitting, against gzip -dc of the same
-# files. The target for vllm_decode_full is a ratio of at most 3.
+#!/usr/bin/env bash
+# Reports with graph captures, and splitting, against gzip -dc of the same files.
+# The target for vllm_decode_full is a ratio of at most 3.
 # shellcheck source=scripts/bench/common.bash
 source "$(dirname "$0")/common.bash"
 

@@ -1,21 +1,11 @@
-#!/bin/bash
-# rocprof.sh BIN SCRATCH: the speed of the readers of rocprofv3's JSON and of .pftrace files.
-# Times are the least of several runs, in seconds of CPU (user and system) over all threads.
+#!/usr/bin/env bash
+# The speed of the readers of rocprofv3's JSON and of .pftrace files.
+# PFTRACE_BYTES sets the size of the generated one (default: 1 GB).
 # shellcheck source=scripts/bench/common.bash
 source "$(dirname "$0")/common.bash"
 
 real_trace=$traces/rocprof/908_results.json.gz
 pftrace_bytes=${PFTRACE_BYTES:-1000000000}
-heap_limit_kb=$((128 * 1024))
-
-# cpu_seconds RUNS COMMAND...
-cpu_seconds() {
-    local TIMEFORMAT='%U %S' runs=$1
-    shift
-    for ((; runs > 0; runs--)); do
-        { time "$@" >/dev/null; } 2>&1 || return
-    done | awk 'NR == 1 || $1 + $2 < least { least = $1 + $2 } END { print least }'
-}
 
 # Launches and their kernels, as rocprofv3 7 writes them: interned names, 8 and 17 annotations.
 describe_pftrace() {
@@ -54,19 +44,12 @@ describe_pftrace() {
     }'
 }
 
-# A limit on the data segment covers the heap, so tl-parse fails if it needs more.
-parse_in_bounded_heap() (
-    ulimit -d "$heap_limit_kb"
-    "$bin/tl-parse" "$1"
-)
-
-printf '%-28s %9s %9s  %s\n' input 'tl-parse' 'gzip -dc' result
 if [[ -f $real_trace ]]; then
-    ours=$(cpu_seconds 9 "$bin/tl-parse" "$real_trace")
+    ours=$(cpu_seconds 9 tl-parse "$real_trace")
     theirs=$(cpu_seconds 9 gzip -dc "$real_trace")
-    awk -v ours="$ours" -v theirs="$theirs" 'BEGIN {
-        printf "%-28s %9.3f %9.3f  %.2f times gzip (target: 1.5 or less)\n",
-            "908_results.json.gz", ours, theirs, ours / theirs }'
+    row 'CPU s' tl-parse 'gzip -dc' ratio target
+    row "${real_trace##*/}" "$ours" "$theirs" "$(ratio "$ours" "$theirs")" 1.5
+    echo
 fi
 
 block=$scratch/block.pftrace trace=$scratch/large.pftrace
@@ -76,7 +59,4 @@ block_bytes=$(wc -c <"$block")
 for ((bytes = 0; bytes < pftrace_bytes; bytes += block_bytes)); do
     cat "$block"
 done >"$trace"
-seconds=$(cpu_seconds 2 parse_in_bounded_heap "$trace")
-awk -v bytes="$bytes" -v seconds="$seconds" 'BEGIN {
-    printf "%-28s %9.3f %9s  %.0f MB/s in under 128 MB of heap (target: 150 or more)\n",
-        sprintf("generated .pftrace, %.0f MB", bytes / 1e6), seconds, "-", bytes / 1e6 / seconds }'
+parsing_rate 'generated .pftrace' "$trace" 2

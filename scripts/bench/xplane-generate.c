@@ -94,8 +94,7 @@ static void put_line(tl_buffer *plane, uint64_t gpu, uint64_t count, bool of_hos
     tl_buffer_free(&stat);
 }
 
-/* Each instruction multiplies the one before it by itself. The numbers are those of XLA's schema.
- */
+/* Each instruction multiplies the one before it by itself. The field numbers are XLA's. */
 static void write_program(void) {
     tl_buffer computation = {0};
     for (uint64_t i = 0; i < INSTRUCTIONS; i++) {

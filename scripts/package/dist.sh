@@ -4,8 +4,9 @@ set -euo pipefail
 umask 022
 version=$1
 dist=$(realpath -m "${TL_BUILD:?}/dist")
+stage=$dist/stage
 rm -rf "$dist"
-mkdir -p "$dist/work"
+mkdir -p "$stage"
 
 install_into() {
     TL_ROOT=$1 scripts/package/install.sh "$2" >/dev/null
@@ -28,7 +29,7 @@ bundle() {
 make_tarball() {
     local name library
     name=tl-$version-linux-$(uname -m)
-    local root=$dist/work/$name
+    local root=$stage/$name
     install_into "$root" compat
     mv "$root/bin" "$root/compat"
     install_into "$root" core
@@ -36,12 +37,12 @@ make_tarball() {
     while read -r library; do
         bundle "$library" "$root"
     done < <(needed_libraries)
-    tar -C "$dist/work" --owner=0 --group=0 --sort=name -czf "$dist/$name.tar.gz" "$name"
+    tar -C "$stage" --owner=0 --group=0 --sort=name -czf "$dist/$name.tar.gz" "$name"
 }
 
-# make_deb NAME DEPENDS DESCRIPTION, from the files under work/NAME.
+# make_deb NAME DEPENDS DESCRIPTION, from the files under $stage/NAME.
 make_deb() {
-    local root=$dist/work/$1 architecture
+    local root=$stage/$1 architecture
     architecture=$(dpkg --print-architecture)
     mkdir "$root/DEBIAN"
     cat >"$root/DEBIAN/control" <<END
@@ -60,20 +61,20 @@ END
 
 make_debs() {
     local program libraries programs=()
-    install_into "$dist/work/tl/usr" core
-    install_into "$dist/work/tl-compat/usr" compat
+    install_into "$stage/tl/usr" core
+    install_into "$stage/tl-compat/usr" compat
     for program in "$TL_BUILD"/portable/*; do
-        programs+=("$dist/work/tl/usr/bin/${program##*/}")
+        programs+=("$stage/tl/usr/bin/${program##*/}")
     done
     strip "${programs[@]}"
-    gzip -9n "$dist"/work/tl/usr/share/man/*/*
-    mkdir "$dist/work/debian" && : >"$dist/work/debian/control"
-    libraries=$(cd "$dist/work" && dpkg-shlibdeps -O --warnings=0 "${programs[@]}" 2>/dev/null)
+    gzip -9n "$stage"/tl/usr/share/man/*/*
+    mkdir "$stage/debian" && : >"$stage/debian/control"
+    libraries=$(cd "$stage" && dpkg-shlibdeps -O --warnings=0 "${programs[@]}" 2>/dev/null)
     make_deb tl "${libraries#*=}, mawk | awk" 'GPU profiler trace analysis as small Unix filters'
     make_deb tl-compat "tl (= $version)" "TraceLens's commands, run by tl"
 }
 
 make_tarball
 if command -v dpkg-shlibdeps >/dev/null; then make_debs; else echo 'No dpkg-dev here, so no .deb' >&2; fi
-rm -rf "$dist/work"
+rm -rf "$stage"
 ls "$dist"/*
