@@ -101,3 +101,15 @@ ran() {
     run -2 tl-batch --nonsense tl-parse job
     [[ ! -e tl-batch.out ]]
 }
+
+@test "options are spelled as those of the programs in C" {
+    touch trace
+    same "$(tl-batch cat --dry_r trace | cut -f1)" new
+    same "$(tl-batch -nj2 -dout cat trace)" "$(tl-batch --dry-run --jobs=2 --dir out cat trace)"
+    run -2 tl-batch --par cat trace
+    contains "$output" '--par could be --parallel or --partial'
+    run -2 tl-batch --quiet=yes cat trace
+    run -2 tl-batch cat trace -j
+    same "$(tl-batch --help | grep -e --output)" "$(tl-parse --help | grep -e --output)"
+    same "$(tl-batch --version)" "$(tl-parse --version | sed s/parse/batch/)"
+}

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# TraceLens's comparison of reports, as flags for tl-compare.
-bin=$(dirname "$(readlink -f "$0")")
-summary='Compare two or more performance reports: workbooks, or folders of CSV files.'
+bin=$(dirname -- "$(readlink -f -- "$0")")
+summary='Compare two or more performance reports: workbooks, or folders of CSV files. See tl-compare(1).'
 operands_help='BASELINE REPORT...'
 example='h100.xlsx mi300.xlsx --names h100 mi300 -o comparison.xlsx'
 # shellcheck source=scripts/helpers/tracelens.sh

@@ -14,9 +14,7 @@ flag enable-origami switch perf:--enable-origami 'add the times that Origami sim
 required profile_path
 parse_flags "$@"
 
-file=${value[gpu_arch_json_path]-} platform=${value[gpu_arch_platform]-}
-[[ $file && $platform ]] && fail 'give --gpu_arch_json_path or --gpu_arch_platform, not both'
-[[ ! $file || $file == */* ]] || file=./$file
+choose_gpu
 # In this report, a folder of CSV files wins over a workbook.
 [[ ${value[output_csvs_dir]-} ]] && unset 'value[output_xlsx_path]'
 
@@ -24,6 +22,6 @@ profile=
 as_operand profile "${value[profile_path]}"
 stage tl-parse --rank 0 "$profile"
 stage tl-tree
-stage tl-perf --layout jax --gpu "${file:-${platform:-none}}" "${perf[@]}"
+stage tl-perf --layout jax "${perf[@]}"
 output_stages "${profile%.xplane.pb*}_perf_report.xlsx"
 run_pipeline

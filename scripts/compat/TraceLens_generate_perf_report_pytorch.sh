@@ -2,8 +2,8 @@
 bin=$(dirname -- "$(readlink -f -- "$0")")
 summary="TraceLens's PyTorch report, made by tl-parse, tl-tree and tl-perf. See tl-report(1)."
 example='--profile_json_path trace.json.gz --output_xlsx_path report.xlsx'
-# shellcheck source=scripts/helpers/tracelens.sh
-source "$bin/../share/tl/tracelens.sh"
+# shellcheck source=scripts/helpers/pytorch.sh
+source "$bin/../share/tl/pytorch.sh"
 
 pytorch_report_flags
 flag include_first_occurrence_time switch perf:--include-first-occurrence-time 'say when each op first ran'

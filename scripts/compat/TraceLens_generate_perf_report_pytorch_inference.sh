@@ -2,8 +2,8 @@
 bin=$(dirname -- "$(readlink -f -- "$0")")
 summary="TraceLens's inference report, made by tl-parse, tl-tree and tl-perf. See tl-tree(1)."
 example='--profile_json_path trace.json.gz --capture_folder capture_traces --enable_pseudo_ops'
-# shellcheck source=scripts/helpers/tracelens.sh
-source "$bin/../share/tl/tracelens.sh"
+# shellcheck source=scripts/helpers/pytorch.sh
+source "$bin/../share/tl/pytorch.sh"
 
 pytorch_report_flags
 flag capture_folder text tree:--capture 'graft the graph captures in this folder'

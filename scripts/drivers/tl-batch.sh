@@ -7,50 +7,33 @@
 set -eu
 
 bin=$(dirname -- "$(readlink -f -- "$0")")
-# shellcheck source=scripts/helpers/pipeline.sh
-source "$bin/../share/tl/pipeline.sh"
+# shellcheck source=scripts/helpers/program.sh
+source "$bin/../share/tl/program.sh"
+# shellcheck source=scripts/helpers/options.sh
+source "$bin/../share/tl/options.sh"
 
-# Name, letter, argument and help, as the programs in C list them.
-list_options() {
-    tr '|' '\t' <<'END'
-dir|d|DIR|keep the results here (default: tl-batch.out)
-jobs|j|N|run N tasks at a time (default: one for each CPU)
-parallel|-|-|run the tasks with GNU parallel
-sshlogin|S|LOGIN|run them on this host, with GNU parallel; repeatable
-sshloginfile|-|FILE|run them on the hosts that FILE lists
-slurm|-|-|run them as a Slurm job array, and wait for it
-engine-option|-|OPTION|pass OPTION to parallel or sbatch; repeatable
-force|f|-|run finished tasks again too
-dry-run|n|-|list each trace as finished, failed or new; run nothing
-null|0|-|the names on standard input end in NUL, not newline
-quiet|q|-|leave the results in their folder, and do not print them
-partial|-|-|print the finished results even if a task failed
-output|o|FILE|write to FILE, replacing it only on success
-help|h|-|show this help
-version|-|-|show the version
-END
-}
-
-show_help() {
-    cat <<'END'
-Usage: tl-batch [OPTION]... PIPELINE [TRACE | DIR]...
-Run a pipeline on each trace, on this machine or a cluster, and print the results in order.
+usage='[OPTION]... PIPELINE [TRACE | DIR]...'
+summary='Run a pipeline on each trace, on this machine or a cluster, and print the results in order.
 {} in PIPELINE is the trace; without it, the first program is given the trace. Finished tasks are
 not run again, so the same command retries the ones that failed. With no TRACE, names are read from
-standard input.
-
-Options:
-END
-    list_options | awk -F'\t' '{
-        printf "  %-3s %-25s %s\n", $2 == "-" ? "" : "-" $2 ",", "--" $1 ($3 == "-" ? "" : " " $3), $4 }'
-    cat <<'END'
-
-Examples:
-  tl-batch 'tl-parse --only kernel' traces/ | tl-nccl
+standard input.'
+examples="  tl-batch 'tl-parse --only kernel' traces/ | tl-nccl
   tl-batch -S node1,node2 -d /shared/out 'tl-perf --sheet gpu_timeline' traces/ | tl-show
-  tl-batch --slurm --engine-option=--partition=cpu -q 'tl-parse {} | tl-tree | tl-perf' traces/
-END
-}
+  tl-batch --slurm --engine-option=--partition=cpu -q 'tl-parse {} | tl-tree | tl-perf' traces/"
+
+option dir d DIR 'keep the results here (default: tl-batch.out)'
+option jobs j N 'run N tasks at a time (default: one for each CPU)'
+option parallel - - 'run the tasks with GNU parallel'
+option sshlogin S LOGIN 'run them on this host, with GNU parallel; may be repeated'
+option sshloginfile - FILE 'run them on the hosts that FILE lists'
+option slurm - - 'run them as a Slurm job array, and wait for it'
+option engine-option - OPTION 'pass OPTION to parallel or sbatch; may be repeated'
+option force f - 'run finished tasks again too'
+option dry-run n - 'list each trace as finished, failed or new; run nothing'
+option null 0 - 'the names on standard input end in NUL, not newline'
+option quiet q - 'leave the results in their folder, and do not print them'
+option partial - - 'print the finished results even if a task failed'
+option output o FILE 'write to FILE, replacing it only on success'
 
 # Standard input with control characters made harmless.
 printable() {
@@ -59,44 +42,35 @@ printable() {
 
 dir=tl-batch.out jobs='' engine=local output='' separator=$'\n'
 force=false dry_run=false quiet=false partial=false
-engine_options=() operands=()
+engine_options=()
 
 choose_engine() {
     [[ $engine == local || $engine == "$1" ]] || fail_usage "choose GNU parallel or --slurm, not both"
     engine=$1
 }
 
-parse_options() {
-    local long parsed
-    long=$(list_options | awk -F'\t' '{ printf "%s%s,", $1, $3 == "-" ? "" : ":" }')list-options
-    parsed=$(getopt -n tl-batch -o d:j:S:fn0qo:h -l "$long" -- "$@") || exit 2
-    eval "set -- $parsed"
-    while [[ $1 != -- ]]; do
-        case $1 in
-        -d | --dir) dir=$2 && shift ;;
-        -j | --jobs) jobs=$2 && shift ;;
-        --parallel) choose_engine parallel ;;
-        -S | --sshlogin | --sshloginfile) choose_engine parallel && engine_options+=("$1" "$2") && shift ;;
-        --slurm) choose_engine slurm ;;
-        --engine-option) engine_options+=("$2") && shift ;;
-        -f | --force) force=true ;;
-        -n | --dry-run) dry_run=true ;;
-        -0 | --null) separator='' ;;
-        -q | --quiet) quiet=true ;;
-        --partial) partial=true ;;
-        -o | --output) output=$2 && shift ;;
-        -h | --help) show_help && exit ;;
-        --version) tl-parse --version | sed 's/^tl-parse/tl-batch/' && exit ;;
-        --list-options) list_options && exit ;;
-        esac
-        shift
-    done
-    [[ ${2-} == *[![:space:]]* ]] || fail_usage "give a pipeline and then the traces"
+take_option() {
+    case $1 in
+    dir) dir=$2 ;;
+    jobs) jobs=$2 ;;
+    parallel | slurm) choose_engine "$1" ;;
+    sshlogin | sshloginfile) choose_engine parallel && engine_options+=("--$1" "$2") ;;
+    engine-option) engine_options+=("$2") ;;
+    force) force=true ;;
+    dry-run) dry_run=true ;;
+    null) separator='' ;;
+    quiet) quiet=true ;;
+    partial) partial=true ;;
+    output) output=$2 ;;
+    esac
+}
+
+check_command_line() {
+    [[ $pipeline == *[![:space:]]* ]] || fail_usage "give a pipeline and then the traces"
     [[ -z $jobs || $jobs =~ ^[1-9][0-9]*$ ]] || fail_usage "--jobs needs a number from 1, not '$jobs'"
     [[ -n $dir ]] || fail_usage "--dir needs the name of a folder"
     [[ $engine != local || ${#engine_options[@]} == 0 ]] ||
         fail_usage "--engine-option needs --parallel, --sshlogin or --slurm"
-    pipeline=$2 operands=("${@:3}")
     [[ ! -e $pipeline || -f $pipeline && -x $pipeline ]] ||
         fail_usage "$pipeline: the pipeline comes before the traces, as in: tl-batch tl-parse traces/"
 }
@@ -283,7 +257,7 @@ write_results() {
     local encode=cat
     [[ $output != *.gz ]] || encode=gzip
     # A device, a pipe or an open descriptor cannot be replaced.
-    if [[ -e $output && (! -f $output || $output == @(/dev/std*|/dev/fd/*|/proc/*)) ]]; then
+    if [[ -e $output && (! -f $output || $output == /dev/stdout || $output == /dev/fd/*) ]]; then
         print_results | "$encode" >>"$output"
         return
     fi
@@ -294,6 +268,8 @@ write_results() {
 }
 
 parse_options "$@"
+pipeline=${operands[0]-} operands=("${operands[@]:1}")
+check_command_line
 bind_trace
 find_traces
 dir=$(realpath -ms -- "$dir")

@@ -1,27 +1,7 @@
 # shellcheck shell=bash
-# What the drivers share: finding the programs, messages, and building a pipeline to run or print.
-# A driver sets `bin` to its own folder and sources this file.
+# Builds a pipeline as text in `pipeline`, to be run or printed. It needs program.sh.
 
-set -o pipefail
-program=${0##*/}
-# The tarball keeps the wrappers in a folder beside bin.
-PATH=${bin:?}/../bin:$PATH
-pipeline=
-
-# Escapes control characters, so that no file name can drive the terminal.
-say() {
-    printf '%s: %s\n' "$program" "${1//[[:cntrl:]]/?}" >&2
-}
-
-fail() {
-    say "$1"
-    exit 1
-}
-
-fail_usage() {
-    say "$1; see --help"
-    exit 2
-}
+pipeline='' has_foreign_stage=''
 
 # stage WORD...: appends a command to the pipeline. Every word is quoted, so none is ever code.
 stage() {
@@ -86,7 +66,7 @@ stop_stages() {
 run_pipeline() {
     # A stage that fails says why, so the next need not add that its input is empty. A user's own
     # filter may fail in silence.
-    [[ ${has_foreign_stage-} ]] || local -x TL_QUIET_EMPTY=1
+    [[ $has_foreign_stage ]] || local -x TL_QUIET_EMPTY=1
     trap 'stop_stages 129' HUP
     trap 'stop_stages 130' INT
     trap 'stop_stages 143' TERM
