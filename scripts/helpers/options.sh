@@ -15,8 +15,7 @@ option() {
 }
 
 # Fills the columns as print_option() in lib/base/options.c does.
-show_help() {
-    printf 'Usage: %s %s\n%s\n\nOptions:\n' "${program:?}" "${usage:?}" "${summary:?}"
+describe_options() {
     printf %s "$own_options" | awk -F'\t' -v column=32 -v width=100 '{
         line = ($2 == "-" ? "      " : "  -" $2 ", ") "--" $1 ($3 == "-" ? "" : " " $3)
         count = split($4, words, " ")
@@ -29,7 +28,20 @@ show_help() {
         }
         print line
     }'
-    printf '\nExamples:\n%s\n' "${examples:?}"
+}
+
+# In one write, so that a reader that stops early, such as grep -q, breaks no pipe.
+show_help() {
+    cat <<END
+Usage: ${program:?} ${usage:?}
+${summary:?}
+
+Options:
+$(describe_options)
+
+Examples:
+${examples:?}
+END
 }
 
 list_options() {
