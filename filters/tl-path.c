@@ -17,7 +17,7 @@ static const tl_option options[] = {
     {"step", 0, TL_OPTION_LIST, AT(steps), "N",
      "find the critical path of this step; may be repeated"},
     {"range", 0, TL_OPTION_LIST, AT(ranges), "PATTERN",
-     "find the critical path of each annotation of this name"},
+     "find the critical path of each annotation of this name; may be repeated"},
     {"no-frames", 0, TL_OPTION_FLAG, AT(no_frames), NULL,
      "name sites by annotation and op, not by Python frame"},
     {0},
@@ -35,10 +35,7 @@ int main(int argc, char **argv) {
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))
-        tl_path_run(files, &settings, &error);
-    TL_RELEASE(settings.sheets);
-    TL_RELEASE(settings.steps);
-    TL_RELEASE(settings.ranges);
-    TL_RELEASE(files);
+        tl_path(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

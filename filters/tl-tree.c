@@ -10,26 +10,55 @@ static const tl_command command = {
     "  tl-tree trace.json.gz | grep ^kernel | grep 'op=\"aten::mm\"'",
 };
 
+#define AT(member) offsetof(tl_view_settings, member)
+
+static const tl_option tree_options[] = {
+    {"capture", 0, TL_OPTION_STRING, AT(tree.capture), "DIR",
+     "graft the graph captures in DIR under the launches that replay them"},
+    {"pseudo-ops", 0, TL_OPTION_FLAG, AT(tree.pseudo_ops), NULL,
+     "add ops that give MoE and attention kernels a name and a model of their own"},
+    {"serving", 0, TL_OPTION_FLAG, AT(tree.serving), NULL,
+     "the same, but only if the trace has a serving engine's steps or ops"},
+    {"lean", 0, TL_OPTION_FLAG, AT(tree.lean), NULL,
+     "leave out the views, allocations and queries that launch nothing"},
+    {"frames", 0, TL_OPTION_FLAG, AT(tree.frames), NULL, "keep the Python frames of a raw trace"},
+    {"memory", 0, TL_OPTION_FLAG, AT(tree.memory), NULL,
+     "keep the allocations and frees of a raw trace"},
+    {"memory-limit", 0, TL_OPTION_SIZE, AT(tree.memory_limit), "SIZE",
+     "hold events in a temporary file past this (default: 64M)"},
+    {0},
+};
+
+static const tl_option view_options[] = {
+    {"print", 'p', TL_OPTION_FLAG, AT(print), NULL, "print the tree as text, with GPU time"},
+    {"modules", 0, TL_OPTION_FLAG, AT(modules), NULL,
+     "print the nn.Module calls, with forward and backward GPU time"},
+    {"module-sheets", 0, TL_OPTION_FLAG, AT(module_sheets), NULL,
+     "write them as the sheets modules and module_classes"},
+    {"folded", 0, TL_OPTION_FLAG, AT(folded), NULL,
+     "write folded stacks, weighted by GPU nanoseconds"},
+    {"depth", 0, TL_OPTION_COUNT, AT(depth), "N", "show N levels below the roots"},
+    {"node", 0, TL_OPTION_COUNT, AT(node), "UID",
+     "show only this node, its ancestors and its subtree"},
+    {"root", 0, TL_OPTION_STRING, AT(root), "PATTERN", "the same for each node of this name"},
+    {"gpu-only", 0, TL_OPTION_FLAG, AT(gpu_only), NULL, "leave out what launches no GPU work"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     (void)argc;
-    tl_tree_settings tree = {.memory_limit = TL_DEFAULT_MEMORY_LIMIT};
-    tl_view_settings view = TL_VIEW_DEFAULTS;
-    tl_filter_settings filter = {0};
+    tl_view_settings settings = {
+        .tree.memory_limit = TL_DEFAULT_MEMORY_LIMIT, .depth = -1, .node = -1};
     const tl_option_group groups[] = {
-        {NULL, tl_tree_options, &tree},
-        {NULL, tl_filter_options, &filter},
-        {"Views, in place of the stream", tl_view_options, &view},
+        {"The tree", tree_options, &settings},
+        {"Views, in place of the stream", view_options, &settings},
+        {"General", tl_filter_options, &settings.filter},
         {0},
     };
     tl_words files = {0};
-    tl_output output = {0};
     tl_error error = {0};
-    bool parsed = tl_options_parse(&command, groups, argv, &files, &error);
-    if (parsed && tl_view_is_wanted(&view))
-        tl_view_run(files, &view, &tree, &filter, &error);
-    else if (parsed && tl_output_open(&output, filter.output, &error))
-        tl_tree_run(files, &tree, filter.partial, &output, &error);
-    tl_output_close(&output, &error);
-    TL_RELEASE(files);
+    if (tl_options_parse(&command, groups, argv, &files, &error))
+        tl_tree(files, &settings, &error);
+    tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -53,7 +53,7 @@ tl_sheet *tl_activity_sheet(const tl_trace *trace) {
     tl_interval whole = {INT64_MAX, INT64_MIN};
     TL_EACH(event, trace->gpu) {
         whole.start_ns = TL_MIN(whole.start_ns, tl_node_interval(trace, *event).start_ns);
-        whole.end_ns = TL_MAX(whole.end_ns, tl_node_interval(trace, *event).end_ns);
+        whole.end_ns = TL_MAX(whole.end_ns, tl_node_end_ns(trace, *event));
     }
     bins time = {whole.start_ns, whole.end_ns - whole.start_ns,
                  .count = TL_MIN(MOST_BINS, MOST_ROWS / schedule.streams.count + 1)};

@@ -1,4 +1,4 @@
-#include "path/path.h"
+#include "path/answer.h"
 
 enum { NAMED_CLASSES = 3 };
 
@@ -37,8 +37,8 @@ static void put_idle(tl_buffer *text, tl_waits *waits, const tl_sheet *sites) {
                       causes[idle.largest]);
     if (idle.largest == TL_HOST_WAIT)
         tl_put_format(text, " The host then spends most time in %.*s (%.3f ms).",
-                      TL_SPELL(tl_cell_text(tl_entry(sites, 0, "site"))),
-                      milliseconds(tl_entry(sites, 0, "time_us").integer));
+                      TL_SPELL(tl_cell_text(tl_cell_under(sites, 0, "site"))),
+                      milliseconds(tl_cell_under(sites, 0, "time_us").integer));
 }
 
 static void put_steps(tl_buffer *text, const tl_steps *steps) {
@@ -57,15 +57,16 @@ static void put_steps(tl_buffer *text, const tl_steps *steps) {
 static void put_critical_path(tl_buffer *text, const tl_sheet *critical) {
     if (!critical->row_count)
         return;
-    tl_cell window = tl_entry(critical, 0, "window");
+    tl_cell window = tl_cell_under(critical, 0, "window");
     tl_put_format(text, "The critical path of %s%.*s (%.3f ms) is",
-                  tl_entry(critical, 0, "window_UID").kind == TL_CELL_EMPTY ? "the " : "",
+                  tl_cell_under(critical, 0, "window_UID").kind == TL_CELL_EMPTY ? "the " : "",
                   TL_SPELL(tl_cell_text(window)),
-                  milliseconds(tl_entry(critical, 0, "window_us").integer));
-    for (size_t row = 0; row < NAMED_CLASSES && tl_entry(critical, row, "time_us").integer; row++)
+                  milliseconds(tl_cell_under(critical, 0, "window_us").integer));
+    for (size_t row = 0; row < NAMED_CLASSES && tl_cell_under(critical, row, "time_us").integer;
+         row++)
         tl_put_format(text, "%s %.0f%% %.*s", row ? "," : "",
-                      tl_entry(critical, row, "window (%)").number,
-                      TL_SPELL(tl_cell_text(tl_entry(critical, row, "class"))));
+                      tl_cell_under(critical, row, "window (%)").number,
+                      TL_SPELL(tl_cell_text(tl_cell_under(critical, row, "class"))));
     tl_put_char(text, '.');
 }
 
@@ -81,8 +82,8 @@ tl_sheet *tl_path_answer(tl_waits *waits, const tl_steps *steps, const tl_sheet 
     say(answer, &text);
     if (memory->row_count)
         tl_put_format(&text, "Allocated memory peaks at %.1f MB, in %.*s.",
-                      tl_cell_number(tl_entry(memory, 0, "peak_bytes")) / 1e6,
-                      TL_SPELL(tl_cell_text(tl_entry(memory, 0, "peak_op"))));
+                      tl_cell_number(tl_cell_under(memory, 0, "peak_bytes")) / 1e6,
+                      TL_SPELL(tl_cell_text(tl_cell_under(memory, 0, "peak_op"))));
     say(answer, &text);
     tl_buffer_free(&text);
     return answer;

@@ -23,7 +23,7 @@ static int outer_first(const void *trace, uint32_t a, uint32_t b) {
 static void advance(sweep *state, int64_t until_ns) {
     while (state->open.count && state->now_ns < until_ns) {
         uint32_t node = TL_LAST(state->open);
-        int64_t end_ns = tl_node_interval(state->trace, node).end_ns;
+        int64_t end_ns = tl_node_end_ns(state->trace, node);
         if (end_ns > state->now_ns) {
             tl_stretch stretch = {state->now_ns, TL_MIN(end_ns, until_ns),
                                   tl_node_at(state->trace, node)->thread, node};

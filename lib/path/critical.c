@@ -33,13 +33,11 @@ typedef struct {
     int64_t time_ns;
 } cause;
 
-static int64_t end_of(const tl_trace *trace, uint32_t node) {
-    return tl_node_interval(trace, node).end_ns;
-}
-
 /* The first on a tie. Either may be TL_NONE. */
 static uint32_t later(const tl_trace *trace, uint32_t a, uint32_t b) {
-    return a == TL_NONE || (b != TL_NONE && end_of(trace, b) > end_of(trace, a)) ? b : a;
+    return a == TL_NONE || (b != TL_NONE && tl_node_end_ns(trace, b) > tl_node_end_ns(trace, a))
+               ? b
+               : a;
 }
 
 /* The stream that a tag of a sync record names, in order of call; and how many of its events were
@@ -138,12 +136,12 @@ void tl_walker_close(tl_walker *walker) {
 
 static size_t count_started_before(const tl_walker *walker, int64_t time_ns) {
     size_t count = 0;
-    for (size_t left = walker->nodes.count; left > 0;) {
-        size_t half = left / 2;
-        bool before =
-            tl_node_at(walker->trace, walker->nodes.items[count + half])->start_ns < time_ns;
-        count += before ? half + 1 : 0;
-        left = before ? left - half - 1 : half;
+    for (size_t high = walker->nodes.count; count < high;) {
+        size_t middle = count + (high - count) / 2;
+        if (tl_node_at(walker->trace, walker->nodes.items[middle])->start_ns < time_ns)
+            count = middle + 1;
+        else
+            high = middle;
     }
     return count;
 }
@@ -177,8 +175,8 @@ static bool is_unvisited(const tl_walker *walker, uint32_t event) {
 }
 
 static void consider(const tl_walker *walker, cause *latest, tl_path_class class, uint32_t event) {
-    if (is_unvisited(walker, event) && end_of(walker->trace, event) > latest->time_ns)
-        *latest = (cause){class, event, end_of(walker->trace, event)};
+    if (is_unvisited(walker, event) && tl_node_end_ns(walker->trace, event) > latest->time_ns)
+        *latest = (cause){class, event, tl_node_end_ns(walker->trace, event)};
 }
 
 /* The event of another stream that ended just before this one began; or TL_NONE. */
@@ -188,7 +186,7 @@ static uint32_t likely_dependency(tl_walker *walker, uint32_t event) {
     tl_span events =
         tl_schedule_list(schedule, TL_BY_DEVICE, tl_device_of(schedule, event), TL_AT_END);
     for (size_t i = tl_count_until(schedule, events, TL_AT_END, start_ns);
-         i-- > 0 && end_of(walker->trace, events.items[i]) >= start_ns - TL_START_COST_NS;)
+         i-- > 0 && tl_node_end_ns(walker->trace, events.items[i]) >= start_ns - TL_START_COST_NS;)
         if (tl_stream_of(schedule, events.items[i]) != tl_stream_of(schedule, event))
             return events.items[i];
     return TL_NONE;
@@ -210,7 +208,7 @@ static cause cause_of(walk *state, uint32_t event) {
     if (!is_unvisited(walker, likely))
         return latest;
     state->path.inferred |= state->now_ns > state->floor_ns;
-    return (cause){TL_ON_STREAM_WAIT, likely, end_of(trace, likely)};
+    return (cause){TL_ON_STREAM_WAIT, likely, tl_node_end_ns(trace, likely)};
 }
 
 static void leave_event(walk *state) {
@@ -244,8 +242,8 @@ static void leave_host(walk *state) {
         return;
     }
     uint32_t awaited = tl_map_get(&walker->awaited, in->node);
-    if (is_unvisited(walker, awaited) && end_of(walker->trace, awaited) <= state->now_ns) {
-        charge(state, TL_ON_SYNC, in->node, end_of(walker->trace, awaited));
+    if (is_unvisited(walker, awaited) && tl_node_end_ns(walker->trace, awaited) <= state->now_ns) {
+        charge(state, TL_ON_SYNC, in->node, tl_node_end_ns(walker->trace, awaited));
         state->event = awaited;
     } else {
         charge(state, TL_ON_HOST, in->node, in->start_ns);
@@ -285,7 +283,7 @@ static void begin(walk *state, tl_span window) {
     TL_EACH(node, window)
         last = later(trace, last, tl_map_get(&state->walker->last_events, *node));
     state->floor_ns = tl_node_at(trace, window.items[0])->start_ns;
-    state->now_ns = end_of(trace, last);
+    state->now_ns = tl_node_end_ns(trace, last);
     state->event = tl_kind_is_gpu(tl_node_at(trace, last)->kind) ? last : TL_NONE;
     state->thread = tl_node_at(trace, last)->thread;
 }

@@ -13,7 +13,7 @@ static tl_interval interval_of(const tl_trace *trace, uint32_t window) {
                              : tl_node_interval(trace, window);
 }
 
-static int by_time(const void *context, uint32_t a, uint32_t b) {
+static int longest_first(const void *context, uint32_t a, uint32_t b) {
     const tl_charge *charges = context;
     return TL_COMPARE(charges[b].time_ns, charges[a].time_ns);
 }
@@ -22,7 +22,7 @@ static int by_time(const void *context, uint32_t a, uint32_t b) {
 static void add_rows(tl_sheet *sheet, const tl_trace *trace, uint32_t window,
                      const tl_critical_path *path, int64_t top, bool named) {
     uint32_t *order = tl_identity(path->charges.count);
-    tl_sort(order, path->charges.count, by_time, path->charges.items);
+    tl_sort(order, path->charges.count, longest_first, path->charges.items);
     for (size_t i = 0; i < path->charges.count && (top < 0 || i < (size_t)top); i++) {
         const tl_charge *charge = &path->charges.items[order[i]];
         tl_sheet_add_row(sheet);

@@ -51,8 +51,9 @@ static tl_wait_class class_of(const tl_waits *waits, uint32_t event, tl_interval
 }
 
 /* `sites` may be NULL. */
-static tl_idle measure(tl_waits *waits, tl_split split, uint32_t number, site_totals *sites) {
-    tl_span events = tl_schedule_list(&waits->schedule, split, number, TL_AT_START);
+static tl_idle measure(tl_waits *waits, tl_partition partition, uint32_t number,
+                       site_totals *sites) {
+    tl_span events = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START);
     tl_idle idle = {0};
     int64_t first_ns = tl_node_at(waits->trace, events.items[0])->start_ns;
     int64_t busy_until_ns = first_ns;
@@ -69,9 +70,9 @@ static tl_idle measure(tl_waits *waits, tl_split split, uint32_t number, site_to
             charge_sites(waits, sites, *event, gap);
     }
     idle.span_ns = busy_until_ns - first_ns;
-    for (tl_wait_class class = 0; class < TL_WAIT_CLASSES; class ++) {
-        idle.idle_ns += idle.time_ns[class];
-        idle.largest = idle.time_ns[class] > idle.time_ns[idle.largest] ? class : idle.largest;
+    for (tl_wait_class each = 0; each < TL_WAIT_CLASSES; each++) {
+        idle.idle_ns += idle.time_ns[each];
+        idle.largest = idle.time_ns[each] > idle.time_ns[idle.largest] ? each : idle.largest;
     }
     return idle;
 }
@@ -87,10 +88,10 @@ tl_idle tl_idlest_device(tl_waits *waits) {
 }
 
 static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t stream) {
-    tl_split split = stream == TL_NONE ? TL_BY_DEVICE : TL_BY_STREAM;
+    tl_partition partition = stream == TL_NONE ? TL_BY_DEVICE : TL_BY_STREAM;
     uint32_t number = stream == TL_NONE ? device : stream;
-    tl_idle idle = measure(waits, split, number, NULL);
-    size_t count = tl_schedule_list(&waits->schedule, split, number, TL_AT_START).count;
+    tl_idle idle = measure(waits, partition, number, NULL);
+    size_t count = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START).count;
     tl_add_stream_row(sheet, &waits->schedule, device, stream);
     tl_sheet_put(sheet, "idle (%)", tl_percent_cell(idle.idle_ns, idle.span_ns));
     for (int i = 0; i < TL_WAIT_CLASSES; i++)
@@ -133,7 +134,7 @@ tl_sheet *tl_idle_sites_sheet(tl_waits *waits) {
         tl_sheet_put(sheet, "host_wait (%)",
                      tl_percent_cell(total->time_ns, waited_ns[total->device]));
         tl_sheet_put(sheet, "gaps", tl_integer_cell(total->gaps));
-        tl_sheet_put(sheet, "device", tl_cell_parse(tl_string(devices, total->device)));
+        tl_sheet_put(sheet, "device", tl_device_cell(&waits->schedule, total->device));
         tl_sheet_put(sheet, "kind", tl_string_cell(site ? tl_kind_name(site->kind) : NULL));
         tl_sheet_put(sheet, "ex_UID", site ? tl_integer_cell(site->uid) : TL_EMPTY);
     }

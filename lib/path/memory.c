@@ -139,7 +139,7 @@ static void add_holders(tl_sheet *sheet, ledger *book) {
     }
     for (; row < sheet->row_count; row++)
         tl_sheet_set(sheet, row, tl_sheet_column_for(sheet, TL_TEXT("peak (%)")),
-                     tl_percent_cell(tl_entry(sheet, row, "bytes").integer, peak));
+                     tl_percent_cell(tl_cell_under(sheet, row, "bytes").integer, peak));
     tl_groups_free(&groups);
     TL_RELEASE(alive);
 }

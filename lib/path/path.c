@@ -1,5 +1,6 @@
 #include "path/path.h"
 
+#include "path/answer.h"
 #include "path/critical.h"
 #include "path/memory.h"
 #include "stream/choice.h"
@@ -166,7 +167,7 @@ static void read_sources(job *work, tl_words files) {
     tl_reader_close(reader, work->error);
 }
 
-bool tl_path_run(tl_words files, const tl_path_settings *settings, tl_error *error) {
+bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) {
     job work = {settings, .error = error};
     if (choose_sheets(&work) && tl_output_open_sheets(&work.output, settings->filter.output, error))
         read_sources(&work, files);

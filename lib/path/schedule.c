@@ -80,9 +80,9 @@ void tl_schedule_close(tl_schedule *schedule) {
     free(schedule->stream_of);
     free(schedule->call_of);
     tl_map_free(&schedule->call_of_correlation);
-    for (int split = 0; split < TL_SPLIT_COUNT; split++)
+    for (int partition = 0; partition < TL_PARTITION_COUNT; partition++)
         for (int moment = 0; moment < TL_MOMENT_COUNT; moment++)
-            tl_groups_free(&schedule->lists[split][moment]);
+            tl_groups_free(&schedule->lists[partition][moment]);
 }
 
 uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation) {
@@ -110,7 +110,7 @@ uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const 
 
 static int64_t time_of(const tl_schedule *schedule, uint32_t event, tl_moment moment) {
     if (moment == TL_AT_END)
-        return tl_node_interval(schedule->trace, event).end_ns;
+        return tl_node_end_ns(schedule->trace, event);
     uint32_t node = moment == TL_AT_CALL ? tl_call_of(schedule, event) : event;
     return node == TL_NONE ? TL_MISSING : tl_node_at(schedule->trace, node)->start_ns;
 }
@@ -123,15 +123,15 @@ static int by_moment(const void *context, uint32_t a, uint32_t b) {
                                : tl_by_uid(order->schedule->trace, a, b);
 }
 
-static tl_groups make_lists(const tl_schedule *schedule, tl_split split, tl_moment moment) {
+static tl_groups make_lists(const tl_schedule *schedule, tl_partition partition, tl_moment moment) {
     const tl_indices *events = &schedule->trace->gpu;
     uint32_t *numbers = TL_NEW(uint32_t, events->count);
-    for (size_t place = 0; place < events->count && split != TL_AS_ONE; place++)
-        numbers[place] =
-            (split == TL_BY_STREAM ? tl_stream_of : tl_device_of)(schedule, events->items[place]);
-    size_t counts[TL_SPLIT_COUNT] = {schedule->streams.count, tl_strings_count(&schedule->devices),
-                                     1};
-    tl_groups lists = tl_group_by_number(numbers, counts[split], events->items, events->count);
+    for (size_t place = 0; place < events->count && partition != TL_AS_ONE; place++)
+        numbers[place] = (partition == TL_BY_STREAM ? tl_stream_of
+                                                    : tl_device_of)(schedule, events->items[place]);
+    size_t counts[TL_PARTITION_COUNT] = {schedule->streams.count,
+                                         tl_strings_count(&schedule->devices), 1};
+    tl_groups lists = tl_group_by_number(numbers, counts[partition], events->items, events->count);
     for (size_t i = 0; i < lists.count; i++)
         tl_sort(lists.items + lists.starts[i], lists.starts[i + 1] - lists.starts[i], by_moment,
                 &(ordering){schedule, moment});
@@ -139,10 +139,11 @@ static tl_groups make_lists(const tl_schedule *schedule, tl_split split, tl_mome
     return lists;
 }
 
-tl_span tl_schedule_list(tl_schedule *schedule, tl_split split, uint32_t number, tl_moment moment) {
-    tl_groups *lists = &schedule->lists[split][moment];
+tl_span tl_schedule_list(tl_schedule *schedule, tl_partition partition, uint32_t number,
+                         tl_moment moment) {
+    tl_groups *lists = &schedule->lists[partition][moment];
     if (!lists->starts)
-        *lists = make_lists(schedule, split, moment);
+        *lists = make_lists(schedule, partition, moment);
     return (tl_span){lists->items + lists->starts[number],
                      lists->starts[number + 1] - lists->starts[number]};
 }
@@ -160,14 +161,14 @@ size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment momen
     return count;
 }
 
-static tl_cell device_cell(const tl_schedule *schedule, uint32_t device) {
+tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device) {
     return tl_cell_parse(tl_string(&schedule->devices, device));
 }
 
 void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,
                        uint32_t stream) {
     tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "device", device_cell(schedule, device));
+    tl_sheet_put(sheet, "device", tl_device_cell(schedule, device));
     tl_sheet_put(sheet, "stream",
                  stream == TL_NONE ? tl_string_cell("all")
                                    : tl_cell_parse(schedule->streams.items[stream].name));
@@ -177,8 +178,8 @@ static int by_name(const void *context, uint32_t a, uint32_t b) {
     const tl_schedule *schedule = context;
     const tl_stream *left = &schedule->streams.items[a];
     const tl_stream *right = &schedule->streams.items[b];
-    int order =
-        tl_cell_compare(device_cell(schedule, left->device), device_cell(schedule, right->device));
+    int order = tl_cell_compare(tl_device_cell(schedule, left->device),
+                                tl_device_cell(schedule, right->device));
     return order ? order : tl_cell_compare(tl_cell_parse(left->name), tl_cell_parse(right->name));
 }
 

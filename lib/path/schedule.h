@@ -15,8 +15,8 @@ typedef struct {
     uint32_t device;
 } tl_stream;
 
-/* Ways to split the GPU events. */
-typedef enum { TL_BY_STREAM, TL_BY_DEVICE, TL_AS_ONE, TL_SPLIT_COUNT } tl_split;
+/* Ways to divide the GPU events. */
+typedef enum { TL_BY_STREAM, TL_BY_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
 
 /* The moment of an event that a list is ordered by. */
 typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
@@ -30,7 +30,7 @@ typedef struct {
     uint32_t *stream_of, *call_of;
     tl_map call_of_correlation;
     bool has_correlations;
-    tl_groups lists[TL_SPLIT_COUNT][TL_MOMENT_COUNT];
+    tl_groups lists[TL_PARTITION_COUNT][TL_MOMENT_COUNT];
 } tl_schedule;
 
 void tl_schedule_open(tl_schedule *schedule, const tl_trace *trace);
@@ -57,10 +57,13 @@ uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const 
 
 /* The events of one stream, of one device, or all (number 0), by that moment and then by uid.
  * By call, the events that have none come first. */
-tl_span tl_schedule_list(tl_schedule *schedule, tl_split split, uint32_t number, tl_moment moment);
+tl_span tl_schedule_list(tl_schedule *schedule, tl_partition partition, uint32_t number,
+                         tl_moment moment);
 
 /* How many events of such a list have their moment at or before `time_ns`. */
 size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment moment, int64_t time_ns);
+
+tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device);
 
 /* Adds a row that starts with the cells `device` and `stream`. TL_NONE for `stream` reads "all". */
 void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,

@@ -72,7 +72,7 @@ static void measure_blocks(const tl_waits *waits, tl_steps *steps) {
         if (step == steps->count)
             continue;
         tl_interval held = tl_node_interval(trace, block->call);
-        held.end_ns = TL_MIN(held.end_ns, tl_node_interval(trace, steps->items[step].node).end_ns);
+        held.end_ns = TL_MIN(held.end_ns, tl_node_end_ns(trace, steps->items[step].node));
         TL_PUSH(blocked[step], held);
     }
     for (size_t i = 0; i < steps->count; i++) {

@@ -27,9 +27,9 @@ static bool reads_into_pageable(const tl_trace *trace, tl_span events) {
 static uint32_t last_to_end(const tl_trace *trace, tl_span events, tl_interval during) {
     uint32_t last = TL_NONE;
     TL_EACH(event, events) {
-        int64_t end_ns = tl_node_interval(trace, *event).end_ns;
+        int64_t end_ns = tl_node_end_ns(trace, *event);
         if (end_ns > during.start_ns && end_ns <= during.end_ns &&
-            (last == TL_NONE || end_ns >= tl_node_interval(trace, last).end_ns))
+            (last == TL_NONE || end_ns >= tl_node_end_ns(trace, last)))
             last = *event;
     }
     return last;
@@ -78,11 +78,13 @@ void tl_find_blocks(tl_waits *waits) {
         call_habit habit = habits[node->name];
         tl_span own = tl_node_gpu(trace, call);
         if (habit == WAITS)
-            TL_PUSH(waits->blocks, (tl_block){call, awaited_by(&waits->schedule, call, &records)});
+            TL_PUSH(waits->blocks,
+                    (tl_blocking_call){call, awaited_by(&waits->schedule, call, &records)});
         else if (habit == COPIES ? own.count > 0
                                  : habit == COPIES_LATER && reads_into_pageable(trace, own))
-            TL_PUSH(waits->blocks,
-                    (tl_block){call, last_to_end(trace, own, tl_node_interval(trace, call))});
+            TL_PUSH(
+                waits->blocks,
+                (tl_blocking_call){call, last_to_end(trace, own, tl_node_interval(trace, call))});
         else
             continue;
         block_end = node->end;
@@ -94,7 +96,7 @@ void tl_find_blocks(tl_waits *waits) {
 static tl_cell field_of(void *context, uint32_t item, int field) {
     tl_waits *waits = context;
     const tl_trace *trace = waits->trace;
-    tl_block block = waits->blocks.items[item];
+    tl_blocking_call block = waits->blocks.items[item];
     const tl_node *call = tl_node_at(trace, block.call);
     switch (field) {
     case OF_CALL: return tl_text_cell(tl_node_name(trace, block.call));

@@ -11,15 +11,13 @@
 typedef struct {
     uint32_t call;
     uint32_t awaited; /* the last GPU event that ended meanwhile, or TL_NONE */
-} tl_block;
-
-typedef TL_VECTOR(tl_block) tl_blocks;
+} tl_blocking_call;
 
 typedef struct {
     const tl_trace *trace;
     tl_schedule schedule;
     tl_sites sites;
-    tl_blocks blocks; /* in tree order */
+    TL_VECTOR(tl_blocking_call) blocks; /* in tree order */
 } tl_waits;
 
 void tl_waits_open(tl_waits *waits, const tl_trace *trace);

@@ -5,8 +5,7 @@
 #include "select/modules.h"
 #include "select/view.h"
 
-/* Each root with the nodes above and below it. The roots are in order, and none is below another.
- */
+/* Each root with the nodes above and below it. The roots are in order, none below another. */
 bool tl_print_tree(const tl_trace *trace, tl_span roots, const tl_view_settings *view,
                    tl_output *output, tl_error *error);
 

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "select/columns.h"
 #include "select/modules.h"
+#include "select/when.h"
 #include "tree/names.h"
 #include "tree/tags.h"
 

@@ -3,7 +3,19 @@
 #ifndef TL_SELECT_SELECT_H
 #define TL_SELECT_SELECT_H
 
-#include "select/criteria.h"
+#include "stream/reader.h"
+
+/* Criteria of one sort are alternatives; those of different sorts must all hold. */
+typedef struct {
+    tl_filter_settings filter;
+    tl_words steps, ranges, modules, ops;
+    const char *from, *to;
+    bool forward, backward;
+    bool ancestors, frames, memory;
+    tl_words kinds;
+    const char *fields;
+    bool header;
+} tl_select_settings;
 
 bool tl_select(tl_words files, const tl_select_settings *settings, tl_error *error);
 

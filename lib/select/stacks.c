@@ -1,14 +1,30 @@
 #include "select/stacks.h"
 
 #include "base/sort.h"
+#include "stream/escape.h"
 #include "tree/names.h"
 
 enum { MOST_FLAME_ROWS = 3000, LONGEST_FLAME_NAME = 120 };
 
+/* A deeper stack keeps its outer part and its GPU event. */
+enum { DEEPEST_STACK = 256 };
+
+typedef enum {
+    WHOLE,   /* frames, ops, and the GPU event */
+    OUTLINE, /* module classes and ops; a call or a GPU event only where they lack */
+} stack_style;
+
+typedef struct tl_stack {
+    uint32_t parent; /* an earlier stack, or TL_NONE */
+    uint32_t depth;
+    tl_id name;
+    int64_t self_ns;
+} tl_stack;
+
 typedef struct {
     tl_stacks *stacks;
     const tl_trace *trace;
-    tl_stack_style style;
+    stack_style style;
     tl_map names; /* from the trace's ids to ours */
     tl_buffer text;
 } builder;
@@ -23,7 +39,7 @@ static tl_id name_of(builder *build, uint32_t node) {
     if (own != TL_NONE)
         return own;
     tl_text name = tl_node_name(build->trace, node);
-    if (build->style == TL_STACKS_OUTLINE)
+    if (build->style == OUTLINE)
         name = tl_text_characters(tl_is_module_frame(name) ? tl_module_class(name) : name,
                                   LONGEST_FLAME_NAME);
     build->text.size = 0;
@@ -48,16 +64,17 @@ static uint32_t extend(builder *build, uint32_t parent, uint32_t node) {
 
 static bool is_shown(const builder *build, uint32_t above, uint32_t node) {
     tl_kind kind = tl_node_at(build->trace, node)->kind;
-    bool is_whole = build->style == TL_STACKS_WHOLE;
+    bool is_whole = build->style == WHOLE;
     if (above != TL_NONE && tl_kind_is_host(kind) &&
-        build->stacks->items[above].depth + 1 >= TL_DEEPEST_STACK)
+        build->stacks->items[above].depth + 1 >= DEEPEST_STACK)
         return false;
     if (kind == TL_KIND_FRAME)
         return is_whole || tl_is_module_frame(tl_node_name(build->trace, node));
     return kind == TL_KIND_OP || above == TL_NONE || (is_whole && tl_kind_is_gpu(kind));
 }
 
-void tl_stacks_add(tl_stacks *stacks, const tl_trace *trace, tl_span events, tl_stack_style style) {
+static void add_events(tl_stacks *stacks, const tl_trace *trace, tl_span events,
+                       stack_style style) {
     builder build = {stacks, trace, style};
     TL_VECTOR(level) open = {0};
     tl_indices unseen = {0};
@@ -82,12 +99,22 @@ void tl_stacks_add(tl_stacks *stacks, const tl_trace *trace, tl_span events, tl_
     tl_buffer_free(&build.text);
 }
 
+void tl_stacks_add(tl_stacks *stacks, const tl_trace *trace, tl_span events) {
+    add_events(stacks, trace, events, WHOLE);
+}
+
+static void move_time(tl_stack *from, tl_stack *to) {
+    to->self_ns = tl_add(to->self_ns, from->self_ns);
+    from->self_ns = 0;
+}
+
 static int by_width(const void *context, uint32_t a, uint32_t b) {
     const int64_t *widths_ns = context;
     return TL_COMPARE(widths_ns[b], widths_ns[a]);
 }
 
-void tl_stacks_prune(tl_stacks *stacks, size_t most) {
+/* Moves the time of all but the `most` widest stacks to their callers. */
+static void prune(tl_stacks *stacks, size_t most) {
     if (stacks->count <= most)
         return;
     int64_t *widths_ns = TL_NEW(int64_t, stacks->count);
@@ -103,17 +130,15 @@ void tl_stacks_prune(tl_stacks *stacks, size_t most) {
     /* No stack is wider than its caller, so each is emptied before its caller is. */
     for (size_t i = stacks->count; i-- > most;) {
         tl_stack *stack = &stacks->items[order[i]];
-        tl_stack *caller = stack->parent == TL_NONE ? &rest : &stacks->items[stack->parent];
-        caller->self_ns = tl_add(caller->self_ns, stack->self_ns);
-        stack->self_ns = 0;
+        move_time(stack, stack->parent == TL_NONE ? &rest : &stacks->items[stack->parent]);
     }
     TL_PUSH(*stacks, rest);
     free(order);
     free(widths_ns);
 }
 
-void tl_put_stack(tl_buffer *buffer, const tl_stacks *stacks, uint32_t stack) {
-    tl_id names[TL_DEEPEST_STACK];
+static void put_stack(tl_buffer *buffer, const tl_stacks *stacks, uint32_t stack) {
+    tl_id names[DEEPEST_STACK];
     size_t count = 0;
     for (; stack != TL_NONE; stack = stacks->items[stack].parent)
         names[count++] = stacks->items[stack].name;
@@ -121,6 +146,25 @@ void tl_put_stack(tl_buffer *buffer, const tl_stacks *stacks, uint32_t stack) {
         tl_put(buffer, tl_string(&stacks->names, names[count]));
         tl_put_string(buffer, count ? ";" : "");
     }
+}
+
+bool tl_write_folded(tl_stacks *stacks, int64_t depth, tl_output *output, tl_error *error) {
+    for (size_t i = stacks->count; depth >= 0 && i-- > 0;)
+        if (stacks->items[i].depth - 1 > depth)
+            move_time(&stacks->items[i], &stacks->items[stacks->items[i].parent]);
+    tl_buffer text = {0};
+    for (uint32_t i = 0; i < stacks->count && tl_output_drain(output, error); i++) {
+        if (!stacks->items[i].self_ns)
+            continue;
+        text.size = 0;
+        put_stack(&text, stacks, i);
+        tl_put_escaped(&output->buffer, tl_buffer_text(&text));
+        tl_put_char(&output->buffer, ' ');
+        tl_put_integer(&output->buffer, stacks->items[i].self_ns);
+        tl_put_char(&output->buffer, '\n');
+    }
+    tl_buffer_free(&text);
+    return !error->failed;
 }
 
 void tl_stacks_free(tl_stacks *stacks) {
@@ -131,15 +175,15 @@ void tl_stacks_free(tl_stacks *stacks) {
 
 tl_sheet *tl_flame_sheet(const tl_trace *trace, tl_span events) {
     tl_stacks stacks = {0};
-    tl_stacks_add(&stacks, trace, events, TL_STACKS_OUTLINE);
-    tl_stacks_prune(&stacks, MOST_FLAME_ROWS);
+    add_events(&stacks, trace, events, OUTLINE);
+    prune(&stacks, MOST_FLAME_ROWS);
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("flame"));
     tl_buffer text = {0};
     for (uint32_t stack = 0; stack < stacks.count; stack++) {
         if (!stacks.items[stack].self_ns)
             continue;
         text.size = 0;
-        tl_put_stack(&text, &stacks, stack);
+        put_stack(&text, &stacks, stack);
         tl_sheet_add_row(sheet);
         tl_sheet_put(sheet, "stack", tl_text_cell(tl_buffer_text(&text)));
         tl_sheet_put(sheet, "gpu_time_us", tl_time_cell(stacks.items[stack].self_ns));

@@ -1,5 +1,4 @@
-/* GPU time by call stack, with like stacks merged. All zeros is an empty set; the holder frees it.
- */
+/* GPU time by call stack, with like stacks merged. */
 #ifndef TL_SELECT_STACKS_H
 #define TL_SELECT_STACKS_H
 
@@ -7,35 +6,20 @@
 #include "stream/sheet.h"
 #include "tree/trace.h"
 
-/* A deeper stack keeps its outer part and its GPU event. */
-enum { TL_DEEPEST_STACK = 256 };
-
-typedef enum {
-    TL_STACKS_WHOLE,   /* frames, ops, and the GPU event */
-    TL_STACKS_OUTLINE, /* module classes and ops; a call or a GPU event only where they lack */
-} tl_stack_style;
-
+/* All zeros is an empty set; the holder frees it. */
 typedef struct {
-    uint32_t parent; /* an earlier stack, or TL_NONE */
-    uint32_t depth;
-    tl_id name;
-    int64_t self_ns;
-} tl_stack;
-
-typedef struct {
-    tl_stack *items;
+    struct tl_stack *items;
     size_t count, capacity;
     tl_strings names;
     tl_map children;
 } tl_stacks;
 
-void tl_stacks_add(tl_stacks *stacks, const tl_trace *trace, tl_span events, tl_stack_style style);
+/* Adds GPU events, given in tree order, each below its frames and ops. */
+void tl_stacks_add(tl_stacks *stacks, const tl_trace *trace, tl_span events);
 
-/* Moves the time of all but the `most` widest stacks to their callers. */
-void tl_stacks_prune(tl_stacks *stacks, size_t most);
-
-/* Appends the names, outermost first, joined by semicolons. */
-void tl_put_stack(tl_buffer *buffer, const tl_stacks *stacks, uint32_t stack);
+/* Writes a line for each stack: its names, joined by semicolons, and its nanoseconds. Unless
+ * `depth` is negative, the time of deeper stacks first moves up to that level below the roots. */
+bool tl_write_folded(tl_stacks *stacks, int64_t depth, tl_output *output, tl_error *error);
 
 void tl_stacks_free(tl_stacks *stacks);
 

@@ -2,25 +2,6 @@
 
 #include "select/outline.h"
 #include "select/stacks.h"
-#include "stream/escape.h"
-
-#define AT(member) offsetof(tl_view_settings, member)
-
-const tl_option tl_view_options[] = {
-    {"print", 'p', TL_OPTION_FLAG, AT(print), NULL, "print the tree as text, with GPU time"},
-    {"modules", 0, TL_OPTION_FLAG, AT(modules), NULL,
-     "print the nn.Module calls, with forward and backward GPU time"},
-    {"module-sheets", 0, TL_OPTION_FLAG, AT(module_sheets), NULL,
-     "write them as the sheets modules and module_classes"},
-    {"folded", 0, TL_OPTION_FLAG, AT(folded), NULL,
-     "write folded stacks, weighted by GPU nanoseconds"},
-    {"depth", 0, TL_OPTION_COUNT, AT(depth), "N", "show N levels below the roots"},
-    {"node", 0, TL_OPTION_COUNT, AT(node), "UID",
-     "show only this node, its ancestors and its subtree"},
-    {"root", 0, TL_OPTION_STRING, AT(root), "PATTERN", "the same for each node of this name"},
-    {"gpu-only", 0, TL_OPTION_FLAG, AT(gpu_only), NULL, "leave out what launches no GPU work"},
-    {0},
-};
 
 typedef struct {
     const tl_view_settings *view;
@@ -35,7 +16,7 @@ static bool is_narrowed(const tl_view_settings *view) {
     return view->node >= 0 || view->root;
 }
 
-bool tl_view_is_wanted(const tl_view_settings *view) {
+static bool is_wanted(const tl_view_settings *view) {
     return view->print || view->modules || view->module_sheets || view->folded ||
            view->depth >= 0 || is_narrowed(view) || view->gpu_only;
 }
@@ -111,7 +92,7 @@ static void add_stacks(viewer *state, const tl_trace *trace, tl_span roots) {
         TL_EACH(event, below)
             TL_PUSH(events, *event);
     }
-    tl_stacks_add(&state->stacks, trace, (tl_span){events.items, events.count}, TL_STACKS_WHOLE);
+    tl_stacks_add(&state->stacks, trace, (tl_span){events.items, events.count});
     TL_RELEASE(events);
 }
 
@@ -132,35 +113,11 @@ static void show_source(viewer *state, const tl_trace *trace) {
     TL_RELEASE(found);
 }
 
-static void write_folded(viewer *state) {
-    tl_stacks *stacks = &state->stacks;
-    tl_buffer text = {0};
-    for (size_t i = stacks->count; state->view->depth >= 0 && i-- > 0;) {
-        tl_stack *stack = &stacks->items[i];
-        if (stack->depth - 1 > state->view->depth) {
-            stacks->items[stack->parent].self_ns =
-                tl_add(stacks->items[stack->parent].self_ns, stack->self_ns);
-            stack->self_ns = 0;
-        }
-    }
-    for (uint32_t i = 0; i < stacks->count && tl_output_drain(&state->output, state->error); i++) {
-        if (!stacks->items[i].self_ns)
-            continue;
-        text.size = 0;
-        tl_put_stack(&text, stacks, i);
-        tl_put_escaped(&state->output.buffer, tl_buffer_text(&text));
-        tl_put_char(&state->output.buffer, ' ');
-        tl_put_integer(&state->output.buffer, stacks->items[i].self_ns);
-        tl_put_char(&state->output.buffer, '\n');
-    }
-    tl_buffer_free(&text);
-}
-
-static void read_sources(viewer *state, tl_words files, const tl_tree_settings *tree,
-                         bool partial) {
+static void read_sources(viewer *state, tl_words files) {
     const tl_view_settings *view = state->view;
+    const tl_tree_settings *tree = &view->tree;
     tl_needs needs = {TL_STAGE_TREE,
-                      partial,
+                      view->filter.partial,
                       .frames =
                           tree->frames || tree->capture || view->modules || view->module_sheets,
                       .pseudo_ops = tree->pseudo_ops,
@@ -176,19 +133,28 @@ static void read_sources(viewer *state, tl_words files, const tl_tree_settings *
     tl_reader_close(reader, state->error);
 }
 
-bool tl_view_run(tl_words files, const tl_view_settings *view, const tl_tree_settings *tree,
-                 const tl_filter_settings *filter, tl_error *error) {
-    if (view->modules + view->module_sheets + view->folded + (view->print && !view->modules) > 1)
+static void write_view(viewer *state, tl_words files) {
+    const tl_view_settings *view = state->view;
+    read_sources(state, files);
+    if (!state->has_root)
+        tl_fail(state->error,
+                "no node of the tree has that %s; if it is a Python frame, add --frames",
+                view->root ? "name" : "uid");
+    else if (view->folded)
+        tl_write_folded(&state->stacks, view->depth, &state->output, state->error);
+    tl_stacks_free(&state->stacks);
+}
+
+bool tl_tree(tl_words files, const tl_view_settings *settings, tl_error *error) {
+    if ((settings->modules || settings->print) + settings->module_sheets + settings->folded > 1)
         return tl_fail_usage(error,
                              "give just one of --print, --modules, --module-sheets and --folded");
-    viewer state = {view, .error = error};
-    if ((view->module_sheets ? tl_output_open_sheets : tl_output_open)(&state.output,
-                                                                       filter->output, error))
-        read_sources(&state, files, tree, filter->partial);
-    if (!state.has_root)
-        tl_fail(error, "no node of the tree has that %s; if it is a Python frame, add --frames",
-                view->root ? "name" : "uid");
-    write_folded(&state);
-    tl_stacks_free(&state.stacks);
+    viewer state = {settings, .error = error};
+    bool opened = (settings->module_sheets ? tl_output_open_sheets : tl_output_open)(
+        &state.output, settings->filter.output, error);
+    if (opened && is_wanted(settings))
+        write_view(&state, files);
+    else if (opened)
+        tl_tree_run(files, &settings->tree, settings->filter.partial, &state.output, error);
     return tl_output_close(&state.output, error);
 }

@@ -2,14 +2,10 @@
 
 #include <math.h>
 
-static uint32_t length_of(const tl_block *block) {
-    return block->range.end - block->range.first;
-}
-
 static void add_run(tl_blocks *blocks, tl_step_range run, int64_t most) {
-    const tl_step *steps = blocks->steps->items;
+    const tl_engine_step *steps = blocks->steps->items;
     tl_step_phase phase = tl_phase_of(&steps[run.first].label);
-    uint32_t run_length = run.end - run.first;
+    uint32_t run_length = tl_range_length(run);
     if (phase == TL_PHASE_IDLE || (phase == TL_PHASE_DECODE && run_length == 1))
         return;
     uint32_t length = most && most < run_length ? (uint32_t)most : run_length;
@@ -21,7 +17,7 @@ static void add_run(tl_blocks *blocks, tl_step_range run, int64_t most) {
     }
 }
 
-tl_blocks tl_blocks_of(const tl_steps *steps, int64_t length) {
+tl_blocks tl_blocks_of(const tl_engine_steps *steps, int64_t length) {
     tl_blocks blocks = {.steps = steps};
     for (tl_step_range run = {0}; run.first < steps->count; run.first = run.end) {
         tl_step_phase phase = tl_phase_of(&steps->items[run.first].label);
@@ -36,9 +32,10 @@ static double gap(int64_t a, int64_t b) {
     return fabs((double)(a - b));
 }
 
-static void measure(tl_block_match *match, const tl_steps *first, const tl_steps *second) {
+static void measure(tl_block_match *match, const tl_engine_steps *first,
+                    const tl_engine_steps *second) {
     bool decodes = match->blocks[0]->phase == TL_PHASE_DECODE;
-    uint32_t length = length_of(match->blocks[0]);
+    uint32_t length = tl_range_length(match->blocks[0]->range);
     double *sums = match->distance;
     for (uint32_t i = 0; i < length; i++) {
         const tl_step_label *a = &first->items[match->blocks[0]->range.first + i].label;
@@ -68,7 +65,7 @@ static bool is_better(const tl_block_match *rival, const tl_block_match *best) {
             return rival->distance[i] < best->distance[i];
     return shorter_run(rival) != shorter_run(best)
                ? shorter_run(rival) > shorter_run(best)
-               : length_of(rival->blocks[0]) > length_of(best->blocks[0]);
+               : tl_range_length(rival->blocks[0]->range) > tl_range_length(best->blocks[0]->range);
 }
 
 tl_block_match tl_match_blocks(const tl_blocks *first, const tl_blocks *second,
@@ -78,7 +75,8 @@ tl_block_match tl_match_blocks(const tl_blocks *first, const tl_blocks *second,
         if (a->phase != phase || !a->has_sums)
             continue;
         TL_EACH(b, *second) {
-            if (b->phase != phase || !b->has_sums || length_of(a) != length_of(b))
+            if (b->phase != phase || !b->has_sums ||
+                tl_range_length(a->range) != tl_range_length(b->range))
                 continue;
             tl_block_match rival = {{a, b}};
             measure(&rival, first->steps, second->steps);

@@ -16,11 +16,11 @@ typedef struct {
 typedef struct {
     tl_block *items;
     size_t count, capacity;
-    const tl_steps *steps;
+    const tl_engine_steps *steps;
 } tl_blocks;
 
 /* Runs longer than `length` are cut into blocks of it, unless it is 0. The caller releases them. */
-tl_blocks tl_blocks_of(const tl_steps *steps, int64_t length);
+tl_blocks tl_blocks_of(const tl_engine_steps *steps, int64_t length);
 
 typedef struct {
     const tl_block *blocks[2]; /* NULL if no two are comparable */

@@ -102,7 +102,7 @@ static bool can_lie_in_step(const tl_cutter *cutter, uint32_t record) {
            (kind == TL_KIND_OTHER && !cutter->is_instant[record]);
 }
 
-static void gather_hosts(piece *cut, const tl_step *step) {
+static void gather_hosts(piece *cut, const tl_engine_step *step) {
     const tl_forest *forest = cut->cutter->forest;
     tl_text pid = tl_thread_pid(&forest->threads, tl_record_at(forest, step->event)->thread);
     for (size_t i = tl_forest_first_from(forest, step->time.start_ns); i < forest->records.count;
@@ -178,7 +178,7 @@ static void count_gpu_events(piece *cut) {
         figures->gpu_span_ns = tl_add(figures->gpu_span_ns, tl_add(span.end_ns, -span.start_ns));
 }
 
-static void put_step(piece *cut, const tl_step *step) {
+static void put_step(piece *cut, const tl_engine_step *step) {
     cut->hosts.count = cut->flows.count = cut->gpu.count = 0;
     gather_hosts(cut, step);
     TL_EACH(host, cut->hosts)

@@ -9,7 +9,7 @@
 typedef struct {
     tl_forest *forest;
     const tl_facts *facts;
-    const tl_steps *steps;
+    const tl_engine_steps *steps;
     bool as_stream;
     /* Private. */
     uint32_t *first_child; /* by record: a list of its GPU events */

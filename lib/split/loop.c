@@ -8,7 +8,7 @@ typedef struct {
     const tl_forest *forest;
     tl_indices children; /* the records of the node in hand */
     tl_indices names;
-    tl_steps steps;
+    tl_engine_steps steps;
 } finder;
 
 static void add_turn(finder *find, size_t first, size_t last) {
@@ -16,7 +16,7 @@ static void add_turn(finder *find, size_t first, size_t last) {
     tl_interval time = {
         tl_record_at(find->forest, record)->start_ns,
         tl_record_interval(tl_record_at(find->forest, find->children.items[last])).end_ns};
-    TL_PUSH(find->steps, (tl_step){time, record, tl_parse_step_label(TL_TEXT(""))});
+    TL_PUSH(find->steps, tl_unlabelled_step(time, record));
 }
 
 static size_t next_named(const finder *find, size_t from, uint32_t name) {
@@ -70,7 +70,7 @@ static tl_indices list_roots(const tl_forest *forest) {
     return sorted;
 }
 
-tl_steps tl_loop_steps_of(const tl_forest *forest) {
+tl_engine_steps tl_loop_steps_of(const tl_forest *forest) {
     finder find = {forest};
     tl_indices gpu = tl_search(forest, &(tl_pattern){TL_FIND_GPU_EVENTS, ""});
     tl_indices queue = list_roots(forest);

@@ -1,6 +1,8 @@
-/* --match: the pieces and the reports for the best pair of blocks in each phase. */
+#include "split/match.h"
+
 #include "split/blocks.h"
 #include "split/cutter.h"
+#include "split/destination.h"
 #include "split/ledger.h"
 #include "split/whole.h"
 
@@ -12,7 +14,7 @@ static const double most_comparisons = 1e9;
 typedef struct {
     char letter;
     tl_whole whole;
-    tl_steps steps;
+    tl_engine_steps steps;
     tl_blocks blocks;
     tl_cutter cutter;
 } side;
@@ -132,8 +134,7 @@ static void put_match(matcher *match, const tl_block_match *best) {
     tl_ledger_open(report, NULL, '{');
     tl_ledger_put(report, "match_id", "match_id", tl_integer_cell((int64_t)row));
     tl_ledger_put(report, "phase", "phase", tl_string_cell(tl_phase_name(block->phase)));
-    tl_ledger_put(report, "num_steps", "num_steps",
-                  tl_integer_cell(block->range.end - block->range.first));
+    tl_ledger_put(report, "num_steps", "num_steps", tl_integer_cell(tl_range_length(block->range)));
     put_distance(report, best);
     cut_side(match, best, 0);
     cut_side(match, best, 1);

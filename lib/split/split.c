@@ -1,5 +1,7 @@
 #include "split/split.h"
 
+#include "split/destination.h"
+#include "split/match.h"
 #include "split/steady.h"
 #include "split/summary.h"
 #include "split/whole.h"
@@ -16,7 +18,7 @@ typedef struct {
     tl_error *error;
     /* Of the rank in hand. */
     tl_text file, base;
-    tl_steps steps;
+    tl_engine_steps steps;
     tl_cutter cutter;
     /* Of the piece in hand. */
     tl_indices places;
@@ -44,7 +46,7 @@ static void put_label(tl_buffer *stem, tl_text label) {
 
 static void cut_each(splitter *split, tl_step_range range) {
     for (uint32_t place = range.first; place < range.end && !split->error->failed; place++) {
-        const tl_step *step = &split->steps.items[place];
+        const tl_engine_step *step = &split->steps.items[place];
         tl_put_format(&split->stem, "%.*s_annotation_iteration_%u", TL_SPELL(split->base), place);
         if (step->label.tier != TL_TIER_NONE)
             put_label(&split->stem, tl_record_name(split->cutter.forest, step->event));
@@ -74,8 +76,7 @@ static void cut_window(splitter *split, const char *label, tl_step_range window)
     cut(split, NULL, 0);
 }
 
-/* In a benchmark's steady state a request arrives whenever one ends, after the mean output length.
- */
+/* In a benchmark's steady state a request arrives whenever one ends, after the mean output. */
 static double expected_prefill_share(const tl_split_settings *settings) {
     if (!settings->concurrency || !settings->output_length || isnan(settings->shortest_share))
         return NAN;
@@ -84,7 +85,7 @@ static double expected_prefill_share(const tl_split_settings *settings) {
 }
 
 static void cut_windows(splitter *split, const tl_step_ranges *regions) {
-    const tl_steps *steps = &split->steps;
+    const tl_engine_steps *steps = &split->steps;
     tl_step_range region = tl_longest_range(regions);
     double share = expected_prefill_share(split->settings);
     int64_t mixed_length = split->window;
@@ -120,7 +121,7 @@ static void cut_phases(splitter *split, const tl_step_ranges *regions) {
     unsigned run_counts[2] = {0};
     TL_EACH(region, *regions) {
         for (uint32_t place = region->first; place < region->end; place++) {
-            const tl_step *step = &split->steps.items[place];
+            const tl_engine_step *step = &split->steps.items[place];
             if (!tl_step_requests(step))
                 continue;
             if (split->places.count && hand_prefills(split) != tl_step_prefills(step))
@@ -161,10 +162,10 @@ static void cut_steps(splitter *split, tl_step_range range) {
     TL_RELEASE(regions);
 }
 
-static tl_steps find_steps(const tl_forest *forest, bool by_profiler) {
+static tl_engine_steps find_steps(const tl_forest *forest, bool by_profiler) {
     if (by_profiler)
         return tl_profiler_steps_of(forest);
-    tl_steps labelled = tl_engine_steps_of(forest);
+    tl_engine_steps labelled = tl_engine_steps_of(forest);
     return labelled.count ? labelled : tl_loop_steps_of(forest);
 }
 
@@ -236,8 +237,8 @@ static void split_file(splitter *split, const char *path) {
     tl_whole_close(&whole, split->error);
 }
 
-bool tl_split_run(tl_words files, const tl_split_settings *settings, tl_output *output,
-                  tl_error *error) {
+static bool split_files(tl_words files, const tl_split_settings *settings, tl_output *output,
+                        tl_error *error) {
     splitter split = {settings, .destination = {settings}, .error = error};
     if (!check_settings(&split))
         return false;
@@ -257,4 +258,11 @@ bool tl_split_run(tl_words files, const tl_split_settings *settings, tl_output *
     TL_RELEASE(split.places);
     tl_buffer_free(&split.stem);
     return !error->failed;
+}
+
+bool tl_split(tl_words files, const tl_split_settings *settings, tl_error *error) {
+    tl_output output = {0};
+    if (tl_output_open_sheets(&output, settings->filter.output, error))
+        (settings->match ? tl_split_match : split_files)(files, settings, &output, error);
+    return tl_output_close(&output, error);
 }

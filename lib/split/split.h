@@ -3,12 +3,12 @@
 #ifndef TL_SPLIT_SPLIT_H
 #define TL_SPLIT_SPLIT_H
 
-#include "base/options.h"
-#include "base/output.h"
+#include "stream/reader.h"
 
 typedef enum { TL_PIECES_AS_JSON, TL_PIECES_AS_STREAMS } tl_piece_format;
 
 typedef struct {
+    tl_filter_settings filter;
     const char *folder;
     int format; /* a tl_piece_format */
     const char *steps;
@@ -19,22 +19,10 @@ typedef struct {
     bool match, reports_only;
     const char *match_phases;
     int64_t memory_limit;
-    bool partial;
 } tl_split_settings;
 
-extern const tl_split_settings tl_split_defaults;
-
-/* Each fills a tl_split_settings. */
-extern const tl_option tl_split_options[];
-extern const tl_option tl_split_match_options[];
-
-/* Writes the pieces and their summary into the folder, and a sheet of them to `output`. If no piece
- * is asked for, the sheet lists the steps. */
-bool tl_split_run(tl_words files, const tl_split_settings *settings, tl_output *output,
-                  tl_error *error);
-
-/* match.c. The same for --match. */
-bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output *output,
-                    tl_error *error);
+/* Writes the pieces and their summary into the folder, and a sheet of them to the output. If no
+ * piece is asked for, the sheet lists the steps. */
+bool tl_split(tl_words files, const tl_split_settings *settings, tl_error *error);
 
 #endif

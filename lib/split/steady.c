@@ -5,7 +5,7 @@
 /* One more step than this, near the peak or away from it, opens or closes a region. */
 enum { PATIENCE = 5, FEWEST_MIDDLE_STEPS = 8, MOST_SHIFTS_PER_WINDOW = 10 };
 
-int64_t tl_peak_requests(const tl_steps *steps) {
+int64_t tl_peak_requests(const tl_engine_steps *steps) {
     int64_t peak = 0;
     TL_EACH(step, *steps)
         peak = TL_MAX(peak, tl_step_requests(step));
@@ -17,7 +17,7 @@ static tl_step_range middle_of(int64_t count, int64_t window_length) {
     return (tl_step_range){(uint32_t)margin, (uint32_t)TL_MAX(margin + 1, count - margin)};
 }
 
-tl_step_ranges tl_steady_regions(const tl_steps *steps, int64_t window_length) {
+tl_step_ranges tl_steady_regions(const tl_engine_steps *steps, int64_t window_length) {
     int64_t peak = tl_peak_requests(steps);
     int64_t slack = TL_MAX(1, peak / ((int64_t)steps->count < window_length ? 5 : 10));
     tl_step_ranges regions = {0};
@@ -39,14 +39,10 @@ tl_step_ranges tl_steady_regions(const tl_steps *steps, int64_t window_length) {
     return regions;
 }
 
-static uint32_t length_of(tl_step_range range) {
-    return range.end - range.first;
-}
-
 tl_step_range tl_longest_range(const tl_step_ranges *ranges) {
     tl_step_range longest = {0};
     TL_EACH(range, *ranges)
-        if (length_of(*range) > length_of(longest))
+        if (tl_range_length(*range) > tl_range_length(longest))
             longest = *range;
     return longest;
 }
@@ -55,7 +51,7 @@ typedef struct {
     int64_t prefilling, requests;
 } load;
 
-static load load_of(const tl_steps *steps, tl_step_range range) {
+static load load_of(const tl_engine_steps *steps, tl_step_range range) {
     load sum = {0};
     for (uint32_t place = range.first; place < range.end; place++) {
         sum.prefilling += tl_step_prefills(&steps->items[place]);
@@ -64,12 +60,12 @@ static load load_of(const tl_steps *steps, tl_step_range range) {
     return sum;
 }
 
-double tl_prefill_share(const tl_steps *steps, const tl_step_ranges *regions) {
+double tl_prefill_share(const tl_engine_steps *steps, const tl_step_ranges *regions) {
     int64_t prefilling = 0;
     int64_t count = 0;
     TL_EACH(region, *regions) {
         prefilling += load_of(steps, *region).prefilling;
-        count += length_of(*region);
+        count += tl_range_length(*region);
     }
     return tl_ratio((double)prefilling, (double)count);
 }
@@ -83,9 +79,9 @@ static bool is_better(load rival, load best, double length, double share) {
     return rival_gap != best_gap ? rival_gap < best_gap : rival.requests > best.requests;
 }
 
-tl_step_range tl_mixed_window(const tl_steps *steps, tl_step_range region, int64_t length,
+tl_step_range tl_mixed_window(const tl_engine_steps *steps, tl_step_range region, int64_t length,
                               double share) {
-    if (length >= length_of(region))
+    if (length >= tl_range_length(region))
         return region;
     uint32_t size = (uint32_t)length;
     uint32_t shift = size / TL_MAX(1, TL_MIN(size / 2, MOST_SHIFTS_PER_WINDOW));
@@ -102,15 +98,15 @@ tl_step_range tl_mixed_window(const tl_steps *steps, tl_step_range region, int64
     return best;
 }
 
-tl_step_range tl_run_window(const tl_steps *steps, tl_step_range region, int64_t length,
-                            bool (*passes)(const tl_step *step)) {
+tl_step_range tl_run_window(const tl_engine_steps *steps, tl_step_range region, int64_t length,
+                            bool (*passes)(const tl_engine_step *step)) {
     tl_step_range longest = {0};
     for (tl_step_range run = {region.first, region.first}; run.end < region.end;) {
         if (!passes(&steps->items[run.end++]))
             run.first = run.end;
-        else if (length_of(run) > length_of(longest))
+        else if (tl_range_length(run) > tl_range_length(longest))
             longest = run;
     }
-    longest.end = longest.first + (uint32_t)TL_MIN(length_of(longest), length);
+    longest.end = longest.first + (uint32_t)TL_MIN(tl_range_length(longest), length);
     return longest;
 }

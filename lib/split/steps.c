@@ -5,10 +5,10 @@ void tl_list_steps(tl_indices *places, tl_step_range range) {
         TL_PUSH(*places, place);
 }
 
-tl_step_mix tl_mix_of(const tl_steps *steps, const tl_indices *places) {
+tl_step_mix tl_mix_of(const tl_engine_steps *steps, const tl_indices *places) {
     tl_step_mix mix = {0};
     TL_EACH(place, *places) {
-        const tl_step *step = &steps->items[*place];
+        const tl_engine_step *step = &steps->items[*place];
         mix.counts[tl_phase_of(&step->label)]++;
         mix.mean_batch_size = tl_add(mix.mean_batch_size, step->label.batch_size);
         mix.mean_requests = tl_add(mix.mean_requests, tl_step_requests(step));
@@ -26,10 +26,10 @@ void tl_put_mix(tl_buffer *name, tl_step_mix mix) {
                   (long long)mix.mean_requests);
 }
 
-tl_steps tl_profiler_steps_of(const tl_forest *forest) {
-    tl_steps steps = {0};
+tl_engine_steps tl_profiler_steps_of(const tl_forest *forest) {
+    tl_engine_steps steps = {0};
     TL_EACH(step, forest->steps)
-        TL_PUSH(steps, (tl_step){step->time, step->record, tl_parse_step_label(TL_TEXT(""))});
+        TL_PUSH(steps, tl_unlabelled_step(step->time, step->record));
     tl_engine_steps_finish(&steps);
     return steps;
 }

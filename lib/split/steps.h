@@ -4,11 +4,6 @@
 
 #include "tree/serving/steps.h"
 
-/* A labelled range; or one turn of a loop, whose `event` is its first call and whose label has
- * TL_TIER_NONE. */
-typedef tl_engine_step tl_step;
-typedef tl_engine_steps tl_steps;
-
 /* Steps by their places: from `first`, and before `end`. */
 typedef struct {
     uint32_t first, end;
@@ -16,15 +11,24 @@ typedef struct {
 
 typedef TL_VECTOR(tl_step_range) tl_step_ranges;
 
-static inline int64_t tl_step_requests(const tl_step *step) {
+static inline uint32_t tl_range_length(tl_step_range range) {
+    return range.end - range.first;
+}
+
+/* A step that no engine has labelled: its label has TL_TIER_NONE. */
+static inline tl_engine_step tl_unlabelled_step(tl_interval time, uint32_t record) {
+    return (tl_engine_step){time, record, tl_parse_step_label(TL_TEXT(""))};
+}
+
+static inline int64_t tl_step_requests(const tl_engine_step *step) {
     return step->label.context.requests + step->label.generation.requests;
 }
 
-static inline bool tl_step_prefills(const tl_step *step) {
+static inline bool tl_step_prefills(const tl_engine_step *step) {
     return step->label.context.requests > 0;
 }
 
-static inline bool tl_step_only_decodes(const tl_step *step) {
+static inline bool tl_step_only_decodes(const tl_engine_step *step) {
     return tl_phase_of(&step->label) == TL_PHASE_DECODE;
 }
 
@@ -37,15 +41,16 @@ typedef struct {
     int64_t mean_batch_size, mean_requests;
 } tl_step_mix;
 
-tl_step_mix tl_mix_of(const tl_steps *steps, const tl_indices *places);
+tl_step_mix tl_mix_of(const tl_engine_steps *steps, const tl_indices *places);
 
 /* Appends prefill_A_prefilldecode_B_decode_C_bsD_concE. */
 void tl_put_mix(tl_buffer *name, tl_step_mix mix);
 
 /* The ProfilerStep#N ranges of a forest. */
-tl_steps tl_profiler_steps_of(const tl_forest *forest);
+tl_engine_steps tl_profiler_steps_of(const tl_forest *forest);
 
-/* loop.c. The turns of the outermost loop that launches GPU work; none if there is no loop. */
-tl_steps tl_loop_steps_of(const tl_forest *forest);
+/* loop.c. The turns of the outermost loop that launches GPU work; none if there is no loop.
+ * The `event` of a turn is its first call. */
+tl_engine_steps tl_loop_steps_of(const tl_forest *forest);
 
 #endif

@@ -9,7 +9,7 @@ static void put_duration(tl_ledger *ledger, const char *key, int64_t time_ns) {
     tl_sheet_put(ledger->sheet, key, tl_number_cell(tl_round(tl_microseconds(time_ns), 2)));
 }
 
-static void put_step(tl_ledger *ledger, const tl_step *step) {
+static void put_step(tl_ledger *ledger, const tl_engine_step *step) {
     tl_ledger_open(ledger, NULL, '{');
     put_count(ledger, "batch_size", NULL, step->label.batch_size);
     put_count(ledger, "num_requests", NULL, tl_step_requests(step));
@@ -31,7 +31,7 @@ static void put_mix(tl_ledger *ledger, tl_step_mix mix) {
 }
 
 void tl_summarize_piece(tl_ledger *ledger, uint32_t number, const char *path,
-                        const tl_piece_figures *figures, const tl_steps *steps,
+                        const tl_piece_figures *figures, const tl_engine_steps *steps,
                         const tl_indices *places) {
     tl_sheet_add_row(ledger->sheet);
     tl_ledger_open(ledger, NULL, '{');
@@ -51,9 +51,9 @@ void tl_summarize_piece(tl_ledger *ledger, uint32_t number, const char *path,
 }
 
 void tl_summarize_steps(tl_sheet *sheet, tl_text base, const tl_forest *forest,
-                        const tl_steps *steps, const tl_step_ranges *steady) {
+                        const tl_engine_steps *steps, const tl_step_ranges *steady) {
     for (size_t place = 0, region = 0; place < steps->count; place++) {
-        const tl_step *step = &steps->items[place];
+        const tl_engine_step *step = &steps->items[place];
         bool is_labelled = step->label.tier != TL_TIER_NONE;
         region += region < steady->count && place >= steady->items[region].end;
         tl_sheet_add_row(sheet);

@@ -7,11 +7,11 @@
 
 /* Adds a row and an object to execution_details. */
 void tl_summarize_piece(tl_ledger *ledger, uint32_t number, const char *path,
-                        const tl_piece_figures *figures, const tl_steps *steps,
+                        const tl_piece_figures *figures, const tl_engine_steps *steps,
                         const tl_indices *places);
 
 /* Adds a row for each step. */
 void tl_summarize_steps(tl_sheet *sheet, tl_text base, const tl_forest *forest,
-                        const tl_steps *steps, const tl_step_ranges *steady);
+                        const tl_engine_steps *steps, const tl_step_ranges *steady);
 
 #endif

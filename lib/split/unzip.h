@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* The descriptor of a scratch file that holds the archive's first JSON file; -1 on failure. */
+/* The descriptor of a temporary file that holds the archive's first JSON file; -1 on failure. */
 int tl_unzip_trace(const char *path, tl_error *error);
 
 #endif

@@ -5,24 +5,6 @@
 #include "tree/serving/graft.h"
 #include "tree/serving/pseudo.h"
 
-const tl_option tl_tree_options[] = {
-    {"capture", 0, TL_OPTION_STRING, offsetof(tl_tree_settings, capture), "DIR",
-     "graft the graph captures in DIR under the launches that replay them"},
-    {"pseudo-ops", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, pseudo_ops), NULL,
-     "add ops that give MoE and attention kernels a name and a model of their own"},
-    {"serving", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, serving), NULL,
-     "the same, but only if the trace has a serving engine's steps or ops"},
-    {"lean", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, lean), NULL,
-     "leave out the views, allocations and queries that launch nothing"},
-    {"frames", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, frames), NULL,
-     "keep the Python frames of a raw trace"},
-    {"memory", 0, TL_OPTION_FLAG, offsetof(tl_tree_settings, memory), NULL,
-     "keep the allocations and frees of a raw trace"},
-    {"memory-limit", 0, TL_OPTION_SIZE, offsetof(tl_tree_settings, memory_limit), "SIZE",
-     "move lines to a temporary file past this size (default: 64M)"},
-    {0},
-};
-
 static bool has_engine_ops(const tl_forest *forest) {
     TL_EACH(name, forest->names.texts)
         if (tl_is_engine_op(*name))

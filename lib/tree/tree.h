@@ -14,9 +14,7 @@ typedef struct {
     bool lean;
 } tl_tree_settings;
 
-/* Fills a tl_tree_settings. */
-extern const tl_option tl_tree_options[];
-
+/* Writes to an open output, which the caller closes. */
 bool tl_tree_run(tl_words files, const tl_tree_settings *settings, bool partial, tl_output *output,
                  tl_error *error);
 

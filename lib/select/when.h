@@ -1,21 +1,9 @@
-/* What tl-select is asked to keep, and whether a line meets it. Criteria of one sort are
- * alternatives; those of different sorts must all hold. */
-#ifndef TL_SELECT_CRITERIA_H
-#define TL_SELECT_CRITERIA_H
+/* tl-select's criteria about time: steps, ranges, and bounds. */
+#ifndef TL_SELECT_WHEN_H
+#define TL_SELECT_WHEN_H
 
 #include "base/interval.h"
-#include "stream/reader.h"
-
-typedef struct {
-    tl_words steps, ranges, modules, ops;
-    const char *from, *to;
-    bool forward, backward;
-    bool ancestors, frames, memory;
-    tl_words kinds;
-    const char *fields;
-    bool header;
-    tl_filter_settings filter;
-} tl_select_settings;
+#include "select/select.h"
 
 /* A time as the trace has it, or counted from the trace's start. */
 typedef struct {
@@ -23,7 +11,7 @@ typedef struct {
     bool relative;
 } tl_bound_in_time;
 
-/* The criteria about time. The holder frees it. */
+/* It borrows the settings. The holder frees it, even if opening fails. */
 typedef struct {
     const tl_select_settings *settings;
     TL_VECTOR(struct tl_step_run) steps;

@@ -1,4 +1,4 @@
-#include "select/criteria.h"
+#include "select/when.h"
 
 #include "tree/names.h"
 
