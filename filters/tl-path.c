@@ -15,7 +15,7 @@ static const tl_command command = {
 static const tl_option options[] = {
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of each ranked sheet"},
     {"step", 0, TL_OPTION_LIST, AT(steps), "N",
-     "find the critical path of this step; may be repeated"},
+     "find the critical path of these steps: 7, 7-9 or 7,9; may be repeated"},
     {"range", 0, TL_OPTION_LIST, AT(ranges), "PATTERN",
      "find the critical path of each annotation of this name; may be repeated"},
     {"no-frames", 0, TL_OPTION_FLAG, AT(no_frames), NULL,

@@ -100,6 +100,28 @@ END
     contains "$(columns critical_path_events class name time_us <<<"$out")" 'compute|last|20.0'
 }
 
+@test "--step takes the numbers, runs and lists that tl-select takes" {
+    for step in 0 1 2 3; do
+        echo "range|1|$((step * 100))|100|ProfilerStep#$step"
+        launch a $((step * 100)) $((step * 100 + 20)) 10
+    done | events >trace.tl
+    windows() {
+        tl-path --sheet critical_path "$@" trace.tl 2>/dev/null | columns critical_path window | uniq | cut -d'#' -f2 | paste -sd' '
+    }
+    same "$(windows --step 2)" 2
+    same "$(windows --step 1-2)" '1 2'
+    same "$(windows --step 3,0-1 --step 2)" '3 0 1 2'
+    same "$(windows --step 2-99)" '2 3'
+    run -1 tl-path --step 1,7-9 trace.tl
+    contains "$output" 'no step from 7 to 9'
+    for program in tl-path tl-select; do
+        for word in one 2-1 1- -1 '1,' ''; do
+            run -2 "$program" --step="$word" trace.tl
+            contains "$output" "--step takes numbers such as 7, 7-9 or 7,9, not '$word'"
+        done
+    done
+}
+
 @test "clocks that disagree do not send the walk in a circle" {
     out=$(path <<'END'
 op|1|0|5|first

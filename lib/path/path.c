@@ -4,6 +4,7 @@
 #include "path/critical.h"
 #include "path/memory.h"
 #include "stream/choice.h"
+#include "tree/step_choice.h"
 
 /* clang-format off */
 enum {
@@ -44,6 +45,7 @@ enum {
 typedef struct {
     const tl_path_settings *settings;
     unsigned written, needed;
+    tl_step_choice steps;
     tl_output output;
     tl_error *error;
 } job;
@@ -62,18 +64,20 @@ static bool choose_sheets(job *work) {
     return !work->error->failed;
 }
 
-static void add_steps(job *work, const tl_steps *steps, const char *word, tl_indices *windows) {
-    int64_t number;
+static void add_steps(job *work, const tl_steps *steps, tl_step_run run, tl_indices *windows) {
     size_t before = windows->count;
-    if (!tl_parse_integer(tl_text_of(word), &number)) {
-        tl_fail_usage(work->error, "--step takes the number of a step, not '%s'", word);
-        return;
-    }
     TL_EACH(step, *steps)
-        if (step->number == number)
+        if (tl_step_run_holds(run, step->number))
             TL_PUSH(*windows, step->node);
-    if (windows->count == before)
-        tl_fail(work->error, "the trace has no step %s; tl-path --sheet steps lists them", word);
+    if (windows->count > before)
+        return;
+    if (run.first == run.last)
+        tl_fail(work->error, "the trace has no step %lld; tl-path --sheet steps lists them",
+                (long long)run.first);
+    else
+        tl_fail(work->error,
+                "the trace has no step from %lld to %lld; tl-path --sheet steps lists them",
+                (long long)run.first, (long long)run.last);
 }
 
 static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl_indices *windows) {
@@ -91,8 +95,8 @@ static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl
 static void fill_critical_path(job *work, tl_waits *waits, const tl_steps *steps, tl_sheet **made) {
     const tl_path_settings *settings = work->settings;
     tl_indices windows = {0};
-    TL_EACH(word, settings->steps)
-        add_steps(work, steps, *word, &windows);
+    TL_EACH(run, work->steps)
+        add_steps(work, steps, *run, &windows);
     TL_EACH(pattern, settings->ranges)
         add_ranges(work, waits->trace, *pattern, &windows);
     if (!settings->steps.count && !settings->ranges.count) {
@@ -169,7 +173,9 @@ static void read_sources(job *work, tl_words files) {
 
 bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) {
     job work = {settings, .error = error};
-    if (choose_sheets(&work) && tl_output_open_sheets(&work.output, settings->filter.output, error))
+    if (choose_sheets(&work) && tl_parse_step_choice(settings->steps, &work.steps, error) &&
+        tl_output_open_sheets(&work.output, settings->filter.output, error))
         read_sources(&work, files);
+    TL_RELEASE(work.steps);
     return tl_output_close(&work.output, error);
 }

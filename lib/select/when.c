@@ -2,23 +2,6 @@
 
 #include "tree/names.h"
 
-struct tl_step_run {
-    int64_t first, last;
-};
-
-static bool parse_steps(tl_when *when, const char *word, tl_error *error) {
-    tl_text list = tl_text_of(word);
-    for (tl_text item, first; tl_text_split(&list, ',', &item);) {
-        struct tl_step_run run;
-        if (!tl_text_split(&item, '-', &first) || !tl_parse_integer(first, &run.first) ||
-            !tl_parse_integer(item.data ? item : first, &run.last) || run.last < run.first)
-            return tl_fail_usage(error, "--step takes numbers such as 7, 7-9 or 7,9, not '%s'",
-                                 word);
-        TL_PUSH(when->steps, run);
-    }
-    return true;
-}
-
 static bool parse_bound(const char *word, tl_bound_in_time *bound, tl_error *error) {
     bound->relative = word && *word == '+';
     return !word || tl_parse_time(tl_text_of(word + bound->relative), &bound->time_ns) ||
@@ -30,10 +13,9 @@ static bool parse_bound(const char *word, tl_bound_in_time *bound, tl_error *err
 
 bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error) {
     *when = (tl_when){settings, .from = {-INT64_MAX}, .to = {INT64_MAX}};
-    TL_EACH(word, settings->steps)
-        parse_steps(when, *word, error);
-    return parse_bound(settings->from, &when->from, error) &&
-           parse_bound(settings->to, &when->to, error) && !error->failed;
+    return tl_parse_step_choice(settings->steps, &when->steps, error) &&
+           parse_bound(settings->from, &when->from, error) &&
+           parse_bound(settings->to, &when->to, error);
 }
 
 void tl_when_free(tl_when *when) {
@@ -47,13 +29,6 @@ void tl_when_reset(tl_when *when) {
     when->step_times.count = when->range_times.count = 0;
 }
 
-static bool is_chosen_step(const tl_when *when, int64_t number) {
-    TL_EACH(run, when->steps)
-        if (run->first <= number && number <= run->last)
-            return true;
-    return false;
-}
-
 void tl_when_note(tl_when *when, const tl_event *event) {
     if (event->start_ns == TL_MISSING)
         return;
@@ -62,7 +37,7 @@ void tl_when_note(tl_when *when, const tl_event *event) {
         when->origin_ns = TL_MIN(when->origin_ns, span.start_ns);
     if (event->kind != TL_KIND_RANGE)
         return;
-    if (is_chosen_step(when, tl_profiler_step(event->name)))
+    if (tl_step_is_chosen(&when->steps, tl_profiler_step(event->name)))
         TL_PUSH(when->step_times, span);
     if (tl_name_fits_any(event->name, when->settings->ranges))
         TL_PUSH(when->range_times, span);
@@ -97,7 +72,8 @@ bool tl_when_holds(const tl_when *when, const tl_event *event) {
         int64_t step = tl_tag_integer(event->tags, "step", TL_MISSING);
         /* A GPU event belongs to the step of its call, whenever it runs. */
         bool by_time = step == TL_MISSING && !tl_kind_is_gpu(event->kind);
-        if (by_time ? !covers(&when->step_times, event->start_ns) : !is_chosen_step(when, step))
+        if (by_time ? !covers(&when->step_times, event->start_ns)
+                    : !tl_step_is_chosen(&when->steps, step))
             return false;
     }
     if (settings->ranges.count && !covers(&when->range_times, event->start_ns))

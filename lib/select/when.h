@@ -4,6 +4,7 @@
 
 #include "base/interval.h"
 #include "select/select.h"
+#include "tree/step_choice.h"
 
 /* A time as the trace has it, or counted from the trace's start. */
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 /* It borrows the settings. The holder frees it, even if opening fails. */
 typedef struct {
     const tl_select_settings *settings;
-    TL_VECTOR(struct tl_step_run) steps;
+    tl_step_choice steps;
     tl_bound_in_time from, to;
     /* Of the current source. */
     int64_t origin_ns;
