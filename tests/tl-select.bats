@@ -80,6 +80,21 @@ kernels() {
     same "$(tl-perf step.tl | cell gpu_timeline computation_time 'time ms')" 0.072
 }
 
+@test "the count of steps is that of the chosen ones, whether or not their ranges are written" {
+    counted() {
+        tl-select "$@" 2>/dev/null | grep -o 'steps=.*' | tail -1
+    }
+    same "$(training | counted --step 1 --forward)" steps=1
+    same "$(training | counted --from 100 --kind kernel)" steps=1
+    same "$(training | counted --op aten::mm)" steps=2
+    for step in 0 1 2; do
+        echo "range|1|$((step * 100))|90|step[DECODE bs=8]"
+        launch a $((step * 100)) $((step * 100 + 20)) 10
+    done | events >serving.tl
+    same "$(counted --step 1-2 serving.tl)" steps=2
+    same "$(counted --to 50 serving.tl)" steps=1
+}
+
 @test "--fields gives fields and tags as plain columns" {
     same "$(training | tl-select --op aten::mm --header --fields kind,end,dims,op)" "$(tabs <<'END'
 kind|end|dims|op

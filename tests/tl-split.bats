@@ -146,6 +146,12 @@ loop() {
     done
 }
 
+@test "a piece of a linked stream does not claim the whole trace's steps" {
+    steps 3:0:4
+    serving_trace "${labels[@]}" | tl-tree 2>/dev/null | tl-split --steps 1 --format stream -d out
+    same "$(tl-tree out/*.tl.gz 2>/dev/null | grep -o 'steps=.*')" steps=1
+}
+
 @test "a stream that is not raw becomes a trace with flows and names" {
     steps 2:0:4
     serving_trace "${labels[@]}" | tl-tree 2>/dev/null | tl-split --steps 1 -d out

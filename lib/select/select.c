@@ -28,7 +28,7 @@ typedef struct {
     /* Of the current source. */
     uint32_t rank;
     bool in_trees, has_hosts, has_modules;
-    int64_t place, steps_kept;
+    int64_t place;
     TL_VECTOR(level) open;
     tl_buffer held; /* the marks; later, the lines of `open` */
     size_t held_written;
@@ -50,8 +50,6 @@ static void write_event(selector *state, tl_text line, const tl_event *event) {
     if (!(state->kinds & 1U << event->kind))
         return;
     state->written++;
-    state->steps_kept +=
-        event->kind <= TL_KIND_RANGE && tl_profiler_step(event->name) != TL_MISSING;
     if (state->settings->fields) {
         tl_put_plain_row(&state->output.buffer, &state->plain, line, event);
     } else {
@@ -61,19 +59,20 @@ static void write_event(selector *state, tl_text line, const tl_event *event) {
     tl_output_drain(&state->output, state->error);
 }
 
-static bool keeps_mark(const selector *state, const tl_event *event) {
+static void judge_mark(selector *state, tl_text line, const tl_event *event) {
     const tl_select_settings *settings = state->settings;
-    return (!selects_work(settings) || settings->ancestors) && tl_when_holds(&state->when, event);
+    tl_when_count_steps(&state->when, event);
+    if ((!selects_work(settings) || settings->ancestors) && tl_when_holds(&state->when, event))
+        write_event(state, line, event);
 }
 
-/* Writes the held lines that are not yet written. */
-static void release_held(selector *state, bool are_marks) {
+/* Hands on the held lines that have not been yet. */
+static void release_held(selector *state, void (*take)(selector *, tl_text, const tl_event *)) {
     tl_text rest = tl_text_after(tl_buffer_text(&state->held), state->held_written);
     tl_event event;
     for (tl_text line; tl_text_split(&rest, '\n', &line) && line.size;)
-        if (!tl_event_parse(line, &event, &state->scratch) &&
-            (!are_marks || keeps_mark(state, &event)))
-            write_event(state, line, &event);
+        if (!tl_event_parse(line, &event, &state->scratch))
+            take(state, line, &event);
     state->held_written = state->held.size;
 }
 
@@ -84,7 +83,7 @@ static void hold(selector *state, tl_text line) {
 
 static void end_marks(selector *state) {
     tl_when_settle(&state->when, &state->facts);
-    release_held(state, true);
+    release_held(state, judge_mark);
     state->held.size = state->held_written = 0;
     state->in_trees = true;
 }
@@ -147,6 +146,7 @@ static const char *read_tree_line(selector *state, const tl_line *line) {
         return "this line is out of tree order; pass the stream through tl-tree again";
     state->place = place;
     state->has_hosts |= tl_kind_is_host(event->kind);
+    tl_when_count_steps(&state->when, event);
     level own = inherit(state, place);
     classify(state, &own, event, tags.values);
     if (settings->backward && tags.values[TL_TAG_SEQUENCE].data && selects_names(settings) &&
@@ -154,7 +154,7 @@ static const char *read_tree_line(selector *state, const tl_line *line) {
         tl_map_set(&state->chosen_forward, event->uid, 0);
     bool chosen = is_chosen(state, &own, event);
     if (chosen) {
-        release_held(state, false);
+        release_held(state, write_event);
         write_event(state, line->text, event);
     } else if (settings->ancestors) {
         hold(state, line->text);
@@ -180,8 +180,8 @@ static const char *read_event(selector *state, const tl_line *line) {
     if (!state->in_trees && (state->settings->ranges.count || state->when.from.relative ||
                              state->when.to.relative || state->settings->steps.count))
         hold(state, line->text);
-    else if (keeps_mark(state, event))
-        write_event(state, line->text, event);
+    else
+        judge_mark(state, line->text, event);
     return NULL;
 }
 
@@ -192,7 +192,6 @@ static void begin_source(selector *state, uint32_t rank) {
     state->rank = rank;
     state->in_trees = state->has_hosts = state->has_modules = false;
     state->place = -1;
-    state->steps_kept = 0;
     state->open.count = state->held.size = state->held_written = 0;
 }
 
@@ -203,10 +202,9 @@ static void end_source(selector *state) {
     if (settings->modules.count && !state->has_modules)
         tl_fail_without_modules(&state->facts, state->error);
     /* Figures per step must not divide by the steps that were cut. */
-    if (!settings->fields && tl_selects_time(settings) && state->steps_kept &&
-        tl_facts_meta(&state->facts, "steps").data) {
+    if (!settings->fields && state->when.step_count && tl_facts_meta(&state->facts, "steps").data) {
         tl_put_fact(&state->output.buffer, TL_FACT_META, state->rank);
-        tl_put_tag_integer(&state->output.buffer, "steps", state->steps_kept);
+        tl_put_tag_integer(&state->output.buffer, "steps", state->when.step_count);
         tl_put_char(&state->output.buffer, '\n');
     }
 }

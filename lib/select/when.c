@@ -1,6 +1,9 @@
 #include "select/when.h"
 
 #include "tree/names.h"
+#include "tree/step_label.h"
+
+enum { BEGINS = 1 << 0, LAUNCHES = 1 << 1 };
 
 static bool parse_bound(const char *word, tl_bound_in_time *bound, tl_error *error) {
     bound->relative = word && *word == '+';
@@ -22,11 +25,14 @@ void tl_when_free(tl_when *when) {
     TL_RELEASE(when->steps);
     TL_RELEASE(when->step_times);
     TL_RELEASE(when->range_times);
+    tl_map_free(&when->step_signs);
 }
 
 void tl_when_reset(tl_when *when) {
     when->origin_ns = INT64_MAX;
     when->step_times.count = when->range_times.count = 0;
+    when->step_count = 0;
+    tl_map_free(&when->step_signs);
 }
 
 void tl_when_note(tl_when *when, const tl_event *event) {
@@ -80,4 +86,25 @@ bool tl_when_holds(const tl_when *when, const tl_event *event) {
         return false;
     return (!settings->from && !settings->to) || (event->start_ns >= resolve(when, when->from) &&
                                                   event->start_ns < resolve(when, when->to));
+}
+
+static bool is_step(const tl_event *event) {
+    if (event->kind == TL_KIND_RANGE && tl_parse_step_label(event->name).tier != TL_TIER_NONE)
+        return true;
+    return (event->kind == TL_KIND_RANGE || event->kind == TL_KIND_OP) &&
+           tl_profiler_step(event->name) != TL_MISSING;
+}
+
+void tl_when_count_steps(tl_when *when, const tl_event *event) {
+    bool is_gpu = tl_kind_is_gpu(event->kind);
+    if (!tl_selects_time(when->settings) ||
+        !(is_gpu || (is_step(event) && tl_when_holds(when, event))))
+        return;
+    int64_t number = tl_tag_integer(event->tags, "step", TL_MISSING);
+    if (number == TL_MISSING)
+        return;
+    uint32_t before = tl_map_get(&when->step_signs, (uint64_t)number);
+    uint32_t signs = (before == TL_NONE ? 0 : before) | (is_gpu ? LAUNCHES : BEGINS);
+    tl_map_set(&when->step_signs, (uint64_t)number, signs);
+    when->step_count += signs != before && signs == (BEGINS | LAUNCHES);
 }

@@ -3,6 +3,7 @@
 #define TL_SELECT_WHEN_H
 
 #include "base/interval.h"
+#include "base/map.h"
 #include "select/select.h"
 #include "tree/step_choice.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     /* Of the current source. */
     int64_t origin_ns;
     tl_intervals step_times, range_times;
+    int64_t step_count; /* of those that begin at a chosen time and launch GPU work */
+    tl_map step_signs;  /* by number: which of the two was seen */
 } tl_when;
 
 bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error);
@@ -32,6 +35,9 @@ void tl_when_settle(tl_when *when, const tl_facts *facts);
 
 /* Whether an event starts at a chosen time. */
 bool tl_when_holds(const tl_when *when, const tl_event *event);
+
+/* Show it each event of a source, kept or not, for `step_count`. */
+void tl_when_count_steps(tl_when *when, const tl_event *event);
 
 static inline bool tl_selects_time(const tl_select_settings *settings) {
     return settings->steps.count || settings->ranges.count || settings->from || settings->to;

@@ -189,15 +189,34 @@ static void put_step(piece *cut, const tl_engine_step *step) {
     put_records(cut, &cut->gpu);
 }
 
+static void put_meta_without_steps(tl_buffer *buffer, const tl_fact *meta) {
+    size_t start = buffer->size;
+    tl_put_fact(buffer, TL_FACT_META, meta->rank);
+    size_t heading_end = buffer->size;
+    tl_text rest = meta->tags;
+    for (tl_tag tag; tl_tags_next(&rest, &tag);) {
+        if (!tl_text_is(tag.key, "steps")) {
+            tl_put_char(buffer, '\t');
+            tl_put(buffer, tl_tag_field(tag));
+        }
+    }
+    if (buffer->size > heading_end)
+        tl_put_char(buffer, '\n');
+    else
+        buffer->size = start;
+}
+
 /* The whole trace's warnings and its count of steps are not true of a piece. */
 static void begin_stream(piece *cut) {
-    tl_put_begin(&cut->output.buffer, cut->cutter->forest->rank);
+    tl_buffer *buffer = &cut->output.buffer;
+    tl_put_begin(buffer, cut->cutter->forest->rank);
     TL_EACH(fact, *cut->cutter->facts) {
-        if (fact->kind == TL_FACT_WARNING ||
-            (fact->kind == TL_FACT_META && tl_text_starts(fact->tags, "steps=")))
-            continue;
-        tl_put(&cut->output.buffer, fact->line);
-        tl_put_char(&cut->output.buffer, '\n');
+        if (fact->kind == TL_FACT_META) {
+            put_meta_without_steps(buffer, fact);
+        } else if (fact->kind != TL_FACT_WARNING) {
+            tl_put(buffer, fact->line);
+            tl_put_char(buffer, '\n');
+        }
     }
 }
 
