@@ -23,11 +23,6 @@ typedef struct {
 void tl_waits_open(tl_waits *waits, const tl_trace *trace);
 void tl_waits_close(tl_waits *waits);
 
-/* The cell of a sheet under this title; empty if there is no such row or column. */
-static inline tl_cell tl_entry(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
-}
-
 static inline tl_cell tl_percent_cell(int64_t part, int64_t whole) {
     return tl_number_cell(100 * tl_ratio((double)part, (double)whole));
 }
