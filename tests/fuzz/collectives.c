@@ -1,8 +1,7 @@
 /* Every five bytes are a collective kernel. However they are matched, no rank is in a collective
  * twice, and no send or recv is in two pairs. */
 #include "comm/transfer.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 enum { RANK_COUNT = 4 };
 

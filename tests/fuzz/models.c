@@ -1,8 +1,7 @@
 /* The first byte picks a model. The rest are an op's tags, and also its name and its kernel's. */
+#include "fuzz.h"
 #include "model/model.h"
 #include "model/tagged.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const tl_model *model_at(size_t place) {
     for (const tl_model *const *table = tl_model_tables; *table; table++)

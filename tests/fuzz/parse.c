@@ -1,17 +1,6 @@
 /* tl-parse on any bytes: what it makes of JSON is a valid stream, however the bytes arrive. */
 #include "../unit/parse_bytes.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static bool is_valid(tl_text stream) {
-    tl_event_scratch scratch = {0};
-    tl_event event;
-    bool valid = true;
-    for (tl_text line; tl_text_split(&stream, '\n', &line) && stream.data;)
-        valid &= tl_text_starts(line, "#") || !tl_event_parse(line, &event, &scratch);
-    tl_event_scratch_free(&scratch);
-    return valid;
-}
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tl_text text = {(const char *)data, size};
@@ -21,8 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (parse_bytes(text, 0, &settings, &whole) && tl_text_starts(text, "{") &&
         tl_text_has(tl_buffer_text(&whole), "format=kineto")) {
         parse_bytes(text, 16 + size % 97, &settings, &piecemeal);
-        if (!is_valid(tl_buffer_text(&whole)) ||
-            !tl_text_equal(tl_buffer_text(&whole), tl_buffer_text(&piecemeal)))
+        check_lines(tl_buffer_text(&whole));
+        if (!tl_text_equal(tl_buffer_text(&whole), tl_buffer_text(&piecemeal)))
             abort();
     }
     tl_buffer_free(&whole);

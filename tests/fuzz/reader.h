@@ -4,32 +4,33 @@
 #define TL_TESTS_FUZZ_READER_H
 
 #include "formats/source.h"
+#include "fuzz.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+/* Checks what is still in the buffer, which is whole lines. */
+static inline void fuzz_source(const tl_format *format, tl_input *input, tl_text bytes,
+                               bool (*read)(tl_source *source, tl_text bytes, tl_error *error)) {
+    tl_error error = {0};
+    tl_output output;
+    tl_parse_settings settings = {.frames = true, .memory = true, .rank = -1};
+    tl_source source = {&settings, format, .name = "fuzz", .input = input, .output = &output};
+    if (tl_output_open(&output, "/dev/null", &error))
+        read(&source, bytes, &error);
+    check_lines(tl_buffer_text(&output.buffer));
+    tl_doubts_free(&source.doubts);
+    tl_output_close(&output, &error);
+}
 
-static inline void check_lines(tl_text lines) {
-    tl_event_scratch scratch = {0};
-    for (tl_text line; tl_text_split(&lines, '\n', &line);)
-        if (line.size && line.data[0] != '#' && tl_event_parse(line, &(tl_event){0}, &scratch))
-            abort();
-    tl_event_scratch_free(&scratch);
+static inline bool claim_and_read(tl_source *source, tl_text head, tl_error *error) {
+    source->format->claim(source, head);
+    return source->format->read(source, error);
 }
 
 /* The size of the chunks varies, so that values straddle them. */
 static inline int fuzz_reader(const tl_format *format, const uint8_t *data, size_t size) {
     tl_input input;
     tl_input_from_memory(&input, (tl_text){(const char *)data, size}, size % 2 ? 0 : 61);
-    tl_error error = {0};
-    tl_output output;
-    tl_parse_settings settings = {.rank = -1};
-    tl_source source = {&settings, format, .name = "fuzz", .input = &input, .output = &output};
-    if (tl_output_open(&output, "/dev/null", &error)) {
-        format->claim(&source, tl_text_first(tl_input_peek(&input, 16), TL_HEAD_BYTES));
-        format->read(&source, &error);
-    }
-    check_lines(tl_buffer_text(&output.buffer));
-    tl_doubts_free(&source.doubts);
-    tl_output_close(&output, &error);
+    fuzz_source(format, &input, tl_text_first(tl_input_peek(&input, 16), TL_HEAD_BYTES),
+                claim_and_read);
     tl_input_close(&input);
     return 0;
 }

@@ -1,7 +1,6 @@
 /* Any bytes as the CSV file of a report. */
 #include "formats/report/csv.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tl_error error = {0};

@@ -1,12 +1,9 @@
 /* Any bytes as a workbook. A fuzzer cannot keep a zip archive's checksums right, so the bytes are
  * also packed as the shared strings and the worksheet of a sound one. */
 #include <minizip/zip.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "formats/report/workbook.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static void read_workbook(tl_text bytes) {
     tl_error error = {0};
@@ -24,10 +21,8 @@ static void add_part(zipFile archive, const char *name, tl_text content) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tl_text bytes = {(const char *)data, size};
     read_workbook(bytes);
-    int descriptor = memfd_create("workbook", 0);
-    tl_buffer path = {0};
-    tl_put_format(&path, "/dev/fd/%d", descriptor);
-    zipFile archive = zipOpen(tl_buffer_string(&path), APPEND_STATUS_CREATE);
+    memory_file file = open_memory_file(TL_ABSENT);
+    zipFile archive = zipOpen(file.path, APPEND_STATUS_CREATE);
     add_part(archive, "xl/_rels/workbook.xml.rels",
              TL_TEXT("<r><Relationship Id='a' Type='/worksheet' Target='sheet'/>"
                      "<Relationship Id='b' Type='/sharedStrings' Target='strings'/></r>"));
@@ -37,11 +32,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     zipClose(archive, NULL);
     tl_buffer packed = {0};
     tl_error error = {0};
-    if (!tl_read_file(path.data, SIZE_MAX, &packed, &error))
+    if (!tl_read_file(file.path, SIZE_MAX, &packed, &error))
         abort();
     read_workbook(tl_buffer_text(&packed));
     tl_buffer_free(&packed);
-    tl_buffer_free(&path);
-    close(descriptor);
+    close(file.descriptor);
     return 0;
 }

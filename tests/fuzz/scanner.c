@@ -1,8 +1,7 @@
 /* The scanners agree with each other and with jsmn, and whatever is repaired needs no more repair.
  */
 #include "../unit/scanner_oracle.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static bool repair_settles(tl_text text) {
     static const char *const landmarks[] = {"ph", NULL};
