@@ -27,6 +27,22 @@ a\tb\x1b�'$'\t''x="-nan"'
     [[ $output != *'#end'* ]]
 }
 
+@test "a quote and a brace in a name do not end its event, whether it is wanted or not" {
+    local name
+    for name in 'x"} "a" b' 'join("}, {")' 'a"}, b' 'b"}]}' 'c"}], "d"'; do
+        { op first 0 1 && frame "$name" 2 1 && op "$name" 4 1 && op last 6 1; } | trace >t.json
+        run -0 --separate-stderr tl-parse t.json
+        same "$(grep ^op <<<"$output" | cut -f3,9)" $'0\tfirst\n2\t'"$name"$'\n3\tlast'
+        [[ $stderr != *unreadable* ]]
+    done
+}
+
+@test "an event may end with its name" {
+    { echo '{"ph": "i", "name": "mark"}' && echo '{"name": "b", "pid": 1, "tid": 1, "ph": "X", "cat": "cpu_op", "ts": 0, "dur": 1}' &&
+        echo '{"ph": "i", "name": "mark"}'; } | trace | sed 's/^]}/], "host": {"name": "h", "pid": 1}}/' >t.json
+    same "$(tl-parse --strict t.json | grep ^op | cut -f3,9)" $'1\tb'
+}
+
 @test "valid text is never repaired, however odd" {
     op 'µ' 0 1 "\"a\": \"b\", \"$(printf 'k%.0s' {1..3000})\": 1, \"ph\": \"x\"" | trace >t.json
     contains "$(tl-parse --strict t.json)" $'\ta="b"\tkkk'
@@ -41,6 +57,17 @@ a\tb\x1b�'$'\t''x="-nan"'
     small_trace | sed 's/"ts": 130, "dur": 20, .*/"ts": 13 @@ {"/' >t.json
     warns t.json 'unreadable text was left out (1 place'
     same "$(cell gpu_timeline busy_time 'time ms' <sheets.tl)" 0.042
+}
+
+@test "after damage, reading goes on at the next event, whatever its keys' order" {
+    local rest='"pid": 1, "tid": 1, "ph": "X", "cat": "cpu_op", "ts": 5, "dur": 1'
+    cat >t.json <<END
+[{"name": "a", $rest},
+ {"name": "lost", "ts": 1 2 "args": {"name": "inner"}},
+ {"args": {}, "name": "b", $rest},
+ {"name": "c", $rest}]
+END
+    same "$(tl-parse t.json | grep ^op | cut -f3,9)" $'0\ta\n2\tb\n3\tc'
 }
 
 @test "a second trace after the first is not passed over in silence" {

@@ -82,6 +82,13 @@ tl_json_result tl_json_read_key(tl_json_cursor *cursor, tl_text *key) {
     return TL_JSON_READ;
 }
 
+/* A bracket in a damaged string ends a value early, and then the rest of the string follows. */
+static bool may_follow_value(const tl_json_cursor *cursor, tl_text rest) {
+    if (cursor->dialect && !cursor->after_key)
+        return tl_json_array_goes_on(rest);
+    return rest.data[0] == ',' || (rest.data[0] | 0x20) == '}' || tl_is_blank(rest.data[0]);
+}
+
 /* Tries the scanner on the next value. Returns its size, or 0 if it was declined. */
 static size_t scan(tl_json_cursor *cursor, bool copy) {
     tl_input *input = cursor->input;
@@ -99,11 +106,8 @@ static size_t scan(tl_json_cursor *cursor, bool copy) {
         tl_text window = tl_text_first(tl_input_window(input), LONGEST_SCAN);
         tl_scan result = cursor->scan(window, compact);
         cursor->value.size = result.compact_size;
-        if (result.status == TL_SCAN_DONE && result.size < window.size) {
-            /* A bracket in a damaged string ends the value early, with text straight after it. */
-            char next = window.data[result.size];
-            return next == ',' || (next | 0x20) == '}' || tl_is_blank(next) ? result.size : 0;
-        }
+        if (result.status == TL_SCAN_DONE && result.size < window.size)
+            return may_follow_value(cursor, tl_text_after(window, result.size)) ? result.size : 0;
         if (result.status == TL_SCAN_DECLINED || window.size == LONGEST_SCAN || !more)
             return 0;
     }
@@ -186,27 +190,44 @@ static tl_text after_token(tl_text text, const char *token) {
     return tl_text_starts(text, token) ? tl_text_after(text, strlen(token)) : TL_ABSENT;
 }
 
-static bool is_at_key(tl_text text, const char *key, bool bracket) {
-    text = after_token(bracket ? tl_text_after(text, 1) : text, "\"");
-    text = after_token(after_token(text, key), "\"");
+static bool is_at_key(tl_text text, const char *key) {
+    text = after_token(after_token(after_token(text, "\""), key), "\"");
     return after_token(text, ":").data != NULL;
 }
 
-bool tl_json_recover(tl_json_cursor *cursor, const char *key, bool bracket) {
+/* Moves on to the next `byte`, and gives the text from there; absent, with everything consumed, if
+ * there is none. `*previous` becomes the last byte before it that is not blank. */
+static tl_text find_next(tl_json_cursor *cursor, char byte, char *previous) {
     tl_input *input = cursor->input;
     cursor->after_value = cursor->after_key = false;
-    input->at += input->at < input->end;
+    if (input->at < input->end)
+        *previous = *input->at++;
     do {
-        const char *found;
-        while ((found = memchr(input->at, bracket ? '{' : '"', (size_t)(input->end - input->at)))) {
-            input->at = found;
-            if (is_at_key(tl_text_first(tl_input_peek(input, LANDMARK_BYTES), LANDMARK_BYTES), key,
-                          bracket))
-                return true;
-            input->at++;
-        }
-        input->at = input->end;
+        const char *found = memchr(input->at, byte, (size_t)(input->end - input->at));
+        tl_text passed = tl_text_between(input->at, found ? found : input->end);
+        input->at = tl_text_end(passed);
+        passed = tl_text_trim(passed);
+        if (passed.size)
+            *previous = passed.data[passed.size - 1];
+        if (found)
+            return tl_text_first(tl_input_peek(input, LANDMARK_BYTES), LANDMARK_BYTES);
     } while (tl_input_more(input));
+    return TL_ABSENT;
+}
+
+bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key) {
+    for (tl_text text; (text = find_next(cursor, '"', &(char){0})).data;)
+        if (is_at_key(text, key))
+            return true;
+    return false;
+}
+
+bool tl_json_recover_at_item(tl_json_cursor *cursor, const char *const *keys) {
+    char previous = 0;
+    for (tl_text text; (text = find_next(cursor, '{', &previous)).data;)
+        for (size_t i = 0; keys[i] && (i == 0 || previous != ':'); i++)
+            if (is_at_key(tl_text_after(text, 1), keys[i]))
+                return true;
     return false;
 }
 

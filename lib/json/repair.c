@@ -14,7 +14,7 @@ typedef struct {
     bool starved; /* a decision looked past the end of the text */
     bool free_text_next, following_key_seen;
     int depth;
-    char open[TL_JSON_DEEPEST];
+    char *open; /* the bracket of each container, with room for TL_JSON_DEEPEST */
 } mender;
 
 static const char *skip_digits(const char *at) {
@@ -65,6 +65,27 @@ static tl_text key_at(mender *text, const char *at) {
     return look(text, &at, false) == ':' ? key : TL_ABSENT;
 }
 
+/* Whether the text at `at` goes on as an array of objects does after one of them: with the next
+ * object, or with the array's end and then the document's end or its next member. */
+static bool array_goes_on(mender *text, const char *at) {
+    int bracket = look(text, &at, true);
+    if (bracket != '{' && bracket != ']')
+        return bracket == END;
+    at++;
+    int next = look(text, &at, true);
+    if (next == '"')
+        return key_at(text, at).data || text->starved;
+    if (next != '}')
+        return next == END;
+    at++;
+    return is_one_of(look(text, &at, true), bracket == '{' ? "{]" : "");
+}
+
+bool tl_json_array_goes_on(tl_text rest) {
+    mender text = {.end = tl_text_end(rest)};
+    return array_goes_on(&text, rest.data) && !text.starved;
+}
+
 /* Whether what follows a quote is what would follow a string in this role. With `next_key`, the
  * string must be followed by that very member. */
 static bool closes(mender *text, const char *quote, string_role role, const char *next_key) {
@@ -105,14 +126,21 @@ static const char *search_closing_quote(mender *text, string_role role, const ch
     return NULL;
 }
 
+/* Whether the quote is followed by a brace that cannot be the end of the item. */
+static bool feigns_end(mender *text, const char *quote) {
+    const char *at = quote + 1;
+    return text->job->is_item && look(text, &at, true) == '}' && !array_goes_on(text, at + 1);
+}
+
 static const char *closing_quote(mender *text, string_role role) {
     const char *at = text->at + 1;
     while (at < text->end && *at != '"')
         at += *at == '\\' && at + 1 < text->end ? 2 : 1;
-    if (at < text->end && closes(text, at, role, NULL))
+    bool is_free = role == AS_MEMBER && text->free_text_next && !text->following_key_seen;
+    if (at < text->end && closes(text, at, role, NULL) && !(is_free && feigns_end(text, at)))
         return at;
     const char *quote = NULL;
-    if (role == AS_MEMBER && text->free_text_next && !text->following_key_seen)
+    if (is_free)
         quote = search_closing_quote(text, role, text->job->dialect->following_key);
     return quote ? quote : search_closing_quote(text, role, NULL);
 }
@@ -235,7 +263,8 @@ static tl_json_result mend(mender *text) {
 }
 
 tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {
-    mender text = {repair, clean, repair->text.data, repair->text.data + repair->text.size};
+    char open[TL_JSON_DEEPEST];
+    mender text = {repair, clean, repair->text.data, tl_text_end(repair->text), .open = open};
     clean->size = 0;
     repair->repaired = false;
     tl_json_result result = mend(&text);

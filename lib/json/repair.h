@@ -39,6 +39,9 @@ typedef struct {
 /* Replaces the content of `clean`. */
 tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean);
 
+/* Whether `rest` surely begins as the text after an item does, in an array of objects. */
+bool tl_json_array_goes_on(tl_text rest);
+
 /* The end of the number, true, false or null at `at`; NULL if there is none. It must be followed by
  * a byte that cannot be part of it. */
 const char *tl_json_literal_end(const char *at);

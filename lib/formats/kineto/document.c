@@ -4,10 +4,14 @@
 #define EVENTS_KEY "traceEvents"
 
 /* Members before the events are held until the rank is known, up to this many bytes. */
-enum { MOST_HELD_BYTES = 4 << 20, LONGEST_FIRST_KEY = 16 };
+enum { MOST_HELD_BYTES = 4 << 20 };
 
 static const char *const landmarks[] = {"ph", EVENTS_KEY, NULL};
 static const tl_json_dialect dialect = {"name", "pid", landmarks, EVENTS_KEY};
+
+/* What an event may begin with, to find the next one after damage. */
+static const char *const event_keys[] = {"ph",  "cat",  "name", "pid", "tid", "ts",
+                                         "dur", "args", "id",   "bp",  "s",   NULL};
 
 static const char *const hallmarks[] = {"\"schemaVersion\"", "\"deviceProperties\"", "\"cpu_op\"",
                                         "\"python_function\"", "\"cuda_runtime\""};
@@ -18,7 +22,6 @@ typedef struct {
     tl_arena held_text;
     int64_t stated_rank;
     bool has_events;
-    char first_key[LONGEST_FIRST_KEY + 1]; /* of an event, to find the next after damage */
 } document;
 
 static tl_claim claim(tl_source *source, tl_text head) {
@@ -65,16 +68,6 @@ static void note_garbled(document *file, const char *what) {
              (unsigned long long)tl_input_offset(source->input));
 }
 
-static void note_first_key(document *file) {
-    const tl_json_object *element = &file->reader.element;
-    if (!element->members.count)
-        return;
-    tl_text rest = tl_text_after(element->text, strlen("{\""));
-    tl_text key = TL_ABSENT;
-    if (tl_text_split(&rest, '"', &key) && key.size <= LONGEST_FIRST_KEY)
-        *(char *)mempcpy(file->first_key, key.data, key.size) = '\0';
-}
-
 static bool read_events(document *file, tl_error *error) {
     tl_kineto *reader = &file->reader;
     tl_source *source = reader->source;
@@ -84,12 +77,10 @@ static bool read_events(document *file, tl_error *error) {
     while (tl_json_more(cursor)) {
         bool is_object = *source->input->at == '{';
         tl_json_result result = is_object ? tl_kineto_read_element(reader) : TL_JSON_GARBLED;
-        if (result == TL_JSON_READ && source->next_uid == 1)
-            note_first_key(file);
         if (result == TL_JSON_GARBLED) {
             note_garbled(file, "an event");
             source->next_uid++;
-            cursor->truncated = !tl_json_recover(cursor, file->first_key, true);
+            cursor->truncated = !tl_json_recover_at_item(cursor, event_keys);
         } else if (result != TL_JSON_READ && result != TL_JSON_CUT) {
             return tl_json_fail(cursor, result, error);
         }
@@ -108,8 +99,8 @@ static bool find_events(document *file, tl_error *error) {
     tl_json_cursor *cursor = &file->reader.cursor;
     note_garbled(file, file->has_events ? "text after the events" : "a top-level value");
     if (!file->has_events)
-        return tl_json_recover(cursor, EVENTS_KEY, false);
-    return tl_json_recover(cursor, file->first_key, true) && read_events(file, error);
+        return tl_json_recover_at_key(cursor, EVENTS_KEY);
+    return tl_json_recover_at_item(cursor, event_keys) && read_events(file, error);
 }
 
 static bool read_member(document *file, tl_error *error) {
@@ -166,7 +157,7 @@ static bool conclude(document *file, tl_error *error) {
 }
 
 static bool read_trace(tl_source *source, tl_error *error) {
-    document file = {.stated_rank = -1, .first_key = "ph"};
+    document file = {.stated_rank = -1};
     tl_kineto *reader = &file.reader;
     *reader =
         (tl_kineto){source, {source->input, &dialect}, {TL_TEXT("args")}, .free_mark = TL_NONE};
