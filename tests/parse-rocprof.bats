@@ -59,6 +59,16 @@ range|40|40|1090.000|70.000|load "a", then b|'
     contains "$output" $'\t97.160\tattn'
 }
 
+@test "JSON that went through a data frame has floats for ids, and nulls for names" {
+    sed -E 's/("(pid|kernel_id)": [0-9]+)/\1.0/g' "$RUN/run_results.json" >floats.json
+    same "$(tl-parse floats.json | grep -v '^#')" "$(tl-parse "$RUN/run_results.json" | grep -v '^#')"
+    for empty in null '""'; do
+        sed -E "s/(formatted_kernel_name\": )\"[^\"]*\"/\\1$empty/" "$RUN/run_results.json" |
+            tl-parse >"$empty.tl"
+    done
+    cmp null.tl '"".tl'
+}
+
 @test "the processes of one JSON file keep their launches apart" {
     jq -c '.[] |= [.[0], (.[0] | .metadata.pid = 50)]' "$RUN/run_results.json" >two.json
     same "$(tl-tree two.json | launches | grep attn)" '40|41|hipLaunchKernel|attn_fwd
@@ -108,6 +118,16 @@ $'
     { printf '\xef\xbb\xbfMy run\r\n\r\n'; sed -E 's/,([0-9]+)/;"\1"/g; s/","/";"/g; s/,"/;"/g; s/$/\r/' \
         "$RUN/run_kernel_trace.csv"; printf ';;;\r\n'; } >saved.csv
     same "$(tl-parse --strict saved.csv | events kernel)" "$KERNELS"
+}
+
+@test "a missing column is named, also in a folder" {
+    mkdir run
+    cp "$RUN"/*.csv run
+    sed -i '1s/End_Timestamp/End/' run/run_kernel_trace.csv
+    for input in run run/run_kernel_trace.csv; do
+        run -1 tl-parse "$input"
+        contains "$output" 'run_kernel_trace.csv:1: the header has no column End_Timestamp'
+    done
 }
 
 @test "timestamps that a spreadsheet rounded are refused" {

@@ -95,6 +95,10 @@ bool tl_parse_integer(tl_text text, int64_t *value) {
     return true;
 }
 
+bool tl_parse_whole(tl_text text, int64_t *value) {
+    return tl_parse_integer(tl_text_without(text, ".0"), value);
+}
+
 bool tl_parse_double(tl_text text, double *value) {
     decimal number;
     if (!parse_decimal(text, &number))

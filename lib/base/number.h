@@ -12,6 +12,8 @@
 
 /* Each reads the whole text, and is false if that is no number or does not fit. */
 bool tl_parse_integer(tl_text text, int64_t *value);
+/* Accepts 7.0 too, which is how a tool that holds all numbers as floats writes an id. */
+bool tl_parse_whole(tl_text text, int64_t *value);
 bool tl_parse_double(tl_text text, double *value);
 /* Accepts an exponent. Digits past the third decimal round to the nearest nanosecond. */
 bool tl_parse_time(tl_text microseconds, int64_t *time_ns);

@@ -63,6 +63,11 @@ static inline bool tl_text_ends(tl_text text, const char *suffix) {
     return text.size >= size && tl_text_is(tl_text_after(text, text.size - size), suffix);
 }
 
+/* The text less the suffix, if it has it. */
+static inline tl_text tl_text_without(tl_text text, const char *suffix) {
+    return tl_text_ends(text, suffix) ? (tl_text){text.data, text.size - strlen(suffix)} : text;
+}
+
 static inline bool tl_is_digit(char c) {
     return c >= '0' && c <= '9';
 }

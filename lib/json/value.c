@@ -140,7 +140,7 @@ tl_text tl_json_text(tl_json value, tl_arena *arena) {
 
 int64_t tl_json_integer(tl_json value, int64_t fallback) {
     int64_t integer;
-    return tl_parse_integer(content(value), &integer) ? integer : fallback;
+    return tl_parse_whole(content(value), &integer) ? integer : fallback;
 }
 
 double tl_json_double(tl_json value, double fallback) {

@@ -41,10 +41,7 @@ int64_t tl_value_integer(tl_text value, int64_t fallback) {
     int64_t integer;
     if (!value.size || tl_parse_integer(value, &integer))
         return value.size ? integer : fallback;
-    value = without_quotes(value);
-    /* A trace that went through a data frame has ids such as 7.0. */
-    value.size -= tl_text_ends(value, ".0") ? strlen(".0") : 0;
-    return tl_parse_integer(value, &integer) ? integer : fallback;
+    return tl_parse_whole(without_quotes(value), &integer) ? integer : fallback;
 }
 
 int64_t tl_tag_integer(tl_text tags, const char *key, int64_t fallback) {

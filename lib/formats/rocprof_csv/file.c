@@ -41,13 +41,9 @@ static tl_text cell(const csv_reader *reader, size_t column) {
     return place == TL_NONE ? TL_ABSENT : reader->row.cells.items[place];
 }
 
-/* A tool that has held a column as floats writes 12 as 12.0. */
 static int64_t integer_cell(const csv_reader *reader, size_t column) {
-    tl_text text = tl_text_trim(cell(reader, column));
-    if (tl_text_ends(text, ".0"))
-        text.size -= strlen(".0");
     int64_t value;
-    return tl_parse_integer(text, &value) ? value : TL_MISSING;
+    return tl_parse_whole(tl_text_trim(cell(reader, column)), &value) ? value : TL_MISSING;
 }
 
 /* "GPU 0" is the first GPU of the file of agents, if there is one. */
@@ -201,6 +197,11 @@ static size_t read_row(csv_reader *reader) {
 
 static void read_rows(csv_reader *reader) {
     tl_input *input = reader->input;
+    const char *missing = tl_csv_missing_column(&reader->header);
+    if (missing)
+        tl_fail(reader->error,
+                "%s:%llu: the header has no column %s; give the file as rocprofv3 wrote it",
+                input->name, (unsigned long long)reader->line_number, missing);
     while (!reader->error->failed && tl_input_peek(input, 1).size) {
         reader->line_number++;
         size_t end = read_row(reader);

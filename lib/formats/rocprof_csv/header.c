@@ -45,7 +45,8 @@ static const struct {
     {"Product_Name", TL_CSV_PRODUCT},
 };
 
-/* A kind of file is known by its column of names and two more. */
+/* The columns that a kind of file needs. It is known by the first, which has the names, and by
+ * either of the others. */
 static const int marks[TL_CSV_OTHER][3] = {
     [TL_CSV_AGENTS] = {TL_CSV_PRODUCT, TL_CSV_AGENT_TYPE, TL_CSV_NODE},
     [TL_CSV_CALLS] = {TL_CSV_FUNCTION, TL_RECORD_START_NS, TL_RECORD_END_NS},
@@ -69,8 +70,8 @@ static tl_csv_kind kind_of(const uint32_t *places) {
         return TL_CSV_OTHER;
     tl_csv_kind kind = 0;
     while (kind < TL_CSV_OTHER &&
-           (places[marks[kind][0]] == TL_NONE || places[marks[kind][1]] == TL_NONE ||
-            places[marks[kind][2]] == TL_NONE))
+           (places[marks[kind][0]] == TL_NONE ||
+            (places[marks[kind][1]] == TL_NONE && places[marks[kind][2]] == TL_NONE)))
         kind++;
     return kind;
 }
@@ -90,4 +91,13 @@ tl_csv_header tl_csv_find_header(tl_text head, tl_csv_row *row) {
     if (header.kind != TL_CSV_OTHER)
         header.name_place = header.places[marks[header.kind][0]];
     return header;
+}
+
+const char *tl_csv_missing_column(const tl_csv_header *header) {
+    for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
+        for (size_t mark = 0; mark < TL_COUNT_OF(marks[0]); mark++)
+            if (titles[i].column == marks[header->kind][mark] &&
+                header->places[titles[i].column] == TL_NONE)
+                return titles[i].title;
+    return NULL;
 }

@@ -43,4 +43,7 @@ typedef struct {
 /* Finds the header among the first lines of a file, and leaves its separator in `row`. */
 tl_csv_header tl_csv_find_header(tl_text head, tl_csv_row *row);
 
+/* The title of a column that a header of a known kind needs and lacks; or NULL. */
+const char *tl_csv_missing_column(const tl_csv_header *header);
+
 #endif

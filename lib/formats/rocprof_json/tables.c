@@ -67,11 +67,12 @@ static int64_t handle_of(tl_text id) {
 }
 
 static tl_text keep_text(tl_rocprof_tables *tables, tl_text value) {
-    return tl_arena_copy(&tables->arena, tl_json_unquote(value, &tables->scratch));
+    tl_text text = tl_text_is(value, "null") ? TL_ABSENT : tl_json_unquote(value, &tables->scratch);
+    return tl_arena_copy(&tables->arena, text);
 }
 
 static tl_text text_in(tl_rocprof_tables *tables, tl_json object, const char *key) {
-    return tl_json_text(tl_json_member(object, key), &tables->arena);
+    return keep_text(tables, tl_json_raw(tl_json_member(object, key)));
 }
 
 bool tl_rocprof_add_agent(tl_rocprof_tables *tables, tl_json agent, tl_device *device) {
