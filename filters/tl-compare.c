@@ -1,4 +1,5 @@
 #include "compare/compare.h"
+#include "model/cost.h"
 
 static const tl_command command = {
     "[OPTION]... BASELINE VARIANT...",
@@ -19,8 +20,7 @@ static const tl_option options[] = {
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops"},
     {"layout", 0, TL_OPTION_STRING, AT(layout), "NAME",
      "the layout of tl-perf to report a trace in, such as rocprof or jax (default: standard)"},
-    {"ops", 0, TL_OPTION_CHOICE, AT(op_set), "all|tracelens",
-     "know every op that tl does, or only those that TraceLens does (default: all)"},
+    TL_OPS_OPTION(AT(op_set)),
     {"fail-over", 0, TL_OPTION_LIST, AT(rules), "NAME=LIMIT",
      "exit 3 if total, busy, idle, a category or an op grows by more, such as 5% or 2ms; may be "
      "repeated"},

@@ -44,8 +44,8 @@ static const struct pattern {
 };
 
 static const char *const *const telling_names =
-    TL_WORDS("attention", "sdpa", "self_attn", "rmsnorm", "rms_norm", "layernorm", "layer_norm",
-             "batchnorm", "batch_norm", "mlp", "rotary", "rope", "silu", "swiglu");
+    TL_LIST("attention", "sdpa", "self_attn", "rmsnorm", "rms_norm", "layernorm", "layer_norm",
+            "batchnorm", "batch_norm", "mlp", "rotary", "rope", "silu", "swiglu");
 
 static const tl_chain *example_of(const contest *all, const candidate *one) {
     return &all->chains.items[one->example];

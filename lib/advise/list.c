@@ -57,7 +57,7 @@ static void show_difference(listing *list) {
                       : row + 1 < parts->row_count ? ","
                                                    : ";",
                       TL_SPELL(tl_cell_text(tl_cell_under(parts, row, "part"))),
-                      tl_cell_number(tl_cell_under(parts, row, "delta_us")) / 1e3);
+                      tl_number_under(parts, row, "delta_us") / 1e3);
     tl_screen_paragraph(list->screen, "", TL_INK_PLAIN);
     tl_sheet_free(parts);
 }

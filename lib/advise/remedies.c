@@ -34,12 +34,12 @@ static bool has_few_rows(patient *it) {
 }
 
 static bool is_paged(const patient *it) {
-    return tl_mentions(it->op, TL_WORDS("unified_attention", "paged_attention", "vllm")) ||
+    return tl_mentions(it->op, TL_LIST("unified_attention", "paged_attention", "vllm")) ||
            it->row->traits & TL_IS_PAGED;
 }
 
 static bool is_unfused_attention(patient *it) {
-    return !tl_mentions(it->op, TL_WORDS("flash", "fmha")) && !(it->row->traits & TL_IS_FLASH) &&
+    return !tl_mentions(it->op, TL_LIST("flash", "fmha")) && !(it->row->traits & TL_IS_FLASH) &&
            !is_paged(it);
 }
 
@@ -130,7 +130,7 @@ static bool is_below_30(patient *it) {
 }
 
 static bool is_slow_and_simple(patient *it) {
-    return tl_mentions(it->op, TL_WORDS("add", "mul", "copy", "fill")) && it->row->roofline < 50;
+    return tl_mentions(it->op, TL_LIST("add", "mul", "copy", "fill")) && it->row->roofline < 50;
 }
 
 static bool is_softmax_of_attention(patient *it) {
@@ -138,7 +138,7 @@ static bool is_softmax_of_attention(patient *it) {
         return false;
     for (uint32_t node = it->row->first->host;
          (node = tl_report_nearest_module(it->advice->report, node)) != TL_NONE;)
-        if (tl_mentions(tl_node_name(it->advice->trace, node), TL_WORDS("attention", "attn")))
+        if (tl_mentions(tl_node_name(it->advice->trace, node), TL_LIST("attention", "attn")))
             return true;
     return false;
 }
@@ -157,61 +157,61 @@ static const struct {
     bool (*test)(patient *it);
     prescription says;
 } rules[] = {
-    {TL_WORDS("*"),
+    {TL_LIST("*"),
      is_launch_bound,
      {"Each launch has a fixed cost, and these are many and short",
       "Use batched, grouped or foreach ops, or capture a graph."}},
-    {TL_WORDS("gemm", "groupedgemm_*"),
+    {TL_LIST("gemm", "groupedgemm_*"),
      has_few_rows,
      {"Few rows are multiplied for each weight that is read",
       "Enlarge the batch, narrow the weights, or fold the bias and activation in."}},
-    {TL_WORDS("sdpa_*"),
+    {TL_LIST("sdpa_*"),
      is_unfused_attention,
      {"The attention scores go through memory", "Use a fused attention backend."}},
-    {TL_WORDS("sdpa_*"),
+    {TL_LIST("sdpa_*"),
      is_usual_for_its_length,
      {"The sequences are too short to reach the roofline",
       "Pack sequences, and expect less than the score."}},
-    {TL_WORDS("sdpa_*"),
+    {TL_LIST("sdpa_*"),
      has_copies_of_queries,
      {"Tensors of the queries' shape are copied, as when a wrapper makes inputs contiguous",
       "Pass strided tensors."}},
-    {TL_WORDS("*"),
+    {TL_LIST("*"),
      is_decoding,
      {"Decoding rereads the KV cache for each token",
       "Batch more requests, or use speculative decoding."}},
-    {TL_WORDS("*"), is_prefilling, {"The prompts are long", "Use chunked prefill."}},
-    {TL_WORDS("*"),
+    {TL_LIST("*"), is_prefilling, {"The prompts are long", "Use chunked prefill."}},
+    {TL_LIST("*"),
      writes_much_cache,
      {"Writing the KV cache takes over a tenth of the time", "Try block sizes of 16, 32 and 64."}},
-    {TL_WORDS("conv_*"),
+    {TL_LIST("conv_*"),
      converts_layout,
      {"The layout is converted around each call",
       "Use channels_last for the model and its inputs."}},
-    {TL_WORDS("conv_*"),
+    {TL_LIST("conv_*"),
      is_depthwise,
      {"A depthwise convolution reuses little of what it reads",
       "Use a dedicated depthwise kernel."}},
-    {TL_WORDS("norm_*", "rmsnorm"),
+    {TL_LIST("norm_*", "rmsnorm"),
      is_below_20,
      {"This is slow enough to be a generic reduction kernel",
       "Use the vendor's or a fused norm, and channels_last for batch norm."}},
-    {TL_WORDS("elementwise"),
+    {TL_LIST("elementwise"),
      is_slow_and_simple,
      {"Strides, broadcasts, casts or tiny tensors slow these simple ops",
       "Remove the copy or cast, or compile the region."}},
-    {TL_WORDS("reduce", "softmax*"),
+    {TL_LIST("reduce", "softmax*"),
      is_softmax_of_attention,
      {"Attention is written out by hand", "Use fused attention."}},
-    {TL_WORDS("triton"),
+    {TL_LIST("triton"),
      is_below_30,
      {"The generated schedule is poor",
       "Autotune, remove graph breaks, or use a library kernel for the main op."}},
-    {TL_WORDS("moe_*"),
+    {TL_LIST("moe_*"),
      is_memory_bound,
      {"Each expert gets few tokens (the bytes assume even routing)",
       "Run more tokens a step, or narrow the weights."}},
-    {TL_WORDS("moe_unfused"),
+    {TL_LIST("moe_unfused"),
      NULL,
      {"Activations go through memory between the stages", "Use a fused expert kernel."}},
 };

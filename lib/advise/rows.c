@@ -8,7 +8,7 @@ static const double least_row_score = 0.01;
 static const tl_score guessed_parts = {0.15, 0.30, 0.45};
 
 static const char *const *const collective_words =
-    TL_WORDS("all_reduce", "collective", "ncclkernel", "rccl", "broadcast", "allgather");
+    TL_LIST("all_reduce", "collective", "ncclkernel", "rccl", "broadcast", "allgather");
 
 static tl_id category_named(tl_advice *advice, tl_text label) {
     tl_buffer *name = &advice->text;

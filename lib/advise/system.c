@@ -22,7 +22,7 @@ static const struct {
 };
 
 static const char *const *const loader_words =
-    TL_WORDS("dataloader", "data_loader", "dataset", "collate", "fetch", "load_", "next_batch");
+    TL_LIST("dataloader", "data_loader", "dataset", "collate", "fetch", "load_", "next_batch");
 
 static const struct {
     const char *direction, *name, *cause, *remedy;
@@ -37,12 +37,12 @@ static const struct {
     const char *name;
     const char *const *words;
 } collectives[] = {
-    {"all-reduce", TL_WORDS("allreduce", "all_reduce", "cross_device_reduce")},
-    {"reduce-scatter", TL_WORDS("reducescatter", "reduce_scatter")},
-    {"all-gather", TL_WORDS("allgather", "all_gather")},
-    {"all-to-all", TL_WORDS("alltoall", "all_to_all", "all2all")},
-    {"broadcast", TL_WORDS("broadcast")},
-    {"send/receive", TL_WORDS("send", "recv")},
+    {"all-reduce", TL_LIST("allreduce", "all_reduce", "cross_device_reduce")},
+    {"reduce-scatter", TL_LIST("reducescatter", "reduce_scatter")},
+    {"all-gather", TL_LIST("allgather", "all_gather")},
+    {"all-to-all", TL_LIST("alltoall", "all_to_all", "all2all")},
+    {"broadcast", TL_LIST("broadcast")},
+    {"send/receive", TL_LIST("send", "recv")},
     {"communication"},
 };
 

@@ -7,22 +7,22 @@ static const struct {
     tl_traits trait;
     const char *const *words;
 } kernel_words[] = {
-    {TL_IS_FUSED, TL_WORDS("attn_fwd", "attn_bwd", "fmha", "unified_attention", "paged_attention",
-                           "flash_attn", "flash_fwd", "silu_and_mul")},
-    {TL_IS_SOFTMAX, TL_WORDS("softmax")},
-    {TL_IS_TRANSFER, TL_WORDS("nccl", "rccl", "memcpy", "memset")},
+    {TL_IS_FUSED, TL_LIST("attn_fwd", "attn_bwd", "fmha", "unified_attention", "paged_attention",
+                          "flash_attn", "flash_fwd", "silu_and_mul")},
+    {TL_IS_SOFTMAX, TL_LIST("softmax")},
+    {TL_IS_TRANSFER, TL_LIST("nccl", "rccl", "memcpy", "memset")},
     {TL_IS_NORM,
-     TL_WORDS("batchnorm", "layernorm", "layer_norm", "groupnorm", "instancenorm", "rmsnorm")},
-    {TL_IS_MATRIX, TL_WORDS("gemm", "matmul", "bmm", "cijk_", "nvjet", "splitk", "cublas")},
-    {TL_IS_RSQRT, TL_WORDS("rsqrt")},
-    {TL_IS_NEGATION, TL_WORDS("neg")},
-    {TL_IS_CONCATENATION, TL_WORDS("catarray", "cat_")},
+     TL_LIST("batchnorm", "layernorm", "layer_norm", "groupnorm", "instancenorm", "rmsnorm")},
+    {TL_IS_MATRIX, TL_LIST("gemm", "matmul", "bmm", "cijk_", "nvjet", "splitk", "cublas")},
+    {TL_IS_RSQRT, TL_LIST("rsqrt")},
+    {TL_IS_NEGATION, TL_LIST("neg")},
+    {TL_IS_CONCATENATION, TL_LIST("catarray", "cat_")},
     {TL_IS_LAYOUT_CHANGE,
-     TL_WORDS("batched_transpose", "nchw2nhwc", "nhwc2nchw", "transpose_nchw", "transpose_cnhw")},
-    {TL_IS_TRANSPOSE, TL_WORDS("transpose", "nchwtonhwc", "nhwctonchw")},
-    {TL_IS_PAGED, TL_WORDS("kernel_paged_attention", "paged_attention_2d")},
-    {TL_IS_CACHE_WRITE, TL_WORDS("reshape_and_cache")},
-    {TL_IS_FLASH, TL_WORDS("flash", "fmha", "attn_fwd", "attn_bwd", "sdpa")},
+     TL_LIST("batched_transpose", "nchw2nhwc", "nhwc2nchw", "transpose_nchw", "transpose_cnhw")},
+    {TL_IS_TRANSPOSE, TL_LIST("transpose", "nchwtonhwc", "nhwctonchw")},
+    {TL_IS_PAGED, TL_LIST("kernel_paged_attention", "paged_attention_2d")},
+    {TL_IS_CACHE_WRITE, TL_LIST("reshape_and_cache")},
+    {TL_IS_FLASH, TL_LIST("flash", "fmha", "attn_fwd", "attn_bwd", "sdpa")},
 };
 
 typedef struct {
@@ -32,33 +32,24 @@ typedef struct {
 
 /* The first that fits applies. Ops match in any case, kernels as they are spelled. */
 static const library op_libraries[] = {
-    {"AITER", TL_WORDS("aiter::", "rocm_aiter")},
-    {"FBGEMM", TL_WORDS("fbgemm")},
-    {"MIOpen", TL_WORDS("miopen")},
-    {"Triton", TL_WORDS("triton")},
+    {"AITER", TL_LIST("aiter::", "rocm_aiter")},
+    {"FBGEMM", TL_LIST("fbgemm")},
+    {"MIOpen", TL_LIST("miopen")},
+    {"Triton", TL_LIST("triton")},
 };
 
 static const library kernel_libraries[] = {
-    {"AITER", TL_WORDS("aiter")},
-    {"CK", TL_WORDS("ck_tile::", "ck_tile6kentry", "FmhaFwd", "FmhaBwd")},
-    {"Tensile", TL_WORDS("Cijk_")},
-    {"rocBLAS", TL_WORDS("wvSplitK", "splitKreduce")},
-    {"rocPRIM", TL_WORDS("rocprim::")},
-    {"Triton", TL_WORDS("triton_")},
-    {"PyTorch Native", TL_WORDS("void at::native::")},
+    {"AITER", TL_LIST("aiter")},
+    {"CK", TL_LIST("ck_tile::", "ck_tile6kentry", "FmhaFwd", "FmhaBwd")},
+    {"Tensile", TL_LIST("Cijk_")},
+    {"rocBLAS", TL_LIST("wvSplitK", "splitKreduce")},
+    {"rocPRIM", TL_LIST("rocprim::")},
+    {"Triton", TL_LIST("triton_")},
+    {"PyTorch Native", TL_LIST("void at::native::")},
 };
 
-bool tl_mentions(tl_text text, const char *const *words) {
-    while (*words && !tl_text_has_any_case(text, *words))
-        words++;
-    return *words != NULL;
-}
-
 static tl_traits trait_if_any(tl_traits trait, const char *name, const char *const *words) {
-    for (; *words; words++)
-        if (strstr(name, *words))
-            return trait;
-    return 0;
+    return tl_fits_any(tl_text_of(name), words, tl_text_has) ? trait : 0;
 }
 
 static tl_traits traits_in(tl_text name) {

@@ -36,8 +36,4 @@ tl_traits tl_traits_of(tl_trait_cache *cache, uint32_t event);
 /* The library behind an op whose kernels have these traits; "Unknown" if nothing tells. */
 const char *tl_library_of(tl_text op, tl_traits kernels);
 
-/* A list of words for a table; and whether a text holds one of them, in any case. */
-#define TL_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-bool tl_mentions(tl_text text, const char *const *words);
-
 #endif

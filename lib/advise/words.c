@@ -34,8 +34,7 @@ tl_text tl_take_sentence(tl_advice *advice) {
 }
 
 static bool is_plain(char c) {
-    return tl_is_digit(c) || (tl_lower(c) >= 'a' && tl_lower(c) <= 'z') ||
-           (c && strchr("_-+.,/:@", c));
+    return tl_is_digit(c) || tl_is_letter(c) || (c && strchr("_-+.,/:@", c));
 }
 
 void tl_say_word(tl_advice *advice, tl_text word) {

@@ -131,14 +131,14 @@ bool tl_draft_close(tl_draft *draft, tl_error *error) {
     return !error->failed;
 }
 
-const char *tl_scratch_folder(void) {
+const char *tl_temporary_folder(void) {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
 }
 
-int tl_scratch_open(tl_error *error) {
+int tl_temporary_open(tl_error *error) {
     tl_buffer name = {0};
-    tl_put_format(&name, "%s/tl-XXXXXX", tl_scratch_folder());
+    tl_put_format(&name, "%s/tl-XXXXXX", tl_temporary_folder());
     tl_buffer_string(&name);
     sigset_t before = hold_signals();
     int descriptor = mkostemp(name.data, O_CLOEXEC);
@@ -146,7 +146,7 @@ int tl_scratch_open(tl_error *error) {
         unlink(name.data);
     else
         tl_fail(error, "%s: cannot make a temporary file: %s; set TMPDIR to a writable folder",
-                tl_scratch_folder(), strerror(errno));
+                tl_temporary_folder(), strerror(errno));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     tl_buffer_free(&name);
     return descriptor;

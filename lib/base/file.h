@@ -1,5 +1,5 @@
 /* Files that a failure cannot spoil: drafts that replace their target only when complete, and
- * scratch files with no name. A draft is also removed if a signal ends the program. */
+ * temporary files with no name. A draft is also removed if a signal ends the program. */
 #ifndef TL_BASE_FILE_H
 #define TL_BASE_FILE_H
 
@@ -21,10 +21,10 @@ bool tl_draft_seal(tl_draft *draft, tl_error *error);
 bool tl_draft_close(tl_draft *draft, tl_error *error);
 
 /* $TMPDIR, or /tmp. */
-const char *tl_scratch_folder(void);
+const char *tl_temporary_folder(void);
 
 /* The descriptor of an empty, unlinked file in that folder; -1 on failure. */
-int tl_scratch_open(tl_error *error);
+int tl_temporary_open(tl_error *error);
 
 /* Makes a folder and those above it. */
 bool tl_make_folder(const char *path, tl_error *error);

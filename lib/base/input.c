@@ -218,12 +218,12 @@ int tl_input_whole_file(tl_input *input, tl_error *error) {
     if (state->regular && !state->origin.transformed)
         return state->origin.descriptor;
     if (state->scratch < 0)
-        state->scratch = tl_scratch_open(error);
+        state->scratch = tl_temporary_open(error);
     if (state->scratch < 0)
         return -1;
     do {
         if (!tl_write_all(state->scratch, tl_input_window(input))) {
-            tl_fail_write(error, tl_scratch_folder());
+            tl_fail_write(error, tl_temporary_folder());
             return -1;
         }
         input->at = input->end;

@@ -59,7 +59,7 @@ const char *tl_input_damage(const tl_input *input);
 bool tl_input_is_file(const tl_input *input);
 
 /* For formats that need random access. Nothing may have been consumed. Both give the whole plain
- * text, from the file itself if possible and else from a scratch copy, until the input is closed:
+ * text, from the file itself if possible and else from a temporary copy, until the input is closed:
  * as a descriptor (-1 on failure), or mapped. */
 int tl_input_whole_file(tl_input *input, tl_error *error);
 bool tl_input_map(tl_input *input, tl_text *whole, tl_error *error);

@@ -36,6 +36,12 @@ __attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size
 typedef TL_VECTOR(uint32_t) tl_indices;
 typedef TL_VECTOR(double) tl_doubles;
 
+/* A borrowed run of indices. */
+typedef struct {
+    const uint32_t *items;
+    size_t count;
+} tl_span;
+
 __attribute__((returns_nonnull)) void *tl_grow(void *items, size_t *capacity, size_t needed,
                                                size_t size);
 

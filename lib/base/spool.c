@@ -24,7 +24,7 @@ void tl_spool_free(tl_spool *spool) {
 
 static bool spill(tl_spool *spool, tl_error *error) {
     if (!spool->cache) {
-        spool->descriptor = tl_scratch_open(error);
+        spool->descriptor = tl_temporary_open(error);
         if (spool->descriptor < 0)
             return false;
         spool->cache = TL_NEW(struct tl_spool_block, CACHE_BLOCKS);
@@ -33,7 +33,7 @@ static bool spill(tl_spool *spool, tl_error *error) {
         return tl_fail(error,
                        "%s: cannot write a temporary file: %s; set TMPDIR to a folder with "
                        "room, or raise --memory-limit",
-                       tl_scratch_folder(), strerror(errno));
+                       tl_temporary_folder(), strerror(errno));
     spool->spilled += spool->recent.size;
     spool->recent.size = 0;
     if (spool->recent.capacity > 2 * BATCH_BYTES)
@@ -57,7 +57,7 @@ static tl_text part_at(tl_spool *spool, uint64_t offset, tl_error *error) {
         ssize_t got = pread(spool->descriptor, block->bytes, BLOCK_BYTES, (off_t)block->offset);
         block->size = (size_t)TL_MAX(got, 0);
         if (offset - block->offset >= block->size) {
-            tl_fail(error, "%s: cannot read a temporary file back: %s", tl_scratch_folder(),
+            tl_fail(error, "%s: cannot read a temporary file back: %s", tl_temporary_folder(),
                     strerror(errno));
             return TL_ABSENT;
         }

@@ -1,5 +1,5 @@
 /* Bytes that are appended once and read back by offset. They stay in memory up to a limit, and
- * move to a scratch file past it. Reading back is fast along any few runs of rising offsets. */
+ * move to a temporary file past it. Reading back is fast along any few runs of rising offsets. */
 #ifndef TL_BASE_SPOOL_H
 #define TL_BASE_SPOOL_H
 

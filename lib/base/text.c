@@ -67,6 +67,12 @@ bool tl_text_matches(tl_text text, const char *pattern) {
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+bool tl_fits_any(tl_text text, const char *const *list, bool (*fits)(tl_text, const char *)) {
+    while (*list && !fits(text, *list))
+        list++;
+    return *list != NULL;
+}
+
 tl_text tl_text_characters(tl_text text, size_t count) {
     for (size_t at = 0; at < text.size; at++)
         if ((text.data[at] & 0xC0) != 0x80 && count-- == 0)

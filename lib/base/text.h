@@ -80,6 +80,10 @@ static inline char tl_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
+static inline bool tl_is_letter(char c) {
+    return tl_lower(c) >= 'a' && tl_lower(c) <= 'z';
+}
+
 /* -1 if `c` is no hexadecimal digit. */
 static inline int tl_hex_value(char c) {
     char letter = tl_lower(c);
@@ -131,11 +135,30 @@ tl_text tl_text_trim(tl_text text);
 /* Whether `text` fits a pattern in which * stands for any run of bytes and ? for one. */
 bool tl_text_matches(tl_text text, const char *pattern);
 
+/* A list of strings that ends with NULL, for a row of a table. */
+#define TL_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Whether `fits`, such as tl_text_is(), holds for an item of such a list. */
+bool tl_fits_any(tl_text text, const char *const *list, bool (*fits)(tl_text, const char *));
+
+static inline bool tl_matches_any(tl_text text, const char *const *patterns) {
+    return tl_fits_any(text, patterns, tl_text_matches);
+}
+
+static inline bool tl_mentions(tl_text text, const char *const *words) {
+    return tl_fits_any(text, words, tl_text_has_any_case);
+}
+
 /* The first `count` characters, never part of one. */
 tl_text tl_text_characters(tl_text text, size_t count);
 
 /* What follows the last slash of a path. */
 tl_text tl_base_name(tl_text path);
+
+/* A file's name less its .gz or .zst. */
+static inline tl_text tl_plain_name(tl_text name) {
+    return tl_text_without(tl_text_without(name, ".gz"), ".zst");
+}
 
 uint64_t tl_text_hash(tl_text text);
 

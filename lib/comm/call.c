@@ -96,7 +96,7 @@ static tl_id add_value(tl_calls *table, tl_call_arg arg, tl_text json) {
 }
 
 uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
-    tl_call call = {0};
+    tl_comm_call call = {0};
     for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
         call.args[arg] = TL_NONE;
     for (tl_tag tag; tl_tags_next(&tags, &tag);)
@@ -128,26 +128,26 @@ const char *tl_call_arg_name(tl_call_arg arg) {
     return args[arg].name;
 }
 
-double tl_call_bytes(const tl_calls *table, const tl_call *call, tl_call_arg elements) {
+double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_arg elements) {
     int64_t count = tl_call_integer(table, call, elements);
     return count >= 0 && call->element_bytes ? (double)count * call->element_bytes : NAN;
 }
 
-double tl_call_full_bytes(const tl_calls *table, const tl_call *call) {
+double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call) {
     if (call->type > TL_ALLTOALL)
         return NAN;
     return tl_call_bytes(table, call,
                          call->type == TL_ALLGATHER ? TL_ARG_OUT_ELEMENTS : TL_ARG_IN_ELEMENTS);
 }
 
-double tl_call_bus_factor(const tl_calls *table, const tl_call *call) {
+double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call) {
     int64_t size = tl_call_integer(table, call, TL_ARG_GROUP_SIZE);
     if (call->type > TL_ALLTOALL || size < 1)
         return NAN;
     return (call->type == TL_ALLREDUCE ? 2 : 1) * (double)(size - 1) / (double)size;
 }
 
-bool tl_call_list(const tl_calls *table, const tl_call *call, tl_call_arg arg,
+bool tl_call_list(const tl_calls *table, const tl_comm_call *call, tl_call_arg arg,
                   tl_integers *numbers) {
     tl_text list = tl_text_trim(tl_cell_text(tl_call_value(table, call, arg)));
     numbers->count = 0;

@@ -39,10 +39,10 @@ typedef struct {
     tl_id args[TL_ARG_COUNT]; /* equal ids mean equal values; TL_NONE if missing */
     uint8_t type;             /* a tl_collective_type */
     uint8_t element_bytes;    /* 0 if unknown */
-} tl_call;
+} tl_comm_call;
 
 typedef struct {
-    TL_VECTOR(tl_call) calls;
+    TL_VECTOR(tl_comm_call) calls;
     TL_VECTOR(tl_cell) values;
     tl_strings call_keys, value_keys;
     tl_buffer key, scratch;
@@ -56,32 +56,34 @@ void tl_calls_free(tl_calls *table);
 /* An arg's name in a trace, which is also its column's. */
 const char *tl_call_arg_name(tl_call_arg arg);
 
-static inline tl_cell tl_call_value(const tl_calls *table, const tl_call *call, tl_call_arg arg) {
+static inline tl_cell tl_call_value(const tl_calls *table, const tl_comm_call *call,
+                                    tl_call_arg arg) {
     return call->args[arg] == TL_NONE ? TL_EMPTY : table->values.items[call->args[arg]];
 }
 
 /* TL_MISSING unless the arg is an integer. */
-static inline int64_t tl_call_integer(const tl_calls *table, const tl_call *call, tl_call_arg arg) {
+static inline int64_t tl_call_integer(const tl_calls *table, const tl_comm_call *call,
+                                      tl_call_arg arg) {
     tl_cell value = tl_call_value(table, call, arg);
     return value.kind == TL_CELL_INTEGER ? value.integer : TL_MISSING;
 }
 
-static inline bool tl_call_is_transfer(const tl_call *call) {
+static inline bool tl_call_is_transfer(const tl_comm_call *call) {
     return call->type == TL_SEND || call->type == TL_RECEIVE;
 }
 
 /* The size in bytes of an arg that counts elements; NaN if it is unknown. */
-double tl_call_bytes(const tl_calls *table, const tl_call *call, tl_call_arg elements);
+double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_arg elements);
 
 /* The size and the factor from which nccl-tests works out bandwidths; NaN where there is none. */
-double tl_call_full_bytes(const tl_calls *table, const tl_call *call);
-double tl_call_bus_factor(const tl_calls *table, const tl_call *call);
+double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call);
+double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call);
 
 typedef TL_VECTOR(int64_t) tl_integers;
 
 /* Replaces `numbers` with those of a list such as "[0, 1, 2]". False if the list is missing,
  * unreadable or cut by the profiler; `numbers` then holds the ones that are there. */
-bool tl_call_list(const tl_calls *table, const tl_call *call, tl_call_arg arg,
+bool tl_call_list(const tl_calls *table, const tl_comm_call *call, tl_call_arg arg,
                   tl_integers *numbers);
 
 #endif

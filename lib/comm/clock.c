@@ -32,7 +32,7 @@ static estimate *estimate_each(samples *all, size_t count) {
     tl_groups groups = tl_group_by_number(all->numbers.items, count, NULL, all->numbers.count);
     tl_doubles values = {0};
     for (size_t number = 0; number < count; number++) {
-        tl_members members = tl_members_of(&groups, number);
+        tl_span members = tl_group_span(&groups, number);
         if (!members.count)
             continue;
         values.count = 0;
@@ -51,13 +51,13 @@ static estimate *estimate_each(samples *all, size_t count) {
 }
 
 /* The members of a collective that says something about their clocks; else none. */
-static tl_members telling_members(const tl_job *job, const tl_groups *collectives, size_t number) {
-    tl_members members = tl_members_of(collectives, number);
+static tl_span telling_members(const tl_job *job, const tl_groups *collectives, size_t number) {
+    tl_span members = tl_group_span(collectives, number);
     bool tells = members.count > 1 && tl_job_synchronises(job, members.items[0]);
-    return (tl_members){members.items, tells ? members.count : 0};
+    return (tl_span){members.items, tells ? members.count : 0};
 }
 
-static double end_after_first_ns(const tl_job *job, tl_members members, size_t member) {
+static double end_after_first_ns(const tl_job *job, tl_span members, size_t member) {
     return (double)(tl_job_end_ns(job, members.items[member]) -
                     tl_job_end_ns(job, members.items[0]));
 }
@@ -73,7 +73,7 @@ static tl_offset_link *link_ranks(const tl_job *job, const tl_groups *collective
     tl_map number_of_pair = {0};
     samples lags = {0};
     for (size_t number = 0; number < collectives->count; number++) {
-        tl_members members = telling_members(job, collectives, number);
+        tl_span members = telling_members(job, collectives, number);
         for (size_t i = 1; i < members.count; i++) {
             uint64_t pair = tl_pair(tl_job_kernel(job, members.items[0])->rank,
                                     tl_job_kernel(job, members.items[i])->rank);
@@ -105,7 +105,7 @@ static estimate *estimate_residues(const tl_job *job, const tl_groups *collectiv
     samples residues = {0};
     tl_doubles ends_ns = {0};
     for (size_t number = 0; number < collectives->count; number++) {
-        tl_members members = telling_members(job, collectives, number);
+        tl_span members = telling_members(job, collectives, number);
         size_t first = residues.values.count;
         ends_ns.count = 0;
         for (size_t i = 0; i < members.count; i++) {
@@ -122,7 +122,7 @@ static estimate *estimate_residues(const tl_job *job, const tl_groups *collectiv
 }
 
 /* Chooses a set's reference so that, where one clock is wrong, it is that rank which is named. */
-static uint32_t choose_reference(tl_members ranks, const double *ahead_ns) {
+static uint32_t choose_reference(tl_span ranks, const double *ahead_ns) {
     double *values = TL_NEW(double, ranks.count);
     for (size_t i = 0; i < ranks.count; i++)
         values[i] = ahead_ns[ranks.items[i]];
@@ -154,7 +154,7 @@ tl_clock *tl_estimate_clocks(const tl_job *job, const tl_groups *collectives) {
     tl_clock *clocks = TL_NEW(tl_clock, count);
     tl_groups sets = tl_group_by_number(heads, count, NULL, count);
     for (size_t set = 0; set < sets.count; set++) {
-        tl_members ranks = tl_members_of(&sets, set);
+        tl_span ranks = tl_group_span(&sets, set);
         uint32_t reference = ranks.count ? choose_reference(ranks, ahead_ns) : TL_NONE;
         TL_EACH(rank, ranks)
             clocks[*rank] = (tl_clock){whole_ns(ahead_ns[*rank] - ahead_ns[reference]),

@@ -26,7 +26,7 @@ static tl_collective_reader read_kind(const tl_comm_report *report,
     for (size_t rank = 0; rank < job->ranks.count; rank++)
         reader.place_of_rank[rank] = reader.kernel_of_rank[rank] = TL_NONE;
     for (uint32_t item = 0; item < reader.collectives->count; item++) {
-        tl_members members = tl_members_of(reader.collectives, item);
+        tl_span members = tl_group_span(reader.collectives, item);
         if (!is_of_kind(job, members.items[0]))
             continue;
         TL_PUSH(reader.items, item);
@@ -74,7 +74,7 @@ static void add_times(tl_collective *all, const tl_comm_kernel *at, uint32_t ker
 }
 
 static void add_sizes(tl_collective *all, const tl_job *job, uint32_t kernel) {
-    const tl_call *call = tl_job_call(job, kernel);
+    const tl_comm_call *call = tl_job_call(job, kernel);
     int64_t elements = tl_call_integer(&job->calls, call, TL_ARG_IN_ELEMENTS);
     bool known = elements != TL_MISSING && all->total_elements != TL_MISSING;
     all->total_elements = known ? tl_add(all->total_elements, elements) : TL_MISSING;
@@ -88,7 +88,7 @@ static void add_sizes(tl_collective *all, const tl_job *job, uint32_t kernel) {
     }
 }
 
-static tl_collective sum_up(const tl_job *job, tl_members members) {
+static tl_collective sum_up(const tl_job *job, tl_span members) {
     tl_collective all = {members,
                          .first_start_ns = INT64_MAX,
                          .last_start_ns = INT64_MIN,
@@ -109,7 +109,7 @@ static tl_collective sum_up(const tl_job *job, tl_members members) {
 }
 
 const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t item) {
-    tl_members members = tl_members_of(reader->collectives, item);
+    tl_span members = tl_group_span(reader->collectives, item);
     if (reader->current.members.items == members.items)
         return &reader->current;
     uint32_t known = tl_map_get(&reader->place_of_large, item);
@@ -141,7 +141,7 @@ static tl_cell or_unknown(tl_collective_reader *reader, uint32_t kernel, tl_call
 }
 
 static double measure(const tl_job *job, const tl_collective *all, int field) {
-    const tl_call *call = tl_job_call(job, all->members.items[0]);
+    const tl_comm_call *call = tl_job_call(job, all->members.items[0]);
     double bytes = tl_call_full_bytes(&job->calls, call);
     double factor = tl_call_bus_factor(&job->calls, call);
     double count = (double)all->members.count;
@@ -197,7 +197,7 @@ static tl_cell joint_cell(tl_collective_reader *reader, uint32_t item, int field
 
 static tl_cell collective_cell(void *context, uint32_t item, int field) {
     tl_collective_reader *reader = context;
-    uint32_t first = tl_members_of(reader->collectives, item).items[0];
+    uint32_t first = tl_group_span(reader->collectives, item).items[0];
     switch (field) {
     case TL_FIELD_NAME_OR_UNKNOWN: return or_unknown(reader, first, TL_ARG_COLLECTIVE);
     case TL_FIELD_DTYPE_OR_UNKNOWN: return or_unknown(reader, first, TL_ARG_DTYPE);

@@ -39,7 +39,7 @@ enum {
 
 /* What the members of one collective come to. */
 typedef struct {
-    tl_members members;
+    tl_span members;
     int64_t first_start_ns, last_start_ns, first_end_ns, last_end_ns;
     int64_t shortest_ns, longest_ns;
     double total_duration_ns, total_wait_ns;
@@ -57,7 +57,7 @@ typedef struct {
     tl_indices ranks;         /* that are in any of them, in order of first appearance */
     uint32_t *place_of_rank;  /* in `ranks`, or TL_NONE */
     uint32_t *kernel_of_rank; /* among `spread`, or TL_NONE */
-    tl_members spread;
+    tl_span spread;
     tl_collective current;
     TL_VECTOR(tl_collective) large;
     tl_map place_of_large;

@@ -7,7 +7,7 @@ void tl_kernel_reader_free(tl_kernel_reader *reader) {
     TL_RELEASE(reader->numbers);
 }
 
-static const char *node_span(tl_kernel_reader *reader, const tl_call *call) {
+static const char *node_span(tl_kernel_reader *reader, const tl_comm_call *call) {
     int64_t gpus_per_node = reader->job->gpus_per_node;
     tl_call_list(&reader->job->calls, call, TL_ARG_GROUP_RANKS, &reader->numbers);
     TL_EACH(rank, reader->numbers)
@@ -23,7 +23,7 @@ static tl_cell size_cell(double bytes) {
 tl_cell tl_kernel_cell(void *reader, uint32_t kernel, int field) {
     tl_kernel_reader *self = reader;
     const tl_job *job = self->job;
-    const tl_call *call = tl_job_call(job, kernel);
+    const tl_comm_call *call = tl_job_call(job, kernel);
     switch (field) {
     case TL_ARG_GROUP_NAME: return tl_text_cell(tl_job_group_name(job, kernel));
     case TL_KERNEL_COLLECTIVE_ID:
@@ -54,7 +54,7 @@ static int by_sum(const void *context, uint32_t a, uint32_t b) {
 void tl_groups_sort_by_sum(tl_groups *groups, const tl_fields *fields, int field) {
     double *sums = TL_NEW(double, groups->count);
     for (size_t group = 0; group < groups->count; group++) {
-        tl_members members = tl_members_of(groups, group);
+        tl_span members = tl_group_span(groups, group);
         TL_EACH(item, members) {
             tl_cell cell = fields->of_item(fields->context, *item, field);
             if (tl_cell_is_number(cell))
@@ -66,7 +66,7 @@ void tl_groups_sort_by_sum(tl_groups *groups, const tl_fields *fields, int field
     tl_groups sorted = {TL_NEW(uint32_t, groups->starts[groups->count]),
                         TL_NEW(uint32_t, groups->count + 1), groups->count};
     for (size_t group = 0; group < groups->count; group++) {
-        tl_members members = tl_members_of(groups, order[group]);
+        tl_span members = tl_group_span(groups, order[group]);
         memcpy(sorted.items + sorted.starts[group], members.items,
                members.count * sizeof(uint32_t));
         sorted.starts[group + 1] = sorted.starts[group] + (uint32_t)members.count;

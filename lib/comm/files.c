@@ -6,22 +6,13 @@
 
 #include "base/file.h"
 
-static const char *const compression_suffixes[] = {".gz", ".zst"};
-static const char *const trace_suffixes[] = {".json", ".tl", ".xplane.pb"};
-
 typedef struct {
     tl_words *files;
     tl_arena *arena;
 } finder;
 
 static bool is_named_like_a_trace(tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(compression_suffixes); i++)
-        if (tl_text_ends(name, compression_suffixes[i]))
-            name.size -= strlen(compression_suffixes[i]);
-    for (size_t i = 0; i < TL_COUNT_OF(trace_suffixes); i++)
-        if (tl_text_ends(name, trace_suffixes[i]))
-            return true;
-    return false;
+    return tl_fits_any(tl_plain_name(name), TL_LIST(".json", ".tl", ".xplane.pb"), tl_text_ends);
 }
 
 /* Adds the files that a glob matches. */

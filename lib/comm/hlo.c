@@ -163,10 +163,10 @@ static void cut_slices(tl_hlo_collectives *table) {
     tl_map_free(&slice_numbers);
 }
 
-tl_hlo_ranks tl_hlo_group_ranks(const tl_hlo_call *call, uint32_t group) {
+tl_span tl_hlo_group_ranks(const tl_hlo_call *call, uint32_t group) {
     uint32_t start = group ? call->group_ends.items[group - 1] : 0;
     size_t count = call->group_ends.items[group] - start;
-    return (tl_hlo_ranks){count ? call->members.items + start : NULL, count};
+    return (tl_span){count ? call->members.items + start : NULL, count};
 }
 
 uint32_t tl_hlo_slice_kernel(const tl_hlo_collectives *table, uint32_t slice, uint32_t gpu_rank) {
@@ -188,7 +188,7 @@ uint32_t tl_hlo_slice_kernel(const tl_hlo_collectives *table, uint32_t slice, ui
 static void measure_group(tl_hlo_collectives *table, const tl_hlo_call *call, uint32_t slice,
                           uint32_t group) {
     const tl_hlo_kernel *kernels = table->kernels.items;
-    tl_hlo_ranks ranks = tl_hlo_group_ranks(call, group);
+    tl_span ranks = tl_hlo_group_ranks(call, group);
     tl_hlo_measurement found = {slice, group, .members = (uint32_t)ranks.count};
     TL_EACH(rank, ranks) {
         uint32_t kernel = tl_hlo_slice_kernel(table, slice, *rank);
@@ -211,7 +211,7 @@ void tl_hlo_measure(tl_hlo_collectives *table) {
     sort_kernels(table);
     cut_slices(table);
     for (uint32_t slice = 0; slice < table->slices.count; slice++) {
-        tl_members kernels = tl_members_of(&table->slices, slice);
+        tl_span kernels = tl_group_span(&table->slices, slice);
         tl_hlo_call *call = &table->calls.items[table->kernels.items[kernels.items[0]].call];
         if (isnan(call->data_bytes))
             continue;

@@ -55,13 +55,7 @@ void tl_hlo_add_kernel(tl_hlo_collectives *table, uint32_t node, uint32_t gpu_ra
 /* Does its work once, after the last kernel has been added. */
 void tl_hlo_measure(tl_hlo_collectives *table);
 
-/* Some of a call's `members`. */
-typedef struct {
-    const uint32_t *items;
-    size_t count;
-} tl_hlo_ranks;
-
-tl_hlo_ranks tl_hlo_group_ranks(const tl_hlo_call *call, uint32_t group);
+tl_span tl_hlo_group_ranks(const tl_hlo_call *call, uint32_t group);
 
 /* The kernel of a GPU in a slice, or TL_NONE. */
 uint32_t tl_hlo_slice_kernel(const tl_hlo_collectives *table, uint32_t slice, uint32_t gpu_rank);

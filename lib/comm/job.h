@@ -52,7 +52,7 @@ static inline const tl_comm_kernel *tl_job_kernel(const tl_job *job, uint32_t ke
     return &job->kernels.items[kernel];
 }
 
-static inline const tl_call *tl_job_call(const tl_job *job, uint32_t kernel) {
+static inline const tl_comm_call *tl_job_call(const tl_job *job, uint32_t kernel) {
     return &job->calls.calls.items[tl_job_kernel(job, kernel)->call];
 }
 
@@ -66,7 +66,7 @@ static inline int64_t tl_job_end_ns(const tl_job *job, uint32_t kernel) {
 
 /* Whether a kernel cannot end before every member of its group has started. */
 static inline bool tl_job_synchronises(const tl_job *job, uint32_t kernel) {
-    const tl_call *call = tl_job_call(job, kernel);
+    const tl_comm_call *call = tl_job_call(job, kernel);
     return call->type <= TL_ALLTOALL || (job->plain && call->type >= TL_OTHER_COLLECTIVE);
 }
 
@@ -75,16 +75,5 @@ tl_text tl_job_group_name(const tl_job *job, uint32_t kernel);
 
 /* Appends a matched kernel's collective_id. */
 void tl_put_collective_id(tl_buffer *buffer, const tl_job *job, uint32_t kernel);
-
-/* The items of one of a set of groups. */
-typedef struct {
-    const uint32_t *items;
-    size_t count;
-} tl_members;
-
-static inline tl_members tl_members_of(const tl_groups *groups, size_t group) {
-    return (tl_members){groups->items + groups->starts[group],
-                        groups->starts[group + 1] - groups->starts[group]};
-}
 
 #endif

@@ -6,7 +6,7 @@
 #include "comm/number.h"
 
 /* Whether all members of a collective that makes this call have the same value of an arg. */
-static bool must_agree(const tl_call *call, tl_call_arg arg) {
+static bool must_agree(const tl_comm_call *call, tl_call_arg arg) {
     switch (arg) {
     case TL_ARG_GROUP_RANKS:
     case TL_ARG_COLLECTIVE:
@@ -24,7 +24,7 @@ static uint32_t *sign_calls(const tl_calls *table) {
     uint32_t *signatures = TL_NEW(uint32_t, table->calls.count);
     tl_strings keys = {0};
     for (size_t i = 0; i < table->calls.count; i++) {
-        const tl_call *call = &table->calls.items[i];
+        const tl_comm_call *call = &table->calls.items[i];
         tl_id key[TL_ARG_COUNT];
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
             key[arg] = must_agree(call, arg) ? call->args[arg] : TL_NONE;
@@ -48,21 +48,21 @@ static tl_groups find_process_groups(const tl_job *job) {
     tl_fields fields = {&reader, tl_kernel_cell};
     tl_groups groups = tl_group(key, &fields, NULL, job->kernels.count);
     for (size_t group = 0; group < groups.count; group++)
-        tl_sort(groups.items + groups.starts[group], tl_members_of(&groups, group).count,
+        tl_sort(groups.items + groups.starts[group], tl_group_span(&groups, group).count,
                 transfers_last_by_rank_and_start, job);
     tl_kernel_reader_free(&reader);
     return groups;
 }
 
-tl_members tl_transfers_of(const tl_job *job, tl_members group) {
+tl_span tl_transfers_of(const tl_job *job, tl_span group) {
     size_t first = group.count;
     while (first && tl_call_is_transfer(tl_job_call(job, group.items[first - 1])))
         first--;
-    return (tl_members){group.items + first, group.count - first};
+    return (tl_span){group.items + first, group.count - first};
 }
 
 static int by_size(const void *groups, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_members_of(groups, b).count, tl_members_of(groups, a).count);
+    return TL_COMPARE(tl_group_span(groups, b).count, tl_group_span(groups, a).count);
 }
 
 /* Numbers the kernels, and gives each that is no transfer a key that its collective's share. Keys
@@ -74,13 +74,13 @@ static void number_groups(tl_job *job, const tl_groups *groups, uint32_t *keys) 
     tl_sort(order, groups->count, by_size, groups);
     tl_shortfall shortfall = {0};
     for (size_t i = 0; i < groups->count; i++) {
-        tl_members kernels = tl_members_of(groups, order[i]);
-        tl_members transfers = tl_transfers_of(job, kernels);
+        tl_span kernels = tl_group_span(groups, order[i]);
+        tl_span transfers = tl_transfers_of(job, kernels);
         kernels.count -= transfers.count;
         uint32_t count = tl_number_group(job, kernels, signatures, clocks);
         TL_EACH(kernel, kernels)
             keys[*kernel] = groups->starts[order[i]] + tl_job_kernel(job, *kernel)->index;
-        for (tl_members member; tl_take_rank(job, &transfers, &member);)
+        for (tl_span member; tl_take_rank(job, &transfers, &member);)
             for (uint32_t place = 0; place < member.count; place++)
                 job->kernels.items[member.items[place]].index = count + place;
         tl_note_shortfall(job, kernels, count, &shortfall);
@@ -136,10 +136,10 @@ static bool fail_mismatch(const tl_job *job, uint32_t first, uint32_t other, tl_
     return false;
 }
 
-static bool check_members(const tl_job *job, tl_members members, tl_error *error) {
-    const tl_call *first = tl_job_call(job, members.items[0]);
+static bool check_members(const tl_job *job, tl_span members, tl_error *error) {
+    const tl_comm_call *first = tl_job_call(job, members.items[0]);
     TL_EACH(kernel, members) {
-        const tl_call *other = tl_job_call(job, *kernel);
+        const tl_comm_call *other = tl_job_call(job, *kernel);
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT && other != first; arg++)
             if (must_agree(first, arg) && other->args[arg] != first->args[arg])
                 return fail_mismatch(job, members.items[0], *kernel, arg, error);
@@ -155,7 +155,7 @@ bool tl_match(tl_job *job, tl_matching *matching, tl_error *error) {
     matching->collectives = gather_collectives(job, keys);
     free(keys);
     for (size_t i = 0; i < matching->collectives.count && !job->plain; i++)
-        if (!check_members(job, tl_members_of(&matching->collectives, i), error))
+        if (!check_members(job, tl_group_span(&matching->collectives, i), error))
             return false;
     return true;
 }

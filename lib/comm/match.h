@@ -16,6 +16,6 @@ bool tl_match(tl_job *job, tl_matching *matching, tl_error *error);
 void tl_matching_free(tl_matching *matching);
 
 /* The sends and recvs among the kernels of a process group. */
-tl_members tl_transfers_of(const tl_job *job, tl_members group);
+tl_span tl_transfers_of(const tl_job *job, tl_span group);
 
 #endif

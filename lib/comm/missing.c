@@ -81,7 +81,7 @@ static void note_member(const tl_job *job, uint32_t rank, size_t kernel_count, t
 
 /* The ranks that should have kernels in a group, as far as its first kernel tells. */
 static void list_members(const tl_job *job, uint32_t kernel, tl_integers *ranks) {
-    const tl_call *call = tl_job_call(job, kernel);
+    const tl_comm_call *call = tl_job_call(job, kernel);
     tl_call_list(&job->calls, call, TL_ARG_GROUP_RANKS, ranks);
     if (!job->plain &&
         tl_call_integer(&job->calls, call, TL_ARG_GROUP_SIZE) != (int64_t)job->ranks.count)
@@ -93,13 +93,13 @@ static void list_members(const tl_job *job, uint32_t kernel, tl_integers *ranks)
     }
 }
 
-void tl_note_shortfall(const tl_job *job, tl_members kernels, uint32_t collective_count,
+void tl_note_shortfall(const tl_job *job, tl_span kernels, uint32_t collective_count,
                        tl_shortfall *shortfall) {
     if (!kernels.count)
         return;
     tl_text group = tl_job_group_name(job, kernels.items[0]);
     tl_map seen = {0};
-    for (tl_members rest = kernels, member; tl_take_rank(job, &rest, &member);) {
+    for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);) {
         uint32_t rank = tl_job_kernel(job, member.items[0])->rank;
         tl_map_set(&seen, rank, 0);
         note_member(job, rank, member.count, group, collective_count, shortfall);

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Adds the members of one group that have fewer kernels than it has collectives. `kernels` are
  * the group's, by rank. */
-void tl_note_shortfall(const tl_job *job, tl_members kernels, uint32_t collective_count,
+void tl_note_shortfall(const tl_job *job, tl_span kernels, uint32_t collective_count,
                        tl_shortfall *shortfall);
 
 /* Warns if there is a shortfall, and frees it. */

@@ -7,16 +7,16 @@
 /* An offset that rests on fewer pairs is not trusted in other groups. */
 enum { FEWEST_TELLING_PAIRS = 3 };
 
-bool tl_take_rank(const tl_job *job, tl_members *rest, tl_members *taken) {
-    *taken = (tl_members){rest->items, 0};
+bool tl_take_rank(const tl_job *job, tl_span *rest, tl_span *taken) {
+    *taken = (tl_span){rest->items, 0};
     while (taken->count < rest->count && tl_job_kernel(job, rest->items[taken->count])->rank ==
                                              tl_job_kernel(job, rest->items[0])->rank)
         taken->count++;
-    *rest = (tl_members){rest->items + taken->count, rest->count - taken->count};
+    *rest = (tl_span){rest->items + taken->count, rest->count - taken->count};
     return taken->count > 0;
 }
 
-static bool all_have_sequences(const tl_job *job, tl_members kernels) {
+static bool all_have_sequences(const tl_job *job, tl_span kernels) {
     TL_EACH(kernel, kernels)
         if (tl_job_kernel(job, *kernel)->sequence == TL_MISSING)
             return false;
@@ -28,7 +28,7 @@ static int by_sequence(const void *job, uint32_t a, uint32_t b) {
 }
 
 /* A call that launches several kernels gives them one sequence number, and each its own index. */
-static uint32_t number_by_sequence(tl_job *job, tl_members kernels) {
+static uint32_t number_by_sequence(tl_job *job, tl_span kernels) {
     uint32_t *order = TL_NEW(uint32_t, kernels.count);
     memcpy(order, kernels.items, kernels.count * sizeof *order);
     tl_sort(order, kernels.count, by_sequence, job);
@@ -60,13 +60,13 @@ typedef struct {
     tl_job *job;
     const uint32_t *signatures;
     tl_offset_link *clocks;
-    tl_members reference;
+    tl_span reference;
     tl_marks reference_marks, marks;
     tl_doubles starts_ns; /* on the reference's clock, from its first kernel */
     TL_VECTOR(stray) strays;
 } numberer;
 
-static void make_marks(const numberer *self, tl_members kernels, tl_marks *marks) {
+static void make_marks(const numberer *self, tl_span kernels, tl_marks *marks) {
     marks->count = 0;
     TL_EACH(kernel, kernels) {
         const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
@@ -81,12 +81,12 @@ static double since_first_ns(const numberer *self, int64_t time_ns) {
     return (double)(time_ns - tl_job_kernel(self->job, self->reference.items[0])->start_ns);
 }
 
-static void number_in_order(tl_job *job, tl_members kernels) {
+static void number_in_order(tl_job *job, tl_span kernels) {
     for (uint32_t index = 0; index < kernels.count; index++)
         job->kernels.items[kernels.items[index]].index = index;
 }
 
-static void number_member(numberer *self, tl_members member) {
+static void number_member(numberer *self, tl_span member) {
     tl_comm_kernel *kernels = self->job->kernels.items;
     uint32_t reference_rank = kernels[self->reference.items[0]].rank;
     uint32_t rank = kernels[member.items[0]].rank;
@@ -144,7 +144,7 @@ static int earliest_first(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(times_ns[a], times_ns[b]);
 }
 
-static void renumber_by_start(numberer *self, tl_members kernels) {
+static void renumber_by_start(numberer *self, tl_span kernels) {
     size_t count = self->starts_ns.count;
     uint32_t *order = tl_identity(count);
     tl_sort(order, count, earliest_first, self->starts_ns.items);
@@ -158,19 +158,19 @@ static void renumber_by_start(numberer *self, tl_members kernels) {
     free(order);
 }
 
-uint32_t tl_number_group(tl_job *job, tl_members kernels, const uint32_t *signatures,
+uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,
                          tl_offset_link *clocks) {
     if (all_have_sequences(job, kernels))
         return number_by_sequence(job, kernels);
     numberer self = {job, signatures, clocks};
-    for (tl_members rest = kernels, member; tl_take_rank(job, &rest, &member);)
+    for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);)
         if (member.count > self.reference.count)
             self.reference = member;
     number_in_order(job, self.reference);
     TL_EACH(kernel, self.reference)
         TL_PUSH(self.starts_ns, since_first_ns(&self, tl_job_kernel(job, *kernel)->start_ns));
     make_marks(&self, self.reference, &self.reference_marks);
-    for (tl_members rest = kernels, member; tl_take_rank(job, &rest, &member);)
+    for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);)
         if (member.items != self.reference.items)
             number_member(&self, member);
     gather_strays(&self);

@@ -11,10 +11,10 @@
 /* `kernels` are by rank and then by start, and none is a send or a recv. Calls with equal
  * `signatures` can belong together. What is learnt of the clocks is added to `clocks`. Returns the
  * number of collectives. */
-uint32_t tl_number_group(tl_job *job, tl_members kernels, const uint32_t *signatures,
+uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,
                          tl_offset_link *clocks);
 
 /* The kernels of the first rank in `rest`, which are taken from it. False if it is empty. */
-bool tl_take_rank(const tl_job *job, tl_members *rest, tl_members *taken);
+bool tl_take_rank(const tl_job *job, tl_span *rest, tl_span *taken);
 
 #endif

@@ -23,7 +23,7 @@ static int64_t start_of(const verdict *self, uint32_t kernel) {
                           : at->start_ns;
 }
 
-static void add_collective(verdict *self, tl_members members) {
+static void add_collective(verdict *self, tl_span members) {
     int64_t last_ns = INT64_MIN;
     TL_EACH(kernel, members)
         last_ns = TL_MAX(last_ns, start_of(self, *kernel));
@@ -123,7 +123,7 @@ void tl_write_answer(tl_comm_report *report, const char *name) {
     verdict self = {report, off_count && !report->clocks_corrected,
                     TL_NEW(arrivals, job->ranks.count)};
     for (size_t i = 0; i < report->matching.collectives.count; i++) {
-        tl_members members = tl_members_of(&report->matching.collectives, i);
+        tl_span members = tl_group_span(&report->matching.collectives, i);
         if (members.count > 1 && tl_job_synchronises(job, members.items[0]))
             add_collective(&self, members);
     }

@@ -59,7 +59,7 @@ static void add_route(heatmap *map, route added) {
 }
 
 /* Fills `ranks` and `splits` with an entry for each member of the call's group, if it can. */
-static bool read_lists(heatmap *map, const tl_call *call) {
+static bool read_lists(heatmap *map, const tl_comm_call *call) {
     const tl_job *job = map->job;
     int64_t size = tl_call_integer(&job->calls, call, TL_ARG_GROUP_SIZE);
     if (!tl_call_list(&job->calls, call, TL_ARG_GROUP_RANKS, &map->ranks) || !map->ranks.count) {
@@ -79,8 +79,8 @@ static bool read_lists(heatmap *map, const tl_call *call) {
 }
 
 /* Adds kernels of one rank that divide their data alike. Splits count rows, not elements. */
-static bool add_kernels(heatmap *map, tl_members kernels) {
-    const tl_call *call = tl_job_call(map->job, kernels.items[0]);
+static bool add_kernels(heatmap *map, tl_span kernels) {
+    const tl_comm_call *call = tl_job_call(map->job, kernels.items[0]);
     if (!read_lists(map, call))
         return false;
     double bytes = 0;
@@ -115,8 +115,8 @@ static int64_t add_all(heatmap *map, const tl_indices *kernels) {
         tl_group(keys, &(tl_fields){map, division_of}, kernels->items, kernels->count);
     int64_t left_out = 0;
     for (size_t i = 0; i < alike.count; i++)
-        if (!add_kernels(map, tl_members_of(&alike, i)))
-            left_out += (int64_t)tl_members_of(&alike, i).count;
+        if (!add_kernels(map, tl_group_span(&alike, i)))
+            left_out += (int64_t)tl_group_span(&alike, i).count;
     tl_groups_free(&alike);
     return left_out;
 }

@@ -168,7 +168,7 @@ static tl_cell kernel_cell(void *context, uint32_t item, int field) {
 static tl_cell ranks_cell(hlo_reader *reader, const tl_hlo_measurement *found, bool only_present) {
     const tl_hlo_collectives *table = reader->table;
     const tl_hlo_call *call = &table->calls.items[table->kernels.items[found->fastest].call];
-    tl_hlo_ranks ranks = tl_hlo_group_ranks(call, found->group);
+    tl_span ranks = tl_hlo_group_ranks(call, found->group);
     reader->text.size = 0;
     tl_put_char(&reader->text, '[');
     TL_EACH(rank, ranks) {
@@ -201,7 +201,7 @@ static tl_cell measurement_cell(void *context, uint32_t item, int field) {
 
 static tl_cell slice_cell(void *context, uint32_t item, int field) {
     hlo_reader *reader = context;
-    tl_members measurements = tl_members_of(&reader->slices, item);
+    tl_span measurements = tl_group_span(&reader->slices, item);
     if (field != BANDWIDTH && field != BUS_BANDWIDTH)
         return measurement_cell(reader, measurements.items[0], field);
     double sum = 0;

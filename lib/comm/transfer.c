@@ -12,7 +12,7 @@ static const tl_warning_type unpaired_transfers = {
 typedef struct {
     tl_job *job;
     const tl_clock *clocks;
-    tl_members kernels;    /* the sends and recvs of one process group */
+    tl_span kernels;       /* the sends and recvs of one process group */
     uint32_t *peers;       /* by kernel: the rank at the other end, or TL_NONE if it is not told */
     uint32_t *partners;    /* by kernel */
     tl_strings signatures; /* of dtype and size */
@@ -43,7 +43,7 @@ static bool has_number(const tl_integers *numbers, int64_t wanted) {
 
 static uint32_t find_peer(pairer *self, uint32_t kernel) {
     const tl_calls *table = &self->job->calls;
-    const tl_call *call = tl_job_call(self->job, kernel);
+    const tl_comm_call *call = tl_job_call(self->job, kernel);
     const tl_integers *members = &self->numbers;
     int64_t peer = tl_call_integer(
         table, call, is_send(self, kernel) ? TL_ARG_DESTINATION_RANK : TL_ARG_SOURCE_RANK);
@@ -64,7 +64,7 @@ static uint32_t signature_of(pairer *self, uint32_t kernel) {
 }
 
 /* Marks, on the common clock, those of these kernels that have no partner yet. */
-static void make_marks(pairer *self, tl_members kernels) {
+static void make_marks(pairer *self, tl_span kernels) {
     self->sends.count = self->receives.count = 0;
     TL_EACH(kernel, kernels) {
         if (self->partners[*kernel] != TL_NONE)
@@ -93,7 +93,7 @@ static tl_cell channel_of(void *context, uint32_t kernel, int field) {
 }
 
 /* Pairs the transfers from one rank to another. */
-static void pair_channel(pairer *self, tl_members kernels) {
+static void pair_channel(pairer *self, tl_span kernels) {
     make_marks(self, kernels);
     if (!self->sends.count || !self->receives.count)
         return;
@@ -150,7 +150,7 @@ static void pair_group(pairer *self) {
     tl_groups channels =
         tl_group(ends, &(tl_fields){self, channel_of}, self->kernels.items, self->kernels.count);
     for (size_t channel = 0; channel < channels.count; channel++)
-        pair_channel(self, tl_members_of(&channels, channel));
+        pair_channel(self, tl_group_span(&channels, channel));
     tl_groups_free(&channels);
     pair_the_rest(self);
 }
@@ -164,7 +164,7 @@ tl_transfers tl_pair_transfers(tl_job *job, const tl_matching *matching, const t
                    .partners = TL_NEW(uint32_t, job->kernels.count)};
     size_t kernel_count = 0;
     for (size_t group = 0; group < matching->process_groups.count; group++) {
-        self.kernels = tl_transfers_of(job, tl_members_of(&matching->process_groups, group));
+        self.kernels = tl_transfers_of(job, tl_group_span(&matching->process_groups, group));
         kernel_count += self.kernels.count;
         if (self.kernels.count)
             pair_group(&self);

@@ -2,7 +2,6 @@
 
 #include "stream/sheet.h"
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define SPREAD "*median", "*std", "*min", "*max"
 #define FIRST_ARGUMENTS                                                                            \
     "Input Dims_first", "Input type_first", "Input Strides_first", "Concrete Inputs_first"
@@ -13,73 +12,74 @@ static const char *const by_arguments[] = {"name",          "Input type",      "
 static const char *const running_share[] = {TL_RUNNING_SHARE_COLUMN, NULL};
 static const char *const hidden_of_ops[] = {SPREAD, "*kernel_names", "*ex_UID", NULL};
 
-static const tl_join_rules timeline = {TL_JOIN_BY_KEY, LIST("type"), LIST("time ms")};
+static const tl_join_rules timeline = {TL_JOIN_BY_KEY, TL_LIST("type"), TL_LIST("time ms")};
 
 static const tl_join_rules op_names = {
     TL_JOIN_BY_TIME,
     by_name,
-    LIST("total_direct_kernel_time_ms", "Count"),
-    .dropped = LIST("total_direct_kernel_time_sum"),
+    TL_LIST("total_direct_kernel_time_ms", "Count"),
+    .dropped = TL_LIST("total_direct_kernel_time_sum"),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules pytorch_kernels = {
     TL_JOIN_BY_TIME,
-    LIST("Kernel name"),
-    LIST("Kernel duration (µs)_sum", "Kernel duration (µs)_mean", "Kernel duration (µs)_count"),
-    .dropped = LIST("Kernel duration (µs)_min", "Kernel duration (µs)_max", "Parent op category"),
+    TL_LIST("Kernel name"),
+    TL_LIST("Kernel duration (µs)_sum", "Kernel duration (µs)_mean", "Kernel duration (µs)_count"),
+    .dropped =
+        TL_LIST("Kernel duration (µs)_min", "Kernel duration (µs)_max", "Parent op category"),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules rocprof_kernels = {
     TL_JOIN_BY_TIME,
     by_name,
-    LIST("Total Kernel Time (ms)", "Mean Kernel Time (µs)", "Count"),
-    .dropped = LIST("Total Kernel Time (µs)", "Median Kernel Time (µs)", "Std Kernel Time (µs)",
-                    "Min Kernel Time (µs)", "Max Kernel Time (µs)", "Category"),
+    TL_LIST("Total Kernel Time (ms)", "Mean Kernel Time (µs)", "Count"),
+    .dropped = TL_LIST("Total Kernel Time (µs)", "Median Kernel Time (µs)", "Std Kernel Time (µs)",
+                       "Min Kernel Time (µs)", "Max Kernel Time (µs)", "Category"),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules perfetto_kernels = {
     TL_JOIN_BY_TIME,
-    LIST("Name"),
-    LIST("Total Time (ns)", "Avg (ns)", "Instances"),
-    .dropped = LIST("Time", "Total Time", "Avg", "Med", "Min", "Max", "StdDev"),
+    TL_LIST("Name"),
+    TL_LIST("Total Time (ns)", "Avg (ns)", "Instances"),
+    .dropped = TL_LIST("Time", "Total Time", "Avg", "Med", "Min", "Max", "StdDev"),
 };
 
 static const char *const per_gpu[] = {"time ms per gpu", "count", NULL};
 static const tl_join_rules jax_categories = {TL_JOIN_BY_TIME, by_name, per_gpu};
-static const tl_join_rules jax_fusions = {TL_JOIN_BY_TIME, LIST("short_name_grouped"), per_gpu};
+static const tl_join_rules jax_fusions = {TL_JOIN_BY_TIME, TL_LIST("short_name_grouped"), per_gpu};
 
 static const tl_join_rules jax_stages = {
     TL_JOIN_BY_TIME,
     by_name,
-    LIST("ms per token", "us per layer", "Count"),
+    TL_LIST("ms per token", "us per layer", "Count"),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules launchers = {
     TL_JOIN_SPLIT,
     by_arguments,
-    LIST("total_direct_kernel_time_sum", "total_direct_kernel_time_mean", "operation_count"),
+    TL_LIST("total_direct_kernel_time_sum", "total_direct_kernel_time_mean", "operation_count"),
     .hidden = hidden_of_ops,
 };
 
 static const tl_join_rules modelled_ops = {
     TL_JOIN_SPLIT,
     by_arguments,
-    LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "operation_count"),
+    TL_LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "operation_count"),
     .hidden = hidden_of_ops,
 };
 
 static const tl_join_rules roofline = {
     TL_JOIN_ROOFLINE,
     by_name,
-    LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "name_count", "TFLOPS/s_mean",
-         "TB/s_mean"),
+    TL_LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "name_count", "TFLOPS/s_mean",
+            "TB/s_mean"),
     .dropped_from_variants =
-        LIST("GFLOPS_first", "Data Moved (MB)_first", "FLOPS/Byte_first", FIRST_ARGUMENTS),
-    .hidden = LIST(SPREAD, "*kernel_names_first", "*UID", FIRST_ARGUMENTS),
+        TL_LIST("GFLOPS_first", "Data Moved (MB)_first", "FLOPS/Byte_first", FIRST_ARGUMENTS),
+    .hidden = TL_LIST(SPREAD, "*kernel_names_first", "*UID", FIRST_ARGUMENTS),
 };
 
 const tl_recipe tl_recipes[] = {

@@ -17,8 +17,7 @@ static tl_text tag_of(const char *file, bool by_folder) {
     tl_text name = tl_base_name(path);
     if (by_folder && name.size < path.size)
         return tl_base_name(without_final_slashes(tl_text_first(path, path.size - name.size)));
-    if (tl_text_ends(name, ".gz") || tl_text_ends(name, ".zst") || tl_text_ends(name, ".xplane.pb"))
-        name = without_extension(name);
+    name = tl_text_ends(name, ".xplane.pb") ? without_extension(name) : tl_plain_name(name);
     return tl_text_is(name, "-") ? TL_TEXT("stdin") : without_extension(name);
 }
 

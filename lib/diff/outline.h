@@ -36,11 +36,6 @@ void tl_outline_free(tl_outline *outline);
 /* Stable for equal starts, which keep the order of the tree. */
 void tl_outline_sort(const tl_outline *outline, uint32_t *nodes, size_t count);
 
-static inline tl_span tl_group_span(const tl_groups *groups, size_t group) {
-    return (tl_span){groups->items + groups->starts[group],
-                     groups->starts[group + 1] - groups->starts[group]};
-}
-
 static inline tl_span tl_kids(const tl_outline *outline, uint32_t node) {
     return tl_group_span(&outline->kids, node);
 }

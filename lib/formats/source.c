@@ -6,8 +6,7 @@ static int64_t rank_in_path(tl_text path) {
         const char *digits = word + strlen("rank");
         digits += *digits && strchr("_-[/", *digits);
         int64_t rank = tl_value_integer((tl_text){digits, strspn(digits, "0123456789")}, -1);
-        if (rank >= 0 &&
-            (word == path.data || tl_lower(word[-1]) < 'a' || tl_lower(word[-1]) > 'z'))
+        if (rank >= 0 && (word == path.data || !tl_is_letter(word[-1])))
             return rank;
         path = tl_text_between(path.data, word);
     }

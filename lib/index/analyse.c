@@ -25,7 +25,7 @@ static void take_reason(int log, const char *path, tl_error *refusal) {
 
 bool tl_index_analyse(const char *path, tl_book *book, tl_error *refusal, tl_error *error) {
     const char *option = "--enable-kernel-summary";
-    int log = tl_scratch_open(error);
+    int log = tl_temporary_open(error);
     if (log < 0)
         return false;
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

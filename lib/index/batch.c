@@ -20,7 +20,7 @@ void tl_index_in_batch(const char *database, tl_text paths, int64_t jobs) {
     tl_error ignored = {0};
     tl_arena arena = {0};
     char *self = realpath("/proc/self/exe", NULL);
-    int list = tl_scratch_open(&ignored);
+    int list = tl_temporary_open(&ignored);
     if (self && list >= 0 && tl_write_all(list, paths) && lseek(list, 0, SEEK_SET) == 0) {
         const char *count = tl_arena_format(&arena, "%lld", (long long)jobs).data;
         const char *argv[] = {"bash", "-c", script, "tl-index", self, database, count, NULL};

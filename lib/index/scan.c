@@ -39,11 +39,7 @@ static tl_text plain_name(scanner *scan, const FTSENT *entry) {
     scan->name.size = 0;
     for (const char *at = entry->fts_name; *at; at++)
         tl_put_char(&scan->name, tl_lower(*at));
-    if (tl_text_ends(tl_buffer_text(&scan->name), ".gz"))
-        scan->name.size -= strlen(".gz");
-    else if (tl_text_ends(tl_buffer_text(&scan->name), ".zst"))
-        scan->name.size -= strlen(".zst");
-    return tl_buffer_text(&scan->name);
+    return tl_plain_name(tl_buffer_text(&scan->name));
 }
 
 static void include_file(tl_candidate *candidate, const struct stat *status) {

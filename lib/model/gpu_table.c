@@ -105,8 +105,7 @@ static tl_text without_maker(tl_text name) {
         if (tl_text_starts(name, prefixes[i]))
             name = tl_text_after(name, strlen(prefixes[i]));
     for (size_t i = 0; i < TL_COUNT_OF(suffixes); i++)
-        if (tl_text_ends(name, suffixes[i]))
-            name.size -= strlen(suffixes[i]);
+        name = tl_text_without(name, suffixes[i]);
     return name;
 }
 

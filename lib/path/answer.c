@@ -82,7 +82,7 @@ tl_sheet *tl_path_answer(tl_waits *waits, const tl_steps *steps, const tl_sheet 
     say(answer, &text);
     if (memory->row_count)
         tl_put_format(&text, "Allocated memory peaks at %.1f MB, in %.*s.",
-                      tl_cell_number(tl_cell_under(memory, 0, "peak_bytes")) / 1e6,
+                      tl_number_under(memory, 0, "peak_bytes") / 1e6,
                       TL_SPELL(tl_cell_text(tl_cell_under(memory, 0, "peak_op"))));
     say(answer, &text);
     tl_buffer_free(&text);

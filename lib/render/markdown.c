@@ -12,7 +12,7 @@ typedef struct {
 } document;
 
 static bool is_word_character(char c) {
-    return tl_is_digit(c) || (tl_lower(c) >= 'a' && tl_lower(c) <= 'z');
+    return tl_is_digit(c) || tl_is_letter(c);
 }
 
 /* Underscores within a word are no emphasis, and names read better with them bare. */

@@ -43,11 +43,6 @@ static const tl_ranking_source sources[] = {
     {TL_RANK_PHASES, "phase_summary", "phase", "GPU time (ms)", "steps", 1e3},
 };
 
-const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title) {
-    const tl_sheet *sheet = tl_book_find(book, name);
-    return sheet && sheet->row_count && tl_sheet_find(sheet, title) != TL_NONE ? sheet : NULL;
-}
-
 bool tl_is_answer(const tl_sheet *sheet) {
     return tl_text_is(sheet->name, "answer") && sheet->columns.count == 1;
 }

@@ -56,14 +56,6 @@ enum { TL_RANKING_NAME, TL_RANKING_TIME_US, TL_RANKING_COUNT, TL_RANKING_SHARE }
  * book has no such list. */
 tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what);
 
-/* The cell of a column that is given by its title, which need not exist. */
-static inline double tl_number_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_cell_number(tl_cell_under(sheet, row, title));
-}
-
-/* The sheet, if the book has it with at least one row and a column of this title. */
-const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title);
-
 /* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
 bool tl_is_answer(const tl_sheet *sheet);
 

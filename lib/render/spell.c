@@ -100,12 +100,6 @@ void tl_put_duration(tl_buffer *buffer, double time_us) {
         tl_put_string(buffer, units[unit]);
 }
 
-bool tl_matches_any(tl_text text, const char *const *patterns) {
-    while (*patterns && !tl_text_matches(text, *patterns))
-        patterns++;
-    return *patterns != NULL;
-}
-
 tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column) {
     tl_text title = sheet->columns.items[column].title;
     if (tl_sheet_column_type(sheet, column) != TL_COLUMN_NUMBER)

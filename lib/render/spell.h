@@ -44,7 +44,4 @@ bool tl_needs_exponent(const tl_number_style *style, double value);
 /* Appends a number in the column's style, or any other cell as printable text. */
 void tl_put_styled(tl_buffer *buffer, tl_cell cell, const tl_number_style *style);
 
-/* Whether `text` fits one of the patterns (base/text.h) of a list that ends with NULL. */
-bool tl_matches_any(tl_text text, const char *const *patterns);
-
 #endif

@@ -2,14 +2,12 @@
 
 #include "render/spell.h"
 
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* These tell rows apart that would otherwise look alike. */
-static const char *const *const leading = LIST("source", "rank", "gpu_pid", "is_recompute");
+static const char *const *const leading = TL_LIST("source", "rank", "gpu_pid", "is_recompute");
 
 static const char *const *const dull =
-    LIST("total_*_kernel_time*", "Input type_first", "process_*", "thread_name*", "*UID*",
-         "*kernel_details*", "*duration_us*", "*Strides*", "*stride*");
+    TL_LIST("total_*_kernel_time*", "Input type_first", "process_*", "thread_name*", "*UID*",
+            "*kernel_details*", "*duration_us*", "*Strides*", "*stride*");
 
 /* The first row applies whose pattern fits the sheet's name and whose marker fits a title. Columns
  * are patterns too, and may be missing. */
@@ -18,71 +16,71 @@ static const struct {
     const char *const *columns;
 } views[] = {
     {"*", "*__*_diff",
-     LIST("name", "type", "op category", "Kernel name", "*ms__*", "*_sum__*", "*::time ms",
-          "*::*direct_kernel_time_ms", "*::Kernel duration*_sum", "param: ?", "Input Dims",
-          "*__*_diff", "*__*_pct")},
+     TL_LIST("name", "type", "op category", "Kernel name", "*ms__*", "*_sum__*", "*::time ms",
+             "*::*direct_kernel_time_ms", "*::Kernel duration*_sum", "param: ?", "Input Dims",
+             "*__*_diff", "*__*_pct")},
     {"traces", "top categories",
-     LIST("path", "gpu", "time ms", "category (%)", "idle (%)", "exposed comm (%)",
-          "top categories")},
-    {"best", "times seen", LIST("name", "Input Dims", "TFLOPS/s", "TB/s", "gpu", "path")},
+     TL_LIST("path", "gpu", "time ms", "category (%)", "idle (%)", "exposed comm (%)",
+             "top categories")},
+    {"best", "times seen", TL_LIST("name", "Input Dims", "TFLOPS/s", "TB/s", "gpu", "path")},
     {"diff_stats*", "cpu_op_name",
-     LIST("name", "cpu_op_name", "kernel_time", "kernel_time_sum", "operation_count",
-          "Input Dims")},
+     TL_LIST("name", "cpu_op_name", "kernel_time", "kernel_time_sum", "operation_count",
+             "Input Dims")},
     {"phase_summary", "phase",
-     LIST("phase", "steps", "tokens", "GPU time (ms)", TL_SHARE_COLUMN, "GPU time per *")},
+     TL_LIST("phase", "steps", "tokens", "GPU time (ms)", TL_SHARE_COLUMN, "GPU time per *")},
     {"steps", "host_us",
-     LIST("step", "time_us", "computation_us", "exposed_*", "idle_us", "slow", "slow_part",
-          "host_us")},
-    {"idle_sites", "site", LIST("site", "time_us", "host_wait (%)", "gaps")},
-    {"syncs", "root_op", LIST("site", "host_us", "count", "awaited", "call", "root_op")},
+     TL_LIST("step", "time_us", "computation_us", "exposed_*", "idle_us", "slow", "slow_part",
+             "host_us")},
+    {"idle_sites", "site", TL_LIST("site", "time_us", "host_wait (%)", "gaps")},
+    {"syncs", "root_op", TL_LIST("site", "host_us", "count", "awaited", "call", "root_op")},
     {"modules", "Pct Parent",
-     LIST("name", "depth", "GPU Time", "Backward GPU Time", "Pct Parent",
-          "Non-nn.Module GPU Time")},
+     TL_LIST("name", "depth", "GPU Time", "Backward GPU Time", "Pct Parent",
+             "Non-nn.Module GPU Time")},
     {"*_only_*", "*::*",
-     LIST("name", "*::*direct*_sum", "*::Kernel*_sum", "*::*_count", "param: ?", "Input Dims")},
+     TL_LIST("name", "*::*direct*_sum", "*::Kernel*_sum", "*::*_count", "param: ?", "Input Dims")},
     {"*", "GFLOPS_first",
-     LIST("name", "param: ?", "param: H_Q", "param: N_*", "param: d_h_qk", "param: *shape",
-          "param: shape_in?", "Kernel Time (µs)_sum", "name_count", "TFLOPS/s_mean", "TB/s_mean",
-          "Pct Roofline_mean", "overlap_pct_mean", "param: dtype*", "FLOPS/Byte_first")},
+     TL_LIST("name", "param: ?", "param: H_Q", "param: N_*", "param: d_h_qk", "param: *shape",
+             "param: shape_in?", "Kernel Time (µs)_sum", "name_count", "TFLOPS/s_mean", "TB/s_mean",
+             "Pct Roofline_mean", "overlap_pct_mean", "param: dtype*", "FLOPS/Byte_first")},
     {"unified_perf_summary*", "name",
-     LIST("name", "Kernel Time (µs)_sum", TL_SHARE_COLUMN, "operation_count", "TFLOPS/s_mean",
-          "TB/s_mean", "Pct Roofline_mean", "overlap_pct_mean", "Input Dims", "op category",
-          "Roofline Bound", "Input type")},
+     TL_LIST("name", "Kernel Time (µs)_sum", TL_SHARE_COLUMN, "operation_count", "TFLOPS/s_mean",
+             "TB/s_mean", "Pct Roofline_mean", "overlap_pct_mean", "Input Dims", "op category",
+             "Roofline Bound", "Input type")},
     {"*unique_args*", "name",
-     LIST("name", "total_direct_kernel_time_sum", TL_SHARE_COLUMN, "operation_count",
-          "total_direct_kernel_time_mean", "overlap_pct_mean", "Input Dims", "op category",
-          "Input type")},
+     TL_LIST("name", "total_direct_kernel_time_sum", TL_SHARE_COLUMN, "operation_count",
+             "total_direct_kernel_time_mean", "overlap_pct_mean", "Input Dims", "op category",
+             "Input type")},
     {"*summary*", "total_direct_kernel_time_ms",
-     LIST("name", "op category", "total_direct_kernel_time_ms", TL_SHARE_COLUMN,
-          TL_RUNNING_SHARE_COLUMN, "Count", "Categories", "time ms per gpu")},
+     TL_LIST("name", "op category", "total_direct_kernel_time_ms", TL_SHARE_COLUMN,
+             TL_RUNNING_SHARE_COLUMN, "Count", "Categories", "time ms per gpu")},
     {"kernel_summary", "Kernel name",
-     LIST("Kernel name", "Kernel duration (µs)_sum", "Percent of kernels time (%)",
-          "Kernel duration (µs)_count", "Kernel duration (µs)_mean", "Parent cpu_op",
-          "Kernel stream")},
+     TL_LIST("Kernel name", "Kernel duration (µs)_sum", "Percent of kernels time (%)",
+             "Kernel duration (µs)_count", "Kernel duration (µs)_mean", "Parent cpu_op",
+             "Kernel stream")},
     {"kernel_summary", "Total Kernel Time (ms)",
-     LIST("name", "Total Kernel Time (ms)", TL_SHARE_COLUMN, "Count", "Mean Kernel Time (µs)",
-          "Category")},
+     TL_LIST("name", "Total Kernel Time (ms)", TL_SHARE_COLUMN, "Count", "Mean Kernel Time (µs)",
+             "Category")},
     {"*", "Total Time (ns)",
-     LIST("Name", "Total Time", "Time %", "Instances", "Avg", "Min", "Max")},
-    {"*", "KAvg_ns", LIST("Kernel Name", "API Name", "Count", "?Avg_ns", "DevId")},
+     TL_LIST("Name", "Total Time", "Time %", "Instances", "Avg", "Min", "Max")},
+    {"*", "KAvg_ns", TL_LIST("Kernel Name", "API Name", "Count", "?Avg_ns", "DevId")},
     {"short_kernels_summary", "*",
-     LIST("Kernel name", "name", "Short Kernel *", "Parent cpu_op", "Input dims")},
+     TL_LIST("Kernel name", "name", "Short Kernel *", "Parent cpu_op", "Input dims")},
     {"*", "GPU_kernel_launch_latency",
-     LIST("name", "total_direct_kernel_time", "op category", "pid", "Input Dims")},
+     TL_LIST("name", "total_direct_kernel_time", "op category", "pid", "Input Dims")},
     {"*", "dur_sum",
-     LIST("Collective name", "dur_sum", "operation_count", "dur_mean", "In msg size (MB)_first",
-          "dtype", "Group size", "Process Group Name", "dur_min", "dur_max")},
+     TL_LIST("Collective name", "dur_sum", "operation_count", "dur_mean", "In msg size (MB)_first",
+             "dtype", "Group size", "Process Group Name", "dur_min", "dur_max")},
     {"nccl_summary_implicit_sync", "*",
-     LIST("Collective name", "Total comm latency (ms)", "count", "Full msg size (MB)",
-          "comm_latency_mean", "bus bw (GB/s)_mean", "skew in start time_mean", "Group size",
-          "dtype")},
+     TL_LIST("Collective name", "Total comm latency (ms)", "count", "Full msg size (MB)",
+             "comm_latency_mean", "bus bw (GB/s)_mean", "skew in start time_mean", "Group size",
+             "dtype")},
     {"nccl_summary_all2allv", "*",
-     LIST("Process Group Name", "Total wall_time (ms)", "count", "total data * (MB)_mean",
-          "throughput (GB/s)_mean", "size_imbalance_mean", "skew in start time_mean", "dtype")},
+     TL_LIST("Process Group Name", "Total wall_time (ms)", "count", "total data * (MB)_mean",
+             "throughput (GB/s)_mean", "size_imbalance_mean", "skew in start time_mean", "dtype")},
     {"nccl_*", "collective_id",
-     LIST("collective_id", "Collective name", "Full msg size (MB)", "total data * (MB)",
-          "comm_latency", "wall_time (us)", "dur", "skew in start time", "bus bw (GB/s)",
-          "throughput (GB/s)", "size_imbalance", "In msg size (MB)", "Group size", "dtype")},
+     TL_LIST("collective_id", "Collective name", "Full msg size (MB)", "total data * (MB)",
+             "comm_latency", "wall_time (us)", "dur", "skew in start time", "bus bw (GB/s)",
+             "throughput (GB/s)", "size_imbalance", "In msg size (MB)", "Group size", "dtype")},
 };
 
 /* At each place in a title, the first row that fits applies. */
@@ -181,7 +179,7 @@ tl_view tl_view_of(const tl_sheet *sheet) {
         TL_PUSH(view.columns, column);
     }
     view.useful = view.columns.count;
-    choose(&view, sheet, LIST("*"), taken);
+    choose(&view, sheet, TL_LIST("*"), taken);
     free(taken);
     return view;
 }

@@ -109,7 +109,7 @@ void tl_pick_from_trace(tl_picker *picker, const tl_trace *trace) {
 
 static int64_t whole_under(const tl_sheet *sheet, size_t row, const char *title, double scale,
                            int64_t fallback) {
-    double value = tl_cell_number(tl_cell_under(sheet, row, title)) * scale;
+    double value = tl_number_under(sheet, row, title) * scale;
     return value >= 0 && value < (double)INT64_MAX / 4 ? llrint(value) : fallback;
 }
 

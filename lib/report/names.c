@@ -1,11 +1,5 @@
 #include "report/names.h"
 
-bool tl_fits_any(tl_text name, const char *const *list, bool (*fits)(tl_text, const char *)) {
-    while (*list && !fits(name, *list))
-        list++;
-    return *list != NULL;
-}
-
 static bool takes(const tl_name_category *category, bool exact_case, tl_text name) {
     if (!category->parts)
         return !category->test || category->test(name);

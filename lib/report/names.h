@@ -4,12 +4,6 @@
 
 #include "report/report.h"
 
-/* A list of texts that ends with NULL, for a row of a table. */
-#define TL_PARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Whether `fits`, such as tl_text_is(), holds for an item of a list that ends with NULL. */
-bool tl_fits_any(tl_text name, const char *const *list, bool (*fits)(tl_text, const char *));
-
 /* A kernel belongs to the first category that takes its name. A table ends with one that has
  * neither parts nor a test, which takes any. */
 typedef struct {

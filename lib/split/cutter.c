@@ -49,7 +49,7 @@ static bool sort_out_element(tl_cutter *cutter, uint32_t record, tl_json_documen
 static uint32_t *find_root_threads(const tl_forest *forest) {
     uint32_t *threads = TL_NEW(uint32_t, forest->records.count);
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *record = tl_record_in_order(forest, place);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         threads[forest->order[place]] =
             record->parent < TL_ROOT ? threads[record->parent] : record->thread;
     }
@@ -70,7 +70,7 @@ static bool prepare(tl_cutter *cutter, tl_error *error) {
     cutter->is_instant = TL_NEW(bool, count);
     tl_json_document document = {0};
     for (uint32_t index = 0; index < count && !error->failed; index++) {
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->kind == TL_KIND_OTHER) {
             sort_out_element(cutter, index, &document, error);
         } else if (tl_kind_is_gpu(record->kind) && record->parent < TL_ROOT) {
@@ -108,7 +108,7 @@ static void gather_hosts(piece *cut, const tl_engine_step *step) {
     for (size_t i = tl_forest_first_from(forest, step->time.start_ns); i < forest->records.count;
          i++) {
         uint32_t index = forest->by_time.items[i];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->start_ns == TL_MISSING || record->start_ns > step->time.end_ns)
             break;
         if (!can_lie_in_step(cut->cutter, index) ||
@@ -125,7 +125,7 @@ static void gather_hosts(piece *cut, const tl_engine_step *step) {
 
 static void gather_followers(piece *cut, uint32_t host) {
     const tl_cutter *cutter = cut->cutter;
-    const tl_record *call = tl_record_at(cutter->forest, host);
+    const tl_tree_record *call = tl_record_at(cutter->forest, host);
     for (uint32_t event = cutter->first_child[host]; event != TL_NONE; event = cutter->next[event])
         take(cut, &cut->gpu, event);
     if (call->kind == TL_KIND_OP || call->link == TL_MISSING)
@@ -166,7 +166,7 @@ static void count_gpu_events(piece *cut) {
     tl_piece_figures *figures = cut->figures;
     tl_interval span = {INT64_MAX, INT64_MIN};
     TL_EACH(index, cut->gpu) {
-        const tl_record *event = tl_record_at(cut->cutter->forest, *index);
+        const tl_tree_record *event = tl_record_at(cut->cutter->forest, *index);
         figures->gpu_event_count++;
         if (event->start_ns == TL_MISSING)
             continue;

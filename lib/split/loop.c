@@ -53,7 +53,7 @@ static tl_indices list_roots(const tl_forest *forest) {
     TL_VECTOR(int64_t) starts_ns = {0};
     for (uint32_t root = 0; root < forest->records.count; root = forest->last[root] + 1) {
         for (uint32_t place = root; place <= forest->last[root]; place++) {
-            const tl_record *record = tl_record_in_order(forest, place);
+            const tl_tree_record *record = tl_record_in_order(forest, place);
             if (record->kind == TL_KIND_OP) {
                 TL_PUSH(roots, root);
                 TL_PUSH(starts_ns, record->start_ns);
@@ -79,7 +79,7 @@ tl_engine_steps tl_loop_steps_of(const tl_forest *forest) {
         find.children.count = find.names.count = 0;
         for (uint32_t child = node + 1; child <= forest->last[node];
              child = forest->last[child] + 1) {
-            const tl_record *record = tl_record_in_order(forest, child);
+            const tl_tree_record *record = tl_record_in_order(forest, child);
             if (!tl_kind_is_host(record->kind) || record->start_ns == TL_MISSING)
                 continue;
             TL_PUSH(find.children, forest->order[child]);

@@ -29,7 +29,7 @@ static bool copy_member(unzFile archive, const char *path, int descriptor, tl_bu
     int size = unzOpenCurrentFile(archive) == UNZ_OK ? 1 : -1;
     while (size > 0 && (size = unzReadCurrentFile(archive, room, CHUNK_BYTES)) > 0)
         if (!tl_write_all(descriptor, (tl_text){room, (size_t)size}))
-            return tl_fail_write(error, tl_scratch_folder());
+            return tl_fail_write(error, tl_temporary_folder());
     return (size == 0 && unzCloseCurrentFile(archive) == UNZ_OK &&
             lseek(descriptor, 0, SEEK_SET) == 0) ||
            tl_fail(error, "%s: the archive is damaged or encrypted; copy it again, or unpack it",
@@ -46,7 +46,7 @@ int tl_unzip_trace(const char *path, tl_error *error) {
     else if (!find_json(archive, &scratch))
         tl_fail(error, "%s: the archive holds no .json file; give the trace itself", path);
     else
-        descriptor = tl_scratch_open(error);
+        descriptor = tl_temporary_open(error);
     if (descriptor >= 0 && !copy_member(archive, path, descriptor, &scratch, error)) {
         close(descriptor);
         descriptor = -1;

@@ -21,11 +21,8 @@ bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *s
 }
 
 static tl_text without_endings(tl_text name) {
-    static const char *const endings[] = {".zip", ".gz", ".zst", ".json", ".tl", ".pt.trace"};
-    for (size_t i = 0; i < TL_COUNT_OF(endings); i++)
-        if (tl_text_ends(name, endings[i]))
-            name.size -= strlen(endings[i]);
-    return name;
+    name = tl_plain_name(tl_text_without(name, ".zip"));
+    return tl_text_without(tl_text_without(tl_text_without(name, ".json"), ".tl"), ".pt.trace");
 }
 
 bool tl_whole_next(tl_whole *whole, tl_error *error) {

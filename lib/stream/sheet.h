@@ -55,6 +55,10 @@ static inline tl_cell tl_cell_under(const tl_sheet *sheet, size_t row, const cha
     return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
 }
 
+static inline double tl_number_under(const tl_sheet *sheet, size_t row, const char *title) {
+    return tl_cell_number(tl_cell_under(sheet, row, title));
+}
+
 /* A list of these ends with a row of zeros. */
 typedef struct {
     const char *title;

@@ -46,6 +46,11 @@ typedef struct {
     size_t count;
 } tl_groups;
 
+static inline tl_span tl_group_span(const tl_groups *groups, size_t group) {
+    return (tl_span){groups->items + groups->starts[group],
+                     groups->starts[group + 1] - groups->starts[group]};
+}
+
 /* Groups by the TL_KEY columns. With NULL for `items` they are 0, 1, ... count - 1. */
 tl_groups tl_group(const tl_column *columns, const tl_fields *fields, const uint32_t *items,
                    size_t count);

@@ -10,9 +10,9 @@ static const char *const reserved_keys[] = {
     "annotation", "bleeds", "cat",  "category", "corr",     "dims",   "ext",
     "family",     "flops",  "fwd",  "gpu",      "inferred", "last",   "model",
     "moved",      "op",     "ph",   "place",    "pseudo",   "raw",    "recompute",
-    "seq",        "spec",   "step", "strides",  "types",    "values",
+    "seq",        "spec",   "step", "strides",  "types",    "values", NULL,
 };
-static const char *const reserved_prefixes[] = {"arg.", "bwd.", "model.", "param."};
+static const char *const reserved_prefixes[] = {"arg.", "bwd.", "model.", "param.", NULL};
 
 tl_text tl_tag_find(tl_text tags, const char *key) {
     tl_text wanted = tl_text_of(key);
@@ -92,13 +92,9 @@ void tl_put_tag_time(tl_buffer *buffer, const char *key, int64_t time_ns) {
 }
 
 static bool is_reserved(tl_text key) {
-    for (size_t i = 0; i < TL_COUNT_OF(reserved_keys); i++)
-        if (tl_text_is(key, reserved_keys[i]))
-            return true;
-    for (size_t i = 0; i < TL_COUNT_OF(reserved_prefixes); i++)
-        if (tl_text_starts(key, reserved_prefixes[i]))
-            return true;
-    return false;
+    if (tl_fits_any(key, reserved_keys, tl_text_is))
+        return true;
+    return tl_fits_any(key, reserved_prefixes, tl_text_starts);
 }
 
 void tl_put_foreign_key(tl_buffer *buffer, tl_text key) {

@@ -11,7 +11,7 @@ static void doubt_unlinked(tl_forest *forest) {
 static void doubt_crossing(tl_forest *forest) {
     for (size_t place = 0; place < forest->records.count; place++) {
         uint32_t index = forest->order[place];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->flags & TL_RECORD_BLEEDS && record->kind != TL_KIND_FRAME)
             tl_doubt(&forest->doubts, TL_TRUST_CROSSING, 1, TL_MAX(record->dur_ns, 0),
                      "first: event %u, %.*s", record->uid, TL_BRIEF(tl_record_name(forest, index)));
@@ -33,11 +33,12 @@ static void doubt_shapes(tl_forest *forest, int64_t gpu_ns) {
 }
 
 /* By one call, or by the calls of one grafted capture, which all have the times of its replay. */
-static bool launched_together(const tl_forest *forest, const tl_record *a, const tl_record *b) {
+static bool launched_together(const tl_forest *forest, const tl_tree_record *a,
+                              const tl_tree_record *b) {
     if (a->parent >= TL_ROOT || b->parent >= TL_ROOT)
         return false;
-    const tl_record *first = tl_record_at(forest, a->parent);
-    const tl_record *second = tl_record_at(forest, b->parent);
+    const tl_tree_record *first = tl_record_at(forest, a->parent);
+    const tl_tree_record *second = tl_record_at(forest, b->parent);
     return first->start_ns == second->start_ns && first->dur_ns == second->dur_ns;
 }
 
@@ -45,14 +46,14 @@ static bool launched_together(const tl_forest *forest, const tl_record *a, const
  * replay may be shown on one stream, but otherwise a kernel cannot outlast a later one. */
 static void doubt_covering(tl_forest *forest) {
     struct {
-        const tl_record *longest;
+        const tl_tree_record *longest;
         bool counted;
     } *streams = tl_allocate(tl_threads_count(&forest->threads), sizeof *streams);
     TL_EACH(index, forest->by_time) {
-        const tl_record *kernel = tl_record_at(forest, *index);
+        const tl_tree_record *kernel = tl_record_at(forest, *index);
         if (kernel->kind != TL_KIND_KERNEL || !kernel->dur_ns)
             continue;
-        const tl_record *earlier = streams[kernel->thread].longest;
+        const tl_tree_record *earlier = streams[kernel->thread].longest;
         if (!earlier || kernel->start_ns + kernel->dur_ns >= earlier->start_ns + earlier->dur_ns) {
             streams[kernel->thread].longest = kernel;
             streams[kernel->thread].counted = false;
@@ -92,7 +93,7 @@ static void doubt_graphs(tl_forest *forest, int64_t gpu_ns) {
     tl_id launch_name = TL_NONE;
     bool is_replay = false;
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *event = tl_record_in_order(forest, place);
+        const tl_tree_record *event = tl_record_in_order(forest, place);
         if (!tl_kind_is_gpu(event->kind) || event->parent >= TL_ROOT)
             continue;
         if (tl_record_at(forest, event->parent)->name != launch_name) {

@@ -56,7 +56,7 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
                 (tl_old_span){index, place, tl_value_integer(found.values[TL_TAG_LAST], place)});
     }
     bool on_device = tl_kind_is_gpu(event->kind);
-    tl_record *record = tl_record_at(forest, index);
+    tl_tree_record *record = tl_record_at(forest, index);
     record->start_ns = event->start_ns;
     record->dur_ns = event->dur_ns;
     record->link = tl_link_of(event->kind, &found);
@@ -77,7 +77,7 @@ bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_er
     uint32_t index = (uint32_t)forest->records.count;
     if (index == TL_ROOT - 1)
         return tl_fail(error, "more events than the limit of %u; split the trace", index);
-    TL_PUSH(forest->records, (tl_record){.uid = event->uid, .parent = event->parent});
+    TL_PUSH(forest->records, (tl_tree_record){.uid = event->uid, .parent = event->parent});
     if (event->uid != TL_NONE)
         forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
     return describe(forest, index, event, line, error);
@@ -108,8 +108,8 @@ bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_err
 }
 
 static int by_time(const void *context, uint32_t a, uint32_t b) {
-    const tl_record *left = tl_record_at(context, a);
-    const tl_record *right = tl_record_at(context, b);
+    const tl_tree_record *left = tl_record_at(context, a);
+    const tl_tree_record *right = tl_record_at(context, b);
     if (left->start_ns != right->start_ns) {
         bool untimed = left->start_ns == TL_MISSING || right->start_ns == TL_MISSING;
         return (left->start_ns < right->start_ns) != untimed ? -1 : 1;

@@ -35,7 +35,7 @@ typedef struct {
     tl_id name;
     uint32_t thread;
     __extension__ uint64_t offset : 48, kind : 4, flags : 12;
-} tl_record;
+} tl_tree_record;
 
 /* The place that a line had in an earlier tree order, and that of its last descendant. */
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
     tl_store *store;
     uint32_t rank;
     uint32_t next_uid;
-    TL_VECTOR(tl_record) records;
+    TL_VECTOR(tl_tree_record) records;
     tl_strings names;
     tl_threads threads;
     uint64_t kind_counts[TL_KIND_COUNT];
@@ -75,7 +75,7 @@ typedef struct {
 
 void tl_forest_free(tl_forest *forest);
 
-static inline tl_record *tl_record_at(const tl_forest *forest, uint32_t record) {
+static inline tl_tree_record *tl_record_at(const tl_forest *forest, uint32_t record) {
     return &forest->records.items[record];
 }
 
@@ -84,12 +84,12 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
 }
 
 /* The record at a place of tree order. */
-static inline tl_record *tl_record_in_order(const tl_forest *forest, uint32_t place) {
+static inline tl_tree_record *tl_record_in_order(const tl_forest *forest, uint32_t place) {
     return tl_record_at(forest, forest->order[place]);
 }
 
 /* The record must have times. */
-static inline tl_interval tl_record_interval(const tl_record *record) {
+static inline tl_interval tl_record_interval(const tl_tree_record *record) {
     return (tl_interval){record->start_ns, record->start_ns + record->dur_ns};
 }
 

@@ -3,7 +3,8 @@
 
 enum { UNJUDGED, MATTERS, IS_BOOKKEEPING };
 
-static bool is_bookkeeping(const tl_forest *forest, const tl_record *record, uint8_t *verdicts) {
+static bool is_bookkeeping(const tl_forest *forest, const tl_tree_record *record,
+                           uint8_t *verdicts) {
     /* An outermost event says what the host did, and one with a number may be a forward op. */
     bool is_op = record->kind == TL_KIND_OP && record->link == TL_MISSING;
     if ((!is_op && record->kind != TL_KIND_API) || record->parent >= TL_ROOT ||
@@ -24,7 +25,7 @@ void tl_forest_trim(tl_forest *forest) {
     /* One call always stays, since a trace with none counts its unlinked events. */
     bool has_call = false;
     for (uint32_t place = (uint32_t)forest->records.count; place-- > 0;) {
-        tl_record *record = tl_record_in_order(forest, place);
+        tl_tree_record *record = tl_record_in_order(forest, place);
         bool is_call = record->kind == TL_KIND_API;
         if (next_kept > forest->last[place] && (has_call || !is_call) &&
             is_bookkeeping(forest, record, verdicts))

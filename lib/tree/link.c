@@ -3,7 +3,7 @@
 
 /* Old profilers gave launches no correlation, and tied them to GPU events by the external id. */
 static bool links_by_external_id(const tl_forest *forest) {
-    const tl_record *first = NULL;
+    const tl_tree_record *first = NULL;
     TL_EACH(record, forest->records)
         if (record->kind == TL_KIND_API && (!first || record->uid < first->uid) &&
             tl_text_has_any_case(tl_string(&forest->names, record->name), "launch"))
@@ -13,7 +13,7 @@ static bool links_by_external_id(const tl_forest *forest) {
 
 static bool take_external_ids(tl_forest *forest, tl_error *error) {
     for (uint32_t index = 0; index < forest->records.count; index++) {
-        tl_record *record = tl_record_at(forest, index);
+        tl_tree_record *record = tl_record_at(forest, index);
         tl_event event;
         if (record->kind != TL_KIND_API && !tl_kind_is_gpu(record->kind))
             continue;
@@ -24,7 +24,8 @@ static bool take_external_ids(tl_forest *forest, tl_error *error) {
     return true;
 }
 
-static bool in_one_process(const tl_forest *forest, const tl_record *a, const tl_record *b) {
+static bool in_one_process(const tl_forest *forest, const tl_tree_record *a,
+                           const tl_tree_record *b) {
     return tl_text_equal(tl_thread_pid(&forest->threads, a->thread),
                          tl_thread_pid(&forest->threads, b->thread));
 }
@@ -33,12 +34,12 @@ static bool in_one_process(const tl_forest *forest, const tl_record *a, const tl
 static void find_launches(tl_forest *forest, tl_map *launches) {
     tl_map shared = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_record *call = tl_record_at(forest, index);
+        const tl_tree_record *call = tl_record_at(forest, index);
         uint32_t found =
             call->kind == TL_KIND_API ? tl_map_get(launches, (uint64_t)call->link) : TL_NONE;
         if (found == TL_NONE)
             continue;
-        const tl_record *rival = tl_record_at(forest, found);
+        const tl_tree_record *rival = tl_record_at(forest, found);
         if (rival->kind != TL_KIND_API || rival->uid < call->uid)
             tl_map_set(launches, (uint64_t)call->link, index);
         if (rival->kind == TL_KIND_API && !in_one_process(forest, call, rival))
@@ -69,18 +70,18 @@ bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
     return true;
 }
 
-static bool has_sequence(const tl_record *record) {
+static bool has_sequence(const tl_tree_record *record) {
     return record->kind == TL_KIND_OP && record->link != TL_MISSING;
 }
 
-static bool is_better_forward(const tl_record *op, const tl_record *rival) {
+static bool is_better_forward(const tl_tree_record *op, const tl_tree_record *rival) {
     return op->start_ns != rival->start_ns ? op->start_ns > rival->start_ns : op->uid < rival->uid;
 }
 
 void tl_forest_link_backward(tl_forest *forest) {
     tl_map wrappers = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_record *op = tl_record_at(forest, index);
+        const tl_tree_record *op = tl_record_at(forest, index);
         if (!has_sequence(op) || !tl_is_autograd_wrapper(tl_record_name(forest, index)))
             continue;
         uint32_t rival = tl_map_get(&wrappers, (uint64_t)op->link);
@@ -88,7 +89,7 @@ void tl_forest_link_backward(tl_forest *forest) {
             tl_map_set(&wrappers, (uint64_t)op->link, index);
     }
     for (uint32_t index = 0; index < forest->records.count && wrappers.count; index++) {
-        const tl_record *op = tl_record_at(forest, index);
+        const tl_tree_record *op = tl_record_at(forest, index);
         uint32_t wrapper = has_sequence(op) ? tl_map_get(&wrappers, (uint64_t)op->link) : TL_NONE;
         if (wrapper == TL_NONE || tl_record_at(forest, wrapper)->thread == op->thread)
             continue;

@@ -1,17 +1,17 @@
 #include "tree/names.h"
 
-static const char *const comm_words[] = {"nccl", "rccl", "cross_device_reduce"};
+static const char *const comm_words[] = {"nccl", "rccl", "cross_device_reduce", NULL};
 
 static const char module_prefix[] = "nn.Module:";
 
 static const char *const engine_prefixes[] = {
-    "vllm::", "_rocm_C::", "aiter::", "sgl_kernel::", "sglang_profiler::"};
+    "vllm::", "_rocm_C::", "aiter::", "sgl_kernel::", "sglang_profiler::", NULL};
 
 static const char *const copy_kernels[] = {
     "MEMORY_COPY_HOST_TO_DEVICE",         "MEMORY_COPY_DEVICE_TO_HOST",
     "MEMORY_COPY_DEVICE_TO_DEVICE",       "__amd_rocclr_copyBuffer",
     "__amd_rocclr_copyBufferRect",        "__amd_rocclr_copyBufferAligned",
-    "__amd_rocclr_copyBufferRectAligned",
+    "__amd_rocclr_copyBufferRectAligned", NULL,
 };
 
 static const char *const bookkeeping_ops[] = {
@@ -55,19 +55,11 @@ static const char *const bookkeeping_ops[] = {
 };
 
 bool tl_is_comm_kernel(tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(comm_words); i++)
-        if (tl_text_has_any_case(name, comm_words[i]))
-            return true;
-    return false;
+    return tl_mentions(name, comm_words);
 }
 
 bool tl_is_copy_kernel(tl_text name) {
-    if (tl_text_ends(name, ".kd"))
-        name.size -= strlen(".kd");
-    for (size_t i = 0; i < TL_COUNT_OF(copy_kernels); i++)
-        if (tl_text_is(name, copy_kernels[i]))
-            return true;
-    return false;
+    return tl_fits_any(tl_text_without(name, ".kd"), copy_kernels, tl_text_is);
 }
 
 bool tl_is_graph_launch(tl_text name) {
@@ -87,10 +79,7 @@ bool tl_is_bookkeeping_op(tl_text name) {
 }
 
 bool tl_is_engine_op(tl_text name) {
-    for (size_t i = 0; i < TL_COUNT_OF(engine_prefixes); i++)
-        if (tl_text_starts(name, engine_prefixes[i]))
-            return true;
-    return false;
+    return tl_fits_any(name, engine_prefixes, tl_text_starts);
 }
 
 bool tl_is_autograd_wrapper(tl_text name) {

@@ -19,13 +19,13 @@ typedef struct {
 
 typedef enum { FITS, JUST_FOLLOWS, CROSSES } fit;
 
-static fit fit_under_top(const stack *open, const tl_record *record) {
+static fit fit_under_top(const stack *open, const tl_tree_record *record) {
     if (!open->count || record->start_ns + record->dur_ns <= TL_LAST(*open).end_ns)
         return FITS;
     return TL_LAST(*open).end_ns - record->start_ns < TOLERANCE_NS ? JUST_FOLLOWS : CROSSES;
 }
 
-static bool top_has_ended(const stack *open, const tl_record *record) {
+static bool top_has_ended(const stack *open, const tl_tree_record *record) {
     return open->count && TL_LAST(*open).end_ns <= record->start_ns;
 }
 
@@ -44,7 +44,7 @@ static bool is_under_closed_op(const tl_forest *forest, entry open) {
 }
 
 /* These two return the parent, or TL_NONE for a record that crosses the end of another. */
-static uint32_t place_frame(thread *open, uint32_t index, const tl_record *frame) {
+static uint32_t place_frame(thread *open, uint32_t index, const tl_tree_record *frame) {
     fit how = fit_under_top(&open->all, frame);
     if (how == CROSSES)
         return TL_NONE;
@@ -54,7 +54,7 @@ static uint32_t place_frame(thread *open, uint32_t index, const tl_record *frame
     return parent.record;
 }
 
-static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_record *op) {
+static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_tree_record *op) {
     while (top_has_ended(&open->ops, op))
         close_op(forest, &open->ops);
     fit how = fit_under_top(&open->ops, op);
@@ -80,7 +80,7 @@ static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_rec
 }
 
 static void place(tl_forest *forest, thread *open, uint32_t index) {
-    tl_record *record = tl_record_at(forest, index);
+    tl_tree_record *record = tl_record_at(forest, index);
     while (top_has_ended(&open->all, record))
         open->all.count--;
     uint32_t parent = record->kind == TL_KIND_FRAME ? place_frame(open, index, record)
@@ -97,7 +97,7 @@ void tl_forest_nest(tl_forest *forest) {
     thread *threads = TL_NEW(thread, thread_count);
     const uint32_t *sorted = tl_forest_by_time(forest);
     for (size_t i = 0; i < forest->records.count; i++) {
-        tl_record *record = tl_record_at(forest, sorted[i]);
+        tl_tree_record *record = tl_record_at(forest, sorted[i]);
         if (tl_kind_is_host(record->kind) && record->start_ns != TL_MISSING &&
             !(record->flags & TL_RECORD_BLEEDS))
             place(forest, &threads[record->thread], sorted[i]);

@@ -82,7 +82,7 @@ static void mark_recompute(tl_forest *forest) {
         any |= recomputes[name] = tl_is_recompute_frame(tl_string(&forest->names, name));
     size_t marked_end = 0;
     for (uint32_t place = 0; any && place < forest->records.count; place++) {
-        tl_record *record = tl_record_in_order(forest, place);
+        tl_tree_record *record = tl_record_in_order(forest, place);
         if (record->kind == TL_KIND_FRAME && recomputes[record->name])
             marked_end = TL_MAX(marked_end, (size_t)forest->last[place] + 1);
         if (place < marked_end)

@@ -25,7 +25,7 @@ void tl_forest_find_steps(tl_forest *forest) {
 }
 
 uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record) {
-    const tl_record *host = tl_record_at(forest, record);
+    const tl_tree_record *host = tl_record_at(forest, record);
     if (tl_kind_is_gpu(host->kind) && host->parent < TL_ROOT)
         host = tl_record_at(forest, host->parent);
     if (!tl_kind_is_host(host->kind) && host->kind != TL_KIND_RANGE)

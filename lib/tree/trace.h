@@ -81,12 +81,6 @@ bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *c
 
 void tl_trace_free(tl_trace *trace);
 
-/* A borrowed run of node indices. */
-typedef struct {
-    const uint32_t *items;
-    size_t count;
-} tl_span;
-
 static inline const tl_node *tl_node_at(const tl_trace *trace, uint32_t node) {
     return &trace->nodes.items[node];
 }

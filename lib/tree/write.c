@@ -11,7 +11,7 @@ static gpu_sums sum_gpu_time(const tl_forest *forest) {
     gpu_sums sums = {0};
     uint64_t total_ns = 0;
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *record = tl_record_in_order(forest, place);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         if (tl_kind_is_gpu(record->kind)) {
             TL_PUSH(sums.places, place);
             TL_PUSH(sums.before_ns, total_ns);
@@ -40,7 +40,7 @@ static void put_gpu_time(tl_buffer *buffer, const gpu_sums *sums, uint32_t last)
 }
 
 /* The stored line, with the uid and the parent as they now are. */
-static void put_fields(tl_buffer *buffer, const tl_forest *forest, const tl_record *record,
+static void put_fields(tl_buffer *buffer, const tl_forest *forest, const tl_tree_record *record,
                        tl_text line) {
     const char *tabs[4];
     const char *at = line.data;
@@ -78,7 +78,7 @@ bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error) {
     for (uint32_t place = 0; place < forest->records.count && tl_output_drain(output, error);
          place++) {
         uint32_t index = forest->order[place];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->flags & TL_RECORD_TRIMMED)
             continue;
         tl_text line = tl_forest_line(forest, index, error);

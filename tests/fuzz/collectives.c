@@ -42,7 +42,7 @@ static void fill(tl_job *job, const recipe *recipes, size_t count) {
 
 static void check(tl_job *job, const tl_matching *matching) {
     for (size_t number = 0; number < matching->collectives.count; number++) {
-        tl_members members = tl_members_of(&matching->collectives, number);
+        tl_span members = tl_group_span(&matching->collectives, number);
         for (size_t i = 1; i < members.count; i++)
             if (tl_job_rank(job, members.items[i - 1]) >= tl_job_rank(job, members.items[i]))
                 abort();

@@ -13,8 +13,8 @@ static const tl_json_dialect dialect = {"name", "pid", landmarks, EVENTS_KEY};
 static const char *const event_keys[] = {"ph",  "cat",  "name", "pid", "tid", "ts",
                                          "dur", "args", "id",   "bp",  "s",   NULL};
 
-static const char *const hallmarks[] = {"\"schemaVersion\"", "\"deviceProperties\"", "\"cpu_op\"",
-                                        "\"python_function\"", "\"cuda_runtime\""};
+static const char *const hallmarks[] = {"\"schemaVersion\"",   "\"deviceProperties\"", "\"cpu_op\"",
+                                        "\"python_function\"", "\"cuda_runtime\"",     NULL};
 
 typedef struct {
     tl_kineto reader;
@@ -30,9 +30,8 @@ static tl_claim claim(tl_source *source, tl_text head) {
     bool endless_blanks = !text.size && head.size == TL_HEAD_BYTES;
     if (!tl_text_starts(text, "{") && !tl_text_starts(text, "[") && !endless_blanks)
         return TL_CLAIM_NONE;
-    for (size_t i = 0; i < TL_COUNT_OF(hallmarks); i++)
-        if (tl_text_has(text, hallmarks[i]))
-            return TL_CLAIM_SURE;
+    if (tl_fits_any(text, hallmarks, tl_text_has))
+        return TL_CLAIM_SURE;
     return TL_CLAIM_LAST_RESORT;
 }
 

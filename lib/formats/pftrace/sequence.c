@@ -46,15 +46,15 @@ static bool is_own_clock(uint32_t id) {
     return id >= FIRST_OWN_CLOCK && id <= LAST_OWN_CLOCK;
 }
 
-static tl_clock *find_clock(const tl_clocks *clocks, uint32_t id) {
+static tl_packet_clock *find_clock(const tl_clocks *clocks, uint32_t id) {
     uint32_t place = tl_map_get(&clocks->place_of_id, id);
     return place == TL_NONE ? NULL : &clocks->clocks.items[place];
 }
 
-static tl_clock *clock_for(tl_clocks *clocks, uint32_t id) {
+static tl_packet_clock *clock_for(tl_clocks *clocks, uint32_t id) {
     if (!find_clock(clocks, id)) {
         tl_map_set(&clocks->place_of_id, id, (uint32_t)clocks->clocks.count);
-        TL_PUSH(clocks->clocks, (tl_clock){.unit_ns = 1});
+        TL_PUSH(clocks->clocks, (tl_packet_clock){.unit_ns = 1});
     }
     return find_clock(clocks, id);
 }
@@ -90,8 +90,8 @@ int64_t tl_sequence_set_clocks(tl_sequence *sequence, tl_clocks *shared,
         if (!own && find_clock(shared, clock->clock_id))
             continue;
         uint64_t offset_ns = moment_ns - clock->timestamp * unit_of(clock);
-        *clock_for(own ? &sequence->clocks : shared, clock->clock_id) =
-            (tl_clock){unit_of(clock), offset_ns, clock->timestamp, own && clock->is_incremental};
+        *clock_for(own ? &sequence->clocks : shared, clock->clock_id) = (tl_packet_clock){
+            unit_of(clock), offset_ns, clock->timestamp, own && clock->is_incremental};
         if (clock->clock_id == UNIX_CLOCK)
             base_ns = (int64_t)(0 - offset_ns);
     }
@@ -104,7 +104,8 @@ int64_t tl_sequence_time(tl_sequence *sequence, tl_clocks *shared, uint32_t id,
         id = sequence->default_clock;
     if (!id || id == BOOT_CLOCK)
         return (int64_t)timestamp;
-    tl_clock *clock = is_own_clock(id) ? find_clock(&sequence->clocks, id) : clock_for(shared, id);
+    tl_packet_clock *clock =
+        is_own_clock(id) ? find_clock(&sequence->clocks, id) : clock_for(shared, id);
     if (!clock)
         return TL_MISSING;
     if (clock->incremental)

@@ -24,11 +24,11 @@ typedef struct {
     uint64_t unit_ns, offset_ns;
     uint64_t reading; /* the last, if the clock is incremental */
     bool incremental;
-} tl_clock;
+} tl_packet_clock;
 
 typedef struct {
     tl_map place_of_id;
-    TL_VECTOR(tl_clock) clocks;
+    TL_VECTOR(tl_packet_clock) clocks;
 } tl_clocks;
 
 /* The ids that take one byte. */

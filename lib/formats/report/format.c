@@ -64,7 +64,7 @@ static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
             tl_buffer *buffer = tl_source_begin_fact(source, source_items[i].kind);
             put_cell_tag(buffer, source_items[i].key, tl_cell_under(sheet, row, "value"));
             if (source_items[i].kind == TL_FACT_WARNING) {
-                double time_ms = tl_cell_number(tl_cell_under(sheet, row, "time ms"));
+                double time_ms = tl_number_under(sheet, row, "time ms");
                 put_cell_tag(buffer, "count", tl_cell_under(sheet, row, "count"));
                 put_cell_tag(buffer, "time", tl_number_cell(tl_round(time_ms * 1e3, 3)));
                 put_cell_tag(buffer, "remedy", tl_cell_under(sheet, row, "remedy"));

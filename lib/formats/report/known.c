@@ -2,14 +2,23 @@
 
 /* None has a µ, which an encoding may have changed. */
 static const char *const report_titles[] = {
-    "time ms",         "total_direct_kernel_time",
-    "Kernel Time (",   "Kernel duration (",
-    "Short Kernel ",   "Percentage (%)",
-    "operation_count", "lowest_common_ancestor",
-    "trace1_us",       "Total runtime (ms)",
-    "Fraction of XLA", "Time %",
-    "TAvg_ns",         "bin_start",
-    "copy_bytes",      "Collective name",
+    "time ms",
+    "total_direct_kernel_time",
+    "Kernel Time (",
+    "Kernel duration (",
+    "Short Kernel ",
+    "Percentage (%)",
+    "operation_count",
+    "lowest_common_ancestor",
+    "trace1_us",
+    "Total runtime (ms)",
+    "Fraction of XLA",
+    "Time %",
+    "TAvg_ns",
+    "bin_start",
+    "copy_bytes",
+    "Collective name",
+    NULL,
 };
 
 static const char *const sheet_order[] = {
@@ -32,13 +41,11 @@ static const struct {
 
 /* Sheets that have the columns of one above. */
 static const char *const lookalikes[] = {"kernel_launchers*", "kernel_summary_by_category",
-                                         "xla_summary", "gpu_events_averages", "*_kl_overlap"};
+                                         "xla_summary",       "gpu_events_averages",
+                                         "*_kl_overlap",      NULL};
 
 bool tl_has_report_title(tl_text text) {
-    for (size_t i = 0; i < TL_COUNT_OF(report_titles); i++)
-        if (tl_text_has(text, report_titles[i]))
-            return true;
-    return false;
+    return tl_fits_any(text, report_titles, tl_text_has);
 }
 
 tl_text tl_report_take_line(tl_text *text) {
@@ -70,9 +77,8 @@ size_t tl_report_sheet_place(tl_text name) {
 }
 
 tl_text tl_lone_sheet_name(const tl_sheet *sheet, tl_text file_stem) {
-    for (size_t i = 0; i < TL_COUNT_OF(lookalikes); i++)
-        if (tl_text_matches(file_stem, lookalikes[i]))
-            return file_stem;
+    if (tl_matches_any(file_stem, lookalikes))
+        return file_stem;
     for (size_t i = 0; i < TL_COUNT_OF(signatures); i++)
         if (tl_sheet_find(sheet, signatures[i].titles[0]) != TL_NONE &&
             tl_sheet_find(sheet, signatures[i].titles[1]) != TL_NONE)

@@ -26,12 +26,9 @@ typedef struct {
 } reading;
 
 bool tl_is_workbook(tl_text head) {
-    static const char *const parts[] = {"xl/work", "xl/_rels/", "xl/theme/", "xl/styles.xml",
-                                        "xl/sharedStrings.xml"};
-    for (size_t i = 0; i < TL_COUNT_OF(parts) && tl_text_starts(head, "PK\x03\x04"); i++)
-        if (tl_text_has(head, parts[i]))
-            return true;
-    return false;
+    static const char *const parts[] = {
+        "xl/work", "xl/_rels/", "xl/theme/", "xl/styles.xml", "xl/sharedStrings.xml", NULL};
+    return tl_text_starts(head, "PK\x03\x04") && tl_fits_any(head, parts, tl_text_has);
 }
 
 static void open_link(void *context, tl_text name, const char **attributes) {

@@ -30,16 +30,9 @@ static void free_listing(listing *list) {
     tl_arena_free(&list->arena);
 }
 
-static tl_text without_compression(tl_text path) {
-    size_t suffix = tl_text_ends(path, ".gz")    ? strlen(".gz")
-                    : tl_text_ends(path, ".zst") ? strlen(".zst")
-                                                 : 0;
-    return tl_text_first(path, path.size - suffix);
-}
-
 /* The whole path, if the file has been renamed. */
 static tl_text prefix_of(tl_text path) {
-    tl_text stem = without_compression(path);
+    tl_text stem = tl_plain_name(path);
     stem.size -= strlen(".csv");
     for (size_t i = 0; i < TL_COUNT_OF(file_names); i++)
         if (tl_text_ends(stem, file_names[i]))
@@ -60,7 +53,7 @@ static tl_csv_kind kind_of_file(tl_text path) {
 
 /* A file that lies beside its compressed copy would count twice. */
 static bool has_plain_twin(listing *list, tl_text path) {
-    tl_text plain = without_compression(path);
+    tl_text plain = tl_plain_name(path);
     return plain.size < path.size && access(tl_arena_copy(&list->arena, plain).data, F_OK) == 0;
 }
 
@@ -74,7 +67,7 @@ static void list_folder(listing *list, const char *folder) {
         tl_text path = tl_arena_format(&list->arena, "%s/%s", folder, entry->d_name);
         if (tl_is_folder(path.data)) {
             TL_PUSH(list->folders, path);
-        } else if (tl_text_ends(without_compression(path), ".csv") && !has_plain_twin(list, path)) {
+        } else if (tl_text_ends(tl_plain_name(path), ".csv") && !has_plain_twin(list, path)) {
             tl_csv_kind kind = kind_of_file(path);
             if (kind != TL_CSV_OTHER)
                 TL_PUSH(list->files, (found_file){path, kind});

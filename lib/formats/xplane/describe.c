@@ -76,8 +76,7 @@ static void put_metadata(tl_buffer *tags, const Hlo__Metadata *metadata) {
 }
 
 static const collective_type *collective_type_of(tl_text opcode) {
-    if (tl_text_ends(opcode, "-start"))
-        opcode.size -= strlen("-start");
+    opcode = tl_text_without(opcode, "-start");
     for (size_t i = 0; i < TL_COUNT_OF(collective_types); i++)
         if (tl_text_is(opcode, collective_types[i].opcode))
             return &collective_types[i];

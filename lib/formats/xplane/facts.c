@@ -68,12 +68,8 @@ static bool counts_from_start(const tl_xspace *space) {
 
 /* JAX names the file after the host. */
 static tl_text host_of(const tl_source *source) {
-    static const char *const suffixes[] = {".gz", ".zst", ".xplane.pb", ".trace.json"};
-    tl_text name = tl_base_name(tl_text_of(source->path));
-    for (size_t i = 0; i < TL_COUNT_OF(suffixes); i++)
-        if (tl_text_ends(name, suffixes[i]))
-            name.size -= strlen(suffixes[i]);
-    return name;
+    tl_text name = tl_plain_name(tl_base_name(tl_text_of(source->path)));
+    return tl_text_without(tl_text_without(name, ".xplane.pb"), ".trace.json");
 }
 
 /* XLA names a thread POOL/ID, and drives each GPU from another one. Reports group ops by the name

@@ -54,12 +54,6 @@ static const char *const movement[] = {
     "reshape", "reverse",           "transpose", "tuple",       NULL,
 };
 
-static bool is_listed(const char *const *opcodes, tl_text opcode) {
-    while (*opcodes && !tl_text_is(opcode, *opcodes))
-        opcodes++;
-    return *opcodes;
-}
-
 /* A reduce has its inputs, and then as many initial values. */
 static double flops_of_reduce(const tl_hlo_op *fusion, const tl_hlo_instruction *instruction) {
     tl_hlo_op reduce;
@@ -95,10 +89,10 @@ const tl_hlo_fusion *tl_hlo_fusion_survey(const tl_hlo_op *op) {
         } else if (tl_text_is(inner->opcode, "reduce")) {
             fusion->category = "reduce";
             fusion->flops += flops_of_reduce(op, inner);
-        } else if (is_listed(arithmetic, inner->opcode)) {
+        } else if (tl_fits_any(inner->opcode, arithmetic, tl_text_is)) {
             tl_hlo_shape shape = tl_hlo_shape_read(inner->shape, &op->programs->unpacker);
             fusion->flops += tl_hlo_elements(&shape);
-        } else if (!is_listed(movement, inner->opcode)) {
+        } else if (!tl_fits_any(inner->opcode, movement, tl_text_is)) {
             fusion->flops = NAN;
         }
     }

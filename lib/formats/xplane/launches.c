@@ -25,14 +25,14 @@ static void store_free(tl_launch_store *store) {
 
 /* Space is reserved first, since a full disk would otherwise end the program with a signal. */
 static bool spill(tl_launch_store *store, size_t capacity, tl_error *error) {
-    int descriptor = store->spilled ? store->descriptor : tl_scratch_open(error);
+    int descriptor = store->spilled ? store->descriptor : tl_temporary_open(error);
     if (descriptor < 0)
         return false;
     errno = posix_fallocate(descriptor, 0, (off_t)capacity);
     char *bytes = errno ? MAP_FAILED
                         : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (bytes == MAP_FAILED) {
-        tl_fail_write(error, tl_scratch_folder());
+        tl_fail_write(error, tl_temporary_folder());
         if (!store->spilled)
             close(descriptor);
         return false;

@@ -41,7 +41,7 @@ static bool build(const tl_book *book, const tl_xlsx_settings *settings, int scr
                   tl_error *error) {
     tl_arena arena = {0};
     const char *path = tl_arena_format(&arena, "/dev/fd/%d", scratch).data;
-    char *folder = (char *)tl_arena_copy(&arena, tl_text_of(tl_scratch_folder())).data;
+    char *folder = (char *)tl_arena_copy(&arena, tl_text_of(tl_temporary_folder())).data;
     lxw_workbook *workbook = workbook_new_opt(
         path, &(lxw_workbook_options){.constant_memory = is_huge(book), .tmpdir = folder});
     if (!workbook)
@@ -61,7 +61,7 @@ static void copy(int scratch, tl_output *output, tl_error *error) {
         ssize_t size = pread(scratch, tl_buffer_reserve(&output->buffer, TL_OUTPUT_BATCH),
                              TL_OUTPUT_BATCH, offset);
         if (size < 0)
-            tl_fail(error, "%s: cannot read a temporary file: %s", tl_scratch_folder(),
+            tl_fail(error, "%s: cannot read a temporary file: %s", tl_temporary_folder(),
                     strerror(errno));
         if (size <= 0)
             return;
@@ -75,7 +75,7 @@ static void copy(int scratch, tl_output *output, tl_error *error) {
 static bool write_book(const tl_book *book, const void *context, const char *path,
                        tl_error *error) {
     const tl_xlsx_settings *settings = context;
-    int scratch = tl_scratch_open(error);
+    int scratch = tl_temporary_open(error);
     if (scratch < 0)
         return false;
     tl_output output = {0};

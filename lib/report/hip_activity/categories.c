@@ -4,14 +4,14 @@
 
 const tl_name_category tl_activity_classes[TL_ACTIVITY_CLASS_COUNT] = {
     [TL_ACTIVITY_RCCL] = {"rccl", .test = tl_is_comm_kernel},
-    [TL_ACTIVITY_GEMM] = {"gemm", TL_PARTS("cublasLt", "Cijk", "gemm", "nvjet")},
-    [TL_ACTIVITY_CK_BACKWARD] = {"ckbwd", TL_PARTS("FmhaBwd", "kernel_func", "flash_bprop")},
-    [TL_ACTIVITY_CK_FORWARD] = {"ckfwd", TL_PARTS("FmhaFwd", "flash_fprop")},
-    [TL_ACTIVITY_COPY] = {"memcpy/memset", TL_PARTS("copy", "memcpy", "memset")},
-    [TL_ACTIVITY_TRANSFORMER_ENGINE] = {"te", TL_PARTS("transformer_engine")},
-    [TL_ACTIVITY_AITER_FORWARD] = {"aiterfwd", TL_PARTS("aiter::fmha_fwd")},
-    [TL_ACTIVITY_AITER_BACKWARD] = {"aiterbwd", TL_PARTS("aiter::fmha_bwd")},
-    [TL_ACTIVITY_FILL] = {"fillBuffer", TL_PARTS("fillbuffer")},
+    [TL_ACTIVITY_GEMM] = {"gemm", TL_LIST("cublasLt", "Cijk", "gemm", "nvjet")},
+    [TL_ACTIVITY_CK_BACKWARD] = {"ckbwd", TL_LIST("FmhaBwd", "kernel_func", "flash_bprop")},
+    [TL_ACTIVITY_CK_FORWARD] = {"ckfwd", TL_LIST("FmhaFwd", "flash_fprop")},
+    [TL_ACTIVITY_COPY] = {"memcpy/memset", TL_LIST("copy", "memcpy", "memset")},
+    [TL_ACTIVITY_TRANSFORMER_ENGINE] = {"te", TL_LIST("transformer_engine")},
+    [TL_ACTIVITY_AITER_FORWARD] = {"aiterfwd", TL_LIST("aiter::fmha_fwd")},
+    [TL_ACTIVITY_AITER_BACKWARD] = {"aiterbwd", TL_LIST("aiter::fmha_bwd")},
+    [TL_ACTIVITY_FILL] = {"fillBuffer", TL_LIST("fillbuffer")},
     [TL_ACTIVITY_XLA] = {"xla"},
 };
 

@@ -7,15 +7,15 @@
 enum { ATTENTION_INPUTS = 3 };
 
 static const tl_name_category categories[] = {
-    [TL_JAX_GEMM] = {"GEMM", TL_PARTS("Cijk", "gemm", "nvjet", "cublasLt")},
+    [TL_JAX_GEMM] = {"GEMM", TL_LIST("Cijk", "gemm", "nvjet", "cublasLt")},
     [TL_JAX_ATTENTION_BACKWARD] = {"FA BWD",
-                                   TL_PARTS("FmhaBwd", "flash_bprop",
-                                            "ck_fused_attn::dk_dv_reduce_thd", "fmha_bwd")},
-    [TL_JAX_ATTENTION_FORWARD] = {"FA FWD", TL_PARTS("FmhaFwd", "flash_fprop", "fmha_fwd")},
-    [TL_JAX_ATTENTION_V3] = {"FA V3", TL_PARTS("kernel_func")},
-    [TL_JAX_CONVOLUTION] = {"Conv", TL_PARTS("conv_", "conv.", "conv-")},
-    [TL_JAX_TRANSFORMER_ENGINE] = {"TE", TL_PARTS("transformer_engine", "te_fused_attn")},
-    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", TL_PARTS("rccl", "nccl")},
+                                   TL_LIST("FmhaBwd", "flash_bprop",
+                                           "ck_fused_attn::dk_dv_reduce_thd", "fmha_bwd")},
+    [TL_JAX_ATTENTION_FORWARD] = {"FA FWD", TL_LIST("FmhaFwd", "flash_fprop", "fmha_fwd")},
+    [TL_JAX_ATTENTION_V3] = {"FA V3", TL_LIST("kernel_func")},
+    [TL_JAX_CONVOLUTION] = {"Conv", TL_LIST("conv_", "conv.", "conv-")},
+    [TL_JAX_TRANSFORMER_ENGINE] = {"TE", TL_LIST("transformer_engine", "te_fused_attn")},
+    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", TL_LIST("rccl", "nccl")},
     [TL_JAX_UNCATEGORIZED] = {"Uncategorized Events/XLA"},
 };
 

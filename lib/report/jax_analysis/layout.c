@@ -174,7 +174,7 @@ static void add_fusions(tl_jax_kernels *table) {
         return;
     double total_ms = 0;
     for (size_t row = 0; row < sheet->row_count; row++)
-        total_ms += tl_cell_number(tl_cell_under(sheet, row, "time ms"));
+        total_ms += tl_number_under(sheet, row, "time ms");
     add_time_sheet(table, sheet, total_ms);
 }
 

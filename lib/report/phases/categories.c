@@ -4,19 +4,19 @@
 
 /* Spelled as the categories of ops are, so that both fall into one row. */
 static const tl_name_category kernel_categories[] = {
-    {"MoE_aux", TL_PARTS("topk", "moe_align", "moesorting", "moe_sort", "moe_sum", "routing")},
-    {"MoE_unfused", TL_PARTS("matmul_ogs", "fused_moe_kernel", "moe_gemm")},
-    {"MoE_fused", TL_PARTS("fmoe")},
+    {"MoE_aux", TL_LIST("topk", "moe_align", "moesorting", "moe_sort", "moe_sum", "routing")},
+    {"MoE_unfused", TL_LIST("matmul_ogs", "fused_moe_kernel", "moe_gemm")},
+    {"MoE_fused", TL_LIST("fmoe")},
     {"InferenceAttention",
-     TL_PARTS("attention", "attn", "fmha", "flash", "mla_", "pa_decode", "pa_fwd", "sage_fwd")},
-    {"GEMM", TL_PARTS("gemm", "matmul", "cijk", "nvjet", "wvsplitk", "gemv")},
-    {"RMSNorm", TL_PARTS("rmsnorm", "rms_norm")},
-    {"NORM_fwd", TL_PARTS("layernorm", "layer_norm", "groupnorm", "group_norm")},
-    {"RoPE_fwd", TL_PARTS("rotary", "rope")},
-    {"GroupQuant", TL_PARTS("quant")},
-    {"triton", TL_PARTS("triton_")},
-    {"elementwise", TL_PARTS("elementwise", "act_and_mul", "silu", "gelu")},
-    {"reduce", TL_PARTS("reduce")},
+     TL_LIST("attention", "attn", "fmha", "flash", "mla_", "pa_decode", "pa_fwd", "sage_fwd")},
+    {"GEMM", TL_LIST("gemm", "matmul", "cijk", "nvjet", "wvsplitk", "gemv")},
+    {"RMSNorm", TL_LIST("rmsnorm", "rms_norm")},
+    {"NORM_fwd", TL_LIST("layernorm", "layer_norm", "groupnorm", "group_norm")},
+    {"RoPE_fwd", TL_LIST("rotary", "rope")},
+    {"GroupQuant", TL_LIST("quant")},
+    {"triton", TL_LIST("triton_")},
+    {"elementwise", TL_LIST("elementwise", "act_and_mul", "silu", "gelu")},
+    {"reduce", TL_LIST("reduce")},
     {"other"},
 };
 

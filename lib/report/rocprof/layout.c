@@ -6,13 +6,13 @@
 
 static const tl_name_category categories[] = {
     {"COMM", .test = tl_is_comm_kernel},
-    {"GEMM", TL_PARTS("gemm", "matmul", "cijk")},
-    {"Elementwise", TL_PARTS("elementwise")},
-    {"Reduction", TL_PARTS("reduce", "sum")},
-    {"Convolution", TL_PARTS("conv")},
-    {"Normalization", TL_PARTS("norm")},
-    {"Attention", TL_PARTS("flash", "attn", "fmha")},
-    {"Memory", TL_PARTS("copy", "memcpy")},
+    {"GEMM", TL_LIST("gemm", "matmul", "cijk")},
+    {"Elementwise", TL_LIST("elementwise")},
+    {"Reduction", TL_LIST("reduce", "sum")},
+    {"Convolution", TL_LIST("conv")},
+    {"Normalization", TL_LIST("norm")},
+    {"Attention", TL_LIST("flash", "attn", "fmha")},
+    {"Memory", TL_LIST("copy", "memcpy")},
     {"Other"},
 };
 

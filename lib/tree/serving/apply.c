@@ -20,7 +20,7 @@ static bool is_pseudo_op(const tl_forest *forest, uint32_t record, const char *n
 
 /* Returns the new record, or TL_NONE on failure. It has the times of `span`; none for NULL. */
 static uint32_t insert(application *work, const tl_pseudo_pick *pick, uint32_t parent,
-                       const tl_record *span) {
+                       const tl_tree_record *span) {
     static const char *const lent_tags[] = {"dims", "types", "strides", "values"};
     tl_pseudo_op *op = &work->op;
     tl_event event;
@@ -36,7 +36,7 @@ static uint32_t insert(application *work, const tl_pseudo_pick *pick, uint32_t p
         if (value.data)
             tl_put_tag(&op->tags, lent_tags[i], value);
     }
-    const tl_record *donor = tl_record_in_order(work->forest, op->donor);
+    const tl_tree_record *donor = tl_record_in_order(work->forest, op->donor);
     tl_put_tag_integer(&op->tags, "seq", donor->link == TL_MISSING ? donor->uid : donor->link);
     if (!span && tl_record_in_order(work->forest, op->kernel)->link != TL_MISSING)
         tl_put_tag_integer(&op->tags, "ext", tl_record_in_order(work->forest, op->kernel)->link);
@@ -109,7 +109,7 @@ static void wrap(application *work, uint32_t host) {
     const tl_pseudo_pick *pick = work->rule->picks;
     if (!has_gpu_work(work, host) || is_pseudo_op(forest, forest->order[host + 1], pick->name))
         return;
-    tl_record frame = *tl_record_in_order(forest, host);
+    tl_tree_record frame = *tl_record_in_order(forest, host);
     uint32_t added = insert(work, pick, forest->order[host], &frame);
     for (uint32_t child = host + 1; added != TL_NONE && child <= forest->last[host];
          child = forest->last[child] + 1)
@@ -117,7 +117,7 @@ static void wrap(application *work, uint32_t host) {
 }
 
 static void put_above(application *work, uint32_t host) {
-    tl_record frame = *tl_record_in_order(work->forest, host);
+    tl_tree_record frame = *tl_record_in_order(work->forest, host);
     if (is_pseudo_op(work->forest, frame.parent, work->rule->picks->name))
         return;
     uint32_t added = insert(work, work->rule->picks, frame.parent, &frame);

@@ -31,7 +31,7 @@ tl_text tl_edit_tag(tl_editor *editor, uint32_t record, const char *key) {
 static bool store(tl_editor *editor, uint32_t record, tl_event event, tl_text tag) {
     tl_put(&editor->tags, tag);
     event.tags = tl_text_after(tl_buffer_text(&editor->tags), 1);
-    tl_record *stored = tl_record_at(editor->forest, record);
+    tl_tree_record *stored = tl_record_at(editor->forest, record);
     unsigned found = stored->flags & (TL_RECORD_BLEEDS | TL_RECORD_RECOMPUTE);
     bool replaced = tl_forest_replace(editor->forest, record, &event, editor->error);
     stored->flags |= found & 0xFFF;

@@ -112,7 +112,7 @@ static void plan_step(merger *merge, const tl_engine_step *step, const graph_lau
 static tl_indices find_launches(const tl_forest *forest) {
     tl_indices places = {0};
     for (uint32_t place = 0; place < forest->records.count; place++) {
-        const tl_record *call = tl_record_in_order(forest, place);
+        const tl_tree_record *call = tl_record_in_order(forest, place);
         if (call->kind != TL_KIND_API || call->start_ns == TL_MISSING ||
             !tl_is_graph_launch(tl_string(&forest->names, call->name)))
             continue;
@@ -149,7 +149,7 @@ static void plan(merger *merge, const tl_engine_steps *steps) {
 /* Fills `records` with the copy of each node. Idle frames keep their uids even if left out. */
 static bool copy_graph(merger *merge, const pending_graft *graft, bool whole, uint32_t *records) {
     tl_forest *forest = merge->editor.forest;
-    tl_record launch = *tl_record_at(forest, graft->launch);
+    tl_tree_record launch = *tl_record_at(forest, graft->launch);
     uint64_t uid = forest->next_uid;
     TL_EACH(node, graft->graph->nodes) {
         tl_event copy = node->event;

@@ -34,7 +34,7 @@ static bool is_dispatch(tl_kind kind, tl_text name) {
             tl_text_has_any_case(name, "memset"));
 }
 
-static bool lies_in(const tl_record *record, tl_interval window) {
+static bool lies_in(const tl_tree_record *record, tl_interval window) {
     return record->start_ns >= window.start_ns &&
            tl_record_interval(record).end_ns <= window.end_ns;
 }
@@ -61,7 +61,7 @@ static tl_indices find_tops(const extractor *from, tl_interval window) {
     tl_indices parentless = {0};
     for (size_t i = tl_forest_first_from(forest, window.start_ns); i < forest->records.count; i++) {
         uint32_t index = forest->by_time.items[i];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->start_ns == TL_MISSING || record->start_ns > window.end_ns)
             break;
         if (!tl_kind_is_host(record->kind) || !lies_in(record, window))
@@ -89,7 +89,7 @@ static void list_members(extractor *from, uint32_t top) {
     int64_t start_ns = tl_record_at(forest, top)->start_ns;
     for (uint32_t place = first; place <= forest->last[first]; place++) {
         uint32_t index = forest->order[place];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (!tl_kind_is_host(record->kind))
             continue;
         from->node_of[index] = place == first ? 1 : from->node_of[record->parent] + 1;
@@ -165,7 +165,7 @@ static void add_graph(extractor *from, tl_interval window) {
 static tl_indices calls_named(const tl_forest *forest, const char *word) {
     tl_indices calls = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (record->kind == TL_KIND_API && record->start_ns != TL_MISSING &&
             tl_text_has(tl_record_name(forest, index), word))
             TL_PUSH(calls, index);
@@ -184,7 +184,7 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
                       TL_NEW(bool, count)};
     for (uint32_t place = (uint32_t)count; place-- > 0;) {
         uint32_t index = forest->order[place];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         from.place_of[index] = place;
         from.is_busy[index] |= record->kind != TL_KIND_FRAME;
         if (record->parent < TL_ROOT)

@@ -45,7 +45,7 @@ tl_indices tl_search(const tl_forest *forest, const tl_pattern *pattern) {
     tl_indices places = {0};
     bool *fitting = fitting_names(&forest->names, pattern);
     for (uint32_t place = 0; fitting && place < forest->records.count; place++) {
-        const tl_record *record = tl_record_in_order(forest, place);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         if (pattern->kinds & 1U << record->kind && fitting[record->name])
             TL_PUSH(places, place);
     }

@@ -31,7 +31,7 @@ tl_engine_steps tl_engine_steps_of(const tl_forest *forest) {
     /* Ranges are marks, which tree order puts first. */
     for (size_t place = 0; place < forest->records.count; place++) {
         uint32_t index = forest->order[place];
-        const tl_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_at(forest, index);
         if (tl_kind_is_host(record->kind))
             break;
         if (record->kind == TL_KIND_RANGE && record->start_ns != TL_MISSING)
@@ -57,7 +57,7 @@ uint32_t tl_engine_step_around(const tl_engine_steps *steps, tl_interval time) {
 
 /* An op must end before its step does. One without times lies where its parent lies. */
 static uint32_t step_of_op(const tl_forest *forest, const tl_engine_steps *steps,
-                           const tl_record *op) {
+                           const tl_tree_record *op) {
     if (op->start_ns == TL_MISSING && op->parent < TL_ROOT)
         op = tl_record_at(forest, op->parent);
     if (op->start_ns == TL_MISSING)
@@ -80,7 +80,7 @@ bool tl_forest_label_steps(tl_forest *forest, const tl_engine_steps *steps, tl_e
     tl_buffer tag = {0};
     uint32_t spelled = TL_NONE;
     for (uint32_t index = 0; steps->count && index < forest->records.count; index++) {
-        const tl_record *op = tl_record_at(forest, index);
+        const tl_tree_record *op = tl_record_at(forest, index);
         uint32_t step = op->kind == TL_KIND_OP ? step_of_op(forest, steps, op) : TL_NONE;
         if (step == TL_NONE)
             continue;
