@@ -118,16 +118,17 @@ END
 }
 
 @test "Markdown has every row, and text stays text" {
-    run -0 tl-show --markdown < <(names 'a|b' '<img src=x>' '__init__' 'my_op*2' '[a](b)')
+    run -0 tl-show --markdown < <(names 'a|b' '<img src=x>' '__init__' 'my_op*2' 'aten::_foreach_add_' '[a](b)')
     same "$output" '## names
 
 | name |
 |---|
-| a\|b |
-| \<img src=x\> |
-| \_\_init\_\_ |
+| a&#124;b |
+| &lt;img src=x> |
+| \_\_init__ |
 | my_op\*2 |
-| \[a\](b) |'
+| aten::\_foreach_add_ |
+| [a\](b) |'
     same "$(many_rows 70 | tl-show --markdown | grep -c kernel_)" 70
     same "$(report | tl-show --markdown | grep '^#' | head -n 3 | paste -sd ' ')" \
         "# train.json.gz ## findings ## gpu_timeline"

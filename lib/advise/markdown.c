@@ -2,38 +2,6 @@
 
 #include "render/spell.h"
 
-/* One underscore is left as it is, so that op names can be searched for. */
-static const char *escape_of(tl_text text, size_t at) {
-    bool has_next = at + 1 < text.size;
-    switch (text.data[at]) {
-    case '\n': return "<br>";
-    case '<': return "&lt;";
-    case '&': return "&amp;";
-    case '|': return "&#124;";
-    case '\\': return "\\\\";
-    case '`': return "\\`";
-    case '*': return "\\*";
-    case '~': return "\\~";
-    case '$': return "\\$";
-    case '>': return at && text.data[at - 1] != '-' ? NULL : "&gt;";
-    case '#': return at ? NULL : "\\#";
-    case ']': return has_next && strchr("([:", text.data[at + 1]) ? "\\]" : NULL;
-    case '_': return has_next && text.data[at + 1] == '_' ? "\\_" : NULL;
-    default: return NULL;
-    }
-}
-
-void tl_put_markdown(tl_buffer *page, tl_text text) {
-    tl_buffer legible = {0};
-    tl_put_legible(&legible, text, TL_KEEP_LINES);
-    text = tl_buffer_text(&legible);
-    for (size_t at = 0; at < text.size; at++) {
-        const char *escape = escape_of(text, at);
-        tl_put(page, escape ? tl_text_of(escape) : (tl_text){text.data + at, 1});
-    }
-    tl_buffer_free(&legible);
-}
-
 void tl_put_markdown_command(tl_buffer *page, tl_text command) {
     tl_put_string(page, "    ");
     tl_put_legible(page, command, TL_KEEP_PRINTABLE);

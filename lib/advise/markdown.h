@@ -1,11 +1,8 @@
-/* Markdown in which text from a trace stays text. */
+/* The commands and tables of the analysis, as Markdown. */
 #ifndef TL_ADVISE_MARKDOWN_H
 #define TL_ADVISE_MARKDOWN_H
 
-#include "stream/sheet.h"
-
-/* On one line: a newline becomes <br>. */
-void tl_put_markdown(tl_buffer *page, tl_text text);
+#include "render/markdown.h"
 
 /* A paragraph that holds only a command. */
 void tl_put_markdown_command(tl_buffer *page, tl_text command);

@@ -8,28 +8,47 @@
 typedef struct {
     tl_output *output;
     tl_buffer text; /* what flush_text() writes next */
-    tl_buffer printable;
 } document;
 
-static bool is_word_character(char c) {
-    return tl_is_digit(c) || tl_is_letter(c);
+/* Only what could be markup is escaped, so that names and shapes can be read and searched for.
+ * `in_word` says that a letter or digit comes before, with at most underscores between. */
+static const char *escape_of(tl_text text, size_t at, bool in_word) {
+    bool has_next = at + 1 < text.size;
+    switch (text.data[at]) {
+    case '\n': return "<br>";
+    case '<': return "&lt;";
+    case '&': return "&amp;";
+    case '|': return "&#124;";
+    case '\\': return "\\\\";
+    case '`': return "\\`";
+    case '*': return "\\*";
+    case '~': return "\\~";
+    case '$': return "\\$";
+    case '>': return at && text.data[at - 1] != '-' ? NULL : "&gt;";
+    case '#': return at ? NULL : "\\#";
+    case ']': return has_next && strchr("([:", text.data[at + 1]) ? "\\]" : NULL;
+    case '_': return in_word ? NULL : "\\_";
+    default: return NULL;
+    }
 }
 
-/* Underscores within a word are no emphasis, and names read better with them bare. */
-static void flush_text(document *page) {
-    page->printable.size = 0;
-    tl_put_legible(&page->printable, tl_buffer_text(&page->text), TL_KEEP_PRINTABLE);
-    page->text.size = 0;
-    const char *start = tl_buffer_string(&page->printable);
-    for (const char *at = start; *at;) {
-        size_t run = *at == '_' ? strspn(at, "_") : 1;
-        bool in_word = at > start && is_word_character(at[-1]) && is_word_character(at[run]);
-        bool special = *at == '_' ? !in_word : strchr("\\`*[]<>|&~$#", *at) != NULL;
-        for (; run; run--) {
-            tl_put_string(&page->output->buffer, special ? "\\" : "");
-            tl_put_char(&page->output->buffer, *at++);
-        }
+void tl_put_markdown(tl_buffer *page, tl_text text) {
+    tl_buffer legible = {0};
+    tl_put_legible(&legible, text, TL_KEEP_LINES);
+    text = tl_buffer_text(&legible);
+    bool in_word = false;
+    for (size_t at = 0; at < text.size; at++) {
+        char c = text.data[at];
+        const char *escape = escape_of(text, at, in_word);
+        tl_put(page, escape ? tl_text_of(escape) : (tl_text){&c, 1});
+        in_word = c == '_' ? in_word : tl_is_letter(c) || tl_is_digit(c);
     }
+    tl_buffer_free(&legible);
+}
+
+static void flush_text(document *page) {
+    tl_put_markdown(&page->output->buffer, tl_buffer_text(&page->text));
+    page->text.size = 0;
 }
 
 static void write_block(document *page, const char *mark) {
@@ -109,6 +128,5 @@ bool tl_markdown_write(const tl_book *book, const tl_sheet *source, size_t rows,
         if (book->sheets.items[i] != findings)
             write_sheet(&page, book->sheets.items[i], rows, error);
     tl_buffer_free(&page.text);
-    tl_buffer_free(&page.printable);
     return !error->failed;
 }
