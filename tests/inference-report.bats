@@ -64,6 +64,12 @@ other|0|0|0.03||12.0'
     contains "$(<messages)" 'PASS unified_perf: kernel time 0.250 ms, against busy_time 0.250 ms'
 }
 
+@test "a layout that follows keeps its own sheets" {
+    tl-perf --layout inference "$SAMPLE" | sheet_names >alone
+    tl-perf "$SAMPLE" | sheet_names >>alone
+    same "$(tl-perf --layout inference --layout standard "$SAMPLE" | sheet_names | xargs)" "$(xargs <alone)"
+}
+
 @test "the wrapper refuses what TraceLens's inference report refuses" {
     served >trace
     report=(TraceLens_generate_perf_report_pytorch_inference --profile_json_path trace)

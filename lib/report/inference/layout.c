@@ -81,6 +81,7 @@ static void write_sheets(tl_report *report, const void *data) {
         report->trace->kind_counts[TL_KIND_OP] || report->trace->kind_counts[TL_KIND_API];
     if (has_host && !report->error->failed)
         print_sanity_check(report, (int)settings->sanity_descriptor, collectives);
+    report->serving = false;
 }
 
 const tl_layout tl_layout_inference = {
