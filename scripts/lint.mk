@@ -6,11 +6,11 @@ SHELL_FILES = $(call tracked,scripts tests,-name '*.sh' -o -name '*.bash' -o -na
 PYTHON_SOURCES = $(call tracked,lib scripts,-name '*.py')
 PYTHON_TESTS = $(call tracked,tests,-name '*.py')
 
-.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python
+.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols
 
 lint:
 	@$(NEED) $(BUILD_PACKAGES) $(LINT_PACKAGES)
-	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-tidy
+	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-tidy
 
 format:
 	@clang-format -i $(C_FILES)
@@ -21,6 +21,11 @@ lint-format:
 lint-tidy: $(GENERATED_HEADERS)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 8 -P "$$(nproc)" sh -c \
 		'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -Ilib $(TL_CPPFLAGS)' tidy
+
+# Of two definitions in one archive, the linker takes the first without a word.
+lint-symbols: $(BUILD)/libtl.a
+	@echo symbols; nm -g --defined-only $< | awk 'NF == 3 && seen[$$3]++ \
+		{ print $$3 " is defined twice"; failed = 1 } END { exit failed }'
 
 lint-shell:
 	@echo shellcheck; shellcheck -x $(SHELL_FILES)
