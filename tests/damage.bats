@@ -70,6 +70,19 @@ END
     same "$(tl-parse t.json | grep ^op | cut -f3,9)" $'0\ta\n2\tb\n3\tc'
 }
 
+@test "stray closing brackets lose no later event, in an object or a bare array" {
+    local stray
+    for stray in '}' ']}' '}}}}'; do
+        { op a 0 1 | sed "s/\$/$stray/" && op b 2 1; } | trace >object.json
+        sed '1s/.*/[/; $s/.*/]/' object.json >array.json
+        for file in object.json array.json; do
+            run -0 --separate-stderr tl-parse "$file"
+            same "$(grep ^op <<<"$output" | cut -f9)" $'a\nb'
+            contains "$stderr" 'unreadable text was left out (1 place'
+        done
+    done
+}
+
 @test "a second trace after the first is not passed over in silence" {
     { small_trace && small_trace; } >t.json
     warns t.json 'text after the end of the trace'

@@ -200,8 +200,6 @@ static bool is_at_key(tl_text text, const char *key) {
 static tl_text find_next(tl_json_cursor *cursor, char byte, char *previous) {
     tl_input *input = cursor->input;
     cursor->after_value = cursor->after_key = false;
-    if (input->at < input->end)
-        *previous = *input->at++;
     do {
         const char *found = memchr(input->at, byte, (size_t)(input->end - input->at));
         tl_text passed = tl_text_between(input->at, found ? found : input->end);
@@ -216,7 +214,7 @@ static tl_text find_next(tl_json_cursor *cursor, char byte, char *previous) {
 }
 
 bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key) {
-    for (tl_text text; (text = find_next(cursor, '"', &(char){0})).data;)
+    for (tl_text text; (text = find_next(cursor, '"', &(char){0})).data; cursor->input->at++)
         if (is_at_key(text, key))
             return true;
     return false;
@@ -224,10 +222,12 @@ bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key) {
 
 bool tl_json_recover_at_item(tl_json_cursor *cursor, const char *const *keys) {
     char previous = 0;
-    for (tl_text text; (text = find_next(cursor, '{', &previous)).data;)
+    for (tl_text text; (text = find_next(cursor, '{', &previous)).data;) {
         for (size_t i = 0; keys[i] && (i == 0 || previous != ':'); i++)
             if (is_at_key(tl_text_after(text, 1), keys[i]))
                 return true;
+        previous = *cursor->input->at++;
+    }
     return false;
 }
 

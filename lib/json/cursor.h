@@ -58,11 +58,11 @@ tl_json_result tl_json_skip(tl_json_cursor *cursor);
  * if there is none, or once `*result` is other than TL_JSON_READ. */
 bool tl_json_enter_array(tl_json_cursor *cursor, const char *key, tl_json_result *result);
 
-/* After TL_JSON_GARBLED: moves on to the next place where `key` and a colon stand. False, with
- * everything consumed, if there is none. */
+/* After TL_JSON_GARBLED: moves to the first place, here or later, where `key` and a colon stand.
+ * False, with everything consumed, if there is none. */
 bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key);
 
-/* The same for the next object that begins with one of `keys`, which end with NULL. After a colon,
+/* The same for an object that begins with one of `keys`, which end with NULL. After a colon,
  * where an object is more likely part of an item, only the first of them counts. */
 bool tl_json_recover_at_item(tl_json_cursor *cursor, const char *const *keys);
 

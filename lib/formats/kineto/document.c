@@ -79,6 +79,7 @@ static bool read_events(document *file, tl_error *error) {
         if (result == TL_JSON_GARBLED) {
             note_garbled(file, "an event");
             source->next_uid++;
+            source->input->at++; /* or it would be found again */
             cursor->truncated = !tl_json_recover_at_item(cursor, event_keys);
         } else if (result != TL_JSON_READ && result != TL_JSON_CUT) {
             return tl_json_fail(cursor, result, error);
@@ -121,13 +122,25 @@ static bool read_member(document *file, tl_error *error) {
     }
 }
 
+/* Whether the outermost bracket was closed by a stray one. What follows a whole trace, such as a
+ * second one, does not begin as the rest of a list does. */
+static bool closed_early(document *file) {
+    int next = tl_json_peek(&file->reader.cursor);
+    return next >= 0 && (!file->has_events || next == ',' || next == ']' || next == '}');
+}
+
+static void read_array(document *file, tl_error *error) {
+    for (bool more = read_events(file, error); more;)
+        more = closed_early(file) && find_events(file, error);
+}
+
 static void read_object(document *file, tl_error *error) {
     tl_json_cursor *cursor = &file->reader.cursor;
     for (bool more = true; more && !cursor->truncated;) {
         if (tl_json_more(cursor))
             more = read_member(file, error);
         else
-            more = !file->has_events && tl_json_peek(cursor) >= 0 && find_events(file, error);
+            more = closed_early(file) && find_events(file, error);
     }
 }
 
@@ -161,7 +174,7 @@ static bool read_trace(tl_source *source, tl_error *error) {
     *reader =
         (tl_kineto){source, {source->input, &dialect}, {TL_TEXT("args")}, .free_mark = TL_NONE};
     if (tl_json_enter(&reader->cursor, '['))
-        read_events(&file, error);
+        read_array(&file, error);
     else if (tl_json_enter(&reader->cursor, '{'))
         read_object(&file, error);
     else if (tl_json_peek(&reader->cursor) < 0 && tl_input_check(source->input, error))
