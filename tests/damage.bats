@@ -70,9 +70,32 @@ END
     same "$(tl-parse t.json | grep ^op | cut -f3,9)" $'0\ta\n2\tb\n3\tc'
 }
 
+@test "an array that is never closed does not take the later events with it" {
+    local count
+    for count in 2 3000; do
+        { echo '{"ph": "X", "cat": "cpu_op", "name": "cut", "pid": 1, "args": {"Input Dims": [[1, 2'
+            seq "$count" | sed "s/.*/$(op later '&' 1)/"; } | trace | sed '$s/.*/], "traceName": "t"}/' >t.json
+        run -0 --separate-stderr tl-parse t.json
+        same "$(grep -c ^op <<<"$output")" "$count"
+        contains "$stderr" 'unreadable text was left out (1 place'
+        [[ $stderr != *truncated* ]]
+    done
+    op 'µ' 0 1 '"a": [{"ph": 1}]' | trace >valid.json
+    contains "$(tl-parse --strict valid.json)" 'a=[{"ph":1}]'
+}
+
+@test "nor are the members of later events taken for its strings" {
+    local rest='"cat": "cpu_op", "dur": 1, "name": "later", "ph": "X", "pid": 1, "tid": 1, "ts": 0'
+    printf '%s\n' '{"args": {"Input type": ["float' "{$rest}" "{$rest}" \
+        "{\"args\": {\"Input type\": [\"float\"]}, $rest}" | trace >t.json
+    run -0 --separate-stderr tl-parse t.json
+    same "$(grep -c ^op <<<"$output")" 3
+    contains "$stderr" 'unreadable text was left out (1 place'
+}
+
 @test "stray closing brackets lose no later event, in an object or a bare array" {
     local stray
-    for stray in '}' ']}' '}}}}'; do
+    for stray in '}' '}]' '}}3' '}}}}'; do
         { op a 0 1 | sed "s/\$/$stray/" && op b 2 1; } | trace >object.json
         sed '1s/.*/[/; $s/.*/]/' object.json >array.json
         for file in object.json array.json; do
@@ -86,6 +109,13 @@ END
 @test "a second trace after the first is not passed over in silence" {
     { small_trace && small_trace; } >t.json
     warns t.json 'text after the end of the trace'
+}
+
+@test "the tail of a longer trace that was overwritten is no part of the new one" {
+    { op new 0 1 | trace && echo ", $(op old 2 1)]}"; } >t.json
+    run -0 --separate-stderr tl-parse t.json
+    same "$(grep ^op <<<"$output" | cut -f9)" new
+    contains "$stderr" 'text after the end of the trace'
 }
 
 # cut_everywhere FILE: each of 200 cuts warns, or fails with the cause if it holds no event yet.

@@ -1,8 +1,6 @@
 #include "json/cursor.h"
 
-/* The scanner cannot see a missing bracket, so it is trusted no further than this. Longer values
- * go to the repairer, which checks the whole grammar. */
-enum { LONGEST_SCAN = 1 << 16, LONGEST_KEY = 1 << 12, LANDMARK_BYTES = 512 };
+enum { LONGEST_KEY = 1 << 12, LANDMARK_BYTES = 512 };
 
 void tl_json_cursor_free(tl_json_cursor *cursor) {
     tl_buffer_free(&cursor->key);
@@ -47,7 +45,8 @@ bool tl_json_more(tl_json_cursor *cursor) {
     bool closes = next == ']' || next == '}';
     if (commas != (cursor->after_value && !closes))
         note_repair(cursor);
-    cursor->input->at += closes;
+    if (closes)
+        cursor->closer = *cursor->input->at++;
     cursor->after_value = closes;
     cursor->after_key = false;
     return !closes;
@@ -101,14 +100,14 @@ static size_t scan(tl_json_cursor *cursor, bool copy) {
     }
     cursor->value.size = 0;
     char *compact =
-        copy ? tl_buffer_reserve(&cursor->value, LONGEST_SCAN + 2 * TL_SCAN_BLOCK) : NULL;
+        copy ? tl_buffer_reserve(&cursor->value, TL_JSON_LONGEST_SCAN + 2 * TL_SCAN_BLOCK) : NULL;
     for (bool more = true;; more = tl_input_more(input)) {
-        tl_text window = tl_text_first(tl_input_window(input), LONGEST_SCAN);
+        tl_text window = tl_text_first(tl_input_window(input), TL_JSON_LONGEST_SCAN);
         tl_scan result = cursor->scan(window, compact);
         cursor->value.size = result.compact_size;
         if (result.status == TL_SCAN_DONE && result.size < window.size)
             return may_follow_value(cursor, tl_text_after(window, result.size)) ? result.size : 0;
-        if (result.status == TL_SCAN_DECLINED || window.size == LONGEST_SCAN || !more)
+        if (result.status == TL_SCAN_DECLINED || window.size == TL_JSON_LONGEST_SCAN || !more)
             return 0;
     }
 }

@@ -20,6 +20,7 @@ typedef struct {
     bool truncated;                 /* the input ended inside the document */
     uint64_t repairs;               /* the values and separators that were mended */
     uint64_t first_repair;          /* its offset */
+    char closer; /* the bracket that last ended a container, which may be of the wrong kind */
     /* Private. */
     bool after_value, after_key;
     tl_scan_function scan;

@@ -13,6 +13,7 @@ typedef struct {
     const char *at, *end;
     bool starved; /* a decision looked past the end of the text */
     bool free_text_next, following_key_seen;
+    bool holds_item; /* an array in this item holds what looks like another item */
     int depth;
     char *open; /* the bracket of each container, with room for TL_JSON_DEEPEST */
 } mender;
@@ -139,6 +140,8 @@ static const char *closing_quote(mender *text, string_role role) {
     bool is_free = role == AS_MEMBER && text->free_text_next && !text->following_key_seen;
     if (at < text->end && closes(text, at, role, NULL) && !(is_free && feigns_end(text, at)))
         return at;
+    if (is_landmark(text, text->at))
+        return NULL;
     const char *quote = NULL;
     if (is_free)
         quote = search_closing_quote(text, role, text->job->dialect->following_key);
@@ -200,12 +203,23 @@ static bool take_word(mender *text) {
     return true;
 }
 
+/* An array that is never closed takes in the items after its own, to the end of the document. */
+static bool runs_on(mender *text, tl_text key) {
+    const tl_repair *job = text->job;
+    text->holds_item |= job->is_item && job->dialect && text->depth > 1 &&
+                        text->open[text->depth - 2] == '[' &&
+                        tl_fits_any(key, job->dialect->landmarks, tl_text_is);
+    return text->holds_item && text->at - job->text.data > TL_JSON_LONGEST_SCAN;
+}
+
 static bool take_key(mender *text) {
     const char *start = text->at + 1;
     if (*text->at != '"' || !take_string(text, AS_KEY))
         return false;
     tl_text key = tl_text_between(start, text->at - 1);
     if (text->job->dialect && !text->job->is_item && tl_text_is(key, text->job->dialect->top_key))
+        return false;
+    if (runs_on(text, key))
         return false;
     const tl_json_dialect *dialect = text->depth == 1 ? text->job->dialect : NULL;
     text->free_text_next = dialect && tl_text_is(key, dialect->free_key);
@@ -269,6 +283,9 @@ tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {
     repair->repaired = false;
     tl_json_result result = mend(&text);
     repair->size = (size_t)(text.at - repair->text.data);
+    /* Such an item is sound only if the document goes on after it. */
+    if (text.holds_item && (look(&text, &text.at, false) == END || text.starved))
+        return repair->is_all ? TL_JSON_GARBLED : TL_JSON_CUT;
     bool undecided = text.starved && (!repair->is_all || result == TL_JSON_GARBLED);
     return undecided && result != TL_JSON_TOO_DEEP ? TL_JSON_CUT : result;
 }

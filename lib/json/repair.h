@@ -10,6 +10,10 @@
 /* Limits on one value that is read whole. */
 enum { TL_JSON_LARGEST_VALUE = 64 << 20, TL_JSON_DEEPEST = 1000 };
 
+/* The scanner cannot see a missing bracket, so it is trusted no further than this. Longer values
+ * go to the repairer, which checks the whole grammar. */
+enum { TL_JSON_LONGEST_SCAN = 1 << 16 };
+
 typedef enum {
     TL_JSON_READ,
     TL_JSON_CUT,      /* the input ends first */

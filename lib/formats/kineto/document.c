@@ -21,7 +21,7 @@ typedef struct {
     tl_json_pairs held;
     tl_arena held_text;
     int64_t stated_rank;
-    bool has_events;
+    bool has_events, events_ended; /* their array has begun, and has met its own bracket */
 } document;
 
 static tl_claim claim(tl_source *source, tl_text head) {
@@ -90,6 +90,7 @@ static bool read_events(document *file, tl_error *error) {
         if (!tl_output_drain(source->output, error))
             return false;
     }
+    file->events_ended = cursor->closer == ']';
     return true;
 }
 
@@ -122,11 +123,10 @@ static bool read_member(document *file, tl_error *error) {
     }
 }
 
-/* Whether the outermost bracket was closed by a stray one. What follows a whole trace, such as a
- * second one, does not begin as the rest of a list does. */
+/* Whether the outermost bracket was closed by a stray one. Text after a trace that ended as it
+ * should is no part of it: it may be a second trace, or the tail of one that was overwritten. */
 static bool closed_early(document *file) {
-    int next = tl_json_peek(&file->reader.cursor);
-    return next >= 0 && (!file->has_events || next == ',' || next == ']' || next == '}');
+    return tl_json_peek(&file->reader.cursor) >= 0 && !file->events_ended;
 }
 
 static void read_array(document *file, tl_error *error) {
