@@ -80,7 +80,7 @@ END
         contains "$stderr" 'unreadable text was left out (1 place'
         [[ $stderr != *truncated* ]]
     done
-    op 'µ' 0 1 '"a": [{"ph": 1}]' | trace >valid.json
+    echo '[{"ph": "X", "cat": "cpu_op", "ts": 0, "dur": 1, "args": {"a": [{"ph": 1}]}, "name": "µ"}]' >valid.json
     contains "$(tl-parse --strict valid.json)" 'a=[{"ph":1}]'
 }
 

@@ -82,9 +82,14 @@ tl_json_result tl_json_read_key(tl_json_cursor *cursor, tl_text *key) {
 }
 
 /* A bracket in a damaged string ends a value early, and then the rest of the string follows. */
-static bool may_follow_value(const tl_json_cursor *cursor, tl_text rest) {
-    if (cursor->dialect && !cursor->after_key)
-        return tl_json_array_goes_on(rest);
+static bool ends_truly(const tl_json_cursor *cursor, tl_text value, tl_text rest) {
+    if (cursor->dialect && !cursor->after_key) {
+        /* Most items end with an inner object, which spares looking further ahead. */
+        const char *last = tl_text_end(value) - 2;
+        while (tl_is_blank(*last))
+            last--;
+        return (*last == '}' && rest.data[0] == ',') || tl_json_array_goes_on(rest);
+    }
     return rest.data[0] == ',' || (rest.data[0] | 0x20) == '}' || tl_is_blank(rest.data[0]);
 }
 
@@ -105,8 +110,10 @@ static size_t scan(tl_json_cursor *cursor, bool copy) {
         tl_text window = tl_text_first(tl_input_window(input), TL_JSON_LONGEST_SCAN);
         tl_scan result = cursor->scan(window, compact);
         cursor->value.size = result.compact_size;
-        if (result.status == TL_SCAN_DONE && result.size < window.size)
-            return may_follow_value(cursor, tl_text_after(window, result.size)) ? result.size : 0;
+        if (result.status == TL_SCAN_DONE && result.size < window.size) {
+            tl_text value = tl_text_first(window, result.size);
+            return ends_truly(cursor, value, tl_text_after(window, value.size)) ? value.size : 0;
+        }
         if (result.status == TL_SCAN_DECLINED || window.size == TL_JSON_LONGEST_SCAN || !more)
             return 0;
     }

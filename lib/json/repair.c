@@ -284,8 +284,8 @@ tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {
     tl_json_result result = mend(&text);
     repair->size = (size_t)(text.at - repair->text.data);
     /* Such an item is sound only if the document goes on after it. */
-    if (text.holds_item && (look(&text, &text.at, false) == END || text.starved))
-        return repair->is_all ? TL_JSON_GARBLED : TL_JSON_CUT;
+    if (text.holds_item && (result == TL_JSON_GARBLED || look(&text, &text.at, false) == END))
+        return text.starved && !repair->is_all ? TL_JSON_CUT : TL_JSON_GARBLED;
     bool undecided = text.starved && (!repair->is_all || result == TL_JSON_GARBLED);
     return undecided && result != TL_JSON_TOO_DEEP ? TL_JSON_CUT : result;
 }

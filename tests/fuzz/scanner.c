@@ -12,10 +12,14 @@ static bool repair_settles(tl_text text) {
     bool settles = tl_json_repair(&repair, &once) != TL_JSON_READ;
     if (!settles) {
         tl_json_document tokens = {0};
+        /* An item is judged by what follows it too. A long one may be taken to have run on. */
+        tl_put_char(&once, ']');
         repair.text = tl_buffer_text(&once);
-        settles = tl_json_parse(&tokens, repair.text).document &&
+        repair.dialect = once.size <= TL_JSON_LONGEST_SCAN ? repair.dialect : NULL;
+        tl_text item = tl_text_first(repair.text, once.size - 1);
+        settles = tl_json_parse(&tokens, item).document &&
                   tl_json_repair(&repair, &twice) == TL_JSON_READ && !repair.repaired &&
-                  tl_text_equal(repair.text, tl_buffer_text(&twice));
+                  tl_text_equal(item, tl_buffer_text(&twice));
         tl_json_free(&tokens);
     }
     tl_buffer_free(&once);
