@@ -48,7 +48,7 @@ loop() {
     serving_trace "${labels[@]}" >run.pt.trace.json
     tl-split --each --steps 1 -d out run.pt.trace.json >sheets
     gzip -dc 'out/run_annotation_iteration_1_execute_context_0_0_generation_4_4.json.gz' >piece
-    same "$(jq -cS . piece)" "$(jq -cS '.traceEvents |= [.[7, 8, 9, 11, 12, 10, 0]]' run.pt.trace.json)"
+    same "$(jq -cS . piece)" "$(jq -cS 'del(.traceName) | .traceEvents |= [.[7, 8, 9, 11, 12, 10, 0]]' run.pt.trace.json)"
     same "$(jq -c '.[0] | del(.output_path)' out/execution_details.json)" \
         '{"idx":1,"event_count":7,"num_gpu_events":1,"gpu_duration":2,"gpu_busy_duration":2,"steps":[{"batch_size":4,"num_requests":4,"context_requests":0,"context_sum":0,"generation_requests":4,"generation_sum":4}],"phase":{"num_prefill":0,"num_prefilldecode":0,"num_decode":1,"avg_bs":4,"avg_conc":4}}'
     same "$(tl-csv sheets)" "$(<out/execution_details.csv)"

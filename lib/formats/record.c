@@ -1,5 +1,6 @@
 #include "formats/record.h"
 
+#include "formats/metadata.h"
 #include "stream/escape.h"
 
 /* Correlation ids are unique only within a process, but one source links by them alone. So those
@@ -201,6 +202,8 @@ void tl_recorder_put_device(tl_recorder *recorder, const tl_device *device) {
 }
 
 void tl_recorder_put_name(tl_recorder *recorder, int64_t process, int64_t thread, tl_text name) {
+    if (thread == TL_MISSING && !recorder->source->settings->all_metadata)
+        name = tl_program_name(name);
     if (!name.size)
         return;
     tl_buffer *out = tl_source_begin_fact(recorder->source,

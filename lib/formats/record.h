@@ -116,7 +116,8 @@ bool tl_recorder_end_json(tl_recorder *recorder, const tl_json_cursor *cursor,
 /* Each process of a run lists the GPUs again; the first description of each is kept. */
 void tl_recorder_put_device(tl_recorder *recorder, const tl_device *device);
 
-/* Names a thread, or with TL_MISSING for `thread` a process. An empty name writes nothing. */
+/* Names a thread, or with TL_MISSING for `thread` a process. An empty name writes nothing.
+ * Profilers name a process by its command line, of which only the program is harmless. */
 void tl_recorder_put_name(tl_recorder *recorder, int64_t process, int64_t thread, tl_text name);
 
 /* Writes a #meta line, unless the value is TL_MISSING. */

@@ -12,7 +12,7 @@
 #include "stream/trust.h"
 
 typedef struct {
-    bool frames, memory, raw, strict;
+    bool frames, memory, raw, all_metadata, strict;
     tl_words only;        /* the names of the kinds to write; none for the usual ones */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */

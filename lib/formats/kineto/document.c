@@ -192,6 +192,7 @@ static bool read_trace(tl_source *source, tl_error *error) {
     tl_event_scratch_free(&reader->texts);
     tl_buffer_free(&reader->scratch);
     tl_buffer_free(&reader->tags);
+    tl_buffer_free(&reader->screened);
     TL_RELEASE(file.held);
     tl_arena_free(&file.held_text);
     return !error->failed;

@@ -173,6 +173,9 @@ tl_json_result tl_kineto_read_element(tl_kineto *reader) {
     if (unwanted)
         return result;
     element item = read_members(reader);
+    bool is_metadata = item.phase == 'M' || (!item.phase && item.event.start_ns == TL_MISSING);
+    if (is_metadata && !tl_kineto_screen_metadata(reader))
+        return result;
     item.event.uid = uid;
     item.event.rank = rank_of(reader, item.phase);
     if (!put_event(reader, &item))

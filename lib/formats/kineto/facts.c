@@ -1,5 +1,6 @@
 #include "formats/kineto/kineto.h"
 
+#include "formats/metadata.h"
 #include "stream/cell.h"
 
 /* The metadata events that name something: which arg holds the name, and the tag it becomes. */
@@ -63,8 +64,7 @@ static void put_meta_key(tl_buffer *buffer, tl_text key) {
     tl_put_foreign_key(buffer, tl_text_is(key, "baseTimeNanoseconds") ? TL_TEXT("base_time") : key);
 }
 
-void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
-    const tl_source *source = reader->source;
+static void put_member(const tl_source *source, tl_text key, tl_text value) {
     tl_json_document document = {0};
     if (tl_text_is(key, "deviceProperties")) {
         put_each(source, TL_FACT_DEVICE, tl_json_parse(&document, value));
@@ -81,4 +81,24 @@ void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
         put_each(source, TL_FACT_GROUP, tl_json_member(info, "pg_config"));
     }
     tl_json_free(&document);
+}
+
+void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
+    reader->scratch.size = 0;
+    if (reader->source->settings->all_metadata)
+        put_member(reader->source, key, value);
+    else if (tl_put_harmless_member(&reader->scratch, key, value))
+        put_member(reader->source, key, tl_buffer_text(&reader->scratch));
+}
+
+bool tl_kineto_screen_metadata(tl_kineto *reader) {
+    if (reader->source->settings->all_metadata)
+        return true;
+    reader->screened.size = 0;
+    if (!tl_put_harmless_event(&reader->screened, reader->element.text))
+        return false;
+    tl_json_document tokens = {0};
+    tl_json_split(&reader->element, tl_buffer_text(&reader->screened), &tokens);
+    tl_json_free(&tokens);
+    return true;
 }

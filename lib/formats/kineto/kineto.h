@@ -47,6 +47,7 @@ typedef struct {
 
     tl_event_scratch texts;
     tl_buffer scratch, tags;
+    tl_buffer screened; /* the text of the current element, if it is metadata */
 } tl_kineto;
 
 /* categories.c. A category that is not known is of kind "other". `name` is the event's, if known.
@@ -71,6 +72,10 @@ bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event);
 /* facts.c. A top-level member other than the events, and a metadata event. */
 void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value);
 void tl_kineto_put_metadata(tl_kineto *reader, const tl_event *event);
+
+/* facts.c. Reduces the current element, which is metadata, to its harmless part. False if it has
+ * none. */
+bool tl_kineto_screen_metadata(tl_kineto *reader);
 
 /* The value of an arg of the current element; or absent. */
 tl_text tl_kineto_arg_value(const tl_kineto *reader, const char *key);

@@ -1,5 +1,6 @@
 #include "formats/pftrace/tracks.h"
 
+#include "formats/metadata.h"
 #include "formats/wire.h"
 
 /* Parents may form a loop. Linux numbers threads up to 2^22. */
@@ -43,6 +44,8 @@ void tl_tracks_describe(tl_tracks *tracks, tl_recorder *recorder,
     if (parent != TL_NONE)
         described->parent = parent;
     tl_text name = tl_wire_text(descriptor->has_name ? descriptor->name : descriptor->static_name);
+    if (descriptor->process && !recorder->source->settings->all_metadata)
+        name = tl_program_name(name);
     if (name.size && !described->name.size)
         described->name = tl_arena_copy(&tracks->arena, name);
 

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
+# Inputs as users have them: with secrets in their metadata, packed, saved by other programs, or
+# named misleadingly.
+
+load helpers
+load kineto
+
+secret_trace() {
+    cat <<END
+{"schemaVersion": 1, "API_KEY": "SECRET", "env": {"TOKEN": "SECRET"}, "with_stack": {"a": "SECRET"},
+ "deviceProperties": [{"id": 0, "name": "H100", "serial": "SECRET"}, "SECRET"],
+ "distributedInfo": {"rank": 3, "world_size": 4, "init_method": "tcp://SECRET",
+                     "pg_config": [{"pg_name": "0", "ranks": [0, 3], "store": "SECRET"}]},
+ "traceEvents": [
+{"ph": "M", "name": "environment", "pid": 1, "args": {"name": "SECRET"}},
+{"ph": "M", "name": "process_name", "pid": 1, "note": "SECRET", "args": {"name": "/home/SECRET/python a.py --key SECRET"}},
+{"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "main", "cwd": "SECRET"}},
+{"metadata": {"TOKEN": "SECRET"}},
+$({ event user_annotation 'ProfilerStep#1' 0 99 && launch 1 1 gemm 10 5; } | paste -sd,)
+], "traceName": "/home/SECRET/t.json"}
+END
+}
+
+@test "only the harmless part of a trace's metadata reaches a stream, a piece or a fused trace" {
+    secret_trace >t.json
+    tl-parse --raw t.json >raw.tl
+    tl-fuse -o fused.json t.json
+    tl-split --profiler-steps --each -d pieces t.json
+    gzip -dc pieces/*.gz >piece.json
+    same "$(grep -l gemm raw.tl fused.json piece.json | wc -l)" 3
+    run -1 grep SECRET raw.tl fused.json piece.json
+    same "$(grep -E '^#(device|group|process|thread)|schemaV|world' raw.tl)" "$(tabs <<'END'
+#meta|3|schemaVersion=1
+#device|3|id=0|name="H100"
+#meta|3|world_size=4|distributedInfo={"rank":3,"world_size":4,"pg_config":[{"pg_name":"0","ranks":[0,3]}]}
+#group|3|pg_name="0"|ranks=[0,3]
+#process|3|pid=1|name="python"
+#thread|3|pid=1|tid=1|name="main"
+END
+    )"
+}
+
+@test "--all-metadata keeps the rest" {
+    secret_trace >t.json
+    tl-parse --raw --all-metadata t.json >raw.tl
+    contains "$(<raw.tl)" 'env={"TOKEN":"SECRET"}'
+    contains "$(<raw.tl)" '"cwd":"SECRET"'
+}
+
+@test "a command line is cut to its program" {
+    needs_corpus
+    cp "$TRACES/rocprof/synthetic-rocm7/run_results.db" run.db
+    chmod u+w run.db
+    table=$(sqlite3 run.db "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'rocpd_info_process*'")
+    sqlite3 run.db "UPDATE $table SET command = '/home/SECRET/python a.py --key SECRET'"
+    same "$(tl-parse run.db | grep "^#process.*908")" $'#process\t0\tpid=908\tname="python"'
+    contains "$(tl-parse --all-metadata run.db | grep ^#process)" '--key SECRET'
+}
