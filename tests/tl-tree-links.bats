@@ -66,10 +66,10 @@ END
     same "$(busy t.json)" 0.007
 }
 
-@test "of several calls with one correlation the last owns the kernel; unlinked events come last" {
+@test "of several calls with one correlation the latest before a kernel owns it; unlinked events come last" {
     same "$({ event kernel stray 0 1 '"correlation": 8' && event cuda_runtime firstLaunch 20 1 '"correlation": 1'
         event cuda_runtime second 10 1 '"correlation": 1' && event kernel k 30 1 '"correlation": 1'; } | tree_of | parents)" \
-        'second< k<second firstLaunch< stray<'
+        'second< firstLaunch< k<firstLaunch stray<'
 }
 
 @test "a backward op names the latest forward op of its number on another thread" {

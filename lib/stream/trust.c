@@ -26,8 +26,8 @@ const tl_warning_type tl_trust_warnings[TL_TRUST_COUNT] = {
                            "synchronise before recording starts, or count them in the timeline "
                            "with --include-unlinked-kernels"},
     [TL_TRUST_SHARED_CORRELATION] = {"shared-correlation",
-                                     "several launches share a correlation id, so kernels may be "
-                                     "credited to the wrong op",
+                                     "several launches share a correlation id, so kernels were "
+                                     "paired with them in order",
                                      "launch id",
                                      "give each process's own trace, or join them with tl-fuse"},
     [TL_TRUST_CROSSING] = {"crossing",

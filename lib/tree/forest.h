@@ -128,6 +128,9 @@ void tl_forest_nest(tl_forest *forest);
 bool tl_forest_link_launches(tl_forest *forest, tl_error *error);
 void tl_forest_link_backward(tl_forest *forest);
 
+/* shared_ids.c. Links the GPU events that are left: those whose id is a key of `shared`. */
+void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error *error);
+
 /* order.c. Also marks what lies below a recompute frame. False if parents form a loop. */
 bool tl_forest_order(tl_forest *forest);
 

@@ -24,14 +24,9 @@ static bool take_external_ids(tl_forest *forest, tl_error *error) {
     return true;
 }
 
-static bool in_one_process(const tl_forest *forest, const tl_tree_record *a,
-                           const tl_tree_record *b) {
-    return tl_text_equal(tl_thread_pid(&forest->threads, a->thread),
-                         tl_thread_pid(&forest->threads, b->thread));
-}
-
-/* Gives each id in `launches` the last call that has it. It starts with one of its GPU events. */
-static void find_launches(tl_forest *forest, tl_map *launches) {
+/* Gives each id in `launches`, which starts with one of its GPU events, a call that has it.
+ * Returns the ids that several calls have. */
+static tl_map find_launches(const tl_forest *forest, tl_map *launches) {
     tl_map shared = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
         const tl_tree_record *call = tl_record_at(forest, index);
@@ -39,15 +34,11 @@ static void find_launches(tl_forest *forest, tl_map *launches) {
             call->kind == TL_KIND_API ? tl_map_get(launches, (uint64_t)call->link) : TL_NONE;
         if (found == TL_NONE)
             continue;
-        const tl_tree_record *rival = tl_record_at(forest, found);
-        if (rival->kind != TL_KIND_API || rival->uid < call->uid)
-            tl_map_set(launches, (uint64_t)call->link, index);
-        if (rival->kind == TL_KIND_API && !in_one_process(forest, call, rival))
+        tl_map_set(launches, (uint64_t)call->link, index);
+        if (tl_record_at(forest, found)->kind == TL_KIND_API)
             tl_map_set(&shared, (uint64_t)call->link, index);
     }
-    if (shared.count)
-        tl_doubt(&forest->doubts, TL_TRUST_SHARED_CORRELATION, (int64_t)shared.count, 0, "");
-    tl_map_free(&shared);
+    return shared;
 }
 
 bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
@@ -58,16 +49,20 @@ bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
         if (tl_kind_is_gpu(record->kind) && record->parent == TL_NONE && record->link != TL_MISSING)
             tl_map_set(&launches, (uint64_t)record->link,
                        (uint32_t)(record - forest->records.items));
-    find_launches(forest, &launches);
+    tl_map shared = find_launches(forest, &launches);
     TL_EACH(record, forest->records) {
-        if (!tl_kind_is_gpu(record->kind) || record->parent != TL_NONE)
+        if (!tl_kind_is_gpu(record->kind) || record->parent != TL_NONE ||
+            tl_map_get(&shared, (uint64_t)record->link) != TL_NONE)
             continue;
         uint32_t launch = tl_map_get(&launches, (uint64_t)record->link);
         bool linked = launch != TL_NONE && tl_record_at(forest, launch)->kind == TL_KIND_API;
         record->parent = linked ? launch : TL_ROOT;
     }
+    if (shared.count)
+        tl_forest_link_shared_ids(forest, &shared, error);
     tl_map_free(&launches);
-    return true;
+    tl_map_free(&shared);
+    return !error->failed;
 }
 
 static bool has_sequence(const tl_tree_record *record) {
