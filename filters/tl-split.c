@@ -34,6 +34,8 @@ static const tl_option piece_options[] = {
      "its shortest output, as a share of the longest"},
     {"profiler-steps", 0, TL_OPTION_FLAG, AT(profiler_steps), NULL,
      "cut along the ProfilerStep#N ranges"},
+    {"inside-steps", 0, TL_OPTION_FLAG, AT(inside_steps), NULL,
+     "leave out unlinked GPU events and work between steps, as TraceLens does"},
     {"format", 0, TL_OPTION_CHOICE, AT(format), "json|stream",
      "write traces that Perfetto opens, or streams (default: json)"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",

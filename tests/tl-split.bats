@@ -54,13 +54,50 @@ loop() {
     same "$(tl-csv sheets)" "$(<out/execution_details.csv)"
 }
 
-@test "other threads of the process count; other processes, enclosing frames and gaps do not" {
+@test "other threads and processes count; enclosing frames and what follows the last step do not" {
     steps 1:0:4
     EXTRA='(launch(1050; 7; 70) | .tid += 1), (launch(1060; 8; 80) | .pid += 1), launch(1150; 9; 90),
         span("python_function"; "main"; 900; 900)' serving_trace "${labels[@]}" >run.json
     tl-split --each -d out run.json
-    same "$(kernels out/*.gz)" '[1,70]'
+    same "$(kernels out/*.gz)" '[1,70,80]'
     run ! zgrep -q main out/*.gz
+}
+
+# Three steps, whose GPU runs a step behind. A kernel is named after the step that it belongs to.
+lagging_steps() {
+    local step at
+    for step in 0 1 2; do
+        at=$((step * 100))
+        echo "range|0|.|.|1|1|$at|50|execute_context_0(0)_generation_4(4)"
+        echo "api|0|.|.|1|1|$((at + 10))|1|cudaLaunchKernel|corr=1$step"
+        echo "api|0|.|.|1|1|$((at + 49))|5|cudaLaunchKernel|corr=2$step"
+        echo "kernel|0|.|.|0|7|$((at + 120))|5|inside$step|corr=1$step"
+        echo "kernel|0|.|.|0|7|$((at + 130))|5|unlinked$step"
+        echo "kernel|0|.|.|0|7|$((at + 140))|5|crossing$step|corr=2$step"
+        ((step < 2)) || break
+        echo "api|0|.|.|1|1|$((at + 70))|1|cudaLaunchKernel|corr=3$step"
+        echo "kernel|0|.|.|0|7|$((at + 150))|5|between$step|corr=3$step"
+    done | tabs
+}
+
+kernel_names() {
+    tl-parse "$@" | awk -F'\t' '$1 == "kernel" { print $9 }' | xargs
+}
+
+@test "pieces keep unlinked kernels and the work between steps, each in one piece" {
+    lagging_steps >run.tl
+    tl-split --each -d out run.tl
+    same "$(kernel_names out/*iteration_0*)" 'inside0 unlinked0 crossing0 between0'
+    same "$(kernel_names out/*iteration_1*)" 'inside1 unlinked1 crossing1 between1'
+    same "$(kernel_names out/*iteration_2*)" 'inside2 unlinked2 crossing2'
+    same "$(tl-split --steps 0:3 -d whole run.tl | columns execution_details num_gpu_events)" 11
+}
+
+@test "TraceLens's pieces hold only the inside of steps, and say what they left out" {
+    lagging_steps >run.tl
+    run -0 TraceLens_split_inference_trace run.tl -o out -i 0:3
+    contains "$output" 'launched between steps were left out (8 events, 0.040 ms)'
+    same "$(kernel_names out/*.gz)" 'inside0 inside1 inside2'
 }
 
 @test "a range alone makes one piece, with the labels' batch sizes" {

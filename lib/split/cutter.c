@@ -12,7 +12,19 @@ typedef struct {
     tl_indices hosts, flows, gpu; /* of the step in hand */
 } piece;
 
+static const tl_warning_type outside_steps = {
+    "outside-steps", "GPU events that are unlinked or launched between steps were left out",
+    "event", "tl-split keeps them, unless it is given --inside-steps"};
+
+void tl_cutter_warn(const tl_cutter *cutter, tl_text file) {
+    tl_buffer line = {0};
+    if (cutter->left_out.count)
+        tl_warn(&line, cutter->forest->rank, file, &cutter->left_out);
+    tl_buffer_free(&line);
+}
+
 void tl_cutter_free(tl_cutter *cutter) {
+    tl_reach_free(&cutter->reach);
     free(cutter->first_child);
     free(cutter->next);
     free(cutter->piece_of);
@@ -59,10 +71,13 @@ static uint32_t *find_root_threads(const tl_forest *forest) {
 static bool prepare(tl_cutter *cutter, tl_error *error) {
     const tl_forest *forest = cutter->forest;
     size_t count = forest->records.count;
+    cutter->as_stream = cutter->settings->format == TL_PIECES_AS_STREAMS;
     if (!cutter->as_stream && tl_strings_find(&forest->names, TL_TEXT(TL_CAPTURE_ROOT)) != TL_NONE)
         return tl_fail(error,
                        "JSON nests events by time alone, so it cannot hold grafted captures; "
                        "give --format stream, or split the trace before grafting");
+    cutter->reach = tl_reach_of(forest, cutter->steps);
+    cutter->left_out.type = &outside_steps;
     cutter->root_thread = find_root_threads(forest);
     cutter->first_child = memset(TL_NEW(uint32_t, count), 0xFF, count * sizeof(uint32_t));
     cutter->next = TL_NEW(uint32_t, count);
@@ -76,7 +91,8 @@ static bool prepare(tl_cutter *cutter, tl_error *error) {
         } else if (tl_kind_is_gpu(record->kind) && record->parent < TL_ROOT) {
             cutter->next[index] = cutter->first_child[record->parent];
             cutter->first_child[record->parent] = index;
-        } else if (tl_kind_is_gpu(record->kind) || record->kind == TL_KIND_GPU_RANGE) {
+        } else if (record->kind == TL_KIND_GPU_RANGE ||
+                   (tl_kind_is_gpu(record->kind) && cutter->settings->inside_steps)) {
             follow(cutter, index, record->link);
         }
     }
@@ -102,18 +118,36 @@ static bool can_lie_in_step(const tl_cutter *cutter, uint32_t record) {
            (kind == TL_KIND_OTHER && !cutter->is_instant[record]);
 }
 
-static void gather_hosts(piece *cut, const tl_engine_step *step) {
+/* The host events that a step takes. */
+typedef struct {
+    tl_text pid;
+    tl_interval starts; /* they start in this, before its end */
+    int64_t end_ns;     /* and end by this */
+    bool is_whole;      /* with all that is within the step's reach */
+} scope;
+
+/* A launch or an op that outlasts the piece is kept; a frame or a range may enclose other steps. */
+static bool is_in_scope(const tl_cutter *cutter, const scope *step, uint32_t index) {
+    const tl_tree_record *record = tl_record_at(cutter->forest, index);
+    bool may_outlast =
+        step->is_whole && (record->kind == TL_KIND_API || record->kind == TL_KIND_OP);
+    if (!can_lie_in_step(cutter, index) ||
+        (!may_outlast && tl_record_interval(record).end_ns > step->end_ns))
+        return false;
+    tl_text pid = tl_thread_pid(&cutter->forest->threads, cutter->root_thread[index]);
+    return tl_text_equal(pid, step->pid) || (step->is_whole && record->kind != TL_KIND_OTHER &&
+                                             tl_strings_find(&cutter->reach.pids, pid) == TL_NONE);
+}
+
+static void gather_hosts(piece *cut, const scope *step) {
     const tl_forest *forest = cut->cutter->forest;
-    tl_text pid = tl_thread_pid(&forest->threads, tl_record_at(forest, step->event)->thread);
-    for (size_t i = tl_forest_first_from(forest, step->time.start_ns); i < forest->records.count;
+    for (size_t i = tl_forest_first_from(forest, step->starts.start_ns); i < forest->records.count;
          i++) {
         uint32_t index = forest->by_time.items[i];
         const tl_tree_record *record = tl_record_at(forest, index);
-        if (record->start_ns == TL_MISSING || record->start_ns > step->time.end_ns)
+        if (record->start_ns == TL_MISSING || record->start_ns >= step->starts.end_ns)
             break;
-        if (!can_lie_in_step(cut->cutter, index) ||
-            tl_record_interval(record).end_ns > step->time.end_ns ||
-            !tl_text_equal(tl_thread_pid(&forest->threads, cut->cutter->root_thread[index]), pid))
+        if (!is_in_scope(cut->cutter, step, index))
             continue;
         take(cut, &cut->hosts, index);
         /* A pseudo op without times goes with its launch. */
@@ -178,15 +212,63 @@ static void count_gpu_events(piece *cut) {
         figures->gpu_span_ns = tl_add(figures->gpu_span_ns, tl_add(span.end_ns, -span.start_ns));
 }
 
-static void put_step(piece *cut, const tl_engine_step *step) {
+static void gather_unlinked(piece *cut, tl_interval launched) {
+    const tl_reach *reach = &cut->cutter->reach;
+    size_t end = tl_first_unlinked_from(reach, launched.end_ns);
+    for (size_t i = tl_first_unlinked_from(reach, launched.start_ns); i < end; i++)
+        take(cut, &cut->gpu, reach->unlinked.items[i].record);
+}
+
+/* `last` ends the unbroken run of the piece's steps that this one is in. */
+static void gather_step(piece *cut, uint32_t place, uint32_t last, bool is_whole) {
+    const tl_cutter *cutter = cut->cutter;
+    const tl_engine_step *step = &cutter->steps->items[place];
+    uint32_t thread = tl_record_at(cutter->forest, step->event)->thread;
+    scope taken = {tl_thread_pid(&cutter->forest->threads, thread),
+                   {step->time.start_ns, tl_add(step->time.end_ns, 1)},
+                   step->time.end_ns,
+                   is_whole};
     cut->hosts.count = cut->flows.count = cut->gpu.count = 0;
-    gather_hosts(cut, step);
+    if (is_whole) {
+        taken.starts.end_ns = cutter->reach.end_ns[place];
+        taken.end_ns = TL_MAX(cutter->reach.end_ns[place], cutter->reach.end_ns[last]);
+        /* Even a step that takes no time holds its own range. */
+        take(cut, &cut->hosts, step->event);
+        gather_unlinked(cut, taken.starts);
+    }
+    gather_hosts(cut, &taken);
     TL_EACH(host, cut->hosts)
         gather_followers(cut, *host);
-    count_gpu_events(cut);
-    put_records(cut, &cut->hosts);
-    put_records(cut, &cut->flows);
-    put_records(cut, &cut->gpu);
+}
+
+static void put_steps(piece *cut, const tl_indices *places) {
+    for (size_t i = 0, last = 0; i < places->count && !cut->error->failed; i++) {
+        last = TL_MAX(last, i);
+        while (last + 1 < places->count && places->items[last + 1] == places->items[last] + 1)
+            last++;
+        gather_step(cut, places->items[i], places->items[last],
+                    !cut->cutter->settings->inside_steps);
+        count_gpu_events(cut);
+        put_records(cut, &cut->hosts);
+        put_records(cut, &cut->flows);
+        put_records(cut, &cut->gpu);
+    }
+}
+
+/* The piece has taken its events, so gathering again finds only the others. */
+static void count_left_out(piece *cut, const tl_indices *places) {
+    tl_cutter *cutter = cut->cutter;
+    TL_EACH(place, *places) {
+        gather_step(cut, *place, *place, true);
+        TL_EACH(index, cut->gpu) {
+            const tl_tree_record *event = tl_record_at(cutter->forest, *index);
+            if (tl_kind_is_gpu(event->kind)) {
+                cutter->left_out.count++;
+                cutter->left_out.time_ns =
+                    tl_add(cutter->left_out.time_ns, TL_MAX(event->dur_ns, 0));
+            }
+        }
+    }
 }
 
 static void put_meta_without_steps(tl_buffer *buffer, const tl_fact *meta) {
@@ -241,8 +323,9 @@ bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
             begin_stream(&cut);
         else
             tl_chrome_begin(&cutter->writer, cutter->facts);
-        for (size_t i = 0; i < places->count && !error->failed; i++)
-            put_step(&cut, &cutter->steps->items[places->items[i]]);
+        put_steps(&cut, places);
+        if (cutter->settings->inside_steps)
+            count_left_out(&cut, places);
         if (cutter->as_stream)
             tl_put_end(&cut.output.buffer);
         else

@@ -3,15 +3,19 @@
 #define TL_SPLIT_CUTTER_H
 
 #include "fuse/chrome.h"
-#include "split/steps.h"
+#include "split/reach.h"
+#include "split/split.h"
 
 /* Set the first four members and leave the rest zero. The holder frees it. */
 typedef struct {
     tl_forest *forest;
     const tl_facts *facts;
     const tl_engine_steps *steps;
-    bool as_stream;
+    const tl_split_settings *settings;
     /* Private. */
+    bool as_stream;
+    tl_reach reach;
+    tl_warning left_out;   /* by --inside-steps */
     uint32_t *first_child; /* by record: a list of its GPU events */
     tl_map followers;      /* by correlation: a list of the flows and GPU marks that have it */
     uint32_t *next;        /* by record: links both kinds of list */
@@ -33,6 +37,9 @@ typedef struct {
 /* Replaces the file only on success. A path that ends in .gz is compressed. */
 bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
                   tl_piece_figures *figures, tl_error *error);
+
+/* Says what --inside-steps has left out of the pieces so far, if anything. */
+void tl_cutter_warn(const tl_cutter *cutter, tl_text file);
 
 void tl_cutter_free(tl_cutter *cutter);
 

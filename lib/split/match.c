@@ -213,8 +213,7 @@ static bool read_side(side *trace, const char *path, const tl_split_settings *se
     trace->steps = tl_engine_steps_of(forest);
     trace->blocks =
         tl_blocks_of(&trace->steps, settings->window < 0 ? USUAL_BLOCK_LENGTH : settings->window);
-    trace->cutter = (tl_cutter){forest, &trace->whole.grove.facts, &trace->steps,
-                                settings->format == TL_PIECES_AS_STREAMS};
+    trace->cutter = (tl_cutter){forest, &trace->whole.grove.facts, &trace->steps, settings};
     return true;
 }
 
@@ -247,6 +246,7 @@ bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output
         match_phases(&match, &phases);
     tl_ledger_write(&match.report, output, error);
     for (side *trace = match.sides; trace < match.sides + 2; trace++) {
+        tl_cutter_warn(&trace->cutter, trace->whole.name);
         tl_cutter_free(&trace->cutter);
         TL_RELEASE(trace->blocks);
         TL_RELEASE(trace->steps);

@@ -177,8 +177,7 @@ static void split_rank(splitter *split, tl_whole *whole, tl_forest *forest) {
                       : tl_arena_format(&split->destination.arena, "%.*s_rank%u",
                                         TL_SPELL(whole->base), forest->rank);
     split->steps = find_steps(forest, settings->profiler_steps);
-    split->cutter = (tl_cutter){forest, &whole->grove.facts, &split->steps,
-                                settings->format == TL_PIECES_AS_STREAMS};
+    split->cutter = (tl_cutter){forest, &whole->grove.facts, &split->steps, settings};
     int64_t count = (int64_t)split->steps.count;
     if (!count)
         tl_message("%.*s: warning: no steps were found; record with the engine's step labels or "
@@ -191,6 +190,7 @@ static void split_rank(splitter *split, tl_whole *whole, tl_forest *forest) {
     else
         cut_steps(split, (tl_step_range){(uint32_t)split->first_step,
                                          (uint32_t)TL_MIN(split->end_step, count)});
+    tl_cutter_warn(&split->cutter, split->file);
     tl_cutter_free(&split->cutter);
     TL_RELEASE(split->steps);
 }
