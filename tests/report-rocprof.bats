@@ -50,11 +50,16 @@ scale|1000|1|901|40'
         columns kernel_summary_by_category 'op category' Count)" 'COMM|2'
 }
 
-@test "rocprof: of several processes in JSON, the first is reported, with a warning" {
-    jq -c '.[] |= [.[0], (.[0] | .metadata.pid = 50)]' "$RUN/run_results.json" >two.json
-    run -0 --separate-stderr tl-perf --layout rocprof two.json
-    same "$(columns kernel_summary Count <<<"$output" | xargs)" '1 1'
-    contains "$stderr" '(2 kernels)'
+@test "rocprof: every process of JSON counts; TraceLens's command takes the first, and says so" {
+    jq -c '.[] |= [.[0], (.[0] | .metadata.pid = 50 |
+        .buffer_records.kernel_dispatch[] |= (.start_timestamp += 2e6 | .end_timestamp += 2e6))]' \
+        "$RUN/run_results.json" >two.json
+    tl-perf --layout rocprof two.json >sheets
+    same "$(columns kernel_summary Count <sheets | xargs)" '2 2'
+    same "$(columns gpu_timeline 'time ms' <sheets | head -2 | xargs)" '2.39716 0.2'
+    run -0 TraceLens_generate_perf_report_rocprof --profile_json_path two.json --output_csvs_dir out
+    contains "$output" '(2 kernels, 0.100 ms)'
+    contains "$(<out/gpu_timeline.csv)" kernel,0.1,
 }
 
 @test "rocprof: a sheet without data has its header only" {
@@ -97,11 +102,28 @@ run_pftrace_memory_copy_report.xlsx'
 }
 
 @test "activity: GPUs are numbered by their first kernel, before any filter" {
-    same "$(sheets hip-activity <<'END' | columns category_summary 'GPU ID' Category 'Total runtime (ms)' | grep gemm
+    same "$(sheets hip-activity --min-event-ns 5000 <<'END' | columns category_summary 'GPU ID' Category 'Total runtime (ms)' | grep gemm
 kernel|0|1|.|2|0|50|10|gemm
 kernel|0|2|.|7|0|40|1|gemm
 END
     )" $'0|gemm|0.0\n1|gemm|0.01\nAvg|gemm|0.005'
+}
+
+@test "activity: totals count the shortest kernels and calls; TraceLens's say what they left out" {
+    tabs >run.tl <<'END'
+api|0|1|.|1|1|0|1|hipGetDevice|corr=1
+kernel|0|2|.|2|0|10|10|a
+kernel|0|3|.|2|0|30|2|a
+kernel|0|4|.|2|0|40|0|a
+END
+    tl-perf --layout hip-activity run.tl >sheets
+    same "$(columns kernel_summary Instances 'Total Time (ns)' <sheets)" '3|12000'
+    same "$(columns category_summary Category 'Total runtime (ms)' <sheets | grep -m1 total_incl)" 'total_incl_comm|0.012'
+    same "$(columns hip_summary Name <sheets)" hipGetDevice
+    run -0 --separate-stderr tl-perf --layout hip-activity --ops tracelens run.tl
+    same "$(columns kernel_summary Instances <<<"$output")" 1
+    contains "$stderr" '(2 kernels, 0.002 ms)'
+    contains "$stderr" '(1 call, 0.001 ms)'
 }
 
 @test "activity: every dialect gives its sizes" {
@@ -114,7 +136,7 @@ void scale<float>(float*, int) [clone .kd]|   1000    1    1|1000|256|0|0|2.8%|2
 
 @test "activity: short kernels stay in xla_top, and the thread filter uses the issuing thread" {
     make_run
-    tl-perf --layout hip-activity --max-tid 40 --min-tid -5 run.pftrace >sheets
+    tl-perf --layout hip-activity --ops tracelens --max-tid 40 --min-tid -5 run.pftrace >sheets
     same "$(columns xla_top Count 'Total time (ms)' <sheets)" '1|0.00284'
     same "$(columns kernel_summary Name <sheets)" ''
     same "$(columns hip_summary Name Instances <sheets)" $'hipMemcpyHtoDAsync|1\nhipLaunchKernel|1'
@@ -158,7 +180,7 @@ void scale<float>(float*, int) [clone .kd]|   1000    1    1|1000|256|0|0|2.8%|2
 
 # survivors OPTION...: the kernels that a graph launch is paired with.
 survivors() {
-    sheets hip-api --include-nonlaunch-apis "$@" <<'END' | columns api_kernel_summary 'Kernel Name' | xargs
+    sheets hip-api "$@" <<'END' | columns api_kernel_summary 'Kernel Name' | xargs
 api|0|1|.|1|1|0|1|hipGraphLaunch|corr=1
 kernel|0|2|.|2|0|9|1|a_12[x]|corr=1
 kernel|0|3|.|2|0|5|1|b.c|corr=1
@@ -166,18 +188,24 @@ kernel|0|4|.|2|0|2|1|redzone_checker_kernel|corr=1
 END
 }
 
-@test "api: the earliest kernel that is not excluded, or all of them" {
-    same "$(survivors)" b.c
-    same "$(survivors --exclude-kernel-regex '')" redzone_checker_kernel
-    same "$(survivors --allow-multi-kernel-per-api)" 'a_12[x] b.c'
+@test "api: every GPU event of every call counts, a graph launch's too" {
+    same "$(survivors)" 'a_12[x] b.c redzone_checker_kernel'
+}
+
+@test "api: TraceLens's choice is a launch's earliest kernel that is not excluded, with a warning" {
+    local options=(--ops tracelens --include-nonlaunch-apis)
+    contains "$(survivors --ops tracelens 2>&1)" 'left out of api_kernel_summary (3 events, 0.003 ms)'
+    same "$(survivors "${options[@]}")" b.c
+    same "$(survivors "${options[@]}" --exclude-kernel-regex '')" redzone_checker_kernel
+    same "$(survivors "${options[@]}" --allow-multi-kernel-per-api)" 'a_12[x] b.c'
 }
 
 @test "api: the exclusion is Perl-style" {
-    for pair in '_\d+\[=b.c redzone_checker_kernel' '(?i)^(?:A|RED).*?_=b.c' '[\].\-]=redzone_checker_kernel' \
-        '^[^\W\d]+\Z=a_12[x] b.c' '\bc\b|[p-r]e{1,2}=a_12[x]'; do
-        same "$(survivors --allow-multi-kernel-per-api --exclude-kernel-regex "${pair%=*}")" "${pair#*=}"
+    for pair in '_\d+\[=b.c redzone_checker_kernel' '(?i)^(?:A|RED).*?_=b.c' '^(?!b)=b.c' \
+        '(?P<letter>e).*\k<letter>=a_12[x] b.c'; do
+        same "$(survivors --exclude-kernel-regex "${pair%=*}")" "${pair#*=}"
     done
-    for pattern in 'a(?!b)' '[a' '(a' "a\\"; do
+    for pattern in '[a' '(a' "a\\"; do
         run -2 tl-perf --layout hip-api --exclude-kernel-regex "$pattern" "$RUN"
         contains "$output" "cannot take '$pattern'"
     done
@@ -193,7 +221,23 @@ memcpy|0|2|.|2|0|2|1|MEMORY_COPY_DEVICE_TO_DEVICE|bytes=9|src_agent=2|dst_agent=
 memcpy|0|3|.|2|0|4|1|MEMORY_COPY_DEVICE_TO_HOST|bytes=9
 memcpy|0|4|.|2|0|6|1|MEMORY_COPY_DEVICE_TO_HOST
 END
-    )" $'d2d (GPU 2 -> GPU 3)\nd2h (GPU ?)\nother'
+    )" $'d2d (GPU 2 -> GPU 3)\nd2h (GPU ?)\nother\nd2h (GPU ?)'
+}
+
+@test "copies: those of unknown size count; TraceLens's command says that it left them out" {
+    same "$(tl-perf --layout memory-copy "$RUN" | columns memory_copy_by_copy_bytes copy_bytes count)" '|1'
+    run -0 TraceLens_generate_perf_report_pftrace_memory_copy --trace_path "$RUN" --output_csvs_dir out
+    contains "$output" 'copies of unknown size were left out (1 event, 0.040 ms)'
+}
+
+@test "genesis: copies count in the steady state" {
+    same "$(sheets genesis <<'END' | columns gpu_timeline 'time ms' | xargs
+kernel|0|1|.|2|0|100|100|a
+memcpy|0|2|.|2|1|150|100|MEMORY_COPY_HOST_TO_DEVICE
+kernel|0|3|.|2|0|400|100|a
+memcpy|0|4|.|2|1|490|100|MEMORY_COPY_DEVICE_TO_HOST
+END
+    )" '0.4 0.2 0.11 0.25 0.15'
 }
 
 @test "genesis: a gap is measured from the latest end" {

@@ -10,7 +10,7 @@ layout_stages() {
     as_operand trace "$1"
     stage tl-parse --rank 0 "$trace"
     stage tl-tree
-    stage tl-perf --gpu none "${@:2}"
+    stage tl-perf --ops tracelens --gpu none "${@:2}"
 }
 
 # A stage that chooses among the sheets of files; see pick-sheets.awk.

@@ -166,6 +166,24 @@ static tl_sheet *top_kernels(tl_kernel_table *table) {
     return top;
 }
 
+/* The time within the window that copies and memsets cover, alone or with its kernels. */
+static int64_t covered_ns(const tl_trace *trace, tl_steady_state state, bool with_kernels) {
+    tl_intervals parts = {0};
+    TL_EACH(node, trace->gpu) {
+        tl_interval time = tl_node_interval(trace, *node);
+        if (tl_node_at(trace, *node)->kind == TL_KIND_KERNEL &&
+            (!with_kernels || time.start_ns < state.start_ns))
+            continue;
+        time.start_ns = TL_MAX(time.start_ns, state.start_ns);
+        time.end_ns = TL_MIN(time.end_ns, tl_add(state.start_ns, state.window_ns));
+        if (time.start_ns < time.end_ns)
+            TL_PUSH(parts, time);
+    }
+    int64_t sum_ns = tl_intervals_merge(&parts);
+    TL_RELEASE(parts);
+    return sum_ns;
+}
+
 static void write_sheets(tl_report *report, const void *own) {
     const genesis_settings *settings = own;
     tl_kernel_table table;
@@ -185,7 +203,9 @@ static void write_sheets(tl_report *report, const void *own) {
     if (settings->whole_run)
         tl_add_whole_timeline(&table);
     else
-        tl_add_timeline_of(report, state.window_ns, state.busy_ns, 0, state.busy_ns);
+        tl_add_timeline_of(report, state.window_ns, state.busy_ns,
+                           covered_ns(report->trace, state, false),
+                           covered_ns(report->trace, state, true));
     tl_add_kernel_sheets(&table, &tl_kernel_defaults, tl_report_add);
     if (tl_report_wants_optional(report, "top_kernels", report->settings->notes))
         tl_report_add(report, top_kernels(&table));

@@ -13,6 +13,7 @@ static tl_steady_state select_from(const tl_trace *trace, tl_span in_order, int6
     tl_intervals merged = {0};
     state.busy_ns =
         tl_busy_ns(trace, (tl_span){in_order.items + first, state.kernel_count}, &merged);
+    state.start_ns = tl_node_at(trace, in_order.items[first])->start_ns;
     state.window_ns = tl_merged_span_ns(&merged);
     TL_RELEASE(merged);
     return state;

@@ -10,7 +10,8 @@ typedef struct {
     tl_steady_rule rule;
     int64_t gap_ns; /* the longest time between kernels */
     size_t kernel_count;
-    int64_t window_ns, busy_ns;
+    int64_t start_ns, window_ns;
+    int64_t busy_ns; /* with kernels */
 } tl_steady_state;
 
 /* The busier of the kernels after the longest gap, if that is `least_gap_ns` or more, and those of

@@ -5,12 +5,20 @@
 #include "report/notes.h"
 #include "stream/choice.h"
 
+enum { TRACELENS_LEAST_NS = 5000 };
 enum { OF_TOTAL, OF_COMPUTE };
 enum { BY_CONFIGURATION, BY_NAME };
 
 /* By --hip-summary-group. */
 static const unsigned call_groupings[] = {0, TL_BY_STREAM, TL_BY_OPERATION,
                                           TL_BY_STREAM | TL_BY_OPERATION};
+
+static const tl_warning_type short_kernels = {
+    "short-kernels", "the shortest kernels were left out of the totals", "kernel",
+    "tl-perf --layout hip-activity counts them"};
+static const tl_warning_type short_calls = {"short-calls",
+                                            "the shortest calls were left out of hip_summary",
+                                            "call", "tl-perf --layout hip-activity counts them"};
 
 typedef struct {
     int64_t least_ns, top_xla;
@@ -20,13 +28,13 @@ typedef struct {
 } activity_settings;
 
 static const activity_settings defaults = {
-    .least_ns = 5000, .top_xla = 30, .least_thread = -1e9, .greatest_thread = 1e9};
+    .least_ns = -1, .top_xla = 30, .least_thread = -1e9, .greatest_thread = 1e9};
 
 #define AT(member) offsetof(activity_settings, member)
 
 static const tl_option options[] = {
     {"min-event-ns", 0, TL_OPTION_COUNT, AT(least_ns), "NS",
-     "leave shorter kernels and calls out of all but xla_top (default: 5000)"},
+     "leave shorter kernels and calls out of all but xla_top (default: 0)"},
     {"min-tid", 0, TL_OPTION_NUMBER, AT(least_thread), "N", "leave out threads below this"},
     {"max-tid", 0, TL_OPTION_NUMBER, AT(greatest_thread), "N", "leave out threads above this"},
     {"merge-kernels", 0, TL_OPTION_FLAG, AT(merge), NULL, "delete the digits of kernels' names"},
@@ -49,12 +57,17 @@ typedef struct {
     const activity_settings *settings;
     tl_gpu_numbers gpus;
     tl_activities kernels, calls;
+    tl_warning short_kernels, short_calls;
     bool has_flash_attention_3;
 } selection;
 
-static bool is_selected(const selection *all, uint32_t node, int64_t thread) {
-    return tl_node_at(all->report->trace, node)->dur_ns > 0 &&
-           (double)thread >= all->settings->least_thread &&
+static bool is_too_short(const selection *all, uint32_t node) {
+    return !tl_is_visible(all->report, node) ||
+           tl_node_at(all->report->trace, node)->dur_ns < all->settings->least_ns;
+}
+
+static bool is_selected(const selection *all, int64_t thread) {
+    return (double)thread >= all->settings->least_thread &&
            (double)thread <= all->settings->greatest_thread;
 }
 
@@ -68,12 +81,16 @@ static void select_kernels(selection *all) {
     tl_buffer scratch = {0};
     tl_indices nodes = tl_nodes_of_kind(report->trace, TL_KIND_KERNEL);
     TL_EACH(each, nodes) {
-        if (!is_selected(all, *each, tl_node_integer(report->trace, *each, "thread", 0)))
+        if (!is_selected(all, tl_node_integer(report->trace, *each, "thread", 0)))
+            continue;
+        bool too_short = is_too_short(all, *each);
+        if (too_short)
+            tl_count_left_out(&all->short_kernels, report->trace, *each);
+        if (!tl_is_visible(report, *each))
             continue;
         const tl_node *node = tl_node_at(report->trace, *each);
         tl_activity kernel = {*each, tl_recorded_name(report, *each, &scratch),
-                              all->gpus.of_thread[node->thread],
-                              .too_short = node->dur_ns < all->settings->least_ns};
+                              all->gpus.of_thread[node->thread], .too_short = too_short};
         kernel.class_of = (uint8_t)tl_classify(&classifier, report, kernel.name);
         all->has_flash_attention_3 |=
             kernel.class_of == TL_ACTIVITY_CK_BACKWARD && !kernel.too_short &&
@@ -90,12 +107,16 @@ static void select_kernels(selection *all) {
 static void select_calls(selection *all) {
     const tl_trace *trace = all->report->trace;
     tl_indices nodes = tl_nodes_of_kind(trace, TL_KIND_API);
-    TL_EACH(node, nodes)
-        if (is_selected(all, *node, tl_value_integer(tl_node_thread(trace, *node)->tid, 0)) &&
-            tl_node_at(trace, *node)->dur_ns >= all->settings->least_ns &&
-            !tl_tag_find(tl_node_tags(trace, *node), "domain").data)
+    TL_EACH(node, nodes) {
+        if (!is_selected(all, tl_value_integer(tl_node_thread(trace, *node)->tid, 0)) ||
+            tl_tag_find(tl_node_tags(trace, *node), "domain").data)
+            continue;
+        if (is_too_short(all, *node))
+            tl_count_left_out(&all->short_calls, trace, *node);
+        else
             TL_PUSH(all->calls, (tl_activity){*node, tl_intern(&all->report->labels,
                                                                tl_node_name(trace, *node))});
+    }
     TL_RELEASE(nodes);
 }
 
@@ -159,18 +180,23 @@ static tl_sheet *hip_summary(const selection *all) {
     return sheet;
 }
 
-static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
+static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
     (void)error;
-    plan->content.idle |= !((activity_settings *)settings)->no_calls ||
-                          tl_sheet_is_chosen(plan->settings->sheets, "hip_summary");
+    activity_settings *settings = own;
+    if (settings->least_ns < 0)
+        settings->least_ns = tl_omits_as_tracelens(plan->settings) ? TRACELENS_LEAST_NS : 0;
+    plan->content.idle |=
+        !settings->no_calls || tl_sheet_is_chosen(plan->settings->sheets, "hip_summary");
     return true;
 }
 
 static void write_sheets(tl_report *report, const void *own) {
     const activity_settings *settings = own;
-    selection all = {report, settings, tl_number_gpus(report->trace)};
+    selection all = {report, settings, tl_number_gpus(report), .short_kernels = {&short_kernels},
+                     .short_calls = {&short_calls}};
     select_kernels(&all);
     select_calls(&all);
+    tl_warn_left_out(report, &all.short_kernels);
     if (tl_report_wants_optional(report, "answer", report->settings->notes))
         tl_report_add(report, notes(&all));
     if (tl_report_wants(report, "category_summary"))
@@ -181,8 +207,10 @@ static void write_sheets(tl_report *report, const void *own) {
         tl_report_add_even_if_empty(report, xla_top(&all));
     if (tl_report_wants_optional(report, "kernel_summary", !settings->no_kernels))
         tl_report_add_even_if_empty(report, kernel_summary(&all));
-    if (tl_report_wants_optional(report, "hip_summary", !settings->no_calls))
+    if (tl_report_wants_optional(report, "hip_summary", !settings->no_calls)) {
+        tl_warn_left_out(report, &all.short_calls);
         tl_report_add_even_if_empty(report, hip_summary(&all));
+    }
     tl_gpu_numbers_free(&all.gpus);
     TL_RELEASE(all.kernels);
     TL_RELEASE(all.calls);

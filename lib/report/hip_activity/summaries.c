@@ -156,6 +156,7 @@ tl_sheet *tl_activity_top(const tl_report *report, const tl_activities *all,
         sum_ns += tl_cell_number(tl_sheet_get(sheet, row, fraction));
     for (size_t row = 0; row < sheet->row_count; row++)
         tl_sheet_set(sheet, row, fraction,
-                     tl_number_cell(tl_cell_number(tl_sheet_get(sheet, row, fraction)) / sum_ns));
+                     tl_number_cell(tl_ratio_or_zero(
+                         tl_cell_number(tl_sheet_get(sheet, row, fraction)), sum_ns)));
     return sheet;
 }

@@ -2,11 +2,14 @@
  * launched, the time in the call (A), in the queue (Q), on the GPU (K), and their total (T). */
 #include "report/layout.h"
 
-#include "report/hip_api/pattern.h"
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 #include "report/rocprof/events.h"
 
 #define SHEET "api_kernel_summary"
 #define EXCLUDE_OPTION "exclude-kernel-regex"
+#define TRACELENS_EXCLUSION "\\bredzone_checker_kernel\\b"
 
 /* clang-format off */
 #define TIME_COLUMNS(letter, field) \
@@ -36,15 +39,17 @@ typedef struct {
     bool all_work, all_calls;
 } api_settings;
 
-static const api_settings defaults = {"(?:^|\\W)redzone_checker_kernel(?:\\W|$)"};
+static const tl_warning_type unpaired = {
+    "unpaired-gpu-events", "GPU events were left out of " SHEET, "event",
+    "by default tl-perf --layout hip-api counts every one whose call was recorded"};
 
 #define AT(member) offsetof(api_settings, member)
 
 static const tl_option options[] = {
     {EXCLUDE_OPTION, 0, TL_OPTION_STRING, AT(exclude), "REGEX",
-     "leave out GPU events whose names hold this (default: XLA's redzone checker)"},
+     "leave out GPU events whose names hold this"},
     {"allow-multi-kernel-per-api", 0, TL_OPTION_FLAG, AT(all_work), NULL,
-     "pair a call with all its GPU events, not only the first"},
+     "with --ops tracelens, pair a call with all its GPU events, not only the first"},
     {"include-nonlaunch-apis", 0, TL_OPTION_FLAG, AT(all_calls), NULL,
      "take every call, even one with no GPU event"},
     {0},
@@ -58,7 +63,7 @@ typedef struct {
 typedef struct {
     tl_report *report;
     const api_settings *settings;
-    tl_pattern *exclude; /* NULL for none */
+    pcre2_code *exclude; /* NULL for none */
     tl_map is_excluded;  /* by label */
     tl_gpu_numbers gpus;
     TL_VECTOR(pair) pairs;
@@ -77,15 +82,27 @@ static bool is_launch(tl_text name) {
 static bool is_taken(const pairing *all, uint32_t call) {
     const tl_trace *trace = all->report->trace;
     tl_text domain = tl_tag_find(tl_node_tags(trace, call), "domain");
+    if (!tl_omits_as_tracelens(all->report->settings) && tl_node_gpu(trace, call).count)
+        return true;
     if (all->settings->all_calls)
         return !domain.data || tl_text_is(domain, "cuda");
     return !domain.data && is_launch(tl_node_name(trace, call));
 }
 
+static bool matches(const pcre2_code *pattern, tl_text name, tl_error *error) {
+    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+    int status = pcre2_match(pattern, (PCRE2_SPTR)name.data, name.size, 0, 0, match, NULL);
+    pcre2_match_data_free(match);
+    if (status < 0 && status != PCRE2_ERROR_NOMATCH)
+        tl_fail(error, "--" EXCLUDE_OPTION " takes too long on '%.*s'; simplify the expression",
+                TL_BRIEF(name));
+    return status >= 0;
+}
+
 static bool is_excluded(pairing *all, tl_id name) {
     uint32_t excluded = all->exclude ? tl_map_get(&all->is_excluded, name) : false;
-    if (excluded == TL_NONE) {
-        excluded = tl_pattern_occurs(all->exclude, tl_report_label(all->report, name).data);
+    if (excluded == TL_NONE && !all->report->error->failed) {
+        excluded = matches(all->exclude, tl_report_label(all->report, name), all->report->error);
         tl_map_set(&all->is_excluded, name, excluded);
     }
     return excluded;
@@ -95,8 +112,7 @@ static void pair_call(pairing *all, uint32_t call) {
     const tl_trace *trace = all->report->trace;
     size_t before = all->pairs.count;
     TL_EACH_CHILD(work, trace, call) {
-        const tl_node *node = tl_node_at(trace, work);
-        if (!tl_kind_is_gpu(node->kind) || node->dur_ns <= 0)
+        if (!tl_kind_is_gpu(tl_node_at(trace, work)->kind) || !tl_is_visible(all->report, work))
             continue;
         pair found = {call, work, tl_recorded_name(all->report, work, &all->scratch)};
         if (is_excluded(all, found.work_name))
@@ -151,15 +167,47 @@ static tl_cell deviation(void *context, const uint32_t *items, size_t count, int
     return tl_population_deviation(&(tl_fields){context, of_pair}, items, count, field);
 }
 
-static tl_pattern *compile_exclusion(const api_settings *settings, tl_error *error) {
-    return *settings->exclude ? tl_pattern_new(settings->exclude, "--" EXCLUDE_OPTION, error)
-                              : NULL;
+/* NULL if there is no expression, or on failure. */
+static pcre2_code *compile_exclusion(const api_settings *settings, tl_error *error) {
+    if (!*settings->exclude)
+        return NULL;
+    int status;
+    PCRE2_SIZE offset;
+    pcre2_code *pattern =
+        pcre2_compile((PCRE2_SPTR)settings->exclude, PCRE2_ZERO_TERMINATED,
+                      PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &status, &offset, NULL);
+    if (!pattern) {
+        PCRE2_UCHAR cause[256];
+        pcre2_get_error_message(status, cause, sizeof cause);
+        tl_fail_usage(error, "--" EXCLUDE_OPTION " cannot take '%s': %s, at character %zu",
+                      settings->exclude, (const char *)cause, offset);
+    }
+    return pattern;
 }
 
-static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
-    plan->content.idle |= ((api_settings *)settings)->all_calls;
-    tl_pattern_free(compile_exclusion(settings, error));
+static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
+    api_settings *settings = own;
+    bool omits = tl_omits_as_tracelens(plan->settings);
+    settings->all_work |= !omits;
+    if (!settings->exclude)
+        settings->exclude = omits ? TRACELENS_EXCLUSION : "";
+    plan->content.idle |= settings->all_calls;
+    pcre2_code_free(compile_exclusion(settings, error));
     return !error->failed;
+}
+
+static void warn_of_unpaired(const pairing *all) {
+    const tl_trace *trace = all->report->trace;
+    bool *is_paired = TL_NEW(bool, trace->nodes.count);
+    TL_EACH(item, all->pairs)
+        if (item->work != TL_NONE)
+            is_paired[item->work] = true;
+    tl_warning left_out = {&unpaired};
+    TL_EACH(work, trace->gpu)
+        if (!is_paired[*work])
+            tl_count_left_out(&left_out, trace, *work);
+    tl_warn_left_out(all->report, &left_out);
+    free(is_paired);
 }
 
 static void write_sheets(tl_report *report, const void *settings) {
@@ -167,16 +215,17 @@ static void write_sheets(tl_report *report, const void *settings) {
         return;
     const tl_trace *trace = report->trace;
     pairing all = {report, settings, compile_exclusion(settings, report->error),
-                   .gpus = tl_number_gpus(trace)};
+                   .gpus = tl_number_gpus(report)};
     for (uint32_t node = 0; node < trace->nodes.count; node++)
         if (tl_node_at(trace, node)->kind == TL_KIND_API && is_taken(&all, node))
             pair_call(&all, node);
+    warn_of_unpaired(&all);
     tl_sheet *sheet =
         tl_summarize(SHEET, columns, &(tl_fields){&all, of_pair, deviation}, NULL, all.pairs.count);
     tl_sheet_sort(sheet,
                   (tl_sort_key[]){{"PID"}, {"TID"}, {"DevId"}, {"API Name"}, {"Kernel Name"}, {0}});
     tl_report_add_even_if_empty(report, sheet);
-    tl_pattern_free(all.exclude);
+    pcre2_code_free(all.exclude);
     tl_map_free(&all.is_excluded);
     tl_gpu_numbers_free(&all.gpus);
     TL_RELEASE(all.pairs);
@@ -187,8 +236,7 @@ const tl_layout tl_layout_hip_api = {
     .name = "hip-api",
     .title = "With --layout hip-api",
     .options = options,
-    .defaults = &defaults,
-    .settings_size = sizeof defaults,
+    .settings_size = sizeof(api_settings),
     .prepare = prepare,
     .write = write_sheets,
 };

@@ -14,6 +14,9 @@ static const tl_column columns[] = {
     {0},
 };
 
+static const tl_warning_type unsized = {"unsized-copies", "copies of unknown size were left out",
+                                        "event", "tl-perf --layout memory-copy counts them"};
+
 static const struct {
     const char *word, *label;
     const char *agents[2]; /* the tags of the GPUs to name */
@@ -51,8 +54,9 @@ static tl_cell direction_of(copy_reader *reader, uint32_t node) {
 
 static tl_cell of_copy(void *context, uint32_t node, int field) {
     copy_reader *reader = context;
-    return field == BYTES ? tl_integer_cell(tl_node_integer(reader->trace, node, "bytes", 0))
-                          : direction_of(reader, node);
+    return field == BYTES
+               ? tl_integer_cell(tl_node_integer(reader->trace, node, "bytes", TL_MISSING))
+               : direction_of(reader, node);
 }
 
 static void write_sheets(tl_report *report, const void *settings) {
@@ -61,10 +65,17 @@ static void write_sheets(tl_report *report, const void *settings) {
         return;
     copy_reader reader = {report->trace};
     tl_indices copies = {0};
-    TL_EACH(node, report->trace->gpu)
-        if (tl_node_at(report->trace, *node)->kind == TL_KIND_MEMCPY &&
-            tl_node_integer(report->trace, *node, "bytes", TL_MISSING) != TL_MISSING)
+    tl_warning left_out = {&unsized};
+    TL_EACH(node, report->trace->gpu) {
+        if (tl_node_at(report->trace, *node)->kind != TL_KIND_MEMCPY)
+            continue;
+        if (tl_omits_as_tracelens(report->settings) &&
+            of_copy(&reader, *node, BYTES).kind == TL_CELL_EMPTY)
+            tl_count_left_out(&left_out, report->trace, *node);
+        else
             TL_PUSH(copies, *node);
+    }
+    tl_warn_left_out(report, &left_out);
     tl_sheet *sheet =
         tl_summarize(SHEET, columns, &(tl_fields){&reader, of_copy}, copies.items, copies.count);
     tl_sheet_sort(sheet, (tl_sort_key[]){{"copy_bytes"}, {"direction"}, {0}});

@@ -5,6 +5,16 @@
 
 enum { AXES = 3 };
 
+void tl_count_left_out(tl_warning *warning, const tl_trace *trace, uint32_t node) {
+    warning->count++;
+    warning->time_ns = tl_add(warning->time_ns, tl_node_at(trace, node)->dur_ns);
+}
+
+void tl_warn_left_out(tl_report *report, const tl_warning *warning) {
+    if (warning->count)
+        tl_report_warn(report, warning);
+}
+
 tl_id tl_recorded_name(tl_report *report, uint32_t node, tl_buffer *scratch) {
     tl_text suffix = tl_tag_find(tl_node_tags(report->trace, node), "suffix");
     tl_buffer unescaped = {0};
@@ -50,7 +60,8 @@ tl_indices tl_nodes_of_kind(const tl_trace *trace, tl_kind kind) {
     return nodes;
 }
 
-tl_gpu_numbers tl_number_gpus(const tl_trace *trace) {
+tl_gpu_numbers tl_number_gpus(const tl_report *report) {
+    const tl_trace *trace = report->trace;
     tl_gpu_numbers numbers = {TL_NEW(uint32_t, trace->threads.count)};
     for (size_t thread = 0; thread < trace->threads.count; thread++)
         numbers.of_thread[thread] = TL_NONE;
@@ -58,7 +69,7 @@ tl_gpu_numbers tl_number_gpus(const tl_trace *trace) {
     tl_sort(kernels.items, kernels.count, tl_by_start, trace);
     TL_EACH(kernel, kernels) {
         const tl_node *node = tl_node_at(trace, *kernel);
-        if (node->dur_ns > 0 && numbers.of_thread[node->thread] == TL_NONE)
+        if (tl_is_visible(report, *kernel) && numbers.of_thread[node->thread] == TL_NONE)
             numbers.of_thread[node->thread] =
                 tl_intern(&numbers.agents, tl_node_thread(trace, *kernel)->pid);
     }

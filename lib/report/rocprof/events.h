@@ -4,6 +4,22 @@
 
 #include "report/names.h"
 
+/* Whether to leave out what TraceLens does: --ops tracelens. Otherwise totals count everything. */
+static inline bool tl_omits_as_tracelens(const tl_report_settings *settings) {
+    return settings->op_set == TL_OPS_TRACELENS;
+}
+
+/* Adds a node to what a warning says was left out. */
+void tl_count_left_out(tl_warning *warning, const tl_trace *trace, uint32_t node);
+
+/* Gives the warning if it has counted anything. */
+void tl_warn_left_out(tl_report *report, const tl_warning *warning);
+
+/* Whether an event counts: TraceLens's Perfetto reports see none that takes no time. */
+static inline bool tl_is_visible(const tl_report *report, uint32_t node) {
+    return tl_node_at(report->trace, node)->dur_ns > 0 || !tl_omits_as_tracelens(report->settings);
+}
+
 /* The label of a GPU event's name as its file spells it, with any [clone .kd]. */
 tl_id tl_recorded_name(tl_report *report, uint32_t node, tl_buffer *scratch);
 
@@ -25,7 +41,7 @@ typedef struct {
     tl_strings agents;   /* the pid of each */
 } tl_gpu_numbers;
 
-tl_gpu_numbers tl_number_gpus(const tl_trace *trace);
+tl_gpu_numbers tl_number_gpus(const tl_report *report);
 void tl_gpu_numbers_free(tl_gpu_numbers *numbers);
 
 /* In these reports a ratio with a zero denominator is 0. */

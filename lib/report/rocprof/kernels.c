@@ -15,7 +15,7 @@ const tl_kernel_settings tl_kernel_defaults = {.top_details = -1};
 
 static const tl_warning_type other_processes = {
     "other-processes", "the report covers only the file's first process, so kernels were left out",
-    "kernel", "tl-report covers every process"};
+    "kernel", "tl-perf --layout rocprof covers every process"};
 
 static const tl_column summary_columns[] = {
     {"name", TL_KEY, NAME},
@@ -67,17 +67,26 @@ static int64_t meta_integer(const tl_trace *trace, const char *key) {
     return tl_value_integer(tl_facts_meta(&trace->facts, key), TL_MISSING);
 }
 
-/* Only JSON states a pid: that of its first process, whose start and end it gives too. Returns how
- * many events belong to others. */
-static size_t keep_first_process(const tl_trace *trace, tl_indices *nodes) {
-    int64_t first = meta_integer(trace, "pid");
-    size_t before = nodes->count;
+/* Only JSON states a pid: that of its first process, whose start and end it gives too. */
+static bool is_of_first_process(const tl_trace *trace, uint32_t node, int64_t first) {
+    return first == TL_MISSING || tl_node_integer(trace, node, "process", first) == first;
+}
+
+/* Drops the events of other processes if TraceLens's omissions are asked for, and counts them. */
+static tl_warning choose_processes(const tl_report *report, tl_indices *nodes) {
+    tl_warning left_out = {&other_processes};
+    if (!tl_omits_as_tracelens(report->settings))
+        return left_out;
+    int64_t first = meta_integer(report->trace, "pid");
     size_t kept = 0;
-    TL_EACH(node, *nodes)
-        if (first == TL_MISSING || tl_node_integer(trace, *node, "process", first) == first)
+    TL_EACH(node, *nodes) {
+        if (is_of_first_process(report->trace, *node, first))
             nodes->items[kept++] = *node;
+        else
+            tl_count_left_out(&left_out, report->trace, *node);
+    }
     nodes->count = kept;
-    return before - kept;
+    return left_out;
 }
 
 static void find_handles(tl_kernel_table *table) {
@@ -93,10 +102,8 @@ void tl_kernel_table_open(tl_kernel_table *table, tl_report *report, tl_classifi
     const tl_trace *trace = report->trace;
     *table = (tl_kernel_table){report, classifier, tl_nodes_of_kind(trace, TL_KIND_KERNEL),
                                TL_NEW(tl_id, trace->nodes.count)};
-    size_t others = keep_first_process(trace, &table->nodes);
-    if (others)
-        tl_warn(&report->output->buffer, trace->rank, TL_ABSENT,
-                &(tl_warning){&other_processes, (int64_t)others});
+    tl_warning left_out = choose_processes(report, &table->nodes);
+    tl_warn_left_out(report, &left_out);
     tl_buffer scratch = {0};
     TL_EACH(node, table->nodes) {
         tl_text name = tl_tag_find(tl_node_tags(trace, *node), "short_name");
@@ -141,13 +148,29 @@ int64_t tl_merged_span_ns(const tl_intervals *merged) {
     return merged->count ? tl_add(TL_LAST(*merged).end_ns, -merged->items[0].start_ns) : 0;
 }
 
+/* From the profiler's start to its end, and further where other processes ran outside those. */
+static int64_t whole_span_ns(const tl_trace *trace, const tl_indices *events,
+                             const tl_intervals *merged) {
+    tl_interval run = {meta_integer(trace, "init_time"), meta_integer(trace, "fini_time")};
+    if (run.start_ns == TL_MISSING || run.end_ns <= run.start_ns)
+        return tl_merged_span_ns(merged);
+    int64_t first = meta_integer(trace, "pid");
+    TL_EACH(node, *events) {
+        if (!is_of_first_process(trace, *node, first)) {
+            run.start_ns = TL_MIN(run.start_ns, tl_node_at(trace, *node)->start_ns);
+            run.end_ns = TL_MAX(run.end_ns, tl_node_end_ns(trace, *node));
+        }
+    }
+    return tl_add(run.end_ns, -run.start_ns);
+}
+
 void tl_add_whole_timeline(const tl_kernel_table *table) {
     const tl_trace *trace = table->report->trace;
     tl_indices events = {0};
     TL_EACH(node, trace->gpu)
         if (tl_node_at(trace, *node)->kind != TL_KIND_KERNEL)
             TL_PUSH(events, *node);
-    keep_first_process(trace, &events);
+    choose_processes(table->report, &events);
     tl_intervals merged = {0};
     int64_t memory_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
     int64_t kernel_ns =
@@ -155,12 +178,8 @@ void tl_add_whole_timeline(const tl_kernel_table *table) {
     TL_EACH(node, table->nodes)
         TL_PUSH(events, *node);
     int64_t busy_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
-    int64_t init_ns = meta_integer(trace, "init_time");
-    int64_t fini_ns = meta_integer(trace, "fini_time");
-    bool stated = init_ns != TL_MISSING && fini_ns > init_ns;
-    tl_add_timeline_of(table->report,
-                       stated ? tl_add(fini_ns, -init_ns) : tl_merged_span_ns(&merged), kernel_ns,
-                       memory_ns, busy_ns);
+    tl_add_timeline_of(table->report, whole_span_ns(trace, &events, &merged), kernel_ns, memory_ns,
+                       busy_ns);
     TL_RELEASE(merged);
     TL_RELEASE(events);
 }

@@ -1,0 +1,1 @@
+TL_LDLIBS += -lpcre2-8
