@@ -7,6 +7,7 @@ static const tl_command command = {
     "trace, a stream of sheets, a workbook or a folder of CSV files.",
     "  tl-compare before.xlsx after.json.gz | tl-xlsx -o comparison.xlsx\n"
     "  tl-compare base new --fail-over GEMM=5% --fail-over total=2%\n",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_compare_settings, member)

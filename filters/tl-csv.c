@@ -6,16 +6,19 @@ static const tl_command command = {
     "Write sheets as CSV: all of them into a folder, or one to standard output.",
     "  tl-perf trace.json.gz | tl-csv -d report\n"
     "  tl-csv --sheet ops_summary trace.json.gz\n",
+    .writes = TL_FILE_CSV,
+    .folder_kind = TL_FOLDER_SHEETS,
 };
 
 #define AT(member) offsetof(tl_csv_settings, member)
 
 static const tl_option options[] = {
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR", "write each sheet to DIR/SHEET.csv"},
-    {"source", 0, TL_OPTION_FLAG, AT(source), NULL,
-     "also write DIR/source.csv, on the trace, its GPU and its warnings"},
+    {"no-source", 0, TL_OPTION_FLAG, AT(no_source), NULL,
+     "leave out DIR/source.csv, on the trace, its GPU, its steps and its warnings"},
+    {"source", 0, TL_OPTION_FLAG, AT(source), NULL, NULL},
     {"no-guard", 0, TL_OPTION_FLAG, AT(no_guard), NULL,
-     "put no apostrophe before text that starts with = + - or @"},
+     "put no apostrophe before text that starts with = + - @, a tab or a return"},
     {0},
 };
 

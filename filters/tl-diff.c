@@ -8,6 +8,8 @@ static const tl_command command = {
     "  tl-diff before.json.gz after.json.gz\n"
     "  tl-diff before.json.gz after.json.gz | tl-xlsx -o diff.xlsx\n"
     "  tl-diff --tree --gpu-only before.json.gz after.json.gz | less\n",
+    .writes = TL_FILE_SHEETS,
+    .folder_kind = TL_FOLDER_SHEETS,
 };
 
 #define AT(member) offsetof(tl_diff_settings, member)

@@ -7,6 +7,8 @@ static const tl_command command = {
     "sortable and searchable.",
     "  tl-perf trace.json.gz | tl-html -o report.html\n"
     "  tl-nccl rank*.json.gz | tl-html --svg charts\n",
+    .writes = TL_FILE_PAGE,
+    .folder_kind = TL_FOLDER_CHARTS,
 };
 
 #define AT(member) offsetof(tl_html_settings, member)

@@ -17,6 +17,7 @@ static const tl_command command = {
     "  tl-index add runs/\n"
     "  tl-index search aten::addmm\n"
     "  tl-index list --gpu MI300 --min-idle 30 | tl-xlsx -o idle.xlsx\n",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_index_settings, member)

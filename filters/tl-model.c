@@ -9,6 +9,7 @@ static const tl_command command = {
     "  tl-model trace.json.gz | grep category=GEMM\n"
     "  tl-model aten::mm --dims 4096x4096,4096x4096 --type bf16 --gpu H100\n"
     "  tl-model --op gemm --M 40960 --N 6144 --K 1536 --dtype bf16 --gpu MI300X",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_model_settings, member)
@@ -31,7 +32,7 @@ static const tl_option op_options[] = {
     {"kernel", 0, TL_OPTION_STRING, AT(calculator.kernel), "NAME",
      "its kernel, for tile and wave efficiency"},
     {"backward", 0, TL_OPTION_FLAG, AT(calculator.backward), NULL, "model its backward pass"},
-    {"gpu", 0, TL_OPTION_STRING, AT(calculator.gpu), "NAME",
+    {"gpu", 0, TL_OPTION_STRING, AT(calculator.gpu), "NAME|FILE",
      "a GPU from --list, or an arch JSON file"},
     {0},
 };

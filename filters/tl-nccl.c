@@ -8,6 +8,7 @@ static const tl_command command = {
     "  tl-nccl traces/\n"
     "  tl-nccl --align-clocks 'run/**/rank*.json.gz' | tl-xlsx -o collectives.xlsx\n"
     "  cat rank*.tl | tl-nccl --sheet straggler_summary",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_nccl_settings, member)

@@ -8,6 +8,7 @@ static const tl_command command = {
     "  tl-path trace.json.gz\n"
     "  tl-path --sheet idle_sites --top 5 trace.json.gz\n"
     "  tl-path --step 1014 --sheet critical_path_events trace.json.gz",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_path_settings, member)

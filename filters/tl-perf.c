@@ -7,6 +7,7 @@ static const tl_command command = {
     "each op is from the roofline. A FILE is a stream of events or a raw trace.",
     "  tl-parse trace.json.gz | tl-tree | tl-perf | tl-xlsx -o report.xlsx\n"
     "  tl-perf --sheet GEMM trace.json.gz",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_perf_settings, member)

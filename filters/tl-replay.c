@@ -6,6 +6,8 @@ static const tl_command command = {
     "It needs only PyTorch, and holds nothing else of the model.",
     "  tl-replay --top 10 -o replay.py trace.json.gz && python replay.py\n"
     "  tl-parse trace.json.gz | grep aten::convolution | tl-replay -d bundle\n",
+    .writes = TL_FILE_PYTHON,
+    .folder_kind = TL_FOLDER_BUNDLE,
 };
 
 #define AT(member) offsetof(tl_replay_settings, member)

@@ -7,6 +7,7 @@ static const tl_command command = {
     "matter most first.",
     "  tl-show --summary trace.json.gz\n"
     "  tl-perf trace.json.gz | tl-show --sheet GEMM --top 20\n",
+    .writes = TL_FILE_TEXT | TL_FILE_MARKDOWN,
 };
 
 #define AT(member) offsetof(tl_show_settings, member)

@@ -8,6 +8,7 @@ static const tl_command command = {
     "  tl-parse trace.json.gz | tl-tree | gzip > trace.tl.gz\n"
     "  tl-tree --print --depth 2 trace.json.gz\n"
     "  tl-tree trace.json.gz | grep ^kernel | grep 'op=\"aten::mm\"'",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_view_settings, member)

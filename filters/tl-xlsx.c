@@ -6,6 +6,7 @@ static const tl_command command = {
     "Write sheets as an Excel workbook, with charts and a last sheet on the source.",
     "  tl-parse trace.json.gz | tl-tree | tl-perf | tl-xlsx -o report.xlsx\n"
     "  tl-xlsx --pass -o report.xlsx trace.json.gz | tl-show --summary\n",
+    .writes = TL_FILE_WORKBOOK,
 };
 
 #define AT(member) offsetof(tl_xlsx_settings, member)

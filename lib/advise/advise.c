@@ -11,6 +11,13 @@ enum { USUAL_OTHERS = 4 };
 
 typedef enum { AS_SHEETS, AS_TEXT, AS_MARKDOWN, AS_JSON, AS_FOLDER } form;
 
+static const unsigned file_types[AS_FOLDER + 1] = {
+    [AS_SHEETS] = TL_FILE_SHEETS,
+    [AS_TEXT] = TL_FILE_TEXT,
+    [AS_MARKDOWN] = TL_FILE_MARKDOWN,
+    [AS_JSON] = TL_FILE_JSON,
+};
+
 /* The report's own output takes the sheets and facts; the other forms go to the screen's. */
 typedef struct {
     const tl_advise_settings *settings;
@@ -20,13 +27,14 @@ typedef struct {
 } job;
 
 static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_error *error) {
-    tl_text path = tl_text_of(settings->report.filter.output);
+    const char *path = settings->report.filter.output;
+    unsigned promised = tl_file_type_of(path)->bit;
     if (settings->text + settings->markdown + settings->json + settings->sheets +
             !!settings->folder >
         1)
         return tl_fail_usage(error,
                              "give just one of --text, --markdown, --json, --sheets and --dir");
-    if (settings->folder && path.data)
+    if (settings->folder && path)
         return tl_fail_usage(error, "--dir and --output exclude each other; give one of them");
     const struct {
         bool holds;
@@ -37,16 +45,17 @@ static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_err
         {settings->markdown, AS_MARKDOWN},
         {settings->json, AS_JSON},
         {settings->sheets, AS_SHEETS},
-        {tl_text_ends(path, ".md"), AS_MARKDOWN},
-        {tl_text_ends(path, ".json"), AS_JSON},
-        {settings->all || tl_text_ends(path, ".txt") || tl_output_is_terminal(path.data), AS_TEXT},
+        {promised == TL_FILE_MARKDOWN, AS_MARKDOWN},
+        {promised == TL_FILE_JSON, AS_JSON},
+        {promised & TL_FILE_SHEETS, AS_SHEETS},
+        {settings->all || promised == TL_FILE_TEXT || tl_output_is_terminal(path), AS_TEXT},
         {true, AS_SHEETS},
     };
     size_t first = 0;
     while (!choices[first].holds)
         first++;
     *chosen = choices[first].form;
-    return true;
+    return tl_check_suffix(path, file_types[*chosen], error);
 }
 
 static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
@@ -81,9 +90,7 @@ static tl_facts gather_warnings(tl_advice *advice, bool with_traces) {
     tl_facts warnings = {0};
     tl_buffer lines = {0};
     tl_put_advice_warnings(&lines, advice);
-    tl_text rest = tl_buffer_text(&lines);
-    for (tl_text line; tl_text_split(&rest, '\n', &line) && line.size;)
-        tl_facts_add(&warnings, line);
+    tl_facts_add_lines(&warnings, tl_buffer_text(&lines));
     TL_EACH(fact, advice->trace->facts)
         if (with_traces && fact->kind == TL_FACT_WARNING)
             tl_facts_add(&warnings, fact->line);
@@ -134,7 +141,7 @@ static void write_folder(const char *path, const job *work, tl_error *error) {
         const tl_buffer *content;
     } files[] = {{"analysis.md", work->page}, {"analysis.json", work->json}};
     tl_folder folder = {0};
-    tl_folder_open(&folder, path, error);
+    tl_folder_open(&folder, path, TL_FOLDER_ADVICE, error);
     for (size_t i = 0; i < TL_COUNT_OF(files) && !error->failed; i++) {
         tl_output output = {0};
         if (tl_folder_begin_file(&folder, tl_text_of(files[i].name), "", &output, error))

@@ -81,11 +81,14 @@ static void create_temporary(tl_draft *draft, const struct stat *existing) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+bool tl_is_descriptor_name(const char *path) {
+    return tl_text_starts(tl_text_of(path), "/dev/fd/") || strcmp(path, "/dev/stdout") == 0;
+}
+
 tl_draft *tl_draft_open(const char *path, tl_error *error) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    bool direct = (exists && !S_ISREG(status.st_mode)) ||
-                  tl_text_starts(tl_text_of(path), "/dev/fd/") || strcmp(path, "/dev/stdout") == 0;
+    bool direct = (exists && !S_ISREG(status.st_mode)) || tl_is_descriptor_name(path);
     char *resolved = exists && !direct ? realpath(path, NULL) : NULL;
     tl_draft *draft = TL_NEW(tl_draft, 1);
     *draft = (tl_draft){copy_string(path), resolved ? resolved : copy_string(path), NULL, -1, NULL};
@@ -102,6 +105,10 @@ tl_draft *tl_draft_open(const char *path, tl_error *error) {
 
 int tl_draft_descriptor(const tl_draft *draft) {
     return draft->descriptor;
+}
+
+const char *tl_draft_path(const tl_draft *draft) {
+    return draft->temporary;
 }
 
 bool tl_draft_seal(tl_draft *draft, tl_error *error) {
@@ -155,6 +162,11 @@ int tl_temporary_open(tl_error *error) {
 bool tl_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool tl_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool tl_make_folder(const char *path, tl_error *error) {

@@ -13,6 +13,12 @@ tl_draft *tl_draft_open(const char *path, tl_error *error);
 
 int tl_draft_descriptor(const tl_draft *draft);
 
+/* Where the draft lies until it is closed; NULL if the target is written directly. */
+const char *tl_draft_path(const tl_draft *draft);
+
+/* Whether `path` names a descriptor that is open already, which is appended to. */
+bool tl_is_descriptor_name(const char *path);
+
 /* Releases the descriptor of a draft that is complete but must wait for others. */
 bool tl_draft_seal(tl_draft *draft, tl_error *error);
 
@@ -30,6 +36,9 @@ int tl_temporary_open(tl_error *error);
 bool tl_make_folder(const char *path, tl_error *error);
 
 bool tl_is_folder(const char *path);
+
+/* Whether it is a regular file, or a link to one. */
+bool tl_is_file(const char *path);
 
 /* Writes everything, or is false with errno set. */
 bool tl_write_all(int descriptor, tl_text bytes);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/file.h"
+#include "base/guard.h"
 #include "base/number.h"
 
 enum { HELP_COLUMN = 32, HELP_WIDTH = 100 };
@@ -208,6 +210,49 @@ static void print_list(const bindings *all) {
     }
 }
 
+/* NULL unless the option takes a file or a folder, and has one. */
+static const char *path_of(const binding *bound) {
+    const tl_option *option = bound->option;
+    bool takes_path =
+        option->type == TL_OPTION_STRING &&
+        tl_fits_any(tl_text_of(option->argument), TL_LIST("FILE", "DIR"), tl_text_has);
+    return takes_path ? *(const char **)bound->value : NULL;
+}
+
+static bool guard_output(const tl_command *command, const char *path,
+                         const tl_guarded_inputs *inputs, tl_error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return tl_guard_file("/dev/stdout", inputs, error);
+    return tl_guard_file(path, inputs, error) &&
+           (tl_is_descriptor_name(path) || tl_guard_trace(path, error)) &&
+           tl_check_suffix(path, command->writes ? command->writes : TL_FILE_STREAM | TL_FILE_JSON,
+                           error);
+}
+
+static bool guard_results(const tl_command *command, const bindings *all, tl_words operands,
+                          tl_error *error) {
+    const char *output = NULL;
+    const char *folder = NULL;
+    tl_guarded_inputs inputs = {0};
+    TL_PUSH(inputs, (tl_guarded_input){"/dev/stdin"});
+    TL_EACH(operand, operands)
+        TL_PUSH(inputs, (tl_guarded_input){*operand, strstr(command->usage, "DIR") != NULL});
+    TL_EACH(bound, *all) {
+        tl_text name = tl_text_of(bound->option->name);
+        const char *path = path_of(bound);
+        if (tl_text_is(name, "output"))
+            output = path;
+        else if (tl_text_is(name, "dir") || tl_text_is(name, "svg"))
+            folder = path;
+        else if (path)
+            TL_PUSH(inputs, (tl_guarded_input){path, true});
+    }
+    bool ok = guard_output(command, output, &inputs, error) &&
+              (!folder || tl_guard_folder(folder, command->folder_kind, &inputs, error));
+    TL_RELEASE(inputs);
+    return ok;
+}
+
 bool tl_options_parse(const tl_command *command, const tl_option_group *groups, char **argv,
                       tl_words *operands, tl_error *error) {
     requests asked = {0};
@@ -236,6 +281,7 @@ bool tl_options_parse(const tl_command *command, const tl_option_group *groups, 
         ok = fflush(stdout) ? tl_fail(error, "standard output: %s", strerror(errno))
                             : tl_stop(error, TL_EXIT_SUCCESS);
     }
+    ok = ok && guard_results(command, &all, *operands, error);
     TL_RELEASE(all);
     return ok;
 }

@@ -2,12 +2,15 @@
  *
  * Long options may be shortened while they stay unambiguous, and _ may stand for -. Options and
  * operands mix freely; -- ends the options. Every program gets -h, --help, --version, and
- * --list-options, which prints the rows for the scripts that make shell completions. */
+ * --list-options, which prints the rows for the scripts that make shell completions.
+ *
+ * Parsing also applies base/guard.h. The results are what --output, --dir and --svg name. The
+ * inputs are the operands, standard input, and every other option that takes a FILE or a DIR. */
 #ifndef TL_BASE_OPTIONS_H
 #define TL_BASE_OPTIONS_H
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/manifest.h"
+#include "base/suffix.h"
 
 #define TL_VERSION "0.1.0"
 
@@ -51,9 +54,11 @@ typedef struct {
 } tl_option_group;
 
 typedef struct {
-    const char *usage;    /* what follows the program's name */
-    const char *summary;  /* a sentence or two, with newlines */
-    const char *examples; /* lines, each indented by two blanks */
+    const char *usage;          /* what follows the program's name; a DIR is searched for traces */
+    const char *summary;        /* a sentence or two, with newlines */
+    const char *examples;       /* lines, each indented by two blanks */
+    unsigned writes;            /* the types of file that --output may name; 0 for a stream */
+    tl_folder_kind folder_kind; /* of the results in a folder */
 } tl_command;
 
 /* `groups` ends with a row of zeros. False means "exit now", also after --help, with the status in

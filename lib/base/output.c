@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/guard.h"
 #include "base/process.h"
 
 enum { GZIP_WINDOW = 15 + 16, GZIP_MEMORY_LEVEL = 8, GZIP_LEVEL = 3 };
@@ -16,18 +17,12 @@ bool tl_output_is_terminal(const char *path) {
     return is_standard(path) && isatty(STDOUT_FILENO);
 }
 
-bool tl_output_open(tl_output *output, const char *path, tl_error *error) {
-    *output = (tl_output){.name = "standard output", .descriptor = STDOUT_FILENO};
-    if (is_standard(path)) {
-        tl_widen_pipe(STDOUT_FILENO);
-        return true;
-    }
-    output->name = path;
-    output->draft = tl_draft_open(path, error);
+bool tl_output_open_unguarded(tl_output *output, const char *path, tl_error *error) {
+    *output = (tl_output){.name = path, .draft = tl_draft_open(path, error)};
     if (!output->draft)
         return false;
     output->descriptor = tl_draft_descriptor(output->draft);
-    if (tl_text_ends(tl_text_of(path), ".gz")) {
+    if (tl_is_gzip_name(path)) {
         output->gzip = TL_NEW(z_stream, 1);
         if (deflateInit2(output->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
                          Z_DEFAULT_STRATEGY) != Z_OK)
@@ -36,18 +31,33 @@ bool tl_output_open(tl_output *output, const char *path, tl_error *error) {
     return true;
 }
 
-bool tl_output_open_program(tl_output *output, const char *const *argv, tl_error *error) {
+bool tl_output_open(tl_output *output, const char *path, tl_error *error) {
     *output = (tl_output){0};
+    if (!is_standard(path))
+        return (tl_is_descriptor_name(path) || tl_guard_trace(path, error)) &&
+               tl_output_open_unguarded(output, path, error);
+    *output = (tl_output){.name = "standard output", .descriptor = STDOUT_FILENO};
+    tl_widen_pipe(STDOUT_FILENO);
+    return true;
+}
+
+bool tl_output_open_as(tl_output *output, const char *path, unsigned types, tl_error *error) {
+    *output = (tl_output){0};
+    return tl_check_suffix(path, types, error) && tl_output_open(output, path, error);
+}
+
+bool tl_output_pass_through(tl_output *output, const char *const *argv, tl_error *error) {
     int ends[2];
     if (!tl_open_pipe(ends, error))
         return false;
-    pid_t reader = tl_start_program(argv, ends[0], STDOUT_FILENO, error);
+    output->reader = tl_start_program(argv, ends[0], output->descriptor, error);
     close(ends[0]);
-    if (!reader) {
+    if (!output->reader) {
         close(ends[1]);
         return false;
     }
-    *output = (tl_output){.name = argv[0], .descriptor = ends[1], .reader = reader};
+    output->name = argv[0];
+    output->descriptor = ends[1];
     return true;
 }
 
@@ -84,21 +94,27 @@ bool tl_output_flush(tl_output *output, tl_error *error) {
     return write_buffer(output, Z_NO_FLUSH, error);
 }
 
-bool tl_output_close(tl_output *output, tl_error *error) {
+tl_draft *tl_output_seal(tl_output *output, tl_error *error) {
     if (output->name && !error->failed)
         write_buffer(output, Z_FINISH, error);
     if (output->gzip)
         deflateEnd(output->gzip);
-    if (output->draft)
-        tl_draft_close(output->draft, error);
     if (output->reader) {
         if (error->failed)
             tl_end_program(output->reader);
         close(output->descriptor);
         tl_await_program(output->reader, output->name, error);
     }
+    tl_draft *draft = output->draft;
+    if (draft)
+        tl_draft_seal(draft, error);
     free(output->gzip);
     tl_buffer_free(&output->buffer);
     *output = (tl_output){0};
-    return !error->failed;
+    return draft;
+}
+
+bool tl_output_close(tl_output *output, tl_error *error) {
+    tl_draft *draft = tl_output_seal(output, error);
+    return draft ? tl_draft_close(draft, error) : !error->failed;
 }

@@ -184,9 +184,7 @@ static bool write_sheets(job *work, tl_error *error) {
     tl_buffer origins = {0};
     TL_EACH(report, work->reports)
         tl_put_origin(&origins, &report->book.facts, report->tag);
-    tl_text rest = tl_buffer_text(&origins);
-    for (tl_text line; tl_text_split(&rest, '\n', &line) && line.size;)
-        tl_facts_add(&work->result.facts, line);
+    tl_facts_add_lines(&work->result.facts, tl_buffer_text(&origins));
     tl_buffer_free(&origins);
     tl_output output = {0};
     if (make_sheets(work, error) &&

@@ -7,6 +7,7 @@
 #include "diff/origin.h"
 #include "diff/points.h"
 #include "diff/stats.h"
+#include "render/csv.h"
 #include "stream/choice.h"
 
 enum { ANSWER, WATERFALL, OPS, POINTS, STATS, SUMMARY, SHEET_COUNT };
@@ -30,6 +31,8 @@ static bool choose_sheets(job *work, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
     if (settings->folder && (settings->filter.output || settings->tree))
         return tl_fail_usage(error, "-d writes everything, so it excludes -o and --tree");
+    if (settings->tree && !tl_check_suffix(settings->filter.output, TL_FILE_TEXT, error))
+        return false;
     if (settings->tree && settings->sheets.count)
         return tl_fail_usage(error, "--tree and --sheet exclude each other; give one of them");
     work->brief = !settings->folder && !settings->sheets.count &&
@@ -113,16 +116,21 @@ static void make_sheets(job *work) {
         work->sheets[SUMMARY] = tl_diff_summary(work->sheets[STATS]);
 }
 
-static bool write_sheets(const job *work, tl_output *output, tl_error *error) {
-    tl_put_begin(&output->buffer, 0);
+/* The book takes over the sheets that are wanted. */
+static tl_book take_book(job *work) {
+    tl_book book = {0};
+    tl_buffer origins = {0};
     for (size_t side = 0; side < TL_SIDES; side++)
-        tl_put_origin(&output->buffer, &work->traces[side].facts, tl_side_names[side]);
-    for (size_t sheet = 0; sheet < SHEET_COUNT; sheet++)
-        if (work->wanted[sheet] && work->sheets[sheet]->columns.count &&
-            !tl_sheet_write(work->sheets[sheet], output, error))
-            return false;
-    tl_put_end(&output->buffer);
-    return true;
+        tl_put_origin(&origins, &work->traces[side].facts, tl_side_names[side]);
+    tl_facts_add_lines(&book.facts, tl_buffer_text(&origins));
+    tl_buffer_free(&origins);
+    for (size_t sheet = 0; sheet < SHEET_COUNT; sheet++) {
+        if (work->wanted[sheet] && work->sheets[sheet]->columns.count) {
+            tl_book_add(&book, work->sheets[sheet]);
+            work->sheets[sheet] = NULL;
+        }
+    }
+    return book;
 }
 
 static void write_op_maps(const job *work, tl_folder *folder, tl_error *error) {
@@ -138,19 +146,17 @@ static void write_op_maps(const job *work, tl_folder *folder, tl_error *error) {
     }
 }
 
-static bool write_folder(const job *work, tl_error *error) {
-    const char *const csv[] = {"tl-csv", "--dir", work->settings->folder, NULL};
+static bool write_folder(job *work, tl_error *error) {
     tl_folder folder;
     tl_output drawing = {0};
-    tl_output sheets = {0};
-    if (tl_folder_open(&folder, work->settings->folder, error) &&
+    if (tl_folder_open(&folder, work->settings->folder, TL_FOLDER_SHEETS, error) &&
         tl_folder_begin_file(&folder, TL_TEXT("merged_tree_output"), ".txt", &drawing, error))
         tl_draw_merged_tree(&work->comparison->tree, work->settings->only_gpu, &drawing, error);
     tl_folder_end_file(&folder, &drawing, error);
     write_op_maps(work, &folder, error);
-    if (!error->failed && tl_output_open_program(&sheets, csv, error))
-        write_sheets(work, &sheets, error);
-    tl_output_close(&sheets, error);
+    tl_book book = take_book(work);
+    tl_csv_fill_folder(&folder, &book, &(tl_csv_settings){0}, error);
+    tl_book_free(&book);
     return tl_folder_close(&folder, error);
 }
 
@@ -165,8 +171,10 @@ static bool write_result(job *work, tl_error *error) {
     make_sheets(work);
     if (settings->folder)
         return write_folder(work, error);
+    tl_book book = take_book(work);
     if (tl_output_open_sheets(&output, settings->filter.output, error))
-        write_sheets(work, &output, error);
+        tl_book_write(&book, 0, &output, error);
+    tl_book_free(&book);
     return tl_output_close(&output, error);
 }
 

@@ -10,11 +10,11 @@ bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *e
     if (settings->list) {
         if (tl_output_open_sheets(&output, settings->filter.output, error))
             tl_list_models(set, &output, error);
-    } else if (tl_output_open(&output, settings->filter.output, error)) {
-        if (tl_wants_calculation(&settings->calculator, files))
+    } else if (tl_wants_calculation(&settings->calculator, files)) {
+        if (tl_output_open_as(&output, settings->filter.output, TL_FILE_TEXT, error))
             tl_calculate(&settings->calculator, files, &output, error);
-        else
-            tl_annotate(files, set, settings->filter.partial, &output, error);
+    } else if (tl_output_open_as(&output, settings->filter.output, TL_FILE_STREAM, error)) {
+        tl_annotate(files, set, settings->filter.partial, &output, error);
     }
     return tl_output_close(&output, error);
 }

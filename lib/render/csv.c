@@ -1,21 +1,22 @@
 #include "render/csv.h"
 
 #include <csv.h>
+#include <unistd.h>
 
-#include "base/folder.h"
 #include "render/source.h"
 #include "render/spell.h"
 #include "stream/choice.h"
 
 typedef struct {
-    tl_output output;
+    tl_output *output;
     tl_buffer field;
     bool guard, terminal;
 } writer;
 
-/* A column that mixes numbers and words is text throughout, but its -1.5 is no formula. */
+/* A spreadsheet skips a tab or a return before a formula. A column that mixes numbers and words is
+ * text throughout, but its -1.5 is no formula. */
 static bool looks_like_formula(tl_text text) {
-    return text.size && text.data[0] && strchr("=+-@", text.data[0]) &&
+    return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]) &&
            !tl_cell_is_number(tl_cell_parse(text));
 }
 
@@ -29,7 +30,7 @@ static bool needs_quotes(tl_text text) {
 }
 
 static void put_text(writer *csv, tl_text text) {
-    tl_buffer *buffer = &csv->output.buffer;
+    tl_buffer *buffer = &csv->output->buffer;
     csv->field.size = 0;
     if (csv->guard && looks_like_formula(text))
         tl_put_char(&csv->field, '\'');
@@ -44,7 +45,7 @@ static void put_text(writer *csv, tl_text text) {
 }
 
 static void put_row(writer *csv, const tl_sheet *sheet, size_t row) {
-    tl_buffer *buffer = &csv->output.buffer;
+    tl_buffer *buffer = &csv->output->buffer;
     size_t start = buffer->size;
     for (uint32_t column = 0; column < sheet->columns.count; column++) {
         tl_cell cell = tl_sheet_get(sheet, row, column);
@@ -62,66 +63,70 @@ static void put_row(writer *csv, const tl_sheet *sheet, size_t row) {
 static bool write_sheet(writer *csv, const tl_sheet *sheet, tl_error *error) {
     for (uint32_t column = 0; column < sheet->columns.count; column++) {
         if (column)
-            tl_put_char(&csv->output.buffer, ',');
+            tl_put_char(&csv->output->buffer, ',');
         put_text(csv, sheet->columns.items[column].title);
     }
-    tl_put_char(&csv->output.buffer, '\n');
+    tl_put_char(&csv->output->buffer, '\n');
     for (size_t row = 0; row < sheet->row_count; row++) {
         put_row(csv, sheet, row);
-        if (!tl_output_drain(&csv->output, error))
+        if (!tl_output_drain(csv->output, error))
             return false;
     }
     return true;
 }
 
-static void write_into(writer *csv, tl_folder *folder, const tl_sheet *sheet, tl_error *error) {
-    if (error->failed)
-        return;
-    if (tl_folder_begin_file(folder, sheet->name, ".csv", &csv->output, error))
-        write_sheet(csv, sheet, error);
-    tl_folder_end_file(folder, &csv->output, error);
+bool tl_csv_write_sheet(const tl_sheet *sheet, bool guard, tl_output *output, tl_error *error) {
+    writer csv = {output, .guard = guard, .terminal = isatty(output->descriptor)};
+    write_sheet(&csv, sheet, error);
+    tl_buffer_free(&csv.field);
+    return !error->failed;
 }
 
-static void write_folder(writer *csv, const tl_book *book, const tl_csv_settings *settings,
-                         tl_error *error) {
-    tl_folder folder;
-    tl_folder_open(&folder, settings->folder, error);
-    if (settings->source) {
-        tl_sheet *source = tl_source_sheet(&book->facts);
-        write_into(csv, &folder, source, error);
-        tl_sheet_free(source);
-    }
+static void write_into(tl_folder *folder, const tl_sheet *sheet, bool guard, tl_error *error) {
+    tl_output output;
+    if (tl_folder_begin_file(folder, sheet->name, ".csv", &output, error))
+        tl_csv_write_sheet(sheet, guard, &output, error);
+    tl_folder_end_file(folder, &output, error);
+}
+
+bool tl_csv_fill_folder(tl_folder *folder, const tl_book *book, const tl_csv_settings *settings,
+                        tl_error *error) {
+    tl_sheet *source = tl_source_sheet(&book->facts);
+    if (!settings->no_source && source->row_count)
+        write_into(folder, source, !settings->no_guard, error);
+    tl_sheet_free(source);
     TL_EACH(sheet, book->sheets)
-        write_into(csv, &folder, *sheet, error);
-    tl_folder_close(&folder, error);
+        write_into(folder, *sheet, !settings->no_guard, error);
+    return !error->failed;
 }
 
-static void write_file(writer *csv, const tl_book *book, const char *path, tl_error *error) {
-    if (book->sheets.count != 1) {
-        tl_words names = tl_book_names(book);
-        tl_put_names(&csv->field, names);
-        TL_RELEASE(names);
-        tl_fail(error,
-                "a CSV file holds one sheet, and the input has %zu; choose one with --sheet NAME, "
-                "or write them all with -d DIR. The sheets: %s",
-                book->sheets.count, tl_buffer_string(&csv->field));
-        return;
-    }
-    csv->terminal = tl_output_is_terminal(path);
-    if (tl_output_open(&csv->output, path, error))
-        write_sheet(csv, book->sheets.items[0], error);
-    tl_output_close(&csv->output, error);
+static bool fail_sheet_count(const tl_book *book, tl_error *error) {
+    tl_words names = tl_book_names(book);
+    tl_buffer list = {0};
+    tl_put_names(&list, names);
+    tl_fail(error,
+            "a CSV file holds one sheet, and the input has %zu; choose one with --sheet NAME, or "
+            "write them all with tl-csv -d DIR. The sheets: %s",
+            book->sheets.count, tl_buffer_string(&list));
+    tl_buffer_free(&list);
+    TL_RELEASE(names);
+    return false;
 }
 
 bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
                   tl_error *error) {
-    writer csv = {.guard = !settings->no_guard};
-    if (settings->folder)
-        write_folder(&csv, book, settings, error);
-    else
-        write_file(&csv, book, path, error);
-    tl_buffer_free(&csv.field);
-    return !error->failed;
+    if (settings->folder) {
+        tl_folder folder;
+        if (tl_folder_open(&folder, settings->folder, TL_FOLDER_SHEETS, error))
+            tl_csv_fill_folder(&folder, book, settings, error);
+        return tl_folder_close(&folder, error);
+    }
+    if (book->sheets.count != 1)
+        return fail_sheet_count(book, error);
+    tl_output output;
+    if (tl_output_open(&output, path, error))
+        tl_csv_write_sheet(book->sheets.items[0], !settings->no_guard, &output, error);
+    return tl_output_close(&output, error);
 }
 
 static bool write_book(const tl_book *book, const void *settings, const char *path,

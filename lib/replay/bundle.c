@@ -45,7 +45,7 @@ bool tl_write_replay_bundle(tl_text entries, const char *path, tl_error *error) 
         {"batched_replay_readme", ".md", tl_text_of(tl_runner_batched_replay_readme)},
     };
     tl_folder folder;
-    tl_folder_open(&folder, path, error);
+    tl_folder_open(&folder, path, TL_FOLDER_BUNDLE, error);
     for (size_t i = 0; i < TL_COUNT_OF(files) && !error->failed; i++) {
         tl_output output = {0};
         tl_folder_begin_file(&folder, tl_text_of(files[i].stem), files[i].suffix, &output, error);

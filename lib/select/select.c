@@ -254,7 +254,8 @@ bool tl_select(tl_words files, const tl_select_settings *settings, tl_error *err
         return tl_fail_usage(error, "--header names the columns of --fields; give that too");
     if (tl_when_open(&state.when, settings, error) && choose_kinds(&state) &&
         tl_plain_columns_parse(&state.plain, settings->fields, error) &&
-        tl_output_open(&state.output, settings->filter.output, error)) {
+        tl_output_open_as(&state.output, settings->filter.output,
+                          settings->fields ? TL_FILE_TSV : TL_FILE_STREAM, error)) {
         if (settings->header)
             tl_put_plain_header(&state.output.buffer, &state.plain);
         read_sources(&state, files);

@@ -150,8 +150,10 @@ bool tl_tree(tl_words files, const tl_view_settings *settings, tl_error *error) 
         return tl_fail_usage(error,
                              "give just one of --print, --modules, --module-sheets and --folded");
     viewer state = {settings, .error = error};
-    bool opened = (settings->module_sheets ? tl_output_open_sheets : tl_output_open)(
-        &state.output, settings->filter.output, error);
+    const char *path = settings->filter.output;
+    unsigned type = is_wanted(settings) ? TL_FILE_TEXT : TL_FILE_STREAM;
+    bool opened = settings->module_sheets ? tl_output_open_sheets(&state.output, path, error)
+                                          : tl_output_open_as(&state.output, path, type, error);
     if (opened && is_wanted(settings))
         write_view(&state, files);
     else if (opened)

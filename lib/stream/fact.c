@@ -38,6 +38,11 @@ void tl_facts_add(tl_facts *facts, tl_text line) {
     TL_PUSH(*facts, fact);
 }
 
+void tl_facts_add_lines(tl_facts *facts, tl_text lines) {
+    for (tl_text line; tl_text_split(&lines, '\n', &line) && line.size;)
+        tl_facts_add(facts, line);
+}
+
 void tl_facts_free(tl_facts *facts) {
     TL_RELEASE(*facts);
     tl_arena_free(&facts->arena);

@@ -41,6 +41,7 @@ typedef struct {
 } tl_facts;
 
 void tl_facts_add(tl_facts *facts, tl_text line);
+void tl_facts_add_lines(tl_facts *facts, tl_text lines);
 void tl_facts_free(tl_facts *facts);
 
 /* The last value that a #meta line gives to `key`, as it is written; or absent. */

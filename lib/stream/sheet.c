@@ -211,6 +211,11 @@ bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error) {
 
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
     static const char *const show[] = {"tl-show", NULL};
-    return tl_output_is_terminal(path) ? tl_output_open_program(output, show, error)
-                                       : tl_output_open(output, path, error);
+    const char *const *renderer =
+        tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
+    if (!tl_output_open_as(output, path, TL_FILE_SHEETS, error))
+        return false;
+    if (renderer && output->gzip)
+        return tl_fail_usage(error, "%s: leave out .gz, or pipe the sheets to %s", path, *renderer);
+    return !renderer || tl_output_pass_through(output, renderer, error);
 }

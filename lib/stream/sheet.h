@@ -91,7 +91,8 @@ bool tl_sheet_write(const tl_sheet *sheet, tl_output *output, tl_error *error);
  * tl_sheet_write() has given its header. The columns must stay the same. */
 bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error);
 
-/* As tl_output_open(), but sheets bound for a terminal pass through tl-show. */
+/* As tl_output_open(), but the sheets pass through the renderer that the name's suffix picks, or
+ * through tl-show if they are bound for a terminal. */
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error);
 
 #endif

@@ -76,7 +76,7 @@ static void put_file(tl_buffer *svg, const tl_chart *chart, const tl_plot *plot)
 
 bool tl_charts_write(const tl_book *book, const char *folder, tl_error *error) {
     tl_folder files;
-    tl_folder_open(&files, folder, error);
+    tl_folder_open(&files, folder, TL_FOLDER_CHARTS, error);
     for (const tl_chart *chart = tl_charts; chart->name && !error->failed; chart++) {
         tl_plot plot = {0};
         if (chart->draw(book, &plot)) {
