@@ -8,6 +8,7 @@ static const tl_command command = {
     "  tl-fuse traces/ -o fused.json.gz\n"
     "  tl-fuse --collectives --align-clocks --ranks 0,4-7 traces/ -o collectives.json\n"
     "  tl-parse --raw rank*.json.gz | grep -v aten::empty | tl-fuse -o fused.json.gz",
+    .writes = TL_FILE_JSON,
 };
 
 #define AT(member) offsetof(tl_fuse_settings, member)

@@ -11,6 +11,7 @@ static const tl_command command = {
     "  tl-split trace.json.gz\n"
     "  tl-split --steady -d windows trace.json.gz\n"
     "  tl-split --match -d pairs before.json.gz after.json.gz",
+    .writes = TL_FILE_SHEETS,
 };
 
 #define AT(member) offsetof(tl_split_settings, member)

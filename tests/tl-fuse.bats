@@ -38,7 +38,7 @@ trace() {
     tl-fuse job/rank1.json job/rank0.json >fused
     same "$(events 'map(select(.ph == "M") | [.pid, .args.name // .args.sort_index])' <fused)" \
         '[[900,"main"],[10900,"main"],[0,"RANK 0 - GPU"],[0,1],[900,"RANK 0 - CPU"],[900,0],[10000,"RANK 1 - GPU"],[10000,3],[10900,"RANK 1 - CPU"],[10900,2]]'
-    same "$(jq -c keys fused)" '["traceEvents"]'
+    same "$(jq -c keys fused)" '["traceEvents","writtenBy"]'
 }
 
 @test "flows stay paired, and are rebuilt for a stream that lacks them" {
@@ -139,4 +139,34 @@ END
     same "$(events "$figures" <fused)" "[26338,144,7059818]"
     same "$(tl-parse fused | gpu_times)" "$(tl-parse "$TRACES"/multirank/dlrm-v100-8/* | gpu_times)"
     same "$(tl-fuse "$TRACES/multirank/synthetic-8" | events "$figures")" "[3520,104,700071537]"
+}
+
+# The code, rank and count of each warning that tl-parse gives.
+warnings() {
+    tl-parse "$@" 2>/dev/null | awk -F'\t' '$1 == "#warning" { print $3, $2, ($5 ~ /^count/ ? $5 : "once") }' | sort
+}
+
+@test "a fused trace gives the warnings of its ranks again, and so does a fusion of it" {
+    late_job 3 0
+    jq -c '(first(.traceEvents[] | select(.cat == "kernel")) | .dur) = -5' job/rank2.json >damaged
+    mv damaged job/rank2.json
+    truncate -s -40 job/rank1.json
+    expected=$'code=bad-duration 2 count=1\ncode=truncated 1 once'
+    same "$(warnings job/*)" "$expected"
+    tl-fuse job -o fused.json
+    same "$(warnings fused.json)" "$expected"
+    tl-fuse fused.json --category kernel -o again.json
+    same "$(warnings again.json)" "$expected"
+    run -1 tl-parse --strict fused.json
+    tl-fuse --ranks 0 job -o sound.json
+    tl-parse --strict sound.json >/dev/null
+}
+
+@test "a fused trace keeps its count of steps, and counts unlinked kernels if its profiler does" {
+    tl-tree "$SAMPLE" >tree.tl
+    tl-fuse --category kernel -o fused.json tree.tl
+    same "$(tl-parse fused.json | grep -o 'steps=.*')" "$(grep -o 'steps=.*' tree.tl)"
+    printf 'Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n4,k,1000,3000\n' >k.csv
+    tl-fuse k.csv -o fused.json
+    contains "$(tl-parse fused.json)" count_unlinked=true
 }

@@ -48,7 +48,7 @@ loop() {
     serving_trace "${labels[@]}" >run.pt.trace.json
     tl-split --each --steps 1 -d out run.pt.trace.json >sheets
     gzip -dc 'out/run_annotation_iteration_1_execute_context_0_0_generation_4_4.json.gz' >piece
-    same "$(jq -cS . piece)" "$(jq -cS 'del(.traceName) | .traceEvents |= [.[7, 8, 9, 11, 12, 10, 0]]' run.pt.trace.json)"
+    same "$(jq -cS 'del(.writtenBy)' piece)" "$(jq -cS 'del(.traceName) | .traceEvents |= [.[7, 8, 9, 11, 12, 10, 0]]' run.pt.trace.json)"
     same "$(jq -c '.[0] | del(.output_path)' out/execution_details.json)" \
         '{"idx":1,"event_count":7,"num_gpu_events":1,"gpu_duration":2,"gpu_busy_duration":2,"steps":[{"batch_size":4,"num_requests":4,"context_requests":0,"context_sum":0,"generation_requests":4,"generation_sum":4}],"phase":{"num_prefill":0,"num_prefilldecode":0,"num_decode":1,"avg_bs":4,"avg_conc":4}}'
     same "$(tl-csv sheets)" "$(<out/execution_details.csv)"
@@ -187,6 +187,15 @@ kernel_names() {
     steps 3:0:4
     serving_trace "${labels[@]}" | tl-tree 2>/dev/null | tl-split --steps 1 --format stream -d out
     same "$(tl-tree out/*.tl.gz 2>/dev/null | grep -o 'steps=.*')" steps=1
+}
+
+@test "pieces of a damaged trace say so" {
+    steps 3:0:4
+    serving_trace "${labels[@]}" | head -c -40 >run.json
+    for format in json stream; do
+        tl-split --steps 1 --format $format -d $format run.json
+        same "$(tl-tree $format/*.gz | grep -c 'code=truncated')" 1
+    done
 }
 
 @test "a stream that is not raw becomes a trace with flows and names" {

@@ -1,5 +1,7 @@
 #include "fuse/chrome.h"
 
+#include "base/guard.h"
+#include "formats/kineto/saved.h"
 #include "stream/cell.h"
 #include "stream/escape.h"
 #include "json/quote.h"
@@ -55,6 +57,8 @@ static const renaming top_level_keys[] = {
     {"next_uid"},
     {"world_size"},
     {"steps"},
+    {"count_unlinked"},
+    {"writtenBy"},
     {"traceEvents"},
     {0},
 };
@@ -73,6 +77,8 @@ static const struct {
 void tl_chrome_free(tl_chrome_writer *writer) {
     tl_buffer_free(&writer->element);
     tl_buffer_free(&writer->scratch);
+    tl_buffer_free(&writer->warnings);
+    tl_buffer_free(&writer->metas);
 }
 
 static bool is_integer(tl_text text) {
@@ -134,7 +140,7 @@ static void put_top_level(tl_chrome_writer *writer, tl_buffer *json, const tl_fa
 void tl_chrome_begin(tl_chrome_writer *writer, const tl_facts *facts) {
     tl_buffer *json = &writer->output->buffer;
     writer->element_count = 0;
-    tl_put_char(json, '{');
+    tl_put_string(json, TL_OWN_TRACE_START);
     if (facts)
         put_top_level(writer, json, facts);
     put_comma(json);
@@ -149,8 +155,45 @@ bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error) {
     return tl_output_drain(writer->output, error);
 }
 
+bool tl_is_lasting_warning(const tl_fact *fact) {
+    if (fact->kind != TL_FACT_WARNING)
+        return false;
+    for (tl_trust what = TL_TRUST_NO_GPU; what <= TL_TRUST_GRAPHS; what++)
+        if (tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[what].code))
+            return false;
+    return true;
+}
+
+static void save_tags(tl_chrome_writer *writer, tl_buffer *list, uint32_t rank, tl_text tags) {
+    tl_put_string(list, list->size ? ",{" : "{");
+    if (rank != TL_NONE)
+        tl_put_format(list, "\"rank\":%u", rank);
+    put_members(writer, list, tags, no_renamings);
+    tl_put_char(list, '}');
+}
+
+void tl_chrome_save_fact(tl_chrome_writer *writer, const tl_fact *fact, uint32_t rank) {
+    if (tl_is_lasting_warning(fact))
+        save_tags(writer, &writer->warnings, rank, fact->tags);
+    tl_text rest = fact->kind == TL_FACT_META ? fact->tags : TL_ABSENT;
+    for (tl_tag tag; tl_tags_next(&rest, &tag);)
+        if (tl_text_is(tag.key, "count_unlinked") ||
+            (rank != TL_NONE && tl_text_is(tag.key, "steps")))
+            save_tags(writer, &writer->metas, rank, tl_tag_field(tag));
+}
+
+static void put_saved(tl_buffer *json, const char *key, tl_buffer *list) {
+    if (list->size)
+        tl_put_format(json, ",\n\"%s\":[%s]", key, tl_buffer_string(list));
+    list->size = 0;
+}
+
 void tl_chrome_end(tl_chrome_writer *writer) {
-    tl_put_string(&writer->output->buffer, "\n]}\n");
+    tl_buffer *json = &writer->output->buffer;
+    tl_put_string(json, "\n]");
+    put_saved(json, TL_SAVED_META, &writer->metas);
+    put_saved(json, TL_SAVED_WARNINGS, &writer->warnings);
+    tl_put_string(json, "}\n");
 }
 
 static tl_text without_quotes(tl_text value) {

@@ -20,6 +20,7 @@ typedef struct {
     tl_output *output;
     uint64_t element_count; /* added since tl_chrome_begin() */
     tl_buffer element, scratch;
+    tl_buffer warnings, metas; /* saved, until tl_chrome_end() */
 } tl_chrome_writer;
 
 void tl_chrome_free(tl_chrome_writer *writer);
@@ -30,6 +31,14 @@ void tl_chrome_begin(tl_chrome_writer *writer, const tl_facts *facts);
 
 /* Does nothing with an absent element. */
 bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error);
+
+/* Whether a fact is a warning that reading the events again would not give. */
+bool tl_is_lasting_warning(const tl_fact *fact);
+
+/* Saves what a fact says that the events cannot: such a warning, that unlinked GPU events count,
+ * and the number of steps. tl-parse gives it back. `rank` is TL_NONE in a piece, which has no rank
+ * of its own and fewer steps. */
+void tl_chrome_save_fact(tl_chrome_writer *writer, const tl_fact *fact, uint32_t rank);
 
 void tl_chrome_end(tl_chrome_writer *writer);
 

@@ -21,6 +21,8 @@ static void take_line(tl_fusion *fusion, const tl_loader *loader, const tl_line 
         return;
     }
     uint32_t number = tl_loader_rank(loader, line);
+    if (line->kind == TL_LINE_FACT && tl_fuse_keeps_rank(fusion->selection, number))
+        tl_chrome_save_fact(&fusion->writer, &line->fact, number);
     bool is_content = line->kind == TL_LINE_EVENT ||
                       (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_THREAD);
     if (!is_content || !tl_fuse_keeps_rank(fusion->selection, number))

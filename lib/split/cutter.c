@@ -288,14 +288,20 @@ static void put_meta_without_steps(tl_buffer *buffer, const tl_fact *meta) {
         buffer->size = start;
 }
 
-/* The whole trace's warnings and its count of steps are not true of a piece. */
+/* A fused trace has the facts of other ranks too. Its first fact has the rank of the whole. */
+static bool concerns_piece(const tl_cutter *cutter, const tl_fact *fact) {
+    return fact->rank == cutter->forest->rank || fact->rank == cutter->facts->items[0].rank;
+}
+
+/* Damage to the trace may touch any piece. Its count of steps and what tl-tree found do not. */
 static void begin_stream(piece *cut) {
     tl_buffer *buffer = &cut->output.buffer;
     tl_put_begin(buffer, cut->cutter->forest->rank);
     TL_EACH(fact, *cut->cutter->facts) {
         if (fact->kind == TL_FACT_META) {
             put_meta_without_steps(buffer, fact);
-        } else if (fact->kind != TL_FACT_WARNING) {
+        } else if (fact->kind != TL_FACT_WARNING ||
+                   (tl_is_lasting_warning(fact) && concerns_piece(cut->cutter, fact))) {
             tl_put(buffer, fact->line);
             tl_put_char(buffer, '\n');
         }
@@ -308,6 +314,9 @@ static void end_trace(piece *cut) {
         put_records(cut, &cutter->metadata);
     else
         tl_chrome_add_names(&cutter->writer, cutter->facts, cut->error);
+    TL_EACH(fact, *cutter->facts)
+        if (concerns_piece(cutter, fact))
+            tl_chrome_save_fact(&cutter->writer, fact, TL_NONE);
     tl_chrome_end(&cutter->writer);
     cut->figures->event_count = (int64_t)cutter->writer.element_count;
 }

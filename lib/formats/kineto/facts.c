@@ -1,5 +1,6 @@
 #include "formats/kineto/kineto.h"
 
+#include "formats/kineto/saved.h"
 #include "formats/metadata.h"
 #include "stream/cell.h"
 
@@ -84,6 +85,8 @@ static void put_member(const tl_source *source, tl_text key, tl_text value) {
 }
 
 void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
+    if (tl_kineto_restore_facts(reader->source, key, value))
+        return;
     reader->scratch.size = 0;
     if (reader->source->settings->all_metadata)
         put_member(reader->source, key, value);
