@@ -44,6 +44,88 @@ ran() {
     same "$(ran)" rank0.json
 }
 
+@test "a result is redone when a file, a program or a variable that the pipeline uses changes" {
+    mkdir 'my filters' programs
+    echo trace >trace
+    echo 1 >'my filters/keep.awk'
+    printf '#!/bin/sh\nexec awk -f inner.awk\n' >programs/outer
+    chmod +x programs/outer
+    echo 1 >inner.awk
+    export WORD=a PATH=$PWD/programs:$PATH
+    batch() { tl-batch 'echo {} >>ran; awk -f "my filters/keep.awk" {} | outer | sed "s/^/$WORD/"' trace; }
+    same "$(batch) $(batch) $(ran)" 'atrace atrace trace'
+    echo '{ print $0 1 }' >'my filters/keep.awk'
+    same "$(batch)" atrace1
+    echo '{ print $0 2 }' >inner.awk
+    same "$(batch)" atrace12
+    printf '#!/bin/sh\nexec cat\n' >programs/outer
+    same "$(batch)" atrace1
+    same "$(WORD=b batch)" btrace1
+}
+
+@test "a result is redone when a file of a trace's folder changes, even under its old time" {
+    mkdir -p run/host
+    echo one >run/host/k.csv
+    batch() { tl-batch -d run/results 'echo {} >>ran; cat {}/host/*.csv' run; }
+    same "$(batch) $(batch) $(ran)" 'one one run'
+    echo two >new.csv
+    touch -r run/host/k.csv new.csv
+    cp -p new.csv run/host/k.csv
+    same "$(batch)" two
+}
+
+@test "a batch never reads its own output" {
+    late_job 2 0
+    tl-batch tl-parse job >expected
+    for _ in 1 2; do
+        tl-batch -d job -o job/all.tl tl-parse job
+        cmp job/all.tl expected
+    done
+    tl-batch -d job tl-parse job >job/all.tl
+    cmp job/all.tl expected
+    run -1 tl-batch tl-tree tl-batch.out
+    contains "$output" "this batch's own results"
+}
+
+@test "-o replaces no input and no foreign trace, keeps the mode, and follows its suffix" {
+    late_job 2 0
+    tl-parse job/rank0.json >job/rank5.tl
+    echo 1 >keep.awk
+    cp -r job kept
+    run -1 tl-batch -o job/rank0.json tl-parse job
+    run -1 tl-batch -o job/rank5.tl tl-parse job
+    run -1 tl-batch -o keep.awk 'awk -f keep.awk' job
+    run -1 tl-batch -o job/rank1.json tl-parse job/rank0.json
+    diff -r job kept
+    run -2 tl-batch -o all.parquet tl-parse job
+    tl-batch -o all.xlsx 'tl-perf --sheet gpu_timeline' job/rank0.json
+    same "$(head -c 2 all.xlsx)" PK
+    chmod 600 all.xlsx
+    tl-batch -o all.xlsx 'tl-perf --sheet gpu_timeline' job/rank0.json
+    same "$(stat -c %a all.xlsx)" 600
+}
+
+@test "two runs at once each get their own results" {
+    touch a b
+    same "$(paste <(tl-batch 'yes 1 | head -99999 || true' a b) <(tl-batch 'yes 2 | head -99999 || true' a b) |
+        uniq -c | xargs)" '199998 1 2'
+}
+
+@test "TERM and INT end the tasks, even one that ignores them" {
+    touch trace
+    for signal in TERM INT; do
+        env --default-signal tl-batch 'trap "" TERM; sleep 30 & echo $! >new; mv new pid; wait' trace 3>&- &
+        local driver=$! status=0
+        until [[ -e pid ]]; do sleep 0.05; done
+        kill -s $signal $driver
+        wait $driver || status=$?
+        same "$status" $((128 + $(kill -l $signal)))
+        sleep 0.1
+        [[ ! -e /proc/$(<pid)/exe ]]
+        rm pid
+    done
+}
+
 @test "a failed task is named, gives no output, and alone is retried" {
     late_job 3 0
     mv job/rank1.json good.json

@@ -71,6 +71,31 @@ load kineto
     run ! bash -c 'echo >&5'
 }
 
+@test "TERM or INT to the group ends the driver, at any moment" {
+    mkfifo input
+    for delay in 0.01 0.02 0.03 0.05 0.2; do
+        run -124 timeout -k 5 "$delay" tl-report -o r.xlsx input
+        run -124 timeout -s INT -k 5 "$delay" TraceLens_generate_perf_report_pytorch --profile_json_path input
+    done
+    same "$(ls -A)" input
+}
+
+@test "no report replaces an input, or takes the name of another format" {
+    tl-report -q -o old.xlsx "$SAMPLE"
+    cp "$SAMPLE" trace.md
+    mkdir kept && cp old.xlsx trace.md kept
+    run -1 tl-report -o trace.md trace.md
+    run -1 tl-report -o old.xlsx --against old.xlsx "$SAMPLE"
+    run -1 TraceLens_compare_perf_reports_pytorch old.xlsx kept/old.xlsx -o old.xlsx
+    run -1 TraceLens_generate_perf_report_pftrace_hip_activity --trace_path trace.md --output_md_path trace.md
+    cmp old.xlsx kept/old.xlsx
+    cmp trace.md kept/trace.md
+    for name in r.parquet r.tsv; do
+        run -2 tl-report -o $name "$SAMPLE"
+        [[ ! -e $name ]]
+    done
+}
+
 @test "the wrapper takes TraceLens's flags, by prefix too, and writes both outputs" {
     TraceLens_generate_perf_report_pytorch --profile "$SAMPLE" --enable_kernel --topk_ops=2 --output_csvs_dir out --output_xlsx_path r.xlsx
     same "$(wc -l <out/ops_unique_args.csv)" 3

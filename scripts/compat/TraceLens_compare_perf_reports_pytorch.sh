@@ -17,6 +17,5 @@ parse_flags "$@"
 
 ((${#groups[@]})) || groups=(--sheet all)
 stage tl-compare --ops tracelens "${compare[@]}" "${groups[@]}" -- "${operands[@]}"
-[[ ${value[output_csvs_dir]-} ]] && stage tl-csv --pass -d "${value[output_csvs_dir]}"
-stage tl-xlsx --plain -o "${value[output]:-comparison.xlsx}"
+save_stages "${value[output_csvs_dir]-}" "${value[output]:-comparison.xlsx}" --plain
 run_pipeline

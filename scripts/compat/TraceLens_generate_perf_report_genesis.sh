@@ -25,7 +25,7 @@ find_file() {
     for folder in "$1" "$capture"; do
         for pattern in "${@:2}"; do
             for found in "$folder"/$pattern "$folder"/$pattern.gz; do
-                [[ -f $found ]] && return
+                [[ -f $found ]] && inputs+=("$found") && return
             done
         done
     done

@@ -26,6 +26,7 @@ parse_flags "$@"
 pftrace_stem
 markdown=${value[output_md_path]:-${value[write_md]:+${stem}_report.md}}
 if [[ $markdown ]]; then
+    check_output -o "$markdown"
     make_scratch
     layout_stages "${value[trace_path]}" --layout hip-activity "${perf[@]}" --notes -o "$scratch/sheets"
     run_pipeline || exit

@@ -3,7 +3,8 @@
 # finished, and hands these to xargs, GNU parallel or Slurm, which do all the scheduling.
 #
 # In the folder of results, a trace has NAME.task (the script), NAME.log (its messages), NAME.tl (its
-# result) and NAME.done (the pipeline and the version of the trace that the result is from).
+# result) and NAME.done (the versions of all that the result is from). NAME.output records a file that
+# -o wrote, and .lock lets one run at a time change the folder.
 set -eu
 
 bin=$(dirname -- "$(readlink -f -- "$0")")
@@ -11,6 +12,10 @@ bin=$(dirname -- "$(readlink -f -- "$0")")
 source "$bin/../share/tl/program.sh"
 # shellcheck source=scripts/helpers/options.sh
 source "$bin/../share/tl/options.sh"
+# shellcheck source=scripts/helpers/signals.sh
+source "$bin/../share/tl/signals.sh"
+# shellcheck source=scripts/helpers/depends.sh
+source "$bin/../share/tl/depends.sh"
 
 usage='[OPTION]... PIPELINE [TRACE | DIR]...'
 summary='Run a pipeline on each trace, on this machine or a cluster, and print the results in order.
@@ -61,7 +66,7 @@ take_option() {
     null) separator='' ;;
     quiet) quiet=true ;;
     partial) partial=true ;;
-    output) output=$2 ;;
+    output) [[ $2 == - ]] || output=$(realpath -ms -- "$2") ;;
     esac
 }
 
@@ -91,17 +96,42 @@ bind_trace() {
     fi
 }
 
+# What NAME.output holds for a file that this pipeline has just written.
+output_record() {
+    printf '%s %s' "$(stat -L -c '%s %y' -- "$1")" "$pipeline"
+}
+
+# Whether a file is this batch's own: standard output, a task's result, or what -o has written from
+# this pipeline or is to write again.
+is_own_output() {
+    local stem record
+    [[ -f $1 ]] || return 1
+    [[ ! $1 -ef /proc/$$/fd/1 ]] || return 0
+    [[ $1 != *.tl || ! ${1%/*}/ -ef $dir || ! -f ${1%.tl}.task ]] || return 0
+    find_stem "$1"
+    [[ -f $stem.output ]] || return 1
+    record=$(output_record "$1")
+    [[ $(<"$stem.output") == "$record" || $1 -ef $output && $(<"$stem.output") == "${record%"$pipeline"}"* ]]
+}
+
 # A folder stands for the traces in it. One that has none may be a trace itself, as rocprof's is.
 expand_operand() {
-    local found=()
+    local found=() path before=${#traces[@]}
     [[ -d $1 ]] && mapfile -d '' found < <(find -L "$1/" -maxdepth 1 -type f -regextype posix-extended \
         -regex '.*/[^./][^/]*\.(json|tl|pb|pftrace|db|sqlite)(\.gz|\.zst)?' -print0 | LC_ALL=C sort -zV)
-    ((${#found[@]})) || found=("$1")
-    traces+=("${found[@]}")
+    for path in "${found[@]}" "$1"; do
+        if is_own_output "$path"; then
+            own_outputs+=("$path")
+        elif ((${#traces[@]} == before)) || [[ $path != "$1" ]]; then
+            traces+=("$path")
+        fi
+    done
+    [[ ! ${traces[before]-} -ef $dir || ${#found[@]} == 0 ]] ||
+        fail "$1: these are this batch's own results; keep the new ones apart, with -d"
 }
 
 find_traces() {
-    traces=()
+    traces=() own_outputs=()
     if ((${#operands[@]} == 0)) && [[ ! -t 0 ]]; then
         mapfile -t -d "$separator" operands
     fi
@@ -109,6 +139,8 @@ find_traces() {
     while IFS= read -r -d '' path; do
         expand_operand "$path"
     done < <(printf '%s\0' "${operands[@]}" | grep -az . | xargs -0 -r realpath -zms --)
+    ((${#traces[@]} || ! ${#own_outputs[@]})) ||
+        fail "${own_outputs[0]}: this is the batch's own output; give another -o or -d"
     ((${#traces[@]})) || fail_usage "no trace was given; name some after the pipeline"
 }
 
@@ -123,21 +155,52 @@ find_stem() {
     stem=$dir/${name:0:200}.${hash_of[$hashed]:0:12}
 }
 
+# Sets `inputs` to a trace and the files that may go with it.
+list_inputs() {
+    local companion
+    inputs=("$1" "$1-wal")
+    [[ $pipeline != *tl-report* ]] || inputs+=("${1%/*}/capture_traces")
+    for companion in "${companions[@]}"; do
+        [[ $companion != '{}'?* ]] || inputs+=("${companion//'{}'/"$1"}")
+    done
+}
+
+# Keeps what a batch writes out of the versions of what it reads, though it may lie in their folders.
+set_outputs_aside() {
+    local path
+    for path in "$output" "/proc/$$/fd/"{1,2} "${own_outputs[@]}"; do
+        [[ ! -f $path ]] || not_inputs+=(-o -samefile "$path")
+    done
+    not_inputs+=(-o -name .lock -o -name .job -o -name '.held.*' -o -name 'slurm-*.out'
+        -o -regextype posix-extended -regex '.*\.[0-9a-f]{12}\.(tl|task|log|done|output|.*\.part)')
+}
+
 # Fills `stems` in the order of the traces, and for each its trace and what its .done must hold.
 declare -A trace_of stamp_of
 plan() {
     local -A version_of
-    local trace version
-    while IFS= read -r -d '' trace && IFS= read -r -d '' version; do
-        version_of[$trace]=$version
-    done < <(printf '%s\0' "${traces[@]}" | TZ=UTC xargs -0 stat -L --printf '%n\0%s %y\0' 2>/dev/null)
+    local trace path version inputs all=()
+    set_outputs_aside
+    find_dependencies "$pipeline"
+    for trace in "${traces[@]}"; do
+        list_inputs "$trace"
+        all+=("${inputs[@]}")
+    done
+    mapfile -d '' all < <(printf '%s\0' "${all[@]}" | LC_ALL=C sort -zu)
+    while IFS= read -r -d '' path && IFS= read -r -d '' version; do
+        version_of[$path]+=$'\n'$version
+    done < <(versions_of "${all[@]}")
     stems=()
     for trace in "${traces[@]}"; do
         find_stem "$trace"
         [[ -z ${trace_of[$stem]-} ]] || continue
         stems+=("$stem")
         trace_of[$stem]=$trace
-        stamp_of[$stem]="${version_of[$trace]-missing} $pipeline"
+        stamp_of[$stem]=$digest
+        list_inputs "$trace"
+        for path in "${inputs[@]}"; do
+            stamp_of[$stem]+=" ${version_of[$path]-missing}"
+        done
     done
 }
 
@@ -186,14 +249,26 @@ run_parallel() {
     printf '%s\0' "$@" | parallel -0 ${jobs:+--jobs "$jobs"} "${engine_options[@]}" bash {}
 }
 
-# An array has a greatest size, so each of its elements takes every n-th task.
+# The job's number is in this file, which sbatch fills before it waits.
+cancel_job() {
+    local job=''
+    IFS=';' read -r job _ <"$dir/.job" || true
+    [[ ! $job ]] || scancel -- "$job"
+}
+
+# Two settings limit the size of an array, so each of its elements takes every n-th task.
 run_slurm() {
     local size
-    size=$(scontrol show config | awk '$1 == "MaxArraySize" { print $3 }') || return
+    size=$(scontrol show config | awk '
+        $1 == "MaxArraySize" { size = $3 }
+        $1 == "SchedulerParameters" && match(tolower($0), /max_array_tasks=[0-9]+/) {
+            tasks = substr($0, RSTART + 16, RLENGTH - 16) + 0
+        }
+        END { print (tasks && tasks < size + 0 ? tasks : size) }') || return
     size=$((${size:-1} < $# ? ${size:-1} : $#))
     sbatch --wait --parsable --job-name=tl-batch --chdir="$dir" --output=slurm-%A.out \
         --open-mode=append --array="0-$((size - 1))${jobs:+%$jobs}" "${engine_options[@]}" \
-        >/dev/null <<END
+        >"$dir/.job" <<END
 #!/usr/bin/env bash
 tasks=($(printf '%q ' "$@"))
 status=0
@@ -206,6 +281,12 @@ END
 
 declare -A program_of=([local]=xargs [parallel]=parallel [slurm]=sbatch)
 declare -A package_of=([local]=findutils [parallel]=parallel [slurm]=slurm-client)
+
+# A daemon that a task starts, such as ssh's master, must not hold the lock.
+run_unlocked() {
+    exec 9>&-
+    "run_$engine" "$@"
+}
 
 # An engine's status cannot say which task failed, so only the files that tasks leave are believed.
 run_tasks() {
@@ -221,7 +302,9 @@ run_tasks() {
     for stem in "${pending[@]}"; do
         write_task "$stem"
     done
-    "run_$engine" "${pending[@]/%/.task}" >&2 || true
+    [[ $engine != slurm ]] || { : >"$dir/.job" && cancel_remote=cancel_job; }
+    interruptibly run_unlocked "${pending[@]/%/.task}" >&2 || true
+    cancel_remote=
 }
 
 report_tasks() {
@@ -243,49 +326,80 @@ report_tasks() {
     fi
 }
 
-print_results() {
-    local results=() first
+lock_folder() {
+    local status=0
+    mkdir -p -- "$dir"
+    exec 9>>"$dir/.lock"
+    flock --nonblock --conflict-exit-code 3 9 || status=$?
+    if ((status == 3)); then
+        say "$dir: waiting for another run to finish with this folder"
+        interruptibly flock 9
+    elif ((status)); then
+        say "$dir: warning: this file system has no locks, so give each run its own folder, with -d"
+    fi
+}
+
+# Sets `results` to copies of the finished results, and unlocks their folder: a slow reader then holds
+# up no other run, and gets none of its results. Hard links will do, since a task replaces its file.
+hold_results() {
+    results=()
+    held=$(mktemp -d "$dir/.held.XXXXXX")
+    trap 'rm -rf -- "$held"' EXIT
     for stem in "${stems[@]}"; do
         ! is_finished "$stem" || results+=("$stem.tl")
     done
+    each_result cp -l -t "$held" 2>/dev/null || each_result cp --remove-destination -t "$held"
+    results=("${results[@]/#"$dir"/"$held"}")
+    exec 9>&-
+}
+
+# each_result COMMAND...: runs it on all the results, in order.
+each_result() {
+    local first
     for ((first = 0; first < ${#results[@]}; first += 256)); do
-        cat -- "${results[@]:first:256}"
+        "$@" -- "${results[@]:first:256}" || return
+    done
+}
+
+# Refuses an output that would replace an input or a trace, or that promises another format.
+check_output() {
+    local first inputs=("${traces[@]}") path
+    for path in "${named_files[@]}"; do
+        [[ -d $path ]] || inputs+=("$path")
+    done
+    for ((first = 0; first < ${#inputs[@]}; first += 1024)); do
+        tl-save --check -o "$output" -- "${inputs[@]:first:1024}" </dev/null >/dev/null
     done
 }
 
 write_results() {
-    local encode=cat
-    [[ $output != *.gz ]] || encode=gzip
-    # A device, a pipe or an open descriptor cannot be replaced.
-    if [[ -e $output && (! -f $output || $output == /dev/stdout || $output == /dev/fd/*) ]]; then
-        print_results | "$encode" >>"$output"
-        return
-    fi
-    output=$(readlink -m -- "$output")
-    trap 'rm -f -- "$output.$$.part"' EXIT
-    print_results | "$encode" >"$output.$$.part"
-    mv -f -- "$output.$$.part" "$output"
+    each_result cat | tl-save -o "$output" || return
+    find_stem "$output"
+    [[ ! -f $output ]] || output_record "$output" >"$stem.output"
 }
 
 parse_options "$@"
 pipeline=${operands[0]-} operands=("${operands[@]:1}")
 check_command_line
 bind_trace
-find_traces
 dir=$(realpath -ms -- "$dir")
+find_traces
+$dry_run || lock_folder
 plan
 if $dry_run; then
     list_tasks
     exit
 fi
-mkdir -p -- "$dir"
+[[ ! $output ]] || check_output
 run_tasks
 report_tasks
 if ((failures)) && ! $partial; then
     exit 1
-elif [[ -n $output && $output != - ]]; then
-    write_results
+elif [[ $output ]]; then
+    hold_results
+    interruptibly write_results
 elif ! $quiet && [[ ! -t 1 ]]; then
-    print_results
+    hold_results
+    interruptibly each_result cat
 fi
 ((failures == 0))

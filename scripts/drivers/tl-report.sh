@@ -74,6 +74,18 @@ default_capture() {
     [[ ! -e ${captured[0]} ]] || capture=$folder
 }
 
+# Refuses an output that would replace something that is read. Words that name no file do no harm.
+check_output() {
+    local folder=() type
+    [[ ${renderer[0]} != tl-csv ]] || folder=(-d "$output")
+    type=$(tl-save --check -o "$output" "${folder[@]}" -- "${traces[@]}" "$capture" "$filter" "${perf[@]}") || exit
+    [[ ! ${folder[*]} || $type == plain ]] || refuse_output
+}
+
+refuse_output() {
+    fail_usage "$output: a report is NAME.xlsx, NAME.html, NAME.md, or a folder of CSV"
+}
+
 # Sets `renderer` to the stage that writes the output.
 choose_renderer() {
     case ${output,,} in
@@ -81,9 +93,7 @@ choose_renderer() {
     *.xlsx) renderer=(tl-xlsx -o) ;;
     *.html | *.htm) renderer=(tl-html -o) pictures=1 ;;
     *.md) renderer=(tl-show --markdown -o) ;;
-    *.csv | *.xls | *.pdf | *.json | *.gz)
-        fail_usage "$output: a report is NAME.xlsx, NAME.html, NAME.md, or a folder of CSV"
-        ;;
+    *.csv | *.xls | *.pdf | *.json | *.gz) refuse_output ;;
     *) renderer=(tl-csv --source -d) ;;
     esac
 }
@@ -98,6 +108,7 @@ for i in "${!traces[@]}"; do
 done
 [[ $capture ]] || default_capture
 [[ $capture ]] && frames=1
+check_output
 # Other layouts, a diff and a user's filter may all read what launches nothing.
 [[ ${layouts[*]}$filter || " ${perf[*]}" == *' --against'* ]] || tree+=(--lean)
 ((${#layouts[@]})) ||

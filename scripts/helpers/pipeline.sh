@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Builds a pipeline as text in `pipeline`, to be run or printed. It needs program.sh.
 
+# shellcheck source=scripts/helpers/signals.sh
+source "${bin:?}/../share/tl/signals.sh"
+
 pipeline='' has_foreign_stage=''
 
 # stage WORD...: appends a command to the pipeline. Every word is quoted, so none is ever code.
@@ -49,33 +52,17 @@ exit_as_stages() {
     exit "$closed"
 }
 
-# stop_stages STATUS: ends the stages and exits. It looks again until their subshell is gone, which
-# may still be starting some.
-stop_stages() {
-    local runner stages=()
-    while runner=$(jobs -rp) && [[ $runner ]]; do
-        read -ra stages 2>/dev/null <"/proc/$runner/task/$runner/children"
-        kill -TERM "${stages[@]}" 2>/dev/null
-        sleep 0.02
-    done
-    exit "$1"
+run_stages() {
+    eval "$pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
 }
 
-# Runs the pipeline and returns its status. It runs in the background, because a shell that waits
-# for a foreground command puts signals off until that ends.
+# Runs the pipeline and returns its status.
 run_pipeline() {
     # A stage that fails says why, so the next need not add that its input is empty. A user's own
     # filter may fail in silence.
     [[ $has_foreign_stage ]] || local -x TL_QUIET_EMPTY=1
-    trap 'stop_stages 129' HUP
-    trap 'stop_stages 130' INT
-    trap 'stop_stages 143' TERM
-    (
-        eval "$pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
-    ) <&0 &
-    wait $!
+    interruptibly run_stages
     local status=$?
-    trap - HUP INT TERM
     pipeline=
     return "$status"
 }

@@ -17,13 +17,30 @@ output_flags() {
     flag output_csvs_dir text - 'write a CSV file for each sheet into this folder'
 }
 
-# output_stages DEFAULT_WORKBOOK: the stages that those two flags ask for.
+# What a wrapper reads in a folder or by a pattern.
+inputs=()
+
+# check_output -o FILE, or -d FOLDER: exits if that would replace an input, or a trace that tl did not
+# write. Values that name no file do no harm.
+check_output() {
+    local name given=()
+    for name in "${!value[@]}"; do
+        [[ $name == output* || -d ${value[$name]} && $name == *[-_]dir ]] || given+=("${value[$name]}")
+    done
+    tl-save --check "$@" -- "${given[@]}" "${operands[@]}" "${inputs[@]}" >/dev/null || exit
+}
+
+# save_stages FOLDER WORKBOOK [OPTION...]: the stages that write either, or both. OPTION is tl-xlsx's.
+save_stages() {
+    [[ ! $1 ]] || { check_output -d "$1" && stage tl-csv --no-source ${2:+--pass} -d "$1"; }
+    [[ ! $2 ]] || { check_output -o "$2" && stage tl-xlsx "${@:3}" -o "$2"; }
+}
+
+# output_stages DEFAULT_WORKBOOK: the stages that the two output flags ask for.
 output_stages() {
     local folder=${value[output_csvs_dir]-} workbook=${value[output_xlsx_path]-}
     [[ $folder ]] || workbook=${workbook:-$1}
-    [[ $folder ]] && stage tl-csv ${workbook:+--pass} -d "$folder"
-    [[ $workbook ]] && stage tl-xlsx -o "$workbook"
-    return 0
+    save_stages "$folder" "$workbook"
 }
 
 # Adds to `perf` the GPU that --gpu_arch_json_path or --gpu_arch_platform names; else none.

@@ -29,9 +29,9 @@ MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0
+SchedulerParameters=batch_sched_delay=0,max_array_tasks=3
 SlurmdParameters=config_overrides
-MaxArraySize=3
+MaxArraySize=4
 NodeName=node NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) CPUs=4
 PartitionName=main Nodes=node Default=YES
 END
@@ -91,6 +91,20 @@ teardown_file() {
     rm ran
     tl-batch --slurm -j 2 -q -d "out 'put'" 'echo {} >>ran; tl-parse {}' job
     same "$(<ran)" "$PWD/job/it's rank1.json"
+}
+
+has_no_job() {
+    [[ ! $(squeue --noheader) ]]
+}
+
+@test "TERM cancels the job" {
+    late_job 1 0
+    tl-batch --slurm 'touch started; sleep 600' job 3>&- &
+    local driver=$!
+    await test -e started
+    kill "$driver"
+    wait "$driver" || true
+    await has_no_job
 }
 
 @test "a job that Slurm refuses leaves every task to do" {
