@@ -170,7 +170,7 @@ static tl_text make_command(tl_advice *advice, const tl_finding *finding) {
     size_t count = leading_ops(advice, finding, ops, TL_COUNT_OF(ops));
     if (settings->comparison) {
         tl_say(advice, "tl-perf --sheet unified_perf_summary --against");
-        tl_say_word(advice, tl_text_of(settings->comparison));
+        tl_say_word(advice, tl_shared_name(tl_text_of(settings->comparison)));
         tl_say_file(advice, true);
         return tl_take_sentence(advice);
     }
@@ -187,7 +187,7 @@ static tl_text make_command(tl_advice *advice, const tl_finding *finding) {
            settings->op_set == TL_OPS_TRACELENS ? " --ops tracelens" : "");
     if (settings->gpu) {
         tl_say(advice, " --gpu");
-        tl_say_word(advice, tl_text_of(settings->gpu));
+        tl_say_word(advice, tl_shared_name(tl_text_of(settings->gpu)));
     }
     return tl_take_sentence(advice);
 }

@@ -111,7 +111,7 @@ static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *fi
 
 static void put_trace(tl_buffer *json, tl_advice *advice, const tl_trace *trace,
                       tl_gpu_times times) {
-    put(json, "file", tl_text_cell(tl_facts_file(&trace->facts, &advice->arena)));
+    put(json, "file", tl_text_cell(tl_shared_name(tl_facts_file(&trace->facts, &advice->arena))));
     put(json, "rank", tl_integer_cell(trace->rank));
     put(json, "platform", tl_text_cell(tl_platform_of(advice, trace)));
     put(json, "total_us", tl_time_cell(times.total_ns));

@@ -37,7 +37,7 @@ static void show_head(listing *list) {
                  {"idle", times->idle_ns}};
     tl_screen_gap(list->screen);
     tl_put_format(text, "%.*s: %s on %.*s",
-                  TL_SPELL(tl_base_name(tl_facts_file(&advice->trace->facts, &advice->arena))),
+                  TL_SPELL(tl_shared_name(tl_facts_file(&advice->trace->facts, &advice->arena))),
                   times->total_ns ? tl_spell_time(advice, times->total_ns) : "no time",
                   TL_SPELL(tl_platform_of(advice, advice->trace)));
     for (size_t i = 0; i < TL_COUNT_OF(parts); i++)

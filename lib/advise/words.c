@@ -54,11 +54,13 @@ void tl_say_file(tl_advice *advice, bool as_tree) {
         tl_say(advice, " --pseudo-ops");
     if (as_tree && settings->capture) {
         tl_say(advice, " --capture");
-        tl_say_word(advice, tl_text_of(settings->capture));
+        tl_say_word(advice, tl_shared_name(tl_text_of(settings->capture)));
     }
     tl_text file = tl_facts_file(&advice->trace->facts, &advice->arena);
-    if (tl_text_is(file, "standard input") || tl_text_starts(file, "/dev/"))
+    if (tl_text_is(file, "standard input") ||
+        tl_matches_any(file, TL_LIST("/dev/fd/*", "/dev/stdin")))
         file = TL_TEXT("TRACE");
+    file = tl_shared_name(file);
     if (tl_text_starts(file, "-"))
         tl_say(advice, " --");
     tl_say_word(advice, file);

@@ -51,17 +51,15 @@ static void check_owners(const tl_folder *folder, const tl_strings *earlier, tl_
     }
 }
 
-static void add_manifest(tl_folder *folder, tl_error *error) {
+static void add_manifest(tl_folder *folder, const char *path, tl_error *error) {
     tl_output output;
-    size_t count = folder->drafts.count;
-    if (tl_folder_begin_path(folder, tl_manifest_path(folder->path, folder->kind, &folder->arena),
-                             &output, error))
-        for (tl_id id = 0; id < count; id++)
-            if (tl_draft_path(folder->drafts.items[id]))
-                tl_put_manifest_line(
-                    &output.buffer,
-                    tl_text_after(tl_string(&folder->paths, id), strlen(folder->path) + 1),
-                    tl_draft_path(folder->drafts.items[id]));
+    tl_folder_begin_path(folder, path, &output, error);
+    for (tl_id id = 0; id < folder->drafts.count; id++) {
+        tl_text name = tl_text_after(tl_string(&folder->paths, id), strlen(folder->path) + 1);
+        const char *draft = tl_draft_path(folder->drafts.items[id]);
+        if (draft)
+            tl_put_manifest_line(&output.buffer, name, draft);
+    }
     tl_folder_end_file(folder, &output, error);
 }
 
@@ -87,7 +85,11 @@ bool tl_folder_close(tl_folder *folder, tl_error *error) {
         flock(lock, LOCK_EX);
         earlier = tl_earlier_results(folder->path, folder->kind);
         check_owners(folder, &earlier, error);
-        add_manifest(folder, error);
+        const char *manifest = tl_manifest_path(folder->path, folder->kind, &folder->arena);
+        if (folder->drafts.count)
+            add_manifest(folder, manifest, error);
+        else
+            tl_intern(&earlier, tl_text_of(manifest));
     }
     /* A signal must not leave a mixture of two runs. */
     sigset_t all;

@@ -1,7 +1,8 @@
 #include "base/guard.h"
 
-#include <fnmatch.h>
 #include <fts.h>
+#include <glob.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -90,26 +91,50 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-/* Whether `fits` holds for a file in the folder or below it. Hidden ones are passed over. */
-static bool any_below(const char *folder, bool (*fits)(const char *file, const char *target),
-                      const char *target) {
+/* Whether `fits` holds for a file at most `depth` folders down. Hidden ones are passed over. */
+static bool any_below(const char *folder, int depth,
+                      bool (*fits)(const char *file, const char *target), const char *target) {
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
                          FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     bool found = false;
     for (FTSENT *entry; walk && !found && (entry = fts_read(walk));) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+        bool hidden = entry->fts_level > 0 && entry->fts_name[0] == '.';
+        if (hidden || entry->fts_level > depth)
             fts_set(walk, entry, FTS_SKIP);
-        else
-            found = fits(entry->fts_path, target);
+        found = !hidden && entry->fts_level > 0 && fits(entry->fts_path, target);
     }
     if (walk)
         fts_close(walk);
     return found;
 }
 
-static bool is_found_by_search(const char *file, const char *target) {
-    return tl_fits_any(tl_plain_name(tl_text_of(file)), TL_LIST(".json", ".tl"), tl_text_ends) &&
-           is_same_file(file, target);
+/* Any such file fits a `target` of NULL. */
+static bool is_trace_named(const char *file, const char *target) {
+    return tl_fits_any(tl_plain_name(tl_text_of(file)), TL_LIST(".json", ".tl", ".xplane.pb"),
+                       tl_text_ends) &&
+           (!target || is_same_file(file, target));
+}
+
+/* A search goes into subfolders only if the folder itself has no trace. */
+static bool search_finds(const char *folder, const char *target) {
+    int depth = any_below(folder, 0, is_trace_named, NULL) ? 0 : INT_MAX;
+    return any_below(folder, depth, is_trace_named, target);
+}
+
+/* What follows a ** is taken to match every trace below. */
+static bool pattern_finds(const char *pattern, const char *target) {
+    const char *stars = strstr(pattern, "**/");
+    tl_buffer fixed = {0};
+    tl_put(&fixed, stars ? tl_text_between(pattern, stars) : tl_text_of(pattern));
+    glob_t matches = {0};
+    glob(fixed.size ? tl_buffer_string(&fixed) : ".", GLOB_NOSORT, NULL, &matches);
+    bool found = false;
+    for (size_t i = 0; i < matches.gl_pathc && !found; i++)
+        found = stars ? any_below(matches.gl_pathv[i], INT_MAX, is_trace_named, target)
+                      : is_same_file(matches.gl_pathv[i], target);
+    globfree(&matches);
+    tl_buffer_free(&fixed);
+    return found;
 }
 
 static bool is_profiler_csv(const char *file, const char *target) {
@@ -126,15 +151,14 @@ static bool is_sheet_of(const char *folder, const char *target) {
     TL_EACH(sheet, sheets.texts)
         found |= is_same_file(sheet->data, target);
     tl_strings_free(&sheets);
-    return found && !any_below(folder, is_profiler_csv, NULL);
+    return found && !any_below(folder, 1, is_profiler_csv, NULL);
 }
 
 static bool is_read(const char *path, const tl_guarded_input *input) {
     if (!tl_is_folder(input->path))
         return is_same_file(path, input->path) ||
-               (input->searched && fnmatch(input->path, path, FNM_PERIOD) == 0);
-    return is_sheet_of(input->path, path) ||
-           (input->searched && any_below(input->path, is_found_by_search, path));
+               (input->searched && pattern_finds(input->path, path));
+    return is_sheet_of(input->path, path) || (input->searched && search_finds(input->path, path));
 }
 
 bool tl_guard_file(const char *path, const tl_guarded_inputs *inputs, tl_error *error) {

@@ -125,7 +125,7 @@ static void flush_warnings(tl_comm_report *report) {
 /* The lowest rank stands for the job, so that these are the same however its traces were given. */
 static void put_facts(tl_buffer *buffer, tl_job *job) {
     const tl_comm_rank *first = &job->ranks.items[0];
-    tl_text file = tl_base_name(first->file);
+    tl_text file = tl_shared_name(first->file);
     if (!tl_text_equal(first->file, TL_LAST(job->ranks).file))
         file =
             tl_arena_format(&job->arena, "%zu ranks from %.*s", job->ranks.count, TL_SPELL(file));

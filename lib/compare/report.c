@@ -5,38 +5,19 @@ static tl_text without_extension(tl_text name) {
     return dot && dot > name.data ? tl_text_between(name.data, dot) : name;
 }
 
-static tl_text without_final_slashes(tl_text path) {
-    while (path.size > 1 && tl_text_ends(path, "/"))
-        path.size--;
-    return path;
-}
-
-/* The base name less its extension; with `by_folder`, the name of the folder that it is in. */
-static tl_text tag_of(const char *file, bool by_folder) {
-    tl_text path = without_final_slashes(tl_text_of(file));
-    tl_text name = tl_base_name(path);
-    if (by_folder && name.size < path.size)
-        return tl_base_name(without_final_slashes(tl_text_first(path, path.size - name.size)));
+/* The base name less its extension. */
+static tl_text tag_of(const char *file) {
+    tl_text name = tl_shared_name(tl_text_of(file));
     name = tl_text_ends(name, ".xplane.pb") ? without_extension(name) : tl_plain_name(name);
     return tl_text_is(name, "-") ? TL_TEXT("stdin") : without_extension(name);
 }
 
-static bool tags_differ(tl_words files, bool by_folder) {
-    tl_strings tags = {0};
-    TL_EACH(file, files)
-        tl_intern(&tags, tag_of(*file, by_folder));
-    bool differ = tl_strings_count(&tags) == files.count;
-    tl_strings_free(&tags);
-    return differ;
-}
-
-/* Files of one name are told apart by their folders, or else by their places. */
+/* Files of one name are told apart by their places, since a result names no folder. */
 static bool name_reports(tl_saved_reports *reports, tl_words files, tl_words names,
                          tl_error *error) {
-    bool by_folder = !tags_differ(files, false) && tags_differ(files, true);
     tl_strings taken = {0};
     for (size_t i = 0; i < files.count; i++) {
-        tl_text tag = names.count ? tl_text_of(names.items[i]) : tag_of(files.items[i], by_folder);
+        tl_text tag = names.count ? tl_text_of(names.items[i]) : tag_of(files.items[i]);
         if (names.count && (!tag.size || tl_strings_find(&taken, tag) != TL_NONE))
             tl_fail_usage(error, "the names of the reports must all be different, and not empty");
         while (tl_intern(&taken, tag) < i)

@@ -58,7 +58,7 @@ static bool read_trace(job *work, size_t side, tl_reader *reader, tl_error *erro
                        ? tl_facts_file(&trace->facts, &work->arena)
                        : tl_text_of(tl_reader_name(reader));
     work->labels[side] = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side],
-                                         TL_SPELL(tl_base_name(file)))
+                                         TL_SPELL(tl_shared_name(file)))
                              .data;
     return !content.frames || !tl_facts_left_out(&trace->facts, "frames") ||
            tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/guard.h"
 #include "base/process.h"
 #include "index/batch.h"
 #include "index/commands.h"
@@ -86,13 +87,23 @@ static void tell_outcome(const tl_index_file *index, const tl_sheet *result, siz
                    result->row_count - good);
 }
 
+static bool guard_output(const char *path, const tl_candidates *found, tl_error *error) {
+    tl_guarded_inputs inputs = {0};
+    TL_EACH(file, *found)
+        TL_PUSH(inputs, (tl_guarded_input){file->path});
+    bool ok = !path || tl_guard_file(path, &inputs, error);
+    TL_RELEASE(inputs);
+    return ok;
+}
+
 bool tl_index_add(const tl_index_file *index, tl_words words, const tl_index_settings *settings,
                   tl_sheet *result, tl_error *error) {
     tl_sheet_column_for(result, TL_TEXT("path"));
     tl_sheet_column_for(result, TL_TEXT("status"));
     tl_sheet_column_for(result, TL_TEXT("reason"));
     tl_candidates found = {0};
-    if (tl_scan(&found, words, index->path, error) && settings->force)
+    if (tl_scan(&found, words, index->path, error) &&
+        guard_output(settings->output, &found, error) && settings->force)
         mark_stale(index, &found, error);
     freshness *states = TL_NEW(freshness, found.count);
     for (size_t i = 0; i < found.count; i++)

@@ -28,6 +28,7 @@ static void add_values(tl_sheet *sheet, const tl_facts *facts, const described *
     tl_strings values = {0};
     tl_strings devices = {0};
     tl_indices ranks = {0};
+    bool is_file = strcmp(what->key, "file") == 0;
     size_t first_row = sheet->row_count;
     TL_EACH(fact, *facts) {
         tl_text value =
@@ -38,7 +39,8 @@ static void add_values(tl_sheet *sheet, const tl_facts *facts, const described *
         if (id == ranks.count) {
             TL_PUSH(ranks, fact->rank);
             tl_sheet_set(sheet, tl_sheet_add_row(sheet), ITEM, tl_string_cell(what->item));
-            tl_sheet_set(sheet, first_row + id, VALUE, tl_text_cell(value));
+            tl_sheet_set(sheet, first_row + id, VALUE,
+                         tl_text_cell(is_file ? tl_shared_name(value) : value));
         }
         size_t known = tl_strings_count(&devices);
         if (what->kind == TL_FACT_DEVICE && fact->rank == ranks.items[id] &&
@@ -97,8 +99,7 @@ static void put_brief_value(tl_buffer *buffer, const tl_sheet *source, size_t ro
     int64_t count = tl_sheet_get(source, row, COUNT).integer;
     if (count > 1)
         tl_put_format(buffer, "%lld × ", (long long)count);
-    bool is_file = tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), "file");
-    tl_put(buffer, is_file && tl_base_name(value).size ? tl_base_name(value) : value);
+    tl_put(buffer, value);
 }
 
 bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item) {

@@ -5,15 +5,15 @@
 #include "stream/book.h"
 
 /* A new sheet named "source", with the columns item, value, count, time ms and remedy. An item is
- * "file", "format", "GPU", "warning" and so on. Where the facts are of several ranks, a last
- * column gives the rank of each warning. */
+ * "file" (without its folder), "format", "GPU", "warning" and so on. Where the facts are of several
+ * ranks, a last column gives the rank of each warning. */
 tl_sheet *tl_source_sheet(const tl_facts *facts);
 
 /* A cell of the first row for an item in that sheet; empty if there is none. */
 tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *title);
 
-/* Appends the values of an item in that sheet, briefly: files without their folders, and of more
- * than two values only the first. False if there is none. */
+/* Appends the values of an item in that sheet, briefly: of more than two values only the first.
+ * False if there is none. */
 bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *item);
 
 /* Appends one line on the format, the GPUs and the roofline's basis; it may be empty. */

@@ -64,6 +64,12 @@ tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena) {
     return file.data ? file : TL_TEXT("standard input");
 }
 
+tl_text tl_shared_name(tl_text path) {
+    while (tl_text_ends(path, "/"))
+        path.size--;
+    return path.size ? tl_base_name(path) : TL_TEXT(".");
+}
+
 bool tl_facts_left_out(const tl_facts *facts, const char *what) {
     return tl_text_has(tl_facts_meta(facts, "left_out"), what);
 }

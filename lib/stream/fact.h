@@ -50,6 +50,9 @@ tl_text tl_facts_meta(const tl_facts *facts, const char *key);
 /* The name of the source's file, for messages; "standard input" if it is not known. */
 tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena);
 
+/* What a result that may be shared calls a file or folder: the last part of its path. */
+tl_text tl_shared_name(tl_text path);
+
 /* Whether tl-parse left out "frames" or "memory". */
 bool tl_facts_left_out(const tl_facts *facts, const char *what);
 
