@@ -83,6 +83,12 @@ ran() {
     done
     tl-batch -d job tl-parse job >job/all.tl
     cmp job/all.tl expected
+    mkdir run
+    printf 'Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n4,k,1000,3000\n' >run/a_kernel_trace.csv
+    for _ in 1 2; do
+        tl-batch -o run/all.tl tl-parse run
+        same "$(grep -c ^kernel run/all.tl)" 1
+    done
     run -1 tl-batch tl-tree tl-batch.out
     contains "$output" "this batch's own results"
 }

@@ -363,7 +363,12 @@ each_result() {
 
 # Refuses an output that would replace an input or a trace, or that promises another format.
 check_output() {
-    local first inputs=("${traces[@]}") path
+    local first inputs=() path rewrites=false
+    ! is_own_output "$output" || rewrites=true
+    for path in "${traces[@]}"; do
+        # What this batch wrote into a folder is no part of the trace there.
+        [[ -d $path ]] && $rewrites || inputs+=("$path")
+    done
     for path in "${named_files[@]}"; do
         [[ -d $path ]] || inputs+=("$path")
     done
