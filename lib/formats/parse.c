@@ -1,7 +1,7 @@
 #include "formats/parse.h"
 
 #include "base/process.h"
-#include "formats/stranger.h"
+#include "formats/unknown.h"
 #include "stream/upstream.h"
 
 #define TL_FORMAT(name) extern const tl_format tl_format_##name;
@@ -37,9 +37,9 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
             source->format = formats[i];
         }
     }
-    if (best == TL_CLAIM_NONE ||
-        (best != TL_CLAIM_SURE && source->input && tl_is_stranger(tl_source_head(source))))
-        return tl_refuse_stranger(source, tl_source_head(source), error);
+    if (best == TL_CLAIM_NONE || (best != TL_CLAIM_SURE && source->input &&
+                                  tl_is_unsupported_format(tl_source_head(source))))
+        return tl_fail_unknown_format(source, tl_source_head(source), error);
     bool ok = source->format->read(source, error) && tl_source_end(source, error);
     tl_doubts_free(&source->doubts);
     return ok;

@@ -1,4 +1,4 @@
-#include "formats/stranger.h"
+#include "formats/unknown.h"
 
 #define WEB_PAGE                                                                                   \
     "an HTML page, not a trace: a download gave a login or viewer page; fetch the raw file"
@@ -6,11 +6,11 @@
     "an Nsight Systems .nsys-rep report, whose format is closed; convert it with: nsys export "    \
     "--type sqlite FILE"
 
-static const struct stranger {
+static const struct signature {
     size_t offset;
     const char *magic; /* in any case */
     const char *what;
-} strangers[] = {
+} signatures[] = {
     {0, "PK\x03\x04", "a zip archive; unpack it with unzip, and give the trace inside"},
     {0, "PK\x05\x06", "an empty zip archive; give a trace"},
     {257, "ustar", "a tar archive; unpack it with tar -xf, and give the trace inside"},
@@ -33,9 +33,9 @@ static const struct stranger {
      "a Python pickle, such as a memory snapshot; give the JSON that export_chrome_trace() writes"},
 };
 
-static const struct stranger *identify(tl_text head) {
-    for (size_t i = 0; i < TL_COUNT_OF(strangers); i++) {
-        const struct stranger *row = &strangers[i];
+static const struct signature *identify(tl_text head) {
+    for (size_t i = 0; i < TL_COUNT_OF(signatures); i++) {
+        const struct signature *row = &signatures[i];
         tl_text start = row->offset ? tl_text_after(head, row->offset) : tl_text_trim(head);
         if (tl_text_is_any_case(tl_text_first(start, strlen(row->magic)), row->magic))
             return row;
@@ -43,12 +43,12 @@ static const struct stranger *identify(tl_text head) {
     return NULL;
 }
 
-bool tl_is_stranger(tl_text head) {
+bool tl_is_unsupported_format(tl_text head) {
     /* A workbook is a zip archive too, and its reader knows better. */
     return identify(head) && !tl_text_starts(head, "PK");
 }
 
-bool tl_refuse_stranger(const tl_source *source, tl_text head, tl_error *error) {
+bool tl_fail_unknown_format(const tl_source *source, tl_text head, tl_error *error) {
     const char *name = source->name;
     if (!source->input)
         return tl_fail(error,
@@ -58,7 +58,7 @@ bool tl_refuse_stranger(const tl_source *source, tl_text head, tl_error *error) 
     if (!tl_input_check(source->input, error))
         return false;
     const char *damage = tl_input_damage(source->input);
-    const struct stranger *known = identify(head);
+    const struct signature *known = identify(head);
     tl_text path = tl_text_of(source->path);
     if (known)
         return tl_fail(error, "%s: this is %s", name, known->what);

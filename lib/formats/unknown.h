@@ -1,13 +1,13 @@
 /* Files that people mistake for traces: what each is, and what to do about it. */
-#ifndef TL_FORMATS_STRANGER_H
-#define TL_FORMATS_STRANGER_H
+#ifndef TL_FORMATS_UNKNOWN_H
+#define TL_FORMATS_UNKNOWN_H
 
 #include "formats/source.h"
 
 /* Whether the first bytes are those of such a file. */
-bool tl_is_stranger(tl_text head);
+bool tl_is_unsupported_format(tl_text head);
 
 /* Says why a source that no format claims cannot be read. Always false. */
-bool tl_refuse_stranger(const tl_source *source, tl_text head, tl_error *error);
+bool tl_fail_unknown_format(const tl_source *source, tl_text head, tl_error *error);
 
 #endif
