@@ -1,6 +1,7 @@
 #include "base/decoder.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -23,7 +24,6 @@ struct tl_layer {
     void (*release)(void *state);
     void *state;
     bool at_boundary; /* between two members or frames, where the input may end */
-    bool big_endian;
     bool finished;
     tl_origin *origin;
     tl_layer *below;
@@ -217,30 +217,32 @@ static void open_zstd(tl_layer *layer) {
 }
 #endif
 
-static uint32_t utf16_unit(const tl_layer *layer, const char *at) {
-    return (uint32_t)(unsigned char)at[!layer->big_endian] << 8 |
-           (unsigned char)at[layer->big_endian];
+static size_t produce_utf16(tl_layer *layer, char *into, size_t size) {
+    enum { UNIT_BYTES = 2, PAIR_BYTES = 4 };
+    size_t held = peek(layer->below, PAIR_BYTES).size;
+    size_t room = size;
+    iconv(layer->state, &layer->below->next, &held, &into, &room);
+    if (room < size || held < UNIT_BYTES)
+        return size - room;
+    /* Half of a surrogate pair. */
+    layer->below->next += UNIT_BYTES;
+    return tl_utf8_encode(TL_REPLACEMENT_CHARACTER, into);
 }
 
-static size_t produce_utf16(tl_layer *layer, char *into, size_t size) {
-    size_t got = 0;
-    while (size - got >= TL_UTF8_LONGEST) {
-        tl_text units = peek(layer->below, 4);
-        if (units.size < 2)
-            break;
-        uint32_t unit = utf16_unit(layer, units.data);
-        uint32_t paired =
-            units.size < 4 ? 0 : tl_utf16_pair(unit, utf16_unit(layer, units.data + 2));
-        layer->below->next += paired ? 4 : 2;
-        got += tl_utf8_encode(paired ? paired : unit, into + got);
-    }
-    return got;
+static void free_converter(void *state) {
+    iconv_close(state);
 }
 
 static void open_utf16(tl_layer *layer) {
+    layer->state = iconv_open("UTF-8", layer->below->next[0] == '\xfe' ? "UTF-16BE" : "UTF-16LE");
+    layer->below->next += strlen("\xfe\xff");
+    if ((intptr_t)layer->state == -1) {
+        layer->finished = true;
+        layer->origin->failure = "this system's iconv lacks UTF-16; save the file as UTF-8";
+        return;
+    }
     layer->produce = produce_utf16;
-    layer->big_endian = layer->below->next[0] == '\xfe';
-    layer->below->next += 2;
+    layer->release = free_converter;
 }
 
 static const struct {
