@@ -142,10 +142,18 @@ cut_everywhere() {
     cut_everywhere whole.json
 }
 
-@test "a wrong gzip checksum is reported" {
-    small_trace | gzip | head -c -8 >t.gz
-    printf 'ABCDEFGH' >>t.gz
-    warns t.gz 'the gzip data is corrupt'
+@test "a wrong checksum is an error, in any format and through a pipe" {
+    small_trace >t.json
+    { cat "$DATA"/rocprof/*_results.json && printf '%600000s' ''; } >rocprof.json
+    local file
+    for file in t.json rocprof.json; do
+        { gzip <"$file" | head -c -8 && printf ABCDEFGH; } >t.gz
+        run -1 --separate-stderr tl-perf t.gz
+        contains "$stderr" 'its checksum is wrong'
+        [[ $output != *'#end'* && $stderr != *truncated* ]]
+        run -1 bash -c 'gzip <t.gz | tl-perf'
+        contains "$output" 'its checksum is wrong'
+    done
 }
 
 @test "events with impossible times are left out and counted" {

@@ -90,6 +90,16 @@ static void end_damaged(tl_layer *layer, const char *damage) {
         layer->origin->damage = damage;
 }
 
+/* A checksum comes last, so once data proves corrupt nothing that came before can be trusted. */
+static void end_corrupt(tl_layer *layer, const char *failure) {
+    layer->finished = true;
+    if (!layer->origin->failure)
+        layer->origin->failure = failure;
+}
+
+#define CORRUPT(format)                                                                            \
+    "the " format " data is corrupt or its checksum is wrong; copy the file again"
+
 typedef enum { STEP_MORE, STEP_MEMBER_END, STEP_CORRUPT } step_result;
 
 #ifdef TL_HAVE_ISAL
@@ -163,7 +173,7 @@ static size_t produce_gzip(tl_layer *layer, char *into, size_t size) {
         step_result result = inflate_step(layer, into, &got);
         layer->at_boundary = result == STEP_MEMBER_END;
         if (result == STEP_CORRUPT)
-            end_damaged(layer, "the gzip data is corrupt");
+            end_corrupt(layer, CORRUPT("gzip"));
         else if (result == STEP_MORE && !packed.size && !got)
             end_damaged(layer, "the gzip data ends early");
     }
@@ -189,7 +199,7 @@ static size_t produce_zstd(tl_layer *layer, char *into, size_t size) {
         layer->below->next += in.pos;
         layer->at_boundary = hint == 0;
         if (ZSTD_isError(hint))
-            end_damaged(layer, "the zstd data is corrupt");
+            end_corrupt(layer, CORRUPT("zstd"));
         else if (hint && !packed.size && !out.pos)
             end_damaged(layer, "the zstd data ends early");
     }

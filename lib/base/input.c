@@ -204,6 +204,16 @@ bool tl_input_check(const tl_input *input, tl_error *error) {
     return !failure || tl_fail(error, "%s: cannot read: %s", input->name, failure);
 }
 
+bool tl_input_finish(tl_input *input, tl_error *error) {
+    tl_input_peek(input, 1);
+    if (!input->state->regular || input->state->origin.transformed) {
+        do
+            input->at = input->end;
+        while (tl_input_more(input));
+    }
+    return tl_input_check(input, error);
+}
+
 const char *tl_input_damage(const tl_input *input) {
     return input->state->ended ? input->state->origin.damage : NULL;
 }

@@ -52,6 +52,9 @@ uint64_t tl_input_offset(const tl_input *input);
 /* Once the end is reached: false if it came from a failure to read. */
 bool tl_input_check(const tl_input *input, tl_error *error);
 
+/* The same, after passing over what is left, since a checksum is only met at the end. */
+bool tl_input_finish(tl_input *input, tl_error *error);
+
 /* Once the end is reached: why compressed data ended early, or NULL. */
 const char *tl_input_damage(const tl_input *input);
 

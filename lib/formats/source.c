@@ -64,9 +64,9 @@ void tl_source_warn(const tl_source *source, const tl_warning *warning) {
 
 bool tl_source_end(tl_source *source, tl_error *error) {
     tl_buffer *buffer = &source->output->buffer;
-    const char *damage = source->input ? tl_input_damage(source->input) : NULL;
-    if (source->input && !tl_input_check(source->input, error))
+    if (source->input && !tl_input_finish(source->input, error))
         return false;
+    const char *damage = source->input ? tl_input_damage(source->input) : NULL;
     if (damage)
         tl_doubt(&source->doubts, TL_TRUST_TRUNCATED, 1, 0, "%s", damage);
     tl_source_begin(source, -1);
