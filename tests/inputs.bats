@@ -57,3 +57,23 @@ END
     same "$(tl-parse run.db | grep "^#process.*908")" $'#process\t0\tpid=908\tname="python"'
     contains "$(tl-parse --all-metadata run.db | grep ^#process)" '--key SECRET'
 }
+
+@test "a path gives the rank of a process, not that of a matrix" {
+    local path rank
+    while read -r path rank; do
+        mkdir -p "$(dirname "$path")"
+        small_trace >"$path"
+        same "$path $(tl-parse "$path" | sed -n 1p | cut -f3)" "$path $rank"
+    done <<'END'
+lora_rank16/t.json 0
+sweep-rank-8/t.json 0
+rank16_alpha32/t.json 0
+LoRA-rank-16.json 0
+lora_rank16/rank3.json 3
+rank2_lora_rank16.json 2
+lora16_rank4.json 4
+rank5/lora_rank16/t.json 5
+node1_rank9/t.json 9
+rank/7/t.json 7
+END
+}

@@ -1,21 +1,10 @@
 #include "formats/source.h"
 
-/* N of the last "rankN", "rank_N", "rank-N", "rank[N" or "rank/N" in a path; or -1. */
-static int64_t rank_in_path(tl_text path) {
-    for (const char *word; (word = tl_text_find_last(path, "rank"));) {
-        const char *digits = word + strlen("rank");
-        digits += *digits && strchr("_-[/", *digits);
-        int64_t rank = tl_value_integer((tl_text){digits, strspn(digits, "0123456789")}, -1);
-        if (rank >= 0 && (word == path.data || !tl_is_letter(word[-1])))
-            return rank;
-        path = tl_text_between(path.data, word);
-    }
-    return -1;
-}
+#include "formats/rank.h"
 
 static uint32_t settle_rank(const tl_source *source, int64_t stated_rank) {
     const int64_t candidates[] = {source->settings->rank, stated_rank,
-                                  rank_in_path(tl_text_of(source->path)),
+                                  tl_rank_in_path(source->path),
                                   tl_add(source->settings->default_rank, (int64_t)source->place)};
     for (size_t i = 0; i < TL_COUNT_OF(candidates); i++)
         if (candidates[i] >= 0 && candidates[i] < TL_ROOT)
