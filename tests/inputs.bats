@@ -77,3 +77,12 @@ node1_rank9/t.json 9
 rank/7/t.json 7
 END
 }
+
+@test "Nsight's row for a call's backtrace is no second call" {
+    sqlite3 t.sqlite "
+        CREATE TABLE StringIds (id, value);
+        INSERT INTO StringIds VALUES (1, 'cudaMemcpy_v3020'), (2, 'cudaMemcpy');
+        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, eventClass, globalTid, correlationId, nameId);
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (2000, 5000, 0, 7, 1, 1), (1900, 5100, 67, 7, 1, 2)"
+    same "$(tl-parse t.sqlite | grep ^api | cut -f7-9)" $'2.000\t3.000\tcudaMemcpy'
+}

@@ -2,7 +2,9 @@
  * table StringIds. */
 #include "formats/database.h"
 
-enum { NEWEST_SCHEMA = 3, ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1, DRIVER_CLASS = 1 };
+enum { NEWEST_SCHEMA = 3, ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
+/* A call with a backtrace has a second, slightly longer row, of a class of its own. */
+enum { DRIVER_CLASS = 1, BACKTRACE_CLASS = 67 };
 enum { NVTX_MARK = 34, NVTX_PUSH_POP = 59, NVTX_START_END = 60 };
 
 /* CUPTI's numbers, spelled as PyTorch's profiler spells them. */
@@ -183,7 +185,7 @@ static bool complete_call(nsight_reader *reader, const tl_rows *rows, tl_record 
     record->name = without_version(string_in(reader, rows, NAME));
     if (tl_row_integer(rows, CLASS) == DRIVER_CLASS)
         record->tags = TL_TEXT("\tcat=cuda_driver");
-    return true;
+    return tl_row_integer(rows, CLASS) != BACKTRACE_CLASS;
 }
 
 static const tl_database_column range_columns[] = {
