@@ -86,3 +86,17 @@ END
         INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (2000, 5000, 0, 7, 1, 1), (1900, 5100, 67, 7, 1, 2)"
     same "$(tl-parse t.sqlite | grep ^api | cut -f7-9)" $'2.000\t3.000\tcudaMemcpy'
 }
+
+@test "every trace of a zip archive is read, by name or through a pipe" {
+    small_trace >rank4.json
+    small_trace | gzip >rank5.json.gz
+    echo '{"layers": 2}' >config.json
+    zip -q one.zip config.json rank4.json
+    zip -q two.zip rank4.json config.json rank5.json.gz
+    same "$(busy one.zip) $(gzip <one.zip | busy)" '0.042 0.042'
+    same "$(tl-parse two.zip | grep ^kernel | cut -f2 | xargs)" '4 4 5 5'
+    zip -q0 stored.zip rank4.json
+    LC_ALL=C sed -i 's/"dur": 30/"dur": 90/' stored.zip
+    run -1 tl-parse stored.zip
+    contains "$output" 'the archive is damaged'
+}

@@ -112,7 +112,8 @@ END
 
 @test "a file that is no trace is told what it is and what to do" {
     small_trace >t.json
-    zip -q archive.zip t.json
+    cp t.json t.txt
+    zip -q archive.zip t.txt
     tar -czf archive.tgz t.json
     mkdir folder
     echo '<!DOCTYPE html><html>Sign in</html>' >page.json

@@ -211,7 +211,7 @@ kernel_names() {
     [ -f "$(jq -r '.[0].output_path' 'my out/execution_details.json')" ]
 }
 
-@test "a zip archive gives its first JSON file" {
+@test "a zip archive gives its JSON trace" {
     steps 1:0:4
     serving_trace "${labels[@]}" >inner.json
     echo notes >notes.txt
@@ -220,7 +220,7 @@ kernel_names() {
     same "$(kernels out/run_annotation_iteration_0_*)" '[1]'
     python3 -m zipfile -c empty.zip notes.txt
     run -1 tl-split empty.zip
-    contains "$output" 'holds no .json file'
+    contains "$output" 'no .json trace'
 }
 
 @test "two traces give their most alike blocks, and a note for a phase that has none" {

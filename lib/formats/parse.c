@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "formats/unknown.h"
+#include "formats/unzip.h"
 #include "stream/upstream.h"
 
 #define TL_FORMAT(name) extern const tl_format tl_format_##name;
@@ -37,6 +38,8 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
             source->format = formats[i];
         }
     }
+    if (best != TL_CLAIM_SURE && tl_text_starts(tl_source_head(source), "PK\x03\x04"))
+        return tl_unzip_traces(source, tl_parse_source, error);
     if (best == TL_CLAIM_NONE || (best != TL_CLAIM_SURE && source->input &&
                                   tl_is_unsupported_format(tl_source_head(source))))
         return tl_fail_unknown_format(source, tl_source_head(source), error);

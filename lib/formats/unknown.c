@@ -11,7 +11,6 @@ static const struct signature {
     const char *magic; /* in any case */
     const char *what;
 } signatures[] = {
-    {0, "PK\x03\x04", "a zip archive; unpack it with unzip, and give the trace inside"},
     {0, "PK\x05\x06", "an empty zip archive; give a trace"},
     {257, "ustar", "a tar archive; unpack it with tar -xf, and give the trace inside"},
     {0, "<!doctype html", WEB_PAGE},
@@ -44,8 +43,7 @@ static const struct signature *identify(tl_text head) {
 }
 
 bool tl_is_unsupported_format(tl_text head) {
-    /* A workbook is a zip archive too, and its reader knows better. */
-    return identify(head) && !tl_text_starts(head, "PK");
+    return identify(head) != NULL;
 }
 
 bool tl_fail_unknown_format(const tl_source *source, tl_text head, tl_error *error) {

@@ -1,23 +1,13 @@
 #include "split/whole.h"
 
-#include <unistd.h>
-
-#include "split/unzip.h"
-
 bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *settings,
                    tl_error *error) {
-    *whole = (tl_whole){{{settings->memory_limit}}, .given = path, .path = path};
-    if (tl_text_ends(tl_text_of(path), ".zip")) {
-        whole->unzipped = tl_unzip_trace(path, error);
-        if (whole->unzipped < 0)
-            return false;
-        whole->path = tl_arena_format(&whole->arena, "/dev/fd/%d", whole->unzipped).data;
-    }
+    *whole = (tl_whole){{{settings->memory_limit}}, .given = path};
     bool as_json = settings->format == TL_PIECES_AS_JSON;
     tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .raw = as_json,
                       .frames = !as_json};
-    whole->reader = tl_reader_open((tl_words){&whole->path, 1}, &needs);
-    return true;
+    whole->reader = tl_reader_open((tl_words){&whole->given, 1}, &needs);
+    return !error->failed;
 }
 
 static tl_text without_endings(tl_text name) {
@@ -42,8 +32,6 @@ bool tl_whole_close(tl_whole *whole, tl_error *error) {
     tl_grove_free(&whole->grove);
     if (whole->reader)
         tl_reader_close(whole->reader, error);
-    if (whole->path != whole->given)
-        close(whole->unzipped);
     tl_arena_free(&whole->arena);
     return !error->failed;
 }

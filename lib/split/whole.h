@@ -11,13 +11,12 @@ typedef struct {
     tl_text name;   /* of its file, for messages */
     tl_text base;   /* that name without folders and endings, for the names of pieces */
     /* Private. */
-    const char *given, *path;
-    int unzipped; /* the descriptor that `path` names, if that is not the given one */
+    const char *given;
     tl_reader *reader;
     tl_arena arena;
 } tl_whole;
 
-/* `path` is as for tl_input_open(), or a zip archive. Close it even on failure. */
+/* `path` is as for tl_input_open(). Close it even on failure. */
 bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *settings,
                    tl_error *error);
 
