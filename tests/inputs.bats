@@ -100,3 +100,12 @@ END
     run -1 tl-parse stored.zip
     contains "$output" 'the archive is damaged'
 }
+
+@test "rocprofv3's CSV reads the same with bare returns and a header in capitals" {
+    mkdir run
+    for file in "$DATA"/rocprof/*.csv; do
+        sed '1s/.*/\U&/' "$file" | tr '\n' '\r' >"run/${file##*/}"
+    done
+    tl-parse --strict run | grep -v ^#meta >saved.tl
+    tl-parse "$DATA/rocprof" | grep -v ^#meta | cmp - saved.tl
+}

@@ -136,13 +136,11 @@ $'
     contains "$output" 'rounded.csv:2: no row has'
 }
 
-@test "a row of totals is no kernel, and bare returns are not read as an empty table" {
+@test "a row of totals is no kernel" {
     { cat "$RUN/run_kernel_trace.csv"; echo 'Total,,,,,,,,7,2500000,2600000,,,,,,,,,,,'; } >total.csv
     run -0 --separate-stderr tl-parse total.csv
     same "$(events kernel <<<"$output")" "$KERNELS"
     contains "$stderr" 'total.csv, line 4'
-    tr '\n' '\r' <"$RUN/run_kernel_trace.csv" >returns.csv
-    run -1 tl-parse returns.csv
 }
 
 @test "a damaged row does not take the next one with it" {

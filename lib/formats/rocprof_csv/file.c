@@ -121,7 +121,8 @@ static bool is_row(csv_reader *reader, tl_text text) {
 static size_t line_end(csv_reader *reader, size_t from) {
     for (size_t searched = from;;) {
         tl_text window = tl_input_window(reader->input);
-        const char *newline = memchr(window.data + searched, '\n', window.size - searched);
+        const char *newline =
+            memchr(window.data + searched, reader->header.line_end, window.size - searched);
         if (newline)
             return (size_t)(newline - window.data);
         searched = window.size;

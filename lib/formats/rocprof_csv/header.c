@@ -76,11 +76,18 @@ static tl_csv_kind kind_of(const uint32_t *places) {
     return kind;
 }
 
+/* Excel for the Mac ends lines with a bare return. */
+static char line_end_of(tl_text head) {
+    tl_text line = TL_ABSENT;
+    tl_text_split(&head, '\n', &line);
+    return tl_text_has(tl_text_trim(line), "\r") || !head.data ? '\r' : '\n';
+}
+
 tl_csv_header tl_csv_find_header(tl_text head, tl_csv_row *row) {
-    tl_csv_header header = {.kind = TL_CSV_OTHER};
+    tl_csv_header header = {.kind = TL_CSV_OTHER, .line_end = line_end_of(head)};
     tl_text rest = head;
     for (tl_text line; header.kind == TL_CSV_OTHER && header.line_count < MOST_LINES_TO_HEADER &&
-                       tl_text_split(&rest, '\n', &line);) {
+                       tl_text_split(&rest, header.line_end, &line);) {
         header.line_count++;
         if (!tl_csv_split_header(row, tl_csv_without_return(line)))
             continue;

@@ -35,6 +35,7 @@ enum {
 typedef struct {
     tl_csv_kind kind;
     uint32_t places[TL_CSV_COLUMN_COUNT]; /* TL_NONE for a column that the file lacks */
+    char line_end;
     size_t cell_count;
     uint32_t name_place;     /* of the one cell that is free text */
     size_t size, line_count; /* of the text up to the first row */

@@ -53,8 +53,7 @@ bool tl_csv_split_header(tl_csv_row *row, tl_text line) {
             row->separator = *separator;
         }
     }
-    /* A file whose lines end in bare returns would be all header and no rows. */
-    return !memchr(line.data, '\r', line.size) && split_strictly(row, line);
+    return split_strictly(row, line);
 }
 
 static bool is_quoted(tl_text cell) {
