@@ -109,3 +109,15 @@ END
     tl-parse --strict run | grep -v ^#meta >saved.tl
     tl-parse "$DATA/rocprof" | grep -v ^#meta | cmp - saved.tl
 }
+
+@test "two runs of rocprofv3 in one folder are refused, but not two processes of one run" {
+    kernel() { printf 'Kernel_Name,Start_Timestamp,End_Timestamp\nk,%s000000,%s000000\n' "$2" "$3" >"out/host/$1_kernel_trace.csv"; }
+    mkdir -p out/host
+    kernel 300 1000 9000
+    kernel 100 2000 2001
+    kernel 200 9500 9600
+    same "$(busy out)" 8100.0
+    kernel 50 14600 14700
+    run -1 tl-perf out
+    contains "$output" 'out/host/50_* begins 5.0 s after out/host/200_* ends'
+}

@@ -16,7 +16,7 @@ typedef struct {
 void tl_csv_run_close(tl_csv_run *run) {
     tl_recorder_close(&run->recorder);
     tl_strings_free(&run->origins);
-    TL_RELEASE(run->process_of_origin);
+    TL_RELEASE(run->processes);
     TL_RELEASE(run->gpus);
     TL_RELEASE(run->cpus);
 }
@@ -31,8 +31,8 @@ tl_csv_kind tl_csv_kind_of(tl_text head) {
 
 static tl_id origin_named(tl_csv_run *run, tl_text name) {
     tl_id origin = tl_intern(&run->origins, name);
-    if (origin == run->process_of_origin.count)
-        TL_PUSH(run->process_of_origin, TL_MISSING);
+    if (origin == run->processes.count)
+        TL_PUSH(run->processes, (tl_csv_process){TL_MISSING, {INT64_MAX, 0}});
     return origin;
 }
 
@@ -96,10 +96,14 @@ static void put_event(csv_reader *reader) {
     tl_text guid = cell(reader, TL_CSV_GUID);
     tl_id origin = guid.data ? origin_named(reader->run, guid) : reader->origin;
     values[TL_RECORD_ORIGIN] = origin;
-    int64_t *process = &reader->run->process_of_origin.items[origin];
+    tl_csv_process *process = &reader->run->processes.items[origin];
     if (values[TL_RECORD_PROCESS] == TL_MISSING)
-        values[TL_RECORD_PROCESS] = *process;
-    *process = values[TL_RECORD_PROCESS];
+        values[TL_RECORD_PROCESS] = process->id;
+    process->id = values[TL_RECORD_PROCESS];
+    if (values[TL_RECORD_START_NS] > 0 && values[TL_RECORD_END_NS] >= values[TL_RECORD_START_NS]) {
+        process->span.start_ns = TL_MIN(process->span.start_ns, values[TL_RECORD_START_NS]);
+        process->span.end_ns = TL_MAX(process->span.end_ns, values[TL_RECORD_END_NS]);
+    }
     tl_recorder_put(&reader->run->recorder, &record, reader->error);
 }
 

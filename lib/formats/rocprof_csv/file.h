@@ -3,13 +3,19 @@
 #define TL_FORMATS_ROCPROF_CSV_FILE_H
 
 #include "base/intern.h"
+#include "base/interval.h"
 #include "formats/rocprof_csv/header.h"
+
+typedef struct {
+    int64_t id;       /* only the files of calls give it */
+    tl_interval span; /* of its events; it ends before it starts if there is none */
+} tl_csv_process;
 
 /* What the files of one run share. All but the recorder start as zeros. */
 typedef struct {
     tl_recorder recorder;
-    tl_strings origins;                   /* the prefixes of the files, or their guids */
-    TL_VECTOR(int64_t) process_of_origin; /* only the files of calls give it */
+    tl_strings origins;                  /* the prefixes of the files, or their guids */
+    TL_VECTOR(tl_csv_process) processes; /* by origin */
     TL_VECTOR(int64_t) gpus, cpus; /* the agents' numbers, for cells that count them by type */
 } tl_csv_run;
 

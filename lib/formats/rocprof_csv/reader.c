@@ -93,6 +93,33 @@ static int by_kind_and_path(const void *context, uint32_t a, uint32_t b) {
     return order ? order : tl_text_compare(files[a].path, files[b].path);
 }
 
+static int by_start(const void *context, uint32_t a, uint32_t b) {
+    const tl_csv_process *processes = context;
+    return TL_COMPARE(processes[a].span.start_ns, processes[b].span.start_ns);
+}
+
+/* The processes of one run live at the same time. Nothing else in the files tells runs apart. */
+static void check_one_run(const tl_csv_run *run, const char *folder, tl_error *error) {
+    enum { LONGEST_GAP_NS = 1000000000 };
+    const tl_csv_process *processes = run->processes.items;
+    uint32_t *order = tl_identity(run->processes.count);
+    tl_sort(order, run->processes.count, by_start, processes);
+    for (size_t i = 1, last = 0; i < run->processes.count && !error->failed; i++) {
+        tl_interval span = processes[order[i]].span;
+        int64_t earlier_end_ns = processes[order[last]].span.end_ns;
+        if (span.start_ns <= span.end_ns && span.start_ns - earlier_end_ns > LONGEST_GAP_NS)
+            tl_fail(error,
+                    "%s: the folder holds more than one run: %.*s* begins %.1f s after %.*s* ends; "
+                    "give each run a folder of its own, or name the files",
+                    folder, TL_SPELL(tl_string(&run->origins, order[i])),
+                    (double)(span.start_ns - earlier_end_ns) / 1e9,
+                    TL_SPELL(tl_string(&run->origins, order[last])));
+        if (span.end_ns > earlier_end_ns)
+            last = i;
+    }
+    free(order);
+}
+
 static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
     listing list = list_run(folder);
     uint32_t *order = tl_identity(list.files.count);
@@ -104,6 +131,7 @@ static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
             tl_csv_read_file(run, &input, prefix_of(path), error);
         tl_input_close(&input);
     }
+    check_one_run(run, folder, error);
     free(order);
     free_listing(&list);
 }
