@@ -121,3 +121,13 @@ END
     run -1 tl-perf out
     contains "$output" 'out/host/50_* begins 5.0 s after out/host/200_* ends'
 }
+
+@test "a misspelt key of an arch file is named, at any level" {
+    model() { echo "$1" >arch.json && tl-model aten::mm --dims 2x2,2x2 --gpu arch.json; }
+    run -1 model '{"mem_bw_GBps": 1}'
+    contains "$output" 'mem_bw_GBps is unknown; did you mean mem_bw_gbps?'
+    run -1 model '{"max_achievable_tflops": {"matirx_bf16": 1}}'
+    contains "$output" 'matirx_bf16 is unknown; did you mean matrix_bf16?'
+    run -0 --separate-stderr model '{"vendor": "AMD", "memory_gb": 192, "max_achievable_tflops": {"bf16": 1}}'
+    same "$(grep -o 'key .* is unknown' <<<"$stderr")" $'key vendor is unknown\nkey bf16 is unknown'
+}

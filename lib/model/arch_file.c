@@ -11,6 +11,51 @@ typedef struct {
     tl_error *error;
 } arch_file;
 
+static const char *const arch_keys[] = {
+    "name",    "basis",    "mem_bw_gbps", "max_achievable_tflops", "memory_gb",
+    "num_cus", "freq_mhz", "l1_bw_gbps",  "gemm_units_per_cu",     NULL};
+
+#define SPECS(units)                                                                               \
+    units "_fp64", units "_fp32", units "_tf32", units "_fp16", units "_bf16", units "_fp8",       \
+        units "_bf8", units "_fp6", units "_fp4", units "_int64", units "_int32", units "_int16",  \
+        units "_int8", units "_int4"
+static const char *const rate_keys[] = {SPECS("matrix"), SPECS("vector"), NULL};
+
+/* How many letters and digits one text has and the other lacks, in any case and order. */
+static size_t difference(tl_text a, tl_text b) {
+    int surplus[UINT8_MAX + 1] = {0};
+    for (size_t at = 0; at < a.size; at++)
+        surplus[(uint8_t)tl_lower(a.data[at])]++;
+    for (size_t at = 0; at < b.size; at++)
+        surplus[(uint8_t)tl_lower(b.data[at])]--;
+    size_t count = 0;
+    for (int byte = 0; byte <= INT8_MAX; byte++)
+        if (tl_is_letter((char)byte) || tl_is_digit((char)byte))
+            count += (size_t)abs(surplus[byte]);
+    return count;
+}
+
+/* A misspelt key would silently lose its figure. Any other may be meant for another program. */
+static void check_keys(const arch_file *file, tl_json object, const char *const *known) {
+    enum { SHORTEST_MISSPELT = 5, LARGEST_DIFFERENCE = 2 };
+    TL_JSON_EACH(value, object) {
+        tl_text key = tl_json_key(value);
+        if (tl_fits_any(key, known, tl_text_is))
+            continue;
+        const char *nearest = known[0];
+        for (const char *const *each = known; *each; each++)
+            if (difference(key, tl_text_of(*each)) < difference(key, tl_text_of(nearest)))
+                nearest = *each;
+        if (difference(key, tl_text_of(nearest)) <=
+            (key.size < SHORTEST_MISSPELT ? 0 : LARGEST_DIFFERENCE))
+            tl_fail(file->error, "%s: the key %.*s is unknown; did you mean %s?", file->path,
+                    TL_BRIEF(key), nearest);
+        else
+            tl_message("%s: warning: the key %.*s is unknown; tl-model(1) lists the keys",
+                       file->path, TL_BRIEF(key));
+    }
+}
+
 /* 0 for a missing value or null. */
 static double read_figure(const arch_file *file, tl_json value) {
     if (tl_json_type_of(value) <= TL_JSON_NULL)
@@ -50,6 +95,7 @@ static const tl_rate *read_rates(const arch_file *file, tl_json object) {
                 file->path);
         return rates;
     }
+    check_keys(file, object, rate_keys);
     tl_rate *next = rates;
     TL_JSON_EACH(value, object)
         *next++ = (tl_rate){tl_arena_copy(file->arena, tl_json_key(value)).data,
@@ -64,6 +110,7 @@ static const char *read_text(const arch_file *file, tl_json value, tl_text fallb
 
 static const tl_gpu *read_arch(const arch_file *file, tl_json arch) {
     tl_gpu *gpu = TL_ARENA_NEW(file->arena, tl_gpu, 1);
+    check_keys(file, arch, arch_keys);
     gpu->name = read_text(file, tl_json_member(arch, "name"), tl_base_name(tl_text_of(file->path)));
     gpu->basis = read_text(file, tl_json_member(arch, "basis"), TL_TEXT("the given arch file"));
     gpu->bandwidth_gbps = read_figure(file, tl_json_member(arch, "mem_bw_gbps"));
