@@ -131,3 +131,17 @@ END
     run -0 --separate-stderr model '{"vendor": "AMD", "memory_gb": 192, "max_achievable_tflops": {"bf16": 1}}'
     same "$(grep -o 'key .* is unknown' <<<"$stderr")" $'key vendor is unknown\nkey bf16 is unknown'
 }
+
+@test "a saved report reads the same with bare returns and headers in any case" {
+    small_trace >t.json
+    tl-report -q -o whole t.json
+    mkdir saved edited
+    cp whole/{gpu_timeline,ops_summary,ops_summary_by_category,ops_unique_args,unified_perf_summary}.csv saved
+    tl-parse saved | rows >saved.tl
+    for edit in '\U&' '\L&' '\u&'; do
+        for file in saved/*; do
+            LC_ALL=C.UTF-8 sed "1s/[^,]*/$edit/g" "$file" | tr '\n' '\r' >"edited/${file#*/}"
+        done
+        tl-parse edited | rows | diff saved.tl -
+    done
+}

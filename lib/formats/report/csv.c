@@ -66,7 +66,7 @@ static tl_text as_utf8(tl_text text, tl_buffer *converted) {
 /* tl-csv puts an apostrophe before text that a spreadsheet would take for a formula. */
 static tl_text without_guard(tl_text text) {
     bool guarded =
-        text.size > 1 && text.data[0] == '\'' && text.data[1] && strchr("=+-@", text.data[1]);
+        text.size > 1 && text.data[0] == '\'' && text.data[1] && strchr("=+-@\t\r", text.data[1]);
     return tl_text_after(text, guarded);
 }
 

@@ -45,7 +45,7 @@ static const char *const lookalikes[] = {"kernel_launchers*", "kernel_summary_by
                                          "*_kl_overlap",      NULL};
 
 bool tl_has_report_title(tl_text text) {
-    return tl_fits_any(text, report_titles, tl_text_has);
+    return tl_mentions(text, report_titles);
 }
 
 tl_text tl_report_take_line(tl_text *text) {

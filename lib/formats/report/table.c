@@ -19,9 +19,9 @@ void tl_table_add(tl_table *table, uint32_t place, tl_cell cell) {
     TL_PUSH(table->row, (tl_placed_cell){place, cell});
 }
 
-/* Mends the µ of a file that was opened in the wrong encoding, or retyped in Greek. */
+/* Mends the µ of a file that was opened in the wrong encoding, retyped in Greek, or capitalised. */
 static void put_title(tl_buffer *title, tl_cell cell) {
-    static const char *const misspellings[] = {"Âµ", "¬µ", "μ"};
+    static const char *const misspellings[] = {"Âµ", "¬µ", "μ", "Μ"};
     if (!tl_cell_is_text(cell))
         tl_put_cell(title, cell);
     for (tl_text text = tl_text_trim(tl_cell_text(cell)); text.size;) {
@@ -38,6 +38,7 @@ static void put_title(tl_buffer *title, tl_cell cell) {
 static uint32_t add_column(tl_table *table, uint32_t place, tl_cell cell) {
     tl_buffer title = {0};
     put_title(&title, cell);
+    tl_respell_title(table->family, &title);
     size_t known = table->sheet->columns.count;
     uint32_t column;
     while ((column = tl_sheet_column_for(table->sheet, tl_buffer_text(&title))) < known)
@@ -54,12 +55,25 @@ static bool row_is_known_header(const tl_table *table) {
     return false;
 }
 
+static const tl_title_family *family_of_row(const tl_table *table) {
+    const tl_title_family *family = NULL;
+    tl_buffer title = {0};
+    for (size_t i = 0; i < table->row.count && !family; i++) {
+        title.size = 0;
+        put_title(&title, table->row.items[i].cell);
+        family = tl_title_family_of(tl_buffer_text(&title));
+    }
+    tl_buffer_free(&title);
+    return family;
+}
+
 static void take_header(tl_table *table) {
     tl_sheet_free(table->sheet);
     tl_map_free(&table->column_of_place);
     table->sheet = tl_sheet_new(TL_TEXT(""));
     table->lines.count = 0;
     table->header_known = row_is_known_header(table);
+    table->family = family_of_row(table);
     TL_EACH(each, table->row)
         add_column(table, each->place, each->cell);
 }

@@ -4,6 +4,7 @@
 #define TL_FORMATS_REPORT_TABLE_H
 
 #include "base/map.h"
+#include "formats/report/titles.h"
 #include "stream/sheet.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     tl_sheet *sheet;   /* NULL until there is a header */
     tl_indices lines;  /* by row of the sheet: its number in the file */
     bool header_known; /* it has a title that only reports have */
+    const tl_title_family *family;
     tl_map column_of_place;
     TL_VECTOR(tl_placed_cell) row; /* the cells of the row being read */
     tl_arena row_text;
