@@ -73,3 +73,17 @@ teardown_file() {
     same "$(tl-batch --parallel -j 2 'test -n "$PARALLEL_SEQ" && tl-parse {}' job)" \
         "$(tl-parse "$PWD"/job/*)"
 }
+
+has_ended() {
+    [[ ! -e /proc/$1/exe ]]
+}
+
+@test "TERM ends the tasks on other hosts" {
+    late_job 1 0
+    tl-batch -S "1/$SSH node1" 'echo $$ >new; mv new pid; exec sleep 60' job 3>&- &
+    local driver=$!
+    await test -e pid
+    kill "$driver"
+    wait "$driver" || true
+    await has_ended "$(<pid)"
+}
