@@ -145,3 +145,14 @@ END
         tl-parse edited | rows | diff saved.tl -
     done
 }
+
+@test "a saved CSV folder reads back with its source's warnings and steps" {
+    facts() { grep -E '^#warning|steps=' | tr '\t' '\n' | grep -E '^(code|cause|count|unit|time|detail|remedy|steps)=' | sort; }
+    { event user_annotation 'ProfilerStep#1' 0 10 && launch 1 1 a 10 5 && event kernel stray 20 3 &&
+        op last 30 1; } | trace | head -c -20 >cut.json
+    tl-perf -o sheets.tl cut.json
+    tl-csv -d saved sheets.tl
+    facts <sheets.tl >wanted
+    same "$(grep -E '^(code|steps)=' wanted | xargs)" 'code=truncated code=unlinked steps=1'
+    tl-parse saved | facts | diff wanted -
+}

@@ -15,7 +15,6 @@ static const struct {
     {"GPU", TL_FACT_DEVICE, "name"},
     {"roofline GPU", TL_FACT_META, "roofline_gpu"},
     {"roofline basis", TL_FACT_META, "roofline_basis"},
-    {"warning", TL_FACT_WARNING, "cause"},
 };
 
 static const struct {
@@ -56,19 +55,44 @@ static void put_cell_tag(tl_buffer *buffer, const char *key, tl_cell cell) {
     }
 }
 
+/* The sheet gives a warning as "CAUSE (DETAIL)". A known cause gives back its code and unit. */
+static void put_warning(const tl_source *source, const tl_sheet *sheet, size_t row) {
+    tl_buffer *buffer = &source->output->buffer;
+    tl_cell value = tl_cell_under(sheet, row, "value");
+    double rank = tl_number_under(sheet, row, "rank");
+    double time_ms = tl_number_under(sheet, row, "time ms");
+    tl_put_fact(buffer, TL_FACT_WARNING,
+                rank >= 0 && rank < TL_ROOT ? (uint32_t)rank : source->rank);
+    const tl_warning_type *type = NULL;
+    for (tl_trust what = 0; what < TL_TRUST_COUNT; what++)
+        if (tl_text_starts(tl_cell_text(value), tl_trust_warnings[what].cause))
+            type = &tl_trust_warnings[what];
+    if (type) {
+        tl_text detail = tl_text_after(tl_cell_text(value), strlen(type->cause) + strlen(" ("));
+        tl_put_tag(buffer, "code", tl_text_of(type->code));
+        value = tl_string_cell(type->cause);
+        if (type->unit)
+            tl_put_tag_text(buffer, "unit", tl_text_of(type->unit));
+        if (detail.size)
+            tl_put_tag_text(buffer, "detail", tl_text_without(detail, ")"));
+    }
+    put_cell_tag(buffer, "cause", value);
+    put_cell_tag(buffer, "count", tl_cell_under(sheet, row, "count"));
+    put_cell_tag(buffer, "time", tl_number_cell(tl_round(time_ms * 1e3, 3)));
+    put_cell_tag(buffer, "remedy", tl_cell_under(sheet, row, "remedy"));
+    tl_put_char(buffer, '\n');
+}
+
 static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
     for (size_t row = 0; row < sheet->row_count; row++) {
+        tl_text item = tl_cell_text(tl_cell_under(sheet, row, "item"));
+        if (tl_text_is(item, "warning"))
+            put_warning(source, sheet, row);
         for (size_t i = 0; i < TL_COUNT_OF(source_items); i++) {
-            if (!tl_text_is(tl_cell_text(tl_cell_under(sheet, row, "item")), source_items[i].item))
+            if (!tl_text_is(item, source_items[i].item))
                 continue;
             tl_buffer *buffer = tl_source_begin_fact(source, source_items[i].kind);
             put_cell_tag(buffer, source_items[i].key, tl_cell_under(sheet, row, "value"));
-            if (source_items[i].kind == TL_FACT_WARNING) {
-                double time_ms = tl_number_under(sheet, row, "time ms");
-                put_cell_tag(buffer, "count", tl_cell_under(sheet, row, "count"));
-                put_cell_tag(buffer, "time", tl_number_cell(tl_round(time_ms * 1e3, 3)));
-                put_cell_tag(buffer, "remedy", tl_cell_under(sheet, row, "remedy"));
-            }
             tl_put_char(buffer, '\n');
         }
     }
