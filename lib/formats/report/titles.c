@@ -29,8 +29,8 @@ static const tl_title_family families[] = {
              "Data Moved (MB)", "FLOPS/Byte", "TB/s", "TFLOPS/s", "Compute Spec",
              "Roofline Time (µs)", "Roofline Bound", "Pct Roofline", "perf_params",
              "has_perf_model", "duration_us", "total_duration_us", "mean_duration_us",
-             "std_duration_us", "param: M", "param: N", "param: K", "param: B", "param: bias",
-             "param: stride_A", "param: stride_B", "param: dtype_A_B", "param: transpose")},
+             "std_duration_us", "param: bias", "param: stride_A", "param: stride_B",
+             "param: dtype_A_B", "param: transpose")},
 };
 
 static const char *const suffixes[] = {"",     "_sum", "_mean",  "_median", "_std",
@@ -64,6 +64,10 @@ const tl_title_family *tl_title_family_of(tl_text title) {
 void tl_respell_title(const tl_title_family *family, tl_buffer *title) {
     if (!family)
         return;
+    /* A parameter's own case matters: models have both n and N. */
+    tl_text parameter = TL_TEXT("param: ");
+    if (tl_text_is_any_case(tl_text_first(tl_buffer_text(title), parameter.size), parameter.data))
+        memcpy(title->data, parameter.data, parameter.size);
     const char *suffix;
     const char *stem = find_stem(tl_buffer_text(title), family->marks, &suffix);
     if (!stem)
