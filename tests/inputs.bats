@@ -147,7 +147,7 @@ END
 }
 
 @test "a saved CSV folder reads back with its source's warnings and steps" {
-    facts() { grep -E '^#warning|steps=' | tr '\t' '\n' | grep -E '^(code|cause|count|unit|time|detail|remedy|steps)=' | sort; }
+    facts() { grep -E '^#warning|steps=' | tr '\t' '\n' | grep -E '^(code|cause|count|unit|time|detail|remedy|steps)=' | sed 's,[.]0*$,,' | sort; }
     { event user_annotation 'ProfilerStep#1' 0 10 && launch 1 1 a 10 5 && event kernel stray 20 3 &&
         op last 30 1; } | trace | head -c -20 >cut.json
     tl-perf -o sheets.tl cut.json
@@ -155,4 +155,30 @@ END
     facts <sheets.tl >wanted
     same "$(grep -E '^(code|steps)=' wanted | xargs)" 'code=truncated code=unlinked steps=1'
     tl-parse saved | facts | diff wanted -
+}
+
+@test "damage to one event of Perfetto's or JAX's JSON costs no other" {
+    slice() { echo "{\"ph\": \"X\", \"cat\": \"hip_api\", \"pid\": 1, \"tid\": 1, \"ts\": $2, \"dur\": 1, \"name\": \"$1\"}"; }
+    local damage file
+    for damage in 's/lost.*/lo/' 's/.*lost.*/]}/' 's/"dur": 1, "name": "lost"/"dur": 1]/'; do
+        { echo '{"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "/host:CPU"}}'
+            slice first 1 && slice lost 3 && slice last 5; } | trace | sed "$damage" >perfetto.json
+        sed '1s/{/{"metadata": {"highres-ticks": true}, /; s/hip_api/x/' perfetto.json >jax.json
+        for file in perfetto.json jax.json; do
+            run -0 --separate-stderr tl-parse "$file"
+            same "$(grep -v '^#' <<<"$output" | cut -f9 | xargs)" 'first last'
+            contains "$stderr" 'unreadable text was left out (1 place'
+            [[ $output != *format=kineto* ]]
+        done
+    done
+}
+
+@test "nor does damage to one record of rocprofv3's JSON" {
+    jq -c . "$DATA/rocprof/run_results.json" >whole.json
+    names() { tl-parse "$1" 2>errors | grep -v '^#' | cut -f9; }
+    sed -E 's/("kernel_dispatch":\[)\{"/\1{]"/' whole.json >garbled.json
+    same "$(diff <(names whole.json) <(names garbled.json) | grep -c '^[<>]')" 1
+    sed -E 's/("kernel_dispatch":\[)/\1]}/' whole.json >stray.json
+    same "$(names stray.json)" "$(tl-parse whole.json | grep -v '^#' | cut -f9)"
+    contains "$(<errors)" 'unreadable text was left out (1 place'
 }

@@ -86,6 +86,8 @@ static bool ends_truly(const tl_json_cursor *cursor, tl_text value, tl_text rest
     if (cursor->dialect && !cursor->after_key) {
         /* Most items end with an inner object, which spares looking further ahead. */
         const char *last = tl_text_end(value) - 2;
+        if (last[1] != value.data[0] + 2)
+            return false;
         while (tl_is_blank(*last))
             last--;
         return (*last == '}' && rest.data[0] == ',') || tl_json_array_goes_on(rest);
@@ -177,19 +179,6 @@ tl_json_result tl_json_skip(tl_json_cursor *cursor) {
     return size ? consume(cursor, size) : mend(cursor);
 }
 
-bool tl_json_enter_array(tl_json_cursor *cursor, const char *key, tl_json_result *result) {
-    while (*result == TL_JSON_READ && tl_json_more(cursor)) {
-        tl_text found;
-        *result = tl_json_read_key(cursor, &found);
-        if (*result != TL_JSON_READ)
-            break;
-        if (tl_text_is(found, key) && tl_json_enter(cursor, '['))
-            return true;
-        *result = tl_json_skip(cursor);
-    }
-    return false;
-}
-
 static tl_text after_token(tl_text text, const char *token) {
     while (text.size && tl_is_blank(text.data[0]))
         text = tl_text_after(text, 1);
@@ -226,15 +215,39 @@ bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key) {
     return false;
 }
 
+bool tl_json_is_at_item(tl_json_cursor *cursor) {
+    return tl_json_begins_item(tl_input_peek(cursor->input, TL_JSON_LONGEST_SCAN),
+                               cursor->dialect->item_key);
+}
+
 bool tl_json_recover_at_item(tl_json_cursor *cursor, const char *const *keys) {
-    char previous = 0;
-    for (tl_text text; (text = find_next(cursor, '{', &previous)).data;) {
-        for (size_t i = 0; keys[i] && (i == 0 || previous != ':'); i++)
+    cursor->before_item = 0;
+    for (tl_text text; (text = find_next(cursor, '{', &cursor->before_item)).data;) {
+        for (size_t i = 0; keys[i] && cursor->before_item != ':'; i++)
             if (is_at_key(tl_text_after(text, 1), keys[i]))
                 return true;
-        previous = *cursor->input->at++;
+        if (tl_json_is_at_item(cursor))
+            return true;
+        cursor->before_item = *cursor->input->at++;
     }
     return false;
+}
+
+bool tl_json_pass_stray_brackets(tl_json_cursor *cursor) {
+    tl_text text = tl_input_peek(cursor->input, LANDMARK_BYTES + TL_JSON_LONGEST_SCAN);
+    size_t at = 0;
+    for (; at < TL_MIN(text.size, LANDMARK_BYTES) && text.data[at] != '{'; at++) {
+        char byte = text.data[at];
+        /* Writers put a comma after its item. One that begins a line is left from a longer file. */
+        bool is_old_tail = byte == ',' && at && text.data[at - 1] == '\n';
+        if (is_old_tail || !(tl_is_blank(byte) || byte == ',' || (byte | 0x20) == '}'))
+            return false;
+    }
+    if (!tl_json_begins_item(tl_text_after(text, at), cursor->dialect->item_key))
+        return false;
+    cursor->input->at += at;
+    cursor->after_value = false;
+    return true;
 }
 
 bool tl_json_fail(const tl_json_cursor *cursor, tl_json_result result, tl_error *error) {

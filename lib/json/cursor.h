@@ -20,7 +20,8 @@ typedef struct {
     bool truncated;                 /* the input ended inside the document */
     uint64_t repairs;               /* the values and separators that were mended */
     uint64_t first_repair;          /* its offset */
-    char closer; /* the bracket that last ended a container, which may be of the wrong kind */
+    char closer;      /* the bracket that last ended a container, which may be of the wrong kind */
+    char before_item; /* the last byte but blanks before the item that recovery found */
     /* Private. */
     bool after_value, after_key;
     tl_scan_function scan;
@@ -55,17 +56,20 @@ tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *obje
 /* Passes over the next value, without copying it if it is sound. */
 tl_json_result tl_json_skip(tl_json_cursor *cursor);
 
-/* Within an object: passes over members up to the next array under `key`, and steps into it. False
- * if there is none, or once `*result` is other than TL_JSON_READ. */
-bool tl_json_enter_array(tl_json_cursor *cursor, const char *key, tl_json_result *result);
-
 /* After TL_JSON_GARBLED: moves to the first place, here or later, where `key` and a colon stand.
  * False, with everything consumed, if there is none. */
 bool tl_json_recover_at_key(tl_json_cursor *cursor, const char *key);
 
-/* The same for an object that begins with one of `keys`, which end with NULL. After a colon,
- * where an object is more likely part of an item, only the first of them counts. */
+/* The next three need a dialect. Whether one of its items begins here. */
+bool tl_json_is_at_item(tl_json_cursor *cursor);
+
+/* After TL_JSON_GARBLED: moves to the next item, or to an object that is no member's value and
+ * begins with one of `keys`, which end with NULL. False, with everything consumed, if none comes.
+ */
 bool tl_json_recover_at_item(tl_json_cursor *cursor, const char *const *keys);
+
+/* After an array has closed: if only closing brackets come before a further item, moves to it. */
+bool tl_json_pass_stray_brackets(tl_json_cursor *cursor);
 
 /* Turns a result other than TL_JSON_READ into an error at the cursor's offset. Always false. */
 bool tl_json_fail(const tl_json_cursor *cursor, tl_json_result result, tl_error *error);

@@ -106,8 +106,53 @@ static bool closes(mender *text, const char *quote, string_role role, const char
     return next_key ? tl_text_is(key, next_key) : key.data || next == END;
 }
 
+static const char *next_quote(const char *at, const char *end) {
+    while (at < end && *at != '"')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return at;
+}
+
+/* The limit on depth keeps the cost of asking at every brace linear. */
+static bool begins_item(mender *text, const char *brace, const char *item_key) {
+    enum { DEEPEST = 16 };
+    const char *end = brace + TL_MIN(text->end - brace, TL_JSON_LONGEST_SCAN);
+    const char *at = brace + 1;
+    if (look(text, &at, false) != '"')
+        return false;
+    for (int depth = 1; at < end; at++) {
+        depth += ((*at | 0x20) == '{') - ((*at | 0x20) == '}');
+        if (!depth || depth > DEEPEST)
+            return false;
+        if (*at != '"')
+            continue;
+        tl_text string = tl_text_between(at + 1, next_quote(at + 1, end));
+        at = tl_text_end(string);
+        if (at == end)
+            break;
+        const char *after = at + 1;
+        int next = look(text, &after, false);
+        if (!is_one_of(next, ":,]}"))
+            return false;
+        if (depth == 1 && next == ':' && tl_text_is(string, item_key))
+            return true;
+    }
+    text->starved |= end - brace < TL_JSON_LONGEST_SCAN;
+    return false;
+}
+
+bool tl_json_begins_item(tl_text text, const char *item_key) {
+    return tl_text_starts(text, "{") &&
+           begins_item(&(mender){.end = tl_text_end(text)}, text.data, item_key);
+}
+
+/* Whether the quote opens a key that no string runs over, or the first key of an item. */
 static bool is_landmark(mender *text, const char *quote) {
     const tl_json_dialect *dialect = text->job->dialect;
+    const char *before = quote;
+    while (before > text->at && tl_is_blank(*--before))
+        continue;
+    if (dialect && *before == '{' && begins_item(text, before, dialect->item_key))
+        return true;
     for (const char *const *key = dialect ? dialect->landmarks : NULL; key && *key; key++)
         if (tl_text_starts(tl_text_between(quote + 1, text->end), *key) &&
             tl_text_is(key_at(text, quote), *key))
@@ -134,9 +179,7 @@ static bool feigns_end(mender *text, const char *quote) {
 }
 
 static const char *closing_quote(mender *text, string_role role) {
-    const char *at = text->at + 1;
-    while (at < text->end && *at != '"')
-        at += *at == '\\' && at + 1 < text->end ? 2 : 1;
+    const char *at = next_quote(text->at + 1, text->end);
     bool is_free = role == AS_MEMBER && text->free_text_next && !text->following_key_seen;
     if (at < text->end && closes(text, at, role, NULL) && !(is_free && feigns_end(text, at)))
         return at;
@@ -208,7 +251,7 @@ static bool runs_on(mender *text, tl_text key) {
     const tl_repair *job = text->job;
     text->holds_item |= job->is_item && job->dialect && text->depth > 1 &&
                         text->open[text->depth - 2] == '[' &&
-                        tl_fits_any(key, job->dialect->landmarks, tl_text_is);
+                        tl_text_is(key, job->dialect->item_key);
     return text->holds_item && text->at - job->text.data > TL_JSON_LONGEST_SCAN;
 }
 
@@ -276,6 +319,22 @@ static tl_json_result mend(mender *text) {
     return TL_JSON_READ;
 }
 
+static bool is_credible(mender *text) {
+    const tl_repair *job = text->job;
+    if (!job->is_item || !job->dialect || text->at[-1] != '}')
+        return true;
+    /* A stray brace within a number would leave the item with the number's first digits. */
+    const char *next = text->at;
+    bool ends_in_number = tl_is_digit(next[-2]) || next[-2] == '.';
+    while (ends_in_number && next < text->end && (*next | 0x20) == '}')
+        next++;
+    text->starved |= ends_in_number && next == text->end;
+    if (ends_in_number && next < text->end && (tl_is_digit(*next) || *next == '.'))
+        return false;
+    return !job->repaired || !job->dialect->is_credible ||
+           job->dialect->is_credible(tl_buffer_text(text->clean));
+}
+
 tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {
     char open[TL_JSON_DEEPEST];
     mender text = {repair, clean, repair->text.data, tl_text_end(repair->text), .open = open};
@@ -283,6 +342,8 @@ tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {
     repair->repaired = false;
     tl_json_result result = mend(&text);
     repair->size = (size_t)(text.at - repair->text.data);
+    if (result == TL_JSON_READ && !is_credible(&text))
+        return text.starved && !repair->is_all ? TL_JSON_CUT : TL_JSON_GARBLED;
     /* Such an item is sound only if the document goes on after it. */
     if (text.holds_item && (result == TL_JSON_GARBLED || look(&text, &text.at, false) == END))
         return text.starved && !repair->is_all ? TL_JSON_CUT : TL_JSON_GARBLED;

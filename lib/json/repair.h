@@ -27,7 +27,9 @@ typedef struct {
     const char *free_key;         /* a member of the outermost object that may hold any text */
     const char *following_key;    /* the member that its writer puts next */
     const char *const *landmarks; /* keys that no string runs over; ends with NULL */
-    const char *top_key; /* a key that is only ever at the top, so shows an unclosed value */
+    const char *top_key;  /* a key that is only ever at the top, so shows an unclosed value */
+    const char *item_key; /* a key that every item has, in any place, and no other object has */
+    bool (*is_credible)(tl_text item); /* judges a repaired item; may be NULL */
 } tl_json_dialect;
 
 typedef struct {
@@ -45,6 +47,10 @@ tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean);
 
 /* Whether `rest` surely begins as the text after an item does, in an array of objects. */
 bool tl_json_array_goes_on(tl_text rest);
+
+/* Whether the text begins as an item does: with an object that is sound up to the key `item_key`.
+ * At most TL_JSON_LONGEST_SCAN bytes are looked at. */
+bool tl_json_begins_item(tl_text text, const char *item_key);
 
 /* The end of the number, true, false or null at `at`; NULL if there is none. It must be followed by
  * a byte that cannot be part of it. */

@@ -6,8 +6,9 @@
 const tl_warning_type tl_trust_warnings[TL_TRUST_COUNT] = {
     [TL_TRUST_TRUNCATED] = {"truncated", "the file is truncated, so later events are missing", NULL,
                             "copy it again, or let the profiler finish writing"},
-    [TL_TRUST_REPAIRED] = {"repaired", "invalid JSON was repaired", "place",
-                           "no event was lost, but check names that hold quotes or backslashes"},
+    [TL_TRUST_REPAIRED] =
+        {"repaired", "invalid JSON was repaired", "place",
+         "check names and args that hold quotes or backslashes, or copy the file again"},
     [TL_TRUST_GARBLED] = {"garbled", "unreadable text was left out", "place",
                           "events there are missing, so copy or record the trace again"},
     [TL_TRUST_NO_TIMESTAMP] = {"no-timestamp", "events with no usable timestamp were left out",

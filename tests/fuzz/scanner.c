@@ -8,7 +8,7 @@ static bool repair_settles(tl_text text) {
     tl_buffer once = {0};
     tl_buffer twice = {0};
     tl_repair repair = {text, true, true,
-                        &(tl_json_dialect){"name", "pid", landmarks, "traceEvents"}};
+                        &(tl_json_dialect){"name", "pid", landmarks, "traceEvents", "ph"}};
     bool settles = tl_json_repair(&repair, &once) != TL_JSON_READ;
     if (!settles) {
         tl_json_document tokens = {0};

@@ -1,6 +1,7 @@
 /* The .trace.json.gz that JAX writes beside an .xplane.pb. It is the same timeline with no
  * categories and no HLO, so it is turned back into an XSpace and read as one. */
 #include "formats/jaxjson/builder.h"
+#include "formats/trace_events.h"
 #include "formats/xplane/writer.h"
 #include "json/cursor.h"
 #include "json/quote.h"
@@ -9,6 +10,7 @@
 typedef struct {
     tl_source *source;
     tl_json_cursor cursor;
+    tl_json_object members; /* splitting checks the grammar, which jsmn does not */
     tl_json_document document;
     tl_xspace_builder builder;
     tl_buffer scratch;
@@ -75,28 +77,18 @@ static void take_event(json_reader *reader, tl_plane_draft *plane, tl_json eleme
         tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "");
 }
 
-static tl_json_result read_elements(json_reader *reader) {
-    while (tl_json_more(&reader->cursor)) {
-        tl_text text;
-        tl_json_result result = tl_json_read(&reader->cursor, &text);
-        if (result != TL_JSON_READ)
-            return result;
-        tl_json element = tl_json_parse(&reader->document, text);
-        tl_text phase = tl_json_raw(tl_json_member(element, "ph"));
-        bool names = tl_text_is(phase, "\"M\"");
-        if (names || tl_text_is(phase, "\"X\""))
-            (names ? take_name : take_event)(
-                reader, tl_xspace_builder_plane(&reader->builder, id_of(element, "pid")), element);
-    }
-    return TL_JSON_READ;
-}
-
-static tl_json_result read_document(json_reader *reader) {
-    tl_json_cursor *cursor = &reader->cursor;
-    tl_json_result result = tl_json_enter(cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
-    while (tl_json_enter_array(cursor, "traceEvents", &result))
-        result = read_elements(reader);
-    return result == TL_JSON_READ && cursor->truncated ? TL_JSON_CUT : result;
+static tl_json_result read_element(void *context) {
+    json_reader *reader = context;
+    tl_json_result result = tl_json_read_members(&reader->cursor, &reader->members);
+    if (result != TL_JSON_READ)
+        return result;
+    tl_json element = tl_json_parse(&reader->document, reader->members.text);
+    tl_text phase = tl_json_raw(tl_json_member(element, "ph"));
+    bool names = tl_text_is(phase, "\"M\"");
+    if (names || tl_text_is(phase, "\"X\""))
+        (names ? take_name : take_event)(
+            reader, tl_xspace_builder_plane(&reader->builder, id_of(element, "pid")), element);
+    return result;
 }
 
 /* JAX keeps only the first million events in this file, and does not say that it has done so. */
@@ -111,16 +103,10 @@ static void warn_of_limit(const json_reader *reader) {
 
 static bool read_file(tl_source *source, tl_error *error) {
     json_reader reader = {source, {.input = source->input}};
-    tl_json_result result = read_document(&reader);
-    unsigned long long offset = tl_input_offset(source->input);
-    if (result != TL_JSON_READ && !reader.event_count)
-        tl_json_fail(&reader.cursor, result, error);
-    else if (result != TL_JSON_READ)
-        tl_doubt(&source->doubts, result == TL_JSON_CUT ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED, 1,
-                 0, "from byte %llu", offset);
-    if (reader.cursor.repairs)
-        tl_doubt(&source->doubts, TL_TRUST_REPAIRED, (int64_t)reader.cursor.repairs, 0,
-                 "first at byte %llu", (unsigned long long)reader.cursor.first_repair);
+    if (tl_read_trace_events(&(tl_trace_events){source, &reader.cursor, &reader, read_element},
+                             error) &&
+        reader.cursor.truncated && !reader.event_count)
+        tl_json_fail(&reader.cursor, TL_JSON_CUT, error);
     tl_buffer space = {0};
     tl_xspace_builder_finish(&reader.builder, &space);
     if (!error->failed && tl_xspace_write(source, tl_buffer_text(&space), error))
@@ -129,6 +115,7 @@ static bool read_file(tl_source *source, tl_error *error) {
     tl_buffer_free(&reader.scratch);
     tl_xspace_builder_free(&reader.builder);
     tl_json_free(&reader.document);
+    tl_json_object_free(&reader.members);
     tl_json_cursor_free(&reader.cursor);
     return !error->failed;
 }

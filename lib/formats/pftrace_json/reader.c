@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "formats/marks.h"
 #include "formats/slice.h"
+#include "formats/trace_events.h"
 #include "json/quote.h"
 
 /* Metadata comes first, and a process with many threads has more of it than the head holds. */
@@ -121,20 +122,11 @@ static void read_event(json_reader *reader) {
     }
 }
 
-static tl_json_result read_events(json_reader *reader) {
-    tl_json_result result = TL_JSON_READ;
-    while (!reader->error->failed && tl_json_more(&reader->cursor) &&
-           (result = tl_json_read_members(&reader->cursor, &reader->object)) == TL_JSON_READ)
+static tl_json_result read_element(void *context) {
+    json_reader *reader = context;
+    tl_json_result result = tl_json_read_members(&reader->cursor, &reader->object);
+    if (result == TL_JSON_READ)
         read_event(reader);
-    return result;
-}
-
-static tl_json_result read_document(json_reader *reader) {
-    if (tl_json_enter(&reader->cursor, '['))
-        return read_events(reader);
-    tl_json_result result = tl_json_enter(&reader->cursor, '{') ? TL_JSON_READ : TL_JSON_GARBLED;
-    while (!reader->error->failed && tl_json_enter_array(&reader->cursor, "traceEvents", &result))
-        result = read_events(reader);
     return result;
 }
 
@@ -142,9 +134,11 @@ static bool read_source(tl_source *source, tl_error *error) {
     json_reader reader = {
         .cursor = {.input = source->input}, .object.inner_key = TL_TEXT("args"), .error = error};
     tl_recorder_open(&reader.recorder, source);
-    tl_json_result result = read_document(&reader);
-    if (tl_marks_close(&reader.marks, &reader.recorder, error))
-        tl_recorder_end_json(&reader.recorder, &reader.cursor, result, error);
+    tl_read_trace_events(&(tl_trace_events){source, &reader.cursor, &reader, read_element}, error);
+    if (tl_marks_close(&reader.marks, &reader.recorder, error) && reader.cursor.truncated &&
+        !source->next_uid)
+        tl_recorder_stop(&reader.recorder, TL_TRUST_TRUNCATED, tl_input_offset(source->input),
+                         error);
     tl_recorder_close(&reader.recorder);
     tl_json_cursor_free(&reader.cursor);
     tl_json_object_free(&reader.object);

@@ -26,6 +26,8 @@ typedef struct {
     tl_text text;
 } waiting_record;
 
+static const tl_json_dialect record_dialect = {"", "", NULL, ROOT_KEY, "start_timestamp"};
+
 enum { SEEN_METADATA = 1, SEEN_AGENTS = 2, SEEN_STRINGS = 4, SEEN_SYMBOLS = 8, SEEN_ALL = 15 };
 
 typedef struct {
@@ -169,6 +171,42 @@ static void read_strings(json_reader *reader) {
     }
 }
 
+static void note_garbled(json_reader *reader) {
+    tl_doubt(&reader->recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
+             "first: a record at byte %llu",
+             (unsigned long long)tl_input_offset(reader->cursor.input));
+}
+
+/* Goes on after a damaged record, unless the next one begins another array, of unknown kind. */
+static void recover(json_reader *reader) {
+    tl_json_cursor *cursor = &reader->cursor;
+    note_garbled(reader);
+    cursor->input->at++;
+    if (tl_json_recover_at_item(cursor, TL_LIST(NULL)) && cursor->before_item != '[')
+        reader->result = TL_JSON_READ;
+}
+
+static void read_record_array(json_reader *reader) {
+    tl_json_cursor *cursor = &reader->cursor;
+    if (!enter(reader, '['))
+        return;
+    cursor->dialect = &record_dialect;
+    while (going(reader)) {
+        if (!tl_json_more(cursor)) {
+            if (cursor->truncated || !tl_json_pass_stray_brackets(cursor))
+                break;
+            note_garbled(reader);
+        }
+        if (*cursor->input->at == '{')
+            read_value(reader, take_record);
+        else
+            reader->result = TL_JSON_GARBLED;
+        if (reader->result == TL_JSON_GARBLED)
+            recover(reader);
+    }
+    cursor->dialect = NULL;
+}
+
 static void read_records(json_reader *reader) {
     if (!enter(reader, '{'))
         return;
@@ -178,7 +216,7 @@ static void read_records(json_reader *reader) {
             if (tl_text_is(key, record_arrays[i].name))
                 reader->array = &record_arrays[i];
         if (reader->array)
-            read_items(reader, take_record);
+            read_record_array(reader);
         else
             skip(reader);
     }
@@ -239,6 +277,8 @@ static bool read_source(tl_source *source, tl_error *error) {
                           .error = error};
     tl_recorder_open(&reader.recorder, source);
     read_document(&reader);
+    if (going(&reader) && tl_json_peek(&reader.cursor) >= 0)
+        reader.result = TL_JSON_GARBLED;
     if (!error->failed)
         tl_recorder_end_json(&reader.recorder, &reader.cursor, reader.result, error);
     tl_json_object_free(&reader.item);
