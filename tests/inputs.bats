@@ -182,3 +182,14 @@ END
     same "$(names stray.json)" "$(tl-parse whole.json | grep -v '^#' | cut -f9)"
     contains "$(<errors)" 'unreadable text was left out (1 place'
 }
+
+@test "no event is made of a damaged one's remains" {
+    local rest='"dur": 5, "name": "k", "ph": "X", "pid": 1, "tid": 1, "ts": 10}' damaged
+    for damaged in "{\"args\": {\"a\": \"bernel\", $rest" "{\"cat\": \"kernel\", ${rest/10/010}" \
+        "{\"cat\": \"kernel\", ${rest/1,/x1,}"; do
+        { echo "$damaged" && op sound 0 1; } | trace >t.json
+        run -0 --separate-stderr tl-parse t.json
+        same "$(grep -v '^#' <<<"$output" | cut -f9)" sound
+        contains "$stderr" 'unreadable text was left out (1 place'
+    done
+}

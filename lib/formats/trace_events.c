@@ -11,19 +11,18 @@ static const char *const event_keys[] = {"ph",  "cat",  "name", "pid", "tid", "t
 /* The members that say what an event is and where it lies. */
 static const char *const core_keys[] = {"ph", "cat", "name", "pid", "tid", "ts", "dur", NULL};
 
-/* Whether a member's value bears the marks of a repair, which only free text may. */
-static bool is_mended(tl_text key, tl_json value) {
+/* Whether a member's value bears the marks of a repair, which only free text may. A bare word has
+ * become a string, so it is not in the text as it was `written`. */
+static bool is_mended(tl_json value, tl_text written) {
     tl_text raw = tl_json_raw(value);
-    bool is_id = tl_text_is(key, "pid") || tl_text_is(key, "tid");
     return tl_json_type_of(value) == TL_JSON_NULL ||
-           (!tl_text_is(key, "name") && tl_text_has(raw, "\\")) ||
-           (is_id && raw.data[0] == '"' && tl_is_digit(raw.data[1]) &&
-            tl_json_integer(value, -1) < 0);
+           (!tl_text_is(tl_json_key(value), "name") &&
+            (tl_text_has(raw, "\\") || !memmem(written.data, written.size, raw.data, raw.size)));
 }
 
 /* Profilers write raw text into names and args. Damage anywhere else may have changed what the
  * event is, or joined the parts of two. */
-static bool is_credible(tl_text event) {
+static bool is_credible(tl_text event, tl_text written) {
     tl_json_document document = {0};
     tl_json root = tl_json_parse(&document, event);
     bool credible = tl_json_type_of(tl_json_member(root, "args")) != TL_JSON_NULL;
@@ -33,7 +32,7 @@ static bool is_credible(tl_text event) {
         size_t count = 0;
         TL_JSON_EACH(member, root)
             if (tl_text_is(tl_json_key(member), *key))
-                credible &= !count++ && !is_mended(tl_json_key(member), member);
+                credible &= !count++ && !is_mended(member, written);
         char swallowed[sizeof "name\\\":"];
         snprintf(swallowed, sizeof swallowed, "%s\\\":", *key);
         credible &= count || (!tl_text_has(event, swallowed) && key != core_keys);
@@ -71,6 +70,7 @@ static bool read_events(tl_trace_events *file, bool astray, tl_error *error) {
         astray = astray && !tl_json_is_at_item(cursor);
         bool is_object = *source->input->at == '{';
         tl_json_result result = is_object ? file->read_event(file->reader) : TL_JSON_GARBLED;
+        cursor->before_item = 0;
         file->event_count += result == TL_JSON_READ;
         if (result == TL_JSON_GARBLED) {
             note_garbled(file, "an event");

@@ -332,7 +332,8 @@ static bool is_credible(mender *text) {
     if (ends_in_number && next < text->end && (tl_is_digit(*next) || *next == '.'))
         return false;
     return !job->repaired || !job->dialect->is_credible ||
-           job->dialect->is_credible(tl_buffer_text(text->clean));
+           job->dialect->is_credible(tl_buffer_text(text->clean),
+                                     tl_text_between(job->text.data, text->at));
 }
 
 tl_json_result tl_json_repair(tl_repair *repair, tl_buffer *clean) {

@@ -29,7 +29,7 @@ typedef struct {
     const char *const *landmarks; /* keys that no string runs over; ends with NULL */
     const char *top_key;  /* a key that is only ever at the top, so shows an unclosed value */
     const char *item_key; /* a key that every item has, in any place, and no other object has */
-    bool (*is_credible)(tl_text item); /* judges a repaired item; may be NULL */
+    bool (*is_credible)(tl_text item, tl_text written); /* judges a repair; may be NULL */
 } tl_json_dialect;
 
 typedef struct {

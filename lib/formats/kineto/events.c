@@ -173,6 +173,9 @@ tl_json_result tl_kineto_read_element(tl_kineto *reader) {
     if (unwanted)
         return result;
     element item = read_members(reader);
+    /* Args whose end was lost take in the rest of their event, and then look like one. */
+    if (reader->cursor.before_item == ':' && item.phase == 'X' && !item.category.data)
+        return result;
     bool is_metadata = item.phase == 'M' || (!item.phase && item.event.start_ns == TL_MISSING);
     if (is_metadata && !tl_kineto_screen_metadata(reader))
         return result;
