@@ -193,3 +193,10 @@ END
         contains "$stderr" 'unreadable text was left out (1 place'
     done
 }
+
+@test "titles may be typed as words, and separators padded" {
+    sed '1s/_/ /g' "$DATA/rocprof/run_kernel_trace.csv" >words.csv
+    tl-parse words.csv | grep ^kernel | cmp - <(tl-parse "$DATA/rocprof/run_kernel_trace.csv" | grep ^kernel)
+    printf '%s\n' 'Count, Name, Total direct kernel time ms' '2, "a, b", 1.5' >typed.csv
+    same "$(tl-parse typed.csv | columns ops_summary name total_direct_kernel_time_ms)" 'a, b|1.5'
+}

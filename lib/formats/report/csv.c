@@ -107,11 +107,23 @@ static int is_never_blank(unsigned char c) {
     return 0;
 }
 
+static int is_space(unsigned char c) {
+    return c == ' ';
+}
+
+static bool is_padded(tl_text header, char separator) {
+    tl_text first = TL_ABSENT;
+    tl_text_split(&header, separator, &first);
+    return tl_text_starts(header, " ");
+}
+
 static void split_rows(reading *csv, tl_text text, char separator) {
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_space_func(&parser, is_never_blank);
+    /* Blanks are part of a cell, unless the header shows that they pad the separator. */
+    bool padded = is_padded(tl_report_header_line(text), separator);
+    csv_set_space_func(&parser, padded ? is_space : is_never_blank);
     uint32_t row_start = 0;
     while (text.size && !csv->error->failed) {
         tl_text line = tl_report_take_line(&text);

@@ -4,6 +4,7 @@
 static const char *const report_titles[] = {
     "time ms",
     "total_direct_kernel_time",
+    "total direct kernel time",
     "Kernel Time (",
     "Kernel duration (",
     "Short Kernel ",

@@ -36,8 +36,19 @@ static const tl_title_family families[] = {
 static const char *const suffixes[] = {"",     "_sum", "_mean",  "_median", "_std",
                                        "_min", "_max", "_count", "_first",  NULL};
 
-static const char *find_any_case(tl_text text, const char *const *list) {
-    while (*list && !tl_text_is_any_case(text, *list))
+static char fold(char c) {
+    return (char)(c == '_' ? ' ' : tl_lower(c));
+}
+
+bool tl_is_title(tl_text text, const char *title) {
+    size_t at = 0;
+    while (at < text.size && title[at] && fold(text.data[at]) == fold(title[at]))
+        at++;
+    return at == text.size && !title[at];
+}
+
+static const char *find_title(tl_text text, const char *const *list) {
+    while (*list && !tl_is_title(text, *list))
         list++;
     return *list;
 }
@@ -46,8 +57,8 @@ static const char *find_any_case(tl_text text, const char *const *list) {
 static const char *find_stem(tl_text title, const char *const *stems, const char **suffix) {
     for (; *stems; stems++) {
         size_t size = strlen(*stems);
-        if (tl_text_is_any_case(tl_text_first(title, size), *stems) &&
-            (*suffix = find_any_case(tl_text_after(title, size), suffixes)))
+        if (tl_is_title(tl_text_first(title, size), *stems) &&
+            (*suffix = find_title(tl_text_after(title, size), suffixes)))
             return *stems;
     }
     return NULL;

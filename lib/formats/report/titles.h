@@ -5,6 +5,9 @@
 
 #include "base/buffer.h"
 
+/* Whether the text is this title, in any case and with blanks or underscores between its words. */
+bool tl_is_title(tl_text text, const char *title);
+
 /* Sheets that spell their titles alike. One family has "name" and "Count", another "Name" and
  * "count". */
 typedef struct tl_title_family tl_title_family;

@@ -1,5 +1,7 @@
 #include "formats/rocprof_csv/header.h"
 
+#include "formats/report/titles.h"
+
 /* A title or blank lines may come first. */
 enum { MOST_LINES_TO_HEADER = 8 };
 
@@ -60,7 +62,7 @@ static void place_columns(tl_csv_header *header, const tl_csv_row *row) {
     header->cell_count = row->cells.count;
     for (uint32_t place = 0; place < row->cells.count; place++)
         for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
-            if (tl_text_is_any_case(tl_text_trim(row->cells.items[place]), titles[i].title))
+            if (tl_is_title(tl_text_trim(row->cells.items[place]), titles[i].title))
                 header->places[titles[i].column] = place;
 }
 
