@@ -200,3 +200,11 @@ END
     printf '%s\n' 'Count, Name, Total direct kernel time ms' '2, "a, b", 1.5' >typed.csv
     same "$(tl-parse typed.csv | columns ops_summary name total_direct_kernel_time_ms)" 'a, b|1.5'
 }
+
+@test "a file of calls that is left from an earlier run is refused" {
+    mkdir out
+    printf 'Kernel_Name,Start_Timestamp,End_Timestamp\nk,9000000000,9000000001\n' >out/a_kernel_trace.csv
+    printf 'Function,Start_Timestamp,End_Timestamp\nhipLaunchKernel,5,6\n' >out/a_hip_api_trace.csv
+    run -1 tl-parse out
+    contains "$output" 'the HIP calls and the GPU work of out/a_* are of different times'
+}

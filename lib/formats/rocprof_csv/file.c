@@ -30,9 +30,10 @@ tl_csv_kind tl_csv_kind_of(tl_text head) {
 }
 
 static tl_id origin_named(tl_csv_run *run, tl_text name) {
+    const tl_interval never = {INT64_MAX, 0};
     tl_id origin = tl_intern(&run->origins, name);
     if (origin == run->processes.count)
-        TL_PUSH(run->processes, (tl_csv_process){TL_MISSING, {INT64_MAX, 0}});
+        TL_PUSH(run->processes, (tl_csv_process){TL_MISSING, never, never, never});
     return origin;
 }
 
@@ -77,6 +78,13 @@ static void put_agent(csv_reader *reader) {
                                         .architecture = cell(reader, TL_CSV_ARCHITECTURE)});
 }
 
+static void widen(tl_interval *span, const int64_t *values) {
+    if (values[TL_RECORD_START_NS] <= 0 || values[TL_RECORD_END_NS] < values[TL_RECORD_START_NS])
+        return;
+    span->start_ns = TL_MIN(span->start_ns, values[TL_RECORD_START_NS]);
+    span->end_ns = TL_MAX(span->end_ns, values[TL_RECORD_END_NS]);
+}
+
 static void put_event(csv_reader *reader) {
     tl_record record;
     tl_record_clear(&record,
@@ -100,10 +108,11 @@ static void put_event(csv_reader *reader) {
     if (values[TL_RECORD_PROCESS] == TL_MISSING)
         values[TL_RECORD_PROCESS] = process->id;
     process->id = values[TL_RECORD_PROCESS];
-    if (values[TL_RECORD_START_NS] > 0 && values[TL_RECORD_END_NS] >= values[TL_RECORD_START_NS]) {
-        process->span.start_ns = TL_MIN(process->span.start_ns, values[TL_RECORD_START_NS]);
-        process->span.end_ns = TL_MAX(process->span.end_ns, values[TL_RECORD_END_NS]);
-    }
+    widen(&process->span, values);
+    if (tl_kind_is_gpu(record.kind))
+        widen(&process->work, values);
+    else if (record.kind == TL_KIND_API && !record.domain)
+        widen(&process->calls, values);
     tl_recorder_put(&reader->run->recorder, &record, reader->error);
 }
 

@@ -7,8 +7,9 @@
 #include "formats/rocprof_csv/header.h"
 
 typedef struct {
-    int64_t id;       /* only the files of calls give it */
-    tl_interval span; /* of its events; it ends before it starts if there is none */
+    int64_t id; /* only the files of calls give it */
+    /* Of all its events, its HIP calls and its GPU work. Each ends before it starts if empty. */
+    tl_interval span, calls, work;
 } tl_csv_process;
 
 /* What the files of one run share. All but the recorder start as zeros. */

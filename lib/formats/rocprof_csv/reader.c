@@ -93,6 +93,22 @@ static int by_kind_and_path(const void *context, uint32_t a, uint32_t b) {
     return order ? order : tl_text_compare(files[a].path, files[b].path);
 }
 
+static bool lie_apart(tl_interval a, tl_interval b) {
+    enum { LONGEST_GAP_NS = 1000000000 };
+    return a.start_ns <= a.end_ns && b.start_ns <= b.end_ns &&
+           TL_MAX(a.start_ns, b.start_ns) - TL_MIN(a.end_ns, b.end_ns) > LONGEST_GAP_NS;
+}
+
+/* A second run under one prefix replaces only the kinds of file that it writes. */
+static void check_no_stale_file(const tl_csv_run *run, const char *folder, tl_error *error) {
+    for (tl_id i = 0; i < run->processes.count; i++)
+        if (lie_apart(run->processes.items[i].calls, run->processes.items[i].work))
+            tl_fail(error,
+                    "%s: the folder holds more than one run: the HIP calls and the GPU work of "
+                    "%.*s* are of different times; remove the older files",
+                    folder, TL_SPELL(tl_string(&run->origins, i)));
+}
+
 static int by_start(const void *context, uint32_t a, uint32_t b) {
     const tl_csv_process *processes = context;
     return TL_COMPARE(processes[a].span.start_ns, processes[b].span.start_ns);
@@ -100,14 +116,13 @@ static int by_start(const void *context, uint32_t a, uint32_t b) {
 
 /* The processes of one run live at the same time. Nothing else in the files tells runs apart. */
 static void check_one_run(const tl_csv_run *run, const char *folder, tl_error *error) {
-    enum { LONGEST_GAP_NS = 1000000000 };
     const tl_csv_process *processes = run->processes.items;
     uint32_t *order = tl_identity(run->processes.count);
     tl_sort(order, run->processes.count, by_start, processes);
     for (size_t i = 1, last = 0; i < run->processes.count && !error->failed; i++) {
         tl_interval span = processes[order[i]].span;
         int64_t earlier_end_ns = processes[order[last]].span.end_ns;
-        if (span.start_ns <= span.end_ns && span.start_ns - earlier_end_ns > LONGEST_GAP_NS)
+        if (lie_apart(processes[order[last]].span, span))
             tl_fail(error,
                     "%s: the folder holds more than one run: %.*s* begins %.1f s after %.*s* ends; "
                     "give each run a folder of its own, or name the files",
@@ -131,6 +146,7 @@ static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
             tl_csv_read_file(run, &input, prefix_of(path), error);
         tl_input_close(&input);
     }
+    check_no_stale_file(run, folder, error);
     check_one_run(run, folder, error);
     free(order);
     free_listing(&list);
