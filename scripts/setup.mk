@@ -3,7 +3,8 @@
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjsmn-dev zlib1g-dev libprotobuf-c-dev \
 	protobuf-c-compiler libcsv-dev libxlsxwriter-dev libsqlite3-dev libminizip-dev libexpat1-dev \
 	libpcre2-dev libisal-dev? libzstd-dev?
-TEST_PACKAGES := bats mawk gawk jq zstd zip unzip zsh sqlite3 bsdutils python3 python3-openpyxl
+TEST_PACKAGES := bats mawk gawk jq zstd zip unzip zsh sqlite3 bsdutils procps python3 \
+	python3-openpyxl
 LINT_PACKAGES := clang-format clang-tidy shellcheck mandoc flake8 mypy
 
 NEED := scripts/need-packages.sh

@@ -56,9 +56,8 @@ run_page() {
 }
 
 @test "the recipes for collecting a PyTorch trace work on CPU" {
-    local python=${TL_TEST_PYTHON:-python3} recipe
-    python=${python%% *}
-    "$python" -c 'import torch' 2>/dev/null || skip 'TL_TEST_PYTHON names no Python with PyTorch'
+    needs_python torch
+    local recipe
     cat >start.py <<'END'
 import itertools, time, torch, torch.distributed
 torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
@@ -69,7 +68,7 @@ def train_step():
 END
     for recipe in 1 2 3; do
         { cat start.py && blocks python docs/collecting.md "$recipe"; } >recipe.py
-        GLOO_SOCKET_IFNAME=lo "$python" recipe.py
+        GLOO_SOCKET_IFNAME=lo "$PYTHON" recipe.py
     done
     same "$(tl-parse --strict trace.json.gz | grep -c $'\taten::addmm\t.*dims=')" 3
     same "$(tl-parse --strict rank0.json.gz | grep -c $'\taten::addmm\t')" 3

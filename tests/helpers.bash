@@ -1,6 +1,7 @@
 # Shared by every bats file: `load helpers`.
 
 bats_require_minimum_version 1.5.0
+load "${BASH_SOURCE[0]%/*}/failures"
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 BUILD=${TL_BUILD:-$ROOT/build}
@@ -14,10 +15,34 @@ export ROOT BUILD DATA SAMPLE CORPUS TRACES PATH="$BUILD/bin:$PATH"
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     set -o pipefail
+    watch_failures
 }
 
 needs_corpus() {
     [[ -d $CORPUS ]] || skip "the corpus of real traces is not in ../shared"
+}
+
+# For a test that spends its time in other people's programs, which a sanitizer does not watch.
+skip_if_sanitized() {
+    [[ ! ${TL_SANITIZE-} ]] || skip "slow, and runs in the plain build"
+}
+
+# needs_python MODULE: sets PYTHON to the first interpreter in TL_TEST_PYTHON that has the module.
+needs_python() {
+    skip_if_sanitized
+    for PYTHON in ${TL_TEST_PYTHON:-}; do
+        "$PYTHON" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1" && return
+    done
+    skip "no interpreter in TL_TEST_PYTHON has $1"
+}
+
+needs_libreoffice() {
+    skip_if_sanitized
+    command -v soffice >/dev/null || skip 'LibreOffice is not installed'
+}
+
+needs_zstd() {
+    [[ $(<"$BUILD/flags") == *TL_HAVE_ZSTD* ]] || skip 'tl was built without zstd'
 }
 
 # Standard input with each | made a tab, so that a test can show a stream legibly.
@@ -76,4 +101,20 @@ sheet_names() {
 conform() {
     needs_corpus
     "$ROOT/../shared/tools/conform" --bin "$BUILD/bin" --waive "$ROOT/tests/waivers.tsv" "$@"
+}
+
+# verify GLOB...: runs the corpus's checks of those names, except the ones in wrong-checks.tsv.
+verify() {
+    needs_corpus
+    local glob name reason names=()
+    for glob; do
+        while read -r name; do
+            # shellcheck disable=SC2053 # The right side is a pattern.
+            [[ $name == $glob ]] || continue
+            reason=$(awk -F'\t' -v name="$name" '$1 == name { print $2 }' "$ROOT/tests/wrong-checks.tsv")
+            if [[ $reason ]]; then echo "# left out $name: $reason" >&3; else names+=("$name"); fi
+        done < <(sed -nE "s|^== ([^:]*).*|${glob%%/*}/\1|p" "$CORPUS/truth/${glob%%/*}.txt")
+    done
+    ((${#names[@]})) || { echo "no check is named $*" >&2 && return 1; }
+    "$ROOT/../shared/tools/verify" --bin "$BUILD/bin" "${names[@]}" 3>&-
 }

@@ -46,11 +46,3 @@ op_tags() {
 product() {
     echo "aten::mm|${4:-gemm}|dims=[[$1,$3],[$3,$2]]|types=[$BF16,$BF16]"
 }
-
-# needs_python MODULE: sets PYTHON to the first interpreter in TL_TEST_PYTHON that has the module.
-needs_python() {
-    for PYTHON in ${TL_TEST_PYTHON:-}; do
-        "$PYTHON" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1" && return
-    done
-    skip "no interpreter in TL_TEST_PYTHON has $1"
-}

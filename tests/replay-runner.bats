@@ -6,11 +6,7 @@ load replay
 
 # replay SCRIPT [OPTION]...
 replay() {
-    "$TL_TEST_PYTHON" "$1" --device cpu --warmup 0 --iterations 1 "${@:2}"
-}
-
-needs_torch() {
-    [[ ${TL_TEST_PYTHON-} ]] || skip 'make test-replay runs this'
+    "$PYTHON" "$1" --device cpu --warmup 0 --iterations 1 "${@:2}"
 }
 
 # Checks that at least so many of a trace's ops run, and that each of the others says why.
@@ -26,7 +22,7 @@ replays_at_least() {
 }
 
 @test "ops of every kind of argument run" {
-    needs_torch
+    needs_python torch
     {
         op aten::index_select '[[9,4],[],[3]]' '["c10::BFloat16","Scalar","long int"]' '' '["","0",""]'
         op aten::all '[[3]]' '["bool"]'
@@ -54,7 +50,7 @@ replays_at_least() {
 }
 
 @test "every op that fails says why, and the others still run" {
-    needs_torch
+    needs_python torch
     {
         op "x'''; open('made', 'w') #\x1b[2J" '[]' '[]'
         op aten::relu '[[1],[1],[1],[1]]' '["float","float","float","float"]'
@@ -79,13 +75,13 @@ Errors encountered: 5'
 }
 
 @test "the runner filters, limits, falls back to the CPU, and shows the time in the trace" {
-    needs_torch
+    needs_python torch
     {
         op aten::relu '[[4]]' '["float"]'
         op aten::abs '[[4]]' '["float"]'
         op aten::abs '[[8]]' '["float"]'
     } | tl-replay -d bundle
-    CUDA_VISIBLE_DEVICES='' run -0 "$TL_TEST_PYTHON" bundle/batched_replay.py --op-filter abs \
+    CUDA_VISIBLE_DEVICES='' run -0 "$PYTHON" bundle/batched_replay.py --op-filter abs \
         --op-limit 1 --max-seconds 0
     contains "$output" 'the ops run on the CPU'
     contains "$output" '[1/1] Replaying: aten::abs'
@@ -96,13 +92,13 @@ Errors encountered: 5'
 }
 
 @test "h100-bert" {
-    needs_torch
+    needs_python torch
     needs_corpus
     replays_at_least h100-bert 15 16
 }
 
 @test "mi300-resnet-checkpoint" {
-    needs_torch
+    needs_python torch
     needs_corpus
     replays_at_least mi300-resnet-checkpoint 98 126
 }

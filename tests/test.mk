@@ -1,4 +1,5 @@
 # make test        the unit tests and the bats tests; TESTS=tests/tl-tree.bats runs only those
+# make test-crash  proves that no test passes or skips on programs that crash
 # make test-asan   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make test-tsan   the tests of threaded code under ThreadSanitizer
 # make test-bare   the tests of input, built with clang and without the optional libraries
@@ -8,7 +9,7 @@
 TESTS ?= $(wildcard tests/*.bats)
 SANITIZED = $(AFRESH) CFLAGS='-O1 -g' run-tests
 
-.PHONY: test test-setup run-tests test-asan test-tsan test-bare test-neon test-dist
+.PHONY: test test-setup run-tests test-crash test-asan test-tsan test-bare test-neon test-dist
 
 test-setup:
 	@$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
@@ -18,6 +19,10 @@ test: test-setup
 
 run-tests: all $(UNIT_TESTS)
 	@TL_BUILD='$(abspath $(BUILD))' TL_SANITIZE='$(SANITIZE)' tests/run.sh $(TESTS)
+
+test-crash: test-setup
+	@$(MAKE) $(AFRESH) all $(UNIT_TESTS)
+	@tests/crash.sh $(BUILD) $(TESTS)
 
 test-asan: test-setup
 	@$(MAKE) $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined

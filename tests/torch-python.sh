@@ -18,10 +18,11 @@ done
 
 if ! command -v micromamba >/dev/null; then
     echo "These tests need PyTorch. Install it (pip install torch) and name that interpreter in" >&2
-    echo "TL_TEST_PYTHON, or install micromamba, which then fetches conda-forge's pytorch-cpu." >&2
+    echo "TL_TEST_PYTHON, or install micromamba, which then fetches conda-forge's pytorch." >&2
     exit 1
 fi
 
 echo "Installing PyTorch for the CPU in $1" >&2
-micromamba create --quiet --yes --prefix "$1" --channel conda-forge pytorch-cpu >&2
+# The generic build is 140 MB smaller than the one with MKL.
+micromamba create --quiet --yes --prefix "$1" --channel conda-forge 'pytorch=*=cpu_generic*' >&2
 echo "$1/bin/python"
