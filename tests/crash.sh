@@ -13,14 +13,15 @@ cp -R "$build"/{completions,flags,lib,share} "$work/build"
 for program in "$build"/{bin,unit}/*; do
     install -m 755 /dev/stdin "$work/build/${program#"$build"/}" <<EOF
 #!/bin/sh
-echo "\${BATS_TEST_FILENAME##*/} \$BATS_SUITE_TEST_NUMBER" >>'$work/started'
+echo "./\${BATS_TEST_FILENAME##*/} \$BATS_SUITE_TEST_NUMBER" >>'$work/started'
 exit 139
 EOF
 done
 
-# The limit ends a test that waits for a program to open a FIFO.
-BATS_TEST_TIMEOUT=15 TL_BUILD=$work/build TL_TEST_LOGS=$work/logs "${0%/*}/run.sh" "${@:2}" \
-    >/dev/null || true
+# The first limit ends a test that waits for a program to open a FIFO.
+BATS_TEST_TIMEOUT=4 TL_BUILD=$work/build TL_TEST_LOGS=$work/logs \
+    timeout 240 "${0%/*}/run.sh" "${@:2}" >/dev/null || (($? != 124)) ||
+    { echo "a failed test left a process behind, for which bats waits" >&2 && exit 1; }
 
 cd "$work/logs"
 awk 'FILENAME == "../started" { started[$0]; next }
@@ -30,4 +31,4 @@ awk 'FILENAME == "../started" { started[$0]; next }
     END {
         printf "on crashing programs: %d tests fail, %d start none, %d hide the crash\n", failed, idle, faults
         exit faults || !failed
-    }' ../started *.bats
+    }' ../started ./*.bats

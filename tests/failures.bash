@@ -1,13 +1,13 @@
 # Fails a test for the statuses that bash would drop. helpers.bash loads this.
 #
 # - A crash fails the test wherever the test's shell sees it, even before || or under `run !`.
-# - In $(...), <(...) and any other subshell, so does every failure, except that grep may find
-#   nothing and a reader may close its pipe.
+# - In $(...), <(...) and any other subshell, so does every failure, except that grep and
+#   diff may find no match and a reader may close its pipe.
 # - A plain `run` expects status 0, unless its caller reads `status`.
 
 # A sanitizer's status (see run.sh), then SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE and SIGSEGV.
 CRASH_STATUSES=' 99 132 133 134 135 136 139 '
-# Tells grep's "no match" from the status 1 of a program.
+# Tells "no match" from the status 1 of a program.
 NO_MATCH=100
 # Besides that, SIGINT, SIGPIPE and SIGTERM.
 HARMLESS_STATUSES=" 0 $NO_MATCH 130 141 143 "
@@ -61,12 +61,17 @@ note_exit() {
     [[ $1 == '[['* || $1 == '(('* || $2 == 0 ]] || note_failures "${@:2}"
 }
 
-grep() {
-    command grep "$@" && return
+# with_no_match PROGRAM ARGUMENT...: runs a program whose status 1 is an answer.
+with_no_match() {
+    command "$@" && return
     local code=$?
     [[ $code == 1 && $BASHPID != "$$" && ${expected_status-} == 0 ]] && code=$NO_MATCH
     return "$code"
 }
+
+grep() { with_no_match grep "$@"; }
+zgrep() { with_no_match zgrep "$@"; }
+diff() { with_no_match diff "$@"; }
 
 eval "bats_$(declare -f run)"
 

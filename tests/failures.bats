@@ -62,7 +62,17 @@ all_fail() {
         'ends 1 || true'
         'same "$(yes | head -n 1)" y'
         'same "$(echo a | grep x | wc -l)" 0'
+        'same "$(diff <(echo a) <(echo b) | wc -l)" 4'
         'same "$(ends 1 || echo x)" x'
         'same "$([[ -e missing ]] && echo x)" ""')
     same "$(verdicts "${bodies[@]}")" "$(printf 'ok %s\n' "${bodies[@]}")"
+}
+
+@test "no file's own setup turns the watch off" {
+    local file
+    for file in "$ROOT"/tests/*.bats; do
+        if grep -q '^setup()' "$file"; then
+            contains "$(<"$file")" $'setup() {\n    common_setup'
+        fi
+    done
 }

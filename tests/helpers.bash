@@ -11,11 +11,15 @@ CORPUS=$ROOT/../shared/corpus
 TRACES=$CORPUS/traces
 export ROOT BUILD DATA SAMPLE CORPUS TRACES PATH="$BUILD/bin:$PATH"
 
-# Each test starts in an empty folder of its own.
-setup() {
+# Each test starts in an empty folder of its own. A file's own `setup` calls this first.
+common_setup() {
     cd "$BATS_TEST_TMPDIR" || return
     set -o pipefail
     watch_failures
+}
+
+setup() {
+    common_setup
 }
 
 needs_corpus() {
@@ -53,7 +57,7 @@ tabs() {
 # same ACTUAL EXPECTED
 same() {
     [[ $1 == "$2" ]] && return
-    diff <(printf '%s\n' "$2") <(printf '%s\n' "$1") >&2
+    command diff <(printf '%s\n' "$2") <(printf '%s\n' "$1") >&2
 }
 
 # near ACTUAL EXPECTED [TOLERANCE]

@@ -139,9 +139,9 @@ END
 }
 
 @test "so are packets compressed with zstd" {
+    needs_zstd
     make_run
     zstd -q run.pftrace
-    tl-parse run.pftrace.zst >/dev/null 2>&1 || skip "tl was built without zstd"
     echo "packet { zstd: $(quoted <run.pftrace.zst) }" | pftrace >packed.pftrace
     same "$(tl-parse --strict packed.pftrace | total kernel)" '2 100000'
 }

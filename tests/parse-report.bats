@@ -135,7 +135,7 @@ EOF2
 }
 
 @test "a report compares equal after LibreOffice saved it, as a workbook or as CSV" {
-    command -v soffice >/dev/null || skip 'LibreOffice is not installed'
+    needs_libreoffice
     local office=(soffice "-env:UserInstallation=file://$PWD/profile" --headless --convert-to)
     tl-xlsx -o report.xlsx "$SAMPLE"
     "${office[@]}" xlsx --outdir saved report.xlsx

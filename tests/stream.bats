@@ -134,7 +134,7 @@ END
     mkfifo trace events
     tl-parse <trace >events &
     local parser=$!
-    { tl-tree <events | tl-perf | tl-xlsx -o report.xlsx; } 2>errors &
+    tl-tree <events 2>>errors | tl-perf 2>>errors | tl-xlsx -o report.xlsx 2>>errors &
     local rest=$! status=0
     # More than the pipe holds, so that tl-parse is under way when this ends.
     exec 5>trace

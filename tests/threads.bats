@@ -17,7 +17,7 @@ load kineto
 @test "a failure does not wait for input that never comes" {
     mkfifo input
     exec 5<>input
-    { printf '[{"x": ' && printf '%200000s' '' | tr ' ' '['; } >&5 2>/dev/null 3>&- &
+    { printf '[{"x": ' && printf '%200000s' '' | tr ' ' '['; } >input 2>/dev/null 3>&- 5>&- &
     run -1 timeout 20 tl-parse --threads 2 input
     kill $! 2>/dev/null || true
     contains "$output" 'deeper than the limit'

@@ -233,12 +233,13 @@ aten::zeros|100'
     needs_corpus
     local trace windows=0
     while read -r trace; do
-        tl-path --sheet critical_path "$trace" 2>/dev/null >sheets || continue
+        tl-path --sheet critical_path "$trace" 2>/dev/null >sheets || { echo "$trace" && false; }
         count=$(columns critical_path window_us time_us <sheets | awk -F'|' '
             { sum += $2 }
             NR % 9 == 0 { if (sum - $1 > 0.0005 || $1 - sum > 0.0005) exit 1; sum = 0 }
             END { print NR / 9 }') || { echo "$trace" && false; }
         windows=$((windows + count))
-    done < <(find "$TRACES" -type f \( -name '*.json*' -o -name '*.pb*' -o -name '*.pftrace*' \))
+    done < <(find "$TRACES" -type f \( -name '*.json*' -o -name '*.pb*' -o -name '*.pftrace*' \) \
+        ! -name '*manifest.json')
     ((windows > 100))
 }

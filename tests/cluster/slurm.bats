@@ -44,7 +44,7 @@ is_on_loopback() {
 
 setup() {
     is_on_loopback || skip "this host's name is not on loopback; run as root, for a private network"
-    cd "$BATS_TEST_TMPDIR" || return
+    common_setup
 }
 
 setup_file() {

@@ -1,0 +1,17 @@
+#!/usr/bin/env bats
+# The corpus's checks against answers worked out from the traces, a test for each area.
+# wrong-checks.tsv lists those to leave out.
+
+load helpers
+
+@test "what the last release stored opens whole" {
+    verify 'released/*'
+}
+
+@test "the parser's shortcuts change no result" {
+    verify 'speed/*'
+}
+
+@test "the defaults lose nothing and leak nothing" {
+    verify 'safety/*'
+}
