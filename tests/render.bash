@@ -83,5 +83,5 @@ at_terminal() {
 
 # The names in the current folder, hidden ones too, on one line.
 files_here() {
-    find . -mindepth 1 ! -name 'separate-stderr-*' -printf '%P\n' | LC_ALL=C sort | paste -sd ' '
+    find . -mindepth 1 ! -name 'separate-stderr-*' ! -name '.tl.*' -printf '%P\n' | LC_ALL=C sort | paste -sd ' '
 }

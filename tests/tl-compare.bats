@@ -114,7 +114,7 @@ mm,\"((2, 3),)\",1,20.0,1,100.0,5,1,6,2"
 @test "reports of one name are told apart" {
     report a/run 10 4 3
     report b/run 10 4 3
-    contains "$(tl-compare a/run b/run)" 'time ms__b_diff'
+    contains "$(tl-compare a/run b/run)" 'time ms__run~2_diff'
     contains "$(tl-compare a/run a/run)" 'time ms__run~2_diff'
     run -2 tl-compare --name x --name x a/run b/run
     run -2 tl-compare --name x a/run b/run

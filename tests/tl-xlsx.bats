@@ -37,7 +37,7 @@ True"
     run -0 inspect r.xlsx 'print(book.sheetnames[-1])
 for row in list(book["source"].values)[1:8]: print(*[cell for cell in row if cell], sep="|")'
     same "$output" 'source
-file|runs/train.json.gz
+file|train.json.gz
 format|kineto
 GPU|AMD Instinct MI300X|2
 roofline GPU|MI300X

@@ -1,6 +1,7 @@
 #include "advise/advice.h"
 
 #include "advise/words.h"
+#include "render/frames.h"
 #include "report/sheets.h"
 
 const char *const tl_tier_names[TL_TIER_COUNT] = {"compute", "fusion", "system"};
@@ -77,6 +78,11 @@ void tl_advice_open(tl_advice *advice, tl_report *report) {
         tl_find_system(advice);
     }
     rank(advice);
+    TL_EACH(finding, advice->findings) {
+        finding->site = tl_hide_frame_folders(finding->site, &advice->arena);
+        if (finding->table)
+            tl_sheet_hide_frame_folders(finding->table);
+    }
 }
 
 void tl_advice_close(tl_advice *advice) {

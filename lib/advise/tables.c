@@ -4,6 +4,7 @@
 #include "advise/words.h"
 #include "diff/comparison.h"
 #include "model/types.h"
+#include "render/frames.h"
 #include "select/modules.h"
 #include "json/value.h"
 
@@ -59,7 +60,7 @@ static tl_cell path_cell(tl_advice *advice, const tl_row *row, const char *libra
                         ? group_cell(advice, row, TL_OF_ENTRY_POINT)
                         : TL_EMPTY;
     if (entry.kind != TL_CELL_EMPTY && !tl_text_is(tl_cell_text(entry), "Not found"))
-        return entry;
+        return tl_text_cell(tl_hide_frame_folders(tl_cell_text(entry), &advice->arena));
     tl_indices modules = {0};
     for (uint32_t node = row->first->host;
          (node = tl_report_nearest_module(advice->report, node)) != TL_NONE;)

@@ -1,5 +1,6 @@
 #include "advise/words.h"
 
+#include "render/frames.h"
 #include "render/spell.h"
 
 enum { LONGEST_NAME = 100 };
@@ -13,6 +14,7 @@ const char *tl_spell_time(tl_advice *advice, int64_t time_ns) {
 }
 
 const char *tl_spell_name(tl_advice *advice, tl_text name) {
+    name = tl_hide_frame_folders(name, &advice->arena);
     tl_text start = tl_text_characters(name, LONGEST_NAME);
     if (start.size == name.size)
         return tl_arena_format(&advice->arena, "%.*s", TL_SPELL(name)).data;

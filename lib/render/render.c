@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "render/frames.h"
 #include "stream/choice.h"
 
 const tl_option tl_pass_options[] = {
@@ -48,6 +49,13 @@ static bool keep_sheets(tl_book *book, tl_words patterns, tl_error *error) {
     return !error->failed;
 }
 
+static bool write_result(tl_book *book, const tl_renderer *renderer, const char *path,
+                         tl_error *error) {
+    for (size_t i = 0; i < book->sheets.count && renderer->for_sharing; i++)
+        tl_sheet_hide_frame_folders(book->sheets.items[i]);
+    return renderer->write(book, renderer->context, path, error);
+}
+
 static void pass_on(const tl_book *book, tl_error *error) {
     tl_output output;
     if (tl_output_open_sheets(&output, NULL, error))
@@ -61,7 +69,7 @@ bool tl_render(tl_words files, const tl_render_settings *settings, const tl_rend
     if (check_destination(settings, renderer, error) &&
         read_book(&book, files, settings, renderer->layouts, error) &&
         (!settings->sheets.count || keep_sheets(&book, settings->sheets, error)) &&
-        renderer->write(&book, renderer->context, settings->filter.output, error) && settings->pass)
+        write_result(&book, renderer, settings->filter.output, error) && settings->pass)
         pass_on(&book, error);
     tl_book_free(&book);
     return !error->failed;

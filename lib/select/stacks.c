@@ -39,6 +39,11 @@ static tl_id name_of(builder *build, uint32_t node) {
     if (own != TL_NONE)
         return own;
     tl_text name = tl_node_name(build->trace, node);
+    /* The flame sheet is shared, so a frame with an absolute path keeps only its file's name. */
+    const char *file = tl_text_starts(name, "/") ? tl_text_find(name, ".py(") : NULL;
+    if (build->style == OUTLINE && file)
+        name =
+            tl_text_between(tl_base_name(tl_text_between(name.data, file)).data, tl_text_end(name));
     if (build->style == OUTLINE)
         name = tl_text_characters(tl_is_module_frame(name) ? tl_module_class(name) : name,
                                   LONGEST_FLAME_NAME);

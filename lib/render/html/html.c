@@ -109,6 +109,7 @@ bool tl_html(tl_words files, const tl_html_settings *settings, tl_error *error) 
         write_book,
         settings,
         .only_to_folder = !wants_page(settings),
+        .for_sharing = true,
         .example_file = "report.html",
         .layouts = layouts,
     };

@@ -77,7 +77,7 @@ bool tl_show(tl_words files, const tl_show_settings *settings, tl_error *error) 
     const char *path = settings->render.filter.output;
     tl_show_settings chosen = *settings;
     chosen.markdown |= !settings->summary && tl_file_type_of(path)->bit == TL_FILE_MARKDOWN;
-    tl_renderer renderer = {write_book, &chosen};
+    tl_renderer renderer = {write_book, &chosen, .for_sharing = chosen.markdown};
     return tl_check_suffix(path, chosen.markdown ? TL_FILE_MARKDOWN : TL_FILE_TEXT, error) &&
            tl_render(files, &settings->render, &renderer, error);
 }

@@ -86,6 +86,7 @@ static bool write_book(const tl_book *book, const void *context, const char *pat
 }
 
 bool tl_xlsx(tl_words files, const tl_xlsx_settings *settings, tl_error *error) {
-    tl_renderer renderer = {write_book, settings, .example_file = "report.xlsx"};
+    tl_renderer renderer = {write_book, settings, .for_sharing = true,
+                            .example_file = "report.xlsx"};
     return tl_render(files, &settings->render, &renderer, error);
 }
