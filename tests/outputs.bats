@@ -162,6 +162,8 @@ END
 tl-perf -o x.parquet
 tl-perf -o x.json
 tl-parse -o x.xlsx
+tl-parse -o x.json
+tl-fuse -o x.tl
 tl-parse -o x.tl.zst
 tl-tree -o x.csv.gz
 tl-tree --print -o x.tl
@@ -277,7 +279,7 @@ END
 }
 
 @test "a formula after a tab or a return gets the apostrophe" {
-    printf '#sheet\ts\tname\nrow\ts\t\\t=1+1\nrow\ts\t\\r=1+1\n' | tl-csv >s.csv
+    printf '#sheet\ts\tname\nrow\ts\t\\t=1+1\nrow\ts\t\r=1+1\n' | tl-csv >s.csv
     same "$(grep -c "^\"\?'" s.csv)" 2
 }
 

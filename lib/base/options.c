@@ -225,8 +225,7 @@ static bool guard_output(const tl_command *command, const char *path,
         return tl_guard_file("/dev/stdout", inputs, error);
     return tl_guard_file(path, inputs, error) &&
            (tl_is_descriptor_name(path) || tl_guard_trace(path, error)) &&
-           tl_check_suffix(path, command->writes ? command->writes : TL_FILE_STREAM | TL_FILE_JSON,
-                           error);
+           tl_check_suffix(path, command->writes ? command->writes : TL_FILE_STREAM, error);
 }
 
 static bool guard_results(const tl_command *command, const bindings *all, tl_words operands,

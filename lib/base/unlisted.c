@@ -1,5 +1,7 @@
 #include "base/unlisted.h"
 
+#include "base/guard.h"
+
 #define PIECE_MIX "_prefill_*_prefilldecode_*_decode_*_bs*_conc*"
 
 /* A file must fit one of a row's names, less the suffix, and one of its beginnings. */
@@ -66,7 +68,8 @@ static const known_result known_results[] = {
     {TL_FOLDER_PIECES, TL_LIST(".json.gz", ".tl.gz"),
      TL_LIST("*_annotation_iteration_*", "mixed_steady_state" PIECE_MIX,
              "decode_only_*" PIECE_MIX, "prefill*" PIECE_MIX),
-     TL_LIST("{*\"traceEvents\":[\n*", "{\"writtenBy\":\"tl\"*", "#tl\t*")},
+     TL_LIST("{*\"traceEvents\":[\n*", "{\"schemaVersion\":1,\"*", TL_OWN_TRACE_START "*",
+             "#tl\t*")},
     {TL_FOLDER_PIECES, TL_LIST(".json", ".csv"),
      TL_LIST("execution_details", "match_report", "match_notes"),
      TL_LIST("idx,output_path,*", "match_id,phase,*", "[]\n", "[\n  {\n    \"idx\": *",
