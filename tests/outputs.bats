@@ -87,13 +87,14 @@ refused() {
     gzip -c t.json >gzipped
     echo '[{"name":"a","ph":"X","ts":1,"dur":1}]' >array
     echo '{"rocprofiler-sdk-tool":[]}' >rocprof
+    echo '{"schema":"1.0.1","nodes":[]}' >execution
     printf '"Kind","Kernel_Name","Start_Timestamp","End_Timestamp"\n' >table
     printf '\n\022\010\001\022\016/device:GPU:0 ' >protobuf
     iconv -t UTF-16 t.json >wide
     tar -cf archive t.json
     head -c 200 t.json >truncated
     tl-index add --db index t.json >/dev/null
-    for file in other.json gzipped array rocprof table protobuf wide archive truncated index; do
+    for file in other.json gzipped array rocprof execution table protobuf wide archive truncated index; do
         refused "$file" 'tl did not write' tl-perf -o "$file" t.json
     done
 }

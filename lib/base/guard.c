@@ -11,11 +11,11 @@
 
 enum { HEAD_BYTES = 1 << 16, JSON_HEAD_BYTES = 1 << 24, MAGIC_BYTES = 32, CSV_HEADER_LINES = 8 };
 
+/* Of Chrome's format, Kineto, rocprofv3 and PyTorch's execution traces. */
 static const char *const json_trace_keys[] = {
-    "\"traceEvents\"",          "\"schemaVersion\"",
-    "\"deviceProperties\"",     "\"distributedInfo\"",
-    "\"displayTimeUnit\"",      "\"ph\"",
-    "\"rocprofiler-sdk-tool\"", NULL,
+    "\"traceEvents\"",          "\"schemaVersion\"",   "\"deviceProperties\"",
+    "\"distributedInfo\"",      "\"displayTimeUnit\"", "\"ph\"",
+    "\"rocprofiler-sdk-tool\"", "\"nodes\"",           NULL,
 };
 
 static const char *const csv_trace_titles[] = {
