@@ -321,12 +321,12 @@ static void end_trace(piece *cut) {
     cut->figures->event_count = (int64_t)cutter->writer.element_count;
 }
 
-bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
+bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, tl_folder *folder, const char *path,
                   tl_piece_figures *figures, tl_error *error) {
     piece cut = {cutter, .figures = figures, .error = error};
     *figures = (tl_piece_figures){0};
     if ((cutter->piece_count++ || prepare(cutter, error)) &&
-        tl_output_open(&cut.output, path, error)) {
+        tl_folder_begin_path(folder, path, &cut.output, error)) {
         cutter->writer.output = &cut.output;
         if (cutter->as_stream)
             begin_stream(&cut);
@@ -344,5 +344,5 @@ bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
     TL_RELEASE(cut.hosts);
     TL_RELEASE(cut.flows);
     TL_RELEASE(cut.gpu);
-    return tl_output_close(&cut.output, error);
+    return tl_folder_end_file(folder, &cut.output, error);
 }

@@ -2,6 +2,7 @@
 #ifndef TL_SPLIT_CUTTER_H
 #define TL_SPLIT_CUTTER_H
 
+#include "base/folder.h"
 #include "fuse/chrome.h"
 #include "split/reach.h"
 #include "split/split.h"
@@ -35,7 +36,7 @@ typedef struct {
 } tl_piece_figures;
 
 /* Replaces the file only on success. A path that ends in .gz is compressed. */
-bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, const char *path,
+bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, tl_folder *folder, const char *path,
                   tl_piece_figures *figures, tl_error *error);
 
 /* Says what --inside-steps has left out of the pieces so far, if anything. */

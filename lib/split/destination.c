@@ -5,6 +5,11 @@
 /* With its ending and a mark for a repeat, a name stays within the 255 bytes of file systems. */
 enum { LONGEST_STEM = 240 };
 
+bool tl_destination_open(tl_destination *destination, tl_error *error) {
+    return tl_folder_open(&destination->folder, destination->settings->folder, TL_FOLDER_PIECES,
+                          error);
+}
+
 const char *tl_piece_path(tl_destination *destination, const char *subfolder, tl_text stem) {
     const tl_split_settings *settings = destination->settings;
     destination->namer.forbidden = "/\\";
@@ -17,29 +22,27 @@ const char *tl_piece_path(tl_destination *destination, const char *subfolder, tl
         .data;
 }
 
-bool tl_make_room(tl_destination *destination, const char *path, tl_error *error) {
-    tl_text folder = tl_text_between(path, strrchr(path, '/'));
-    return tl_make_folder(tl_arena_copy(&destination->arena, folder).data, error);
-}
-
-static const char *path_of(tl_destination *destination, const char *name) {
-    return tl_arena_format(&destination->arena, "%s/%s", destination->settings->folder, name).data;
+static bool begin_file(tl_destination *destination, const char *name, tl_output *output,
+                       tl_error *error) {
+    return tl_folder_begin_file(&destination->folder, tl_text_of(name), "", output, error);
 }
 
 bool tl_save_text(tl_destination *destination, const char *name, tl_text text, tl_error *error) {
-    tl_output output = {0};
-    if (!error->failed && tl_output_open(&output, path_of(destination, name), error))
+    tl_output output;
+    if (begin_file(destination, name, &output, error))
         tl_put(&output.buffer, text);
-    return tl_output_close(&output, error);
+    return tl_folder_end_file(&destination->folder, &output, error);
 }
 
 bool tl_save_csv(tl_destination *destination, const char *name, tl_sheet *sheet, tl_error *error) {
-    tl_book book = {{&sheet, 1}};
-    return !error->failed &&
-           tl_csv_write(&book, &(tl_csv_settings){0}, path_of(destination, name), error);
+    tl_output output;
+    if (begin_file(destination, name, &output, error))
+        tl_csv_write_sheet(sheet, true, &output, error);
+    return tl_folder_end_file(&destination->folder, &output, error);
 }
 
-void tl_destination_free(tl_destination *destination) {
+bool tl_destination_close(tl_destination *destination, tl_error *error) {
     tl_namer_free(&destination->namer);
     tl_arena_free(&destination->arena);
+    return tl_folder_close(&destination->folder, error);
 }

@@ -105,9 +105,9 @@ static void cut_side(matcher *match, const tl_block_match *best, size_t which) {
     tl_put_format(&stem, "_%.*s", TL_SPELL(trace->whole.base));
     const char *path = tl_piece_path(&match->destination, phase, tl_buffer_text(&stem));
     tl_piece_figures unused;
-    if (!match->settings->reports_only && !match->error->failed &&
-        tl_make_room(&match->destination, path, match->error))
-        tl_cut_piece(&trace->cutter, &places, path, &unused, match->error);
+    if (!match->settings->reports_only && !match->error->failed)
+        tl_cut_piece(&trace->cutter, &places, &match->destination.folder, path, &unused,
+                     match->error);
     put_side(match, trace, best->blocks[which], &places, path);
     tl_buffer_free(&stem);
     TL_RELEASE(places);
@@ -242,8 +242,9 @@ bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output
     if (read_phases(settings->match_phases, &phases, error) &&
         read_side(&match.sides[0], files.items[0], settings, error) &&
         read_side(&match.sides[1], files.items[1], settings, error) && check_size(&match) &&
-        tl_make_folder(settings->folder, error))
+        tl_destination_open(&match.destination, error))
         match_phases(&match, &phases);
+    tl_destination_close(&match.destination, error);
     tl_ledger_write(&match.report, output, error);
     for (side *trace = match.sides; trace < match.sides + 2; trace++) {
         tl_cutter_warn(&trace->cutter, trace->whole.name);
@@ -255,6 +256,5 @@ bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output
     TL_RELEASE(phases);
     tl_ledger_free(&match.report);
     tl_ledger_free(&match.notes);
-    tl_destination_free(&match.destination);
     return !error->failed;
 }

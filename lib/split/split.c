@@ -29,8 +29,9 @@ typedef struct {
 static void cut(splitter *split, const char *subfolder, uint32_t number) {
     const char *path = tl_piece_path(&split->destination, subfolder, tl_buffer_text(&split->stem));
     tl_piece_figures figures;
-    if (!split->error->failed && tl_make_room(&split->destination, path, split->error) &&
-        tl_cut_piece(&split->cutter, &split->places, path, &figures, split->error))
+    if (!split->error->failed &&
+        tl_cut_piece(&split->cutter, &split->places, &split->destination.folder, path, &figures,
+                     split->error))
         tl_summarize_piece(&split->ledger, number, path, &figures, &split->steps, &split->places);
     split->places.count = split->stem.size = 0;
 }
@@ -225,7 +226,7 @@ static bool check_settings(splitter *split) {
         return tl_fail_usage(split->error, "the pieces need a folder; name one with -d DIR");
     if (!split->cuts && settings->folder)
         tl_message("no pieces were asked for, so none is written; see --help");
-    return !settings->folder || tl_make_folder(settings->folder, split->error);
+    return !split->cuts || tl_destination_open(&split->destination, split->error);
 }
 
 static void split_file(splitter *split, const char *path) {
@@ -252,9 +253,9 @@ static bool split_files(tl_words files, const tl_split_settings *settings, tl_ou
                      tl_buffer_text(&split.ledger.json), error);
         tl_save_csv(&split.destination, "execution_details.csv", split.ledger.sheet, error);
     }
+    tl_destination_close(&split.destination, error);
     tl_ledger_write(&split.ledger, output, error);
     tl_ledger_free(&split.ledger);
-    tl_destination_free(&split.destination);
     TL_RELEASE(split.places);
     tl_buffer_free(&split.stem);
     return !error->failed;
