@@ -185,7 +185,7 @@ END
 
 @test "no event is made of a damaged one's remains" {
     local rest='"dur": 5, "name": "k", "ph": "X", "pid": 1, "tid": 1, "ts": 10}' damaged
-    for damaged in "{\"args\": {\"a\": \"bernel\", $rest" "{\"cat\": \"kernel\", ${rest/10/010}" \
+    for damaged in "{\"args\": {\"a\": \"bernel\", $rest" "{\"cat\": \"kernel\", ${rest/10/1x0}" \
         "{\"cat\": \"kernel\", ${rest/1,/x1,}"; do
         { echo "$damaged" && op sound 0 1; } | trace >t.json
         run -0 --separate-stderr tl-parse t.json
@@ -207,4 +207,9 @@ END
     printf 'Function,Start_Timestamp,End_Timestamp\nhipLaunchKernel,5,6\n' >out/a_hip_api_trace.csv
     run -1 tl-parse out
     contains "$output" 'the HIP calls and the GPU work of out/a_* are of different times'
+}
+
+@test "a time with a leading zero or a bare point is the number that it seems" {
+    { op a 0100 5 && op b 200. 5; } | trace | tl-parse | awk -F'\t' '$1 == "op" { print $7 }' >starts
+    same "$(<starts)" $'100.000\n200.000'
 }

@@ -110,8 +110,8 @@ static bool any_below(const char *folder, int depth,
 
 /* Any such file fits a `target` of NULL. */
 static bool is_trace_named(const char *file, const char *target) {
-    return tl_fits_any(tl_plain_name(tl_text_of(file)), TL_LIST(".json", ".tl", ".xplane.pb"),
-                       tl_text_ends) &&
+    return tl_fits_any(tl_plain_name(tl_text_of(file)),
+                       TL_LIST(".json", ".json.zip", ".tl", ".xplane.pb"), tl_text_ends) &&
            (!target || is_same_file(file, target));
 }
 

@@ -12,7 +12,8 @@ typedef struct {
 } finder;
 
 static bool is_named_like_a_trace(tl_text name) {
-    return tl_fits_any(tl_plain_name(name), TL_LIST(".json", ".tl", ".xplane.pb"), tl_text_ends);
+    return tl_fits_any(tl_plain_name(name), TL_LIST(".json", ".json.zip", ".tl", ".xplane.pb"),
+                       tl_text_ends);
 }
 
 /* Adds the files that a glob matches. */

@@ -12,9 +12,13 @@ static const char *const event_keys[] = {"ph",  "cat",  "name", "pid", "tid", "t
 static const char *const core_keys[] = {"ph", "cat", "name", "pid", "tid", "ts", "dur", NULL};
 
 /* Whether a member's value bears the marks of a repair, which only free text may. A bare word has
- * become a string, so it is not in the text as it was `written`. */
+ * become a string, so it is not in the text as it was `written`; but 007 and 7. are
+ * still the numbers that they seem. */
 static bool is_mended(tl_json value, tl_text written) {
     tl_text raw = tl_json_raw(value);
+    int64_t time_ns;
+    if (tl_parse_time(tl_text_without(tl_text_after(raw, 1), "\""), &time_ns))
+        return false;
     return tl_json_type_of(value) == TL_JSON_NULL ||
            (!tl_text_is(tl_json_key(value), "name") &&
             (tl_text_has(raw, "\\") || !memmem(written.data, written.size, raw.data, raw.size)));

@@ -9,8 +9,8 @@
 
 /* Patterns for names in lower case, without .gz or .zst. */
 static const char *const known_suffixes[] = {
-    "*.json",   "*.pftrace", "*.xplane.pb", "*.rpd", "*.db", "*.xlsx",
-    "*.sqlite", "*.sqlite3", "*.nsys-rep",  "*.tl",  NULL,
+    "*.json", "*.json.zip", "*.pftrace", "*.xplane.pb", "*.rpd", "*.db",
+    "*.xlsx", "*.sqlite",   "*.sqlite3", "*.nsys-rep",  "*.tl",  NULL,
 };
 static const char *const telling_words[] = {"*trace*", "*profile*", "*rocprof*", NULL};
 static const char *const derived[] = {
