@@ -18,8 +18,7 @@ END
 }
 
 setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    set -o pipefail
+    common_setup
     trace 100 >t.json
     trace 200 aten::relu >other.json
 }
@@ -100,7 +99,7 @@ refused() {
 }
 
 @test "a zstd trace is never replaced" {
-    command -v zstd >/dev/null || skip 'zstd is not installed'
+    needs_zstd
     zstd -q t.json -o packed
     refused packed 'tl did not write' tl-parse -o packed t.json
 }

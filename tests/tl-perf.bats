@@ -156,7 +156,7 @@ backward_trace() {
 
 @test "a job's environment stays out of the sheets" {
     small_trace | sed '1s/{/{"metadata": {"env": {"TOKEN": "secret"}}, /' >t.json
-    contains "$(tl-parse t.json)" secret
+    contains "$(tl-parse --all-metadata t.json)" secret
     for program in tl-perf tl-path tl-advise; do
         [[ $("$program" t.json) != *secret* ]]
     done
