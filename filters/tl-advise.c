@@ -30,7 +30,7 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_advise_settings settings = {.top = -1, .report = tl_report_defaults};
+    tl_advise_settings settings = {.top = -1, .report = tl_report_defaults()};
     const tl_option_group groups[] = {
         {"Output", options, &settings},
         {"Input and models", tl_report_input_options, &settings.report},

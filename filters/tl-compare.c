@@ -1,5 +1,6 @@
 #include "compare/compare.h"
 #include "model/cost.h"
+#include "perf/layouts.h"
 
 static const tl_command command = {
     "[OPTION]... BASELINE VARIANT...",
@@ -32,7 +33,8 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_compare_settings settings = {.top = -1, .layout = "standard"};
+    tl_compare_settings settings = {
+        .top = -1, .layout = "standard", .known_layouts = tl_known_layouts};
     const tl_option_group groups[] = {
         {NULL, options, &settings},
         {NULL, tl_filter_options, &settings.filter},

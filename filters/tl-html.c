@@ -1,3 +1,4 @@
+#include "perf/layouts.h"
 #include "render/html/html.h"
 #include "stream/choice.h"
 
@@ -25,7 +26,7 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_html_settings settings = {0};
+    tl_html_settings settings = {.render.layouts = tl_page_layouts};
     const tl_option_group groups[] = {
         {NULL, tl_sheet_options, &settings.render.sheets},
         {NULL, options, &settings},

@@ -10,22 +10,29 @@ static const tl_command command = {
     "t[k], k}'",
 };
 
-#define AT(member) offsetof(tl_parse_settings, member)
+typedef struct {
+    tl_parse_settings parse;
+    tl_words only;
+    const char *output;
+} command_line;
+
+#define AT(member) offsetof(command_line, member)
 
 static const tl_option options[] = {
-    {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "keep Python frames"},
-    {"memory", 0, TL_OPTION_FLAG, AT(memory), NULL, "keep allocations and frees"},
-    {"raw", 0, TL_OPTION_FLAG, AT(raw), NULL,
+    {"frames", 0, TL_OPTION_FLAG, AT(parse.frames), NULL, "keep Python frames"},
+    {"memory", 0, TL_OPTION_FLAG, AT(parse.memory), NULL, "keep allocations and frees"},
+    {"raw", 0, TL_OPTION_FLAG, AT(parse.raw), NULL,
      "keep every event, each with its JSON in the tag raw"},
-    {"all-metadata", 0, TL_OPTION_FLAG, AT(all_metadata), NULL,
+    {"all-metadata", 0, TL_OPTION_FLAG, AT(parse.all_metadata), NULL,
      "keep all metadata, which may hold a job's command line and access tokens"},
     {"only", 0, TL_OPTION_LIST, AT(only), "KIND",
      "keep only events of this kind, such as kernel; may be repeated"},
-    {"rank", 0, TL_OPTION_COUNT, AT(rank), "N", "give every event this rank"},
-    {"default-rank", 0, TL_OPTION_COUNT, AT(default_rank), "N",
+    {"rank", 0, TL_OPTION_COUNT, AT(parse.rank), "N", "give every event this rank"},
+    {"default-rank", 0, TL_OPTION_COUNT, AT(parse.default_rank), "N",
      "count from N for traces whose content and name give no rank"},
-    {"strict", 0, TL_OPTION_FLAG, AT(strict), NULL, "fail on any damage instead of repairing it"},
-    {"threads", 0, TL_OPTION_COUNT, AT(threads), "N",
+    {"strict", 0, TL_OPTION_FLAG, AT(parse.strict), NULL,
+     "fail on any damage instead of repairing it"},
+    {"threads", 0, TL_OPTION_COUNT, AT(parse.threads), "N",
      "use at most N threads (default: one for each CPU)"},
     TL_OUTPUT_OPTION(AT(output)),
     {0},
@@ -33,7 +40,7 @@ static const tl_option options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_parse_settings settings = {.rank = -1};
+    command_line settings = {.parse.rank = -1};
     const tl_option_group groups[] = {
         {NULL, options, &settings},
         {0},
@@ -41,7 +48,7 @@ int main(int argc, char **argv) {
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))
-        tl_parse(files, &settings, &error);
+        tl_parse(files, settings.parse, settings.only, settings.output, &error);
     tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -1,4 +1,3 @@
-#include "base/spool.h"
 #include "select/view.h"
 
 static const tl_command command = {
@@ -14,18 +13,21 @@ static const tl_command command = {
 #define AT(member) offsetof(tl_view_settings, member)
 
 static const tl_option tree_options[] = {
-    {"capture", 0, TL_OPTION_STRING, AT(tree.capture), "DIR",
+    {"capture", 0, TL_OPTION_STRING, AT(load.tree.capture), "DIR",
      "graft the graph captures in DIR under the launches that replay them"},
-    {"pseudo-ops", 0, TL_OPTION_FLAG, AT(tree.pseudo_ops), NULL,
+    {"pseudo-ops", 0, TL_OPTION_FLAG, AT(load.tree.pseudo_ops), NULL,
      "add ops that give MoE and attention kernels a name and a model of their own"},
-    {"serving", 0, TL_OPTION_FLAG, AT(tree.serving), NULL,
+    {"serving", 0, TL_OPTION_FLAG, AT(load.tree.serving), NULL,
      "the same, but only if the trace has a serving engine's steps or ops"},
-    {"lean", 0, TL_OPTION_FLAG, AT(tree.lean), NULL,
+    {"lean", 0, TL_OPTION_FLAG, AT(load.tree.lean), NULL,
      "leave out the views, allocations and queries that launch nothing"},
-    {"frames", 0, TL_OPTION_FLAG, AT(tree.frames), NULL, "keep the Python frames of a raw trace"},
-    {"memory", 0, TL_OPTION_FLAG, AT(tree.memory), NULL,
+    {"frames", 0, TL_OPTION_FLAG, AT(load.parse.frames), NULL,
+     "keep the Python frames of a raw trace"},
+    {"memory", 0, TL_OPTION_FLAG, AT(load.parse.memory), NULL,
      "keep the allocations and frees of a raw trace"},
-    {"memory-limit", 0, TL_OPTION_SIZE, AT(tree.memory_limit), "SIZE",
+    {"default-rank", 0, TL_OPTION_COUNT, AT(load.parse.default_rank), "N",
+     "count from N for raw traces whose content and name give no rank"},
+    {"memory-limit", 0, TL_OPTION_SIZE, AT(load.tree.memory_limit), "SIZE",
      "hold events in a temporary file past this (default: 64M)"},
     {0},
 };
@@ -48,8 +50,7 @@ static const tl_option view_options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_view_settings settings = {
-        .tree.memory_limit = TL_DEFAULT_MEMORY_LIMIT, .depth = -1, .node = -1};
+    tl_view_settings settings = {.load = tl_load_defaults(false), .depth = -1, .node = -1};
     const tl_option_group groups[] = {
         {"The tree", tree_options, &settings},
         {"Views, in place of the stream", view_options, &settings},

@@ -5,7 +5,7 @@
 
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*define TL_VERSION "\(.*\)"/\1/p' lib/base/options.h)
-PUBLIC_OBJECTS := $(filter $(addprefix $(BUILD)/obj/lib/,tl.o base/% json/% stream/%),$(LIB_OBJECTS))
+PUBLIC_OBJECTS := $(filter $(addprefix $(BUILD)/obj/lib/,public/% base/% json/% stream/%),$(LIB_OBJECTS))
 COMPLETIONS := $(patsubst $(BUILD)/bin/%,$(BUILD)/completions/%,$(FILTERS) $(DRIVERS))
 PORTABLE_FILTERS := $(FILTERS:$(BUILD)/bin/%=$(BUILD)/portable/%)
 # These reach the scripts through the environment, so that a path may hold any character.
@@ -17,17 +17,20 @@ $(PACKAGING): export TL_BUILD = $(BUILD)
 
 all: $(BUILD)/lib/libtl.a $(BUILD)/lib/tl.pc $(COMPLETIONS)
 
-# Drivers list the options of the programs that they run.
-$(COMPLETIONS): $(BUILD)/completions/%: $(BUILD)/bin/% $(BUILD)/bin/tl-perf $(SHARED_FILES) \
+$(COMPLETIONS): $(BUILD)/completions/%: $(BUILD)/bin/% $(SHARED_FILES) \
 		$(wildcard scripts/package/complete-*.awk)
 	@mkdir -p $(@D)
 	$(QUIET)$< --list-options >$@.tsv
 	$(QUIET)awk -v program=$* -f scripts/package/complete-zsh.awk $@.tsv >$(@D)/_$*
 	$(QUIET)awk -v program=$* -f scripts/package/complete-bash.awk $@.tsv >$@
 
-$(BUILD)/lib/libtl.a: $(PUBLIC_OBJECTS)
+# One object, in which only the names that tl.h declares are visible.
+$(BUILD)/lib/libtl.a: $(PUBLIC_OBJECTS) lib/tl.h
 	$(call show,AR)
-	$(QUIET)rm -f $@ && $(AR) qcs $@ $^
+	$(QUIET)grep -o 'tl_filter_[a-z_]*(' lib/tl.h | tr -d '(' >$(@D)/exported
+	$(QUIET)$(LD) -r -o $(@D)/tl.o $(PUBLIC_OBJECTS)
+	$(QUIET)objcopy --keep-global-symbols=$(@D)/exported $(@D)/tl.o
+	$(QUIET)rm -f $@ && $(AR) qcs $@ $(@D)/tl.o && rm $(@D)/tl.o $(@D)/exported
 
 $(BUILD)/lib/tl.pc: FORCE
 	$(call record,'prefix=$${pcfiledir}/../..' '' 'Name: tl' "Description: Filters of tl's stream of trace events" \

@@ -93,3 +93,8 @@ END
     done
     same "$(printf '%s\n' "${missing[@]}")" ''
 }
+
+@test "the library exports what tl.h declares, and nothing else" {
+    same "$(nm -g --defined-only "$BUILD/lib/libtl.a" | awk 'NF == 3 && $3 ~ /^tl_/ { print $3 }' | sort)" \
+        "$(grep -o 'tl_filter_[a-z_]*(' "$ROOT/lib/tl.h" | tr -d '(' | sort -u)"
+}

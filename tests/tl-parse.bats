@@ -97,12 +97,12 @@ END
     same "$(small_trace | sed -E 's/("correlation": [0-9]+)/\1.0/' | busy)" 0.042
 }
 
-@test "a program that starts tl-parse adds nothing to its message" {
+@test "a program that is handed no trace says so once" {
     echo 'some notes' >notes.txt
     run -1 tl-xlsx -o r.xlsx notes.txt
-    same "${#lines[@]} ${output%%:*}" '1 tl-parse'
+    same "${#lines[@]} ${output%%:*}" '1 tl-xlsx'
     run -1 tl-perf notes.txt
-    same "${#lines[@]} ${output%%:*}" '1 tl-parse'
+    same "${#lines[@]} ${output%%:*}" '1 tl-perf'
 }
 
 @test "MTIA's device events are told apart by name" {

@@ -51,7 +51,7 @@ load kineto
 @test "a bad trace gets one message and spares the old report; bad usage exits 2" {
     echo old >r.xlsx
     run -1 tl-report -o r.xlsx absent.json
-    same "$output" 'tl-parse: absent.json: cannot open: No such file or directory'
+    same "$output" 'tl-report: absent.json: cannot open: No such file or directory'
     run -2 tl-report -o r.xlsx --topk-ops many "$SAMPLE"
     run -2 tl-report --no-such-option "$SAMPLE"
     small_trace | sed 's/gemm/a "b"/' >t.json

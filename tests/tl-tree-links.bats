@@ -105,8 +105,8 @@ novel|0|.|.|1|1|0|1|thing|x=[1]
 END
     } | tl-tree >t.tl
     contains "$(parents <t.tl)" 'thing< block< aten::mm<block'
-    contains "$(cat t.tl)" $'op\t0\t6\t-\t1\t1\t90\t70\tblock\tmine=1\tgpu=42.000'
-    contains "$(cat t.tl)" $'novel\t0\t7\t-\t1\t1\t0\t1\tthing\tx=[1]\t'
+    contains "$(cat t.tl)" $'op\t0\t6\t-\t1\t1\t90.000\t70.000\tblock\tmine=1\tgpu=42.000'
+    contains "$(cat t.tl)" $'novel\t0\t7\t-\t1\t1\t0.000\t1.000\tthing\tx=[1]\t'
 }
 
 @test "each rank of a stream becomes a source of its own" {

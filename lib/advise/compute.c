@@ -174,8 +174,8 @@ static tl_text make_command(tl_advice *advice, const tl_finding *finding) {
         tl_say_file(advice, true);
         return tl_take_sentence(advice);
     }
-    if (ops[0]->first->synthetic || ops[0]->first->backward || settings->capture ||
-        settings->pseudo_ops)
+    if (ops[0]->first->synthetic || ops[0]->first->backward || settings->load.tree.capture ||
+        settings->load.tree.pseudo_ops)
         return tl_command_for_node(advice, ops[0]->first->host);
     tl_say(advice, "tl-select");
     for (size_t i = 0; i < count; i++) {

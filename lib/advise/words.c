@@ -52,11 +52,11 @@ void tl_say_word(tl_advice *advice, tl_text word) {
 
 void tl_say_file(tl_advice *advice, bool as_tree) {
     const tl_report_settings *settings = advice->report->settings;
-    if (as_tree && settings->pseudo_ops)
+    if (as_tree && settings->load.tree.pseudo_ops)
         tl_say(advice, " --pseudo-ops");
-    if (as_tree && settings->capture) {
+    if (as_tree && settings->load.tree.capture) {
         tl_say(advice, " --capture");
-        tl_say_word(advice, tl_shared_name(tl_text_of(settings->capture)));
+        tl_say_word(advice, tl_shared_name(tl_text_of(settings->load.tree.capture)));
     }
     tl_text file = tl_facts_file(&advice->trace->facts, &advice->arena);
     if (tl_text_is(file, "standard input") ||

@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/signals.h"
 
 struct tl_draft {
     char *name;      /* as the user gave it */
@@ -18,35 +19,9 @@ struct tl_draft {
 /* The drafts to remove if the program dies. A signal handler can reach only a global. */
 static tl_draft *volatile unfinished;
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXFSZ};
-
 static void remove_unfinished(void) {
     for (const tl_draft *draft = unfinished; draft; draft = draft->next)
         unlink(draft->temporary);
-}
-
-static void die_cleanly(int signal_number) {
-    remove_unfinished();
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-/* Blocks the fatal signals, so that the list and the files on disk change together. */
-static sigset_t hold_signals(void) {
-    static bool handled;
-    sigset_t held;
-    sigset_t before;
-    sigemptyset(&held);
-    for (size_t i = 0; i < TL_COUNT_OF(fatal_signals); i++) {
-        sigaddset(&held, fatal_signals[i]);
-        if (!handled && signal(fatal_signals[i], die_cleanly) == SIG_IGN)
-            signal(fatal_signals[i], SIG_IGN);
-    }
-    if (!handled)
-        atexit(remove_unfinished);
-    handled = true;
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    return before;
 }
 
 static char *copy_string(const char *string) {
@@ -58,7 +33,7 @@ static void create_temporary(tl_draft *draft, const struct stat *existing) {
     enum { ATTEMPTS = 100 };
     tl_text target = tl_text_of(draft->target);
     tl_text folder = tl_text_first(target, target.size - tl_base_name(target).size);
-    sigset_t before = hold_signals();
+    sigset_t before = tl_hold_signals(remove_unfinished);
     tl_buffer name = {0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         name.size = 0;
@@ -120,7 +95,7 @@ bool tl_draft_seal(tl_draft *draft, tl_error *error) {
 bool tl_draft_close(tl_draft *draft, tl_error *error) {
     tl_draft_seal(draft, error);
     if (draft->temporary) {
-        sigset_t before = hold_signals();
+        sigset_t before = tl_hold_signals(remove_unfinished);
         if (!error->failed && rename(draft->temporary, draft->target) != 0)
             tl_fail_write(error, draft->name);
         if (error->failed)
@@ -147,7 +122,7 @@ int tl_temporary_open(tl_error *error) {
     tl_buffer name = {0};
     tl_put_format(&name, "%s/tl-XXXXXX", tl_temporary_folder());
     tl_buffer_string(&name);
-    sigset_t before = hold_signals();
+    sigset_t before = tl_hold_signals(remove_unfinished);
     int descriptor = mkostemp(name.data, O_CLOEXEC);
     if (descriptor >= 0)
         unlink(name.data);

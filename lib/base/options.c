@@ -25,7 +25,8 @@ typedef struct {
     const tl_option *option;
     void *value;
     const char *title;
-    size_t twin; /* how far on the next option of this name is; or 0 */
+    tl_given_options *given;
+    size_t namesake; /* how far on the next option of this name is; or 0 */
 } binding;
 
 typedef TL_VECTOR(binding) bindings;
@@ -37,10 +38,10 @@ static void *value_of(const tl_option_group *group, const tl_option *option) {
 static void bind_group(bindings *all, const tl_option_group *group) {
     for (const tl_option *option = group->options; option->name; option++) {
         TL_EACH(earlier, *all)
-            if (!earlier->twin && strcmp(earlier->option->name, option->name) == 0)
-                earlier->twin = (size_t)(all->items + all->count - earlier);
+            if (!earlier->namesake && strcmp(earlier->option->name, option->name) == 0)
+                earlier->namesake = (size_t)(all->items + all->count - earlier);
         TL_PUSH(*all, (binding){option, value_of(group, option),
-                                option == group->options ? group->title : NULL});
+                                option == group->options ? group->title : NULL, group->given});
     }
 }
 
@@ -137,8 +138,10 @@ static bool store_one(const binding *bound, const char *argument, tl_error *erro
 }
 
 static bool store(const binding *bound, const char *argument, tl_error *error) {
-    for (; store_one(bound, argument, error); bound += bound->twin)
-        if (!bound->twin)
+    if (bound->given)
+        TL_PUSH(*bound->given, (tl_given_option){bound->option->name, argument});
+    for (; store_one(bound, argument, error); bound += bound->namesake)
+        if (!bound->namesake)
             return true;
     return false;
 }
@@ -228,15 +231,23 @@ static bool guard_output(const tl_command *command, const char *path,
            tl_check_suffix(path, command->writes ? command->writes : TL_FILE_STREAM, error);
 }
 
-static bool guard_results(const tl_command *command, const bindings *all, tl_words operands,
-                          tl_error *error) {
+static bindings bind_groups(const tl_option_group *groups) {
+    bindings all = {0};
+    for (const tl_option_group *group = groups; group->options; group++)
+        bind_group(&all, group);
+    return all;
+}
+
+bool tl_options_guard(const tl_command *command, const tl_option_group *groups, tl_words operands,
+                      bool into_folder, tl_error *error) {
+    bindings all = bind_groups(groups);
     const char *output = NULL;
     const char *folder = NULL;
     tl_guarded_inputs inputs = {0};
     TL_PUSH(inputs, (tl_guarded_input){"/dev/stdin"});
     TL_EACH(operand, operands)
         TL_PUSH(inputs, (tl_guarded_input){*operand, strstr(command->usage, "DIR") != NULL});
-    TL_EACH(bound, *all) {
+    TL_EACH(bound, all) {
         tl_text name = tl_text_of(bound->option->name);
         const char *path = path_of(bound);
         if (tl_text_is(name, "output"))
@@ -246,18 +257,18 @@ static bool guard_results(const tl_command *command, const bindings *all, tl_wor
         else if (path)
             TL_PUSH(inputs, (tl_guarded_input){path, true});
     }
+    folder = into_folder ? output : folder;
     bool ok = guard_output(command, output, &inputs, error) &&
               (!folder || tl_guard_folder(folder, command->folder_kind, &inputs, error));
     TL_RELEASE(inputs);
+    TL_RELEASE(all);
     return ok;
 }
 
 bool tl_options_parse(const tl_command *command, const tl_option_group *groups, char **argv,
                       tl_words *operands, tl_error *error) {
     requests asked = {0};
-    bindings all = {0};
-    for (const tl_option_group *group = groups; group->options; group++)
-        bind_group(&all, group);
+    bindings all = bind_groups(groups);
     bind_group(&all, &(tl_option_group){NULL, request_options, &asked});
 
     bool ok = true;
@@ -280,7 +291,7 @@ bool tl_options_parse(const tl_command *command, const tl_option_group *groups, 
         ok = fflush(stdout) ? tl_fail(error, "standard output: %s", strerror(errno))
                             : tl_stop(error, TL_EXIT_SUCCESS);
     }
-    ok = ok && guard_results(command, &all, *operands, error);
+    ok = ok && tl_options_guard(command, groups, *operands, false, error);
     TL_RELEASE(all);
     return ok;
 }

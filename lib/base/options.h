@@ -45,12 +45,20 @@ typedef struct {
             "write to FILE, replacing it only on success"                                          \
     }
 
+/* The options of a command line by their full names, in order. A flag's value is NULL. */
+typedef struct {
+    const char *name, *value;
+} tl_given_option;
+
+typedef TL_VECTOR(tl_given_option) tl_given_options;
+
 /* A table, and the structure that it fills. Options of one name in several groups are all set, so
  * they must all take a value, or none. */
 typedef struct {
     const char *title; /* a heading in the help; NULL continues the group before */
     const tl_option *options;
     void *settings;
+    tl_given_options *given; /* where to note those that are given; may be NULL */
 } tl_option_group;
 
 typedef struct {
@@ -65,6 +73,11 @@ typedef struct {
  * `error`. Either way, follow it with tl_options_release(). */
 bool tl_options_parse(const tl_command *command, const tl_option_group *groups, char **argv,
                       tl_words *operands, tl_error *error);
+
+/* The guards of outputs (base/guard.h), which parsing applies, for a program that then fills in
+ * defaults. With `into_folder`, --output names a folder of results. */
+bool tl_options_guard(const tl_command *command, const tl_option_group *groups, tl_words operands,
+                      bool into_folder, tl_error *error);
 
 /* Releases the operands and the value of every list. */
 void tl_options_release(const tl_option_group *groups, tl_words *operands);

@@ -46,6 +46,10 @@ bool tl_output_open_as(tl_output *output, const char *path, unsigned types, tl_e
     return tl_check_suffix(path, types, error) && tl_output_open(output, path, error);
 }
 
+void tl_output_open_function(tl_output *output, tl_take_text take, void *context) {
+    *output = (tl_output){.name = "the next stage", .take = take, .context = context};
+}
+
 bool tl_output_pass_through(tl_output *output, const char *const *argv, tl_error *error) {
     int ends[2];
     if (!tl_open_pipe(ends, error))
@@ -85,6 +89,8 @@ static bool write_compressed(tl_output *output, tl_text text, int flush) {
 static bool write_buffer(tl_output *output, int flush, tl_error *error) {
     tl_text text = tl_buffer_text(&output->buffer);
     output->buffer.size = 0;
+    if (output->take)
+        return output->take(output->context, text, error);
     bool written = output->gzip ? write_compressed(output, text, flush)
                                 : tl_write_all(output->descriptor, text);
     return written || tl_fail_write(error, output->name);

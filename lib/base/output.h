@@ -1,4 +1,4 @@
-/* Buffered output to standard output, a file or another program.
+/* Buffered output to standard output, a file, another program or a function.
  *
  * Append to `buffer`, and call tl_output_drain() after each record. A file is a draft
  * (base/file.h) until it is closed, and is compressed if its name ends in .gz. */
@@ -12,13 +12,17 @@
 
 enum { TL_OUTPUT_BATCH = 1 << 16 };
 
+typedef bool (*tl_take_text)(void *context, tl_text text, tl_error *error);
+
 typedef struct {
     tl_buffer buffer;
     const char *name;
     int descriptor;
     tl_draft *draft;
     struct z_stream_s *gzip;
-    pid_t reader; /* the program that reads this output, or 0 */
+    pid_t reader;      /* the program that reads this output, or 0 */
+    tl_take_text take; /* in place of a descriptor; or NULL */
+    void *context;
 } tl_output;
 
 /* NULL and "-" mean standard output. `path` must outlive the output. Close it even on failure.
@@ -30,6 +34,9 @@ bool tl_output_open_as(tl_output *output, const char *path, unsigned types, tl_e
 
 /* For a caller that decides for itself whether the file may be replaced. */
 bool tl_output_open_unguarded(tl_output *output, const char *path, tl_error *error);
+
+/* Hands each batch to a function, which must not write to this output. */
+void tl_output_open_function(tl_output *output, tl_take_text take, void *context);
 
 /* Puts one of tl's programs before an output that was just opened, and is not compressed. A file
  * is completed only if that program succeeds too. `argv` ends with NULL. */

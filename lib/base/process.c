@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/signals.h"
 
 enum { PIPE_BYTES = 1 << 20, THREAD_STACK_BYTES = 1 << 20 };
 
@@ -34,7 +34,8 @@ static const char *locate(const char *name, tl_buffer *path) {
     return access(tl_buffer_string(path), X_OK) == 0 ? path->data : name;
 }
 
-pid_t tl_start_program(const char *const *argv, int input, int output, tl_error *error) {
+static pid_t spawn(const char *const *argv, const posix_spawnattr_t *attributes, int input,
+                   int output, tl_error *error) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (input != STDIN_FILENO)
@@ -43,8 +44,8 @@ pid_t tl_start_program(const char *const *argv, int input, int output, tl_error 
         posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     tl_buffer path = {0};
     pid_t child = 0;
-    int cause =
-        posix_spawnp(&child, locate(argv[0], &path), &actions, NULL, (char *const *)argv, environ);
+    int cause = posix_spawnp(&child, locate(argv[0], &path), &actions, attributes,
+                             (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     tl_buffer_free(&path);
     if (!cause)
@@ -52,6 +53,30 @@ pid_t tl_start_program(const char *const *argv, int input, int output, tl_error 
     tl_fail(error, "cannot run %s: %s; it must be beside this program or on PATH", argv[0],
             strerror(cause));
     return 0;
+}
+
+pid_t tl_start_program(const char *const *argv, int input, int output, tl_error *error) {
+    return spawn(argv, NULL, input, output, error);
+}
+
+/* The process group to end if the program dies. A signal handler can reach only a global. */
+static volatile pid_t task;
+
+static void end_task(void) {
+    if (task)
+        kill(-task, SIGTERM);
+}
+
+pid_t tl_start_task(const char *const *argv, int input, int output, tl_error *error) {
+    sigset_t before = tl_hold_signals(end_task);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    task = spawn(argv, &attributes, input, output, error);
+    posix_spawnattr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return task;
 }
 
 void tl_end_program(pid_t child) {
@@ -62,6 +87,7 @@ bool tl_await_program(pid_t child, const char *name, tl_error *error) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
+    task = task == child ? 0 : task;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
         return tl_stop(error, TL_EXIT_FAILURE);
     if (WIFSIGNALED(status))

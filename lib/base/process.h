@@ -17,6 +17,9 @@ void tl_widen_pipe(int descriptor);
  * standard input and output. Returns its process id, or 0 on failure. */
 pid_t tl_start_program(const char *const *argv, int input, int output, tl_error *error);
 
+/* The same for a user's program, one at a time. It and all that it starts end with this one. */
+pid_t tl_start_task(const char *const *argv, int input, int output, tl_error *error);
+
 /* Asks a child to stop. It must still be awaited. */
 void tl_end_program(pid_t child);
 

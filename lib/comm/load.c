@@ -4,7 +4,7 @@
 #include "tree/names.h"
 
 /* The index of a rank of the current source; TL_NONE if an earlier source had that rank. */
-static uint32_t claim_rank(tl_loader *loader, uint32_t number, tl_error *error) {
+static uint32_t claim_rank(tl_job_loader *loader, uint32_t number, tl_error *error) {
     tl_job *job = loader->job;
     uint32_t rank = tl_map_get(&loader->rank_of_number, number);
     if (rank == TL_NONE) {
@@ -21,15 +21,15 @@ static uint32_t claim_rank(tl_loader *loader, uint32_t number, tl_error *error) 
     return TL_NONE;
 }
 
-static void begin_source(tl_loader *loader, const tl_line *line) {
+static void begin_source(tl_job_loader *loader, const tl_line *line) {
     tl_job *job = loader->job;
-    tl_text file = tl_arena_copy(&job->arena, tl_text_of(tl_reader_name(loader->reader)));
+    tl_text file = tl_arena_copy(&job->arena, tl_text_of(line->file));
     loader->source_count++;
     loader->source =
         (tl_loaded_source){tl_loader_rank(loader, line), (uint32_t)job->ranks.count, file};
 }
 
-static void end_source(tl_loader *loader, tl_error *error) {
+static void end_source(tl_job_loader *loader, tl_error *error) {
     tl_job *job = loader->job;
     if (job->ranks.count == loader->source.first_rank ||
         (loader->source.has_stated_rank && !loader->source.has_gpu_ranks))
@@ -43,7 +43,7 @@ static void end_source(tl_loader *loader, tl_error *error) {
     }
 }
 
-static void take_fact(tl_loader *loader, const tl_fact *fact) {
+static void take_fact(tl_job_loader *loader, const tl_fact *fact) {
     tl_job *job = loader->job;
     if (fact->kind == TL_FACT_META) {
         tl_text file = tl_tag_text(fact->tags, "file", &job->arena);
@@ -62,7 +62,7 @@ static void take_fact(tl_loader *loader, const tl_fact *fact) {
     }
 }
 
-static void take_event(tl_loader *loader, const tl_line *line, tl_error *error) {
+static void take_event(tl_job_loader *loader, const tl_line *line, tl_error *error) {
     tl_job *job = loader->job;
     const tl_event *event = &line->event;
     tl_comm_kernel kernel = {event->start_ns, event->dur_ns, TL_MISSING, .uid = event->uid};
@@ -98,17 +98,9 @@ static void take_event(tl_loader *loader, const tl_line *line, tl_error *error) 
         TL_PUSH(job->kernels, kernel);
 }
 
-void tl_loader_open(tl_loader *loader, tl_job *job, tl_words operands, const tl_needs *needs,
-                    bool by_place, tl_error *error) {
-    *loader = (tl_loader){job, .by_place = by_place};
-    tl_find_traces(operands, &loader->files, &job->arena, error);
-    loader->reader = tl_reader_open(loader->files, needs);
-}
-
-bool tl_loader_next(tl_loader *loader, tl_line *line, tl_error *error) {
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    tl_job_loader *loader = context;
     loader->kernel_rank = TL_NONE;
-    if (!tl_reader_next(loader->reader, line, error))
-        return false;
     switch (line->kind) {
     case TL_LINE_BEGIN: begin_source(loader, line); break;
     case TL_LINE_FACT: take_fact(loader, &line->fact); break;
@@ -116,12 +108,15 @@ bool tl_loader_next(tl_loader *loader, tl_line *line, tl_error *error) {
     case TL_LINE_END: end_source(loader, error); break;
     case TL_LINE_SHEET: break;
     }
-    return !error->failed;
+    return !error->failed && (!loader->take || loader->take(loader->context, loader, line, error));
 }
 
-bool tl_loader_close(tl_loader *loader, tl_error *error) {
-    tl_reader_close(loader->reader, error);
-    TL_RELEASE(loader->files);
+bool tl_load_job(tl_job_loader *loader, tl_words operands, const tl_load_settings *settings,
+                 tl_error *error) {
+    tl_words files = {0};
+    tl_find_traces(operands, &files, &loader->job->arena, error);
+    tl_load_events(files, settings, (tl_sink){take_line, loader}, error);
+    TL_RELEASE(files);
     tl_map_free(&loader->rank_of_number);
     tl_buffer_free(&loader->devices);
     return !error->failed;

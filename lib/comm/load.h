@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "comm/job.h"
-#include "stream/reader.h"
+#include "tree/load.h"
 
 typedef struct {
     uint32_t stated_rank;
@@ -15,32 +15,29 @@ typedef struct {
     bool has_gpu_ranks;
 } tl_loaded_source;
 
-typedef struct {
-    tl_job *job; /* borrowed */
-    tl_words files;
-    tl_reader *reader;
-    bool by_place;
+typedef struct tl_job_loader {
+    tl_job *job;   /* borrowed */
+    bool by_place; /* a source's rank is its place among the sources, whatever its lines say */
+    /* Is given each line once the job has taken it. May be NULL. */
+    bool (*take)(void *context, const struct tl_job_loader *loader, const tl_line *line,
+                 tl_error *error);
+    void *context;
+    uint32_t kernel_rank; /* the rank that the last line gave a collective kernel to, or TL_NONE */
+    /* Private. */
     tl_map rank_of_number;
     uint32_t source_count;
     tl_loaded_source source;
-    tl_buffer devices;    /* that source's */
-    uint32_t kernel_rank; /* the rank that the last line gave a collective kernel to, or TL_NONE */
-} tl_loader;
+    tl_buffer devices; /* that source's */
+} tl_job_loader;
 
-/* The operands are as for tl_find_traces(). With `by_place`, a source's rank is its place among the
- * sources, whatever its lines say. Close the loader even on failure. */
-void tl_loader_open(tl_loader *loader, tl_job *job, tl_words operands, const tl_needs *needs,
-                    bool by_place, tl_error *error);
-
-/* As tl_reader_next(), but the job has taken the line. Settle the job after the last. */
-bool tl_loader_next(tl_loader *loader, tl_line *line, tl_error *error);
+/* Set the loader's first four members. The operands are as for tl_find_traces(). Settle the job
+ * afterwards. */
+bool tl_load_job(tl_job_loader *loader, tl_words operands, const tl_load_settings *settings,
+                 tl_error *error);
 
 /* The rank of the event or fact that was read last. */
-static inline uint32_t tl_loader_rank(const tl_loader *loader, const tl_line *line) {
+static inline uint32_t tl_loader_rank(const tl_job_loader *loader, const tl_line *line) {
     return loader->by_place ? loader->source_count - 1 : line->rank;
 }
-
-/* True unless `error` holds a failure. */
-bool tl_loader_close(tl_loader *loader, tl_error *error);
 
 #endif

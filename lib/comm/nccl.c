@@ -75,12 +75,9 @@ static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *err
 }
 
 static bool load(tl_job *job, tl_words files, const tl_nccl_settings *settings, tl_error *error) {
-    tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .only_kernels = true};
-    tl_loader loader;
-    tl_loader_open(&loader, job, files, &needs, settings->by_place, error);
-    for (tl_line line; tl_loader_next(&loader, &line, error);)
-        continue;
-    if (!tl_loader_close(&loader, error))
+    tl_load_settings kernels = tl_load_defaults(settings->filter.partial);
+    kernels.parse.only = 1U << TL_KIND_KERNEL;
+    if (!tl_load_job(&(tl_job_loader){job, settings->by_place}, files, &kernels, error))
         return false;
     tl_job_settle(job);
     if (settings->world_size)

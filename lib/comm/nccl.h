@@ -2,7 +2,7 @@
 #ifndef TL_COMM_NCCL_H
 #define TL_COMM_NCCL_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 #define TL_USUAL_METRICS "mean,median,min,max"
 

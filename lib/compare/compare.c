@@ -52,16 +52,14 @@ static bool check_groups(tl_words groups, tl_error *error) {
 
 static bool read_reports(job *work, tl_words files, tl_error *error) {
     const tl_compare_settings *settings = work->settings;
-    const char *perf_options[] = {
-        "--enable-kernel-summary",
-        settings->op_set == TL_OPS_TRACELENS ? "--ops=tracelens" : "--ops=all",
-        "--layout",
-        settings->layout,
-    };
-    tl_needs needs = {.partial = settings->filter.partial,
-                      .perf_options = {perf_options, TL_COUNT_OF(perf_options)}};
-    return tl_saved_reports_read(&work->reports, files, settings->names, settings->steps, &needs,
-                                 error);
+    const tl_layout *const *layout =
+        tl_find_layout(settings->known_layouts, settings->layout, error);
+    tl_report_settings report = tl_report_defaults();
+    report.kernel_summary = true;
+    report.op_set = settings->op_set;
+    report.filter.partial = settings->filter.partial;
+    return layout && tl_saved_reports_read(&work->reports, files, settings->names, settings->steps,
+                                           &report, *layout, error);
 }
 
 static bool read_figures(job *work, tl_error *error) {

@@ -2,7 +2,7 @@
 #ifndef TL_COMPARE_COMPARE_H
 #define TL_COMPARE_COMPARE_H
 
-#include "stream/reader.h"
+#include "report/layout.h"
 
 typedef struct {
     tl_filter_settings filter;
@@ -12,7 +12,8 @@ typedef struct {
     int64_t top; /* rows of diff_ops; negative for the usual number */
     /* For the reports that are made of traces. */
     const char *layout;
-    int op_set; /* a tl_op_set */
+    const tl_layout *const *known_layouts; /* which that is one of */
+    int op_set;                            /* a tl_op_set */
 } tl_compare_settings;
 
 /* A breached rule is a failure with the status TL_EXIT_GATE, which comes once all is written. */

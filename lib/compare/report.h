@@ -2,7 +2,7 @@
 #ifndef TL_COMPARE_REPORT_H
 #define TL_COMPARE_REPORT_H
 
-#include "stream/book.h"
+#include "report/layout.h"
 
 typedef struct {
     const char *file;
@@ -21,7 +21,8 @@ typedef struct {
 /* Reads each file as one report, making it first where the file is a trace. `names` and `steps`
  * are empty, or have a word for each file. The caller frees the reports either way. */
 bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words names,
-                           tl_words steps, const tl_needs *needs, tl_error *error);
+                           tl_words steps, const tl_report_settings *settings,
+                           const tl_layout *layout, tl_error *error);
 
 void tl_saved_reports_free(tl_saved_reports *reports);
 

@@ -9,6 +9,7 @@
 #include "diff/stats.h"
 #include "render/csv.h"
 #include "stream/choice.h"
+#include "tree/load.h"
 
 enum { ANSWER, WATERFALL, OPS, POINTS, STATS, SUMMARY, SHEET_COUNT };
 
@@ -21,6 +22,7 @@ typedef struct {
     bool wanted[SHEET_COUNT];
     bool brief; /* for a terminal: only what fits on a screen */
     tl_trace traces[TL_SIDES];
+    size_t trace_count;
     const char *labels[TL_SIDES];
     tl_comparison *comparison;
     tl_sheet *sheets[SHEET_COUNT]; /* those that are wanted, and those that they need */
@@ -49,40 +51,37 @@ static bool choose_sheets(job *work, tl_error *error) {
     return !error->failed;
 }
 
-static bool read_trace(job *work, size_t side, tl_reader *reader, tl_error *error) {
+static bool take_trace(void *context, tl_trace *read, tl_error *error) {
+    job *work = context;
+    size_t side = work->trace_count++;
+    if (side == TL_SIDES)
+        return tl_fail(error, "%s: the input holds more than two traces; give one rank of each run",
+                       read->input);
     tl_trace *trace = &work->traces[side];
-    tl_trace_content content = {.frames = work->settings->frames, .idle = true};
-    if (!tl_trace_read(trace, reader, &content, error))
-        return false;
+    tl_trace_move(trace, read);
     tl_text file = tl_facts_meta(&trace->facts, "file").data
                        ? tl_facts_file(&trace->facts, &work->arena)
-                       : tl_text_of(tl_reader_name(reader));
+                       : tl_text_of(trace->input);
     work->labels[side] = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side],
-                                         TL_SPELL(tl_shared_name(file)))
+                                         TL_SPELL(tl_base_name(file)))
                              .data;
-    return !content.frames || !tl_facts_left_out(&trace->facts, "frames") ||
+    return !work->settings->frames || !tl_facts_left_out(&trace->facts, "frames") ||
            tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
                    TL_SPELL(file));
 }
 
 static bool read_traces(job *work, tl_words files, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
-    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, .frames = settings->frames,
-                      .pseudo_ops = settings->pseudo_ops};
-    tl_reader *reader = tl_reader_open(files, &needs);
-    size_t count = 0;
-    while (count < TL_SIDES && read_trace(work, count, reader, error))
-        count++;
-    tl_line line;
-    if (count < TL_SIDES)
-        tl_fail(error,
-                "%s: this is one trace, and two are needed; give the baseline and then the "
-                "other",
-                tl_reader_name(reader));
-    else if (tl_reader_next(reader, &line, error))
-        tl_fail(error, "%s: the input holds more than two traces; give one rank of each run",
-                tl_reader_name(reader));
-    return tl_reader_close(reader, error);
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.parse.frames = settings->frames;
+    load.tree.pseudo_ops = settings->pseudo_ops;
+    tl_trace_content content = {.frames = settings->frames, .idle = true};
+    return tl_load_traces(files, &load, content, take_trace, work, error) &&
+           (work->trace_count == TL_SIDES ||
+            tl_fail(
+                error,
+                "%s: this is one trace, and two are needed; give the baseline and then the other",
+                work->trace_count ? work->traces[0].input : "standard input"));
 }
 
 static void describe_change(job *work) {

@@ -2,7 +2,7 @@
 #ifndef TL_DIFF_DIFF_H
 #define TL_DIFF_DIFF_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef struct {
     tl_filter_settings filter;

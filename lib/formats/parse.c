@@ -3,7 +3,7 @@
 #include "base/process.h"
 #include "formats/unknown.h"
 #include "formats/unzip.h"
-#include "stream/upstream.h"
+#include "stream/reader.h"
 
 #define TL_FORMAT(name) extern const tl_format tl_format_##name;
 #include "formats.def"
@@ -19,17 +19,60 @@ static const tl_format *const formats[] = {
 static bool copy_stream(tl_source *source, tl_error *error) {
     tl_input *input = source->input;
     do {
-        tl_put(&source->output->buffer, tl_input_window(input));
+        tl_put(&source->routes->copy->buffer, tl_input_window(input));
         input->at = input->end;
-    } while (tl_output_drain(source->output, error) && tl_input_more(input));
+    } while (tl_output_drain(source->routes->copy, error) && tl_input_more(input));
     const char *damage = tl_input_damage(input);
     return !error->failed && tl_input_check(input, error) &&
            (!damage || tl_fail(error, "%s: the stream is truncated: %s", source->name, damage));
 }
 
-bool tl_parse_source(tl_source *source, tl_error *error) {
-    if (tl_text_trim(tl_source_head(source)).size && tl_stage_of(source->input) != TL_STAGE_RAW)
+static bool can_take_sheets(const tl_source *source, tl_error *error) {
+    return source->routes->sheets.take ||
+           tl_fail(error, "%s: %s", source->name, TL_SHEET_AMONG_EVENTS);
+}
+
+static bool read_stream(tl_source *source, tl_stage stage, tl_error *error) {
+    const tl_routes *routes = source->routes;
+    if (routes->copy)
         return copy_stream(source, error);
+    if (stage == TL_STAGE_SHEETS && !can_take_sheets(source, error))
+        return false;
+    stage = stage == TL_STAGE_TREE && !routes->tree.take ? TL_STAGE_EVENTS : stage;
+    tl_sink sink = stage == TL_STAGE_SHEETS ? routes->sheets
+                   : stage == TL_STAGE_TREE ? routes->tree
+                                            : routes->events;
+    return tl_read_lines(source->input, stage, source->settings->partial, sink, error);
+}
+
+static bool read_format(tl_source *source, tl_error *error) {
+    bool gives_sheets = source->format->gives_sheets;
+    if (gives_sheets && !can_take_sheets(source, error))
+        return false;
+    tl_feed_open(&source->feed, gives_sheets ? source->routes->sheets : source->routes->events,
+                 source->name);
+    if (source->format->read(source, error))
+        tl_source_end(source, error);
+    tl_doubts_free(&source->doubts);
+    tl_buffer_free(&source->tags);
+    return tl_feed_close(&source->feed, error);
+}
+
+/* For a later stage, empty input is a stream whose writer failed. */
+static tl_stage stage_of(tl_source *source) {
+    bool is_empty = !tl_text_trim(tl_source_head(source)).size;
+    return !source->input || (is_empty && source->routes->copy) ? TL_STAGE_RAW
+                                                                : tl_stage_of(source->input);
+}
+
+bool tl_parse_source(tl_source *source, tl_error *error) {
+    tl_stage stage = stage_of(source);
+    /* A pipe of lines has a writer of its own, and another thread would only copy them. */
+    if (source->input && (stage == TL_STAGE_RAW || tl_input_is_file(source->input)) &&
+        (source->settings->threads ? source->settings->threads : tl_allowed_cpus()) > 1)
+        tl_input_read_ahead(source->input);
+    if (stage != TL_STAGE_RAW)
+        return read_stream(source, stage, error);
     tl_claim best = TL_CLAIM_NONE;
     for (size_t i = 0; i < TL_COUNT_OF(formats) && best != TL_CLAIM_SURE; i++) {
         tl_claim claim = formats[i]->claim(source, tl_source_head(source));
@@ -43,9 +86,7 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
     if (best == TL_CLAIM_NONE || (best != TL_CLAIM_SURE && source->input &&
                                   tl_is_unsupported_format(tl_source_head(source))))
         return tl_fail_unknown_format(source, tl_source_head(source), error);
-    bool ok = source->format->read(source, error) && tl_source_end(source, error);
-    tl_doubts_free(&source->doubts);
-    return ok;
+    return read_format(source, error);
 }
 
 static bool fail_no_kind(const char *name, tl_error *error) {
@@ -68,31 +109,30 @@ static bool choose_kinds(tl_words names, unsigned *bits, tl_error *error) {
     return true;
 }
 
-static bool open_input(tl_source *source, tl_input *input, tl_error *error) {
-    if (!tl_input_open(input, source->path, error))
-        return false;
-    source->input = input;
-    source->name = input->name;
-    tl_input_show_progress(input);
-    if ((source->settings->threads ? source->settings->threads : tl_allowed_cpus()) > 1)
-        tl_input_read_ahead(input);
-    return true;
-}
-
-static void parse_file(tl_source source, const char *path, tl_error *error) {
-    source.name = source.path = strcmp(path, "-") != 0 ? path : NULL;
+bool tl_parse_file(const char *path, size_t place, const tl_parse_settings *settings,
+                   const tl_routes *routes, tl_error *error) {
+    tl_source source = {settings, routes, .place = place};
+    source.name = source.path = path && strcmp(path, "-") != 0 ? path : NULL;
     tl_input input = {0};
-    if ((source.path && tl_is_folder(path)) || open_input(&source, &input, error))
-        tl_parse_source(&source, error);
+    if (!source.path || !tl_is_folder(path)) {
+        if (!tl_input_open(&input, path, error))
+            return false;
+        source.input = &input;
+        source.name = input.name;
+        tl_input_show_progress(&input);
+    }
+    tl_parse_source(&source, error);
     tl_input_close(&input);
+    return !error->failed;
 }
 
-bool tl_parse(tl_words files, const tl_parse_settings *settings, tl_error *error) {
+bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const char *output_path,
+              tl_error *error) {
     tl_output output = {0};
-    tl_source next = {settings, .output = &output};
-    if (choose_kinds(settings->only, &next.only, error) &&
-        tl_output_open(&output, settings->output, error))
-        for (; next.place < TL_MAX(files.count, 1) && !error->failed; next.place++)
-            parse_file(next, files.count ? files.items[next.place] : "-", error);
+    tl_routes routes = {tl_printing_sink(&output), .sheets = tl_printing_sink(&output),
+                        .copy = &output};
+    if (choose_kinds(only, &settings.only, error) && tl_output_open(&output, output_path, error))
+        for (size_t place = 0; place < TL_MAX(files.count, 1) && !error->failed; place++)
+            tl_parse_file(files.count ? files.items[place] : "-", place, &settings, &routes, error);
     return tl_output_close(&output, error);
 }

@@ -1,13 +1,20 @@
-/* tl-parse's job: finds the format of each file by its content, and has that format read it. */
+/* The stage of tl-parse: finds the format of a file by its content, and has that format read it. */
 #ifndef TL_FORMATS_PARSE_H
 #define TL_FORMATS_PARSE_H
 
 #include "formats/source.h"
 
-/* Writes each file or folder, or else standard input, to the stream as a source. */
-bool tl_parse(tl_words files, const tl_parse_settings *settings, tl_error *error);
+/* Reads a file, a folder, or for NULL and "-" standard input. `place` is its place among the files.
+ */
+bool tl_parse_file(const char *path, size_t place, const tl_parse_settings *settings,
+                   const tl_routes *routes, tl_error *error);
 
-/* The same for one source, whose input and output the caller opens and closes. */
+/* The same for one source, whose input the caller opens and closes. */
 bool tl_parse_source(tl_source *source, tl_error *error);
+
+/* tl-parse's job: prints each file, or else standard input, as a source of the stream. `only` names
+ * the kinds of event to keep, if not the usual ones. */
+bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const char *output_path,
+              tl_error *error);
 
 #endif

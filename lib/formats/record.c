@@ -1,8 +1,6 @@
 #include "formats/record.h"
 
 #include "formats/metadata.h"
-#include "stream/escape.h"
-
 /* Correlation ids are unique only within a process, but one source links by them alone. So those
  * of a source's Nth process are raised by N times this. */
 #define CORRELATION_STRIDE INT64_C(1000000000000)
@@ -136,7 +134,6 @@ static void put_known(tl_buffer *out, const char *key, int64_t value) {
 void tl_recorder_open(tl_recorder *recorder, tl_source *source) {
     *recorder = (tl_recorder){.source = source};
     tl_source_begin(source, -1);
-    tl_leads_set(&recorder->leads, source->rank);
     /* These profilers record GPU work whether or not they trace the calls that launch it. */
     tl_put_string(tl_source_begin_fact(recorder->source, TL_FACT_META), "\tcount_unlinked=true\n");
 }
@@ -297,17 +294,15 @@ static void put_geometry(tl_buffer *out, const int64_t *values) {
 }
 
 /* A kernel has one name in all formats; what this one added to it stays in a tag. */
-static void put_kernel_name(tl_buffer *out, tl_text name) {
-    tl_text tag = TL_ABSENT;
+static tl_text kernel_name(tl_text name, tl_buffer *tags) {
     if (name.size > strlen(CLONE) && tl_text_ends(name, CLONE)) {
         name.size -= strlen(CLONE);
-        tag = TL_TEXT("\tsuffix=\"" CLONE "\"");
+        tl_put(tags, TL_TEXT("\tsuffix=\"" CLONE "\""));
     } else if (name.size > strlen(DESCRIPTOR) && tl_text_ends(name, DESCRIPTOR)) {
         name.size -= strlen(DESCRIPTOR);
-        tag = TL_TEXT("\tsuffix=\"" DESCRIPTOR "\"");
+        tl_put(tags, TL_TEXT("\tsuffix=\"" DESCRIPTOR "\""));
     }
-    tl_put_escaped(out, name);
-    tl_put(out, tag);
+    return name;
 }
 
 static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
@@ -356,16 +351,14 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
     if (on_gpu)
         introduce(recorder, record, pid, tid);
 
-    tl_buffer *out = &source->output->buffer;
     int64_t start_ns = values[TL_RECORD_START_NS];
-    tl_lead_thread_set(&recorder->thread, pid, tid);
-    tl_put_lead(out, &recorder->leads, record->kind, uid, TL_NONE, &recorder->thread, start_ns,
-                values[TL_RECORD_END_NS] - start_ns);
-    if (record->kind == TL_KIND_KERNEL)
-        put_kernel_name(out, record->name);
-    else
-        tl_put_escaped(out, record->name);
-    put_tags(recorder, record, out);
-    tl_put_char(out, '\n');
-    return tl_output_drain(source->output, error);
+    tl_event event = {
+        record->kind, source->rank,         uid,
+        TL_NONE,      .start_ns = start_ns, .dur_ns = values[TL_RECORD_END_NS] - start_ns};
+    tl_set_thread(&recorder->thread, pid, tid);
+    tl_put_on_thread(&event, &recorder->thread);
+    event.name =
+        record->kind == TL_KIND_KERNEL ? kernel_name(record->name, &source->tags) : record->name;
+    put_tags(recorder, record, &source->tags);
+    return tl_source_put(source, &event, error);
 }

@@ -6,8 +6,8 @@
 #define TL_FORMATS_RECORD_H
 
 #include "base/map.h"
-#include "formats/lead.h"
 #include "formats/source.h"
+#include "formats/thread.h"
 #include "json/cursor.h"
 
 /* The integers of a record. They are an array so that a reader's columns can be a table. */
@@ -94,8 +94,7 @@ typedef struct {
     tl_map origins; /* to their places, in order of first appearance */
     int64_t first_origin;
     tl_map described, devices, streams; /* those that have their facts */
-    tl_leads leads;
-    tl_lead_thread thread; /* of the last event */
+    tl_numbered_thread thread;          /* of the last event */
 } tl_recorder;
 
 /* Begins the source. */

@@ -19,8 +19,8 @@ tl_text tl_source_head(const tl_source *source) {
 
 bool tl_source_wants(const tl_source *source, tl_kind kind) {
     const tl_parse_settings *settings = source->settings;
-    if (source->only)
-        return source->only >> kind & 1;
+    if (settings->only)
+        return settings->only >> kind & 1;
     return settings->raw ||
            (kind == TL_KIND_FRAME ? settings->frames : kind != TL_KIND_MEMORY || settings->memory);
 }
@@ -30,7 +30,7 @@ void tl_source_begin(tl_source *source, int64_t stated_rank) {
         return;
     source->begun = true;
     source->rank = settle_rank(source, stated_rank);
-    tl_put_begin(&source->output->buffer, source->rank);
+    tl_put_begin(&source->feed.text.buffer, source->rank);
     tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_META);
     tl_put_tag_text(buffer, "file", tl_text_of(source->name));
     tl_put_tag(buffer, "format", tl_text_of(source->format->name));
@@ -42,17 +42,17 @@ void tl_source_begin(tl_source *source, int64_t stated_rank) {
     tl_put_char(buffer, '\n');
 }
 
-tl_buffer *tl_source_begin_fact(const tl_source *source, tl_fact_kind kind) {
-    tl_put_fact(&source->output->buffer, kind, source->rank);
-    return &source->output->buffer;
+tl_buffer *tl_source_begin_fact(tl_source *source, tl_fact_kind kind) {
+    tl_put_fact(&source->feed.text.buffer, kind, source->rank);
+    return &source->feed.text.buffer;
 }
 
-void tl_source_warn(const tl_source *source, const tl_warning *warning) {
-    tl_warn(&source->output->buffer, source->rank, tl_text_of(source->name), warning);
+void tl_source_warn(tl_source *source, const tl_warning *warning) {
+    tl_warn(&source->feed.text.buffer, source->rank, tl_text_of(source->name), warning);
 }
 
 bool tl_source_end(tl_source *source, tl_error *error) {
-    tl_buffer *buffer = &source->output->buffer;
+    tl_buffer *buffer = &source->feed.text.buffer;
     if (source->input && !tl_input_finish(source->input, error))
         return false;
     const char *damage = source->input ? tl_input_damage(source->input) : NULL;
@@ -74,5 +74,5 @@ bool tl_source_end(tl_source *source, tl_error *error) {
         tl_put_char(buffer, '\n');
     }
     tl_put_end(buffer);
-    return tl_output_flush(source->output, error);
+    return true;
 }

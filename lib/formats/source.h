@@ -7,29 +7,39 @@
 
 #include "base/input.h"
 #include "base/options.h"
-#include "base/output.h"
-#include "stream/event.h"
+#include "stream/sink.h"
+#include "stream/stage.h"
 #include "stream/trust.h"
 
 typedef struct {
     bool frames, memory, raw, all_metadata, strict;
-    tl_words only;        /* the names of the kinds to write; none for the usual ones */
+    bool partial;         /* a stream that was cut off is no error */
+    unsigned only;        /* a bit for each kind to give; none for the usual ones */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
     int64_t threads;      /* 0 for as many as there are CPUs */
-    const char *output;
 } tl_parse_settings;
 
-/* One file or folder on its way to the stream. It owns only its doubts. */
+/* Where the lines of an input go, by how far along the pipeline they are. A trace gives events, and
+ * a saved report sheets. */
+typedef struct {
+    tl_sink events;
+    tl_sink tree;    /* without one, a stream in tree order is taken as events */
+    tl_sink sheets;  /* without one, sheets are an error */
+    tl_output *copy; /* if not NULL, a stream is copied there unread */
+} tl_routes;
+
+/* One file or folder on its way to the stream. It owns its feed, tags and doubts. */
 typedef struct {
     const tl_parse_settings *settings;
+    const tl_routes *routes;
     const struct tl_format *format;
     const char *path; /* NULL for standard input */
     const char *name; /* for messages */
     tl_input *input;  /* NULL for a folder */
-    tl_output *output;
-    size_t place;  /* on the command line */
-    unsigned only; /* a bit for each kind that the settings name */
+    size_t place;     /* on the command line */
+    tl_feed feed;     /* facts and sheets are spelled in its `text` */
+    tl_buffer tags;   /* of the next event, each after a tab */
     bool begun;
     uint32_t rank;     /* once begun */
     uint32_t next_uid; /* the reader counts here every event of the source, written or not */
@@ -49,8 +59,9 @@ typedef struct tl_format {
     /* `head` is the first TL_HEAD_BYTES of the plain text, and is absent for a folder. A claim may
      * look further with tl_input_peek() or tl_input_whole_file(). */
     tl_claim (*claim)(tl_source *source, tl_text head);
-    /* Calls tl_source_begin() and then appends lines to the output. The caller ends the source. */
+    /* Calls tl_source_begin() and then gives events and facts. The caller ends the source. */
     bool (*read)(tl_source *source, tl_error *error);
+    bool gives_sheets;
 } tl_format;
 
 /* What a claim gets as `head`, as long as nothing has been consumed. */
@@ -63,11 +74,18 @@ void tl_source_begin(tl_source *source, int64_t stated_rank);
 /* Whether the user asked for events of this kind. */
 bool tl_source_wants(const tl_source *source, tl_kind kind);
 
+/* Gives an event, with the tags that were appended to `source->tags`, and empties those. */
+static inline bool tl_source_put(tl_source *source, tl_event *event, tl_error *error) {
+    event->tags = tl_text_after(tl_buffer_text(&source->tags), 1);
+    source->tags.size = 0;
+    return tl_feed_event(&source->feed, event, error);
+}
+
 /* Begins a fact of the source, and gives the buffer. The caller appends tags and ends the line. */
-tl_buffer *tl_source_begin_fact(const tl_source *source, tl_fact_kind kind);
+tl_buffer *tl_source_begin_fact(tl_source *source, tl_fact_kind kind);
 
 /* Writes and prints a warning that is no doubt, and so no error under --strict. */
-void tl_source_warn(const tl_source *source, const tl_warning *warning);
+void tl_source_warn(tl_source *source, const tl_warning *warning);
 
 /* Reports the doubts and writes the last lines, unless reading failed or --strict forbids. */
 bool tl_source_end(tl_source *source, tl_error *error);

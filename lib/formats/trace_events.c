@@ -88,7 +88,7 @@ static bool read_events(tl_trace_events *file, bool astray, tl_error *error) {
         if (source->next_uid >= TL_ROOT)
             return tl_fail(error, "%s: more events than the limit of %u; record a shorter window",
                            source->name, TL_ROOT - 1);
-        if (error->failed || !tl_output_drain(source->output, error))
+        if (error->failed || !tl_output_drain(&source->feed.text, error))
             return false;
     }
     file->events_ended = cursor->closer == ']' && !astray;
@@ -119,7 +119,7 @@ static bool read_member(tl_trace_events *file, tl_error *error) {
         file->has_later_members = file->has_events && !tl_fits_any(key, event_keys, tl_text_is);
         if (file->take_member)
             file->take_member(file->reader, key, value);
-        return tl_output_drain(file->source->output, error);
+        return tl_output_drain(&file->source->feed.text, error);
     case TL_JSON_CUT: return false;
     case TL_JSON_GARBLED: return find_events(file, error);
     default: return tl_json_fail(cursor, result, error);

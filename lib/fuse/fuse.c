@@ -13,34 +13,31 @@ static bool lacks_frames(const tl_line *line) {
            tl_text_has(tl_tag_find(line->fact.tags, "left_out"), "frames");
 }
 
-static void take_line(tl_fusion *fusion, const tl_loader *loader, const tl_line *line,
+static bool take_line(void *context, const tl_job_loader *loader, const tl_line *line,
                       tl_error *error) {
-    if (fusion->selection->frames && lacks_frames(line)) {
-        tl_reader_fail(loader->reader,
-                       "the stream has no Python frames; give tl-parse --raw or --frames", error);
-        return;
-    }
+    tl_fusion *fusion = context;
+    if (fusion->selection->frames && lacks_frames(line))
+        return tl_line_fail(
+            line, "the stream has no Python frames; give tl-parse --raw or --frames", error);
     uint32_t number = tl_loader_rank(loader, line);
     if (line->kind == TL_LINE_FACT && tl_fuse_keeps_rank(fusion->selection, number))
         tl_chrome_save_fact(&fusion->writer, &line->fact, number);
     bool is_content = line->kind == TL_LINE_EVENT ||
                       (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_THREAD);
     if (!is_content || !tl_fuse_keeps_rank(fusion->selection, number))
-        return;
+        return true;
     tl_fused_rank *rank = tl_fusion_rank(fusion, number);
     if (loader->kernel_rank != TL_NONE)
         rank->clock = loader->kernel_rank;
     tl_fusion_take(fusion, rank, line, error);
+    return !error->failed;
 }
 
 static bool gather(tl_fusion *fusion, tl_job *job, tl_words files, const tl_fuse_settings *settings,
                    tl_error *error) {
-    tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .raw = true};
-    tl_loader loader;
-    tl_loader_open(&loader, job, files, &needs, settings->by_place, error);
-    for (tl_line line; tl_loader_next(&loader, &line, error);)
-        take_line(fusion, &loader, &line, error);
-    tl_loader_close(&loader, error);
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.parse.raw = true;
+    tl_load_job(&(tl_job_loader){job, settings->by_place, take_line, fusion}, files, &load, error);
     if (!fusion->ranks.count)
         tl_fail(error, fusion->selection->ranks
                            ? "the input has no event of those ranks; check --ranks"

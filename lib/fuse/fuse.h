@@ -3,7 +3,7 @@
 #define TL_FUSE_FUSE_H
 
 #include "fuse/selection.h"
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef struct {
     tl_filter_settings filter;

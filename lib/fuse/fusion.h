@@ -8,7 +8,8 @@
 #include "fuse/chrome.h"
 #include "fuse/element.h"
 #include "fuse/selection.h"
-#include "stream/reader.h"
+#include "stream/filter.h"
+#include "stream/line.h"
 
 /* On what it depends whether a spooled element is written. */
 typedef enum {

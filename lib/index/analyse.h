@@ -5,8 +5,8 @@
 
 #include "stream/book.h"
 
-/* If the file gives no report that an index keeps, `refusal` says why. False only if it could not
- * be tried. The caller frees the book either way. */
-bool tl_index_analyse(const char *path, tl_book *book, tl_error *refusal, tl_error *error);
+/* If the file gives no report that an index keeps, `refusal` says why. The caller frees the book
+ * either way. */
+void tl_index_analyse(const char *path, tl_book *book, tl_error *refusal);
 
 #endif

@@ -161,12 +161,11 @@ bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_err
                     tl_error *error) {
     tl_book book = {0};
     tl_error refusal = {0};
-    if (tl_index_analyse(file->path, &book, &refusal, error)) {
-        if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), passing_failures))
-            *trouble = refusal;
-        else
-            replace_entry(index, file, &book, refusal.failed ? refusal.text : NULL, error);
-    }
+    tl_index_analyse(file->path, &book, &refusal);
+    if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), passing_failures))
+        *trouble = refusal;
+    else
+        replace_entry(index, file, &book, refusal.failed ? refusal.text : NULL, error);
     tl_book_free(&book);
     return !error->failed;
 }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "model/tagged.h"
 #include "stream/warning.h"
+#include "tree/load.h"
 #include "tree/names.h"
 #include "tree/tags.h"
 
@@ -203,10 +204,10 @@ static void add_event(annotator *self, const tl_line *line) {
 }
 
 /* The warning is not put in the stream, because tl-perf makes its own from the same ops. */
-static void end_source(annotator *self, const tl_reader *reader) {
+static void end_source(annotator *self, const char *file) {
     close_nodes_before(self, INT64_MAX);
     if (self->failures.count)
-        tl_warn(&self->scratch, 0, tl_text_of(tl_reader_name(reader)), &self->failures);
+        tl_warn(&self->scratch, 0, tl_text_of(file), &self->failures);
     self->failures.count = 0;
     tl_map_free(&self->forward_tags);
 }
@@ -225,17 +226,21 @@ static void annotator_free(annotator *self) {
     tl_arena_free(&self->arena);
 }
 
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    annotator *self = context;
+    if (line->kind == TL_LINE_END)
+        end_source(self, line->file);
+    if (line->kind == TL_LINE_EVENT)
+        add_event(self, line);
+    else
+        tl_put_line(self->open.count ? &self->text : &self->output->buffer, line);
+    return tl_output_drain(self->output, error);
+}
+
 bool tl_annotate(tl_words files, tl_op_set set, bool partial, tl_output *output, tl_error *error) {
     annotator self = {set, output, .failures = {&unusable}};
-    tl_reader *reader = tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, partial});
-    for (tl_line line; tl_reader_next(reader, &line, error) && tl_output_drain(output, error);) {
-        if (line.kind == TL_LINE_END)
-            end_source(&self, reader);
-        if (line.kind == TL_LINE_EVENT)
-            add_event(&self, &line);
-        else
-            tl_put_line(self.open.count ? &self.text : &output->buffer, &line);
-    }
+    tl_load_settings load = tl_load_defaults(partial);
+    tl_load_tree(files, &load, (tl_sink){take_line, &self}, error);
     annotator_free(&self);
-    return tl_reader_close(reader, error);
+    return !error->failed;
 }

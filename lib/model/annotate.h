@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "model/cost.h"
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 /* Holds one outermost op at a time, because the kernels below an op say part of its cost. */
 bool tl_annotate(tl_words files, tl_op_set set, bool partial, tl_output *output, tl_error *error);

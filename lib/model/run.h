@@ -3,7 +3,7 @@
 #define TL_MODEL_RUN_H
 
 #include "model/calculator.h"
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef struct {
     int op_set; /* a tl_op_set */

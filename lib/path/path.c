@@ -4,6 +4,7 @@
 #include "path/critical.h"
 #include "path/memory.h"
 #include "stream/choice.h"
+#include "tree/load.h"
 #include "tree/step_choice.h"
 
 /* clang-format off */
@@ -129,13 +130,12 @@ static void make_sheets(job *work, const tl_trace *trace, tl_sheet **made) {
     tl_waits_close(&waits);
 }
 
-static void write_source(job *work, const tl_trace *trace) {
+static bool write_source(void *context, tl_trace *trace, tl_error *error) {
+    job *work = context;
     bool named = work->settings->sheets.count > 0;
-    if (named && work->written & MEMORY_SHEETS && tl_facts_left_out(&trace->facts, "memory")) {
-        tl_fail(work->error, "the memory sheets need allocation events, which this stream lacks; "
-                             "add --memory to tl-parse");
-        return;
-    }
+    if (named && work->written & MEMORY_SHEETS && tl_facts_left_out(&trace->facts, "memory"))
+        return tl_fail(error, "the memory sheets need allocation events, which this stream lacks; "
+                              "add --memory to tl-parse");
     tl_sheet *made[SHEET_COUNT] = {0};
     make_sheets(work, trace, made);
     tl_put_begin(&work->output.buffer, trace->rank);
@@ -152,23 +152,19 @@ static void write_source(job *work, const tl_trace *trace) {
         tl_sheet_free(made[i]);
     }
     tl_put_end(&work->output.buffer);
+    return !error->failed;
 }
 
 static void read_sources(job *work, tl_words files) {
     const tl_trace_content content = {
         .frames = !work->settings->no_frames && work->needed & SITED_SHEETS,
         .idle = true,
-        .marks = true,
         .memory = work->needed & MEMORY_SHEETS,
     };
-    tl_needs needs = {TL_STAGE_TREE, work->settings->filter.partial, .frames = content.frames,
-                      .memory = content.memory};
-    tl_reader *reader = tl_reader_open(files, &needs);
-    tl_trace trace;
-    for (; tl_trace_read(&trace, reader, &content, work->error); tl_trace_free(&trace))
-        write_source(work, &trace);
-    tl_trace_free(&trace);
-    tl_reader_close(reader, work->error);
+    tl_load_settings load = tl_load_defaults(work->settings->filter.partial);
+    load.parse.frames = content.frames;
+    load.parse.memory = content.memory;
+    tl_load_traces(files, &load, content, write_source, work, work->error);
 }
 
 bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) {

@@ -2,7 +2,7 @@
 #ifndef TL_PATH_PATH_H
 #define TL_PATH_PATH_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef struct {
     tl_filter_settings filter;

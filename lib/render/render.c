@@ -22,19 +22,11 @@ static bool check_destination(const tl_render_settings *settings, const tl_rende
 }
 
 static bool read_book(tl_book *book, tl_words files, const tl_render_settings *settings,
-                      const char *const *layouts, tl_error *error) {
-    tl_needs needs = {.partial = settings->filter.partial};
-    TL_EACH(name, settings->sheets) {
-        TL_PUSH(needs.perf_options, "--sheet");
-        TL_PUSH(needs.perf_options, *name);
-    }
-    for (const char *const *layout = layouts; layout && *layout; layout++) {
-        TL_PUSH(needs.perf_options, "--layout");
-        TL_PUSH(needs.perf_options, *layout);
-    }
-    bool ok = tl_book_read(book, files, &needs, error);
-    TL_RELEASE(needs.perf_options);
-    return ok;
+                      tl_error *error) {
+    tl_report_settings report = tl_report_defaults();
+    report.filter.partial = settings->filter.partial;
+    report.sheets = settings->sheets;
+    return tl_read_book(book, files, report, settings->layouts, error);
 }
 
 static bool keep_sheets(tl_book *book, tl_words patterns, tl_error *error) {
@@ -65,12 +57,13 @@ static void pass_on(const tl_book *book, tl_error *error) {
 
 bool tl_render(tl_words files, const tl_render_settings *settings, const tl_renderer *renderer,
                tl_error *error) {
-    tl_book book = {0};
+    tl_book own = {0};
+    tl_book *book = settings->book ? settings->book : &own;
     if (check_destination(settings, renderer, error) &&
-        read_book(&book, files, settings, renderer->layouts, error) &&
-        (!settings->sheets.count || keep_sheets(&book, settings->sheets, error)) &&
-        write_result(&book, renderer, settings->filter.output, error) && settings->pass)
-        pass_on(&book, error);
-    tl_book_free(&book);
+        (settings->book || read_book(book, files, settings, error)) &&
+        (!settings->sheets.count || keep_sheets(book, settings->sheets, error)) &&
+        write_result(book, renderer, settings->filter.output, error) && settings->pass)
+        pass_on(book, error);
+    tl_book_free(&own);
     return !error->failed;
 }

@@ -3,13 +3,15 @@
 #ifndef TL_RENDER_RENDER_H
 #define TL_RENDER_RENDER_H
 
-#include "stream/book.h"
+#include "report/layout.h"
 
 /* The options of every renderer. */
 typedef struct {
     tl_words sheets; /* if there are any, only these stay, in this order */
     bool pass;
     tl_filter_settings filter;
+    const tl_layout *const *layouts; /* to make of a trace; as for tl_read_book() */
+    tl_book *book;                   /* one at hand, in place of the files; or NULL */
 } tl_render_settings;
 
 /* --pass, which fills a tl_render_settings. */
@@ -20,10 +22,9 @@ typedef struct {
     /* Opens and closes the result. `path` is as for tl_output_open(). */
     bool (*write)(const tl_book *book, const void *context, const char *path, tl_error *error);
     const void *context;
-    bool only_to_folder;        /* it leaves standard output alone, even without -o */
-    bool for_sharing;           /* so its cells name no folder (render/frames.h) */
-    const char *example_file;   /* if it is unfit for a terminal, a name to suggest; else NULL */
-    const char *const *layouts; /* for tl-perf, should it be started; NULL, or ending in NULL */
+    bool only_to_folder;      /* it leaves standard output alone, even without -o */
+    bool for_sharing;         /* so its cells name no folder (render/frames.h) */
+    const char *example_file; /* if it is unfit for a terminal, a name to suggest; else NULL */
 } tl_renderer;
 
 bool tl_render(tl_words files, const tl_render_settings *settings, const tl_renderer *renderer,

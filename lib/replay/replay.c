@@ -3,30 +3,26 @@
 #include "replay/bundle.h"
 #include "replay/entries.h"
 #include "replay/pick.h"
+#include "tree/load.h"
 
-static void pick_from_traces(tl_picker *picker, tl_reader *reader, tl_error *error) {
-    for (bool more = true; more;) {
-        tl_trace trace = {0};
-        more = tl_trace_read(&trace, reader, &(tl_trace_content){.idle = true}, error);
-        if (more)
-            tl_pick_from_trace(picker, &trace);
-        tl_trace_free(&trace);
-    }
+static bool pick_from_trace(void *picker, tl_trace *trace, tl_error *error) {
+    (void)error;
+    tl_pick_from_trace(picker, trace);
+    return true;
 }
 
 static bool pick(tl_picker *picker, tl_words files, bool partial, const char *file,
                  tl_error *error) {
-    tl_reader *reader =
-        tl_reader_open(files, &(tl_needs){TL_STAGE_TREE, partial, .or_sheets = true});
-    if (tl_reader_has_sheets(reader, error)) {
-        tl_book book = {0};
-        tl_book_load(&book, reader, error);
+    tl_book book = {0};
+    tl_book_builder *reports = tl_book_builder_open(&book);
+    tl_load_settings load = tl_load_defaults(partial);
+    load.sheets = tl_book_sink(reports);
+    tl_load_traces(files, &load, (tl_trace_content){.idle = true}, pick_from_trace, picker, error);
+    tl_book_builder_close(reports);
+    if (book.sheets.count && !error->failed)
         tl_pick_from_report(picker, &book, file, error);
-        tl_book_free(&book);
-    } else {
-        pick_from_traces(picker, reader, error);
-    }
-    return tl_reader_close(reader, error) && tl_picker_check(picker, file, error);
+    tl_book_free(&book);
+    return !error->failed && tl_picker_check(picker, file, error);
 }
 
 bool tl_replay(tl_words files, const tl_replay_settings *settings, tl_error *error) {

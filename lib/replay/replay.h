@@ -2,7 +2,7 @@
 #ifndef TL_REPLAY_REPLAY_H
 #define TL_REPLAY_REPLAY_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef struct {
     tl_filter_settings filter;

@@ -6,6 +6,7 @@
 #define TL_REPORT_LAYOUT_H
 
 #include "report/report.h"
+#include "stream/book.h"
 
 /* What a report reads, which a layout may widen. */
 typedef struct {
@@ -30,9 +31,26 @@ typedef struct {
     void *settings;
 } tl_layout_use;
 
+extern const tl_layout tl_layout_standard;
+
+/* The layout with its default settings, which the caller frees. */
+tl_layout_use tl_layout_use_new(const tl_layout *layout);
+
+/* The place in a list that ends with NULL; or NULL, with a usage error that lists the names. */
+const tl_layout *const *tl_find_layout(const tl_layout *const *layouts, const char *name,
+                                       tl_error *error);
+
 /* Reads each source of the files, and writes a source of sheets for it: its facts, then the sheets
  * of each layout. `layouts` ends with a row of zeros. The caller opens and closes the output. */
 bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
                    tl_output *output, tl_error *error);
+
+/* The same into an empty book, but a file that is a report already is read as it is. */
+bool tl_report_into_book(tl_book *book, tl_words files, tl_report_settings *settings,
+                         const tl_layout_use *layouts, tl_error *error);
+
+/* The same for layouts with their default settings. NULL for the list means the standard one. */
+bool tl_read_book(tl_book *book, tl_words files, tl_report_settings settings,
+                  const tl_layout *const *layouts, tl_error *error);
 
 #endif

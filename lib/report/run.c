@@ -3,29 +3,35 @@
 #include "report/op_sheet.h"
 #include "stream/choice.h"
 
-static tl_reader *open_reader(tl_words files, const tl_report_plan *plan, const char *capture) {
-    tl_needs needs = {TL_STAGE_TREE,
-                      plan->settings->filter.partial,
-                      .frames = plan->content.frames,
-                      .memory = plan->content.memory,
-                      .pseudo_ops = plan->settings->pseudo_ops,
-                      .capture = capture};
-    return tl_reader_open(files, &needs);
-}
+typedef struct {
+    const tl_report_settings *settings;
+    const tl_layout_use *layouts;
+    tl_output *output;
+    tl_trace second;
+} run;
 
 static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) {
     return tl_op_may_have_model(name, tags,
                                 (tl_op_set)((const tl_report_settings *)settings)->op_set);
 }
 
+static bool take_second(void *context, tl_trace *trace, tl_error *error) {
+    tl_trace *second = context;
+    if (second->input)
+        return tl_fail(error, "%s: this holds several traces or ranks; give --against just one",
+                       trace->input);
+    tl_trace_move(second, trace);
+    return true;
+}
+
 static bool read_second(tl_trace *second, const tl_report_plan *plan, tl_error *error) {
-    const char *path = plan->settings->comparison;
-    tl_reader *reader = open_reader((tl_words){&path, 1}, plan, plan->settings->comparison_capture);
-    tl_line extra;
-    if (tl_trace_read(second, reader, &plan->content, error) &&
-        tl_reader_next(reader, &extra, error))
-        tl_fail(error, "%s: this holds several traces or ranks; give --against just one", path);
-    return tl_reader_close(reader, error);
+    const tl_report_settings *settings = plan->settings;
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.parse.frames = settings->frames;
+    load.tree.pseudo_ops = settings->load.tree.pseudo_ops;
+    load.tree.capture = settings->comparison_capture;
+    const char *path = settings->comparison;
+    return tl_load_traces((tl_words){&path, 1}, &load, plan->content, take_second, second, error);
 }
 
 static bool check_frames(const tl_report_settings *settings, const tl_trace *trace,
@@ -96,6 +102,14 @@ static void write_report(tl_report *report, const tl_layout_use *layouts) {
     tl_arena_free(&arena);
 }
 
+static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
+    run *state = context;
+    tl_report report = {state->settings, trace, state->settings->comparison ? &state->second : NULL,
+                        .output = state->output, .error = error};
+    write_report(&report, state->layouts);
+    return !error->failed && tl_output_flush(state->output, error);
+}
+
 bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
                    tl_output *output, tl_error *error) {
     tl_report_plan plan = {
@@ -108,18 +122,36 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
         return false;
     plan.content.frames = settings->frames;
 
-    tl_trace second = {0};
-    tl_trace trace = {0};
-    tl_reader *reader = open_reader(files, &plan, settings->capture);
-    if (settings->comparison)
-        read_second(&second, &plan, error);
-    while (tl_trace_read(&trace, reader, &plan.content, error)) {
-        tl_report report = {settings, &trace, settings->comparison ? &second : NULL,
-                            .output = output, .error = error};
-        write_report(&report, layouts);
-        tl_trace_free(&trace);
-    }
-    tl_trace_free(&trace);
-    tl_trace_free(&second);
-    return tl_reader_close(reader, error);
+    run state = {settings, layouts, output};
+    if (!settings->comparison || read_second(&state.second, &plan, error))
+        tl_load_traces(files, &settings->load, plan.content, take_trace, &state, error);
+    tl_trace_free(&state.second);
+    return !error->failed;
+}
+
+bool tl_report_into_book(tl_book *book, tl_words files, tl_report_settings *settings,
+                         const tl_layout_use *layouts, tl_error *error) {
+    tl_book_builder *builder = tl_book_builder_open(book);
+    tl_feed feed;
+    settings->load.sheets = tl_book_sink(builder);
+    tl_feed_open(&feed, settings->load.sheets, "the report");
+    tl_report_run(files, settings, layouts, &feed.text, error);
+    tl_feed_close(&feed, error);
+    tl_book_builder_close(builder);
+    return !error->failed;
+}
+
+bool tl_read_book(tl_book *book, tl_words files, tl_report_settings settings,
+                  const tl_layout *const *layouts, tl_error *error) {
+    TL_VECTOR(tl_layout_use) uses = {0};
+    for (; layouts && *layouts; layouts++)
+        TL_PUSH(uses, tl_layout_use_new(*layouts));
+    if (!uses.count)
+        TL_PUSH(uses, tl_layout_use_new(&tl_layout_standard));
+    TL_PUSH(uses, (tl_layout_use){0});
+    tl_report_into_book(book, files, &settings, uses.items, error);
+    TL_EACH(use, uses)
+        free(use->settings);
+    TL_RELEASE(uses);
+    return !error->failed;
 }

@@ -3,15 +3,15 @@
 #define TL_REPORT_SETTINGS_H
 
 #include "model/simulator.h"
-#include "stream/reader.h"
+#include "tree/load.h"
 
 typedef struct {
     tl_words sheets; /* the only ones to write; none means the usual ones */
     const char *gpu;
     int op_set; /* a tl_op_set */
     const char *comparison, *comparison_capture;
-    const char *capture;
-    bool pseudo_ops, frames;
+    tl_load_settings load;
+    bool frames;
     bool unlinked, no_collectives, kernel_summary, short_kernels, kernel_details, notes;
     bool by_kernel_count, by_module, first_occurrence, overlap, call_stack, recompute;
     int64_t micro_idle_ns; /* TL_MISSING for no such rows */
@@ -21,7 +21,7 @@ typedef struct {
     tl_filter_settings filter;
 } tl_report_settings;
 
-extern const tl_report_settings tl_report_defaults;
+tl_report_settings tl_report_defaults(void);
 
 /* The options about the input and the models, which any program that builds on the report takes. */
 extern const tl_option tl_report_input_options[];

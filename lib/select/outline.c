@@ -39,7 +39,10 @@ static void put_time_field(tl_buffer *line, int64_t time_ns) {
 
 static void put_name(tl_buffer *line, uint32_t uid, size_t depth, tl_text name) {
     size_t start = line->size;
-    tl_put_uid(line, uid);
+    if (uid == TL_NONE)
+        tl_put_char(line, '.');
+    else
+        tl_put_integer(line, uid);
     align(line, start, UID_WIDTH);
     put_blanks(line, 1 + 2 * TL_MIN(depth, DEEPEST_INDENT));
     if (depth > DEEPEST_INDENT) {

@@ -4,6 +4,7 @@
 #include "select/columns.h"
 #include "select/modules.h"
 #include "select/when.h"
+#include "tree/load.h"
 #include "tree/names.h"
 #include "tree/tags.h"
 
@@ -35,6 +36,7 @@ typedef struct {
     tl_map chosen_forward; /* by uid */
     tl_facts facts;
     tl_buffer tags;
+    tl_buffer spelled; /* the line of an event that came without one */
     tl_event_scratch scratch;
 } selector;
 
@@ -209,27 +211,35 @@ static void end_source(selector *state) {
     }
 }
 
+static bool take_line(void *context, const tl_line *given, tl_error *error) {
+    selector *state = context;
+    tl_line line = *given;
+    if (!line.text.data && line.kind == TL_LINE_EVENT) {
+        state->spelled.size = 0;
+        tl_put_event(&state->spelled, &line.event);
+        line.text = tl_buffer_text(&state->spelled);
+    }
+    const char *problem = line.kind == TL_LINE_EVENT ? read_event(state, &line) : NULL;
+    if (problem)
+        tl_line_fail(&line, problem, error);
+    else if (line.kind == TL_LINE_BEGIN)
+        begin_source(state, line.rank);
+    else if (line.kind == TL_LINE_FACT)
+        tl_facts_add(&state->facts, line.text);
+    else if (line.kind == TL_LINE_END)
+        end_source(state);
+    if (line.kind != TL_LINE_EVENT && !state->settings->fields && !error->failed)
+        tl_put_line(&state->output.buffer, &line);
+    return !error->failed;
+}
+
 static void read_sources(selector *state, tl_words files) {
     const tl_select_settings *settings = state->settings;
-    bool frames =
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.parse.frames =
         settings->frames || settings->modules.count || state->kinds == 1U << TL_KIND_FRAME;
-    bool memory = settings->memory || state->kinds == 1U << TL_KIND_MEMORY;
-    tl_needs needs = {TL_STAGE_TREE, settings->filter.partial, .frames = frames, .memory = memory};
-    tl_reader *reader = tl_reader_open(files, &needs);
-    for (tl_line line; tl_reader_next(reader, &line, state->error);) {
-        const char *problem = line.kind == TL_LINE_EVENT ? read_event(state, &line) : NULL;
-        if (problem)
-            tl_reader_fail(reader, problem, state->error);
-        else if (line.kind == TL_LINE_BEGIN)
-            begin_source(state, line.rank);
-        else if (line.kind == TL_LINE_FACT)
-            tl_facts_add(&state->facts, line.text);
-        else if (line.kind == TL_LINE_END)
-            end_source(state);
-        if (line.kind != TL_LINE_EVENT && !settings->fields && !state->error->failed)
-            tl_put_line(&state->output.buffer, &line);
-    }
-    tl_reader_close(reader, state->error);
+    load.parse.memory = settings->memory || state->kinds == 1U << TL_KIND_MEMORY;
+    tl_load_tree(files, &load, (tl_sink){take_line, state}, state->error);
 }
 
 static bool choose_kinds(selector *state) {
@@ -267,6 +277,7 @@ bool tl_select(tl_words files, const tl_select_settings *settings, tl_error *err
     TL_RELEASE(state.open);
     tl_buffer_free(&state.held);
     tl_buffer_free(&state.tags);
+    tl_buffer_free(&state.spelled);
     tl_map_free(&state.chosen_forward);
     tl_facts_free(&state.facts);
     tl_event_scratch_free(&state.scratch);

@@ -3,7 +3,7 @@
 #ifndef TL_SELECT_SELECT_H
 #define TL_SELECT_SELECT_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 /* Criteria of one sort are alternatives; those of different sorts must all hold. */
 typedef struct {

@@ -29,7 +29,8 @@ static bool is_root(const tl_view_settings *view, const tl_trace *trace, uint32_
 static tl_indices find_roots(const tl_view_settings *view, const tl_trace *trace) {
     tl_indices roots = {0};
     for (uint32_t node = 0; node < trace->nodes.count;) {
-        bool found = is_root(view, trace, node);
+        tl_kind kind = tl_node_at(trace, node)->kind;
+        bool found = (tl_kind_is_host(kind) || tl_kind_is_gpu(kind)) && is_root(view, trace, node);
         if (found)
             TL_PUSH(roots, node);
         node = found ? tl_node_at(trace, node)->end : node + 1;
@@ -113,29 +114,16 @@ static void show_source(viewer *state, const tl_trace *trace) {
     TL_RELEASE(found);
 }
 
-static void read_sources(viewer *state, tl_words files) {
-    const tl_view_settings *view = state->view;
-    const tl_tree_settings *tree = &view->tree;
-    tl_needs needs = {TL_STAGE_TREE,
-                      view->filter.partial,
-                      .frames =
-                          tree->frames || tree->capture || view->modules || view->module_sheets,
-                      .pseudo_ops = tree->pseudo_ops,
-                      .serving = tree->serving,
-                      .capture = tree->capture,
-                      .memory_limit = &tree->memory_limit};
-    const tl_trace_content content = {.frames = true, .idle = !view->folded};
-    tl_reader *reader = tl_reader_open(files, &needs);
-    tl_trace trace;
-    for (; tl_trace_read(&trace, reader, &content, state->error); tl_trace_free(&trace))
-        show_source(state, &trace);
-    tl_trace_free(&trace);
-    tl_reader_close(reader, state->error);
+static bool take_trace(void *state, tl_trace *trace, tl_error *error) {
+    show_source(state, trace);
+    return !error->failed;
 }
 
-static void write_view(viewer *state, tl_words files) {
+static void write_view(viewer *state, tl_words files, tl_load_settings load) {
     const tl_view_settings *view = state->view;
-    read_sources(state, files);
+    load.parse.frames |= view->modules || view->module_sheets;
+    tl_trace_content content = {.frames = true, .idle = !view->folded};
+    tl_load_traces(files, &load, content, take_trace, state, state->error);
     if (!state->has_root)
         tl_fail(state->error,
                 "no node of the tree has that %s; if it is a Python frame, add --frames",
@@ -154,9 +142,12 @@ bool tl_tree(tl_words files, const tl_view_settings *settings, tl_error *error) 
     unsigned type = is_wanted(settings) ? TL_FILE_TEXT : TL_FILE_STREAM;
     bool opened = settings->module_sheets ? tl_output_open_sheets(&state.output, path, error)
                                           : tl_output_open_as(&state.output, path, type, error);
+    tl_load_settings load = settings->load;
+    load.parse.partial = settings->filter.partial;
+    load.relink = !is_wanted(settings);
     if (opened && is_wanted(settings))
-        write_view(&state, files);
+        write_view(&state, files, load);
     else if (opened)
-        tl_tree_run(files, &settings->tree, settings->filter.partial, &state.output, error);
+        tl_load_tree(files, &load, tl_printing_sink(&state.output), error);
     return tl_output_close(&state.output, error);
 }

@@ -2,11 +2,11 @@
 #ifndef TL_SELECT_VIEW_H
 #define TL_SELECT_VIEW_H
 
-#include "tree/tree.h"
+#include "tree/load.h"
 
 typedef struct {
     tl_filter_settings filter;
-    tl_tree_settings tree;
+    tl_load_settings load;
     bool print, modules, module_sheets, folded; /* at most one; the others imply `print` */
     int64_t depth;                              /* levels below the roots; -1 for all */
     int64_t node;                               /* the uid of the only root; -1 for none */

@@ -5,6 +5,7 @@
 #include "base/interval.h"
 #include "base/map.h"
 #include "select/select.h"
+#include "stream/line.h"
 #include "tree/step_choice.h"
 
 /* A time as the trace has it, or counted from the trace's start. */

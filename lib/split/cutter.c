@@ -178,7 +178,8 @@ static void put_record(piece *cut, uint32_t record) {
     tl_chrome_writer *writer = &cutter->writer;
     tl_event event;
     if (cutter->as_stream) {
-        tl_put(&cut->output.buffer, tl_forest_line(cutter->forest, record, cut->error));
+        if (tl_forest_event(cutter->forest, record, &event, cut->error))
+            tl_put_event(&cut->output.buffer, &event);
         tl_put_char(&cut->output.buffer, '\n');
         tl_output_drain(&cut->output, cut->error);
         cut->figures->event_count++;

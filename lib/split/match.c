@@ -13,6 +13,7 @@ static const double most_comparisons = 1e9;
 
 typedef struct {
     char letter;
+    bool is_read;
     tl_whole whole;
     tl_engine_steps steps;
     tl_blocks blocks;
@@ -21,6 +22,8 @@ typedef struct {
 
 typedef struct {
     const tl_split_settings *settings;
+    tl_words files;
+    tl_indices phases;
     side sides[2];
     tl_destination destination;
     tl_ledger report, notes;
@@ -203,20 +206,6 @@ static bool read_phases(const char *list, tl_indices *phases, tl_error *error) {
     return true;
 }
 
-/* Of a file with several ranks, the first stands for all: they run the same steps. */
-static bool read_side(side *trace, const char *path, const tl_split_settings *settings,
-                      tl_error *error) {
-    if (!tl_whole_open(&trace->whole, path, settings, error) ||
-        !tl_whole_next(&trace->whole, error))
-        return tl_fail(error, "%s: the input is empty; give a trace", path);
-    tl_forest *forest = &trace->whole.grove.forests.items[0];
-    trace->steps = tl_engine_steps_of(forest);
-    trace->blocks =
-        tl_blocks_of(&trace->steps, settings->window < 0 ? USUAL_BLOCK_LENGTH : settings->window);
-    trace->cutter = (tl_cutter){forest, &trace->whole.grove.facts, &trace->steps, settings};
-    return true;
-}
-
 static bool check_size(const matcher *match) {
     const side *sides = match->sides;
     return (double)sides[0].blocks.count * (double)sides[1].steps.count <= most_comparisons ||
@@ -226,6 +215,33 @@ static bool check_size(const matcher *match) {
                    sides[0].blocks.count, sides[1].steps.count, most_comparisons);
 }
 
+/* Of a file with several ranks, the first stands for all: they run the same steps. A source lasts
+ * only for this call, so the second side is read within the first's. */
+static bool take_side(void *context, const tl_whole *whole, tl_error *error) {
+    matcher *match = context;
+    const tl_split_settings *settings = match->settings;
+    bool is_first = !match->sides[0].is_read;
+    side *trace = &match->sides[!is_first];
+    if (trace->is_read)
+        return true;
+    tl_forest *forest = &whole->linked->forests.items[0];
+    trace->is_read = true;
+    trace->whole = *whole;
+    trace->steps = tl_engine_steps_of(forest);
+    trace->blocks =
+        tl_blocks_of(&trace->steps, settings->window < 0 ? USUAL_BLOCK_LENGTH : settings->window);
+    trace->cutter = (tl_cutter){forest, &whole->linked->facts, &trace->steps, settings};
+    if (is_first)
+        tl_each_whole(match->files.items[1], settings, take_side, match, error);
+    else if (check_size(match) && tl_destination_open(&match->destination, error))
+        match_phases(match, &match->phases);
+    tl_cutter_warn(&trace->cutter, whole->name);
+    tl_cutter_free(&trace->cutter);
+    TL_RELEASE(trace->blocks);
+    TL_RELEASE(trace->steps);
+    return !error->failed;
+}
+
 bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output *output,
                     tl_error *error) {
     if (files.count != 2 || !settings->folder || !*settings->folder)
@@ -233,27 +249,14 @@ bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output
     if (settings->each || settings->phases || settings->steady || settings->steps)
         return tl_fail_usage(error, "--match chooses the steps itself; leave out --each, --phases, "
                                     "--steady and --steps");
-    matcher match = {settings,
-                     {{'A'}, {'B'}},
-                     {settings},
-                     {tl_sheet_new(TL_TEXT("match_report"))},
+    matcher match = {settings,       files,      {0},
+                     {{'A'}, {'B'}}, {settings}, {tl_sheet_new(TL_TEXT("match_report"))},
                      .error = error};
-    tl_indices phases = {0};
-    if (read_phases(settings->match_phases, &phases, error) &&
-        read_side(&match.sides[0], files.items[0], settings, error) &&
-        read_side(&match.sides[1], files.items[1], settings, error) && check_size(&match) &&
-        tl_destination_open(&match.destination, error))
-        match_phases(&match, &phases);
+    if (read_phases(settings->match_phases, &match.phases, error))
+        tl_each_whole(files.items[0], settings, take_side, &match, error);
     tl_destination_close(&match.destination, error);
     tl_ledger_write(&match.report, output, error);
-    for (side *trace = match.sides; trace < match.sides + 2; trace++) {
-        tl_cutter_warn(&trace->cutter, trace->whole.name);
-        tl_cutter_free(&trace->cutter);
-        TL_RELEASE(trace->blocks);
-        TL_RELEASE(trace->steps);
-        tl_whole_close(&trace->whole, error);
-    }
-    TL_RELEASE(phases);
+    TL_RELEASE(match.phases);
     tl_ledger_free(&match.report);
     tl_ledger_free(&match.notes);
     return !error->failed;

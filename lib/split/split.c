@@ -170,15 +170,15 @@ static tl_engine_steps find_steps(const tl_forest *forest, bool by_profiler) {
     return labelled.count ? labelled : tl_loop_steps_of(forest);
 }
 
-static void split_rank(splitter *split, tl_whole *whole, tl_forest *forest) {
+static void split_rank(splitter *split, const tl_whole *whole, tl_forest *forest) {
     const tl_split_settings *settings = split->settings;
     split->file = whole->name;
-    split->base = whole->grove.forests.count == 1
+    split->base = whole->linked->forests.count == 1
                       ? whole->base
                       : tl_arena_format(&split->destination.arena, "%.*s_rank%u",
                                         TL_SPELL(whole->base), forest->rank);
     split->steps = find_steps(forest, settings->profiler_steps);
-    split->cutter = (tl_cutter){forest, &whole->grove.facts, &split->steps, settings};
+    split->cutter = (tl_cutter){forest, &whole->linked->facts, &split->steps, settings};
     int64_t count = (int64_t)split->steps.count;
     if (!count)
         tl_message("%.*s: warning: no steps were found; record with the engine's step labels or "
@@ -229,13 +229,10 @@ static bool check_settings(splitter *split) {
     return !split->cuts || tl_destination_open(&split->destination, split->error);
 }
 
-static void split_file(splitter *split, const char *path) {
-    tl_whole whole;
-    if (tl_whole_open(&whole, path, split->settings, split->error))
-        while (tl_whole_next(&whole, split->error))
-            TL_EACH(forest, whole.grove.forests)
-                split_rank(split, &whole, forest);
-    tl_whole_close(&whole, split->error);
+static bool split_source(void *split, const tl_whole *whole, tl_error *error) {
+    TL_EACH(forest, whole->linked->forests)
+        split_rank(split, whole, forest);
+    return !error->failed;
 }
 
 static bool split_files(tl_words files, const tl_split_settings *settings, tl_output *output,
@@ -246,7 +243,7 @@ static bool split_files(tl_words files, const tl_split_settings *settings, tl_ou
     split.ledger.sheet = tl_sheet_new(tl_text_of(split.cuts ? "execution_details" : "steps"));
     tl_ledger_open(&split.ledger, NULL, '[');
     for (size_t i = 0; i < TL_MAX(files.count, 1) && !error->failed; i++)
-        split_file(&split, files.count ? files.items[i] : "-");
+        tl_each_whole(files.count ? files.items[i] : "-", settings, split_source, &split, error);
     tl_ledger_close(&split.ledger, ']');
     if (split.cuts && split.ledger.sheet->row_count) {
         tl_save_text(&split.destination, "execution_details.json",

@@ -3,7 +3,7 @@
 #ifndef TL_SPLIT_SPLIT_H
 #define TL_SPLIT_SPLIT_H
 
-#include "stream/reader.h"
+#include "stream/filter.h"
 
 typedef enum { TL_PIECES_AS_JSON, TL_PIECES_AS_STREAMS } tl_piece_format;
 

@@ -1,37 +1,36 @@
 #include "split/whole.h"
 
-bool tl_whole_open(tl_whole *whole, const char *path, const tl_split_settings *settings,
-                   tl_error *error) {
-    *whole = (tl_whole){{{settings->memory_limit}}, .given = path};
-    bool as_json = settings->format == TL_PIECES_AS_JSON;
-    tl_needs needs = {TL_STAGE_EVENTS, settings->filter.partial, .raw = as_json,
-                      .frames = !as_json};
-    whole->reader = tl_reader_open((tl_words){&whole->given, 1}, &needs);
-    return !error->failed;
-}
+#include "tree/load.h"
+
+typedef struct {
+    const char *path;
+    tl_take_whole take;
+    void *context;
+} reading;
 
 static tl_text without_endings(tl_text name) {
     name = tl_plain_name(tl_text_without(name, ".zip"));
     return tl_text_without(tl_text_without(tl_text_without(name, ".json"), ".tl"), ".pt.trace");
 }
 
-bool tl_whole_next(tl_whole *whole, tl_error *error) {
-    tl_grove_free(&whole->grove);
-    if (!tl_grove_read(&whole->grove, whole->reader, error))
-        return false;
-    bool is_piped = strcmp(whole->given, "-") == 0;
-    whole->name =
-        is_piped ? tl_facts_file(&whole->grove.facts, &whole->arena) : tl_text_of(whole->given);
-    whole->base = is_piped && tl_text_is(whole->name, "standard input")
-                      ? TL_TEXT("trace")
-                      : without_endings(tl_base_name(whole->name));
-    return true;
+static bool take_linked(void *context, tl_linker *linked, tl_error *error) {
+    const reading *file = context;
+    bool is_piped = strcmp(file->path, "-") == 0;
+    tl_text name =
+        is_piped ? tl_facts_file(&linked->facts, &linked->facts.arena) : tl_text_of(file->path);
+    tl_text base = is_piped && tl_text_is(name, "standard input")
+                       ? TL_TEXT("trace")
+                       : without_endings(tl_base_name(name));
+    return file->take(file->context, &(tl_whole){linked, name, base}, error);
 }
 
-bool tl_whole_close(tl_whole *whole, tl_error *error) {
-    tl_grove_free(&whole->grove);
-    if (whole->reader)
-        tl_reader_close(whole->reader, error);
-    tl_arena_free(&whole->arena);
+bool tl_each_whole(const char *path, const tl_split_settings *settings, tl_take_whole take,
+                   void *context, tl_error *error) {
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.parse.raw = settings->format == TL_PIECES_AS_JSON;
+    load.parse.frames = !load.parse.raw;
+    tl_linker linker = {settings->memory_limit, take_linked, &(reading){path, take, context}};
+    tl_load_events((tl_words){&path, 1}, &load, tl_linker_sink(&linker), error);
+    tl_linker_free(&linker);
     return !error->failed;
 }

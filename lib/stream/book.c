@@ -13,16 +13,15 @@ typedef struct {
     tl_indices sources; /* of its rows */
 } progress;
 
-typedef struct {
+struct tl_book_builder {
     tl_book *book;
-    tl_reader *reader;
     tl_strings names;
     TL_VECTOR(progress) sheets; /* by the id of the name */
     tl_indices ranks;           /* of the sources */
     tl_buffer scratch;
-} loader;
+};
 
-static void read_header(loader *load, tl_text name, tl_text fields) {
+static void read_header(tl_book_builder *load, tl_text name, tl_text fields) {
     tl_id id = tl_intern(&load->names, name);
     if (id == load->sheets.count) {
         TL_PUSH(load->sheets, (progress){.sheet = tl_sheet_new(name)});
@@ -62,7 +61,8 @@ static void read_types(progress *target, tl_text fields) {
     TL_RELEASE(types);
 }
 
-static bool read_row(loader *load, progress *target, tl_text fields, tl_error *error) {
+static bool read_row(tl_book_builder *load, progress *target, const tl_line *line, tl_text fields,
+                     tl_error *error) {
     size_t row = tl_sheet_add_row(target->sheet);
     TL_PUSH(target->sources, (uint32_t)load->ranks.count - 1);
     size_t count = 0;
@@ -70,10 +70,10 @@ static bool read_row(loader *load, progress *target, tl_text fields, tl_error *e
         if (!field.size)
             continue;
         if (count >= target->columns.count)
-            return tl_reader_fail(load->reader,
-                                  "the row has more cells than its #sheet line has titles; "
-                                  "change both alike",
-                                  error);
+            return tl_line_fail(line,
+                                "the row has more cells than its #sheet line has titles; "
+                                "change both alike",
+                                error);
         tl_text text = tl_unescape(field, &load->scratch);
         bool is_text = target->types.items[count] == TL_COLUMN_TEXT;
         tl_sheet_set(target->sheet, row, target->columns.items[count],
@@ -82,7 +82,8 @@ static bool read_row(loader *load, progress *target, tl_text fields, tl_error *e
     return true;
 }
 
-static bool read_line(loader *load, tl_text fields, tl_error *error) {
+static bool read_line(tl_book_builder *load, const tl_line *line, tl_error *error) {
+    tl_text fields = line->text;
     tl_text kind = TL_ABSENT;
     tl_text name = TL_ABSENT;
     tl_text_split(&fields, '\t', &kind);
@@ -95,17 +96,17 @@ static bool read_line(loader *load, tl_text fields, tl_error *error) {
     }
     tl_id id = tl_strings_find(&load->names, name);
     if (id >= load->sheets.count)
-        return is_types || tl_reader_fail(load->reader,
-                                          "no #sheet line comes before this row; keep "
-                                          "the header when filtering, and do not sort it",
-                                          error);
+        return is_types || tl_line_fail(line,
+                                        "no #sheet line comes before this row; keep "
+                                        "the header when filtering, and do not sort it",
+                                        error);
     if (!is_types)
-        return read_row(load, &load->sheets.items[id], fields, error);
+        return read_row(load, &load->sheets.items[id], line, fields, error);
     read_types(&load->sheets.items[id], fields);
     return true;
 }
 
-static void tell_sources_apart(const loader *load, const progress *target) {
+static void tell_sources_apart(const tl_book_builder *load, const progress *target) {
     tl_map source_of_rank = {0};
     bool ranks_suffice = true;
     TL_EACH(source, target->sources) {
@@ -126,34 +127,37 @@ static void tell_sources_apart(const loader *load, const progress *target) {
     tl_sheet_move_column(target->sheet, column, 0);
 }
 
-void tl_book_load(tl_book *book, tl_reader *reader, tl_error *error) {
-    loader load = {.book = book, .reader = reader};
-    for (tl_line line; tl_reader_next(load.reader, &line, error);) {
-        if (line.kind == TL_LINE_BEGIN)
-            TL_PUSH(load.ranks, line.rank);
-        else if (line.kind == TL_LINE_FACT)
-            tl_facts_add(&book->facts, line.text);
-        else if (line.kind == TL_LINE_SHEET)
-            read_line(&load, line.text, error);
-    }
-    TL_EACH(target, load.sheets) {
-        tell_sources_apart(&load, target);
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    tl_book_builder *load = context;
+    if (line->kind == TL_LINE_BEGIN)
+        TL_PUSH(load->ranks, line->rank);
+    else if (line->kind == TL_LINE_FACT)
+        tl_facts_add(&load->book->facts, line->text);
+    return line->kind != TL_LINE_SHEET || read_line(load, line, error);
+}
+
+tl_book_builder *tl_book_builder_open(tl_book *book) {
+    tl_book_builder *builder = TL_NEW(tl_book_builder, 1);
+    builder->book = book;
+    return builder;
+}
+
+tl_sink tl_book_sink(tl_book_builder *builder) {
+    return (tl_sink){take_line, builder};
+}
+
+void tl_book_builder_close(tl_book_builder *builder) {
+    TL_EACH(target, builder->sheets) {
+        tell_sources_apart(builder, target);
         TL_RELEASE(target->columns);
         TL_RELEASE(target->types);
         TL_RELEASE(target->sources);
     }
-    TL_RELEASE(load.sheets);
-    TL_RELEASE(load.ranks);
-    tl_strings_free(&load.names);
-    tl_buffer_free(&load.scratch);
-}
-
-bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error) {
-    tl_needs sheets = *needs;
-    sheets.stage = TL_STAGE_SHEETS;
-    tl_reader *reader = tl_reader_open(files, &sheets);
-    tl_book_load(book, reader, error);
-    return tl_reader_close(reader, error);
+    TL_RELEASE(builder->sheets);
+    TL_RELEASE(builder->ranks);
+    tl_strings_free(&builder->names);
+    tl_buffer_free(&builder->scratch);
+    free(builder);
 }
 
 tl_sheet *tl_book_find(const tl_book *book, const char *name) {

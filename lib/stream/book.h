@@ -3,21 +3,23 @@
 #ifndef TL_STREAM_BOOK_H
 #define TL_STREAM_BOOK_H
 
-#include "stream/reader.h"
+#include "base/options.h"
 #include "stream/sheet.h"
+#include "stream/sink.h"
 
 typedef struct {
     TL_VECTOR(tl_sheet *) sheets; /* in order of first appearance */
     tl_facts facts;
 } tl_book;
 
-/* Reads all the files into an empty book, through tl-perf where they are not sheets yet; the stage
- * in `needs` is ignored. Sheets of one name are joined, by column title. If their rows come from
- * several sources, a first column tells them apart: "rank", or "source" if ranks do not. */
-bool tl_book_read(tl_book *book, tl_words files, const tl_needs *needs, tl_error *error);
+/* A sink that fills an empty book. Sheets of one name are joined, by column title. If their rows
+ * come from several sources, closing adds a first column that tells them apart: "rank", or "source"
+ * if ranks do not. */
+typedef struct tl_book_builder tl_book_builder;
 
-/* The same from a reader of sheets, which the caller closes. */
-void tl_book_load(tl_book *book, tl_reader *reader, tl_error *error);
+tl_book_builder *tl_book_builder_open(tl_book *book);
+tl_sink tl_book_sink(tl_book_builder *builder);
+void tl_book_builder_close(tl_book_builder *builder);
 
 /* NULL if there is none. */
 tl_sheet *tl_book_find(const tl_book *book, const char *name);

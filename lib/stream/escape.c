@@ -13,31 +13,32 @@ static bool is_plain_word(const char *at) {
     return !((below_space | above_tilde | backslash) & (ones * 0x80));
 }
 
-static const char *skip_plain(const char *at, const char *end) {
-    while (end - at >= 8 && is_plain_word(at))
-        at += 8;
-    while (at < end && *at >= ' ' && *at <= '~' && *at != '\\')
-        at++;
-    return at;
-}
-
-void tl_put_escaped(tl_buffer *buffer, tl_text text) {
+char *tl_write_escaped(char *to, tl_text text) {
+    static const char hex[] = "0123456789abcdef";
     const char *end = tl_text_end(text);
     for (const char *at = text.data; at != end;) {
-        const char *plain = at;
-        at = skip_plain(at, end);
-        tl_put(buffer, tl_text_between(plain, at));
+        for (; end - at >= 8 && is_plain_word(at); at += 8)
+            to = mempcpy(to, at, 8);
+        while (at < end && *at >= ' ' && *at <= '~' && *at != '\\')
+            *to++ = *at++;
         if (at == end)
             break;
         size_t size = tl_utf8_printable(at, end);
-        if (*at == '\\' || *at == '\t' || *at == '\n')
-            tl_put_string(buffer, *at == '\\' ? "\\\\" : *at == '\t' ? "\\t" : "\\n");
+        unsigned char byte = (unsigned char)*at;
+        if (byte == '\\' || byte == '\t' || byte == '\n')
+            to = mempcpy(to, byte == '\\' ? "\\\\" : byte == '\t' ? "\\t" : "\\n", 2);
         else if (size)
-            tl_put(buffer, (tl_text){at, size});
+            to = mempcpy(to, at, size);
         else
-            tl_put_format(buffer, "\\x%02x", (unsigned char)*at);
+            to = mempcpy(to, (char[]){'\\', 'x', hex[byte >> 4], hex[byte & 0xF]}, 4);
         at += TL_MAX(size, 1);
     }
+    return to;
+}
+
+void tl_put_escaped(tl_buffer *buffer, tl_text text) {
+    char *end = tl_write_escaped(tl_buffer_reserve(buffer, TL_LONGEST_ESCAPE * text.size), text);
+    buffer->size = (size_t)(end - buffer->data);
 }
 
 tl_text tl_unescape(tl_text field, tl_buffer *scratch) {

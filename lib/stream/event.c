@@ -1,5 +1,6 @@
 #include "stream/event.h"
 
+#include "base/digits.h"
 #include "stream/escape.h"
 
 enum { KIND, RANK, UID, PARENT, PID, TID, START, DUR, NAME, FIELD_COUNT };
@@ -83,6 +84,7 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
                "program";
     tl_kind kind = tl_kind_named(fields[KIND]);
     event->kind = kind == TL_KIND_COUNT ? TL_KIND_OTHER : kind;
+    event->unknown_kind = kind == TL_KIND_COUNT ? fields[KIND] : TL_ABSENT;
     if ((kind == TL_KIND_COUNT && !is_word(fields[KIND])) ||
         !parse_index(fields[RANK], &event->rank) || !parse_uid(fields[UID], &event->uid) ||
         event->uid == TL_ROOT || !parse_uid(fields[PARENT], &event->parent))
@@ -96,39 +98,37 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
     return parse_times(fields[START], fields[DUR], event);
 }
 
-void tl_put_uid(tl_buffer *buffer, uint32_t uid) {
-    if (uid >= TL_ROOT)
-        tl_put_char(buffer, uid == TL_ROOT ? '-' : '.');
-    else
-        tl_put_integer(buffer, uid);
+/* Each of these writes a tab and a field, and returns their end. */
+static inline char *write_uid(char *at, uint32_t uid) {
+    at[0] = '\t';
+    at[1] = uid == TL_ROOT ? '-' : '.';
+    return uid >= TL_ROOT ? at + 2 : tl_write_unsigned(at + 1, uid);
 }
 
-static void put_time_field(tl_buffer *buffer, int64_t time_ns) {
-    if (time_ns == TL_MISSING)
-        tl_put_char(buffer, '.');
-    else
-        tl_put_time(buffer, time_ns);
-    tl_put_char(buffer, '\t');
+static inline char *write_time(char *at, int64_t time_ns) {
+    at[0] = '\t';
+    at[1] = '.';
+    return time_ns == TL_MISSING ? at + 2 : tl_write_time(at + 1, time_ns);
+}
+
+static inline char *write_text(char *at, tl_text text) {
+    *at = '\t';
+    return tl_write_escaped(at + 1, text);
 }
 
 void tl_put_event(tl_buffer *buffer, const tl_event *event) {
-    tl_put(buffer, kind_names[event->kind]);
-    tl_put_char(buffer, '\t');
-    tl_put_integer(buffer, event->rank);
-    tl_put_char(buffer, '\t');
-    tl_put_uid(buffer, event->uid);
-    tl_put_char(buffer, '\t');
-    tl_put_uid(buffer, event->parent);
-    tl_put_char(buffer, '\t');
-    tl_put_escaped(buffer, event->pid);
-    tl_put_char(buffer, '\t');
-    tl_put_escaped(buffer, event->tid);
-    tl_put_char(buffer, '\t');
-    put_time_field(buffer, event->start_ns);
-    put_time_field(buffer, event->dur_ns);
-    tl_put_escaped(buffer, event->name);
+    tl_text kind = event->unknown_kind.data ? event->unknown_kind : kind_names[event->kind];
+    size_t texts = event->pid.size + event->tid.size + event->name.size;
+    char *at = tl_buffer_reserve(buffer, kind.size + FIELD_COUNT * (size_t)TL_DIGITS_ROOM +
+                                             TL_LONGEST_ESCAPE * texts + event->tags.size);
+    at = mempcpy(at, kind.data, kind.size);
+    at = write_uid(write_uid(write_uid(at, event->rank), event->uid), event->parent);
+    at = write_text(write_text(at, event->pid), event->tid);
+    at = write_time(write_time(at, event->start_ns), event->dur_ns);
+    at = write_text(at, event->name);
     if (event->tags.size) {
-        tl_put_char(buffer, '\t');
-        tl_put(buffer, event->tags);
+        *at = '\t';
+        at = mempcpy(at + 1, event->tags.data, event->tags.size);
     }
+    buffer->size = (size_t)(at - buffer->data);
 }

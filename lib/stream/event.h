@@ -30,6 +30,7 @@ typedef struct {
     int64_t start_ns, dur_ns; /* both TL_MISSING on a line without times */
     tl_text name;
     tl_text tags;
+    tl_text unknown_kind; /* the word of a kind that this version does not know; else absent */
 } tl_event;
 
 /* Ops, frames and runtime calls: the nodes of the host tree. */
@@ -62,8 +63,5 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
 
 /* Appends the fields and `event->tags`. The caller may append more tags, and ends the line. */
 void tl_put_event(tl_buffer *buffer, const tl_event *event);
-
-/* Appends a uid or a parent. */
-void tl_put_uid(tl_buffer *buffer, uint32_t uid);
 
 #endif

@@ -11,6 +11,15 @@ void tl_put_end(tl_buffer *buffer) {
     tl_put_string(buffer, "#end\n");
 }
 
+tl_begin tl_begin_parse(tl_text line) {
+    tl_text fields[3] = {0};
+    for (size_t i = 0; i < TL_COUNT_OF(fields); i++)
+        tl_text_split(&line, '\t', &fields[i]);
+    int64_t rank = tl_value_integer(fields[2], 0);
+    return (tl_begin){tl_value_integer(tl_text_after(fields[1], tl_text_starts(fields[1], "v")), 0),
+                      rank > 0 && rank < UINT32_MAX - 1 ? (uint32_t)rank : 0};
+}
+
 void tl_put_fact(tl_buffer *buffer, tl_fact_kind kind, uint32_t rank) {
     tl_put_string(buffer, fact_names[kind]);
     tl_put_char(buffer, '\t');

@@ -27,6 +27,14 @@ typedef struct {
 void tl_put_begin(tl_buffer *buffer, uint32_t rank);
 void tl_put_end(tl_buffer *buffer);
 
+/* What a "#tl" line says. Either field is 0 if it is missing. */
+typedef struct {
+    int64_t version;
+    uint32_t rank;
+} tl_begin;
+
+tl_begin tl_begin_parse(tl_text line);
+
 /* Appends the kind and the rank. The caller appends tags and ends the line. */
 void tl_put_fact(tl_buffer *buffer, tl_fact_kind kind, uint32_t rank);
 

@@ -42,9 +42,18 @@ void tl_put_warning_sentence(tl_buffer *buffer, tl_text tags) {
     tl_arena_free(&arena);
 }
 
+/* Like standard error itself, this belongs to the process. */
+static bool is_silent;
+
+void tl_print_warnings(bool wanted) {
+    is_silent = !wanted;
+}
+
 void tl_warn(tl_buffer *buffer, uint32_t rank, tl_text file, const tl_warning *warning) {
     size_t start = buffer->size;
     tl_put_warning(buffer, rank, warning);
+    if (is_silent)
+        return;
     tl_buffer sentence = {0};
     tl_put_warning_sentence(&sentence, (tl_text){buffer->data + start, buffer->size - start - 1});
     tl_message("%.*s%swarning: %s", TL_SPELL(file), file.size ? ": " : "",

@@ -27,6 +27,10 @@ void tl_put_warning(tl_buffer *buffer, uint32_t rank, const tl_warning *warning)
 /* Appends the line and prints it on standard error, as being about `file`, which may be absent. */
 void tl_warn(tl_buffer *buffer, uint32_t rank, tl_text file, const tl_warning *warning);
 
+/* Turns that printing off or on for the whole process, for a program that shows or keeps the
+ * warnings itself. Call it while no other thread runs. */
+void tl_print_warnings(bool wanted);
+
 /* Appends the tags of a #warning line as a sentence: "cause (count, time; detail); remedy". */
 void tl_put_warning_sentence(tl_buffer *buffer, tl_text tags);
 

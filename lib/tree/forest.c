@@ -25,26 +25,11 @@ void tl_forest_free(tl_forest *forest) {
     free(forest->order);
     free(forest->last);
     TL_RELEASE(forest->by_time);
-    tl_buffer_free(&forest->line);
-    tl_event_scratch_free(&forest->scratch);
+    tl_map_free(&forest->unknown_kinds);
     *forest = (tl_forest){0};
 }
 
-/* The fixed fields of a line, with only these of its tags. */
-static tl_text without_tree_tags(tl_forest *forest, const tl_event *event, tl_text line,
-                                 tl_text tags) {
-    tl_text fields = tl_text_between(line.data, event->tags.data - 1);
-    if (!tags.size || tags.data == event->tags.data)
-        return (tl_text){line.data, fields.size + (tags.size ? tags.size + 1 : 0)};
-    forest->line.size = 0;
-    tl_put(&forest->line, fields);
-    tl_put_char(&forest->line, '\t');
-    tl_put(&forest->line, tags);
-    return tl_buffer_text(&forest->line);
-}
-
-static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_text line,
-                     tl_error *error) {
+static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_error *error) {
     tl_tree_tags found;
     tl_text tags = tl_tree_tags_pick(&forest->store->picker, event->tags, TL_TAG_FORWARD, &found);
     unsigned flags = tags.size ? TL_RECORD_HAS_TAGS : 0;
@@ -62,49 +47,52 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     record->link = tl_link_of(event->kind, &found);
     record->name = tl_intern(&forest->names, event->name);
     record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
-    record->offset = tl_spool_size(forest->store->spool) & (UINT64_MAX >> 16);
+    record->offset = tl_spool_size(&forest->store->spool) & (UINT64_MAX >> 20);
     record->kind = event->kind & 0xF;
-    record->flags = flags & 0xFFF;
+    record->flags = (flags | (record->flags & TL_RECORD_SAYS_PARENT)) & 0xFFFF;
     forest->kind_counts[event->kind]++;
-    if (tags.size != event->tags.size)
-        line = without_tree_tags(forest, event, line, tags);
-    const tl_line_part parts[] = {tl_store_share(forest->store, event->name),
-                                  {found.common, found.id}};
-    return tl_store_add(forest->store, line, parts, error);
+    if (event->unknown_kind.data)
+        tl_map_set(&forest->unknown_kinds, index, tl_intern(&forest->names, event->unknown_kind));
+    return tl_store_add(forest->store, tags, &found, error);
 }
 
-bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error) {
+bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error) {
     uint32_t index = (uint32_t)forest->records.count;
     if (index == TL_ROOT - 1)
         return tl_fail(error, "more events than the limit of %u; split the trace", index);
-    TL_PUSH(forest->records, (tl_tree_record){.uid = event->uid, .parent = event->parent});
+    TL_PUSH(forest->records,
+            (tl_tree_record){.uid = event->uid,
+                             .parent = event->parent,
+                             .flags = event->parent == TL_NONE ? 0 : TL_RECORD_SAYS_PARENT});
     if (event->uid != TL_NONE)
         forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
-    return describe(forest, index, event, line, error);
+    return describe(forest, index, event, error);
 }
 
-/* The event's texts may lie in the spool, which storing changes, so it is spelled out first. */
 bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error) {
     forest->kind_counts[tl_record_at(forest, record)->kind]--;
-    tl_buffer line = {0};
-    tl_event_scratch scratch = {0};
-    tl_event copy;
-    tl_put_event(&line, event);
-    const char *problem = tl_event_parse(tl_buffer_text(&line), &copy, &scratch);
-    bool ok = problem ? tl_fail(error, "%.*s: %s", TL_BRIEF(event->name), problem)
-                      : describe(forest, record, &copy, tl_buffer_text(&line), error);
-    tl_event_scratch_free(&scratch);
-    tl_buffer_free(&line);
-    return ok;
-}
-
-tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error) {
-    return tl_store_line(forest->store, tl_record_at(forest, record)->offset, error);
+    return describe(forest, record, event, error);
 }
 
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error) {
-    tl_text line = tl_forest_line(forest, record, error);
-    return line.data && !tl_event_parse(line, event, &forest->scratch);
+    const tl_tree_record *at = tl_record_at(forest, record);
+    if (!tl_store_read(forest->store, at->offset, error))
+        return false;
+    *event = (tl_event){
+        .kind = at->kind,
+        .rank = forest->rank,
+        .uid = at->uid,
+        .parent = at->flags & TL_RECORD_SAYS_PARENT ? tl_parent_uid(forest, at) : TL_NONE,
+        .pid = tl_thread_pid(&forest->threads, at->thread),
+        .tid = tl_thread_tid(&forest->threads, at->thread),
+        .start_ns = at->start_ns,
+        .dur_ns = at->dur_ns,
+        .name = tl_string(&forest->names, at->name),
+        .tags = tl_buffer_text(&forest->store->tags),
+    };
+    if (at->kind == TL_KIND_OTHER)
+        event->unknown_kind = tl_string(&forest->names, tl_map_get(&forest->unknown_kinds, record));
+    return true;
 }
 
 static int by_time(const void *context, uint32_t a, uint32_t b) {

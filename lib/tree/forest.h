@@ -1,4 +1,4 @@
-/* The events of one rank while tl-tree links them: a small record each, with the lines in a spool.
+/* The events of one rank while tl-tree links them: a small record each, with the tags in a store.
  *
  * Add the events; settle uids and given parents; nest and link the rest; then order and write.
  * A pass that changes the tree adds records and sets `parent`, and orders again. */
@@ -7,8 +7,7 @@
 
 #include "base/interval.h"
 #include "base/map.h"
-#include "base/output.h"
-#include "stream/event.h"
+#include "stream/sink.h"
 #include "stream/trust.h"
 #include "tree/store.h"
 #include "tree/threads.h"
@@ -21,10 +20,11 @@ enum {
     TL_RECORD_SAYS_BLEEDS = 1 << 3,
     TL_RECORD_SAYS_FORWARD = 1 << 4,
     TL_RECORD_SAYS_STEP = 1 << 5,
-    TL_RECORD_HAS_SHAPES = 1 << 6,
-    TL_RECORD_HAS_TAGS = 1 << 7,
-    TL_RECORD_OPEN = 1 << 8,    /* only while nesting */
-    TL_RECORD_TRIMMED = 1 << 9, /* not to be written */
+    TL_RECORD_SAYS_PARENT = 1 << 6,
+    TL_RECORD_HAS_SHAPES = 1 << 7,
+    TL_RECORD_HAS_TAGS = 1 << 8,
+    TL_RECORD_OPEN = 1 << 9,     /* only while nesting */
+    TL_RECORD_TRIMMED = 1 << 10, /* not to be written */
 };
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     uint32_t parent; /* a record, TL_ROOT, or TL_NONE if not yet known. Until settled, a uid */
     tl_id name;
     uint32_t thread;
-    __extension__ uint64_t offset : 48, kind : 4, flags : 12;
+    __extension__ uint64_t offset : 44, kind : 4, flags : 16;
 } tl_tree_record;
 
 /* The place that a line had in an earlier tree order, and that of its last descendant. */
@@ -63,14 +63,14 @@ typedef struct {
     TL_VECTOR(tl_old_span) old_spans;
     TL_VECTOR(tl_numbered_step) steps; /* by start, once found */
     tl_map forward;                    /* from the record of a wrapper to that of its forward op */
+    bool links_by_external_id;         /* which then is the `link` of calls and GPU events */
     tl_doubts doubts;
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
      * descendant. Marks come first and unlinked GPU events last. */
     uint32_t *order, *last;
     tl_indices by_time; /* as of the last tl_forest_by_time(), which ordering calls */
     /* Private. */
-    tl_buffer line;
-    tl_event_scratch scratch;
+    tl_map unknown_kinds; /* from a record to the word of its kind, in `names` */
 } tl_forest;
 
 void tl_forest_free(tl_forest *forest);
@@ -88,21 +88,25 @@ static inline tl_tree_record *tl_record_in_order(const tl_forest *forest, uint32
     return tl_record_at(forest, forest->order[place]);
 }
 
+/* TL_ROOT for a root. Parents must be settled. */
+static inline uint32_t tl_parent_uid(const tl_forest *forest, const tl_tree_record *record) {
+    return record->parent < TL_ROOT ? tl_record_at(forest, record->parent)->uid : TL_ROOT;
+}
+
 /* The record must have times. */
 static inline tl_interval tl_record_interval(const tl_tree_record *record) {
     return (tl_interval){record->start_ns, record->start_ns + record->dur_ns};
 }
 
-/* forest.c. Appends a record for an event and its line. The record's parent is the event's, so
- * once parents are settled it is a record. */
-bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_text line, tl_error *error);
+/* forest.c. Appends a record for an event. The record's parent is the event's, so once parents are
+ * settled it is a record. */
+bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error);
 
-/* Gives a record another line, keeping its uid and parent. */
+/* Gives a record another event, keeping its uid and parent. */
 bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error);
 
-/* A record's line, without the tags of tree order; and the event on it, whose uid and parent are
- * not current. Both last until the spool is next used. Absent or false on failure. */
-tl_text tl_forest_line(tl_forest *forest, uint32_t record, tl_error *error);
+/* A record's event as it came: without the tags of tree order, and with a parent only if it had
+ * one. Its tags lie in the store, and last until that is next read. */
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error);
 
 /* All records by start, then longer first, then uid; those without times last. */
@@ -145,7 +149,23 @@ void tl_forest_find_doubts(tl_forest *forest, bool unlinked_is_normal);
 /* lean.c. Marks the views, allocations and queries that launch nothing and that no report reads. */
 void tl_forest_trim(tl_forest *forest);
 
-/* write.c. Writes the event lines of an ordered forest. */
-bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error);
+/* What the tree says of a record and its own tags do not. */
+typedef struct {
+    uint32_t forward_uid; /* TL_NONE for none */
+    bool recompute, bleeds;
+} tl_findings;
+
+static inline tl_findings tl_forest_findings(const tl_forest *forest, uint32_t record) {
+    unsigned flags = tl_record_at(forest, record)->flags;
+    bool may_be_wrapper =
+        tl_record_at(forest, record)->kind == TL_KIND_OP && !(flags & TL_RECORD_SAYS_FORWARD);
+    uint32_t forward = may_be_wrapper ? tl_map_get(&forest->forward, record) : TL_NONE;
+    return (tl_findings){forward == TL_NONE ? TL_NONE : tl_record_at(forest, forward)->uid,
+                         flags & TL_RECORD_RECOMPUTE && !(flags & TL_RECORD_SAYS_RECOMPUTE),
+                         flags & TL_RECORD_BLEEDS && !(flags & TL_RECORD_SAYS_BLEEDS)};
+}
+
+/* write.c. Feeds on the events of an ordered forest, with the tags of tree order. */
+bool tl_forest_write(tl_forest *forest, tl_feed *feed, tl_error *error);
 
 #endif

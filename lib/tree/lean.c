@@ -13,8 +13,9 @@ static bool is_bookkeeping(const tl_forest *forest, const tl_tree_record *record
     uint8_t *verdict = &verdicts[2 * (size_t)record->name + is_op];
     if (*verdict == UNJUDGED) {
         tl_text name = tl_string(&forest->names, record->name);
-        *verdict = (is_op ? tl_is_bookkeeping_op(name) : !tl_is_waiting_call(name)) ? IS_BOOKKEEPING
-                                                                                    : MATTERS;
+        *verdict = (is_op ? tl_is_bookkeeping_op(name) : !tl_is_ordering_call(name))
+                       ? IS_BOOKKEEPING
+                       : MATTERS;
     }
     return *verdict == IS_BOOKKEEPING;
 }

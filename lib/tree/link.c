@@ -42,7 +42,8 @@ static tl_map find_launches(const tl_forest *forest, tl_map *launches) {
 }
 
 bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
-    if (links_by_external_id(forest) && !take_external_ids(forest, error))
+    forest->links_by_external_id = links_by_external_id(forest);
+    if (forest->links_by_external_id && !take_external_ids(forest, error))
         return false;
     tl_map launches = {0};
     TL_EACH(record, forest->records)

@@ -71,6 +71,11 @@ bool tl_is_waiting_call(tl_text name) {
            tl_text_is(name, "hipFree");
 }
 
+bool tl_is_ordering_call(tl_text name) {
+    return tl_is_waiting_call(name) || tl_text_has(name, "StreamWaitEvent") ||
+           tl_text_has(name, "EventRecord");
+}
+
 bool tl_is_bookkeeping_op(tl_text name) {
     for (size_t i = 0; i < TL_COUNT_OF(bookkeeping_ops) && tl_text_starts(name, "aten::"); i++)
         if (tl_text_is(tl_text_after(name, strlen("aten::")), bookkeeping_ops[i]))

@@ -18,6 +18,9 @@ bool tl_is_graph_launch(tl_text name);
 /* A runtime call that returns only once the GPU has caught up, whatever its arguments. */
 bool tl_is_waiting_call(tl_text name);
 
+/* A runtime call that waits for the GPU, makes a stream wait, or records what they wait for. */
+bool tl_is_ordering_call(tl_text name);
+
 /* An op that only makes a view, allocates or converts lazily, and has no model. */
 bool tl_is_bookkeeping_op(tl_text name);
 

@@ -35,7 +35,7 @@ static entry top(const stack *open) {
 
 static void close_op(tl_forest *forest, stack *ops) {
     tl_record_at(forest, ops->items[--ops->count].record)->flags &=
-        ~(unsigned)TL_RECORD_OPEN & 0xFFF;
+        ~(unsigned)TL_RECORD_OPEN & 0xFFFF;
 }
 
 static bool is_under_closed_op(const tl_forest *forest, entry open) {

@@ -1,73 +1,59 @@
 #include "tree/store.h"
 
-enum { SHORTEST_PART = 32, MOST_PART_BYTES = 8 << 20 };
+enum { MOST_COMMON_BYTES = 8 << 20 };
 
-/* In the spool, this comes before the bytes that are a line's own. */
+/* In the spool, this comes before the bytes that are an event's own. */
 typedef struct {
     uint32_t size;
-    struct {
-        uint32_t after; /* so many of those bytes since the part before */
-        tl_id id;       /* TL_NONE for no part */
-    } parts[TL_SHARED_PARTS];
+    uint32_t before; /* so many of those bytes come before the common part */
+    tl_id common;
 } heading;
 
-void tl_store_open(tl_store *store, tl_spool *spool) {
-    *store = (tl_store){spool, .picker = {&store->parts, MOST_PART_BYTES}};
+void tl_store_open(tl_store *store, int64_t memory_limit) {
+    *store = (tl_store){{memory_limit}, .picker = {&store->common, MOST_COMMON_BYTES}};
 }
 
 void tl_store_free(tl_store *store) {
+    tl_spool_free(&store->spool);
     tl_tag_picker_free(&store->picker);
-    tl_strings_free(&store->parts);
-    tl_buffer_free(&store->line);
+    tl_strings_free(&store->common);
+    tl_buffer_free(&store->entry);
+    tl_buffer_free(&store->tags);
 }
 
-tl_line_part tl_store_share(tl_store *store, tl_text text) {
-    if (text.size < SHORTEST_PART)
-        return (tl_line_part){text, TL_NONE};
-    bool has_room = store->parts.arena.total + text.size < MOST_PART_BYTES;
-    return (tl_line_part){text, has_room ? tl_intern(&store->parts, text)
-                                         : tl_strings_find(&store->parts, text)};
-}
-
-static bool lies_in(tl_text part, tl_text line) {
-    uintptr_t start = (uintptr_t)part.data - (uintptr_t)line.data;
-    return start <= line.size && part.size <= line.size - start;
-}
-
-bool tl_store_add(tl_store *store, tl_text line, const tl_line_part parts[TL_SHARED_PARTS],
-                  tl_error *error) {
-    heading head = {0};
-    store->line.size = 0;
-    tl_put(&store->line, TL_BYTES_OF(head));
-    for (size_t i = 0; i < TL_SHARED_PARTS; i++) {
-        head.parts[i].id = lies_in(parts[i].text, line) ? parts[i].id : TL_NONE;
-        if (head.parts[i].id == TL_NONE)
-            continue;
-        head.parts[i].after = (uint32_t)(parts[i].text.data - line.data);
-        tl_put(&store->line, tl_text_first(line, head.parts[i].after));
-        line = tl_text_after(line, head.parts[i].after + parts[i].text.size);
+bool tl_store_add(tl_store *store, tl_text tags, const tl_tree_tags *found, tl_error *error) {
+    heading head = {(uint32_t)tags.size, (uint32_t)tags.size, found->id};
+    if (found->id != TL_NONE && found->common.size) {
+        head.size -= (uint32_t)found->common.size;
+        head.before = (uint32_t)(found->common.data - tags.data);
     }
-    tl_put(&store->line, line);
-    head.size = (uint32_t)(store->line.size - sizeof head);
-    memcpy(store->line.data, &head, sizeof head);
-    return tl_spool_append(store->spool, tl_buffer_text(&store->line), error);
+    store->entry.size = 0;
+    tl_put(&store->entry, TL_BYTES_OF(head));
+    tl_put(&store->entry, tl_text_first(tags, head.before));
+    tl_put(&store->entry, tl_text_after(tags, head.before + (tags.size - head.size)));
+    return tl_spool_append(&store->spool, tl_buffer_text(&store->entry), error);
 }
 
-tl_text tl_store_line(tl_store *store, uint64_t offset, tl_error *error) {
+static bool read_heading(tl_store *store, uint64_t offset, heading *head, tl_error *error) {
+    tl_text bytes = tl_spool_read(&store->spool, offset, sizeof *head, error);
+    if (bytes.data)
+        memcpy(head, bytes.data, sizeof *head);
+    return bytes.data != NULL;
+}
+
+bool tl_store_read(tl_store *store, uint64_t offset, tl_error *error) {
     heading head;
-    tl_text own = tl_spool_read(store->spool, offset, sizeof head, error);
-    if (!own.data)
-        return TL_ABSENT;
-    memcpy(&head, own.data, sizeof head);
-    own = tl_spool_read(store->spool, offset + sizeof head, head.size, error);
-    if (!own.data)
-        return TL_ABSENT;
-    store->line.size = 0;
-    for (size_t i = 0; i < TL_SHARED_PARTS; i++) {
-        tl_put(&store->line, tl_text_first(own, head.parts[i].after));
-        tl_put(&store->line, tl_string(&store->parts, head.parts[i].id));
-        own = tl_text_after(own, head.parts[i].after);
-    }
-    tl_put(&store->line, own);
-    return tl_buffer_text(&store->line);
+    if (!read_heading(store, offset, &head, error))
+        return false;
+    tl_text own = tl_spool_read(&store->spool, offset + sizeof head, head.size, error);
+    store->tags.size = 0;
+    tl_put(&store->tags, tl_text_first(own, head.before));
+    tl_put(&store->tags, tl_string(&store->common, head.common));
+    tl_put(&store->tags, tl_text_after(own, head.before));
+    return own.data != NULL;
+}
+
+tl_id tl_store_common(tl_store *store, uint64_t offset, tl_error *error) {
+    heading head;
+    return read_heading(store, offset, &head, error) ? head.common : TL_NONE;
 }

@@ -7,7 +7,8 @@
 
 #include "base/intern.h"
 #include "base/interval.h"
-#include "stream/reader.h"
+#include "stream/event.h"
+#include "stream/fact.h"
 
 typedef enum {
     TL_CLASS_COMPUTE,
@@ -50,6 +51,7 @@ typedef struct {
 } tl_backward_link;
 
 typedef struct {
+    const char *input; /* the name of the file that it was read from, for messages */
     uint32_t rank;
     tl_facts facts;
     tl_strings strings;
@@ -62,24 +64,12 @@ typedef struct {
     tl_arena arena;
 } tl_trace;
 
-/* Which lines become nodes. GPU events and the nodes above them always do, frames apart. */
-typedef struct {
-    bool frames;
-    bool idle;   /* every host node, even those that launch nothing */
-    bool waits;  /* the outermost ops and calls, and the calls that wait for the GPU */
-    bool marks;  /* range, gpurange and sync lines, as roots */
-    bool memory; /* mem lines, as roots */
-    /* Without `idle`: whether to keep an op that launches nothing. May be NULL. */
-    bool (*keeps)(const void *context, tl_text name, tl_text tags);
-    const void *context;
-} tl_trace_content;
-
-/* Reads the next source from a reader that gives TL_STAGE_TREE. False if there is none, or on
- * failure. The caller frees the trace either way. */
-bool tl_trace_read(tl_trace *trace, tl_reader *reader, const tl_trace_content *content,
-                   tl_error *error);
-
 void tl_trace_free(tl_trace *trace);
+
+static inline void tl_trace_move(tl_trace *to, tl_trace *from) {
+    *to = *from;
+    *from = (tl_trace){0};
+}
 
 static inline const tl_node *tl_node_at(const tl_trace *trace, uint32_t node) {
     return &trace->nodes.items[node];

@@ -1,21 +1,28 @@
-/* The stream that tl-tree writes: events in, the same events out in tree order. */
+/* The stage of tl-tree: events in, the same events out in tree order. */
 #ifndef TL_TREE_TREE_H
 #define TL_TREE_TREE_H
 
-#include "base/output.h"
-#include "stream/reader.h"
+#include "tree/builder.h"
 
 typedef struct {
-    bool frames, memory; /* for tl-parse, should it be started */
     int64_t memory_limit;
     const char *capture; /* a folder of graph captures, or NULL */
     bool pseudo_ops;
     bool serving; /* pseudo ops, if the trace is a serving engine's */
     bool lean;
+    bool only_link; /* the input has been given its captures and pseudo ops */
 } tl_tree_settings;
 
-/* Writes to an open output, which the caller closes. */
-bool tl_tree_run(tl_words files, const tl_tree_settings *settings, bool partial, tl_output *output,
-                 tl_error *error);
+typedef struct tl_tree_stage tl_tree_stage;
+
+/* The trees go to `next`. If that is the sink of a builder, give the builder too: it then takes the
+ * events straight from their records. NULL on failure. The settings must outlive the stage. */
+tl_tree_stage *tl_tree_open(const tl_tree_settings *settings, tl_sink next, tl_builder *builder,
+                            tl_error *error);
+
+tl_sink tl_tree_sink(tl_tree_stage *stage);
+
+/* Accepts NULL. */
+void tl_tree_close(tl_tree_stage *stage);
 
 #endif

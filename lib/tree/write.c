@@ -39,62 +39,42 @@ static void put_gpu_time(tl_buffer *buffer, const gpu_sums *sums, uint32_t last)
     tl_put_tag_time(buffer, "gpu", (int64_t)TL_MIN(time_ns, INT64_MAX));
 }
 
-/* The stored line, with the uid and the parent as they now are. */
-static void put_fields(tl_buffer *buffer, const tl_forest *forest, const tl_tree_record *record,
-                       tl_text line) {
-    const char *tabs[4];
-    const char *at = line.data;
-    for (size_t i = 0; i < TL_COUNT_OF(tabs); tabs[i++] = at++)
-        while (*at != '\t')
-            at++;
-    tl_put(buffer, tl_text_between(line.data, tabs[1] + 1));
-    tl_put_uid(buffer, record->uid);
-    tl_put_char(buffer, '\t');
-    tl_put_uid(buffer,
-               record->parent < TL_ROOT ? tl_record_at(forest, record->parent)->uid : TL_ROOT);
-    tl_put(buffer, tl_text_between(tabs[3], line.data + line.size));
-}
-
 static void put_findings(tl_buffer *buffer, const tl_forest *forest, uint32_t index) {
-    unsigned flags = tl_record_at(forest, index)->flags;
-    bool may_be_wrapper =
-        tl_record_at(forest, index)->kind == TL_KIND_OP && !(flags & TL_RECORD_SAYS_FORWARD);
-    uint32_t forward = may_be_wrapper ? tl_map_get(&forest->forward, index) : TL_NONE;
-    uint32_t step = flags & TL_RECORD_SAYS_STEP ? TL_NONE : tl_forest_step_of(forest, index);
-    if (forward != TL_NONE)
-        tl_put_tag_integer(buffer, "fwd", tl_record_at(forest, forward)->uid);
+    tl_findings found = tl_forest_findings(forest, index);
+    bool says_step = tl_record_at(forest, index)->flags & TL_RECORD_SAYS_STEP;
+    uint32_t step = says_step ? TL_NONE : tl_forest_step_of(forest, index);
+    if (found.forward_uid != TL_NONE)
+        tl_put_tag_integer(buffer, "fwd", found.forward_uid);
     if (step != TL_NONE)
         tl_put_tag_integer(buffer, "step", forest->steps.items[step].number);
-    if (flags & TL_RECORD_RECOMPUTE && !(flags & TL_RECORD_SAYS_RECOMPUTE))
+    if (found.recompute)
         tl_put_string(buffer, "\trecompute=true");
-    if (flags & TL_RECORD_BLEEDS && !(flags & TL_RECORD_SAYS_BLEEDS))
+    if (found.bleeds)
         tl_put_string(buffer, "\tbleeds=true");
 }
 
-bool tl_forest_write(tl_forest *forest, tl_output *output, tl_error *error) {
-    tl_buffer *buffer = &output->buffer;
+bool tl_forest_write(tl_forest *forest, tl_feed *feed, tl_error *error) {
+    tl_buffer *tags = &forest->store->tags;
     gpu_sums sums = sum_gpu_time(forest);
     tl_indices open_ops = {0}; /* their places */
-    for (uint32_t place = 0; place < forest->records.count && tl_output_drain(output, error);
-         place++) {
+    for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
         const tl_tree_record *record = tl_record_at(forest, index);
-        if (record->flags & TL_RECORD_TRIMMED)
+        tl_event event;
+        if (record->flags & TL_RECORD_TRIMMED || !tl_forest_event(forest, index, &event, error))
             continue;
-        tl_text line = tl_forest_line(forest, index, error);
-        if (!line.data)
-            break;
         while (open_ops.count && forest->last[TL_LAST(open_ops)] < place)
             open_ops.count--;
-        put_fields(buffer, forest, record, line);
-        put_findings(buffer, forest, index);
+        put_findings(tags, forest, index);
         if (!tl_kind_is_gpu(record->kind))
-            put_gpu_time(buffer, &sums, forest->last[place]);
+            put_gpu_time(tags, &sums, forest->last[place]);
         else if (open_ops.count)
-            tl_put_tag_text(buffer, "op", tl_record_name(forest, forest->order[TL_LAST(open_ops)]));
-        tl_put_tag_integer(buffer, "place", place);
-        tl_put_tag_integer(buffer, "last", forest->last[place]);
-        tl_put_char(buffer, '\n');
+            tl_put_tag_text(tags, "op", tl_record_name(forest, forest->order[TL_LAST(open_ops)]));
+        tl_put_tag_integer(tags, "place", place);
+        tl_put_tag_integer(tags, "last", forest->last[place]);
+        event.parent = tl_parent_uid(forest, record);
+        event.tags = tl_text_after(tl_buffer_text(tags), !event.tags.size);
+        tl_feed_event(feed, &event, error);
         sums.next += tl_kind_is_gpu(record->kind);
         if (record->kind == TL_KIND_OP)
             TL_PUSH(open_ops, place);

@@ -4,9 +4,7 @@
 # defines `take_option NAME [VALUE]`, and calls parse_options.
 
 # Rows, as --list-options prints them.
-own_options='' inherited_options=''
-# A program whose options the driver takes too. It is asked for them only when a word needs it.
-inherits_from=''
+own_options=''
 
 # option NAME LETTER ARGUMENT HELP, with - for no letter or no argument.
 option() {
@@ -44,13 +42,6 @@ ${examples:?}
 END
 }
 
-list_options() {
-    {
-        printf %s "$own_options"
-        [[ ! $inherits_from ]] || "$inherits_from" --list-options
-    } | awk -F'\t' '!seen[$1]++'
-}
-
 # find_option ROWS WORD: sets `name` and `argument` to those of the row that WORD means.
 find_option() {
     local row letter row_argument word=${2//_/-} rival=''
@@ -68,10 +59,7 @@ find_option() {
 }
 
 resolve_option() {
-    find_option "$own_options" "$1" && return
-    [[ $inherits_from ]] &&
-        find_option "${inherited_options:=$("$inherits_from" --list-options)}" "$1" && return
-    fail_usage "unknown option $1"
+    find_option "$own_options" "$1" || fail_usage "unknown option $1"
 }
 
 # parse_options WORD...: calls take_option for each option, and fills `operands` with the rest.
@@ -85,7 +73,7 @@ parse_options() {
         shift
         case $word in
         --) operands+=("$@") && return ;;
-        --list-options) list_options; exit ;;
+        --list-options) printf %s "$own_options"; exit ;;
         --*=*) resolve_option "${word%%=*}" && value=("${word#*=}") ;;
         --* | -?) resolve_option "$word" ;;
         -??*)

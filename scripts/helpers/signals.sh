@@ -50,11 +50,12 @@ end_by() {
 # because a shell that waits for a foreground command puts signals off until that ends.
 interruptibly() {
     local status=0
-    trap 'end_by HUP' HUP
-    trap 'end_by INT' INT
-    trap 'end_by TERM' TERM
     "$@" <&0 &
     wait $! || status=$?
-    trap - HUP INT TERM
     return "$status"
 }
+
+# From the start, since without a trap bash forgets an INT that comes while a short command ends.
+trap 'end_by HUP' HUP
+trap 'end_by INT' INT
+trap 'end_by TERM' TERM

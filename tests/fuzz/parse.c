@@ -4,7 +4,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tl_text text = {(const char *)data, size};
-    tl_parse_settings settings = {.frames = size & 1, .raw = size % 3 == 0, .rank = -1};
+    tl_parse_settings settings = {
+        .frames = size & 1, .raw = size % 3 == 0, .rank = -1, .threads = 1};
     tl_buffer whole = {0};
     tl_buffer piecemeal = {0};
     if (parse_bytes(text, 0, &settings, &whole) && tl_text_starts(text, "{") &&

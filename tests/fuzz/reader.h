@@ -6,18 +6,26 @@
 #include "formats/source.h"
 #include "fuzz.h"
 
-/* Checks what is still in the buffer, which is whole lines. */
+static inline bool check_line(void *spelled, const tl_line *line, tl_error *error) {
+    (void)error;
+    ((tl_buffer *)spelled)->size = 0;
+    tl_put_line(spelled, line);
+    check_lines(tl_buffer_text(spelled));
+    return true;
+}
+
 static inline void fuzz_source(const tl_format *format, tl_input *input, tl_text bytes,
                                bool (*read)(tl_source *source, tl_text bytes, tl_error *error)) {
     tl_error error = {0};
-    tl_output output;
+    tl_buffer spelled = {0};
     tl_parse_settings settings = {.frames = true, .memory = true, .rank = -1};
-    tl_source source = {&settings, format, .name = "fuzz", .input = input, .output = &output};
-    if (tl_output_open(&output, "/dev/null", &error))
-        read(&source, bytes, &error);
-    check_lines(tl_buffer_text(&output.buffer));
+    tl_source source = {&settings, .format = format, .name = "fuzz", .input = input};
+    tl_feed_open(&source.feed, (tl_sink){check_line, &spelled}, source.name);
+    read(&source, bytes, &error);
+    tl_feed_close(&source.feed, &error);
     tl_doubts_free(&source.doubts);
-    tl_output_close(&output, &error);
+    tl_buffer_free(&source.tags);
+    tl_buffer_free(&spelled);
 }
 
 static inline bool claim_and_read(tl_source *source, tl_text head, tl_error *error) {

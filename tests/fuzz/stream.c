@@ -2,9 +2,7 @@
  * sheets go into a book. The size of the input picks the options. */
 #include "comm/nccl.h"
 #include "fuzz.h"
-#include "report/perf.h"
-#include "stream/book.h"
-#include "tree/tree.h"
+#include "perf/perf.h"
 
 #define FILES_OF(file) ((tl_words){(const char *[]){(file)->path}, 1})
 
@@ -45,8 +43,10 @@ static void report_events(const memory_file *events, size_t variant) {
     memory_file tree = open_memory_file(TL_ABSENT);
     tl_error error = {0};
     tl_output output = {.name = "tree", .descriptor = tree.descriptor};
-    tl_tree_settings settings = {.memory_limit = 1 << 20, .pseudo_ops = variant % 3 == 0};
-    tl_tree_run(FILES_OF(events), &settings, true, &output, &error);
+    tl_load_settings settings = tl_load_defaults(true);
+    settings.tree = (tl_tree_settings){.memory_limit = 1 << 20, .pseudo_ops = variant % 3 == 0};
+    settings.relink = true;
+    tl_load_tree(FILES_OF(events), &settings, tl_printing_sink(&output), &error);
     if (tl_output_close(&output, &error) && stage_of(&tree) == TL_STAGE_TREE)
         report_tree(&tree, variant);
     close(tree.descriptor);
@@ -57,7 +57,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tl_stage stage = stage_of(&input);
     if (stage == TL_STAGE_SHEETS) {
         tl_book book = {0};
-        tl_book_read(&book, FILES_OF(&input), &(tl_needs){.partial = true}, &(tl_error){0});
+        tl_report_settings settings = tl_report_defaults();
+        settings.filter.partial = true;
+        tl_read_book(&book, FILES_OF(&input), settings, NULL, &(tl_error){0});
         tl_book_free(&book);
     } else if (stage != TL_STAGE_RAW) {
         report_collectives(&input, size);

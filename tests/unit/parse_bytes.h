@@ -12,13 +12,12 @@ static bool parse_bytes(tl_text bytes, size_t chunk_size, const tl_parse_setting
                         tl_buffer *stream) {
     tl_input input;
     tl_input_from_memory(&input, bytes, chunk_size);
-    if (settings->threads > 1)
-        tl_input_read_ahead(&input);
     int file = memfd_create("stream", 0);
     tl_output output = {.name = "stream", .descriptor = file};
     tl_error error = {0};
-    tl_parse_source(&(tl_source){settings, .name = "trace", .input = &input, .output = &output},
-                    &error);
+    tl_routes routes = {tl_printing_sink(&output), .sheets = tl_printing_sink(&output),
+                        .copy = &output};
+    tl_parse_source(&(tl_source){settings, &routes, .name = "trace", .input = &input}, &error);
     tl_output_close(&output, &error);
     size_t size = (size_t)lseek(file, 0, SEEK_CUR);
     stream->size = 0;

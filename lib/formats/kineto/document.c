@@ -62,7 +62,7 @@ static tl_json_result read_event(void *context) {
 static bool read_trace(tl_source *source, tl_error *error) {
     document file = {.stated_rank = -1};
     tl_kineto *reader = &file.reader;
-    *reader = (tl_kineto){source, {source->input}, {TL_TEXT("args")}, .free_mark = TL_NONE};
+    *reader = (tl_kineto){source, error, {source->input}, {TL_TEXT("args")}, .free_mark = TL_NONE};
     tl_read_trace_events(
         &(tl_trace_events){source, &reader->cursor, &file, read_event, take_member, begin}, error);
 

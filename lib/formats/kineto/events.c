@@ -109,11 +109,9 @@ static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buff
         tl_put_tag(buffer, "raw", reader->element.text);
 }
 
-static void put_line(tl_kineto *reader, const element *item, bool named) {
-    tl_buffer *buffer = &reader->source->output->buffer;
-    tl_put_event(buffer, &item->event);
-    put_tags(reader, item, named, buffer);
-    tl_put_char(buffer, '\n');
+static void put_line(tl_kineto *reader, element *item, bool named) {
+    put_tags(reader, item, named, &reader->source->tags);
+    tl_source_put(reader->source, &item->event, reader->error);
 }
 
 /* Under --raw, an element that is no event of ours still gets a line. */
@@ -126,10 +124,8 @@ static void put_leftover(tl_kineto *reader, element *item) {
         event->dur_ns = TL_MISSING;
     else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
         event->dur_ns = 0;
-    reader->tags.size = 0;
     if (item->phase)
-        tl_put_tag_text(&reader->tags, "ph", (tl_text){&item->phase, 1});
-    event->tags = tl_text_after(tl_buffer_text(&reader->tags), 1);
+        tl_put_tag_text(&reader->source->tags, "ph", (tl_text){&item->phase, 1});
     put_line(reader, item, true);
 }
 

@@ -27,7 +27,7 @@ static void put_id(tl_buffer *buffer, const char *key, tl_text id) {
 }
 
 void tl_kineto_put_metadata(tl_kineto *reader, const tl_event *event) {
-    tl_buffer *buffer = &reader->source->output->buffer;
+    tl_buffer *buffer = &reader->source->feed.text.buffer;
     for (size_t i = 0; i < TL_COUNT_OF(namings); i++) {
         tl_text value = tl_kineto_arg_value(reader, namings[i].arg);
         if (!value.data || !tl_text_is(event->name, namings[i].event))
@@ -42,7 +42,7 @@ void tl_kineto_put_metadata(tl_kineto *reader, const tl_event *event) {
 }
 
 /* A line for each object of an array, with its members as tags. */
-static void put_each(const tl_source *source, tl_fact_kind kind, tl_json array) {
+static void put_each(tl_source *source, tl_fact_kind kind, tl_json array) {
     TL_JSON_EACH(object, array) {
         if (tl_json_type_of(object) != TL_JSON_OBJECT)
             continue;
@@ -65,7 +65,7 @@ static void put_meta_key(tl_buffer *buffer, tl_text key) {
     tl_put_foreign_key(buffer, tl_text_is(key, "baseTimeNanoseconds") ? TL_TEXT("base_time") : key);
 }
 
-static void put_member(const tl_source *source, tl_text key, tl_text value) {
+static void put_member(tl_source *source, tl_text key, tl_text value) {
     tl_json_document document = {0};
     if (tl_text_is(key, "deviceProperties")) {
         put_each(source, TL_FACT_DEVICE, tl_json_parse(&document, value));

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     tl_source *source;
+    tl_error *error; /* of the stage that takes its events */
     tl_json_cursor cursor;
     tl_json_object element;
     enum { TL_FUSED_UNKNOWN, TL_FUSED, TL_NOT_FUSED } fused;

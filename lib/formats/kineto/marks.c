@@ -21,7 +21,8 @@ void tl_kineto_open_mark(tl_kineto *reader, const tl_event *event, tl_text tags,
     tl_put(&storage, tags);
     tl_kineto_mark mark = {*event, wanted, storage.data, *top};
     mark.event.name = tl_text_first(tl_buffer_text(&storage), event->name.size);
-    mark.event.tags = tl_text_after(tl_buffer_text(&storage), event->name.size + 1);
+    /* Until the mark is closed, its tags keep the tab before the first. */
+    mark.event.tags = tl_text_after(tl_buffer_text(&storage), event->name.size);
     if (reader->free_mark == TL_NONE) {
         *top = (uint32_t)reader->marks.count;
         TL_PUSH(reader->marks, mark);
@@ -46,10 +47,9 @@ bool tl_kineto_close_mark(tl_kineto *reader, const tl_event *end) {
     event->pid = end->pid;
     event->tid = end->tid;
     if (mark->wanted && tl_kineto_check_times(reader, event)) {
-        tl_buffer *buffer = &reader->source->output->buffer;
-        tl_put_event(buffer, event);
-        tl_kineto_put_args(reader, event->kind, buffer);
-        tl_put_char(buffer, '\n');
+        tl_put(&reader->source->tags, event->tags);
+        tl_kineto_put_args(reader, event->kind, &reader->source->tags);
+        tl_source_put(reader->source, event, reader->error);
     }
     *top = mark->below;
     free(mark->storage);

@@ -2,14 +2,14 @@
 
 #include "json/value.h"
 
-static uint32_t rank_of(const tl_source *source, tl_json saved) {
+static uint32_t rank_of(tl_source *source, tl_json saved) {
     int64_t rank = tl_json_integer(tl_json_member(saved, "rank"), -1);
     return rank >= 0 && rank < TL_ROOT && source->settings->rank < 0 ? (uint32_t)rank
                                                                      : source->rank;
 }
 
-static void restore_meta(const tl_source *source, tl_json saved, tl_arena *arena) {
-    tl_buffer *buffer = &source->output->buffer;
+static void restore_meta(tl_source *source, tl_json saved, tl_arena *arena) {
+    tl_buffer *buffer = &source->feed.text.buffer;
     int64_t steps = tl_json_integer(tl_json_member(saved, "steps"), 0);
     bool count_unlinked =
         tl_text_is(tl_json_text(tl_json_member(saved, "count_unlinked"), arena), "true");
@@ -58,7 +58,7 @@ static void restore_warning(tl_source *source, tl_json saved, tl_arena *arena) {
     /* Events with unusable times were copied as they were, so they have just been counted again. */
     if (damage == TL_TRUST_NO_TIMESTAMP || damage == TL_TRUST_BAD_DURATION)
         source->doubts.warnings[damage] = (tl_warning){0};
-    tl_warn(&source->output->buffer, rank_of(source, saved), tl_text_of(source->name), &warning);
+    tl_warn(&source->feed.text.buffer, rank_of(source, saved), tl_text_of(source->name), &warning);
 }
 
 bool tl_kineto_restore_facts(tl_source *source, tl_text key, tl_text value) {

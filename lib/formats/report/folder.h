@@ -2,6 +2,7 @@
 #ifndef TL_FORMATS_REPORT_FOLDER_H
 #define TL_FORMATS_REPORT_FOLDER_H
 
+#include "base/input.h"
 #include "stream/book.h"
 
 /* Whether some CSV file in the folder has the header of a report's sheet. */

@@ -56,8 +56,8 @@ static void put_cell_tag(tl_buffer *buffer, const char *key, tl_cell cell) {
 }
 
 /* The sheet gives a warning as "CAUSE (DETAIL)". A known cause gives back its code and unit. */
-static void put_warning(const tl_source *source, const tl_sheet *sheet, size_t row) {
-    tl_buffer *buffer = &source->output->buffer;
+static void put_warning(tl_source *source, const tl_sheet *sheet, size_t row) {
+    tl_buffer *buffer = &source->feed.text.buffer;
     tl_cell value = tl_cell_under(sheet, row, "value");
     double rank = tl_number_under(sheet, row, "rank");
     double time_ms = tl_number_under(sheet, row, "time ms");
@@ -83,7 +83,7 @@ static void put_warning(const tl_source *source, const tl_sheet *sheet, size_t r
     tl_put_char(buffer, '\n');
 }
 
-static void put_source_facts(const tl_source *source, const tl_sheet *sheet) {
+static void put_source_facts(tl_source *source, const tl_sheet *sheet) {
     for (size_t row = 0; row < sheet->row_count; row++) {
         tl_text item = tl_cell_text(tl_cell_under(sheet, row, "item"));
         if (tl_text_is(item, "warning"))
@@ -125,10 +125,10 @@ static bool read_report(tl_source *source, tl_error *error) {
                 put_source_facts(source, *sheet);
         TL_EACH(sheet, book.sheets)
             if (!is_source_sheet(*sheet) && !error->failed)
-                tl_sheet_write(*sheet, source->output, error);
+                tl_sheet_write(*sheet, &source->feed.text, error);
     }
     tl_book_free(&book);
     return !error->failed;
 }
 
-const tl_format tl_format_report = {"report", claim, read_report};
+const tl_format tl_format_report = {"report", claim, read_report, .gives_sheets = true};

@@ -46,7 +46,7 @@ static void put_rows(tl_buffer *buffer, const tl_xplane *plane, const fact_row *
 }
 
 static void put_meta(tl_source *source, const tl_xplane *plane, const fact_row *rows) {
-    size_t before = source->output->buffer.size;
+    size_t before = source->feed.text.buffer.size;
     tl_buffer *buffer = tl_source_begin_fact(source, TL_FACT_META);
     size_t bare = buffer->size;
     put_rows(buffer, plane, rows);
@@ -67,7 +67,7 @@ static bool counts_from_start(const tl_xspace *space) {
 }
 
 /* JAX names the file after the host. */
-static tl_text host_of(const tl_source *source) {
+static tl_text host_of(tl_source *source) {
     tl_text name = tl_plain_name(tl_base_name(tl_text_of(source->path)));
     return tl_text_without(tl_text_without(name, ".xplane.pb"), ".trace.json");
 }

@@ -14,10 +14,10 @@ typedef struct {
     tl_id instruction;   /* equal for one instruction of one program; TL_NONE if it has none */
     int64_t correlation; /* if it is not an integer of the event's own; else TL_MISSING */
     bool launches_graph;
-    tl_text head;      /* the name, escaped, and the tags that come from stats */
-    tl_text op_head;   /* the same for the op that stands for its instruction */
-    tl_text hlo_tags;  /* those that describe the instruction */
-    tl_text comm_tags; /* those that tl-nccl reads */
+    tl_text title, tags;       /* its name in the stream, and the tags that come from stats */
+    tl_text op_title, op_tags; /* the same for the op that stands for its instruction */
+    tl_text hlo_tags;          /* those that describe the instruction */
+    tl_text comm_tags;         /* those that tl-nccl reads */
 } tl_look;
 
 typedef struct {

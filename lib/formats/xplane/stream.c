@@ -19,7 +19,7 @@ typedef struct {
     TL_VECTOR(held_event) run;
     tl_indices names;
     int64_t previous_correlation; /* of the last event written */
-    tl_lead_thread launcher;
+    tl_numbered_thread launcher;
     tl_buffer stream_tag;
 } stream_writer;
 
@@ -50,33 +50,39 @@ static launch_span span_of(const stream_writer *stream, const held_event *events
 /* An op encloses its own launches, and tl-tree nests them by time. One launch of a graph runs many
  * instructions, so there the op goes below the launch, with no times. Returns the parent for its
  * GPU events. */
-static uint32_t put_op(stream_writer *stream, const held_event *first, launch_span span) {
-    tl_buffer *buffer = &stream->writer->source->output->buffer;
-    uint32_t uid = first->uid + stream->writer->op_uid_offset;
-    tl_lead_thread_set(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
-    tl_put_lead(buffer, &stream->writer->leads, TL_KIND_OP, uid,
-                span.own ? TL_NONE : span.first->uid, &stream->launcher,
-                span.own ? span.start_ns : TL_MISSING, span.end_ns - span.start_ns);
-    tl_put(buffer, first->event.look->op_head);
-    tl_put(buffer, first->event.look->hlo_tags);
-    tl_put_char(buffer, '\n');
-    return span.own ? TL_NONE : uid;
+static uint32_t put_op(stream_writer *stream, const held_event *first, launch_span span,
+                       tl_error *error) {
+    tl_source *source = stream->writer->source;
+    tl_event op = {TL_KIND_OP,
+                   source->rank,
+                   first->uid + stream->writer->op_uid_offset,
+                   span.own ? TL_NONE : span.first->uid,
+                   .start_ns = span.own ? span.start_ns : TL_MISSING,
+                   .dur_ns = span.own ? span.end_ns - span.start_ns : TL_MISSING,
+                   .name = first->event.look->op_title};
+    tl_set_thread(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
+    tl_put_on_thread(&op, &stream->launcher);
+    tl_put(&source->tags, first->event.look->op_tags);
+    tl_put(&source->tags, first->event.look->hlo_tags);
+    tl_source_put(source, &op, error);
+    return span.own ? TL_NONE : op.uid;
 }
 
-static void put_gpu_event(stream_writer *stream, const held_event *held, uint32_t parent) {
+static bool put_gpu_event(stream_writer *stream, const held_event *held, uint32_t parent,
+                          tl_error *error) {
     tl_xwriter *writer = stream->writer;
     const tl_look *look = held->event.look;
-    tl_buffer *buffer = &writer->source->output->buffer;
+    tl_buffer *buffer = &writer->source->tags;
     if (!tl_source_wants(writer->source, look->kind))
-        return;
-    tl_xwriter_begin_event(writer, &held->event, look->kind, held->uid, parent);
+        return true;
+    tl_event event = tl_xwriter_begin_event(writer, &held->event, look->kind, held->uid, parent);
     tl_put(buffer, tl_buffer_text(&stream->stream_tag));
     tl_put(buffer,
            tl_text_first(tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start),
                          held->numbers_size));
     tl_put(buffer, look->hlo_tags);
     tl_put(buffer, look->comm_tags);
-    tl_put_char(buffer, '\n');
+    return tl_source_put(writer->source, &event, error);
 }
 
 static bool put_execution(stream_writer *stream, const held_event *events, size_t count,
@@ -86,13 +92,11 @@ static bool put_execution(stream_writer *stream, const held_event *events, size_
     if (events->event.look->instruction != TL_NONE && tl_source_wants(source, TL_KIND_OP)) {
         launch_span span = span_of(stream, events, count, next_correlation);
         if (span.first)
-            parent = put_op(stream, events, span);
+            parent = put_op(stream, events, span, error);
     }
-    for (size_t i = 0; i < count; i++) {
-        put_gpu_event(stream, &events[i], parent);
-        if (!tl_output_drain(source->output, error))
+    for (size_t i = 0; i < count; i++)
+        if (error->failed || !put_gpu_event(stream, &events[i], parent, error))
             return false;
-    }
     stream->previous_correlation = events[count - 1].event.correlation;
     return true;
 }

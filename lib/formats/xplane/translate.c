@@ -178,16 +178,18 @@ static tl_text keep_text(tl_looks *looks) {
     return kept;
 }
 
-static tl_text head_of(const unpacked *event, const tl_look *look, bool on_stream) {
+static void spell_look(const unpacked *event, tl_look *look, bool on_stream) {
     tl_buffer *text = &event->looks->text;
     if (look->kind == TL_KIND_RANGE) {
         /* This is the name by which later stages know a step. */
         tl_put_string(text, "ProfilerStep#");
         tl_put_integer(text, tl_xstat_integer(event->by_role[TL_STAT_STEP]));
-        tl_put_tag_text(text, "step_name", event->name);
     } else {
-        tl_put_escaped(text, event->name);
+        tl_put(text, event->name);
     }
+    look->title = keep_text(event->looks);
+    if (look->kind == TL_KIND_RANGE)
+        tl_put_tag_text(text, "step_name", event->name);
     if (on_stream) {
         tl_put_tag_integer(text, "device", event->looks->plane->id);
         tl_put_tag_integer(text, "gpu_rank", event->looks->gpu_rank);
@@ -197,7 +199,7 @@ static tl_text head_of(const unpacked *event, const tl_look *look, bool on_strea
     }
     for (size_t i = 0; i < stat_count(event); i++)
         put_stat(text, event, stat_at(event, i));
-    return keep_text(event->looks);
+    look->tags = keep_text(event->looks);
 }
 
 /* XLA tells instructions of one sort apart by numbers: cudnn-conv.1.0. */
@@ -221,13 +223,16 @@ static void add_instruction(const unpacked *event, tl_look *look, tl_text instru
     const tl_hlo_description *description =
         program ? tl_hlo_describe(looks->programs, program, instruction) : NULL;
     bool called = description && description->target.size;
-    tl_put_escaped(&looks->text, called ? description->target : without_numbers(instruction));
+    tl_text title = called ? description->target : without_numbers(instruction);
+    tl_put(&looks->text, title);
     tl_put_tag(&looks->text, "cat", TL_TEXT("hlo"));
     static const tl_stat_role identity[] = {TL_STAT_INSTRUCTION, TL_STAT_MODULE, TL_STAT_PROGRAM};
     for (size_t i = 0; i < TL_COUNT_OF(identity); i++)
         put_stat(&looks->text, event, event->by_role[identity[i]]);
     look->instruction = tl_intern(&looks->names, tl_buffer_text(&looks->text));
-    look->op_head = keep_text(looks);
+    tl_text spelled = keep_text(looks);
+    look->op_title = tl_text_first(spelled, title.size);
+    look->op_tags = tl_text_after(spelled, title.size);
     if (!description)
         return;
     look->hlo_tags = description->tags;
@@ -251,7 +256,7 @@ const tl_look *tl_xevent_translate(tl_looks *looks, const tl_xline *line, tl_tex
                                          tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
     look->launches_graph =
         tl_text_has(event.name, "GraphLaunch") || tl_text_has(event.name, "CudaGraph");
-    look->head = head_of(&event, look, line->is_stream);
+    spell_look(&event, look, line->is_stream);
     look->instruction = TL_NONE;
     tl_text instruction = text_of(&event, TL_STAT_INSTRUCTION);
     if (instruction.size && look->kind != TL_KIND_GPU_RANGE)

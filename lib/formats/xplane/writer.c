@@ -3,17 +3,24 @@
 #include "base/digits.h"
 #include "formats/xplane/facts.h"
 
-void tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind, uint32_t uid,
-                            uint32_t parent) {
-    tl_buffer *buffer = &writer->source->output->buffer;
-    tl_put_lead(buffer, &writer->leads, kind, uid, parent, &writer->thread, event->start_ns,
-                event->dur_ns);
-    tl_put(buffer, event->look->head);
+tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind,
+                                uint32_t uid, uint32_t parent) {
+    tl_buffer *buffer = &writer->source->tags;
+    tl_event begun = {kind,
+                      writer->source->rank,
+                      uid,
+                      parent,
+                      .start_ns = event->start_ns,
+                      .dur_ns = event->dur_ns,
+                      .name = event->look->title};
+    tl_put_on_thread(&begun, &writer->thread);
+    tl_put(buffer, event->look->tags);
     if (event->correlation != TL_MISSING) {
         tl_put(buffer, TL_TEXT("\tcorr="));
         char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
         buffer->size = (size_t)(end - buffer->data);
     }
+    return begun;
 }
 
 static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
@@ -32,14 +39,13 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
     }
     if (!tl_source_wants(writer->source, kind))
         return true;
-    tl_buffer *buffer = &writer->source->output->buffer;
-    tl_xwriter_begin_event(writer, event, kind, writer->uid, TL_NONE);
+    tl_buffer *buffer = &writer->source->tags;
+    tl_event made = tl_xwriter_begin_event(writer, event, kind, writer->uid, TL_NONE);
     tl_put(buffer, tl_buffer_text(&writer->numbers));
     /* The CPU backend runs its instructions on the host's threads. */
     if (kind == TL_KIND_OP && !writer->looks.programs->space->gpu_count)
         tl_put(buffer, event->look->hlo_tags);
-    tl_put_char(buffer, '\n');
-    return tl_output_drain(writer->source->output, error);
+    return tl_source_put(writer->source, &made, error);
 }
 
 static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
@@ -66,7 +72,7 @@ static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xp
     const Xplane__Stat *vendor = tl_xplane_stat(plane, "device_vendor", &writer->looks.unpacker);
     writer->looks.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
     TL_EACH(line, plane->lines) {
-        tl_lead_thread_set(&writer->thread, plane->pid, line->tid);
+        tl_set_thread(&writer->thread, plane->pid, line->tid);
         if (!(line->is_stream ? tl_xwriter_put_stream : put_thread)(writer, line, error))
             break;
     }
@@ -98,7 +104,6 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
     if (uid_count >= TL_LAUNCH_UID_LIMIT)
         return tl_fail(error, "%s: it has over a billion events; record a shorter window",
                        source->name);
-    tl_leads_set(&writer->leads, source->rank);
     source->next_uid = (uint32_t)uid_count;
     writer->op_uid_offset = (uint32_t)device_events;
     writer->uid = 2 * writer->op_uid_offset;

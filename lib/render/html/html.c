@@ -104,14 +104,12 @@ static bool write_book(const tl_book *book, const void *context, const char *pat
 }
 
 bool tl_html(tl_words files, const tl_html_settings *settings, tl_error *error) {
-    static const char *const layouts[] = {"standard", "phases", "findings", "pictures", NULL};
     tl_renderer renderer = {
         write_book,
         settings,
         .only_to_folder = !wants_page(settings),
         .for_sharing = true,
         .example_file = "report.html",
-        .layouts = layouts,
     };
     return tl_render(files, &settings->render, &renderer, error);
 }

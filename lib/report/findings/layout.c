@@ -3,13 +3,6 @@
 
 #include "advise/advice.h"
 
-static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
-    (void)settings;
-    (void)error;
-    plan->content.marks = plan->content.waits = true;
-    return true;
-}
-
 static void write_sheets(tl_report *report, const void *settings) {
     (void)settings;
     bool findings = tl_report_wants(report, "findings");
@@ -25,4 +18,4 @@ static void write_sheets(tl_report *report, const void *settings) {
     tl_advice_close(&advice);
 }
 
-const tl_layout tl_layout_findings = {"findings", .prepare = prepare, .write = write_sheets};
+const tl_layout tl_layout_findings = {"findings", .write = write_sheets};

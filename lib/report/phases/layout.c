@@ -154,10 +154,4 @@ static void write_sheets(tl_report *report, const void *settings) {
     TL_RELEASE(steps);
 }
 
-static bool keep_ranges(void *settings, tl_report_plan *plan, tl_error *error) {
-    (void)settings, (void)error;
-    plan->content.marks = true;
-    return true;
-}
-
-const tl_layout tl_layout_phases = {"phases", .prepare = keep_ranges, .write = write_sheets};
+const tl_layout tl_layout_phases = {"phases", .write = write_sheets};

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/input.h"
 #include "base/sort.h"
 #include "json/value.h"
 
@@ -55,6 +56,15 @@ static bool read_index(tl_captures *captures, const char *folder, const char *pa
 static int is_trace(const struct dirent *entry) {
     tl_text name = tl_text_of(entry->d_name);
     return tl_text_ends(name, ".json") || tl_text_ends(name, ".json.gz");
+}
+
+bool tl_folder_has_captures(const char *folder) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_trace, NULL);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free((void *)entries);
+    return count > 0;
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b) {

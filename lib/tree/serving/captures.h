@@ -33,6 +33,8 @@ void tl_captures_free(tl_captures *captures);
 const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, size_t launch_count,
                                      tl_capture_troubles *troubles);
 
+bool tl_folder_has_captures(const char *folder);
+
 /* classify.c. Finds a trace's size and mode from its content. False if it cannot be read. */
 bool tl_capture_classify(tl_capture *capture);
 

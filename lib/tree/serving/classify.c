@@ -72,6 +72,13 @@ static void note_event(evidence *seen, const tl_event *event) {
         count_dimensions(seen, tl_tag_find(event->tags, "dims"));
 }
 
+static bool note_line(void *seen, const tl_line *line, tl_error *error) {
+    (void)error;
+    if (line->kind == TL_LINE_EVENT)
+        note_event(seen, &line->event);
+    return true;
+}
+
 static void conclude(const evidence *seen, tl_capture *capture) {
     if (seen->label_count && seen->label_count == seen->dummy_run_count) {
         capture->batch_size = seen->label_size;
@@ -89,12 +96,9 @@ static void conclude(const evidence *seen, tl_capture *capture) {
 bool tl_capture_classify(tl_capture *capture) {
     tl_error error = {0};
     evidence seen = {0};
-    tl_reader *reader = tl_capture_reader_open(&capture->path);
-    for (tl_line line; tl_reader_next(reader, &line, &error);)
-        if (line.kind == TL_LINE_EVENT)
-            note_event(&seen, &line.event);
+    tl_capture_parse(capture->path, (tl_sink){note_line, &seen}, &error);
     conclude(&seen, capture);
     TL_RELEASE(seen.dimensions);
     tl_map_free(&seen.place_of_dimension);
-    return tl_reader_close(reader, &error);
+    return !error.failed;
 }

@@ -2,7 +2,6 @@
 
 void tl_editor_free(tl_editor *editor) {
     tl_buffer_free(&editor->tags);
-    tl_buffer_free(&editor->line);
 }
 
 uint32_t tl_edit_insert(tl_editor *editor, tl_event event) {
@@ -12,12 +11,8 @@ uint32_t tl_edit_insert(tl_editor *editor, tl_event event) {
         return TL_NONE;
     }
     event.rank = forest->rank;
-    editor->line.size = 0;
-    tl_put_event(&editor->line, &event);
-    tl_text line = tl_buffer_text(&editor->line);
-    event.tags = event.tags.size ? tl_text_after(line, line.size - event.tags.size) : TL_ABSENT;
-    return tl_forest_add(forest, &event, line, editor->error) ? (uint32_t)forest->records.count - 1
-                                                              : TL_NONE;
+    return tl_forest_add(forest, &event, editor->error) ? (uint32_t)forest->records.count - 1
+                                                        : TL_NONE;
 }
 
 tl_text tl_edit_tag(tl_editor *editor, uint32_t record, const char *key) {
@@ -34,7 +29,7 @@ static bool store(tl_editor *editor, uint32_t record, tl_event event, tl_text ta
     tl_tree_record *stored = tl_record_at(editor->forest, record);
     unsigned found = stored->flags & (TL_RECORD_BLEEDS | TL_RECORD_RECOMPUTE);
     bool replaced = tl_forest_replace(editor->forest, record, &event, editor->error);
-    stored->flags |= found & 0xFFF;
+    stored->flags |= found & 0xFFFF;
     return replaced;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     tl_forest *forest;
     tl_error *error;
-    tl_buffer tags, line;
+    tl_buffer tags;
 } tl_editor;
 
 void tl_editor_free(tl_editor *editor);

@@ -1,7 +1,8 @@
 #include "tree/serving/graphs.h"
 
 #include "base/sort.h"
-#include "tree/grove.h"
+#include "formats/parse.h"
+#include "tree/linker.h"
 
 /* A record on its way into a graph. The root has no record. */
 typedef struct {
@@ -204,16 +205,18 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
     free(from.is_busy);
 }
 
-tl_reader *tl_capture_reader_open(const char **path) {
-    return tl_reader_open((tl_words){path, 1},
-                          &(tl_needs){TL_STAGE_EVENTS, .frames = true, .rank_zero = true});
+bool tl_capture_parse(const char *path, tl_sink sink, tl_error *error) {
+    return tl_parse_file(path, 0, &(tl_parse_settings){.frames = true}, &(tl_routes){sink}, error);
+}
+
+static bool take_capture(void *graphs, tl_linker *linked, tl_error *error) {
+    extract(graphs, &linked->forests.items[0], error);
+    return !error->failed;
 }
 
 bool tl_graphs_read(tl_graphs *graphs, const char *path, int64_t memory_limit, tl_error *error) {
-    tl_reader *reader = tl_capture_reader_open(&path);
-    tl_grove grove = {{memory_limit}};
-    if (tl_grove_read(&grove, reader, error))
-        extract(graphs, &grove.forests.items[0], error);
-    tl_grove_free(&grove);
-    return tl_reader_close(reader, error);
+    tl_linker linker = {memory_limit, take_capture, graphs};
+    tl_capture_parse(path, tl_linker_sink(&linker), error);
+    tl_linker_free(&linker);
+    return !error->failed;
 }

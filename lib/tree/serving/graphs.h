@@ -4,7 +4,7 @@
 #define TL_TREE_SERVING_GRAPHS_H
 
 #include "base/intern.h"
-#include "stream/reader.h"
+#include "stream/sink.h"
 
 #define TL_CAPTURE_ROOT "CaptureRoot"
 
@@ -38,8 +38,8 @@ typedef struct {
     tl_strings texts;
 } tl_graphs;
 
-/* Opens a capture trace, with its frames. `path` points at a string that outlives the reader. */
-tl_reader *tl_capture_reader_open(const char **path);
+/* Reads a capture trace, with its frames. */
+bool tl_capture_parse(const char *path, tl_sink sink, tl_error *error);
 
 /* The caller frees the graphs either way. */
 bool tl_graphs_read(tl_graphs *graphs, const char *path, int64_t memory_limit, tl_error *error);

@@ -1,14 +1,17 @@
 #include "tl.h"
 
 #include "base/output.h"
-#include "stream/reader.h"
+#include "public/input.h"
+#include "stream/filter.h"
 #include "json/value.h"
 
 struct tl_filter {
     tl_error error;
     tl_words files;
     tl_filter_settings settings;
-    tl_reader *reader; /* NULL if the command line was refused */
+    unsigned wants;
+    size_t next_file;
+    tl_filter_input input;
     tl_output output;
     tl_line line;
     tl_item item;
@@ -24,12 +27,9 @@ tl_filter *tl_filter_open(char **argv, const char *summary, unsigned wants) {
     const tl_command command = {"[OPTION]... [FILE]...", summary,
                                 "  tl-tree trace.json.gz | FILTER | tl-perf"};
     const tl_option_group groups[] = {{NULL, tl_filter_options, &filter->settings}, {0}};
-    if (tl_options_parse(&command, groups, argv, &filter->files, &filter->error) &&
-        tl_output_open(&filter->output, filter->settings.output, &filter->error)) {
-        tl_needs needs = {wants & TL_WANT_TREE ? TL_STAGE_TREE : TL_STAGE_EVENTS,
-                          filter->settings.partial, .frames = wants & TL_WANT_FRAMES};
-        filter->reader = tl_reader_open(filter->files, &needs);
-    }
+    filter->wants = wants;
+    if (tl_options_parse(&command, groups, argv, &filter->files, &filter->error))
+        tl_output_open(&filter->output, filter->settings.output, &filter->error);
     return filter;
 }
 
@@ -59,6 +59,22 @@ static void take_event(tl_filter *filter) {
     filter->fields_size = filter->text.size - event->tags.size;
 }
 
+static bool read_line(tl_filter *filter) {
+    tl_filter_input *input = &filter->input;
+    while (!input->reader || !tl_reader_next(input->reader, &filter->line, &filter->error)) {
+        size_t place = filter->next_file;
+        if (!tl_filter_input_close(input, &filter->error) ||
+            place == TL_MAX(filter->files.count, 1))
+            return false;
+        filter->next_file++;
+        tl_filter_input_open(input, filter->files.count ? filter->files.items[place] : NULL, place,
+                             filter->wants & TL_WANT_TREE ? TL_STAGE_TREE : TL_STAGE_EVENTS,
+                             filter->wants & TL_WANT_FRAMES, filter->settings.partial,
+                             &filter->error);
+    }
+    return true;
+}
+
 const tl_item *tl_filter_next(tl_filter *filter) {
     tl_buffer *buffer = &filter->output.buffer;
     if (filter->pending) {
@@ -67,8 +83,7 @@ const tl_item *tl_filter_next(tl_filter *filter) {
     }
     filter->pending = false;
     tl_arena_free(&filter->strings);
-    while (filter->reader && tl_reader_next(filter->reader, &filter->line, &filter->error) &&
-           tl_output_drain(&filter->output, &filter->error)) {
+    while (read_line(filter) && tl_output_drain(&filter->output, &filter->error)) {
         if (filter->line.kind == TL_LINE_EVENT) {
             take_event(filter);
             return &filter->item;
@@ -123,8 +138,8 @@ void tl_filter_drop(tl_filter *filter) {
 }
 
 void tl_filter_fail(tl_filter *filter, const char *message) {
-    if (filter->reader && tl_reader_name(filter->reader))
-        tl_reader_fail(filter->reader, message, &filter->error);
+    if (filter->line.file)
+        tl_line_fail(&filter->line, message, &filter->error);
     else
         tl_fail(&filter->error, "%s", message);
 }
@@ -132,8 +147,7 @@ void tl_filter_fail(tl_filter *filter, const char *message) {
 int tl_filter_close(tl_filter *filter) {
     while (tl_filter_next(filter))
         continue;
-    if (filter->reader)
-        tl_reader_close(filter->reader, &filter->error);
+    tl_filter_input_close(&filter->input, &filter->error);
     tl_output_close(&filter->output, &filter->error);
     int status = tl_exit_status(&filter->error);
     TL_RELEASE(filter->files);

@@ -1,6 +1,6 @@
 /* tl-perf's job: the sheets of the layouts that the command line names. */
-#ifndef TL_REPORT_PERF_H
-#define TL_REPORT_PERF_H
+#ifndef TL_PERF_PERF_H
+#define TL_PERF_PERF_H
 
 #include "report/layout.h"
 
@@ -16,10 +16,14 @@ typedef struct {
 tl_perf_settings tl_perf_settings_new(void);
 void tl_perf_settings_free(tl_perf_settings *settings);
 
-/* A copy of `groups`, which the settings own, with the layouts' groups before the last. */
-const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings,
-                                             const tl_option_group *groups);
+/* The options of the report and of its layouts, and then a program's own groups. The settings own
+ * the list. The former are noted in `given`, which may be NULL. */
+const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings, const tl_option_group *own,
+                                             tl_given_options *given);
 
 bool tl_perf(tl_words files, tl_perf_settings *settings, tl_error *error);
+
+/* The same into an empty book. */
+bool tl_perf_book(tl_book *book, tl_words files, tl_perf_settings *settings, tl_error *error);
 
 #endif
