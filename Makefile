@@ -44,7 +44,7 @@ WRAPPER_TABLES := $(wildcard scripts/compat/TraceLens_*.sh)
 WRAPPERS := $(patsubst scripts/compat/%.sh,$(BUILD)/bin/%,$(WRAPPER_TABLES))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 # A rules.mk may add to these, and to TL_CPPFLAGS and TL_LDLIBS.
-GENERATED_HEADERS := $(BUILD)/generated/formats.def $(BUILD)/generated/layouts.def
+GENERATED_HEADERS := $(BUILD)/generated/formats.def
 GENERATED_SOURCES :=
 SHARED_FILES := $(patsubst scripts/helpers/%,$(BUILD)/share/tl/%,$(wildcard scripts/helpers/*.*))
 
@@ -74,9 +74,6 @@ $(BUILD)/objects: FORCE
 
 $(BUILD)/generated/formats.def: FORCE
 	$(call record,$(patsubst lib/formats/%/,'TL_FORMAT(%)',$(sort $(dir $(wildcard lib/formats/*/*.c)))))
-
-$(BUILD)/generated/layouts.def: FORCE
-	$(call record,$(patsubst lib/report/%/,'TL_LAYOUT(%)',$(sort $(dir $(wildcard lib/report/*/layout.c)))))
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags | $(GENERATED_HEADERS)
 	$(call show,CC)

@@ -6,11 +6,11 @@ SHELL_FILES = $(call tracked,scripts tests,-name '*.sh' -o -name '*.bash' -o -na
 PYTHON_SOURCES = $(call tracked,lib scripts,-name '*.py')
 PYTHON_TESTS = $(call tracked,tests,-name '*.py')
 
-.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols
+.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols lint-layers
 
 lint:
 	@$(NEED) $(BUILD_PACKAGES) $(LINT_PACKAGES)
-	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-tidy
+	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-layers lint-tidy
 
 format:
 	@clang-format -i $(C_FILES)
@@ -26,6 +26,9 @@ lint-tidy: $(GENERATED_HEADERS)
 lint-symbols: $(BUILD)/libtl.a
 	@echo symbols; nm -g --defined-only $< | awk 'NF == 3 && seen[$$3]++ \
 		{ print $$3 " is defined twice"; failed = 1 } END { exit failed }'
+
+lint-layers:
+	@echo layers; scripts/check-layers.sh
 
 lint-shell:
 	@echo shellcheck; shellcheck -x $(SHELL_FILES)

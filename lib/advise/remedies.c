@@ -27,7 +27,7 @@ static bool is_launch_bound(patient *it) {
 }
 
 static bool has_few_rows(patient *it) {
-    tl_work work = tl_instance_work(it->row->first);
+    tl_flops_bytes work = tl_instance_work(it->row->first);
     double intensity = tl_ratio(work.flops, work.bytes);
     it->figure = tl_arena_format(&it->advice->arena, "%.1f FLOPs a byte", intensity);
     return intensity < 100;

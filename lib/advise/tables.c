@@ -95,7 +95,7 @@ static tl_cell efficiency_cell(tl_advice *advice, const tl_row *row) {
     const tl_roofline *roofline = tl_instance_roofline(row->first);
     if (!row->quantified || !roofline)
         return TL_EMPTY;
-    tl_work work = tl_instance_work(row->first);
+    tl_flops_bytes work = tl_instance_work(row->first);
     double peak = (roofline->compute_bound ? work.flops : work.bytes) / roofline->time_us / 1e6;
     tl_say(advice, "%.2f%% of %g %s", row->efficiency, peak,
            roofline->compute_bound ? "TFLOPS" : "TB/s");
@@ -114,7 +114,7 @@ static tl_cell milliseconds_cell(double time_ns) {
 }
 
 static void put_figures(tl_sheet *sheet, tl_advice *advice, const tl_row *row) {
-    tl_work work = tl_instance_work(row->first);
+    tl_flops_bytes work = tl_instance_work(row->first);
     tl_cell intensity = tl_number_cell(tl_ratio(work.flops, work.bytes));
     double time_ns = (double)row->time_ns;
     if (advice->report->comparison) {

@@ -223,8 +223,8 @@ bool tl_rows_next(tl_rows *rows) {
                 "database as the profiler wrote it",
                 source->name, rows->table);
     else if (result != SQLITE_DONE)
-        tl_doubt(&source->doubts, TL_TRUST_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
-                 (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
+        tl_note_fault(&source->faults, TL_FAULT_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
+                      (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
     sqlite3_finalize(rows->statement);
     rows->statement = NULL;
     return false;

@@ -48,7 +48,7 @@ typedef struct {
 tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns);
 
 /* False, and then the rows are closed, at the end or after any failure. Damage ends the
- * table with a doubt. */
+ * table with a fault. */
 bool tl_rows_next(tl_rows *rows);
 
 /* Loops over a table. The body must not leave the loop, which closes the rows as it ends. */

@@ -109,7 +109,8 @@ bool tl_marks_close(tl_marks *marks, tl_recorder *recorder, tl_error *error) {
         if (each->paired || early)
             continue;
         tl_text name = each->begins ? each->record.name : TL_TEXT("an end mark");
-        tl_doubt(&recorder->source->doubts, TL_TRUST_UNPAIRED, 1, 0, "first: %.*s", TL_BRIEF(name));
+        tl_note_fault(&recorder->source->faults, TL_FAULT_UNPAIRED, 1, 0, "first: %.*s",
+                      TL_BRIEF(name));
     }
     TL_EACH(track, marks->tracks)
         TL_RELEASE(track->written);

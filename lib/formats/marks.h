@@ -21,7 +21,7 @@ bool tl_marks_begin(tl_marks *marks, tl_recorder *recorder, uint32_t track, cons
 bool tl_marks_end(tl_marks *marks, tl_recorder *recorder, uint32_t track, int64_t time_ns,
                   tl_error *error);
 
-/* Writes the last pairs, counts marks without a partner as doubts, and frees the set. */
+/* Writes the last pairs, counts marks without a partner as faults, and frees the set. */
 bool tl_marks_close(tl_marks *marks, tl_recorder *recorder, tl_error *error);
 
 #endif

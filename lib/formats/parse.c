@@ -53,7 +53,7 @@ static bool read_format(tl_source *source, tl_error *error) {
                  source->name);
     if (source->format->read(source, error))
         tl_source_end(source, error);
-    tl_doubts_free(&source->doubts);
+    tl_faults_free(&source->faults);
     tl_buffer_free(&source->tags);
     return tl_feed_close(&source->feed, error);
 }

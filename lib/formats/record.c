@@ -145,16 +145,16 @@ void tl_recorder_close(tl_recorder *recorder) {
     tl_map_free(&recorder->streams);
 }
 
-bool tl_recorder_stop(tl_recorder *recorder, tl_trust why, uint64_t offset, tl_error *error) {
+bool tl_recorder_stop(tl_recorder *recorder, tl_fault why, uint64_t offset, tl_error *error) {
     tl_source *source = recorder->source;
     if (!source->next_uid)
         return tl_fail(error,
                        "%s:byte %llu: the file is %s before its first event; copy or record it "
                        "again",
                        source->name, (unsigned long long)offset,
-                       why == TL_TRUST_TRUNCATED ? "truncated" : "corrupt");
-    tl_doubt(&source->doubts, why, 1, 0, "everything from byte %llu on",
-             (unsigned long long)offset);
+                       why == TL_FAULT_TRUNCATED ? "truncated" : "corrupt");
+    tl_note_fault(&source->faults, why, 1, 0, "everything from byte %llu on",
+                  (unsigned long long)offset);
     return true;
 }
 
@@ -163,13 +163,13 @@ bool tl_recorder_end_json(tl_recorder *recorder, const tl_json_cursor *cursor,
     if (!tl_input_check(cursor->input, error))
         return false;
     if (cursor->repairs)
-        tl_doubt(&recorder->source->doubts, TL_TRUST_REPAIRED, (int64_t)cursor->repairs, 0,
-                 "first: byte %llu", (unsigned long long)cursor->first_repair);
+        tl_note_fault(&recorder->source->faults, TL_FAULT_REPAIRED, (int64_t)cursor->repairs, 0,
+                      "first: byte %llu", (unsigned long long)cursor->first_repair);
     uint64_t offset = tl_input_offset(cursor->input);
     if (cursor->truncated || result == TL_JSON_CUT)
-        return tl_recorder_stop(recorder, TL_TRUST_TRUNCATED, offset, error);
+        return tl_recorder_stop(recorder, TL_FAULT_TRUNCATED, offset, error);
     if (result == TL_JSON_GARBLED)
-        return tl_recorder_stop(recorder, TL_TRUST_GARBLED, offset, error);
+        return tl_recorder_stop(recorder, TL_FAULT_GARBLED, offset, error);
     return result == TL_JSON_READ || tl_json_fail(cursor, result, error);
 }
 
@@ -331,8 +331,8 @@ static bool has_sound_times(tl_source *source, const tl_record *record) {
     if (placed && end_ns >= start_ns && end_ns < TL_TIME_LIMIT_NS &&
         end_ns - start_ns < TL_TIME_LIMIT_NS)
         return true;
-    tl_doubt(&source->doubts, placed ? TL_TRUST_BAD_DURATION : TL_TRUST_NO_TIMESTAMP, 1, 0,
-             "first: %.*s", TL_BRIEF(record->name));
+    tl_note_fault(&source->faults, placed ? TL_FAULT_BAD_DURATION : TL_FAULT_NO_TIMESTAMP, 1, 0,
+                  "first: %.*s", TL_BRIEF(record->name));
     return false;
 }
 

@@ -101,12 +101,12 @@ typedef struct {
 void tl_recorder_open(tl_recorder *recorder, tl_source *source);
 void tl_recorder_close(tl_recorder *recorder);
 
-/* Writes the event, or counts a doubt if its times are impossible. False if the output fails. */
+/* Writes the event, or counts a fault if its times are impossible. False if the output fails. */
 bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *error);
 
-/* The rest of the file is cut off or garbled. That is a doubt if some events came before it, and
+/* The rest of the file is cut off or garbled. That is a fault if some events came before it, and
  * otherwise an error. */
-bool tl_recorder_stop(tl_recorder *recorder, tl_trust why, uint64_t offset, tl_error *error);
+bool tl_recorder_stop(tl_recorder *recorder, tl_fault why, uint64_t offset, tl_error *error);
 
 /* Accounts for what a cursor mended, and for the result that it stopped with. */
 bool tl_recorder_end_json(tl_recorder *recorder, const tl_json_cursor *cursor,

@@ -57,16 +57,16 @@ bool tl_source_end(tl_source *source, tl_error *error) {
         return false;
     const char *damage = source->input ? tl_input_damage(source->input) : NULL;
     if (damage)
-        tl_doubt(&source->doubts, TL_TRUST_TRUNCATED, 1, 0, "%s", damage);
+        tl_note_fault(&source->faults, TL_FAULT_TRUNCATED, 1, 0, "%s", damage);
     tl_source_begin(source, -1);
-    bool doubted = false;
-    for (tl_trust what = 0; what < TL_TRUST_COUNT; what++) {
-        const tl_warning *warning = &source->doubts.warnings[what];
+    bool is_damaged = false;
+    for (tl_fault what = 0; what < TL_FAULT_COUNT; what++) {
+        const tl_warning *warning = &source->faults.warnings[what];
         if (warning->type)
             tl_source_warn(source, warning);
-        doubted |= warning->type != NULL;
+        is_damaged |= warning->type != NULL;
     }
-    if (doubted && source->settings->strict)
+    if (is_damaged && source->settings->strict)
         return tl_fail(error, "%s: the trace is damaged, which --strict forbids", source->name);
     if (source->next_uid) {
         tl_put_tag_integer(tl_source_begin_fact(source, TL_FACT_META), "next_uid",

@@ -7,9 +7,9 @@
 
 #include "base/input.h"
 #include "base/options.h"
+#include "stream/fault.h"
 #include "stream/sink.h"
 #include "stream/stage.h"
-#include "stream/trust.h"
 
 typedef struct {
     bool frames, memory, raw, all_metadata, strict;
@@ -29,7 +29,7 @@ typedef struct {
     tl_output *copy; /* if not NULL, a stream is copied there unread */
 } tl_routes;
 
-/* One file or folder on its way to the stream. It owns its feed, tags and doubts. */
+/* One file or folder on its way to the stream. It owns its feed, tags and faults. */
 typedef struct {
     const tl_parse_settings *settings;
     const tl_routes *routes;
@@ -43,7 +43,7 @@ typedef struct {
     bool begun;
     uint32_t rank;     /* once begun */
     uint32_t next_uid; /* the reader counts here every event of the source, written or not */
-    tl_doubts doubts;  /* the reader counts damage here; it is reported at the source's end */
+    tl_faults faults;  /* the reader counts damage here; it is reported at the source's end */
 } tl_source;
 
 typedef enum {
@@ -84,10 +84,10 @@ static inline bool tl_source_put(tl_source *source, tl_event *event, tl_error *e
 /* Begins a fact of the source, and gives the buffer. The caller appends tags and ends the line. */
 tl_buffer *tl_source_begin_fact(tl_source *source, tl_fact_kind kind);
 
-/* Writes and prints a warning that is no doubt, and so no error under --strict. */
+/* Writes and prints a warning that is no fault, and so no error under --strict. */
 void tl_source_warn(tl_source *source, const tl_warning *warning);
 
-/* Reports the doubts and writes the last lines, unless reading failed or --strict forbids. */
+/* Reports the faults and writes the last lines, unless reading failed or --strict forbids. */
 bool tl_source_end(tl_source *source, tl_error *error);
 
 #endif

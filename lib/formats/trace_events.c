@@ -50,8 +50,8 @@ static const tl_json_dialect dialect = {"name", "pid", landmarks, EVENTS_KEY, "p
 
 static void note_garbled(tl_trace_events *file, const char *what) {
     tl_source *source = file->source;
-    tl_doubt(&source->doubts, TL_TRUST_GARBLED, 1, 0, "first: %s at byte %llu", what,
-             (unsigned long long)tl_input_offset(source->input));
+    tl_note_fault(&source->faults, TL_FAULT_GARBLED, 1, 0, "first: %s at byte %llu", what,
+                  (unsigned long long)tl_input_offset(source->input));
 }
 
 static bool has_more_events(tl_trace_events *file) {
@@ -169,13 +169,13 @@ static bool conclude(tl_trace_events *file, tl_error *error) {
                              "profiler trace; give the file that export_chrome_trace() writes",
                              source->name);
     if (cursor->truncated)
-        tl_doubt(&source->doubts, TL_TRUST_TRUNCATED, 1, 0, "%zu whole events were read",
-                 file->event_count);
+        tl_note_fault(&source->faults, TL_FAULT_TRUNCATED, 1, 0, "%zu whole events were read",
+                      file->event_count);
     if (tl_json_peek(cursor) >= 0)
         note_garbled(file, "text after the end of the trace");
     if (cursor->repairs)
-        tl_doubt(&source->doubts, TL_TRUST_REPAIRED, (int64_t)cursor->repairs, 0,
-                 "first at byte %llu", (unsigned long long)cursor->first_repair);
+        tl_note_fault(&source->faults, TL_FAULT_REPAIRED, (int64_t)cursor->repairs, 0,
+                      "first at byte %llu", (unsigned long long)cursor->first_repair);
     return !error->failed;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     bool has_later_members;        /* top-level ones that no event would have */
 } tl_trace_events;
 
-/* Reads the whole input, and counts its damage among the source's doubts. */
+/* Reads the whole input, and counts its damage among the source's faults. */
 bool tl_read_trace_events(tl_trace_events *file, tl_error *error);
 
 #endif

@@ -158,8 +158,8 @@ bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error) {
 bool tl_is_lasting_warning(const tl_fact *fact) {
     if (fact->kind != TL_FACT_WARNING)
         return false;
-    for (tl_trust what = TL_TRUST_NO_GPU; what <= TL_TRUST_GRAPHS; what++)
-        if (tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[what].code))
+    for (tl_fault what = TL_FAULT_NO_GPU; what <= TL_FAULT_GRAPHS; what++)
+        if (tl_text_is(tl_tag_find(fact->tags, "code"), tl_fault_warnings[what].code))
             return false;
     return true;
 }

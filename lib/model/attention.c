@@ -79,16 +79,18 @@ static double packed_flops(tl_call *call, const recipe *how, const attention *op
                                          flops(op, backward, fmax(queries, 0), fmax(keys, 0)));
 }
 
-static tl_work work_of(tl_call *call, const recipe *how, const attention *op, bool backward) {
+static tl_flops_bytes work_of(tl_call *call, const recipe *how, const attention *op,
+                              bool backward) {
     double qk = op->q.head_size;
     double v = op->v.head_size;
     double queries = op->q.length * op->q.heads;
     double keys = op->k.length * op->k.heads;
     double elements =
         backward ? queries * (2 * qk + v) + 2 * keys * (qk + v) : (queries + keys) * (qk + v);
-    return (tl_work){how->offsets ? packed_flops(call, how, op, backward)
-                                  : flops(op, backward, op->q.length, op->k.length),
-                     tl_width_or(call, tl_type(call, how->query), 2) * op->q.batch * elements};
+    return (tl_flops_bytes){how->offsets ? packed_flops(call, how, op, backward)
+                                         : flops(op, backward, op->q.length, op->k.length),
+                            tl_width_or(call, tl_type(call, how->query), 2) * op->q.batch *
+                                elements};
 }
 
 static void note_sequences(tl_call *call, int offsets) {
@@ -139,7 +141,7 @@ static void evaluate(tl_call *call, const void *data) {
                    op.k.heads == op.v.heads && op.q.head_size == op.k.head_size,
                TL_SIZES_DISAGREE);
     tl_require(call, op.k.heads > 0, TL_ZERO_SIZE);
-    tl_work own = work_of(call, how, &op, how->traits & BACKWARD);
+    tl_flops_bytes own = work_of(call, how, &op, how->traits & BACKWARD);
     tl_matrix_work(call, tl_type(call, how->query), own.flops, own.bytes);
     if (!(how->traits & BACKWARD))
         tl_backward_work(call, "SDPA_bwd", work_of(call, how, &op, true));

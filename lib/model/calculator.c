@@ -73,7 +73,8 @@ static void put_parameters(tl_buffer *out, const tl_cost *cost) {
     tl_buffer_free(&list);
 }
 
-static void put_roofline(tl_buffer *out, const tl_gpu *gpu, const tl_cost *cost, tl_work work) {
+static void put_roofline(tl_buffer *out, const tl_gpu *gpu, const tl_cost *cost,
+                         tl_flops_bytes work) {
     put_text(out, "GPU", tl_text_of(gpu->name));
     put_text(out, "Limits", tl_text_of(gpu->basis));
     tl_roofline roofline;
@@ -145,7 +146,7 @@ static bool put_cost(tl_buffer *out, const tl_calculator_settings *settings, con
     if (settings->backward && !cost.has_backward)
         return tl_fail_usage(error, "%.*s has no backward formulas; model its backward ops instead",
                              TL_BRIEF(op->name));
-    tl_work work = settings->backward ? cost.backward : cost.work;
+    tl_flops_bytes work = settings->backward ? cost.backward : cost.work;
     put_text(out, "Model", cost.model);
     put_text(out, "Category",
              settings->backward && cost.backward_category.data ? cost.backward_category

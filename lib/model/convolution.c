@@ -115,12 +115,12 @@ static void evaluate(tl_call *call, const void *data) {
     double tensors = inputs + weights + outputs;
     double gradients = conv.mask.rank ? (conv.mask.sizes[0] != 0) + (conv.mask.sizes[1] != 0) : 2;
     double width = tl_type_width(type);
-    tl_work forward = {core + conv.bias * outputs,
-                       width * (tensors + conv.bias * output_channels(&conv))};
-    tl_work backward = {gradients * core + conv.bias * outputs,
-                        width *
-                            (gradients * tensors + conv.bias * (outputs + output_channels(&conv)))};
-    tl_work own = how->backward ? backward : forward;
+    tl_flops_bytes forward = {core + conv.bias * outputs,
+                              width * (tensors + conv.bias * output_channels(&conv))};
+    tl_flops_bytes backward = {
+        gradients * core + conv.bias * outputs,
+        width * (gradients * tensors + conv.bias * (outputs + output_channels(&conv)))};
+    tl_flops_bytes own = how->backward ? backward : forward;
     tl_matrix_work(call, type, own.flops, own.bytes);
     if (!how->backward)
         tl_backward_work(call, "CONV_bwd", backward);

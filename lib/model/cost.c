@@ -61,7 +61,7 @@ static const tl_model *choose_model(tl_call *call) {
     return tl_triton_has_model(op->name, op->tags) ? tl_triton_models : NULL;
 }
 
-static bool is_possible(tl_work work) {
+static bool is_possible(tl_flops_bytes work) {
     return work.flops >= 0 && isfinite(work.flops) && !(work.bytes < 0) && !isinf(work.bytes);
 }
 

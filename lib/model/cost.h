@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     double flops, bytes; /* NaN if unknown */
-} tl_work;
+} tl_flops_bytes;
 
 /* Its texts are static, or lie in the arena or in the op's own texts. */
 typedef struct {
@@ -47,12 +47,12 @@ typedef struct {
     bool has_model;
     bool evaluated; /* the model gave figures; what follows is set only then */
     bool inferred;  /* they rest on a type or a shape that the trace does not state */
-    tl_work work;
+    tl_flops_bytes work;
     tl_text spec; /* such as matrix_bf16; absent for none */
     tl_parameter *parameters;
     size_t parameter_count;
     bool has_backward; /* its backward formulas evaluate, to `backward` */
-    tl_work backward;
+    tl_flops_bytes backward;
     tl_text backward_category; /* absent for none */
     tl_text failure;           /* why a model gave no figures, in a few words */
     bool unrecordable; /* that failure is a limit of the profiler, and calls for no warning */

@@ -79,7 +79,7 @@ static double rate_for(const tl_gpu *gpu, tl_text spec) {
     return tflops;
 }
 
-bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_work work, tl_roofline *roofline) {
+bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_flops_bytes work, tl_roofline *roofline) {
     if (!gpu || gpu->bandwidth_gbps == 0 || !(work.flops > 0) || isnan(work.bytes))
         return false;
     double tflops = rate_for(gpu, spec);

@@ -48,6 +48,6 @@ typedef struct {
 } tl_roofline;
 
 /* False if the GPU is NULL or lacks a figure, or the work is unknown or has no FLOPs. */
-bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_work work, tl_roofline *roofline);
+bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_flops_bytes work, tl_roofline *roofline);
 
 #endif

@@ -64,7 +64,7 @@ static void variable_k(tl_call *call, const void *recipe) {
     if (!read.left.count)
         return;
     double rows = 0;
-    tl_work work = {0};
+    tl_flops_bytes work = {0};
     tl_spell_opening(call, '[');
     for (size_t i = 0; i < read.left.count; i++) {
         double m = read.left.items[i].sizes[0];

@@ -13,7 +13,7 @@ static void token_exchange(tl_call *call, const void *recipe) {
     double count = tokens.rank > 0 ? tokens.sizes[0] : NAN;
     double hidden = tokens.rank > 1 ? tokens.sizes[1] : NAN;
     double width = call->argument_count ? tl_width(call, 0) : NAN;
-    call->cost.work = (tl_work){0, count * hidden * width};
+    call->cost.work = (tl_flops_bytes){0, count * hidden * width};
     tl_backward_work(call, "MoE_comm_bwd", call->cost.work);
     tl_note_size(call, "num_tokens", count);
     tl_note_size(call, "hidden_dim", hidden);

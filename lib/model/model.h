@@ -39,6 +39,6 @@ void tl_matrix_work(tl_call *call, tl_text type, double flops, double bytes);
 void tl_vector_work(tl_call *call, tl_text type, double flops, double bytes);
 
 /* The work of the autograd node of a forward op. `category` may be NULL. */
-void tl_backward_work(tl_call *call, const char *category, tl_work work);
+void tl_backward_work(tl_call *call, const char *category, tl_flops_bytes work);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     int input;
     void (*read)(tl_call *call, norm *op);
-    tl_work (*work)(const norm *op);
+    tl_flops_bytes (*work)(const norm *op);
 } recipe;
 
 static double listed_channels(tl_call *call, int argument) {
@@ -104,46 +104,47 @@ static void modulated_gradient(tl_call *call, norm *op) {
     op->mask = full_mask(call, 3);
 }
 
-static tl_work forward(const norm *op) {
+static tl_flops_bytes forward(const norm *op) {
     double per_channel = 2 + op->affine * (1 + op->bias) + 2 * op->training;
-    return (tl_work){(2 + 3 * op->training) * op->elements + 6 * op->channels,
-                     op->width * (2 * op->elements + op->channels * per_channel)};
+    return (tl_flops_bytes){(2 + 3 * op->training) * op->elements + 6 * op->channels,
+                            op->width * (2 * op->elements + op->channels * per_channel)};
 }
 
-static tl_work backward(const norm *op) {
+static tl_flops_bytes backward(const norm *op) {
     bool to_input = op->mask.sizes[0] != 0;
     double per_channel = op->training + op->affine + op->affine * op->training * (1 + op->bias);
-    return (tl_work){
+    return (tl_flops_bytes){
         (4 + (to_input ? 5 * op->training : 2)) * op->elements + 3 * op->channels * !op->training,
         op->width * (op->elements * (2 + to_input * op->training) + op->channels * per_channel)};
 }
 
-static tl_work rms_forward(const norm *op) {
-    return (tl_work){(3 + op->affine) * op->elements + 2 * op->elements / op->channels,
-                     op->width * (2 * op->elements + op->affine * op->channels)};
+static tl_flops_bytes rms_forward(const norm *op) {
+    return (tl_flops_bytes){(3 + op->affine) * op->elements + 2 * op->elements / op->channels,
+                            op->width * (2 * op->elements + op->affine * op->channels)};
 }
 
-static tl_work rms_backward(const norm *op) {
+static tl_flops_bytes rms_backward(const norm *op) {
     bool to_input = op->mask.sizes[0] != 0;
     bool to_weight = op->affine && op->mask.sizes[1] != 0;
     bool sums_rows = op->elements > op->channels;
-    return (tl_work){op->elements * (1 + op->affine + 6 * to_input + to_weight * (1 + sums_rows)),
-                     op->width * (3 * op->elements + 2 * op->affine * op->channels)};
+    return (tl_flops_bytes){op->elements *
+                                (1 + op->affine + 6 * to_input + to_weight * (1 + sums_rows)),
+                            op->width * (3 * op->elements + 2 * op->affine * op->channels)};
 }
 
 /* Each of `tensors` comes with a row per batch entry; the mean and deviation are floats. */
-static tl_work modulation(const norm *op, double flops, double tensors) {
+static tl_flops_bytes modulation(const norm *op, double flops, double tensors) {
     const double *sizes = op->input.sizes;
-    return (tl_work){flops * op->elements,
-                     op->width * tensors * (op->elements + sizes[1] * op->channels) +
-                         8 * sizes[0] * sizes[1]};
+    return (tl_flops_bytes){flops * op->elements,
+                            op->width * tensors * (op->elements + sizes[1] * op->channels) +
+                                8 * sizes[0] * sizes[1]};
 }
 
-static tl_work modulated_forward(const norm *op) {
+static tl_flops_bytes modulated_forward(const norm *op) {
     return modulation(op, 12, 2);
 }
 
-static tl_work modulated_backward(const norm *op) {
+static tl_flops_bytes modulated_backward(const norm *op) {
     return modulation(op, 15, 3);
 }
 
@@ -156,7 +157,7 @@ static void evaluate(tl_call *call, const void *data) {
     if (!tl_require(call, op.channels >= 0 && op.channels < TL_MOST_ELEMENTS, TL_ABSURD_SETTINGS) ||
         call->cost.failure.data)
         return;
-    tl_work work = how->work(&op);
+    tl_flops_bytes work = how->work(&op);
     tl_vector_work(call, tl_type(call, how->input), work.flops, work.bytes);
     tl_cell channels =
         op.per_group ? tl_number_cell(op.channels) : tl_integer_cell((int64_t)op.channels);

@@ -1,14 +1,18 @@
 #include "perf/layouts.h"
 
-#define TL_LAYOUT(name) extern const tl_layout tl_layout_##name;
-#include "layouts.def"
-#undef TL_LAYOUT
+extern const tl_layout tl_layout_findings, tl_layout_genesis, tl_layout_hip_activity,
+    tl_layout_hip_api, tl_layout_inference, tl_layout_jax, tl_layout_jax_analysis,
+    tl_layout_jax_stages, tl_layout_memory_copy, tl_layout_phases, tl_layout_pictures,
+    tl_layout_rocprof;
 
 const tl_layout *const tl_known_layouts[] = {
-#define TL_LAYOUT(name) &tl_layout_##name,
-#include "layouts.def"
-#undef TL_LAYOUT
-    NULL,
+    &tl_layout_findings,     &tl_layout_genesis,
+    &tl_layout_hip_activity, &tl_layout_hip_api,
+    &tl_layout_inference,    &tl_layout_jax,
+    &tl_layout_jax_analysis, &tl_layout_jax_stages,
+    &tl_layout_memory_copy,  &tl_layout_phases,
+    &tl_layout_pictures,     &tl_layout_rocprof,
+    &tl_layout_standard,     NULL,
 };
 
 const tl_layout *const tl_summary_layouts[] = {&tl_layout_standard, &tl_layout_phases,

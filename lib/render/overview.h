@@ -1,4 +1,4 @@
-/* What a report says at a glance, whichever profiler it came from: how the GPU's time divides, and
+/* What a report says at a by_name, whichever profiler it came from: how the GPU's time divides, and
  * what takes most of it. Summaries and charts are drawn from these. */
 #ifndef TL_RENDER_OVERVIEW_H
 #define TL_RENDER_OVERVIEW_H

@@ -76,7 +76,7 @@ static tl_cell tera_rate(double amount, double time_us) {
 tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field) {
     const tl_priced *priced = instance->priced;
     const tl_roofline *roofline = tl_instance_roofline(instance);
-    tl_work work = tl_instance_work(instance);
+    tl_flops_bytes work = tl_instance_work(instance);
     double time_us = tl_microseconds(instance->time_ns);
     switch (field) {
     case TL_OF_PARAMETERS: return tl_literal_cell(priced->parameters);

@@ -2,7 +2,7 @@
 #ifndef TL_REPORT_INSTANCE_H
 #define TL_REPORT_INSTANCE_H
 
-#include "report/costs.h"
+#include "model/costs.h"
 
 typedef struct {
     uint32_t host; /* the node that gives its thread, args and duration */
@@ -32,9 +32,9 @@ static inline bool tl_instance_evaluated(const tl_instance *instance) {
 }
 
 /* NaN for what is unknown. */
-static inline tl_work tl_instance_work(const tl_instance *instance) {
+static inline tl_flops_bytes tl_instance_work(const tl_instance *instance) {
     if (!tl_instance_evaluated(instance))
-        return (tl_work){NAN, NAN};
+        return (tl_flops_bytes){NAN, NAN};
     return instance->backward ? instance->priced->cost.backward : instance->priced->cost.work;
 }
 

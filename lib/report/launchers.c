@@ -75,7 +75,7 @@ const tl_instances *tl_report_launchers(tl_report *report) {
         tl_span events = {found.events.items + starts[0], starts[1] - starts[0]};
         instances[host] = i;
         tl_report_add_instance(report, list, tl_report_instance(report, host), events, tl_by_start);
-        tl_text named = tl_costs_glance(&report->costs, host)->cost.category;
+        tl_text named = tl_costs_by_name(&report->costs, host)->cost.category;
         TL_LAST(*list).category = category_of(report, named, &TL_LAST(*list));
     }
     free(order);
@@ -96,6 +96,6 @@ tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node) {
 }
 
 tl_id tl_report_category(tl_report *report, uint32_t node) {
-    return tl_report_category_or(report, tl_costs_glance(&report->costs, node)->cost.category,
+    return tl_report_category_or(report, tl_costs_by_name(&report->costs, node)->cost.category,
                                  node);
 }

@@ -1,7 +1,6 @@
 /* A layout is a set of sheets made from the node table, with options of its own.
  *
- * tl-perf's are the folders lib/report/NAME that have a layout.c, which defines
- * `const tl_layout tl_layout_NAME`. The build lists them. Other programs may bring their own. */
+ * perf/layouts.c lists those that a user can name. A program may also bring its own. */
 #ifndef TL_REPORT_LAYOUT_H
 #define TL_REPORT_LAYOUT_H
 

@@ -61,10 +61,10 @@ void tl_report_warn(tl_report *report, const tl_warning *warning) {
     tl_arena_free(&arena);
 }
 
-bool tl_report_doubts(const tl_report *report, tl_trust what) {
+bool tl_report_has_fault(const tl_report *report, tl_fault what) {
     TL_EACH(fact, report->trace->facts)
         if (fact->kind == TL_FACT_WARNING &&
-            tl_text_is(tl_tag_find(fact->tags, "code"), tl_trust_warnings[what].code))
+            tl_text_is(tl_tag_find(fact->tags, "code"), tl_fault_warnings[what].code))
             return true;
     return false;
 }

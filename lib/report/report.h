@@ -6,8 +6,8 @@
 #include "base/sort.h"
 #include "report/instance.h"
 #include "report/settings.h"
+#include "stream/fault.h"
 #include "stream/summary.h"
-#include "stream/trust.h"
 #include "tree/timeline.h"
 
 typedef struct tl_report {
@@ -55,7 +55,7 @@ void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet);
 void tl_report_warn(tl_report *report, const tl_warning *warning);
 
 /* Whether an earlier stage has given this warning. */
-bool tl_report_doubts(const tl_report *report, tl_trust what);
+bool tl_report_has_fault(const tl_report *report, tl_fault what);
 
 static inline tl_text tl_report_label(const tl_report *report, tl_id label) {
     return tl_string(&report->labels, label);

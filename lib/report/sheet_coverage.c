@@ -103,7 +103,7 @@ static tl_sheet *coverage(tl_report *report) {
 
 /* A trace that has no shapes at all already carries a warning of its own. */
 static void warn_of_failures(tl_report *report) {
-    if (tl_report_doubts(report, TL_TRUST_NO_SHAPES))
+    if (tl_report_has_fault(report, TL_FAULT_NO_SHAPES))
         return;
     tl_warning failed = {&unusable_shapes};
     tl_arena arena = {0};

@@ -116,7 +116,7 @@ static void take_census(tl_report *report, census *all) {
     tl_warning deep = {&too_deep};
     for (uint32_t node = 0; node < trace->nodes.count && tl_report_has_ops(report); node++) {
         if (tl_node_at(trace, node)->kind != TL_KIND_OP ||
-            !tl_costs_glance(&report->costs, node)->cost.family.data)
+            !tl_costs_by_name(&report->costs, node)->cost.family.data)
             continue;
         while (open.count && tl_node_at(trace, TL_LAST(open))->end <= node)
             open.count--;
@@ -131,7 +131,7 @@ static void take_census(tl_report *report, census *all) {
     tl_indices family_of = {0};
     TL_EACH(op, ops)
         TL_PUSH(family_of,
-                tl_intern(&all->names, tl_costs_glance(&report->costs, *op)->cost.family));
+                tl_intern(&all->names, tl_costs_by_name(&report->costs, *op)->cost.family));
     all->ops =
         tl_group_by_number(family_of.items, tl_strings_count(&all->names), ops.items, ops.count);
     TL_RELEASE(ops);
@@ -214,7 +214,7 @@ static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instanc
 /* A backward sheet has the columns of its family's forward ops, even of those that give no row. */
 static void add_forward_parameters(tl_instance_reader *reader, tl_span ops) {
     TL_EACH(op, ops) {
-        const tl_cost *cost = &tl_costs_glance(&reader->report->costs, *op)->cost;
+        const tl_cost *cost = &tl_costs_by_name(&reader->report->costs, *op)->cost;
         if (cost->has_backward || tl_text_ends(cost->category, "_bwd"))
             continue;
         for (size_t i = 0; i < cost->parameter_count; i++)

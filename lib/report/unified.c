@@ -33,7 +33,7 @@ static void look_below(chooser *choice) {
         parent->comm |= own.comm || (is_gpu && node->gpu_class == TL_CLASS_COMM);
         if (node->kind == TL_KIND_OP || node->kind == TL_KIND_FRAME) {
             const tl_priced *op =
-                node->kind == TL_KIND_OP ? tl_costs_glance(&choice->report->costs, index) : NULL;
+                node->kind == TL_KIND_OP ? tl_costs_by_name(&choice->report->costs, index) : NULL;
             parent->modelled |= own.modelled || (op && op->cost.has_model);
             parent->core_modelled |= own.core_modelled || (op && op->is_core);
         }
@@ -68,7 +68,7 @@ static uint32_t main_op(const tl_trace *trace, uint32_t wrapper) {
 
 static void find_lenders(chooser *choice) {
     TL_EACH(link, choice->trace->backward) {
-        const tl_cost *cost = &tl_costs_glance(&choice->report->costs, link->forward)->cost;
+        const tl_cost *cost = &tl_costs_by_name(&choice->report->costs, link->forward)->cost;
         uint32_t borrower = cost->has_backward && cost->backward_category.data
                                 ? main_op(choice->trace, link->wrapper)
                                 : TL_NONE;
@@ -103,7 +103,7 @@ static void take(chooser *choice, uint32_t node, uint32_t modelled) {
 static bool visit_op(chooser *choice, uint32_t op) {
     below under = choice->nodes[op];
     uint32_t lender = tl_map_get(&choice->lenders, op);
-    if (tl_costs_glance(&choice->report->costs, op)->cost.has_model)
+    if (tl_costs_by_name(&choice->report->costs, op)->cost.has_model)
         take(choice, op, op);
     else if (lender != TL_NONE && !under.core_modelled)
         take(choice, op, lender);

@@ -1,6 +1,6 @@
 #include "stream/reader.h"
 
-#include "stream/trust.h"
+#include "stream/fault.h"
 
 /* What is known of the source being read. It ends at the next #tl or with its file, not at #end,
  * so that lines that were sorted or appended stay with it. */
@@ -121,7 +121,7 @@ static void end_source(tl_reader *reader, tl_line *line) {
     reader->source.ends = reader->source.begins;
     reader->warning.size = 0;
     tl_warn(&reader->warning, reader->source.event_rank, tl_text_of(reader->input->name),
-            &(tl_warning){.type = &tl_trust_warnings[TL_TRUST_PARTIAL]});
+            &(tl_warning){.type = &tl_fault_warnings[TL_FAULT_PARTIAL]});
     line->kind = TL_LINE_FACT;
     line->text = (tl_text){reader->warning.data, reader->warning.size - 1};
     line->fact = tl_fact_parse(line->text);

@@ -5,7 +5,7 @@
 
 #include "stream/fact.h"
 
-/* A row of a table of warnings. The table of those about a trace itself is in stream/trust.h. */
+/* A row of a table of warnings. The table of those about a trace itself is in stream/fault.h. */
 typedef struct {
     const char *code;   /* one word, for scripts */
     const char *cause;  /* what is wrong */

@@ -21,7 +21,7 @@ void tl_forest_free(tl_forest *forest) {
     TL_RELEASE(forest->old_spans);
     TL_RELEASE(forest->steps);
     tl_map_free(&forest->forward);
-    tl_doubts_free(&forest->doubts);
+    tl_faults_free(&forest->faults);
     free(forest->order);
     free(forest->last);
     TL_RELEASE(forest->by_time);

@@ -7,8 +7,8 @@
 
 #include "base/interval.h"
 #include "base/map.h"
+#include "stream/fault.h"
 #include "stream/sink.h"
-#include "stream/trust.h"
 #include "tree/store.h"
 #include "tree/threads.h"
 
@@ -48,7 +48,7 @@ typedef struct {
     int64_t number;
     tl_interval time;
     uint32_t record;
-    bool launches; /* GPU work; known once doubts are found */
+    bool launches; /* GPU work; known once faults are found */
 } tl_numbered_step;
 
 /* All zeros but for the store, which it borrows, and the rank. */
@@ -64,7 +64,7 @@ typedef struct {
     TL_VECTOR(tl_numbered_step) steps; /* by start, once found */
     tl_map forward;                    /* from the record of a wrapper to that of its forward op */
     bool links_by_external_id;         /* which then is the `link` of calls and GPU events */
-    tl_doubts doubts;
+    tl_faults faults;
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
      * descendant. Marks come first and unlinked GPU events last. */
     uint32_t *order, *last;
@@ -143,8 +143,8 @@ bool tl_forest_order(tl_forest *forest);
 void tl_forest_find_steps(tl_forest *forest);
 uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record);
 
-/* doubts.c. Counts what is suspect about an ordered forest. */
-void tl_forest_find_doubts(tl_forest *forest, bool unlinked_is_normal);
+/* faults.c. Counts what is suspect about an ordered forest. */
+void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal);
 
 /* lean.c. Marks the views, allocations and queries that launch nothing and that no report reads. */
 void tl_forest_trim(tl_forest *forest);

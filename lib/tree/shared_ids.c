@@ -68,7 +68,7 @@ static void pair_in_order(linker *link, tl_span calls, tl_span events) {
         link->process_of[*event] = processes.items[turn % processes.count];
     }
     if (processes.count > 1 && turn_of_gpu.count)
-        tl_doubt(&link->forest->doubts, TL_TRUST_SHARED_CORRELATION, 1, 0, "");
+        tl_note_fault(&link->forest->faults, TL_FAULT_SHARED_CORRELATION, 1, 0, "");
     tl_map_free(&claimed);
     tl_map_free(&turn_of_gpu);
     TL_RELEASE(processes);

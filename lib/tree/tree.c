@@ -37,13 +37,13 @@ static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *s
     return !error->failed;
 }
 
-/* The row of the table for a warning that an earlier tl-tree gave; else TL_TRUST_COUNT. */
-static tl_trust earlier_doubt(const tl_fact *fact) {
+/* The row of the table for a warning that an earlier tl-tree gave; else TL_FAULT_COUNT. */
+static tl_fault earlier_fault(const tl_fact *fact) {
     tl_text code = fact->kind == TL_FACT_WARNING ? tl_tag_find(fact->tags, "code") : TL_ABSENT;
-    for (tl_trust what = TL_TRUST_NO_GPU; what <= TL_TRUST_GRAPHS && code.data; what++)
-        if (what != TL_TRUST_SHARED_CORRELATION && tl_text_is(code, tl_trust_warnings[what].code))
+    for (tl_fault what = TL_FAULT_NO_GPU; what <= TL_FAULT_GRAPHS && code.data; what++)
+        if (what != TL_FAULT_SHARED_CORRELATION && tl_text_is(code, tl_fault_warnings[what].code))
             return what;
-    return TL_TRUST_COUNT;
+    return TL_FAULT_COUNT;
 }
 
 /* When the source starts, and how many of its steps launch GPU work. */
@@ -68,24 +68,24 @@ static void put_outline(tl_buffer *buffer, const tl_forest *forest, const tl_fac
 
 /* The facts and the warnings that concern a forest. */
 static void put_heading(tl_buffer *buffer, const tl_linker *linker, tl_forest *forest) {
-    bool printed[TL_TRUST_COUNT + 1] = {0};
+    bool printed[TL_FAULT_COUNT + 1] = {0};
     tl_put_begin(buffer, forest->rank);
     TL_EACH(fact, linker->facts) {
         if (fact->kind != TL_FACT_OTHER && fact->rank != forest->rank && fact->rank != linker->rank)
             continue;
-        /* Lines may have been cut since, so such a doubt is found afresh, but not printed again. */
-        tl_trust earlier = earlier_doubt(fact);
+        /* Lines may have been cut since, so such a fault is found afresh, but not printed again. */
+        tl_fault earlier = earlier_fault(fact);
         printed[earlier] = true;
-        if (earlier == TL_TRUST_COUNT) {
+        if (earlier == TL_FAULT_COUNT) {
             tl_put(buffer, fact->line);
             tl_put_char(buffer, '\n');
         }
     }
-    tl_forest_find_doubts(forest, tl_facts_count_unlinked(&linker->facts));
+    tl_forest_find_faults(forest, tl_facts_count_unlinked(&linker->facts));
     put_outline(buffer, forest, &linker->facts);
     tl_arena arena = {0};
-    for (tl_trust what = 0; what < TL_TRUST_COUNT; what++) {
-        const tl_warning *warning = &forest->doubts.warnings[what];
+    for (tl_fault what = 0; what < TL_FAULT_COUNT; what++) {
+        const tl_warning *warning = &forest->faults.warnings[what];
         if (warning->type && printed[what])
             tl_put_warning(buffer, forest->rank, warning);
         else if (warning->type)

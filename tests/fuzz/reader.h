@@ -23,7 +23,7 @@ static inline void fuzz_source(const tl_format *format, tl_input *input, tl_text
     tl_feed_open(&source.feed, (tl_sink){check_line, &spelled}, source.name);
     read(&source, bytes, &error);
     tl_feed_close(&source.feed, &error);
-    tl_doubts_free(&source.doubts);
+    tl_faults_free(&source.faults);
     tl_buffer_free(&source.tags);
     tl_buffer_free(&spelled);
 }

@@ -53,15 +53,15 @@ static void take_name(json_reader *reader, tl_plane_draft *plane, tl_json elemen
 }
 
 static void take_event(json_reader *reader, tl_plane_draft *plane, tl_json element) {
-    tl_doubts *doubts = &reader->source->doubts;
+    tl_faults *faults = &reader->source->faults;
     int64_t start_ns;
     int64_t dur_ns;
     if (!tl_parse_time(text_of(reader, tl_json_member(element, "ts")), &start_ns)) {
-        tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "");
+        tl_note_fault(faults, TL_FAULT_NO_TIMESTAMP, 1, 0, "");
         return;
     }
     if (!tl_parse_time(text_of(reader, tl_json_member(element, "dur")), &dur_ns)) {
-        tl_doubt(doubts, TL_TRUST_BAD_DURATION, 1, 0, "");
+        tl_note_fault(faults, TL_FAULT_BAD_DURATION, 1, 0, "");
         return;
     }
     tl_json args = tl_json_member(element, "args");
@@ -74,7 +74,7 @@ static void take_event(json_reader *reader, tl_plane_draft *plane, tl_json eleme
                                     dur_ns))
         reader->event_count++;
     else
-        tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "");
+        tl_note_fault(faults, TL_FAULT_NO_TIMESTAMP, 1, 0, "");
 }
 
 static tl_json_result read_element(void *context) {

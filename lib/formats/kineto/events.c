@@ -3,7 +3,7 @@
 #include "json/quote.h"
 
 /* Kineto writes "ph" and "cat" first; even deeply indented they lie within this. */
-enum { GLANCE_BYTES = 192 };
+enum { PREFIX_BYTES = 192 };
 
 /* Passes blanks and then `token`. NULL if something else comes, or if `at` is NULL. */
 static inline const char *expect(const char *at, const char *end, const char *token) {
@@ -21,7 +21,7 @@ static bool is_plainly_unwanted(const tl_kineto *reader) {
     const tl_source *source = reader->source;
     if (source->settings->raw || reader->fused == TL_FUSED_UNKNOWN)
         return false;
-    tl_text head = tl_text_first(tl_input_peek(source->input, GLANCE_BYTES), GLANCE_BYTES);
+    tl_text head = tl_text_first(tl_input_peek(source->input, PREFIX_BYTES), PREFIX_BYTES);
     const char *end = head.data + head.size;
     const char *phase = expect(expect(expect(head.data, end, "{"), end, "\"ph\":"), end, "\"");
     if (!phase || end - phase < 3 || phase[1] != '"' || phase[2] != ',')
@@ -89,16 +89,16 @@ static uint32_t rank_of(tl_kineto *reader, char phase) {
 }
 
 bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event) {
-    tl_trust doubt = TL_TRUST_COUNT;
+    tl_fault fault = TL_FAULT_COUNT;
     if (event->start_ns == TL_MISSING ||
         (tl_kind_is_gpu(event->kind) && !event->start_ns && !event->dur_ns))
-        doubt = TL_TRUST_NO_TIMESTAMP;
+        fault = TL_FAULT_NO_TIMESTAMP;
     else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
-        doubt = TL_TRUST_BAD_DURATION;
-    if (doubt != TL_TRUST_COUNT)
-        tl_doubt(&reader->source->doubts, doubt, 1, 0, "first: event %u, %.*s", event->uid,
-                 TL_BRIEF(event->name));
-    return doubt == TL_TRUST_COUNT;
+        fault = TL_FAULT_BAD_DURATION;
+    if (fault != TL_FAULT_COUNT)
+        tl_note_fault(&reader->source->faults, fault, 1, 0, "first: event %u, %.*s", event->uid,
+                      TL_BRIEF(event->name));
+    return fault == TL_FAULT_COUNT;
 }
 
 static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buffer *buffer) {
@@ -151,8 +151,8 @@ static bool put_event(tl_kineto *reader, element *item) {
         return wanted;
     case 'E':
         if (!tl_kineto_close_mark(reader, event))
-            tl_doubt(&reader->source->doubts, TL_TRUST_UNPAIRED, 1, 0, "first: event %u",
-                     event->uid);
+            tl_note_fault(&reader->source->faults, TL_FAULT_UNPAIRED, 1, 0, "first: event %u",
+                          event->uid);
         return false;
     case 'M': tl_kineto_put_metadata(reader, event); return false;
     default: return false;

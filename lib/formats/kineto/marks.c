@@ -61,8 +61,8 @@ bool tl_kineto_close_mark(tl_kineto *reader, const tl_event *end) {
 void tl_kineto_finish_marks(tl_kineto *reader) {
     TL_EACH(mark, reader->marks) {
         if (mark->wanted)
-            tl_doubt(&reader->source->doubts, TL_TRUST_UNPAIRED, 1, 0, "first: event %u, %.*s",
-                     mark->event.uid, TL_BRIEF(mark->event.name));
+            tl_note_fault(&reader->source->faults, TL_FAULT_UNPAIRED, 1, 0, "first: event %u, %.*s",
+                          mark->event.uid, TL_BRIEF(mark->event.name));
         free(mark->storage);
     }
     TL_RELEASE(reader->marks);

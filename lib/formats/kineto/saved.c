@@ -33,12 +33,12 @@ static bool is_code(const char *code) {
     return code && *code && !code[strspn(code, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-/* The row of the table for damage that tl-parse finds; else TL_TRUST_COUNT. */
-static tl_trust damage_named(const char *code) {
-    for (tl_trust what = 0; what < TL_TRUST_NO_GPU; what++)
-        if (strcmp(code, tl_trust_warnings[what].code) == 0)
+/* The row of the table for damage that tl-parse finds; else TL_FAULT_COUNT. */
+static tl_fault damage_named(const char *code) {
+    for (tl_fault what = 0; what < TL_FAULT_NO_GPU; what++)
+        if (strcmp(code, tl_fault_warnings[what].code) == 0)
             return what;
-    return TL_TRUST_COUNT;
+    return TL_FAULT_COUNT;
 }
 
 static void restore_warning(tl_source *source, tl_json saved, tl_arena *arena) {
@@ -50,14 +50,14 @@ static void restore_warning(tl_source *source, tl_json saved, tl_arena *arena) {
                           .detail = tl_json_text(tl_json_member(saved, "detail"), arena)};
     if (!tl_parse_time(tl_json_raw(tl_json_member(saved, "time")), &warning.time_ns))
         warning.time_ns = 0;
-    tl_trust damage = damage_named(type.code);
-    if (damage != TL_TRUST_COUNT && source->settings->strict) {
-        tl_doubt(&source->doubts, damage, 1, 0, "in the trace that this was made from");
+    tl_fault damage = damage_named(type.code);
+    if (damage != TL_FAULT_COUNT && source->settings->strict) {
+        tl_note_fault(&source->faults, damage, 1, 0, "in the trace that this was made from");
         return;
     }
     /* Events with unusable times were copied as they were, so they have just been counted again. */
-    if (damage == TL_TRUST_NO_TIMESTAMP || damage == TL_TRUST_BAD_DURATION)
-        source->doubts.warnings[damage] = (tl_warning){0};
+    if (damage == TL_FAULT_NO_TIMESTAMP || damage == TL_FAULT_BAD_DURATION)
+        source->faults.warnings[damage] = (tl_warning){0};
     tl_warn(&source->feed.text.buffer, rank_of(source, saved), tl_text_of(source->name), &warning);
 }
 

@@ -218,8 +218,9 @@ static bool apply_statistics(tl_pftrace *trace, tl_text bytes) {
         unpack(trace, &tl__pftrace__trace_stats__descriptor, bytes);
     for (size_t i = 0; statistics && i < statistics->n_buffer_stats; i++)
         if (statistics->buffer_stats[i]->chunks_discarded)
-            tl_doubt(&trace->recorder.source->doubts, TL_TRUST_TRUNCATED, 1, 0,
-                     "Perfetto's buffer filled; rocprofv3 takes a larger --perfetto-buffer-size");
+            tl_note_fault(
+                &trace->recorder.source->faults, TL_FAULT_TRUNCATED, 1, 0,
+                "Perfetto's buffer filled; rocprofv3 takes a larger --perfetto-buffer-size");
     return statistics;
 }
 
@@ -243,8 +244,9 @@ static tl_sequence *sequence_for(tl_pftrace *trace, const tl_packet *packet) {
         tl_sequence_clear(sequence);
     bool unusable = sequence->lost && packet->needs_state;
     if (unusable || (packet->follows_loss && !first))
-        tl_doubt(&trace->recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
-                 "the writer dropped packets before byte %llu", (unsigned long long)trace->offset);
+        tl_note_fault(&trace->recorder.source->faults, TL_FAULT_GARBLED, 1, 0,
+                      "the writer dropped packets before byte %llu",
+                      (unsigned long long)trace->offset);
     return unusable ? NULL : sequence;
 }
 

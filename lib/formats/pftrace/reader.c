@@ -69,8 +69,8 @@ static void read_packet(pftrace_reader *reader, tl_text bytes) {
                  (is_compressed(&packet) ? read_compressed(reader, &packet)
                                          : tl_pftrace_apply(&reader->trace, &packet));
     if (!sound)
-        tl_doubt(&reader->trace.recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
-                 "first: the packet at byte %llu", (unsigned long long)reader->trace.offset);
+        tl_note_fault(&reader->trace.recorder.source->faults, TL_FAULT_GARBLED, 1, 0,
+                      "first: the packet at byte %llu", (unsigned long long)reader->trace.offset);
 }
 
 /* Reads the packets that the window holds whole. */
@@ -110,7 +110,7 @@ static bool read_source(tl_source *source, tl_error *error) {
     tl_pftrace_finish(&reader.trace);
     if (tl_input_check(source->input, error) && status != TL_WIRE_END)
         tl_recorder_stop(&reader.trace.recorder,
-                         status == TL_WIRE_CUT ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED,
+                         status == TL_WIRE_CUT ? TL_FAULT_TRUNCATED : TL_FAULT_GARBLED,
                          reader.trace.offset, error);
     tl_recorder_close(&reader.trace.recorder);
     tl_buffer_free(&reader.expanded);

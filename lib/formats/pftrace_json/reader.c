@@ -137,7 +137,7 @@ static bool read_source(tl_source *source, tl_error *error) {
     tl_read_trace_events(&(tl_trace_events){source, &reader.cursor, &reader, read_element}, error);
     if (tl_marks_close(&reader.marks, &reader.recorder, error) && reader.cursor.truncated &&
         !source->next_uid)
-        tl_recorder_stop(&reader.recorder, TL_TRUST_TRUNCATED, tl_input_offset(source->input),
+        tl_recorder_stop(&reader.recorder, TL_FAULT_TRUNCATED, tl_input_offset(source->input),
                          error);
     tl_recorder_close(&reader.recorder);
     tl_json_cursor_free(&reader.cursor);

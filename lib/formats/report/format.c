@@ -64,9 +64,9 @@ static void put_warning(tl_source *source, const tl_sheet *sheet, size_t row) {
     tl_put_fact(buffer, TL_FACT_WARNING,
                 rank >= 0 && rank < TL_ROOT ? (uint32_t)rank : source->rank);
     const tl_warning_type *type = NULL;
-    for (tl_trust what = 0; what < TL_TRUST_COUNT; what++)
-        if (tl_text_starts(tl_cell_text(value), tl_trust_warnings[what].cause))
-            type = &tl_trust_warnings[what];
+    for (tl_fault what = 0; what < TL_FAULT_COUNT; what++)
+        if (tl_text_starts(tl_cell_text(value), tl_fault_warnings[what].cause))
+            type = &tl_fault_warnings[what];
     if (type) {
         tl_text detail = tl_text_after(tl_cell_text(value), strlen(type->cause) + strlen(" ("));
         tl_put_tag(buffer, "code", tl_text_of(type->code));

@@ -179,12 +179,12 @@ static bool is_empty_row(const csv_reader *reader, tl_text line) {
     return true;
 }
 
-static void note_damage(csv_reader *reader, tl_trust what) {
+static void note_damage(csv_reader *reader, tl_fault what) {
     if (!reader->first_bad_line)
         reader->first_bad_line = reader->line_number;
-    tl_doubt(&reader->run->recorder.source->doubts, what, 1, 0, "%.*s, line %llu",
-             TL_BRIEF(tl_base_name(tl_text_of(reader->input->name))),
-             (unsigned long long)reader->line_number);
+    tl_note_fault(&reader->run->recorder.source->faults, what, 1, 0, "%.*s, line %llu",
+                  TL_BRIEF(tl_base_name(tl_text_of(reader->input->name))),
+                  (unsigned long long)reader->line_number);
 }
 
 /* Returns where the row ends. */
@@ -200,7 +200,7 @@ static size_t read_row(csv_reader *reader) {
     if (sound && unterminated)
         sound = integer_cell(reader, TL_RECORD_END_NS) >= integer_cell(reader, TL_RECORD_START_NS);
     if (!sound)
-        note_damage(reader, unterminated ? TL_TRUST_TRUNCATED : TL_TRUST_GARBLED);
+        note_damage(reader, unterminated ? TL_FAULT_TRUNCATED : TL_FAULT_GARBLED);
     else if (reader->header.kind == TL_CSV_AGENTS)
         put_agent(reader);
     else
@@ -224,7 +224,7 @@ static void read_rows(csv_reader *reader) {
     if (!tl_input_check(input, reader->error))
         return;
     if (tl_input_damage(input))
-        note_damage(reader, TL_TRUST_TRUNCATED);
+        note_damage(reader, TL_FAULT_TRUNCATED);
     if (reader->first_bad_line && !reader->sound_rows && !reader->run->recorder.source->next_uid)
         tl_fail(reader->error,
                 "%s:%llu: no row has the header's %zu cells with whole nanoseconds for "

@@ -172,9 +172,9 @@ static void read_strings(json_reader *reader) {
 }
 
 static void note_garbled(json_reader *reader) {
-    tl_doubt(&reader->recorder.source->doubts, TL_TRUST_GARBLED, 1, 0,
-             "first: a record at byte %llu",
-             (unsigned long long)tl_input_offset(reader->cursor.input));
+    tl_note_fault(&reader->recorder.source->faults, TL_FAULT_GARBLED, 1, 0,
+                  "first: a record at byte %llu",
+                  (unsigned long long)tl_input_offset(reader->cursor.input));
 }
 
 /* Goes on after a damaged record, unless the next one begins another array, of unknown kind. */

@@ -68,18 +68,19 @@ static int64_t nearest_ns(int64_t time_ps) {
 }
 
 /* Both ends are rounded, not the length, so that events that nest still do. */
-static bool set_times(tl_doubts *doubts, const tl_xline *line, int64_t offset_ps, int64_t dur_ps,
+static bool set_times(tl_faults *faults, const tl_xline *line, int64_t offset_ps, int64_t dur_ps,
                       tl_xevent *event) {
     int64_t end_ps;
     if (dur_ps < 0 || __builtin_add_overflow(offset_ps, dur_ps, &end_ps)) {
-        tl_doubt(doubts, TL_TRUST_BAD_DURATION, 1, 0, "first on line %.*s", TL_BRIEF(line->name));
+        tl_note_fault(faults, TL_FAULT_BAD_DURATION, 1, 0, "first on line %.*s",
+                      TL_BRIEF(line->name));
         return false;
     }
     event->start_ns = tl_add(line->timestamp_ns, nearest_ns(offset_ps));
     event->dur_ns = nearest_ns(end_ps) - nearest_ns(offset_ps);
     if (event->start_ns > -TL_TIME_LIMIT_NS && event->start_ns < TL_TIME_LIMIT_NS - event->dur_ns)
         return true;
-    tl_doubt(doubts, TL_TRUST_NO_TIMESTAMP, 1, 0, "first on line %.*s", TL_BRIEF(line->name));
+    tl_note_fault(faults, TL_FAULT_NO_TIMESTAMP, 1, 0, "first on line %.*s", TL_BRIEF(line->name));
     return false;
 }
 
@@ -124,10 +125,10 @@ bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_x
     event->look = walk(looks, line, encoded, &times, event, numbers);
     /* Damage to the plane takes the names of its events, and has been counted. */
     if (!event->look && !looks->plane->damaged)
-        tl_xspace_garbled(programs->space, programs->doubts, encoded.data);
+        tl_xspace_garbled(programs->space, programs->faults, encoded.data);
     if (!event->look || times.is_total)
         return false;
     if (event->correlation == TL_MISSING)
         event->correlation = event->look->correlation;
-    return set_times(programs->doubts, line, times.offset_ps, times.dur_ps, event);
+    return set_times(programs->faults, line, times.offset_ps, times.dur_ps, event);
 }

@@ -47,7 +47,7 @@ void tl_looks_free(tl_looks *looks);
 bool tl_looks_are_full(const tl_looks *looks);
 
 /* Reads an event of a line and appends the tags of its integer stats to `numbers`. False for one
- * that has no place on a timeline, or is damaged, which is counted among the doubts. */
+ * that has no place on a timeline, or is damaged, which is counted among the faults. */
 bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_xevent *event,
                     tl_buffer *numbers);
 

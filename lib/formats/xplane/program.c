@@ -57,8 +57,8 @@ static void add_program(tl_hlo_programs *programs, const tl_xplane *plane, tl_te
         programs->by_module_name.items[module] = TL_NONE;
 }
 
-void tl_hlo_programs_read(tl_hlo_programs *programs, tl_xspace *space, tl_doubts *doubts) {
-    *programs = (tl_hlo_programs){.space = space, .doubts = doubts};
+void tl_hlo_programs_read(tl_hlo_programs *programs, tl_xspace *space, tl_faults *faults) {
+    *programs = (tl_hlo_programs){.space = space, .faults = faults};
     TL_EACH(plane, space->planes)
         if (plane->role == TL_PLANE_PROGRAMS)
             TL_EACH(metadata, plane->event_metadata)
@@ -87,7 +87,7 @@ void tl_hlo_programs_free(tl_hlo_programs *programs) {
 /* `rest` is what a walk over the fields of a message left. */
 static void check_end(tl_hlo_programs *programs, tl_text rest) {
     if (rest.size)
-        tl_xspace_garbled(programs->space, programs->doubts, rest.data);
+        tl_xspace_garbled(programs->space, programs->faults, rest.data);
 }
 
 static void index_instruction(tl_hlo_programs *programs, tl_hlo_program *program,

@@ -38,7 +38,7 @@ typedef struct {
 /* All zeros is an empty list. */
 typedef struct {
     tl_xspace *space;
-    tl_doubts *doubts;
+    tl_faults *faults;
     TL_VECTOR(tl_hlo_program) programs;
     tl_map by_id;
     tl_strings module_names;
@@ -48,8 +48,8 @@ typedef struct {
     tl_arena arena;            /* holds what has been worked out about instructions */
 } tl_hlo_programs;
 
-/* Lists the programs. Damage that is found later is counted in `doubts`. */
-void tl_hlo_programs_read(tl_hlo_programs *programs, tl_xspace *space, tl_doubts *doubts);
+/* Lists the programs. Damage that is found later is counted in `faults`. */
+void tl_hlo_programs_read(tl_hlo_programs *programs, tl_xspace *space, tl_faults *faults);
 void tl_hlo_programs_free(tl_hlo_programs *programs);
 
 /* The program with this id or, if `id` is NULL, the only one with this name. NULL if none. */

@@ -57,13 +57,13 @@ static size_t note_damage(tl_xspace *space, const char *place) {
     return offset;
 }
 
-void tl_xspace_garbled(tl_xspace *space, tl_doubts *doubts, const char *place) {
-    tl_doubt(doubts, TL_TRUST_GARBLED, 1, 0, "first at byte %zu", note_damage(space, place));
+void tl_xspace_garbled(tl_xspace *space, tl_faults *faults, const char *place) {
+    tl_note_fault(faults, TL_FAULT_GARBLED, 1, 0, "first at byte %zu", note_damage(space, place));
 }
 
 typedef struct {
     tl_xspace *space;
-    tl_doubts *doubts;
+    tl_faults *faults;
     tl_buffer key;
 } outliner;
 
@@ -102,7 +102,7 @@ static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fiel
         }
     }
     if (rest.size)
-        tl_xspace_garbled(reader->space, reader->doubts, rest.data);
+        tl_xspace_garbled(reader->space, reader->faults, rest.data);
     line.fields = tl_text_between(fields.data, rest.data);
     line.tid = (uint32_t)(display_id ? display_id : id);
     line.is_stream = plane->role == TL_PLANE_GPU && tl_text_starts(line.name, "Stream #");
@@ -122,7 +122,7 @@ static tl_text read_entry(outliner *reader, tl_text entry, uint64_t *id) {
             value = field.bytes;
     }
     if (entry.size)
-        tl_xspace_garbled(reader->space, reader->doubts, entry.data);
+        tl_xspace_garbled(reader->space, reader->faults, entry.data);
     return value;
 }
 
@@ -205,7 +205,7 @@ static void read_plane(outliner *reader, tl_text fields, bool cut) {
     tl_text unsound = identify_plane(&plane, fields);
     plane.damaged = cut || unsound.size;
     if (unsound.size && !cut)
-        tl_xspace_garbled(reader->space, reader->doubts, unsound.data);
+        tl_xspace_garbled(reader->space, reader->faults, unsound.data);
     if (plane.role == TL_PLANE_UNUSED)
         return;
     bool has_timeline = plane.role <= TL_PLANE_HOST;
@@ -229,9 +229,9 @@ static void read_plane(outliner *reader, tl_text fields, bool cut) {
     TL_PUSH(reader->space->planes, plane);
 }
 
-void tl_xspace_read(tl_xspace *space, tl_text file, tl_doubts *doubts) {
+void tl_xspace_read(tl_xspace *space, tl_text file, tl_faults *faults) {
     *space = (tl_xspace){.file = file};
-    outliner reader = {space, doubts, {0}};
+    outliner reader = {space, faults, {0}};
     tl_text rest = file;
     tl_wire_field field;
     tl_wire_status status;
@@ -241,10 +241,10 @@ void tl_xspace_read(tl_xspace *space, tl_text file, tl_doubts *doubts) {
             read_plane(&reader, field.bytes, status == TL_WIRE_CUT);
     } while (status == TL_WIRE_TAKEN);
     if (status == TL_WIRE_CUT)
-        tl_doubt(doubts, TL_TRUST_TRUNCATED, 1, 0, "inside the plane at byte %zu",
-                 note_damage(space, rest.data));
+        tl_note_fault(faults, TL_FAULT_TRUNCATED, 1, 0, "inside the plane at byte %zu",
+                      note_damage(space, rest.data));
     else if (status == TL_WIRE_CORRUPT)
-        tl_xspace_garbled(space, doubts, rest.data);
+        tl_xspace_garbled(space, faults, rest.data);
     sort_items(space->planes.items, space->planes.count, sizeof(tl_xplane), by_pid);
     tl_buffer_free(&reader.key);
 }

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "formats/wire.h"
 #include "formats/xplane/xplane.pb-c.h"
-#include "stream/trust.h"
+#include "stream/fault.h"
 
 /* Field numbers. */
 enum { TL_XSPACE_PLANE = 1, TL_XSPACE_ERROR, TL_XSPACE_WARNING };
@@ -108,12 +108,12 @@ typedef struct {
 /* Whether a file that starts so is an XSpace, which has no magic number. */
 bool tl_xspace_begins(tl_text head);
 
-/* Reads what is sound, and counts the rest in `doubts`. The caller frees the space. */
-void tl_xspace_read(tl_xspace *space, tl_text file, tl_doubts *doubts);
+/* Reads what is sound, and counts the rest in `faults`. The caller frees the space. */
+void tl_xspace_read(tl_xspace *space, tl_text file, tl_faults *faults);
 void tl_xspace_free(tl_xspace *space);
 
 /* Counts unreadable bytes that start at `place` in the file. */
-void tl_xspace_garbled(tl_xspace *space, tl_doubts *doubts, const char *place);
+void tl_xspace_garbled(tl_xspace *space, tl_faults *faults, const char *place);
 
 /* From the start of its line to that of an event. */
 int64_t tl_xevent_offset_ps(tl_text event);

@@ -10,7 +10,7 @@ static void collective(tl_call *call, const void *recipe) {
     const buffers *at = recipe;
     int typed = TL_MIN(at->input, at->output);
     double elements = tl_count(call, at->input) + tl_count(call, at->output);
-    call->cost.work = (tl_work){0, elements * tl_width(call, typed)};
+    call->cost.work = (tl_flops_bytes){0, elements * tl_width(call, typed)};
     if (at->output < at->input)
         tl_note_shape(call, "out_shape", tl_shape_of(call, at->output));
     tl_note_shape(call, "op_shape", tl_shape_of(call, at->input));

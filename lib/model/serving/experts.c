@@ -132,19 +132,19 @@ static void int4_down(tl_call *call, mixture *op) {
     op->weight_type = TL_TEXT("FP4");
 }
 
-static tl_work mixture_work(tl_call *call, int stages, const mixture *op) {
+static tl_flops_bytes mixture_work(tl_call *call, int stages, const mixture *op) {
     double matrices = (stages & UP ? 1 + op->gated : 0) + (stages & DOWN ? 1 : 0);
     double weights = op->hidden * op->inner * matrices;
     double outer = op->tokens * op->hidden;
     double inner = op->tokens * op->top_k * op->inner;
     double combining = stages == FUSED ? outer * (2 * op->top_k - 1) : 0;
     double input_width = logical_width(call, op->input_type, op->unknown_input_width, 1);
-    return (tl_work){2 * op->tokens * op->top_k * weights + combining,
-                     (stages & UP ? outer : inner) * input_width +
-                         active_experts(call, op->experts, op->top_k, op->tokens) * weights *
-                             logical_width(call, op->weight_type, 1, op->packing) +
-                         (stages & DOWN ? outer : inner) *
-                             logical_width(call, op->output_type, 2, 1)};
+    return (tl_flops_bytes){2 * op->tokens * op->top_k * weights + combining,
+                            (stages & UP ? outer : inner) * input_width +
+                                active_experts(call, op->experts, op->top_k, op->tokens) * weights *
+                                    logical_width(call, op->weight_type, 1, op->packing) +
+                                (stages & DOWN ? outer : inner) *
+                                    logical_width(call, op->output_type, 2, 1)};
 }
 
 static void evaluate(tl_call *call, const void *data) {
@@ -154,7 +154,7 @@ static void evaluate(tl_call *call, const void *data) {
                   .output_type = tl_type(call, 0),
                   .unknown_input_width = 2};
     how->read(call, &op);
-    tl_work work = mixture_work(call, how->stages, &op);
+    tl_flops_bytes work = mixture_work(call, how->stages, &op);
     tl_matrix_work(call, how->computes_in_weight_type ? op.weight_type : op.input_type, work.flops,
                    work.bytes);
     tl_note_size(call, "num_tokens", op.tokens);

@@ -24,15 +24,15 @@ static double stream_bytes(const connection *op, double count) {
     return op->tokens * op->channels * count * tl_type_width(op->type);
 }
 
-static tl_work mixing(const connection *op) {
+static tl_flops_bytes mixing(const connection *op) {
     double weights = op->tokens * op->streams * (op->streams + 1);
-    return (tl_work){2 * weights * op->channels, TL_FLOAT_WIDTH * weights};
+    return (tl_flops_bytes){2 * weights * op->channels, TL_FLOAT_WIDTH * weights};
 }
 
-static tl_work projection(const connection *op) {
+static tl_flops_bytes projection(const connection *op) {
     double weights = op->rows * op->columns;
-    return (tl_work){2 * op->tokens * weights,
-                     TL_FLOAT_WIDTH * (weights + op->parts * op->tokens * (op->rows + 1))};
+    return (tl_flops_bytes){2 * op->tokens * weights,
+                            TL_FLOAT_WIDTH * (weights + op->parts * op->tokens * (op->rows + 1))};
 }
 
 static void note_parameters(tl_call *call, const connection *op) {

@@ -25,13 +25,14 @@ static double plain_flops(const norm *op) {
     return 4 * op->elements + 2 * op->rows;
 }
 
-static tl_work fp8_output(tl_call *call, const norm *op, double group) {
+static tl_flops_bytes fp8_output(tl_call *call, const norm *op, double group) {
     double scales = op->rows * tl_quotient_up(call, op->channels, group);
-    return (tl_work){2 * op->elements, op->elements + TL_SCALE_WIDTH * scales};
+    return (tl_flops_bytes){2 * op->elements, op->elements + TL_SCALE_WIDTH * scales};
 }
 
-static tl_work fp4_output(tl_call *call, const norm *op, int second_input) {
-    tl_work work = {2 * op->elements, op->elements / 2 + floor(op->elements / TL_FP4_SCALE_BLOCK)};
+static tl_flops_bytes fp4_output(tl_call *call, const norm *op, int second_input) {
+    tl_flops_bytes work = {2 * op->elements,
+                           op->elements / 2 + floor(op->elements / TL_FP4_SCALE_BLOCK)};
     tl_shape second = tl_optional_shape(call, second_input);
     if (second.rank == 2) {
         work.flops += tl_quotient(call, plain_flops(op) * second.sizes[1], op->channels);
@@ -40,18 +41,18 @@ static tl_work fp4_output(tl_call *call, const norm *op, int second_input) {
     return work;
 }
 
-static tl_work output_work(tl_call *call, const recipe *how, const norm *op) {
+static tl_flops_bytes output_work(tl_call *call, const recipe *how, const norm *op) {
     double setting;
     switch (how->output) {
     case PADDED:
         setting = fmax(tl_number(call, how->setting), 1);
-        return (tl_work){0, op->rows * ceil(op->channels / setting) * setting * op->width};
+        return (tl_flops_bytes){0, op->rows * ceil(op->channels / setting) * setting * op->width};
     case FP8_ROWS:
         setting = tl_optional_number(call, how->setting, 0);
         return fp8_output(call, op, setting > 0 ? setting : op->channels);
     case FP8_GROUPS: return fp8_output(call, op, tl_number(call, how->setting));
     case FP4: return fp4_output(call, op, how->setting);
-    default: return (tl_work){0, op->elements * op->width};
+    default: return (tl_flops_bytes){0, op->elements * op->width};
     }
 }
 
@@ -62,7 +63,7 @@ static void evaluate(tl_call *call, const void *data) {
     op.rows = tl_quotient(call, op.elements, op.channels);
     bool residual = how->residual || (how->optional_residual &&
                                       tl_optional_shape(call, how->optional_residual).rank == 2);
-    tl_work output = output_work(call, how, &op);
+    tl_flops_bytes output = output_work(call, how, &op);
     tl_text type = tl_type(call, how->input);
     tl_vector_work(call, how->output == ALL_REDUCED ? TL_ABSENT : type,
                    plain_flops(&op) + residual * op.elements + output.flops,

@@ -21,7 +21,7 @@ static bool is_pseudo_op(const tl_forest *forest, uint32_t record, const char *n
 /* Returns the new record, or TL_NONE on failure. It has the times of `span`; none for NULL. */
 static uint32_t insert(application *work, const tl_pseudo_pick *pick, uint32_t parent,
                        const tl_tree_record *span) {
-    static const char *const lent_tags[] = {"dims", "types", "strides", "values"};
+    static const char *const copied_tags[] = {"dims", "types", "strides", "values"};
     tl_pseudo_op *op = &work->op;
     tl_event event;
     op->name.size = op->tags.size = 0;
@@ -31,10 +31,10 @@ static uint32_t insert(application *work, const tl_pseudo_pick *pick, uint32_t p
         pick->describe(op);
     if (!tl_forest_event(work->forest, work->forest->order[op->donor], &event, op->editor->error))
         return TL_NONE;
-    for (size_t i = 0; i < TL_COUNT_OF(lent_tags); i++) {
-        tl_text value = tl_tag_find(event.tags, lent_tags[i]);
+    for (size_t i = 0; i < TL_COUNT_OF(copied_tags); i++) {
+        tl_text value = tl_tag_find(event.tags, copied_tags[i]);
         if (value.data)
-            tl_put_tag(&op->tags, lent_tags[i], value);
+            tl_put_tag(&op->tags, copied_tags[i], value);
     }
     const tl_tree_record *donor = tl_record_in_order(work->forest, op->donor);
     tl_put_tag_integer(&op->tags, "seq", donor->link == TL_MISSING ? donor->uid : donor->link);

@@ -109,7 +109,7 @@ static int by_size(const void *entries, uint32_t a, uint32_t b) {
 }
 
 /* A missing file stays, since a step of its size replayed it and no other. */
-static void classify(tl_captures *captures, tl_capture_troubles *troubles) {
+static void classify(tl_captures *captures, tl_capture_mismatches *mismatches) {
     tl_indices usable = {0};
     TL_EACH(capture, captures->entries) {
         bool known = (captures->has_index || tl_capture_classify(capture)) &&
@@ -117,9 +117,9 @@ static void classify(tl_captures *captures, tl_capture_troubles *troubles) {
         if (known)
             TL_PUSH(usable, (uint32_t)(capture - captures->entries.items));
         if (!known || capture->state == TL_CAPTURE_LOST)
-            tl_capture_trouble_add(
-                troubles, TL_CAPTURE_SKIPPED,
-                tl_arena_format(&troubles->arena, "first: %.*s",
+            tl_capture_mismatch_add(
+                mismatches, TL_CAPTURE_SKIPPED,
+                tl_arena_format(&mismatches->arena, "first: %.*s",
                                 TL_SPELL(tl_base_name(tl_text_of(capture->path)))));
     }
     tl_capture *listed = captures->entries.items;
@@ -159,9 +159,9 @@ static void load(const tl_captures *captures, tl_capture *capture) {
 }
 
 const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, size_t launch_count,
-                                     tl_capture_troubles *troubles) {
+                                     tl_capture_mismatches *mismatches) {
     if (!captures->classified)
-        classify(captures, troubles);
+        classify(captures, mismatches);
     tl_capture *capture =
         find(captures, batch_size, launch_count == 1 ? TL_MODE_FULL : TL_MODE_PIECEWISE);
     if (capture && capture->state == TL_CAPTURE_UNREAD)
@@ -169,9 +169,9 @@ const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, 
     if (capture && capture->state == TL_CAPTURE_READ)
         return capture;
     tl_text file = capture ? tl_base_name(tl_text_of(capture->path)) : TL_ABSENT;
-    tl_capture_trouble_add(troubles, capture ? TL_CAPTURE_NO_FILE : TL_CAPTURE_NO_SIZE,
-                           tl_arena_format(&troubles->arena, "first: batch size %lld%s%.*s",
-                                           (long long)batch_size, capture ? ", " : "",
-                                           TL_SPELL(file)));
+    tl_capture_mismatch_add(mismatches, capture ? TL_CAPTURE_NO_FILE : TL_CAPTURE_NO_SIZE,
+                            tl_arena_format(&mismatches->arena, "first: batch size %lld%s%.*s",
+                                            (long long)batch_size, capture ? ", " : "",
+                                            TL_SPELL(file)));
     return NULL;
 }

@@ -4,7 +4,7 @@
 #define TL_TREE_SERVING_CAPTURES_H
 
 #include "tree/serving/graphs.h"
-#include "tree/serving/troubles.h"
+#include "tree/serving/mismatches.h"
 
 typedef enum { TL_MODE_FULL, TL_MODE_PIECEWISE, TL_MODE_OTHER } tl_capture_mode;
 
@@ -31,7 +31,7 @@ void tl_captures_free(tl_captures *captures);
 /* The capture that a step of this size and number of graph launches replays, with its graphs.
  * NULL, and a trouble, if there is none. */
 const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, size_t launch_count,
-                                     tl_capture_troubles *troubles);
+                                     tl_capture_mismatches *mismatches);
 
 bool tl_folder_has_captures(const char *folder);
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     tl_editor editor;
     tl_captures *captures;
-    tl_capture_troubles troubles;
+    tl_capture_mismatches mismatches;
     TL_VECTOR(pending_graft) grafts;
     TL_VECTOR(tl_replayed_event) events; /* of all the grafts */
     bool hopeless;
@@ -64,7 +64,7 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
                   tl_record_in_order(forest, launch.place)->uid);
     tl_text where = tl_buffer_text(detail);
     if (!replay.count) {
-        tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_NO_EVENTS, where);
+        tl_capture_mismatch_add(&merge->mismatches, TL_CAPTURE_NO_EVENTS, where);
         return;
     }
     tl_put_string(detail, ": ");
@@ -73,15 +73,15 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
     switch (result) {
     case TL_PAIRED: break;
     case TL_PAIRED_UNCHECKED:
-        tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_UNCHECKED, where);
+        tl_capture_mismatch_add(&merge->mismatches, TL_CAPTURE_UNCHECKED, where);
         break;
     case TL_PAIRING_FAILED:
-        tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_MISMATCH, tl_buffer_text(detail));
+        tl_capture_mismatch_add(&merge->mismatches, TL_CAPTURE_MISMATCH, tl_buffer_text(detail));
         merge->events.count = first;
         return;
     case TL_PAIRING_HOPELESS:
-        merge->troubles.warnings[TL_CAPTURE_UNCHECKED].count = 0;
-        tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_DROPPED, where);
+        merge->mismatches.warnings[TL_CAPTURE_UNCHECKED].count = 0;
+        tl_capture_mismatch_add(&merge->mismatches, TL_CAPTURE_DROPPED, where);
         merge->hopeless = true;
         return;
     }
@@ -92,15 +92,15 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
 static void plan_step(merger *merge, const tl_engine_step *step, const graph_launch *launches,
                       size_t count) {
     const tl_capture *capture =
-        tl_captures_choose(merge->captures, step->label.batch_size, count, &merge->troubles);
+        tl_captures_choose(merge->captures, step->label.batch_size, count, &merge->mismatches);
     if (!capture)
         return;
     const tl_graphs *graphs = &capture->graphs;
     if (graphs->count != 1 && graphs->count != count) {
-        tl_capture_trouble_add(
-            &merge->troubles, TL_CAPTURE_GRAPH_COUNT,
-            tl_arena_format(&merge->troubles.arena, "first: step %u replays %zu, and %.*s has %zu",
-                            launches->step, count,
+        tl_capture_mismatch_add(
+            &merge->mismatches, TL_CAPTURE_GRAPH_COUNT,
+            tl_arena_format(&merge->mismatches.arena,
+                            "first: step %u replays %zu, and %.*s has %zu", launches->step, count,
                             TL_BRIEF(tl_base_name(tl_text_of(capture->path))), graphs->count));
         return;
     }
@@ -134,7 +134,7 @@ static void plan(merger *merge, const tl_engine_steps *steps) {
         if (step != TL_NONE)
             TL_PUSH(launches, (graph_launch){*place, step});
         else if (!is_merged(forest, *place))
-            tl_capture_trouble_add(&merge->troubles, TL_CAPTURE_NO_STEPS, TL_ABSENT);
+            tl_capture_mismatch_add(&merge->mismatches, TL_CAPTURE_NO_STEPS, TL_ABSENT);
     }
     for (size_t first = 0, end = 0; first < launches.count && !merge->hopeless; first = end) {
         uint32_t step = launches.items[first].step;
@@ -210,7 +210,7 @@ bool tl_forest_graft(tl_forest *forest, const tl_engine_steps *steps, tl_capture
         tl_edit_finish(&merge.editor);
         state_next_uid(&merge, facts);
     }
-    tl_capture_troubles_report(&merge.troubles, forest->rank, facts);
+    tl_capture_mismatches_report(&merge.mismatches, forest->rank, facts);
     TL_RELEASE(merge.grafts);
     TL_RELEASE(merge.events);
     tl_buffer_free(&merge.text);

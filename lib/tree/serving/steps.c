@@ -65,7 +65,8 @@ static uint32_t step_of_op(const tl_forest *forest, const tl_engine_steps *steps
     return tl_engine_step_around(steps, (tl_interval){op->start_ns, op->start_ns + op->dur_ns + 1});
 }
 
-/* An engine may label a step in which it has nothing to run, so none is doubted for being empty. */
+/* An engine may label a step in which it has nothing to run, so none is is_damaged for being empty.
+ */
 static void number_steps(tl_forest *forest, const tl_engine_steps *steps) {
     TL_EACH(step, *steps)
         if (tl_phase_of(&step->label) != TL_PHASE_IDLE)

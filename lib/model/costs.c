@@ -1,0 +1,140 @@
+#include "model/costs.h"
+
+#include "stream/literal.h"
+
+/* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
+typedef struct {
+    tl_id name, tags, forward_tags, kernel, first_kernel;
+} cost_key;
+
+typedef struct {
+    int64_t name, sequence;
+} sequence_key;
+
+void tl_costs_free(tl_costs *costs) {
+    tl_strings_free(&costs->keys);
+    TL_RELEASE(costs->entries);
+    tl_map_free(&costs->by_name_and_tags);
+    tl_map_free(&costs->tells_layout);
+    tl_strings_free(&costs->sequence_keys);
+    TL_RELEASE(costs->op_of_sequence);
+    tl_arena_free(&costs->arena);
+}
+
+static tl_text spell_parameters(const tl_cost *cost, tl_arena *arena) {
+    tl_buffer text = {0};
+    tl_put_char(&text, '{');
+    for (size_t i = 0; i < cost->parameter_count; i++) {
+        tl_put_python_key(&text, cost->parameters[i].name);
+        tl_put_python_cell(&text, cost->parameters[i].value);
+    }
+    tl_put_char(&text, '}');
+    tl_text copy = tl_arena_copy(arena, tl_buffer_text(&text));
+    tl_buffer_free(&text);
+    return copy;
+}
+
+/* By name alone, since after tl-model every op has a model by its tags. */
+static bool is_beyond_tracelens(tl_text name) {
+    return tl_op_may_have_model(name, TL_ABSENT, TL_OPS_ALL) &&
+           !tl_op_may_have_model(name, TL_ABSENT, TL_OPS_TRACELENS);
+}
+
+static tl_id price(tl_costs *costs, cost_key key) {
+    tl_id id = tl_intern(&costs->keys, TL_BYTES_OF(key));
+    if (id < costs->entries.count)
+        return id;
+    const tl_strings *strings = &costs->trace->strings;
+    tl_priced *priced = TL_ARENA_NEW(&costs->arena, tl_priced, 1);
+    priced->op = (tl_op){.name = tl_string(strings, key.name),
+                         .tags = tl_string(strings, key.tags),
+                         .forward_tags = tl_string(strings, key.forward_tags),
+                         .kernel = tl_string(strings, key.kernel),
+                         .first_kernel = tl_string(strings, key.first_kernel)};
+    const tl_cost *cost = &priced->cost;
+    priced->cost = tl_op_cost(&priced->op, costs->op_set, &costs->arena);
+    priced->is_core = cost->has_model && !is_beyond_tracelens(priced->op.name);
+    if (cost->evaluated) {
+        priced->parameters = spell_parameters(cost, &costs->arena);
+        priced->has_roofline[0] =
+            tl_gpu_roofline(costs->gpu, cost->spec, cost->work, &priced->roofline[0]);
+        priced->has_roofline[1] =
+            cost->has_backward &&
+            tl_gpu_roofline(costs->gpu, cost->spec, cost->backward, &priced->roofline[1]);
+    }
+    TL_PUSH(costs->entries, priced);
+    return id;
+}
+
+tl_priced *tl_costs_by_name(tl_costs *costs, uint32_t node) {
+    const tl_node *op = tl_node_at(costs->trace, node);
+    tl_id id = tl_map_get(&costs->by_name_and_tags, tl_pair(op->name, op->tags));
+    if (id == TL_NONE) {
+        id = price(costs, (cost_key){op->name, op->tags, TL_NONE, TL_NONE, TL_NONE});
+        tl_map_set(&costs->by_name_and_tags, tl_pair(op->name, op->tags), id);
+    }
+    return costs->entries.items[id];
+}
+
+static void index_sequences(tl_costs *costs) {
+    for (uint32_t node = 0; node < costs->trace->nodes.count; node++) {
+        const tl_node *op = tl_node_at(costs->trace, node);
+        sequence_key key = {op->name, op->link};
+        if (op->kind == TL_KIND_OP && op->link != TL_MISSING &&
+            tl_intern(&costs->sequence_keys, TL_BYTES_OF(key)) == costs->op_of_sequence.count)
+            TL_PUSH(costs->op_of_sequence, node);
+    }
+}
+
+static tl_id forward_tags(tl_costs *costs, uint32_t node) {
+    const tl_trace *trace = costs->trace;
+    int64_t sequence = tl_node_at(trace, node)->link;
+    tl_text name =
+        sequence == TL_MISSING ? TL_ABSENT : tl_op_forward_name(tl_node_name(trace, node));
+    if (!name.data)
+        return TL_NONE;
+    if (!costs->op_of_sequence.count)
+        index_sequences(costs);
+    sequence_key key = {tl_strings_find(&trace->strings, name), sequence};
+    tl_id found = tl_strings_find(&costs->sequence_keys, TL_BYTES_OF(key));
+    return found == TL_NONE ? TL_NONE : tl_node_at(trace, costs->op_of_sequence.items[found])->tags;
+}
+
+static bool tells_layout(tl_costs *costs, tl_id kernel) {
+    uint32_t tells = tl_map_get(&costs->tells_layout, kernel);
+    if (tells == TL_NONE) {
+        tells = tl_kernel_tells_layout(tl_string(&costs->trace->strings, kernel));
+        tl_map_set(&costs->tells_layout, kernel, tells);
+    }
+    return tells;
+}
+
+tl_priced *tl_costs_of(tl_costs *costs, uint32_t node) {
+    const tl_trace *trace = costs->trace;
+    tl_priced *by_name = tl_costs_by_name(costs, node);
+    if (!by_name->cost.has_model)
+        return by_name;
+    uint32_t first = TL_NONE;
+    uint32_t telling = TL_NONE;
+    tl_span events = tl_node_gpu(trace, node);
+    TL_EACH(event, events) {
+        if (first == TL_NONE || tl_by_start(trace, *event, first) < 0)
+            first = *event;
+        if ((telling == TL_NONE || tl_by_start(trace, *event, telling) < 0) &&
+            tells_layout(costs, tl_node_at(trace, *event)->name))
+            telling = *event;
+    }
+    const tl_node *op = tl_node_at(trace, node);
+    tl_id id =
+        price(costs, (cost_key){op->name, op->tags, forward_tags(costs, node),
+                                telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
+                                first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name});
+    return costs->entries.items[id];
+}
+
+double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward) {
+    if (!priced->simulated[backward])
+        priced->simulated_us[backward] = tl_simulate(costs->simulator, &priced->cost, backward);
+    priced->simulated[backward] = true;
+    return priced->simulated_us[backward];
+}

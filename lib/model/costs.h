@@ -1,0 +1,48 @@
+/* The costs of a trace's ops, each worked out once for all the ops that are alike. */
+#ifndef TL_MODEL_COSTS_H
+#define TL_MODEL_COSTS_H
+
+#include "base/map.h"
+#include "model/simulator.h"
+#include "tree/trace.h"
+
+/* A cost, with what the sheets derive from it. The arrays hold the forward and the backward value.
+ */
+typedef struct {
+    tl_op op;
+    tl_cost cost;
+    bool is_core;       /* it has a model in TraceLens's op set too */
+    tl_text parameters; /* as a Python dictionary; absent unless the model evaluated */
+    bool has_roofline[2];
+    tl_roofline roofline[2];
+    bool simulated[2];
+    double simulated_us[2];
+} tl_priced;
+
+/* Set the first four members; the rest start as zeros. It owns every tl_priced that it gives. */
+typedef struct {
+    const tl_trace *trace;
+    tl_op_set op_set;
+    const tl_gpu *gpu;
+    tl_simulator *simulator;
+    /* Private. */
+    tl_strings keys;
+    TL_VECTOR(tl_priced *) entries; /* by the id of the key */
+    tl_map by_name_and_tags, tells_layout;
+    tl_strings sequence_keys; /* the ops by name and sequence number, once one is asked for */
+    tl_indices op_of_sequence;
+    tl_arena arena;
+} tl_costs;
+
+void tl_costs_free(tl_costs *costs);
+
+/* By name and tags alone, which settle the category, the family and whether there is a model. */
+tl_priced *tl_costs_by_name(tl_costs *costs, uint32_t node);
+
+/* With what the op's kernels and its forward op add. Takes time in the number of its GPU events. */
+tl_priced *tl_costs_of(tl_costs *costs, uint32_t node);
+
+/* The simulator's time in microseconds, or NaN. */
+double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward);
+
+#endif

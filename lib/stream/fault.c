@@ -1,0 +1,73 @@
+#include "stream/fault.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT] = {
+    [TL_FAULT_TRUNCATED] = {"truncated", "the file is truncated, so later events are missing", NULL,
+                            "copy it again, or let the profiler finish writing"},
+    [TL_FAULT_REPAIRED] =
+        {"repaired", "invalid JSON was repaired", "place",
+         "check names and args that hold quotes or backslashes, or copy the file again"},
+    [TL_FAULT_GARBLED] = {"garbled", "unreadable text was left out", "place",
+                          "events there are missing, so copy or record the trace again"},
+    [TL_FAULT_NO_TIMESTAMP] = {"no-timestamp", "events with no usable timestamp were left out",
+                               "event",
+                               "the profiler lost their times, so record a shorter window"},
+    [TL_FAULT_BAD_DURATION] = {"bad-duration",
+                               "events with a negative or unreadable duration were left out",
+                               "event", "their time is missing, so record the trace again"},
+    [TL_FAULT_UNPAIRED] = {"unpaired", "begin and end marks with no partner were left out", "event",
+                           "start and stop the profiler outside any open range"},
+    [TL_FAULT_NO_GPU] =
+        {"no-gpu", "the trace has no GPU event", NULL,
+         "run on a GPU, and record its activity (in PyTorch, ProfilerActivity.CUDA)"},
+    [TL_FAULT_UNLINKED] = {"unlinked", "unlinked GPU events have no launch and belong to no op",
+                           "event",
+                           "synchronise before recording starts, or count them in the timeline "
+                           "with --include-unlinked-kernels"},
+    [TL_FAULT_SHARED_CORRELATION] = {"shared-correlation",
+                                     "several launches share a correlation id, so kernels were "
+                                     "paired with them in order",
+                                     "launch id",
+                                     "give each process's own trace, or join them with tl-fuse"},
+    [TL_FAULT_CROSSING] = {"crossing",
+                           "ops that cross the end of another were left out of the tree", "op",
+                           "kernels launched in them are credited to the op around them"},
+    [TL_FAULT_NO_SHAPES] = {"no-shapes", "ops have no shapes, so there are no FLOPs or rooflines",
+                            "op", "record with record_shapes=True"},
+    [TL_FAULT_COVERING] = {"covering",
+                           "kernels overlap whole later kernels of their own stream, so their "
+                           "durations are probably wrong",
+                           "kernel", "busy time may be too high, so record the trace again"},
+    [TL_FAULT_EMPTY_STEPS] = {"empty-steps", "steps have no GPU event", "step",
+                              "the profiler's buffer may have filled, so record fewer steps"},
+    [TL_FAULT_GRAPHS] = {"graphs",
+                         "graph replays hide the ops and shapes behind most of the GPU time",
+                         "replay",
+                         "record the graph capture too and give its folder to --capture, or record "
+                         "with graphs off"},
+    [TL_FAULT_PARTIAL] = {"partial", "the stream was cut off, so this result is incomplete", NULL,
+                          "run the earlier stages again"},
+};
+
+void tl_note_fault(tl_faults *faults, tl_fault what, int64_t count, int64_t time_ns,
+                   const char *format, ...) {
+    tl_warning *warning = &faults->warnings[what];
+    if (!warning->type) {
+        char detail[256];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(detail, sizeof detail, format, arguments);
+        va_end(arguments);
+        warning->type = &tl_fault_warnings[what];
+        warning->detail = tl_arena_copy(&faults->arena, tl_text_of(detail));
+    }
+    warning->count += count;
+    warning->time_ns = tl_add(warning->time_ns, time_ns);
+}
+
+void tl_faults_free(tl_faults *faults) {
+    tl_arena_free(&faults->arena);
+    *faults = (tl_faults){0};
+}
