@@ -34,7 +34,7 @@ job_without() {
 @test "the answer names the late rank, its delay and the share of waiting" {
     late_job 4 2
     same "$(tl-nccl --sheet answer job | columns answer answer)" \
-        "Rank 2 is the straggler: it arrives last in 12 of its 12 synchronising collectives, on average 200.0 us after the other ranks.
+        "Rank 2 is the straggler: it arrives last in 12 of its 12 synchronising collectives, on average 200.00 µs after the other ranks.
 Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, summed over 4 ranks."
 }
 

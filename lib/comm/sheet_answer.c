@@ -4,6 +4,8 @@
  * by which straggler_summary is sorted, that does not favour a rank that is in few collectives. */
 #include "comm/sheets.h"
 
+#include "base/duration.h"
+
 typedef struct {
     double late_ns; /* after the mean start of the other members, in total */
     size_t collectives, times_last;
@@ -47,15 +49,6 @@ static double mean_late_ns(const arrivals *rank) {
     return rank->collectives ? rank->late_ns / (double)rank->collectives : 0;
 }
 
-static void put_time_in_ascii(tl_buffer *text, double time_ns) {
-    if (time_ns < 1e6)
-        tl_put_format(text, "%.1f us", time_ns / 1e3);
-    else if (time_ns < 1e9)
-        tl_put_format(text, "%.2f ms", time_ns / 1e6);
-    else
-        tl_put_format(text, "%.2f s", time_ns / 1e9);
-}
-
 static void put_straggler(tl_buffer *text, const verdict *self) {
     const tl_job *job = &self->report->job;
     size_t latest = 0;
@@ -74,16 +67,16 @@ static void put_straggler(tl_buffer *text, const verdict *self) {
         tl_put_format(text, "Rank %u is the latest, though no steady straggler: ", number);
     tl_put_format(text, "it arrives last in %zu of its %zu synchronising collective%s, on average ",
                   of->times_last, of->collectives, of->collectives == 1 ? "" : "s");
-    put_time_in_ascii(text, mean_late_ns(of));
+    tl_put_duration_ns(text, mean_late_ns(of), TL_TWO_DECIMALS);
     tl_put_string(text, " after the other ranks.");
 }
 
 static void put_waiting(tl_buffer *text, const verdict *self) {
     tl_put_format(text, "Waiting is %.1f%% of the time in synchronising collectives: ",
                   100 * self->wait_ns / fmax(self->duration_ns, 1));
-    put_time_in_ascii(text, self->wait_ns);
+    tl_put_duration_ns(text, self->wait_ns, TL_TWO_DECIMALS);
     tl_put_string(text, " of ");
-    put_time_in_ascii(text, self->duration_ns);
+    tl_put_duration_ns(text, self->duration_ns, TL_TWO_DECIMALS);
     tl_put_format(text, ", summed over %zu ranks.", self->report->job.ranks.count);
 }
 
@@ -91,7 +84,7 @@ static void put_clocks(tl_buffer *text, const verdict *self, uint32_t worst, int
     const tl_job *job = &self->report->job;
     const tl_clock *clock = &self->report->clocks[worst];
     tl_put_format(text, "The clock of rank %u is ", job->ranks.items[worst].number);
-    put_time_in_ascii(text, fabs((double)clock->offset_ns));
+    tl_put_duration_ns(text, fabs((double)clock->offset_ns), TL_TWO_DECIMALS);
     tl_put_format(text, " %s that of rank %u", clock->offset_ns > 0 ? "ahead of" : "behind",
                   job->ranks.items[clock->reference].number);
     if (off_count > 1)

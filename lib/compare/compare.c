@@ -82,7 +82,8 @@ static void say_steps(job *work, size_t variant) {
                   (long long)reports[1]->steps, (long long)reports[0]->steps);
     for (size_t side = TL_SIDES; side-- > 0;) {
         double total_ns = (double)work->figures[side * variant].spending.total_ns;
-        tl_put_time_in_unit(&work->sentence, total_ns / (double)reports[side]->steps, false);
+        tl_put_duration_ns(&work->sentence, total_ns / (double)reports[side]->steps,
+                           TL_TWO_DECIMALS);
         tl_put_string(&work->sentence, side ? " against " : ".");
     }
     tl_add_sentence(work->answer, &work->sentence);

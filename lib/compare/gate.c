@@ -128,7 +128,7 @@ static double growth_ns(const contest *pair, const tl_part_change *part) {
 }
 
 static void put_growth(tl_buffer *line, const contest *pair, const tl_part_change *part) {
-    tl_put_time_in_unit(line, growth_ns(pair, part), true);
+    tl_put_duration_ns(line, growth_ns(pair, part), TL_WITH_SIGN);
     if (part->time_ns[0])
         tl_put_format(line, " (%+.2f%%)", 100 * growth_ns(pair, part) / time_ns(pair, part, 0));
 }
@@ -165,9 +165,9 @@ static void put_verdict(tl_buffer *line, const contest *pair, const tl_gate_rule
     tl_put_char(line, ' ');
     put_growth(line, pair, &found->part);
     tl_put_format(line, ", limit %.*s: ", TL_SPELL(rule->limit));
-    tl_put_time_in_unit(line, time_ns(pair, &found->part, 0), false);
+    tl_put_duration_ns(line, time_ns(pair, &found->part, 0), TL_TWO_DECIMALS);
     tl_put_string(line, " to ");
-    tl_put_time_in_unit(line, time_ns(pair, &found->part, 1), false);
+    tl_put_duration_ns(line, time_ns(pair, &found->part, 1), TL_TWO_DECIMALS);
     tl_put_string(line, pair->per_step ? " per step" : "");
     put_worst_op(line, pair, found);
 }

@@ -9,19 +9,6 @@ void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence) {
     sentence->size = 0;
 }
 
-void tl_put_time_in_unit(tl_buffer *buffer, double time_ns, bool with_sign) {
-    static const struct {
-        double size_ns;
-        const char *name;
-    } units[] = {{1e9, "s"}, {1e6, "ms"}, {1e3, "µs"}};
-    size_t unit = 0;
-    while (unit + 1 < TL_COUNT_OF(units) && fabs(time_ns) < units[unit].size_ns)
-        unit++;
-    double amount = time_ns / units[unit].size_ns;
-    tl_put_format(buffer, "%s%.*f %s", with_sign && amount > 0 ? "+" : "",
-                  amount != 0 && fabs(amount) < 0.1 ? 3 : 2, amount, units[unit].name);
-}
-
 void tl_put_short_name(tl_buffer *buffer, tl_text name) {
     tl_text start = tl_text_characters(name, LONGEST_NAME);
     tl_put(buffer, start);
@@ -31,7 +18,7 @@ void tl_put_short_name(tl_buffer *buffer, tl_text name) {
 /* Such as "1.76 ms (5.0%) less". */
 static void put_difference(tl_buffer *sentence, const tl_part_change *part) {
     double size_ns = fabs((double)tl_delta_ns(part));
-    tl_put_time_in_unit(sentence, size_ns, false);
+    tl_put_duration_ns(sentence, size_ns, TL_TWO_DECIMALS);
     if (part->time_ns[0] > 0)
         tl_put_format(sentence, " (%.1f%%)", 100 * size_ns / (double)part->time_ns[0]);
     tl_put_string(sentence, tl_delta_ns(part) > 0 ? " more" : " less");
@@ -42,12 +29,12 @@ static void put_total(tl_buffer *sentence, const tl_change *change) {
     if (tl_delta_ns(&change->total)) {
         put_difference(sentence, &change->total);
         tl_put_format(sentence, " than %s: ", change->labels[0]);
-        tl_put_time_in_unit(sentence, (double)change->total.time_ns[1], false);
+        tl_put_duration_ns(sentence, (double)change->total.time_ns[1], TL_TWO_DECIMALS);
         tl_put_string(sentence, " against ");
     } else {
         tl_put_format(sentence, "as long as %s: ", change->labels[0]);
     }
-    tl_put_time_in_unit(sentence, (double)change->total.time_ns[0], false);
+    tl_put_duration_ns(sentence, (double)change->total.time_ns[0], TL_TWO_DECIMALS);
     tl_put_char(sentence, '.');
 }
 
@@ -55,7 +42,7 @@ static void put_item(tl_buffer *sentence, const tl_part_change *part, bool is_fi
     tl_put_string(sentence, is_first ? "" : ", ");
     tl_put_short_name(sentence, part->name);
     tl_put_char(sentence, ' ');
-    tl_put_time_in_unit(sentence, (double)tl_delta_ns(part), true);
+    tl_put_duration_ns(sentence, (double)tl_delta_ns(part), TL_WITH_SIGN);
 }
 
 static bool matters(const tl_part_change *part, const tl_part_change *largest) {

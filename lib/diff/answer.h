@@ -2,6 +2,7 @@
 #ifndef TL_DIFF_ANSWER_H
 #define TL_DIFF_ANSWER_H
 
+#include "base/duration.h"
 #include "diff/change.h"
 
 /* Adds the sentence as a row, and empties the buffer. */
@@ -9,9 +10,6 @@ void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence);
 
 /* The total, the parts that make it, and the ops behind the largest of them. */
 void tl_say_change(tl_sheet *answer, const tl_change *change);
-
-/* A time in the unit that suits it, such as "1.76 ms"; with `with_sign`, "+1.76 ms". */
-void tl_put_time_in_unit(tl_buffer *buffer, double time_ns, bool with_sign);
 
 /* The name of an op or a kernel, cut to fit in a sentence. */
 void tl_put_short_name(tl_buffer *buffer, tl_text name);

@@ -1,4 +1,4 @@
-TL_LDLIBS += -lcsv -lxlsxwriter -lminizip -ldl
+TL_LDLIBS += -lcsv -lxlsxwriter -lminizip
 
 # The page's style and script become the C strings that render/assets.h declares.
 RENDER_ASSETS := lib/render/chart/chart.css lib/render/html/page.css lib/render/html/page.js

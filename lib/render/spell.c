@@ -1,11 +1,6 @@
 #include "render/spell.h"
 
-#include <float.h>
-#include <stdio.h>
-
 #include "base/utf8.h"
-
-static const double longest_plain_number = 1e15;
 
 static const char *const identifiers[] = {
     "*UID*", "*uid",  "rank", "* rank", "*_rank", "*stream", "*_id",   "*pid",     "*tid",
@@ -69,37 +64,6 @@ void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest) {
     tl_put_string(buffer, kept.size < text.size ? "…" : "");
 }
 
-void tl_put_grouped(tl_buffer *buffer, double value, int decimals) {
-    char digits[DBL_MAX_10_EXP + DBL_DIG];
-    snprintf(digits, sizeof digits, "%.*f", decimals, fabs(value));
-    size_t whole = strcspn(digits, ".");
-    if (value < 0 && strpbrk(digits, "123456789"))
-        tl_put_char(buffer, '-');
-    for (size_t i = 0; i < whole; i++) {
-        if (i && (whole - i) % 3 == 0)
-            tl_put_char(buffer, ',');
-        tl_put_char(buffer, digits[i]);
-    }
-    tl_put_string(buffer, digits + whole);
-}
-
-void tl_put_figure(tl_buffer *buffer, double value) {
-    if (fabs(value) >= 100 && fabs(value) < longest_plain_number)
-        tl_put_grouped(buffer, value, 0);
-    else
-        tl_put_format(buffer, "%.3g", value);
-}
-
-void tl_put_duration(tl_buffer *buffer, double time_us) {
-    static const char *const units[] = {" µs", " ms", " s"};
-    size_t unit = 0;
-    for (; unit + 1 < TL_COUNT_OF(units) && fabs(time_us) >= 999.5; unit++)
-        time_us /= 1e3;
-    tl_put_figure(buffer, time_us);
-    if (time_us != 0)
-        tl_put_string(buffer, units[unit]);
-}
-
 tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column) {
     tl_text title = sheet->columns.items[column].title;
     if (tl_sheet_column_type(sheet, column) != TL_COLUMN_NUMBER)
@@ -121,7 +85,7 @@ tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column) {
 
 bool tl_needs_exponent(const tl_number_style *style, double value) {
     static const double least_shown[TL_MOST_DECIMALS + 1] = {0.5, 0.05, 0.005, 0.0005};
-    return fabs(value) >= longest_plain_number ||
+    return fabs(value) >= TL_LONGEST_PLAIN_NUMBER ||
            (value != 0 && fabs(value) < least_shown[style->decimals] && style->full_share == 0);
 }
 

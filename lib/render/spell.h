@@ -2,6 +2,7 @@
 #ifndef TL_RENDER_SPELL_H
 #define TL_RENDER_SPELL_H
 
+#include "base/duration.h"
 #include "stream/sheet.h"
 
 /* Which characters may stand for themselves. The rest, and invalid UTF-8, become \n, \t or \xHH. */
@@ -16,15 +17,6 @@ void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept);
 /* Appends printable text as the content of an element of HTML or SVG; not of an attribute. Text of
  * more than `longest` characters is cut, and ends with an ellipsis. */
 void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest);
-
-/* With commas between the thousands. */
-void tl_put_grouped(tl_buffer *buffer, double value, int decimals);
-
-/* To about three digits: 0.0123, 1.23, 1,234. */
-void tl_put_figure(tl_buffer *buffer, double value);
-
-/* The same with a unit that suits it: 12.3 µs, 1.23 s. */
-void tl_put_duration(tl_buffer *buffer, double time_us);
 
 enum { TL_MOST_DECIMALS = 3 };
 

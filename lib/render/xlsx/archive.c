@@ -1,31 +1,8 @@
 #include "render/xlsx/archive.h"
 
-#include <dlfcn.h>
 #include <minizip/unzip.h>
-#include <minizip/zip.h>
 
 #include "base/output.h"
-
-/* libxlsxwriter has no setting for the level of compression, and at its own level packing takes
- * two fifths of the program's time. The dynamic linker prefers this function to minizip's, which
- * it calls with the fastest level. Where that does not happen, workbooks are only slower. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-int zipOpenNewFileInZip4_64(zipFile file, const char *name, const zip_fileinfo *info,
-                            const void *local_extra, uInt local_size, const void *global_extra,
-                            uInt global_size, const char *comment, int method, int level, int raw,
-                            int window_bits, int memory_level, int strategy, const char *password,
-                            uLong crc, uLong version, uLong flags, int zip64) {
-    (void)level;
-    union {
-        void *address;
-        __typeof__(zipOpenNewFileInZip4_64) *call;
-    } original = {dlsym(RTLD_NEXT, __func__)};
-    if (!original.address)
-        return ZIP_INTERNALERROR;
-    return original.call(file, name, info, local_extra, local_size, global_extra, global_size,
-                         comment, method, Z_BEST_SPEED, raw, window_bits, memory_level, strategy,
-                         password, crc, version, flags, zip64);
-}
 
 /* Whether the open part of the archive ends by closing the element that its second line opens. */
 static bool part_is_whole(unzFile archive, tl_buffer *text) {
