@@ -1,0 +1,85 @@
+#include "formats/vendor.h"
+
+#include "stream/tags.h"
+
+/* The first row that fits wins, so a plain reduce comes last. */
+const tl_collective_facts tl_collective_kinds[TL_COLLECTIVE_KINDS] = {
+    {"unknown", "communication", "other"},
+    {"all_reduce", "all-reduce", "all-reduce", 2, TL_LIST("allreduce", "crossdevicereduce")},
+    {"reduce_scatter", "reduce-scatter", "reduce-scatter", 1, TL_LIST("reducescatter")},
+    {"all_gather", "all-gather", "all-gather", 1, TL_LIST("allgather")},
+    {"all_to_all", "all-to-all", "all-to-all", 1,
+     TL_LIST("alltoall", "all2all", "dispatch", "combine")},
+    {"broadcast", "broadcast", NULL, 0, TL_LIST("broadcast")},
+    {"send_recv", "send/receive", "collective-permute", 0,
+     TL_LIST("send", "recv", "collectivepermute")},
+    {"barrier", "barrier", NULL, 0, TL_LIST("barrier")},
+    {"reduce", "reduce", NULL, 0, TL_LIST("reduce")},
+};
+
+static const char *const *const direction_words[TL_DIRECTION_OTHER] = {
+    [TL_HOST_TO_DEVICE] = TL_LIST("htod", "h2d", "host>device", "hosttodevice"),
+    [TL_DEVICE_TO_HOST] = TL_LIST("dtoh", "d2h", "device>host", "devicetohost"),
+    [TL_DEVICE_TO_DEVICE] =
+        TL_LIST("dtod", "d2d", "ptop", "p2p", "device>device", "devicetodevice"),
+};
+
+/* A name says what it is near its start; the rest of a long one is template arguments. */
+typedef struct {
+    char bytes[256];
+} folded_name;
+
+/* In lower case and without separators, so that one word fits every spelling. */
+static tl_text fold(tl_text name, const char *separators, folded_name *folded) {
+    size_t size = 0;
+    for (size_t i = 0; i < name.size && size < sizeof folded->bytes; i++)
+        if (!strchr(separators, name.data[i]))
+            folded->bytes[size++] = tl_lower(name.data[i]);
+    return (tl_text){folded->bytes, size};
+}
+
+static tl_direction direction_in(tl_text name) {
+    folded_name folded;
+    tl_text text = fold(name, "_- ", &folded);
+    tl_direction direction = 0;
+    while (direction < TL_DIRECTION_OTHER &&
+           !tl_fits_any(text, direction_words[direction], tl_text_has))
+        direction++;
+    return direction;
+}
+
+/* MTIA gives all copies one name, and has the args `direction` and `size`. */
+tl_direction tl_copy_direction(tl_text name, tl_text tags) {
+    tl_direction named = direction_in(name);
+    return named != TL_DIRECTION_OTHER ? named : direction_in(tl_tag_find(tags, "direction"));
+}
+
+int64_t tl_copy_bytes(tl_text tags) {
+    int64_t bytes = tl_tag_integer(tags, "bytes", TL_MISSING);
+    return bytes != TL_MISSING ? bytes : tl_tag_integer(tags, "size", TL_MISSING);
+}
+
+bool tl_copy_is_pageable(tl_text name) {
+    return tl_text_has(name, "Pageable");
+}
+
+bool tl_is_driver_category(tl_text category) {
+    return tl_text_is(category, "cuda_driver");
+}
+
+tl_text tl_collective_name(tl_text tags) {
+    return tl_tag_find(tags, TL_KEY_COLLECTIVE);
+}
+
+tl_text tl_process_group_name(tl_text tags, tl_arena *arena) {
+    return tl_tag_text(tags, TL_KEY_GROUP_NAME, arena);
+}
+
+tl_collective_kind tl_collective_kind_of(tl_text name) {
+    folded_name folded;
+    tl_text text = fold(name, "_-", &folded);
+    for (tl_collective_kind kind = TL_COLLECTIVE_UNKNOWN + 1; kind < TL_COLLECTIVE_KINDS; kind++)
+        if (tl_fits_any(text, tl_collective_kinds[kind].words, tl_text_has))
+            return kind;
+    return TL_COLLECTIVE_UNKNOWN;
+}

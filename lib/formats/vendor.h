@@ -1,0 +1,68 @@
+/* What vendors' names and args mean, for the analyses, which know no vendor's spelling. */
+#ifndef TL_FORMATS_VENDOR_H
+#define TL_FORMATS_VENDOR_H
+
+#include "base/arena.h"
+
+typedef enum {
+    TL_HOST_TO_DEVICE,
+    TL_DEVICE_TO_HOST,
+    TL_DEVICE_TO_DEVICE, /* between peers too */
+    TL_DIRECTION_OTHER
+} tl_direction;
+
+tl_direction tl_copy_direction(tl_text name, tl_text tags);
+
+/* TL_MISSING if the trace does not say. */
+int64_t tl_copy_bytes(tl_text tags);
+
+bool tl_copy_is_pageable(tl_text name);
+
+/* Whether an API call of this category is the driver's rather than the runtime's. */
+bool tl_is_driver_category(tl_text category);
+
+/* The args of a collective's kernel, as PyTorch names them. */
+#define TL_KEY_COLLECTIVE "Collective name"
+#define TL_KEY_GROUP_NAME "Process Group Name"
+#define TL_KEY_GROUP_RANKS "Process Group Ranks"
+
+/* The arg as it is written, quotes included; or absent. */
+tl_text tl_collective_name(tl_text tags);
+
+/* Without quotes; or absent. It may be copied into `arena`. */
+tl_text tl_process_group_name(tl_text tags, tl_arena *arena);
+
+typedef enum {
+    TL_COLLECTIVE_UNKNOWN,
+    TL_COLLECTIVE_ALL_REDUCE,
+    TL_COLLECTIVE_REDUCE_SCATTER,
+    TL_COLLECTIVE_ALL_GATHER,
+    TL_COLLECTIVE_ALL_TO_ALL,
+    TL_COLLECTIVE_BROADCAST,
+    TL_COLLECTIVE_SEND_RECV,
+    TL_COLLECTIVE_BARRIER,
+    TL_COLLECTIVE_REDUCE,
+    TL_COLLECTIVE_KINDS
+} tl_collective_kind;
+
+typedef struct {
+    const char *name;   /* in tl's columns */
+    const char *label;  /* in a sentence */
+    const char *opcode; /* XLA's, or NULL */
+    /* How often the data goes round a ring. For n ranks, the bus factor of nccl-tests is
+     * passes * (n - 1) / n. With passes, no rank ends before all have arrived. */
+    int passes;
+    const char *const *words; /* in lower case, without _ and - */
+} tl_collective_facts;
+
+extern const tl_collective_facts tl_collective_kinds[TL_COLLECTIVE_KINDS];
+
+/* `name` is an arg's value, an op, a range, an HLO opcode or a kernel. It must be known to be
+ * communication: any kernel with "reduce" in its name would pass for a reduce. */
+tl_collective_kind tl_collective_kind_of(tl_text name);
+
+static inline const char *tl_collective_kind_name(tl_collective_kind kind) {
+    return tl_collective_kinds[kind].name;
+}
+
+#endif
