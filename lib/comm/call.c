@@ -1,5 +1,6 @@
 #include "comm/call.h"
 
+#include "formats/element_type.h"
 #include "stream/literal.h"
 #include "stream/tags.h"
 
@@ -49,12 +50,6 @@ static const spelling types[] = {
     {"recv", TL_RECEIVE},
     {"", TL_UNNAMED_COLLECTIVE},
     {"*", TL_OTHER_COLLECTIVE},
-};
-
-static const spelling element_sizes[] = {
-    {"Float", 4},    {"BFloat16", 2},     {"Half", 2},           {"Double", 8}, {"Long", 8},
-    {"Int", 4},      {"Short", 2},        {"Bool", 1},           {"Byte", 1},   {"Char", 1},
-    {"Float8_*", 1}, {"ComplexFloat", 8}, {"ComplexDouble", 16}, {"*", 0},
 };
 
 static uint8_t meaning_of(const spelling *row, tl_cell word) {
@@ -109,7 +104,9 @@ uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
     uint32_t number = tl_intern(&table->call_keys, TL_BYTES_OF(call.args));
     if (number == table->calls.count) {
         call.type = meaning_of(types, tl_call_value(table, &call, TL_ARG_COLLECTIVE));
-        call.element_bytes = meaning_of(element_sizes, tl_call_value(table, &call, TL_ARG_DTYPE));
+        tl_cell dtype = tl_call_value(table, &call, TL_ARG_DTYPE);
+        call.element_bytes =
+            tl_cell_is_text(dtype) ? (uint8_t)tl_collective_element_bytes(tl_cell_text(dtype)) : 0;
         TL_PUSH(table->calls, call);
     }
     return number;

@@ -38,7 +38,7 @@ static void put_operands(tl_buffer *tags, const tl_hlo_op *op) {
     }
     tl_put_string(tags, "]\ttypes=[");
     for (size_t i = 0; i < op->operand_count; i++)
-        tl_put_format(tags, "%s\"%s\"", i ? "," : "", op->operands[i].type->name);
+        tl_put_format(tags, "%s\"%s\"", i ? "," : "", op->operands[i].type->xla);
     tl_put_string(tags, "]\toperands=[");
     for (size_t i = 0; i < op->operand_count; i++) {
         tl_put_string(tags, i ? ",\"" : "\"");
@@ -85,7 +85,7 @@ static const collective_type *collective_type_of(tl_text opcode) {
 
 /* Operands of several types, or of one that PyTorch lacks, are counted as bytes. */
 static void count_elements(struct tl_hlo_collective *collective, const tl_hlo_op *op) {
-    const tl_hlo_type *type = op->operand_count ? op->operands[0].type : NULL;
+    const tl_element_type *type = op->operand_count ? op->operands[0].type : NULL;
     for (size_t i = 1; i < op->operand_count; i++)
         if (op->operands[i].type != type)
             type = NULL;

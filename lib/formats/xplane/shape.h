@@ -3,14 +3,8 @@
 #define TL_FORMATS_XPLANE_SHAPE_H
 
 #include "base/buffer.h"
+#include "formats/element_type.h"
 #include "formats/wire.h"
-
-typedef struct {
-    const char *name;
-    int bits;               /* 0 if it has no size */
-    const char *precision;  /* as in a compute spec; NULL for none */
-    const char *collective; /* the dtype that PyTorch gives a collective of it; NULL for none */
-} tl_hlo_type;
 
 /* A borrowed list of integers. */
 typedef struct {
@@ -20,7 +14,7 @@ typedef struct {
 
 /* Its lists lie in the unpacker that read it. */
 typedef struct {
-    const tl_hlo_type *type;
+    const tl_element_type *type;
     tl_numbers dims, minor_to_major;
     bool is_tuple;
     tl_text encoded;

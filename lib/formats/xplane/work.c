@@ -10,7 +10,7 @@ typedef struct {
     const char *category, *family; /* the family may be NULL */
     double flops, bytes;
     const char *unit; /* matrix or vector */
-    const tl_hlo_type *type;
+    const tl_element_type *type;
 } figures;
 
 static void put_figures(tl_buffer *tags, figures work) {
@@ -34,7 +34,7 @@ static void put_list(tl_buffer *tags, const char *key, tl_numbers numbers) {
     tl_put_numbers(tags, numbers, "[]");
 }
 
-static bool is_fp8(const tl_hlo_type *type) {
+static bool is_fp8(const tl_element_type *type) {
     return type->precision && strcmp(type->precision, "fp8") == 0;
 }
 
@@ -122,9 +122,9 @@ static bool is_column_major(const tl_hlo_shape *shape) {
     return false;
 }
 
-static void put_product_types(tl_buffer *tags, const tl_hlo_type *a, const tl_hlo_type *b) {
-    const char *first = is_fp8(a) ? "fp8" : a->name;
-    tl_put_format(tags, "\tparam.dtype_A_B=[\"%s\",\"%s\"]", first, is_fp8(b) ? "fp8" : b->name);
+static void put_product_types(tl_buffer *tags, const tl_element_type *a, const tl_element_type *b) {
+    const char *first = is_fp8(a) ? "fp8" : a->xla;
+    tl_put_format(tags, "\tparam.dtype_A_B=[\"%s\",\"%s\"]", first, is_fp8(b) ? "fp8" : b->xla);
     bool renamed = strcmp(first, "f32") == 0 || strcmp(first, "f16") == 0;
     tl_put_tag_text(tags, "param.simulation_dtype", tl_text_of(renamed ? a->precision : first));
 }
@@ -217,7 +217,7 @@ static void put_convolution(tl_buffer *tags, const tl_hlo_op *op, const convolut
 /* One of Q, K and V, which is [B, N, H, d], or [B, N, 2 or 3, H, d] if it is packed with others. */
 typedef struct {
     double batch, tokens, heads, width;
-    const tl_hlo_type *type;
+    const tl_element_type *type;
 } attention_input;
 
 static bool read_attention_input(const tl_hlo_shape *shape, attention_input *input) {
@@ -245,13 +245,13 @@ static bool is_causal(tl_text config) {
            !tl_is_digit(value.data[1]);
 }
 
-static const char *torch_name(const tl_hlo_type *type) {
+static const char *torch_name(const tl_element_type *type) {
     static const char *const names[][2] = {
         {"f32", "float"}, {"f64", "double"}, {"f16", "c10::half"}, {"bf16", "c10::bfloat16"}};
     for (size_t i = 0; i < TL_COUNT_OF(names); i++)
-        if (strcmp(type->name, names[i][0]) == 0)
+        if (strcmp(type->xla, names[i][0]) == 0)
             return names[i][1];
-    return is_fp8(type) ? "fp8" : type->name;
+    return is_fp8(type) ? "fp8" : type->xla;
 }
 
 static void put_attention_parameters(tl_buffer *tags, const tl_hlo_op *op, attention_input q,
