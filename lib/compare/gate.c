@@ -48,7 +48,7 @@ typedef struct {
     tl_change change;
     double steps[TL_SIDES];
     bool per_step;
-} contest;
+} comparison;
 
 typedef enum { ALL_OPS, NO_OPS, OPS_OF_CATEGORY, OPS_OF_NAME } scope;
 
@@ -79,7 +79,7 @@ static bool sum_named(const tl_part_changes *parts, tl_text name, bool any_case,
     return sum->name.data != NULL;
 }
 
-static subject find_subject(const contest *pair, tl_text name) {
+static subject find_subject(const comparison *pair, tl_text name) {
     const tl_change *change = &pair->change;
     bool is_idle = tl_text_is_any_case(name, "idle") || tl_text_is(name, "idle_time");
     bool is_busy = tl_text_is_any_case(name, "busy") || tl_text_is(name, "busy_time");
@@ -102,7 +102,7 @@ static subject find_subject(const contest *pair, tl_text name) {
     return found;
 }
 
-static bool fail_absent(const contest *pair, size_t side, tl_text name, tl_error *error) {
+static bool fail_absent(const comparison *pair, size_t side, tl_text name, tl_error *error) {
     enum { MOST_LISTED = 20 };
     const tl_spending *spending = &pair->figures[side]->spending;
     tl_buffer choices = {0};
@@ -119,21 +119,21 @@ static bool fail_absent(const contest *pair, size_t side, tl_text name, tl_error
     return false;
 }
 
-static double time_ns(const contest *pair, const tl_part_change *part, size_t side) {
+static double time_ns(const comparison *pair, const tl_part_change *part, size_t side) {
     return (double)part->time_ns[side] / pair->steps[side];
 }
 
-static double growth_ns(const contest *pair, const tl_part_change *part) {
+static double growth_ns(const comparison *pair, const tl_part_change *part) {
     return time_ns(pair, part, 1) - time_ns(pair, part, 0);
 }
 
-static void put_growth(tl_buffer *line, const contest *pair, const tl_part_change *part) {
+static void put_growth(tl_buffer *line, const comparison *pair, const tl_part_change *part) {
     tl_put_duration_ns(line, growth_ns(pair, part), TL_WITH_SIGN);
     if (part->time_ns[0])
         tl_put_format(line, " (%+.2f%%)", 100 * growth_ns(pair, part) / time_ns(pair, part, 0));
 }
 
-static void put_worst_op(tl_buffer *line, const contest *pair, const subject *found) {
+static void put_worst_op(tl_buffer *line, const comparison *pair, const subject *found) {
     const tl_part_change *worst = NULL;
     TL_EACH(op, pair->change.ops) {
         tl_text trait = found->ops == OPS_OF_NAME ? op->name : op->category;
@@ -150,13 +150,14 @@ static void put_worst_op(tl_buffer *line, const contest *pair, const subject *fo
     put_growth(line, pair, worst);
 }
 
-/* The allowance keeps a limit that is met exactly from failing by the rounding of a division. */
-static bool is_breached(const contest *pair, const tl_gate_rule *rule, const tl_part_change *part) {
+/* The tolerance of 1e-12 keeps rounding from failing a limit that is met exactly. */
+static bool is_breached(const comparison *pair, const tl_gate_rule *rule,
+                        const tl_part_change *part) {
     double before_ns = time_ns(pair, part, 0);
     return growth_ns(pair, part) > before_ns * (rule->percent / 100 + 1e-12) + rule->time_ns;
 }
 
-static void put_verdict(tl_buffer *line, const contest *pair, const tl_gate_rule *rule,
+static void put_verdict(tl_buffer *line, const comparison *pair, const tl_gate_rule *rule,
                         const subject *found, bool names_variant) {
     tl_put_string(line, is_breached(pair, rule, &found->part) ? "FAIL " : "ok   ");
     if (names_variant)
@@ -172,7 +173,7 @@ static void put_verdict(tl_buffer *line, const contest *pair, const tl_gate_rule
     put_worst_op(line, pair, found);
 }
 
-static void count_steps(contest *pair) {
+static void count_steps(comparison *pair) {
     pair->per_step = pair->reports[0]->steps && pair->reports[1]->steps;
     for (size_t side = 0; side < TL_SIDES; side++) {
         const tl_saved_report *report = pair->reports[side];
@@ -189,9 +190,9 @@ bool tl_gate_check(const tl_gate_rules *rules, const tl_saved_reports *reports,
                    tl_error *error) {
     tl_buffer line = {0};
     for (size_t variant = 1; variant < reports->count && !error->failed; variant++) {
-        contest pair = {{reports->items, reports->items + variant},
-                        {figures, figures + variant},
-                        tl_change_between(&figures[0].spending, &figures[variant].spending)};
+        comparison pair = {{reports->items, reports->items + variant},
+                           {figures, figures + variant},
+                           tl_change_between(&figures[0].spending, &figures[variant].spending)};
         count_steps(&pair);
         TL_EACH(rule, *rules) {
             subject found = find_subject(&pair, rule->name);

@@ -12,7 +12,7 @@ static tl_text tag_of(const char *file) {
     return tl_text_is(name, "-") ? TL_TEXT("stdin") : without_extension(name);
 }
 
-/* Files of one name are told apart by their places, since a result names no folder. */
+/* Files of one name get their position as a suffix, since a result names no folder. */
 static bool name_reports(tl_saved_reports *reports, tl_words files, tl_words names,
                          tl_error *error) {
     tl_strings taken = {0};

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* Each of `paths` ends with a NUL. This says nothing and cannot fail: the caller looks in the index
- * for what was done, and does the rest itself. */
+/* Each of `paths` ends with a NUL. It prints nothing and reports no failure: the caller looks in
+ * the index for what was done, and does the rest itself. */
 void tl_index_in_batch(const char *database, tl_text paths, int64_t jobs);
 
 #endif

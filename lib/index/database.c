@@ -146,7 +146,7 @@ static bool check_header(const tl_index_file *index, bool *empty, tl_error *erro
     return !error->failed;
 }
 
-/* Another writer may get there first. */
+/* Checks again under the lock, since another writer may have made the tables meanwhile. */
 static bool create_tables(const tl_index_file *index, tl_error *error) {
     bool empty = false;
     tl_transaction transaction = tl_index_begin(index, error);
@@ -164,7 +164,7 @@ static bool refuse_missing(const char *path, tl_error *error) {
     return tl_fail(error, "%s: there is no index here; make one with: tl-index add FOLDER", path);
 }
 
-/* A reader asks to write too, where it may: only so can it undo what a killed writer left. */
+/* Even a reader opens for writing if it can, to roll back the journal of a killed writer. */
 bool tl_index_open(tl_index_file *index, const char *path, bool writing, tl_error *error) {
     *index = (tl_index_file){.path = path};
     if (!writing && access(path, F_OK) != 0 && errno == ENOENT)

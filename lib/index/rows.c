@@ -186,7 +186,7 @@ static void copy_sheet(copier *copy, const tl_sheet *sheet, const char *table,
     sqlite3_finalize(insert);
 }
 
-static void copy_ranking(copier *copy, const tl_book *book, tl_ranked what, const char *table,
+static void copy_ranking(copier *copy, const tl_book *book, tl_ranking_kind what, const char *table,
                          const mapping *columns) {
     const tl_ranking_source *source = tl_ranking_source_of(book, what);
     tl_sheet *ranking = source && source->what == what ? tl_ranking_of(book, what) : NULL;

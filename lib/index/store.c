@@ -10,11 +10,11 @@
 #include "render/source.h"
 #include "render/spell.h"
 
-/* A clock that counts from the machine's start shows less than this, which is in 2014. */
+/* A time before this, in 2014, counts from boot and is no date. */
 static const double earliest_capture_s = 1.4e9;
 
-/* Failures that say more about the machine than about the file. */
-static const char *const passing_failures[] = {
+/* Failures of the machine, not of the file: they are not stored, so the file is tried again. */
+static const char *const transient_failures[] = {
     "",
     "*ended by a signal*",
     "*cannot run *",
@@ -38,7 +38,8 @@ static const char *const derivations[] = {
     "  AND (category LIKE 'SDPA%' OR category = 'op_te'))"
     " WHERE trace_id = ?1",
 
-    /* An op may be in either table or both. Its kernels are its context if they have no rows. */
+    /* An op may be in either table or both. Without kernel_summary, a search for a kernel's name
+       finds its op. */
     "INSERT INTO search_rows SELECT ?1, 'op', name, group_concat(DISTINCT category),"
     " coalesce(sum(own_us), sum(shape_us)), coalesce(sum(own_count), sum(shape_count)),"
     " group_concat(kernels, ' ') FROM"
@@ -136,7 +137,7 @@ static bool replace_entry(const tl_index_file *index, const tl_candidate *file, 
     tl_cell path = tl_string_cell(file->path);
     tl_cell checksum = reason ? TL_EMPTY : checksum_of(file, &arena);
     tl_transaction transaction = tl_index_begin(index, error);
-    /* The entry keeps its id, and the rows of its old version go with that. */
+    /* The entry keeps its id. Replacing it deletes its old rows, by cascade. */
     tl_index_query(index,
                    "REPLACE INTO traces (id, path, name, size_bytes, modified_ns, checksum, error,"
                    " indexed_at) VALUES ((SELECT id FROM traces WHERE path = ?1), ?1, ?2, ?3, ?4,"
@@ -157,13 +158,13 @@ static bool replace_entry(const tl_index_file *index, const tl_candidate *file, 
     return tl_index_end(index, transaction, error);
 }
 
-bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_error *trouble,
+bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_error *transient,
                     tl_error *error) {
     tl_book book = {0};
     tl_error refusal = {0};
     tl_index_analyse(file->path, &book, &refusal);
-    if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), passing_failures))
-        *trouble = refusal;
+    if (refusal.failed && tl_matches_any(tl_text_of(refusal.text), transient_failures))
+        *transient = refusal;
     else
         replace_entry(index, file, &book, refusal.failed ? refusal.text : NULL, error);
     tl_book_free(&book);

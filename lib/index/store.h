@@ -7,8 +7,8 @@
 
 /* Replaces what the index has for that path. A bad file is no failure: it gets an entry that holds
  * only the reason, so that it is not read again until it changes. Where the fault may not be the
- * file's, as when a stage is killed, the index stays as it was and `trouble` says why. */
-bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_error *trouble,
+ * file's, as when a stage is killed, the index stays as it was and `transient` says why. */
+bool tl_index_store(const tl_index_file *index, const tl_candidate *file, tl_error *transient,
                     tl_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static bool has_parameter(const char *parameters, tl_text key, tl_text value) {
     const char *found = strcasestr(parameters, tl_buffer_string(&member));
     const char *rest = found ? found + member.size : "";
     tl_buffer_free(&member);
-    /* A column with gaps has been floating point in a saved report. */
+    /* pandas saves an integer column with empty cells as floats, so 512 may be spelled 512.0. */
     rest += strncmp(rest, ".0", 2) == 0 ? 2 : 0;
     return *rest == ',' || *rest == '}';
 }

@@ -1,4 +1,5 @@
-/* How the words of a query fit a row. They are never part of the SQL, so they need no quoting. */
+/* Matches the words of a query against a row. They are never part of the SQL, so they need no
+ * quoting. */
 #ifndef TL_INDEX_TERMS_H
 #define TL_INDEX_TERMS_H
 

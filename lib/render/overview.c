@@ -135,7 +135,7 @@ void tl_breakdown_free(tl_breakdown *breakdown) {
     tl_strings_free(&breakdown->labels);
 }
 
-const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked what) {
+const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranking_kind what) {
     for (const tl_ranking_source *source = sources; source < sources + TL_COUNT_OF(sources);
          source++) {
         const tl_sheet *sheet = tl_book_find_filled(book, source->sheet, source->time);
@@ -147,7 +147,7 @@ const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked wha
     return NULL;
 }
 
-const char *tl_ranked_noun(tl_ranked what) {
+const char *tl_ranking_noun(tl_ranking_kind what) {
     static const char *const nouns[] = {"category", "op", "kernel", "phase"};
     return nouns[what];
 }
@@ -168,7 +168,7 @@ static tl_cell field_of_row(void *context, uint32_t row, int field) {
     return tl_cell_is_number(count) ? count : TL_EMPTY;
 }
 
-tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what) {
+tl_sheet *tl_ranking_of(const tl_book *book, tl_ranking_kind what) {
     static const tl_column columns[] = {
         {"name", TL_KEY, TL_RANKING_NAME},
         {"time_us", TL_SUM, TL_RANKING_TIME_US},
@@ -181,8 +181,8 @@ tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what) {
         return NULL;
     listing list = {tl_book_find(book, source->sheet), source};
     tl_sheet *ranking =
-        tl_summarize(tl_ranked_noun(source->what), columns, &(tl_fields){&list, field_of_row}, NULL,
-                     list.sheet->row_count);
+        tl_summarize(tl_ranking_noun(source->what), columns, &(tl_fields){&list, field_of_row},
+                     NULL, list.sheet->row_count);
     tl_sheet_sort(ranking, by_time);
     tl_sheet_add_shares(ranking, "time_us");
     return ranking;

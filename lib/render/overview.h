@@ -1,5 +1,5 @@
-/* What a report says at a by_name, whichever profiler it came from: how the GPU's time divides, and
- * what takes most of it. Summaries and charts are drawn from these. */
+/* The headline figures of a report, whichever profiler it came from: how the GPU's time divides,
+ * and what takes most of it. Summaries and charts are drawn from these. */
 #ifndef TL_RENDER_OVERVIEW_H
 #define TL_RENDER_OVERVIEW_H
 
@@ -34,27 +34,27 @@ typedef struct {
 tl_breakdown tl_breakdown_of(const tl_book *book);
 void tl_breakdown_free(tl_breakdown *breakdown);
 
-typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS, TL_RANK_PHASES } tl_ranked;
+typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS, TL_RANK_PHASES } tl_ranking_kind;
 
 /* Where a report keeps a list of that kind. */
 typedef struct {
-    tl_ranked what;
+    tl_ranking_kind what;
     const char *sheet, *name, *time, *count; /* the sheet's name, then titles */
     double unit_us;
 } tl_ranking_source;
 
 /* NULL if the book has no such list. Kernels stand in for ops where a profiler records none. */
-const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranked what);
+const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranking_kind what);
 
 /* "category", "op", "kernel" or "phase". */
-const char *tl_ranked_noun(tl_ranked what);
+const char *tl_ranking_noun(tl_ranking_kind what);
 
 /* The columns of a ranking. */
 enum { TL_RANKING_NAME, TL_RANKING_TIME_US, TL_RANKING_COUNT, TL_RANKING_SHARE };
 
 /* A new sheet with a row for each name, by time descending. It is named by the noun. NULL if the
  * book has no such list. */
-tl_sheet *tl_ranking_of(const tl_book *book, tl_ranked what);
+tl_sheet *tl_ranking_of(const tl_book *book, tl_ranking_kind what);
 
 /* Whether this is a sheet named "answer" with one column, whose rows are sentences. */
 bool tl_is_answer(const tl_sheet *sheet);
@@ -63,7 +63,7 @@ bool tl_is_answer(const tl_sheet *sheet);
 const tl_sheet *tl_answer_of(const tl_book *book);
 const tl_sheet *tl_findings_of(const tl_book *book);
 
-/* Whether this is the sheet of an op family, such as GEMM, and not its twin on overlaps. */
+/* Whether this is the sheet of an op family, such as GEMM, but not GEMM_kl_overlap. */
 bool tl_is_family_sheet(const tl_sheet *sheet);
 
 /* Appends "rank 3, GPU 1" or the like: what tells a row from those of other sources and devices. */

@@ -35,7 +35,7 @@ static bool keep_sheets(tl_book *book, tl_words patterns, tl_error *error) {
     if (tl_choose_sheets(patterns, names, &chosen, error))
         tl_book_select(book, chosen.items, chosen.count);
     else
-        error->status = TL_EXIT_FAILURE; /* the input lacks it, so the command may be right */
+        error->status = TL_EXIT_FAILURE; /* a missing sheet is bad input, not bad usage */
     TL_RELEASE(chosen);
     TL_RELEASE(names);
     return !error->failed;

@@ -23,7 +23,7 @@ typedef struct {
     bool (*write)(const tl_book *book, const void *context, const char *path, tl_error *error);
     const void *context;
     bool only_to_folder;      /* it leaves standard output alone, even without -o */
-    bool for_sharing;         /* so its cells name no folder (render/frames.h) */
+    bool for_sharing;         /* paths are cut from frames (render/frames.h) */
     const char *example_file; /* if it is unfit for a terminal, a name to suggest; else NULL */
 } tl_renderer;
 

@@ -12,7 +12,7 @@ static const char *const percentages[] = {
 static const char *const fractions[] = {"*Fraction of *", NULL};
 
 /* Bidirectional overrides and isolates, and the two characters that XML forbids. */
-static bool is_treacherous(uint32_t code) {
+static bool is_unsafe_to_show(uint32_t code) {
     return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ||
            code == 0xFFFE || code == 0xFFFF;
 }
@@ -24,7 +24,7 @@ static size_t kept_size(const char *at, const char *end, tl_kept_characters kept
         return code ? size : 0;
     if (kept == TL_KEEP_LINES && (code == '\n' || code == '\t'))
         return size;
-    return is_treacherous(code) ? 0 : tl_utf8_printable(at, end);
+    return is_unsafe_to_show(code) ? 0 : tl_utf8_printable(at, end);
 }
 
 void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept) {

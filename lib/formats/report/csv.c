@@ -10,11 +10,12 @@
 enum { NO_SEPARATOR = 0x1F };
 
 typedef struct {
-    tl_table table;
+    tl_importer importer;
     const char *file;
     tl_error *error;
     uint32_t line;
-    uint32_t field_count, filled_count; /* of this row: all, and up to the last with text */
+    uint32_t field_count,
+        filled_count; /* fields in this row; and those up to its last that has text */
     uint32_t header_width;
     tl_buffer field;
 } reading;
@@ -77,7 +78,7 @@ static void take_field(void *bytes, size_t size, void *context) {
     if (!tl_text_trim(text).size)
         return;
     csv->filled_count = csv->field_count;
-    tl_table_add(&csv->table, place, tl_text_cell(without_guard(as_utf8(text, &csv->field))));
+    tl_importer_add(&csv->importer, place, tl_text_cell(without_guard(as_utf8(text, &csv->field))));
 }
 
 static const char *misfit(const reading *csv, bool has_newline) {
@@ -91,11 +92,11 @@ static const char *misfit(const reading *csv, bool has_newline) {
 
 static void take_row(int terminator, void *context) {
     reading *csv = context;
-    const char *problem = tl_table_end_row(&csv->table, csv->line);
-    if (csv->filled_count && !csv->table.lines.count)
+    const char *problem = tl_importer_end_row(&csv->importer, csv->line);
+    if (csv->filled_count && !csv->importer.lines.count)
         csv->header_width = csv->field_count;
     else if (csv->filled_count && !problem &&
-             (csv->table.header_known || csv->table.lines.count > TL_HEADER_ROWS))
+             (csv->importer.header_known || csv->importer.lines.count > TL_HEADER_ROWS))
         problem = misfit(csv, terminator >= 0);
     if (problem)
         tl_fail(csv->error, "%s:%u: %s", csv->file, csv->line, problem);
@@ -135,7 +136,8 @@ static void split_rows(reading *csv, tl_text text, char separator) {
         if (csv_parse(&parser, line.data, line.size, take_field, take_row, csv) != line.size)
             tl_out_of_memory();
     }
-    /* A stray quote within a row is text, but one that stays open has swallowed rows. */
+    /* A stray quote within a row is text. One that never closes is an error: it hides later rows.
+     */
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser, take_field, take_row, csv) != 0)
         tl_fail(csv->error,
@@ -148,15 +150,15 @@ static void split_rows(reading *csv, tl_text text, char separator) {
 tl_sheet *tl_read_csv_sheet(tl_text text, const char *file, tl_error *error) {
     reading csv = {.file = file, .error = error};
     char separator = find_separator(text);
-    if (tl_text_starts(text, "sep=")) { /* Excel's note of what the header shows anyway */
+    if (tl_text_starts(text, "sep=")) { /* Excel's line that names the separator */
         tl_report_take_line(&text);
         csv.line++;
     }
     split_rows(&csv, text, separator);
     if (!error->failed)
-        tl_convert_numerals(&csv.table, separator, file, error);
+        tl_convert_numerals(&csv.importer, separator, file, error);
     tl_buffer_free(&csv.field);
-    tl_sheet *sheet = tl_table_finish(&csv.table);
+    tl_sheet *sheet = tl_importer_finish(&csv.importer);
     if (!error->failed)
         return sheet;
     tl_sheet_free(sheet);

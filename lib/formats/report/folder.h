@@ -8,7 +8,7 @@
 /* Whether some CSV file in the folder has the header of a report's sheet. */
 bool tl_is_report_folder(const char *path);
 
-/* Both add to the book. */
+/* Both add the sheets that they read to the book. */
 bool tl_read_report_folder(const char *path, tl_book *book, tl_error *error);
 bool tl_read_lone_csv(tl_input *input, tl_book *book, tl_error *error);
 

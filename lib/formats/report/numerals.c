@@ -6,11 +6,11 @@ enum { BY_POINT = 1, BY_COMMA = 2, BY_EITHER = 3 };
 static const char *const no_values[] = {"nan",  "inf",   "-inf",    "none",   "n/a",
                                         "#n/a", "#num!", "#div/0!", "#value!"};
 
-/* False, then true. */
+/* How each locale spells false and true. */
 static const char *const flag_words[] = {"false", "true", "falsch", "wahr",
                                          "faux",  "vrai", "falso",  "verdadero"};
 
-/* What may stand between thousands, besides the mark that is not the decimal one. */
+/* Thousands separators, besides whichever of point and comma is not the decimal mark. */
 static const char *const group_marks[] = {" ", "'", "’", "\u00a0", "\u202f"};
 
 static size_t find_word(tl_text text, const char *const *words, size_t count) {
@@ -71,18 +71,18 @@ static int marks_of(tl_text text, tl_buffer *plain) {
 }
 
 typedef struct {
-    tl_table *table;
+    tl_importer *importer;
     int proven; /* the marks that some number of the file must be read with */
     tl_buffer plain;
 } converter;
 
 static tl_text text_at(const converter *work, size_t row, uint32_t column) {
-    return tl_text_trim(tl_cell_text(tl_sheet_get(work->table->sheet, row, column)));
+    return tl_text_trim(tl_cell_text(tl_sheet_get(work->importer->sheet, row, column)));
 }
 
 static bool survey_numbers(converter *work, uint32_t column) {
     int proven = 0;
-    for (size_t row = 0; row < work->table->sheet->row_count; row++) {
+    for (size_t row = 0; row < work->importer->sheet->row_count; row++) {
         tl_text text = text_at(work, row, column);
         int marks = marks_of(text, &work->plain);
         if (!marks && text.size &&
@@ -94,7 +94,7 @@ static bool survey_numbers(converter *work, uint32_t column) {
     return true;
 }
 
-/* The mark for a text that reads with either; 0 if nothing settles it. */
+/* The decimal mark for an ambiguous number such as 1,234; 0 if the file does not show it. */
 static int settle_mark(const converter *work, tl_text text, char separator) {
     bool has_comma = tl_text_has(text, ",");
     if (!has_comma && !tl_text_has(text, "."))
@@ -106,20 +106,20 @@ static int settle_mark(const converter *work, tl_text text, char separator) {
 
 /* Returns the row that cannot be read, or TL_NONE. */
 static uint32_t convert_numbers(converter *work, uint32_t column, char separator) {
-    for (uint32_t row = 0; row < work->table->sheet->row_count; row++) {
+    for (uint32_t row = 0; row < work->importer->sheet->row_count; row++) {
         tl_text text = text_at(work, row, column);
         int marks = marks_of(text, &work->plain);
         int mark = marks == BY_EITHER ? settle_mark(work, text, separator) : marks;
         if (marks && !mark)
             return row;
-        tl_sheet_set(work->table->sheet, row, column,
+        tl_sheet_set(work->importer->sheet, row, column,
                      mark ? read_number(text, mark, &work->plain) : TL_EMPTY);
     }
     return TL_NONE;
 }
 
 static void convert_flags(converter *work, uint32_t column) {
-    tl_sheet *sheet = work->table->sheet;
+    tl_sheet *sheet = work->importer->sheet;
     for (int converts = 0; converts < 2; converts++) {
         for (size_t row = 0; row < sheet->row_count; row++) {
             tl_text text = text_at(work, row, column);
@@ -132,10 +132,11 @@ static void convert_flags(converter *work, uint32_t column) {
     }
 }
 
-bool tl_convert_numerals(tl_table *table, char separator, const char *file, tl_error *error) {
-    converter work = {.table = table};
+bool tl_convert_numerals(tl_importer *importer, char separator, const char *file, tl_error *error) {
+    converter work = {.importer = importer};
     tl_indices numeric = {0};
-    for (uint32_t column = 0; table->sheet && column < table->sheet->columns.count; column++) {
+    for (uint32_t column = 0; importer->sheet && column < importer->sheet->columns.count;
+         column++) {
         if (survey_numbers(&work, column))
             TL_PUSH(numeric, column);
         else
@@ -148,7 +149,7 @@ bool tl_convert_numerals(tl_table *table, char separator, const char *file, tl_e
                     "%s:%u: '%.*s' may have a decimal mark or a thousands separator, and the "
                     "file's other numbers do not say which; save it with one decimal mark and no "
                     "thousands separators, or as .xlsx",
-                    file, table->lines.items[row], TL_BRIEF(text_at(&work, row, *column)));
+                    file, importer->lines.items[row], TL_BRIEF(text_at(&work, row, *column)));
     }
     TL_RELEASE(numeric);
     tl_buffer_free(&work.plain);

@@ -5,8 +5,8 @@
 #ifndef TL_FORMATS_REPORT_NUMERALS_H
 #define TL_FORMATS_REPORT_NUMERALS_H
 
-#include "formats/report/table.h"
+#include "formats/report/importer.h"
 
-bool tl_convert_numerals(tl_table *table, char separator, const char *file, tl_error *error);
+bool tl_convert_numerals(tl_importer *importer, char separator, const char *file, tl_error *error);
 
 #endif

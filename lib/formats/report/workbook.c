@@ -1,8 +1,8 @@
 #include "formats/report/workbook.h"
 
 #include "base/utf8.h"
+#include "formats/report/importer.h"
 #include "formats/report/package.h"
-#include "formats/report/table.h"
 
 enum { MOST_ROWS = 1 << 20, MOST_COLUMNS = 1 << 14 };
 
@@ -12,7 +12,7 @@ typedef struct {
     tl_book *book;
     tl_error *error;
     tl_strings link_ids;
-    TL_VECTOR(tl_text) worksheet_parts; /* by the id of the link */
+    TL_VECTOR(tl_text) worksheet_parts; /* by relationship id */
     tl_text strings_part;
     TL_VECTOR(tl_text) sheet_names, sheet_parts, strings;
     tl_arena arena;
@@ -22,7 +22,7 @@ typedef struct {
     char type; /* the letter of a cell's t attribute, or 'i' for any text that it holds itself */
     uint32_t row, column;
     tl_text sheet_name;
-    tl_table table;
+    tl_importer importer;
 } reading;
 
 bool tl_is_workbook(tl_text head) {
@@ -80,7 +80,7 @@ static void put_unescaped(tl_buffer *buffer, tl_text text) {
     tl_put(buffer, text);
 }
 
-/* A string is its runs of text, less the readings that East Asian text may carry. */
+/* A string is its runs of text, without the phonetic guides (rPh) of East Asian text. */
 static void open_run(void *context, tl_text name, const char **attributes) {
     (void)attributes;
     ((reading *)context)->phonetic |= tl_text_is(name, "rPh");
@@ -156,15 +156,15 @@ static void close_in_worksheet(void *context, tl_text name, tl_text text) {
     reading *in = context;
     close_run(in, name, text);
     if (tl_text_is(name, "c")) {
-        tl_table_add(&in->table, in->column - 1, finished_cell(in));
+        tl_importer_add(&in->importer, in->column - 1, finished_cell(in));
     } else if (tl_text_is(name, "row")) {
-        const char *problem = tl_table_end_row(&in->table, in->row);
+        const char *problem = tl_importer_end_row(&in->importer, in->row);
         if (problem)
             fail_in_row(in, problem);
     }
 }
 
-/* tl-xlsx goes on in NAME~2 once a worksheet is full. */
+/* tl-xlsx continues a full worksheet in NAME~2. */
 static bool continues(const tl_sheet *earlier, const tl_sheet *sheet, tl_text name) {
     bool same = earlier->row_count == MOST_ROWS - 1 && tl_text_has(name, "~") &&
                 earlier->columns.count == sheet->columns.count;
@@ -177,9 +177,9 @@ static void read_worksheet(reading *in, tl_text name, tl_text part) {
     const tl_xml_visitor cells = {open_in_worksheet, close_in_worksheet, in};
     in->sheet_name = name;
     in->row = 0;
-    in->table = (tl_table){0};
+    in->importer = (tl_importer){0};
     tl_package_read(in->package, part, &cells, in->error);
-    tl_sheet *sheet = tl_table_finish(&in->table);
+    tl_sheet *sheet = tl_importer_finish(&in->importer);
     if (in->book->sheets.count && continues(TL_LAST(in->book->sheets), sheet, name))
         name = TL_LAST(in->book->sheets)->name;
     sheet->name = tl_arena_copy(&sheet->titles.arena, name);

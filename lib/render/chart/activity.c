@@ -57,7 +57,7 @@ static void add_bin(const timeline *time, size_t row, double busy[KINDS][SLICES]
     }
 }
 
-/* Any work at all is visible. */
+/* Rounds up, so that any work at all is visible. */
 static void put_area(tl_buffer *svg, const double *busy, const char *style) {
     tl_put_format(svg, "<path class=\"%s\" d=\"M0 %d", style, LEVELS);
     int level = 0;

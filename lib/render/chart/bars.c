@@ -33,7 +33,7 @@ static double greatest_under(const tl_sheet *sheet, const char *title) {
     return greatest;
 }
 
-static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranked what) {
+static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranking_kind what) {
     tl_sheet *ranking = tl_ranking_of(book, what);
     if (!ranking)
         return false;

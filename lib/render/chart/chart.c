@@ -19,10 +19,10 @@ const tl_chart tl_charts[] = {
     {0},
 };
 
-/* In pixels. A file cannot flow its text, so it reckons with a generous width for a character. */
+/* In pixels. SVG does not wrap text, so lines are broken here, assuming wide characters. */
 enum { WIDTH = 960, PADDING = 20, LINE = 20, CHARACTER = 7, SWATCH = 11, LONGEST_ENTRY = 40 };
 
-/* Returns the y below it. */
+/* Returns the y below what it drew. */
 static int put_note(tl_buffer *svg, tl_text note, int y) {
     for (; note.size; y += LINE) {
         tl_text line = tl_text_characters(note, (WIDTH - 2 * PADDING) / (CHARACTER - 1));

@@ -53,10 +53,10 @@ static void draw_stack(tl_plot *plot, const tl_time_split *split, tl_box box, bo
         tl_put(&plot->text, split->label);
         tl_put_string(&plot->text, split->label.size ? ": " : "");
         put_part(&plot->text, split, part);
-        tl_box lying = {box.x + before * box.width, box.y, share * box.width, box.height};
-        tl_box standing = {box.x, box.y + (1 - before - share) * box.height, box.width,
+        tl_box horizontal = {box.x + before * box.width, box.y, share * box.width, box.height};
+        tl_box vertical = {box.x, box.y + (1 - before - share) * box.height, box.width,
                            share * box.height};
-        tl_plot_box(plot, upright ? standing : lying, tl_part_styles[part]);
+        tl_plot_box(plot, upright ? vertical : horizontal, tl_part_styles[part]);
         before += share;
     }
 }

@@ -25,7 +25,7 @@ static size_t estimated_size(const tl_sheet *sheet) {
     return size;
 }
 
-/* The size to which large sheets are cut: what the small ones do not need, they leave to those. */
+/* The size to which large sheets are cut, after the small ones have taken what they need. */
 static size_t allowance_for(const tl_book *book) {
     size_t *sizes = TL_NEW(size_t, book->sheets.count);
     for (size_t i = 0; i < book->sheets.count; i++)
@@ -42,7 +42,7 @@ static size_t allowance_for(const tl_book *book) {
     return allowance;
 }
 
-/* It may wrap after an underscore. */
+/* A title may wrap after an underscore. */
 static void put_title(const table *shown, tl_text title) {
     tl_text rest = tl_text_characters(title, shown->longest_cell);
     for (tl_text word; tl_text_split(&rest, '_', &word);) {
@@ -109,7 +109,7 @@ static void write_table(tl_output *output, const tl_sheet *sheet, size_t allowan
     TL_RELEASE(shown.view.columns);
 }
 
-/* The one that a reader is likeliest to want. */
+/* The sheet that a reader most likely wants. */
 static const tl_sheet *sheet_to_open(const tl_book *book) {
     static const char *const prose[] = {"answer", "findings", "gpu_timeline", "*_by_category",
                                         NULL};

@@ -21,7 +21,7 @@ static void put_tile(tl_buffer *html, const char *label, tl_buffer *figure) {
     tl_put_string(html, "</div>");
 }
 
-/* Of several blocks, which may be of different traces, no one figure is true. */
+/* Only for a single block: several may be of different traces, and cannot be summed. */
 static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
     tl_breakdown breakdown = tl_breakdown_of(book);
     const tl_time_split *split = breakdown.blocks.items;

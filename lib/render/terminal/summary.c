@@ -85,7 +85,8 @@ static bool show_splits(tl_screen *screen, const tl_breakdown *breakdown, tl_err
     return ok;
 }
 
-static bool show_ranking(const layout *lines, const tl_book *book, tl_ranked what, size_t rows) {
+static bool show_ranking(const layout *lines, const tl_book *book, tl_ranking_kind what,
+                         size_t rows) {
     tl_screen *screen = lines->screen;
     tl_sheet *ranking = tl_ranking_of(book, what);
     if (!ranking)

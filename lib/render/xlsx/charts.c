@@ -16,9 +16,9 @@ typedef struct {
     const tl_book *book;
     lxw_worksheet *const *worksheets;
     lxw_row_t next_row;
-} gallery;
+} chart_writer;
 
-static lxw_worksheet *worksheet_of(const gallery *charts, const tl_sheet *sheet) {
+static lxw_worksheet *worksheet_of(const chart_writer *charts, const tl_sheet *sheet) {
     size_t place = 0;
     while (charts->book->sheets.items[place] != sheet)
         place++;
@@ -31,7 +31,7 @@ static bool can_chart(const tl_sheet *sheet, const char *first, const char *seco
            tl_sheet_find(sheet, first) != TL_NONE && tl_sheet_find(sheet, second) != TL_NONE;
 }
 
-static lxw_chart *new_chart(const gallery *charts, uint8_t type, const char *title) {
+static lxw_chart *new_chart(const chart_writer *charts, uint8_t type, const char *title) {
     lxw_chart *chart = workbook_add_chart(charts->workbook, type);
     if (!chart)
         tl_out_of_memory();
@@ -43,7 +43,8 @@ static lxw_chart *new_chart(const gallery *charts, uint8_t type, const char *tit
     return chart;
 }
 
-static void place_chart(gallery *charts, lxw_chart *chart, const tl_sheet *sheet, uint32_t height) {
+static void place_chart(chart_writer *charts, lxw_chart *chart, const tl_sheet *sheet,
+                        uint32_t height) {
     const tl_sheet *timeline = tl_book_find(charts->book, "gpu_timeline");
     bool gathered = can_chart(timeline, "type", "time ms");
     const tl_sheet *host = gathered ? timeline : sheet;
@@ -96,7 +97,7 @@ static size_t first_block(const tl_sheet *sheet, size_t most, tl_buffer *title) 
     return count;
 }
 
-static void add_breakdown(gallery *charts) {
+static void add_breakdown(chart_writer *charts) {
     enum { MOST_ROWS = 16, HEIGHT = 160 };
     const tl_sheet *sheet = tl_book_find_filled(charts->book, "gpu_timeline", "time ms");
     if (!can_chart(sheet, "type", "time ms"))
@@ -127,7 +128,7 @@ static void add_breakdown(gallery *charts) {
     place_chart(charts, chart, sheet, HEIGHT);
 }
 
-static void add_top_ops(gallery *charts) {
+static void add_top_ops(chart_writer *charts) {
     enum { HEIGHT = 300 };
     const tl_ranking_source *source = tl_ranking_source_of(charts->book, TL_RANK_OPS);
     const tl_sheet *sheet = source ? tl_book_find(charts->book, source->sheet) : NULL;
@@ -135,7 +136,7 @@ static void add_top_ops(gallery *charts) {
         return;
     tl_buffer title = {0};
     const char *unit = source->unit_us > 1 ? "ms" : source->unit_us < 1 ? "ns" : "µs";
-    tl_put_format(&title, "Top %ss by GPU time (%s)", tl_ranked_noun(source->what), unit);
+    tl_put_format(&title, "Top %ss by GPU time (%s)", tl_ranking_noun(source->what), unit);
     size_t count = tl_sheet_find(sheet, "is_recompute") == TL_NONE
                        ? first_block(sheet, TOP_OPS, &title)
                        : TL_MIN(sheet->row_count, TOP_OPS);
@@ -184,7 +185,7 @@ static void set_log_axis(lxw_chart_axis *axis, const char *name, double least) {
     chart_axis_set_num_format(axis, "General");
 }
 
-static void add_roofline(gallery *charts, tl_sheet *source) {
+static void add_roofline(chart_writer *charts, tl_sheet *source) {
     enum { HEIGHT = 400 };
     const tl_sheet *sheet = tl_book_find(charts->book, "unified_perf_summary");
     if (!can_chart(sheet, "FLOPS/Byte", "TFLOPS/s_mean"))
@@ -224,7 +225,7 @@ static void add_roofline(gallery *charts, tl_sheet *source) {
 
 void tl_xlsx_add_charts(lxw_workbook *workbook, const tl_book *book,
                         lxw_worksheet *const *worksheets, tl_sheet *source) {
-    gallery charts = {workbook, book, worksheets, 1};
+    chart_writer charts = {workbook, book, worksheets, 1};
     add_breakdown(&charts);
     add_top_ops(&charts);
     add_roofline(&charts, source);

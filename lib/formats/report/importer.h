@@ -1,7 +1,7 @@
 /* Makes a sheet of the rows of a file, as people leave them: with empty rows and columns, lines
- * above the header, and repeated or missing titles. All zeros is an empty table. */
-#ifndef TL_FORMATS_REPORT_TABLE_H
-#define TL_FORMATS_REPORT_TABLE_H
+ * above the header, and repeated or missing titles. All zeros is an empty importer. */
+#ifndef TL_FORMATS_REPORT_IMPORTER_H
+#define TL_FORMATS_REPORT_IMPORTER_H
 
 #include "base/map.h"
 #include "formats/report/titles.h"
@@ -21,15 +21,15 @@ typedef struct {
     TL_VECTOR(tl_placed_cell) row; /* the cells of the row being read */
     tl_arena row_text;
     size_t cell_count;
-} tl_table;
+} tl_importer;
 
 /* Text is copied. Empty cells are passed over. */
-void tl_table_add(tl_table *table, uint32_t place, tl_cell cell);
+void tl_importer_add(tl_importer *importer, uint32_t place, tl_cell cell);
 
-/* Returns NULL, or the limit that the table has passed. */
-const char *tl_table_end_row(tl_table *table, uint32_t line);
+/* Returns NULL, or the limit that the sheet has passed. */
+const char *tl_importer_end_row(tl_importer *importer, uint32_t line);
 
-/* Frees the table, and gives its sheet, which has no name yet, to the caller. */
-tl_sheet *tl_table_finish(tl_table *table);
+/* Frees the importer, and gives its sheet, which has no name yet, to the caller. */
+tl_sheet *tl_importer_finish(tl_importer *importer);
 
 #endif
