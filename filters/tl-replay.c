@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))
-        tl_replay(files, &settings, &error);
+        tl_write_replay(files, &settings, &error);
     tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -4,11 +4,6 @@
 #include "render/frames.h"
 #include "report/sheets.h"
 
-const char *const tl_tier_names[TL_TIER_COUNT] = {"compute", "fusion", "system"};
-const char *const tl_bound_names[TL_BOUND_MEMORY + 1] = {"unmodeled", "unknown", "compute",
-                                                         "memory"};
-const char *const tl_confidence_names[TL_CONFIDENCE_HIGH + 1] = {"low", "medium", "high"};
-
 static void find_owners(tl_advice *advice) {
     const tl_trace *trace = advice->trace;
     advice->fused_by = TL_NEW(uint32_t, trace->gpu.count);
@@ -35,7 +30,7 @@ static void measure(tl_advice *advice) {
     advice->host_floor_ns = TL_MIN(tl_host_floor_ns(&advice->steps), advice->times.total_ns);
 }
 
-/* Of equal findings, one of the system goes first, as the cause of more. */
+/* On a tie a system finding goes first, since it often causes the others. */
 static int by_impact(const void *a, const void *b) {
     const tl_finding *left = a;
     const tl_finding *right = b;

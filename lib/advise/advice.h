@@ -85,7 +85,8 @@ tl_bound tl_row_bound(const tl_row *row);
 /* The time of a row's kernels that have a trait. */
 int64_t tl_row_time_with(tl_advice *advice, const tl_row *row, tl_traits trait);
 
-/* categories.c. In order of promise, then the other large ones. The caller releases the list. */
+/* categories.c. The best scores first, then the other large categories. The caller releases the
+ * list. */
 tl_indices tl_rank_categories(const tl_advice *advice);
 
 /* The category with the most time in the first or the second trace; NULL if there is none. */

@@ -18,7 +18,7 @@ static const unsigned file_types[AS_FOLDER + 1] = {
     [AS_JSON] = TL_FILE_JSON,
 };
 
-/* The report's own output takes the sheets and facts; the other forms go to the screen's. */
+/* Sheets go to the report's output; text, Markdown and JSON go to these. */
 typedef struct {
     const tl_advise_settings *settings;
     form form;
@@ -84,7 +84,7 @@ static void write_sheets(tl_advice *advice, int64_t top) {
         tl_report_add(report, tl_difference_sheet(advice));
 }
 
-/* The trace's own have been printed where they arose, so a terminal needs only the advice's. */
+/* The trace's warnings are on standard error already, so a terminal needs only the advice's. */
 static tl_facts gather_warnings(tl_advice *advice, bool with_traces) {
     tl_facts warnings = {0};
     tl_buffer lines = {0};

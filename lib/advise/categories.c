@@ -7,7 +7,7 @@ enum { MOST_RANKED_CATEGORIES = 6 };
 /* A part of the time spent computing. */
 static const double large_category = 0.05;
 
-static int by_promise(const void *context, uint32_t a, uint32_t b) {
+static int by_score(const void *context, uint32_t a, uint32_t b) {
     const tl_category *categories = context;
     return TL_COMPARE(categories[b].score.mid, categories[a].score.mid);
 }
@@ -21,7 +21,7 @@ tl_indices tl_rank_categories(const tl_advice *advice) {
     const tl_category *categories = advice->categories.items;
     size_t count = advice->categories.count;
     tl_indices ranking = {tl_identity(count), 0, count};
-    tl_sort(ranking.items, count, by_promise, categories);
+    tl_sort(ranking.items, count, by_score, categories);
     while (ranking.count < TL_MIN(count, MOST_RANKED_CATEGORIES) &&
            categories[ranking.items[ranking.count]].score.mid > 0)
         ranking.count++;

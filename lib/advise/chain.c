@@ -176,7 +176,7 @@ static void find_landmarks(finder *search) {
         marks[i].last_gemm = marks[i - 1].next_gemm == i - 1 ? i - 1 : marks[i - 1].last_gemm;
 }
 
-/* Attention that is written out is the run from the GEMM before its softmax to the one after. */
+/* Unfused attention is the run from the GEMM before its softmax to the one after. */
 static void narrow_to_attention(const landmark *marks, tl_chain *chain) {
     uint32_t end = chain->first + chain->count;
     uint32_t gemm = marks[chain->first].next_gemm;
@@ -236,7 +236,7 @@ static void offer_siblings(finder *search, uint32_t site) {
         events->count = chain.first;
 }
 
-/* The events start with all that count, in tree order, so the whole of a site is a run of them. */
+/* The list starts with the counted events in tree order, so those of a site are contiguous. */
 static void offer_lists(finder *search) {
     const tl_advice *advice = search->advice;
     const tl_trace *trace = advice->trace;

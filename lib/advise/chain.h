@@ -31,7 +31,7 @@ tl_chains tl_find_chains(tl_advice *advice);
 bool tl_is_modelled(const tl_advice *advice, uint32_t event);
 bool tl_is_matrix(tl_advice *advice, uint32_t event);
 
-/* The second trace's events that stand for these, in `found`, which has room for a chain. Returns
+/* The second trace's events that match these, in `found`, which has room for a chain. Returns
  * their number, or SIZE_MAX if they do not fit. */
 size_t tl_counterparts(const tl_advice *advice, tl_span events, uint32_t *found);
 

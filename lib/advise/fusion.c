@@ -1,4 +1,4 @@
-/* The fusion tier: the chains of like sites, taken together. */
+/* The fusion tier: chains grouped by the name of their site. */
 #include "advise/chain.h"
 #include "advise/words.h"
 #include "select/modules.h"

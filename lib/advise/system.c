@@ -1,6 +1,7 @@
 /* The system tier: time that is not spent computing. A finding has no score, only a ceiling: the
  * time concerned, in percent of the total. */
 #include "advise/words.h"
+#include "formats/vendor.h"
 
 enum { MOST_TABLE_ROWS = 10, MANY_COPIES = 10, LEAST_COMM_NS = 100000, NEAREST_CALLERS = 4 };
 
@@ -32,21 +33,6 @@ static const struct {
     {"H2D", "host-to-device", "The loop makes or loads tensors on the host.",
      "Pin memory, copy ahead on a side stream, or create the tensors on the device."},
 };
-
-static const struct {
-    const char *name;
-    const char *const *words;
-} collectives[] = {
-    {"all-reduce", TL_LIST("allreduce", "all_reduce", "cross_device_reduce")},
-    {"reduce-scatter", TL_LIST("reducescatter", "reduce_scatter")},
-    {"all-gather", TL_LIST("allgather", "all_gather")},
-    {"all-to-all", TL_LIST("alltoall", "all_to_all", "all2all")},
-    {"broadcast", TL_LIST("broadcast")},
-    {"send/receive", TL_LIST("send", "recv")},
-    {"communication"},
-};
-
-enum { ANY_COLLECTIVE = TL_COUNT_OF(collectives) - 1 };
 
 static double share(const tl_advice *advice, int64_t time_ns) {
     return tl_share_of_total(advice, (double)time_ns);
@@ -160,26 +146,21 @@ static bool check_copies(tl_advice *advice, tl_finding *finding) {
     return finding->count > 0;
 }
 
-/* Its own arg tells; else the names of the event and its nearest callers. */
-static size_t collective_of(const tl_trace *trace, uint32_t event) {
-    tl_text text = tl_tag_find(tl_node_tags(trace, event), "Collective name");
-    for (int step = 0; step <= NEAREST_CALLERS + 1; step++) {
-        for (size_t kind = 0; kind < ANY_COLLECTIVE; kind++)
-            if (tl_mentions(text, collectives[kind].words))
-                return kind;
-        if (event == TL_NONE)
-            break;
-        text = tl_node_name(trace, event);
+/* The kernel's arg decides; without one, its name and then those of its nearest callers. */
+static tl_collective_kind collective_of(const tl_trace *trace, uint32_t event) {
+    tl_collective_kind kind = tl_collective_kind_of(tl_collective_name(tl_node_tags(trace, event)));
+    for (int step = 0; !kind && step <= NEAREST_CALLERS && event != TL_NONE; step++) {
+        kind = tl_collective_kind_of(tl_node_name(trace, event));
         event = tl_node_at(trace, event)->parent;
     }
-    return ANY_COLLECTIVE;
+    return kind;
 }
 
 /* By kind of collective: count, time, and the time that no computation hides. */
 static tl_sheet *tabulate_collectives(tl_advice *advice) {
     static const tl_sort_key by_exposure[] = {{"exposed_us", true}, {0}};
     const tl_trace *trace = advice->trace;
-    tl_indices events[TL_COUNT_OF(collectives)] = {{0}};
+    tl_indices events[TL_COLLECTIVE_KINDS] = {{0}};
     tl_indices computing = {0};
     tl_span all = tl_report_timeline_events(advice->report);
     TL_EACH(event, all) {
@@ -190,12 +171,12 @@ static tl_sheet *tabulate_collectives(tl_advice *advice) {
             TL_PUSH(*list, *event);
     }
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("collectives"));
-    for (size_t kind = 0; kind < TL_COUNT_OF(collectives); kind++) {
+    for (size_t kind = 0; kind < TL_COLLECTIVE_KINDS; kind++) {
         tl_indices *list = &events[kind];
         if (!list->count)
             continue;
         tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "collective", tl_string_cell(collectives[kind].name));
+        tl_sheet_put(sheet, "collective", tl_string_cell(tl_collective_kinds[kind].label));
         tl_sheet_put(sheet, "count", tl_integer_cell((int64_t)list->count));
         TL_EACH(event, computing)
             TL_PUSH(*list, *event);

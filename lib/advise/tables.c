@@ -10,7 +10,7 @@
 
 enum { LONGEST_KERNEL_NAME = 75, MOST_KERNEL_NAMES = 8, PATH_MODULES = 3 };
 
-/* The sentence that was made, as a cell; empty if nothing was said. */
+/* Takes the advice's `text` as a cell; empty if there is none. */
 static tl_cell said(tl_advice *advice) {
     return advice->text.size ? tl_text_cell(tl_take_sentence(advice)) : TL_EMPTY;
 }

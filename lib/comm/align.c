@@ -6,14 +6,14 @@
 
 enum {
     PROBES = 5,        /* places in the member from which an offset is sought */
-    PROBE_LENGTH = 16, /* the marks whose rhythm a probe compares */
+    PROBE_LENGTH = 16, /* the timings whose rhythm a probe compares */
     DISTRUST_BITS = 3, /* the price of not believing the clocks */
-    OVERRULE_BITS = 8, /* what it must save not to believe equal counts */
+    OVERRULE_BITS = 8, /* the gain needed to overrule pairing by count */
     FEWEST_SHIFTED = 3 /* the pairs that it takes to overrule equal counts */
 };
 
 typedef struct {
-    const tl_marks *reference, *member;
+    const tl_timings *reference, *member;
     double expected_ns;
     double spacing_ns; /* the usual time between two ends */
     double unpaired_bits;
@@ -30,21 +30,22 @@ typedef struct {
 } fit;
 
 static int by_end(const void *a, const void *b) {
-    const tl_mark *left = a;
-    const tl_mark *right = b;
+    const tl_timing *left = a;
+    const tl_timing *right = b;
     int order = TL_COMPARE(left->end_ns, right->end_ns);
     return order ? order : TL_COMPARE(left->item, right->item);
 }
 
-void tl_marks_sort(tl_marks *marks) {
-    for (size_t i = 1; i < marks->count; i++)
-        if (by_end(&marks->items[i - 1], &marks->items[i]) > 0) {
-            qsort(marks->items, marks->count, sizeof(tl_mark), by_end);
+void tl_timings_sort(tl_timings *timings) {
+    for (size_t i = 1; i < timings->count; i++)
+        if (by_end(&timings->items[i - 1], &timings->items[i]) > 0) {
+            qsort(timings->items, timings->count, sizeof(tl_timing), by_end);
             return;
         }
 }
 
-bool tl_marks_meet(const tl_mark *first, const tl_mark *second, double offset_ns, double slack_ns) {
+bool tl_timings_meet(const tl_timing *first, const tl_timing *second, double offset_ns,
+                     double slack_ns) {
     return (double)(second->start_ns - first->end_ns) - offset_ns <= slack_ns &&
            (double)(first->start_ns - second->end_ns) + offset_ns <= slack_ns;
 }
@@ -53,66 +54,67 @@ static double bits_of(double time_ns) {
     return log2(1 + fabs(time_ns) / 1e3);
 }
 
-/* How much later a mark of the member ends than one of the reference. */
-static double lag_ns(const aligner *self, size_t mark, size_t partner) {
-    return (double)(self->member->items[mark].end_ns - self->reference->items[partner].end_ns);
+/* How much later a timing of the member ends than one of the reference. */
+static double lag_ns(const aligner *self, size_t timing, size_t partner) {
+    return (double)(self->member->items[timing].end_ns - self->reference->items[partner].end_ns);
 }
 
-static bool alike(const aligner *self, size_t mark, size_t partner) {
-    return self->member->items[mark].signature == self->reference->items[partner].signature;
+static bool alike(const aligner *self, size_t timing, size_t partner) {
+    return self->member->items[timing].signature == self->reference->items[partner].signature;
 }
 
 /* A wrong pair costs a little more than no pair. */
-static double pair_bits(const aligner *self, size_t mark, size_t partner, double offset_ns) {
+static double pair_bits(const aligner *self, size_t timing, size_t partner, double offset_ns) {
     double most = self->unpaired_bits + 2;
-    return alike(self, mark, partner) ? fmin(bits_of(lag_ns(self, mark, partner) - offset_ns), most)
-                                      : most;
+    return alike(self, timing, partner)
+               ? fmin(bits_of(lag_ns(self, timing, partner) - offset_ns), most)
+               : most;
 }
 
 static void measure_spacing(aligner *self) {
-    const tl_mark *marks = self->reference->items;
+    const tl_timing *timings = self->reference->items;
     for (size_t i = 1; i < self->reference->count; i++)
-        TL_PUSH(self->values, (double)(marks[i].end_ns - marks[i - 1].end_ns));
+        TL_PUSH(self->values, (double)(timings[i].end_ns - timings[i - 1].end_ns));
     self->spacing_ns = fmax(tl_median(self->values.items, self->values.count), 1e3);
     self->unpaired_bits = fmax(bits_of(self->spacing_ns / 8), 4);
 }
 
-/* Gives each mark the partner that ends nearest to it, if they are alike and none is nearer. */
+/* Gives each timing the partner that ends nearest to it, if they are alike and none is nearer. */
 static void pair_nearest(aligner *self, double offset_ns) {
     size_t partner = 0;
     uint32_t rival = TL_NONE;
-    for (uint32_t mark = 0; mark < self->member->count; mark++) {
+    for (uint32_t timing = 0; timing < self->member->count; timing++) {
         while (partner + 1 < self->reference->count &&
-               lag_ns(self, mark, partner) + lag_ns(self, mark, partner + 1) > 2 * offset_ns)
+               lag_ns(self, timing, partner) + lag_ns(self, timing, partner + 1) > 2 * offset_ns)
             partner++;
-        self->partners[mark] = TL_NONE;
-        if (!alike(self, mark, partner))
+        self->partners[timing] = TL_NONE;
+        if (!alike(self, timing, partner))
             continue;
         if (rival != TL_NONE && self->partners[rival] == partner) {
             if (fabs(lag_ns(self, rival, partner) - offset_ns) <=
-                fabs(lag_ns(self, mark, partner) - offset_ns))
+                fabs(lag_ns(self, timing, partner) - offset_ns))
                 continue;
             self->partners[rival] = TL_NONE;
         }
-        self->partners[mark] = (uint32_t)partner;
-        rival = mark;
+        self->partners[timing] = (uint32_t)partner;
+        rival = timing;
     }
 }
 
 static void drop_pairs_apart(aligner *self, double offset_ns, double slack_ns) {
-    for (size_t mark = 0; mark < self->member->count; mark++)
-        if (self->partners[mark] != TL_NONE &&
-            !tl_marks_meet(&self->reference->items[self->partners[mark]],
-                           &self->member->items[mark], offset_ns, slack_ns))
-            self->partners[mark] = TL_NONE;
+    for (size_t timing = 0; timing < self->member->count; timing++)
+        if (self->partners[timing] != TL_NONE &&
+            !tl_timings_meet(&self->reference->items[self->partners[timing]],
+                             &self->member->items[timing], offset_ns, slack_ns))
+            self->partners[timing] = TL_NONE;
 }
 
 /* The median lag of the pairs, or `fallback_ns`; and the median distance from that. */
 static fit centre(aligner *self, double fallback_ns) {
     self->values.count = 0;
-    for (size_t mark = 0; mark < self->member->count; mark++)
-        if (self->partners[mark] != TL_NONE)
-            TL_PUSH(self->values, lag_ns(self, mark, self->partners[mark]));
+    for (size_t timing = 0; timing < self->member->count; timing++)
+        if (self->partners[timing] != TL_NONE)
+            TL_PUSH(self->values, lag_ns(self, timing, self->partners[timing]));
     if (!self->values.count)
         return (fit){fallback_ns};
     double offset_ns = tl_median(self->values.items, self->values.count);
@@ -127,10 +129,10 @@ static bool is_small(const aligner *self, double distance_ns) {
 }
 
 static fit price(const aligner *self, fit result) {
-    for (size_t mark = 0; mark < self->member->count; mark++)
-        if (self->partners[mark] != TL_NONE) {
+    for (size_t timing = 0; timing < self->member->count; timing++)
+        if (self->partners[timing] != TL_NONE) {
             result.pairs++;
-            result.pair_bits += pair_bits(self, mark, self->partners[mark], result.offset_ns);
+            result.pair_bits += pair_bits(self, timing, self->partners[timing], result.offset_ns);
         }
     double surprise_ns = fabs(result.offset_ns - self->expected_ns);
     result.bits = result.pair_bits + bits_of(surprise_ns) +
@@ -139,7 +141,7 @@ static fit price(const aligner *self, fit result) {
     return result;
 }
 
-/* Pairs the marks around a rough offset. The slack grows with the spread, which covers drift. */
+/* Pairs the timings around a rough offset. The slack grows with the spread, which covers drift. */
 static fit try_offset(aligner *self, double rough_ns) {
     pair_nearest(self, rough_ns);
     fit result = centre(self, rough_ns);
@@ -149,30 +151,31 @@ static fit try_offset(aligner *self, double rough_ns) {
 }
 
 static fit try_in_order(aligner *self) {
-    for (uint32_t mark = 0; mark < self->member->count; mark++)
-        self->partners[mark] = mark;
+    for (uint32_t timing = 0; timing < self->member->count; timing++)
+        self->partners[timing] = timing;
     return price(self, centre(self, self->expected_ns));
 }
 
-/* Whether the clocks are as expected, and most marks within the reference's time have a partner. */
+/* Whether the clocks are as expected, and most timings within the reference's time have a partner.
+ */
 static bool is_as_expected(const aligner *self, const fit *result) {
     size_t within = 0;
-    for (size_t mark = 0; mark < self->member->count; mark++)
-        within += lag_ns(self, mark, 0) >= self->expected_ns &&
-                  lag_ns(self, mark, self->reference->count - 1) <= self->expected_ns;
+    for (size_t timing = 0; timing < self->member->count; timing++)
+        within += lag_ns(self, timing, 0) >= self->expected_ns &&
+                  lag_ns(self, timing, self->reference->count - 1) <= self->expected_ns;
     return result->pairs && 4 * result->pairs >= 3 * within &&
            fabs(result->offset_ns - self->expected_ns) + result->spread_ns <=
                fmin(TL_CLOCK_SLACK_NS, self->spacing_ns / 16);
 }
 
-/* The share of the member that lies past the reference's ends, if these two marks are a pair. */
-static double overhang(const aligner *self, size_t mark, size_t partner) {
-    double shift = (double)partner - (double)mark;
+/* The share of the member that lies past the reference's ends, if these two timings are a pair. */
+static double overhang(const aligner *self, size_t timing, size_t partner) {
+    double shift = (double)partner - (double)timing;
     double count = (double)self->member->count;
     return (fmax(-shift, 0) + fmax(shift + count - (double)self->reference->count, 0)) / count;
 }
 
-/* The offset at which the marks from `first` on best repeat a run of the reference. Where a
+/* The offset at which the timings from `first` on best repeat a run of the reference. Where a
  * rhythm recurs, that is the run which leaves least of the member hanging over. */
 static double probe(const aligner *self, size_t first) {
     size_t length = TL_MIN(self->member->count - first, PROBE_LENGTH);
@@ -211,13 +214,13 @@ static fit search(aligner *self) {
     }
     if (best.bits < (double)self->member->count * self->unpaired_bits)
         return try_offset(self, best_rough_ns);
-    /* No offset is better than none, so only kernels that end together as they are can pair. */
+    /* No offset fits, so only kernels whose ends already coincide are paired. */
     pair_nearest(self, self->expected_ns);
     drop_pairs_apart(self, self->expected_ns, TL_CLOCK_SLACK_NS);
-    for (size_t mark = 0; mark < self->member->count; mark++)
-        if (self->partners[mark] != TL_NONE &&
-            !is_small(self, lag_ns(self, mark, self->partners[mark]) - self->expected_ns))
-            self->partners[mark] = TL_NONE;
+    for (size_t timing = 0; timing < self->member->count; timing++)
+        if (self->partners[timing] != TL_NONE &&
+            !is_small(self, lag_ns(self, timing, self->partners[timing]) - self->expected_ns))
+            self->partners[timing] = TL_NONE;
     return price(self, (fit){self->expected_ns});
 }
 
@@ -240,23 +243,23 @@ static bool overrules_counts(const aligner *self, const fit *timed, const fit *c
     return saving >= 1.5 && saving * (double)timed->pairs >= OVERRULE_BITS;
 }
 
-/* Marks that need not meet, such as a broadcast's, pair in order between two sure pairs. */
+/* Kernels that need not meet, such as a broadcast's, pair in order between two sure pairs. */
 static void fill_gaps(aligner *self) {
     uint32_t before = TL_NONE;
-    for (uint32_t mark = 0; mark < self->member->count; mark++) {
-        if (self->partners[mark] == TL_NONE)
+    for (uint32_t timing = 0; timing < self->member->count; timing++) {
+        if (self->partners[timing] == TL_NONE)
             continue;
-        if (before != TL_NONE && self->partners[mark] - self->partners[before] == mark - before)
-            for (uint32_t gap = before + 1; gap < mark; gap++) {
+        if (before != TL_NONE && self->partners[timing] - self->partners[before] == timing - before)
+            for (uint32_t gap = before + 1; gap < timing; gap++) {
                 uint32_t partner = self->partners[before] + (gap - before);
                 if (!self->member->items[gap].meets && alike(self, gap, partner))
                     self->partners[gap] = partner;
             }
-        before = mark;
+        before = timing;
     }
 }
 
-tl_alignment tl_align(const tl_marks *reference, const tl_marks *member, double expected_ns) {
+tl_alignment tl_align(const tl_timings *reference, const tl_timings *member, double expected_ns) {
     aligner self = {reference, member, expected_ns, .partners = TL_NEW(uint32_t, member->count)};
     measure_spacing(&self);
     bool in_order = reference->count == member->count;

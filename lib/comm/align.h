@@ -15,26 +15,27 @@
 
 typedef struct {
     int64_t start_ns, end_ns;
-    uint32_t signature; /* only marks of equal signature pair */
+    uint32_t signature; /* only timings of equal signature pair */
     uint32_t item;      /* the caller's */
     bool meets;         /* it runs at some time when its partner does */
-} tl_mark;
+} tl_timing;
 
-typedef TL_VECTOR(tl_mark) tl_marks;
+typedef TL_VECTOR(tl_timing) tl_timings;
 
-/* Puts marks in order of their end, as the functions below need them. */
-void tl_marks_sort(tl_marks *marks);
+/* Puts timings in order of their end, as the functions below need them. */
+void tl_timings_sort(tl_timings *timings);
 
-/* Whether two marks run together, given how far the second's clock is ahead. */
-bool tl_marks_meet(const tl_mark *first, const tl_mark *second, double offset_ns, double slack_ns);
+/* Whether two timings run together, given how far the second's clock is ahead. */
+bool tl_timings_meet(const tl_timing *first, const tl_timing *second, double offset_ns,
+                     double slack_ns);
 
 typedef struct {
     bool in_order;       /* the counts are equal and nothing speaks against pairing by count */
     double offset_ns;    /* how far the member's clock is ahead */
-    tl_indices partners; /* for each mark of the member, its place in the reference, or TL_NONE */
+    tl_indices partners; /* for each timing of the member, its place in the reference, or TL_NONE */
 } tl_alignment;
 
-/* Neither list is empty. The caller releases `partners`. Takes time linear in the marks. */
-tl_alignment tl_align(const tl_marks *reference, const tl_marks *member, double expected_ns);
+/* Neither list is empty. The caller releases `partners`. Takes time linear in the timings. */
+tl_alignment tl_align(const tl_timings *reference, const tl_timings *member, double expected_ns);
 
 #endif

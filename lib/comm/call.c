@@ -11,9 +11,9 @@ static const struct {
 } args[TL_ARG_COUNT] = {
 #define ARG(name, is_number)                                                                       \
     { name, sizeof(name) - 1, is_number }
-    [TL_ARG_GROUP_NAME] = ARG("Process Group Name", false),
-    [TL_ARG_GROUP_RANKS] = ARG("Process Group Ranks", false),
-    [TL_ARG_COLLECTIVE] = ARG("Collective name", false),
+    [TL_ARG_GROUP_NAME] = ARG(TL_KEY_GROUP_NAME, false),
+    [TL_ARG_GROUP_RANKS] = ARG(TL_KEY_GROUP_RANKS, false),
+    [TL_ARG_COLLECTIVE] = ARG(TL_KEY_COLLECTIVE, false),
     [TL_ARG_GROUP_SIZE] = ARG("Group size", true),
     [TL_ARG_DTYPE] = ARG("dtype", false),
     [TL_ARG_IN_ELEMENTS] = ARG("In msg nelems", true),
@@ -25,39 +25,6 @@ static const struct {
     [TL_ARG_DESTINATION_RANK] = ARG("Dst Rank", true),
 #undef ARG
 };
-
-/* Tables of these end with the row that fits anything. */
-typedef struct {
-    const char *pattern;
-    uint8_t meaning;
-} spelling;
-
-static const spelling types[] = {
-    {"allreduce", TL_ALLREDUCE},
-    {"allreduce_coalesced", TL_ALLREDUCE},
-    {"reducescatter", TL_REDUCESCATTER},
-    {"reduce_scatter", TL_REDUCESCATTER},
-    {"_reduce_scatter_base", TL_REDUCESCATTER},
-    {"reduce_scatter_tensor_coalesced", TL_REDUCESCATTER},
-    {"allgather", TL_ALLGATHER},
-    {"all_gather", TL_ALLGATHER},
-    {"_allgather_base", TL_ALLGATHER},
-    {"all_gather_into_tensor_coalesced", TL_ALLGATHER},
-    {"allgather_into_tensor_coalesced", TL_ALLGATHER},
-    {"all_to_all", TL_ALLTOALL},
-    {"all_to_allv", TL_ALLTOALLV},
-    {"send", TL_SEND},
-    {"recv", TL_RECEIVE},
-    {"", TL_UNNAMED_COLLECTIVE},
-    {"*", TL_OTHER_COLLECTIVE},
-};
-
-static uint8_t meaning_of(const spelling *row, tl_cell word) {
-    tl_text text = tl_cell_is_text(word) ? tl_cell_text(word) : TL_TEXT("");
-    while (!tl_text_matches(text, row->pattern))
-        row++;
-    return row->meaning;
-}
 
 /* A count is a number even if the trace quotes it or spells it 8.0. */
 static tl_cell as_count(tl_cell value) {
@@ -98,15 +65,16 @@ uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
             if (tl_text_equal(tag.key, (tl_text){args[arg].name, args[arg].name_size}))
                 call.args[arg] = add_value(table, arg, tl_text_trim(tag.value));
-    if (call.args[TL_ARG_COLLECTIVE] == TL_NONE &&
-        tl_text_has_any_case(kernel_name, "cross_device_reduce"))
-        call.args[TL_ARG_COLLECTIVE] = add_value(table, TL_ARG_COLLECTIVE, TL_TEXT("allreduce"));
+    if (call.args[TL_ARG_COLLECTIVE] == TL_NONE)
+        call.args[TL_ARG_COLLECTIVE] =
+            add_value(table, TL_ARG_COLLECTIVE, tl_implied_collective(kernel_name));
     uint32_t number = tl_intern(&table->call_keys, TL_BYTES_OF(call.args));
     if (number == table->calls.count) {
-        call.type = meaning_of(types, tl_call_value(table, &call, TL_ARG_COLLECTIVE));
-        tl_cell dtype = tl_call_value(table, &call, TL_ARG_DTYPE);
-        call.element_bytes =
-            tl_cell_is_text(dtype) ? (uint8_t)tl_collective_element_bytes(tl_cell_text(dtype)) : 0;
+        tl_text name = tl_cell_text(tl_call_value(table, &call, TL_ARG_COLLECTIVE));
+        call.type = (uint8_t)tl_collective_type_of(name);
+        call.kind = (uint8_t)tl_collective_kind_of(name);
+        call.element_bytes = (uint8_t)tl_collective_element_bytes(
+            tl_cell_text(tl_call_value(table, &call, TL_ARG_DTYPE)));
         TL_PUSH(table->calls, call);
     }
     return number;
@@ -131,17 +99,18 @@ double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_ar
 }
 
 double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call) {
-    if (call->type > TL_ALLTOALL)
+    if (call->type != TL_SYNCHRONISING)
         return NAN;
     return tl_call_bytes(table, call,
-                         call->type == TL_ALLGATHER ? TL_ARG_OUT_ELEMENTS : TL_ARG_IN_ELEMENTS);
+                         call->kind == TL_COLLECTIVE_ALL_GATHER ? TL_ARG_OUT_ELEMENTS
+                                                                : TL_ARG_IN_ELEMENTS);
 }
 
 double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call) {
     int64_t size = tl_call_integer(table, call, TL_ARG_GROUP_SIZE);
-    if (call->type > TL_ALLTOALL || size < 1)
+    if (call->type != TL_SYNCHRONISING || size < 1)
         return NAN;
-    return (call->type == TL_ALLREDUCE ? 2 : 1) * (double)(size - 1) / (double)size;
+    return tl_collective_kinds[call->kind].passes * (double)(size - 1) / (double)size;
 }
 
 bool tl_call_list(const tl_calls *table, const tl_comm_call *call, tl_call_arg arg,

@@ -4,6 +4,7 @@
 #define TL_COMM_CALL_H
 
 #include "base/intern.h"
+#include "formats/vendor.h"
 #include "stream/cell.h"
 
 typedef enum {
@@ -22,22 +23,10 @@ typedef enum {
     TL_ARG_COUNT
 } tl_call_arg;
 
-typedef enum {
-    /* These four synchronise: no rank ends before all have arrived. */
-    TL_ALLREDUCE,
-    TL_REDUCESCATTER,
-    TL_ALLGATHER,
-    TL_ALLTOALL,
-    TL_ALLTOALLV,
-    TL_SEND,
-    TL_RECEIVE,
-    TL_OTHER_COLLECTIVE, /* such as a broadcast */
-    TL_UNNAMED_COLLECTIVE,
-} tl_collective_type;
-
 typedef struct {
     tl_id args[TL_ARG_COUNT]; /* equal ids mean equal values; TL_NONE if missing */
     uint8_t type;             /* a tl_collective_type */
+    uint8_t kind;             /* a tl_collective_kind */
     uint8_t element_bytes;    /* 0 if unknown */
 } tl_comm_call;
 

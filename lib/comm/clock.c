@@ -67,7 +67,7 @@ static int by_evidence(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(estimates[b].count, estimates[a].count);
 }
 
-/* Links each rank to the first member of its collectives, the best attested pairs first. */
+/* Links each rank to the first member of its collectives, pairs with most collectives first. */
 static tl_offset_link *link_ranks(const tl_job *job, const tl_groups *collectives) {
     TL_VECTOR(uint64_t) pairs = {0};
     tl_map number_of_pair = {0};
@@ -121,7 +121,7 @@ static estimate *estimate_residues(const tl_job *job, const tl_groups *collectiv
     return estimate_each(&residues, job->ranks.count);
 }
 
-/* Chooses a set's reference so that, where one clock is wrong, it is that rank which is named. */
+/* Takes the reference from the majority, so that a single wrong clock is the one reported. */
 static uint32_t choose_reference(tl_span ranks, const double *ahead_ns) {
     double *values = TL_NEW(double, ranks.count);
     for (size_t i = 0; i < ranks.count; i++)

@@ -6,19 +6,6 @@
 #include "json/quote.h"
 #include "json/value.h"
 
-/* The sizes and bus factors of nccl-tests. For n members the factor is passes * (n - 1) / n, or 1
- * if there are no passes. */
-struct tl_hlo_rule {
-    const char *type;
-    bool gathers; /* the size is that of every member's operands */
-    int passes;
-};
-
-static const struct tl_hlo_rule rules[] = {
-    {"all-reduce", false, 2}, {"all-gather", true, 1},          {"reduce-scatter", false, 1},
-    {"all-to-all", false, 1}, {"collective-permute", false, 0}, {"other", false, 0},
-};
-
 /* The tags that tell one instruction from another, in every host's profile. */
 enum { NAME, MODULE, TYPE, DATA_BYTES, INPUT_BYTES, REPLICA_STRING, GROUPS, CALL_TAG_COUNT };
 
@@ -76,12 +63,11 @@ static void add_call(tl_hlo_collectives *table, const tl_text *values) {
         .name = values[NAME].data ? keep_value(table, values[NAME]) : TL_TEXT("unknown"),
         .module = keep_value(table, values[MODULE]),
         .replica_string = keep_value(table, values[REPLICA_STRING]),
-        .rule = rules,
     };
     tl_text type = keep_value(table, values[TYPE]);
-    while (call.rule < &rules[TL_COUNT_OF(rules) - 1] && !tl_text_is(type, call.rule->type))
-        call.rule++;
-    call.type = call.rule->type;
+    for (tl_collective_kind kind = 0; kind < TL_COLLECTIVE_KINDS; kind++)
+        if (tl_collective_kinds[kind].opcode && tl_text_is(type, tl_collective_kinds[kind].opcode))
+            call.kind = kind;
     if (!tl_parse_double(values[values[DATA_BYTES].data ? DATA_BYTES : INPUT_BYTES],
                          &call.data_bytes))
         call.data_bytes = NAN;
@@ -199,9 +185,10 @@ static void measure_group(tl_hlo_collectives *table, const tl_hlo_call *call, ui
     if (!found.present || !kernels[found.fastest].dur_ns)
         return;
     double members = found.members;
-    found.bytes = call->data_bytes * (call->rule->gathers ? members : 1);
+    found.bytes = call->data_bytes * (call->kind == TL_COLLECTIVE_ALL_GATHER ? members : 1);
     found.bandwidth = tl_gibibytes_per_second(found.bytes, kernels[found.fastest].dur_ns);
-    found.bus_factor = call->rule->passes ? call->rule->passes * (members - 1) / members : 1;
+    int passes = tl_collective_kinds[call->kind].passes;
+    found.bus_factor = passes ? passes * (members - 1) / members : 1;
     TL_PUSH(table->measurements, found);
 }
 

@@ -7,14 +7,14 @@
 
 #include "base/intern.h"
 #include "base/map.h"
+#include "formats/vendor.h"
 #include "stream/event.h"
 #include "stream/fact.h"
 #include "stream/summary.h"
 
 typedef struct {
     tl_text name, module, replica_string, replica_groups; /* the last is a Python literal */
-    const struct tl_hlo_rule *rule;
-    const char *type;  /* the opcode without -start, or "other" */
+    tl_collective_kind kind;
     double data_bytes; /* NaN if unknown */
     tl_indices members, group_ends;
 } tl_hlo_call;

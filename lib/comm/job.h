@@ -67,7 +67,7 @@ static inline int64_t tl_job_end_ns(const tl_job *job, uint32_t kernel) {
 /* Whether a kernel cannot end before every member of its group has started. */
 static inline bool tl_job_synchronises(const tl_job *job, uint32_t kernel) {
     const tl_comm_call *call = tl_job_call(job, kernel);
-    return call->type <= TL_ALLTOALL || (job->plain && call->type >= TL_OTHER_COLLECTIVE);
+    return call->type == TL_SYNCHRONISING || (job->plain && call->type >= TL_OTHER_COLLECTIVE);
 }
 
 /* The name of a kernel's process group, which is made up if the kernel gives none. */

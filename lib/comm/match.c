@@ -13,7 +13,7 @@ static bool must_agree(const tl_comm_call *call, tl_call_arg arg) {
     case TL_ARG_GROUP_SIZE:
     case TL_ARG_DTYPE: return true;
     case TL_ARG_IN_ELEMENTS:
-    case TL_ARG_OUT_ELEMENTS: return call->type <= TL_ALLTOALL;
+    case TL_ARG_OUT_ELEMENTS: return call->type == TL_SYNCHRONISING;
     case TL_ARG_STREAM: return call->type == TL_ALLTOALLV;
     default: return false;
     }
@@ -65,7 +65,7 @@ static int by_size(const void *groups, uint32_t a, uint32_t b) {
     return TL_COMPARE(tl_group_span(groups, b).count, tl_group_span(groups, a).count);
 }
 
-/* Numbers the kernels, and gives each that is no transfer a key that its collective's share. Keys
+/* Numbers the kernels, and gives the kernels of each collective one key. Keys
  * are less than the number of kernels. Large groups go first, as they say most about the clocks. */
 static void number_groups(tl_job *job, const tl_groups *groups, uint32_t *keys) {
     uint32_t *signatures = sign_calls(&job->calls);

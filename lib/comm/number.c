@@ -49,32 +49,32 @@ static uint32_t number_by_sequence(tl_job *job, tl_span kernels) {
 
 /* A kernel with no partner in the reference, and how far its clock is ahead of that one's. */
 typedef struct {
-    tl_mark mark;
+    tl_timing timing;
     double offset_ns;
-} stray;
+} unpaired_kernel;
 
-/* The member with the most kernels is the reference. Each of its kernels founds a collective, and
- * the strays of the other members found the rest. Until all are known, a kernel's index is the
- * place of its collective in `starts_ns`. */
+/* The member with the most kernels is the reference. Each of its kernels defines a collective, and
+ * the unpaired kernels of the other members define the rest. Until all are known, a kernel's index
+ * is the place of its collective in `starts_ns`. */
 typedef struct {
     tl_job *job;
     const uint32_t *signatures;
     tl_offset_link *clocks;
     tl_span reference;
-    tl_marks reference_marks, marks;
+    tl_timings reference_timings, timings;
     tl_doubles starts_ns; /* on the reference's clock, from its first kernel */
-    TL_VECTOR(stray) strays;
+    TL_VECTOR(unpaired_kernel) unpaired;
 } numberer;
 
-static void make_marks(const numberer *self, tl_span kernels, tl_marks *marks) {
-    marks->count = 0;
+static void make_timings(const numberer *self, tl_span kernels, tl_timings *timings) {
+    timings->count = 0;
     TL_EACH(kernel, kernels) {
         const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
-        TL_PUSH(*marks,
-                (tl_mark){at->start_ns, at->start_ns + at->dur_ns, self->signatures[at->call],
-                          *kernel, tl_job_call(self->job, *kernel)->type != TL_OTHER_COLLECTIVE});
+        TL_PUSH(*timings,
+                (tl_timing){at->start_ns, at->start_ns + at->dur_ns, self->signatures[at->call],
+                            *kernel, tl_job_call(self->job, *kernel)->type != TL_OTHER_COLLECTIVE});
     }
-    tl_marks_sort(marks);
+    tl_timings_sort(timings);
 }
 
 static double since_first_ns(const numberer *self, int64_t time_ns) {
@@ -90,19 +90,19 @@ static void number_member(numberer *self, tl_span member) {
     tl_comm_kernel *kernels = self->job->kernels.items;
     uint32_t reference_rank = kernels[self->reference.items[0]].rank;
     uint32_t rank = kernels[member.items[0]].rank;
-    make_marks(self, member, &self->marks);
-    tl_alignment alignment = tl_align(&self->reference_marks, &self->marks,
+    make_timings(self, member, &self->timings);
+    tl_alignment alignment = tl_align(&self->reference_timings, &self->timings,
                                       tl_offsets_between(self->clocks, reference_rank, rank));
     size_t telling_pairs = 0;
     for (size_t i = 0; i < member.count; i++) {
-        const tl_mark *mark = &self->marks.items[i];
+        const tl_timing *timing = &self->timings.items[i];
         uint32_t partner = alignment.partners.items[i];
         if (partner == TL_NONE) {
-            TL_PUSH(self->strays, (stray){*mark, alignment.offset_ns});
+            TL_PUSH(self->unpaired, (unpaired_kernel){*timing, alignment.offset_ns});
             continue;
         }
-        kernels[mark->item].index = kernels[self->reference_marks.items[partner].item].index;
-        telling_pairs += tl_job_synchronises(self->job, mark->item);
+        kernels[timing->item].index = kernels[self->reference_timings.items[partner].item].index;
+        telling_pairs += tl_job_synchronises(self->job, timing->item);
     }
     if (alignment.in_order)
         number_in_order(self->job, member);
@@ -112,24 +112,25 @@ static void number_member(numberer *self, tl_span member) {
 }
 
 static int by_true_end(const void *context, uint32_t a, uint32_t b) {
-    const stray *strays = context;
-    return TL_COMPARE((double)(strays[a].mark.end_ns - strays[b].mark.end_ns),
-                      strays[a].offset_ns - strays[b].offset_ns);
+    const unpaired_kernel *unpaired = context;
+    return TL_COMPARE((double)(unpaired[a].timing.end_ns - unpaired[b].timing.end_ns),
+                      unpaired[a].offset_ns - unpaired[b].offset_ns);
 }
 
-/* Strays that end one after another, are alike and run together are one collective. */
-static void gather_strays(numberer *self) {
-    uint32_t *order = tl_identity(self->strays.count);
-    tl_sort(order, self->strays.count, by_true_end, self->strays.items);
+/* Unpaired kernels that end one after another, are alike and run together are one collective. */
+static void gather_unpaired(numberer *self) {
+    uint32_t *order = tl_identity(self->unpaired.count);
+    tl_sort(order, self->unpaired.count, by_true_end, self->unpaired.items);
     tl_map last_of_rank = {0};
-    const stray *founder = NULL;
-    for (size_t i = 0; i < self->strays.count; i++) {
-        const stray *next = &self->strays.items[order[i]];
-        tl_comm_kernel *kernel = &self->job->kernels.items[next->mark.item];
-        if (!founder || founder->mark.signature != next->mark.signature ||
+    const unpaired_kernel *first = NULL;
+    for (size_t i = 0; i < self->unpaired.count; i++) {
+        const unpaired_kernel *next = &self->unpaired.items[order[i]];
+        tl_comm_kernel *kernel = &self->job->kernels.items[next->timing.item];
+        if (!first || first->timing.signature != next->timing.signature ||
             tl_map_get(&last_of_rank, kernel->rank) == self->starts_ns.count - 1 ||
-            !tl_marks_meet(&founder->mark, &next->mark, next->offset_ns - founder->offset_ns, 0)) {
-            founder = next;
+            !tl_timings_meet(&first->timing, &next->timing, next->offset_ns - first->offset_ns,
+                             0)) {
+            first = next;
             TL_PUSH(self->starts_ns, since_first_ns(self, kernel->start_ns) - next->offset_ns);
         }
         kernel->index = (uint32_t)self->starts_ns.count - 1;
@@ -169,16 +170,16 @@ uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signature
     number_in_order(job, self.reference);
     TL_EACH(kernel, self.reference)
         TL_PUSH(self.starts_ns, since_first_ns(&self, tl_job_kernel(job, *kernel)->start_ns));
-    make_marks(&self, self.reference, &self.reference_marks);
+    make_timings(&self, self.reference, &self.reference_timings);
     for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);)
         if (member.items != self.reference.items)
             number_member(&self, member);
-    gather_strays(&self);
+    gather_unpaired(&self);
     renumber_by_start(&self, kernels);
     uint32_t count = (uint32_t)self.starts_ns.count;
-    TL_RELEASE(self.reference_marks);
-    TL_RELEASE(self.marks);
+    TL_RELEASE(self.reference_timings);
+    TL_RELEASE(self.timings);
     TL_RELEASE(self.starts_ns);
-    TL_RELEASE(self.strays);
+    TL_RELEASE(self.unpaired);
     return count;
 }

@@ -17,15 +17,15 @@ typedef struct {
     arrivals *ranks;
     size_t collectives;
     double wait_ns, duration_ns;
-} verdict;
+} lateness;
 
-static int64_t start_of(const verdict *self, uint32_t kernel) {
+static int64_t start_of(const lateness *self, uint32_t kernel) {
     const tl_comm_kernel *at = tl_job_kernel(&self->report->job, kernel);
     return self->corrects ? tl_corrected_ns(&self->report->clocks[at->rank], at->start_ns)
                           : at->start_ns;
 }
 
-static void add_collective(verdict *self, tl_span members) {
+static void add_collective(lateness *self, tl_span members) {
     int64_t last_ns = INT64_MIN;
     TL_EACH(kernel, members)
         last_ns = TL_MAX(last_ns, start_of(self, *kernel));
@@ -49,7 +49,7 @@ static double mean_late_ns(const arrivals *rank) {
     return rank->collectives ? rank->late_ns / (double)rank->collectives : 0;
 }
 
-static void put_straggler(tl_buffer *text, const verdict *self) {
+static void put_straggler(tl_buffer *text, const lateness *self) {
     const tl_job *job = &self->report->job;
     size_t latest = 0;
     for (size_t rank = 1; rank < job->ranks.count; rank++)
@@ -71,7 +71,7 @@ static void put_straggler(tl_buffer *text, const verdict *self) {
     tl_put_string(text, " after the other ranks.");
 }
 
-static void put_waiting(tl_buffer *text, const verdict *self) {
+static void put_waiting(tl_buffer *text, const lateness *self) {
     tl_put_format(text, "Waiting is %.1f%% of the time in synchronising collectives: ",
                   100 * self->wait_ns / fmax(self->duration_ns, 1));
     tl_put_duration_ns(text, self->wait_ns, TL_TWO_DECIMALS);
@@ -80,7 +80,7 @@ static void put_waiting(tl_buffer *text, const verdict *self) {
     tl_put_format(text, ", summed over %zu ranks.", self->report->job.ranks.count);
 }
 
-static void put_clocks(tl_buffer *text, const verdict *self, uint32_t worst, int64_t off_count) {
+static void put_clocks(tl_buffer *text, const lateness *self, uint32_t worst, int64_t off_count) {
     const tl_job *job = &self->report->job;
     const tl_clock *clock = &self->report->clocks[worst];
     tl_put_format(text, "The clock of rank %u is ", job->ranks.items[worst].number);
@@ -113,8 +113,8 @@ void tl_write_answer(tl_comm_report *report, const char *name) {
     const tl_job *job = &report->job;
     int64_t off_count;
     uint32_t worst = tl_worst_clock(job, report->clocks, &off_count);
-    verdict self = {report, off_count && !report->clocks_corrected,
-                    TL_NEW(arrivals, job->ranks.count)};
+    lateness self = {report, off_count && !report->clocks_corrected,
+                     TL_NEW(arrivals, job->ranks.count)};
     for (size_t i = 0; i < report->matching.collectives.count; i++) {
         tl_span members = tl_group_span(&report->matching.collectives, i);
         if (members.count > 1 && tl_job_synchronises(job, members.items[0]))

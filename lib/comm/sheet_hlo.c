@@ -149,7 +149,7 @@ static tl_cell kernel_cell(void *context, uint32_t item, int field) {
     case CALL: return tl_integer_cell(kernel->call);
     case NAME: return tl_text_cell(call->name);
     case MODULE: return tl_text_cell(call->module);
-    case TYPE: return tl_string_cell(call->type);
+    case TYPE: return tl_string_cell(tl_collective_kinds[call->kind].opcode);
     case CORRELATION: return tl_integer_cell(kernel->correlation);
     case REPLICA_STRING: return tl_text_cell(call->replica_string);
     case REPLICA_GROUPS: return tl_literal_cell(call->replica_groups);

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t *peers;       /* by kernel: the rank at the other end, or TL_NONE if it is not told */
     uint32_t *partners;    /* by kernel */
     tl_strings signatures; /* of dtype and size */
-    tl_marks sends, receives;
+    tl_timings sends, receives;
     tl_integers numbers;
     tl_transfers pairs;
 } pairer;
@@ -63,21 +63,21 @@ static uint32_t signature_of(pairer *self, uint32_t kernel) {
     return tl_intern(&self->signatures, TL_BYTES_OF(key));
 }
 
-/* Marks, on the common clock, those of these kernels that have no partner yet. */
-static void make_marks(pairer *self, tl_span kernels) {
+/* The timings, on the common clock, of those of these kernels that have no partner yet. */
+static void make_timings(pairer *self, tl_span kernels) {
     self->sends.count = self->receives.count = 0;
     TL_EACH(kernel, kernels) {
         if (self->partners[*kernel] != TL_NONE)
             continue;
         const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
         const tl_clock *clock = &self->clocks[at->rank];
-        tl_marks *marks = is_send(self, *kernel) ? &self->sends : &self->receives;
-        TL_PUSH(*marks, (tl_mark){tl_corrected_ns(clock, at->start_ns),
-                                  tl_corrected_ns(clock, at->start_ns + at->dur_ns),
-                                  signature_of(self, *kernel), *kernel});
+        tl_timings *timings = is_send(self, *kernel) ? &self->sends : &self->receives;
+        TL_PUSH(*timings, (tl_timing){tl_corrected_ns(clock, at->start_ns),
+                                      tl_corrected_ns(clock, at->start_ns + at->dur_ns),
+                                      signature_of(self, *kernel), *kernel});
     }
-    tl_marks_sort(&self->sends);
-    tl_marks_sort(&self->receives);
+    tl_timings_sort(&self->sends);
+    tl_timings_sort(&self->receives);
 }
 
 static void pair(pairer *self, uint32_t send, uint32_t receive, bool by_time) {
@@ -94,12 +94,12 @@ static tl_cell channel_of(void *context, uint32_t kernel, int field) {
 
 /* Pairs the transfers from one rank to another. */
 static void pair_channel(pairer *self, tl_span kernels) {
-    make_marks(self, kernels);
+    make_timings(self, kernels);
     if (!self->sends.count || !self->receives.count)
         return;
     tl_alignment alignment = tl_align(&self->receives, &self->sends, 0);
     for (size_t i = 0; i < self->sends.count; i++) {
-        const tl_mark *send = &self->sends.items[i];
+        const tl_timing *send = &self->sends.items[i];
         uint32_t partner = alignment.partners.items[i];
         if (partner != TL_NONE && send->signature == self->receives.items[partner].signature)
             pair(self, send->item, self->receives.items[partner].item, !alignment.in_order);
@@ -113,15 +113,15 @@ static bool may_talk_to(const pairer *self, uint32_t kernel, uint32_t other) {
 }
 
 /* The free recv near `middle` that fits a send and ends closest to it; or NULL. */
-static const tl_mark *nearest_receive(const pairer *self, const tl_mark *send, size_t middle) {
-    const tl_mark *best = NULL;
+static const tl_timing *nearest_receive(const pairer *self, const tl_timing *send, size_t middle) {
+    const tl_timing *best = NULL;
     size_t end = TL_MIN(middle + REACH, self->receives.count);
     for (size_t i = middle - TL_MIN(middle, REACH); i < end; i++) {
-        const tl_mark *receive = &self->receives.items[i];
+        const tl_timing *receive = &self->receives.items[i];
         if (self->partners[receive->item] == TL_NONE && receive->signature == send->signature &&
             may_talk_to(self, send->item, receive->item) &&
             may_talk_to(self, receive->item, send->item) &&
-            tl_marks_meet(send, receive, 0, TL_CLOCK_SLACK_NS) &&
+            tl_timings_meet(send, receive, 0, TL_CLOCK_SLACK_NS) &&
             (!best || llabs(receive->end_ns - send->end_ns) < llabs(best->end_ns - send->end_ns)))
             best = receive;
     }
@@ -129,12 +129,12 @@ static const tl_mark *nearest_receive(const pairer *self, const tl_mark *send, s
 }
 
 static void pair_the_rest(pairer *self) {
-    make_marks(self, self->kernels);
+    make_timings(self, self->kernels);
     size_t middle = 0;
     TL_EACH(send, self->sends) {
         while (middle < self->receives.count && self->receives.items[middle].end_ns < send->end_ns)
             middle++;
-        const tl_mark *receive = nearest_receive(self, send, middle);
+        const tl_timing *receive = nearest_receive(self, send, middle);
         if (receive)
             pair(self, send->item, receive->item, true);
     }

@@ -81,7 +81,7 @@ static void say_steps(job *work, size_t variant) {
                   "These are whole runs, of %lld steps against %lld; a step takes ",
                   (long long)reports[1]->steps, (long long)reports[0]->steps);
     for (size_t side = TL_SIDES; side-- > 0;) {
-        double total_ns = (double)work->figures[side * variant].spending.total_ns;
+        double total_ns = (double)work->figures[side * variant].totals.total_ns;
         tl_put_duration_ns(&work->sentence, total_ns / (double)reports[side]->steps,
                            TL_TWO_DECIMALS);
         tl_put_string(&work->sentence, side ? " against " : ".");
@@ -99,7 +99,7 @@ static const char *name_for(job *work, const char *sheet, size_t variant) {
 
 static void summarize(job *work, size_t variant) {
     const tl_report_figures *figures = work->figures;
-    tl_change change = tl_change_between(&figures[0].spending, &figures[variant].spending);
+    tl_change change = tl_change_between(&figures[0].totals, &figures[variant].totals);
     if (figures[0].has_total && figures[variant].has_total) {
         tl_say_change(work->answer, &change);
         say_steps(work, variant);
@@ -220,7 +220,7 @@ bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *e
             write_sheets(&work, error);
     }
     for (size_t i = 0; i < files.count; i++)
-        tl_spending_free(&work.figures[i].spending);
+        tl_run_totals_free(&work.figures[i].totals);
     free(work.figures);
     TL_RELEASE(rules);
     tl_book_free(&work.result);

@@ -121,22 +121,22 @@ static void read_total(reading *in, const tl_sheet *timeline, tl_report_figures 
         return;
     bool one_span = tl_sheet_find(timeline, "is_recompute") != TL_NONE;
     in->gpu_count = one_span ? 1 : total.count;
-    tl_spending *spending = &figures->spending;
-    spending->total_ns = whole(one_span ? total.most_ns : total.sum_ns / in->gpu_count);
-    spending->idle_ns = TL_MAX(spending->total_ns - whole(busy.sum_ns / in->gpu_count), 0);
+    tl_run_totals *totals = &figures->totals;
+    totals->total_ns = whole(one_span ? total.most_ns : total.sum_ns / in->gpu_count);
+    totals->idle_ns = TL_MAX(totals->total_ns - whole(busy.sum_ns / in->gpu_count), 0);
 }
 
 /* No GPU runs a thousand kernels at once, so a sum that large has the wrong unit. */
-static bool rescale(tl_spending *spending, double kernel_ns) {
+static bool rescale(tl_run_totals *totals, double kernel_ns) {
     enum { FACTOR = 1000 };
     double sum_ns = 0;
-    TL_EACH(category, spending->categories)
+    TL_EACH(category, totals->categories)
         sum_ns += (double)category->time_ns;
     if (kernel_ns <= 0 || sum_ns < (FACTOR - 1) * kernel_ns)
         return false;
-    TL_EACH(category, spending->categories)
+    TL_EACH(category, totals->categories)
         category->time_ns /= FACTOR;
-    TL_EACH(op, spending->ops)
+    TL_EACH(op, totals->ops)
         op->time_ns /= FACTOR;
     return true;
 }
@@ -144,22 +144,22 @@ static bool rescale(tl_spending *spending, double kernel_ns) {
 bool tl_read_figures(tl_report_figures *figures, const tl_saved_report *report, tl_error *error) {
     reading in = {report, 1, error};
     const tl_sheet *timeline = tl_book_find(&report->book, "gpu_timeline");
-    tl_spending *spending = &figures->spending;
-    spending->label = report->tag;
+    tl_run_totals *totals = &figures->totals;
+    totals->label = report->tag;
     read_total(&in, timeline, figures);
-    read_parts(&in, category_sources, &spending->categories);
-    read_parts(&in, op_sources, &spending->ops);
-    if (!spending->categories.count)
-        TL_EACH(op, spending->ops)
-            tl_parts_add(&spending->categories, (tl_part){first_category(op->category), TL_ABSENT,
-                                                          op->time_ns, op->count});
-    figures->rescaled = rescale(spending, rows_of_type(&in, timeline, "kernel").sum_ns);
+    read_parts(&in, category_sources, &totals->categories);
+    read_parts(&in, op_sources, &totals->ops);
+    if (!totals->categories.count)
+        TL_EACH(op, totals->ops)
+            tl_parts_add(&totals->categories, (tl_part){first_category(op->category), TL_ABSENT,
+                                                        op->time_ns, op->count});
+    figures->rescaled = rescale(totals, rows_of_type(&in, timeline, "kernel").sum_ns);
     /* Only the launcher sheets of a PyTorch report leave collectives out. */
     if (tl_book_find(&report->book, "ops_summary") &&
         rows_of_type(&in, timeline, "total_comm_time").sum_ns > 0) {
         double exposed_ns = rows_of_type(&in, timeline, "exposed_comm_time").sum_ns;
-        tl_parts_add(&spending->categories, (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM),
-                                                      .time_ns = whole(exposed_ns / in.gpu_count)});
+        tl_parts_add(&totals->categories, (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM),
+                                                    .time_ns = whole(exposed_ns / in.gpu_count)});
     }
     return !error->failed;
 }

@@ -104,11 +104,11 @@ static subject find_subject(const comparison *pair, tl_text name) {
 
 static bool fail_absent(const comparison *pair, size_t side, tl_text name, tl_error *error) {
     enum { MOST_LISTED = 20 };
-    const tl_spending *spending = &pair->figures[side]->spending;
+    const tl_run_totals *totals = &pair->figures[side]->totals;
     tl_buffer choices = {0};
-    tl_put_string(&choices, spending->total_ns ? "total, busy, idle, " : "");
-    for (size_t i = 0; i < TL_MIN(spending->categories.count, (size_t)MOST_LISTED); i++)
-        tl_put_format(&choices, "%.*s, ", TL_BRIEF(spending->categories.items[i].name));
+    tl_put_string(&choices, totals->total_ns ? "total, busy, idle, " : "");
+    for (size_t i = 0; i < TL_MIN(totals->categories.count, (size_t)MOST_LISTED); i++)
+        tl_put_format(&choices, "%.*s, ", TL_BRIEF(totals->categories.items[i].name));
     if (choices.size)
         tl_fail(error, "%s: a rule names '%.*s', which this report lacks; it has %sand its ops",
                 pair->reports[side]->file, TL_BRIEF(name), tl_buffer_string(&choices));
@@ -192,7 +192,7 @@ bool tl_gate_check(const tl_gate_rules *rules, const tl_saved_reports *reports,
     for (size_t variant = 1; variant < reports->count && !error->failed; variant++) {
         comparison pair = {{reports->items, reports->items + variant},
                            {figures, figures + variant},
-                           tl_change_between(&figures[0].spending, &figures[variant].spending)};
+                           tl_change_between(&figures[0].totals, &figures[variant].totals)};
         count_steps(&pair);
         TL_EACH(rule, *rules) {
             subject found = find_subject(&pair, rule->name);

@@ -32,7 +32,7 @@ static tl_part_changes join_parts(const tl_parts *first, const tl_parts *second)
     return changes;
 }
 
-tl_change tl_change_between(const tl_spending *first, const tl_spending *second) {
+tl_change tl_change_between(const tl_run_totals *first, const tl_run_totals *second) {
     tl_change change = {
         .labels = {first->label, second->label},
         .total = {.name = TL_TEXT("total"), .time_ns = {first->total_ns, second->total_ns}},

@@ -1,10 +1,10 @@
 /* The difference between two runs, as parts that add up, and their sheets.
- * A change borrows from the spending of both. The caller frees each sheet. */
+ * A change borrows from the totals of both. The caller frees each sheet. */
 #ifndef TL_DIFF_CHANGE_H
 #define TL_DIFF_CHANGE_H
 
 #include "diff/outline.h"
-#include "diff/spending.h"
+#include "diff/totals.h"
 
 #define TL_ANSWER "answer"
 #define TL_WATERFALL "diff_waterfall"
@@ -27,7 +27,7 @@ typedef struct {
     tl_part_changes categories, ops; /* the largest change first, whatever its sign */
 } tl_change;
 
-tl_change tl_change_between(const tl_spending *first, const tl_spending *second);
+tl_change tl_change_between(const tl_run_totals *first, const tl_run_totals *second);
 void tl_change_free(tl_change *change);
 
 static inline int64_t tl_delta_ns(const tl_part_change *part) {

@@ -85,12 +85,12 @@ static bool read_traces(job *work, tl_words files, tl_error *error) {
 }
 
 static void describe_change(job *work) {
-    tl_spending spendings[TL_SIDES] = {0};
+    tl_run_totals totals[TL_SIDES] = {0};
     for (size_t side = 0; side < TL_SIDES; side++) {
-        spendings[side].label = work->labels[side];
-        tl_spending_of_trace(&spendings[side], &work->traces[side]);
+        totals[side].label = work->labels[side];
+        tl_run_totals_of_trace(&totals[side], &work->traces[side]);
     }
-    tl_change change = tl_change_between(&spendings[0], &spendings[1]);
+    tl_change change = tl_change_between(&totals[0], &totals[1]);
     int64_t top = work->settings->top < 0 && work->brief ? TL_BRIEF_OPS : work->settings->top;
     work->sheets[ANSWER] = tl_sheet_new(TL_TEXT(TL_ANSWER));
     tl_say_change(work->sheets[ANSWER], &change);
@@ -99,7 +99,7 @@ static void describe_change(job *work) {
     work->sheets[OPS] = tl_change_ops(&change, TL_CHANGED_OPS, top);
     tl_change_free(&change);
     for (size_t side = 0; side < TL_SIDES; side++)
-        tl_spending_free(&spendings[side]);
+        tl_run_totals_free(&totals[side]);
 }
 
 static void make_sheets(job *work) {

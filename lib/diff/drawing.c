@@ -47,7 +47,7 @@ static bool draw_one_side(drawing *picture, size_t side, uint32_t node, size_t d
         tl_put_string(line, side_marks[side]);
         tl_put_escaped(line, tl_node_name(outline->trace, node));
         tl_put_char(line, '\n');
-        TL_PUSH(waiting, tl_kids(outline, node));
+        TL_PUSH(waiting, tl_children(outline, node));
         while (waiting.count && !TL_LAST(waiting).count)
             waiting.count--;
         if (!waiting.count)

@@ -38,9 +38,9 @@ void tl_levels_of(tl_levels *levels, const tl_outline *outline, uint32_t node,
         tl_indices below = levels->next_nodes;
         below.count = 0;
         TL_EACH(parent, levels->nodes) {
-            tl_span kids = tl_kids(outline, *parent);
-            TL_EACH(kid, kids)
-                TL_PUSH(below, *kid);
+            tl_span children = tl_children(outline, *parent);
+            TL_EACH(child, children)
+                TL_PUSH(below, *child);
         }
         levels->next_nodes = levels->nodes;
         levels->nodes = below;

@@ -81,22 +81,23 @@ static void align(merger *work) {
     take_pairs(work);
 }
 
-/* For each key that only the other side's kids have, adds this side's last dead child with it. */
+/* For each key that only the other side's children have, adds this side's last dead child with it.
+ */
 static void add_dead_children(merger *work, const tl_merged_node *pair, size_t side) {
     const tl_outline *own = &work->outlines[side];
     const tl_outline *other = &work->outlines[!side];
-    tl_span other_kids = tl_kids(other, pair->nodes[!side]);
+    tl_span other_children = tl_children(other, pair->nodes[!side]);
     tl_map dead_of_key = {0};
     TL_EACH_CHILD(child, own->trace, pair->nodes[side])
-        if (other_kids.count && !tl_is_live(own, child))
+        if (other_children.count && !tl_is_live(own, child))
             tl_map_set(&dead_of_key, tl_key(own, child), child);
     if (!dead_of_key.count)
         return;
-    TL_EACH(kid, work->lists[side])
-        tl_map_set(&dead_of_key, tl_key(own, *kid), *kid);
+    TL_EACH(child, work->lists[side])
+        tl_map_set(&dead_of_key, tl_key(own, *child), *child);
     tl_map listed = {0};
-    TL_EACH(kid, other_kids) {
-        uint32_t child = tl_map_get(&dead_of_key, tl_key(other, *kid));
+    TL_EACH(other_child, other_children) {
+        uint32_t child = tl_map_get(&dead_of_key, tl_key(other, *other_child));
         if (child != TL_NONE && !tl_is_live(own, child) && tl_map_set(&listed, child, 1) == TL_NONE)
             TL_PUSH(work->lists[side], child);
     }
@@ -105,7 +106,7 @@ static void add_dead_children(merger *work, const tl_merged_node *pair, size_t s
     tl_map_free(&listed);
 }
 
-/* Where one list is a single wrapper around several nodes, that takes its parent's place. */
+/* A list that is a single wrapper around several nodes is replaced by those nodes. */
 static void open_lone_wrapper(merger *work, tl_merged_node *pair) {
     if (work->lists[0].count == work->lists[1].count)
         return;
@@ -114,11 +115,11 @@ static void open_lone_wrapper(merger *work, tl_merged_node *pair) {
         if (work->lists[side].count != 1)
             continue;
         uint32_t sink = outline->sinks[work->lists[side].items[0]];
-        if (tl_kids(outline, sink).count < 2 || outline->stops[sink])
+        if (tl_children(outline, sink).count < 2 || outline->stops[sink])
             continue;
         pair->nodes[side] = sink;
         work->lists[side].count = 0;
-        append(&work->lists[side], tl_kids(outline, sink));
+        append(&work->lists[side], tl_children(outline, sink));
     }
 }
 
@@ -126,18 +127,18 @@ static bool may_be_wrapper(const tl_outline *outline, uint32_t node) {
     return !tl_is_launch(outline, node) && tl_node_at(outline->trace, node)->kind != TL_KIND_KERNEL;
 }
 
-/* What one side's leftovers are called, and the sequences of keys that their kids have. */
+/* What one side's leftovers are called, and the sequences of keys that their children have. */
 typedef struct {
     tl_map keys;
     tl_strings sequences;
 } leftover_marks;
 
-static tl_text kid_sequence(merger *work, size_t side, uint32_t node) {
-    tl_span kids = tl_kids(&work->outlines[side], node);
+static tl_text child_sequence(merger *work, size_t side, uint32_t node) {
+    tl_span children = tl_children(&work->outlines[side], node);
     tl_indices *keys = &work->keys[side];
     keys->count = 0;
-    TL_EACH(kid, kids)
-        TL_PUSH(*keys, tl_key(&work->outlines[side], *kid));
+    TL_EACH(child, children)
+        TL_PUSH(*keys, tl_key(&work->outlines[side], *child));
     return (tl_text){(const char *)keys->items, keys->count * sizeof *keys->items};
 }
 
@@ -148,25 +149,25 @@ static leftover_marks mark_leftovers(merger *work, size_t side) {
         if (!may_be_wrapper(outline, *node))
             continue;
         tl_map_set(&marks.keys, tl_key(outline, *node), 1);
-        if (tl_kids(outline, *node).count)
-            tl_intern(&marks.sequences, kid_sequence(work, side, *node));
+        if (tl_children(outline, *node).count)
+            tl_intern(&marks.sequences, child_sequence(work, side, *node));
     }
     return marks;
 }
 
 static bool is_wrapper(merger *work, size_t side, uint32_t node, const leftover_marks *other) {
     const tl_outline *outline = &work->outlines[side];
-    tl_span kids = tl_kids(outline, node);
-    if (!kids.count || !may_be_wrapper(outline, node))
+    tl_span children = tl_children(outline, node);
+    if (!children.count || !may_be_wrapper(outline, node))
         return false;
-    TL_EACH(kid, kids)
-        if (tl_map_get(&other->keys, tl_key(outline, *kid)) != TL_NONE)
+    TL_EACH(child, children)
+        if (tl_map_get(&other->keys, tl_key(outline, *child)) != TL_NONE)
             return true;
-    return tl_strings_find(&other->sequences, kid_sequence(work, side, node)) != TL_NONE;
+    return tl_strings_find(&other->sequences, child_sequence(work, side, node)) != TL_NONE;
 }
 
-/* Replaces by its kids each leftover that holds one of the other side's, or the same kids as one.
- * True if there was any. */
+/* Replaces by its children each leftover that holds one of the other side's, or the same children
+ * as one. True if there was any. */
 static bool open_wrappers(merger *work) {
     leftover_marks marks[TL_SIDES] = {mark_leftovers(work, 0), mark_leftovers(work, 1)};
     bool opened = false;
@@ -174,7 +175,7 @@ static bool open_wrappers(merger *work) {
         tl_indices list = {0};
         TL_EACH(node, work->lists[side]) {
             bool opens = is_wrapper(work, side, *node, &marks[!side]);
-            append(&list, opens ? tl_kids(&work->outlines[side], *node) : (tl_span){node, 1});
+            append(&list, opens ? tl_children(&work->outlines[side], *node) : (tl_span){node, 1});
             opened |= opens;
         }
         TL_RELEASE(work->lists[side]);
@@ -235,7 +236,7 @@ static void push_children(merger *work, uint32_t parent, match_stack *stack) {
 static void list_children(merger *work, tl_merged_node *pair) {
     for (size_t side = 0; side < TL_SIDES; side++) {
         work->lists[side].count = 0;
-        append(&work->lists[side], tl_kids(&work->outlines[side], pair->nodes[side]));
+        append(&work->lists[side], tl_children(&work->outlines[side], pair->nodes[side]));
         add_dead_children(work, pair, side);
     }
     open_lone_wrapper(work, pair);

@@ -83,23 +83,24 @@ void tl_outline_sort(const tl_outline *outline, uint32_t *nodes, size_t count) {
     tl_sort(nodes, count, by_start_and_place, outline->trace);
 }
 
-static void list_kids(tl_outline *outline) {
+static void list_children(tl_outline *outline) {
     const tl_trace *trace = outline->trace;
-    tl_indices kids = {0};
+    tl_indices children = {0};
     tl_indices parents = {0};
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
         uint32_t parent = tl_node_at(trace, node)->parent;
         if (parent != TL_NONE && tl_is_live(outline, node)) {
-            TL_PUSH(kids, node);
+            TL_PUSH(children, node);
             TL_PUSH(parents, parent);
         }
     }
-    outline->kids = tl_group_by_number(parents.items, trace->nodes.count, kids.items, kids.count);
+    outline->children =
+        tl_group_by_number(parents.items, trace->nodes.count, children.items, children.count);
     for (uint32_t node = 0; node < trace->nodes.count; node++)
-        if (tl_kids(outline, node).count > 1)
-            tl_outline_sort(outline, outline->kids.items + outline->kids.starts[node],
-                            tl_kids(outline, node).count);
-    TL_RELEASE(kids);
+        if (tl_children(outline, node).count > 1)
+            tl_outline_sort(outline, outline->children.items + outline->children.starts[node],
+                            tl_children(outline, node).count);
+    TL_RELEASE(children);
     TL_RELEASE(parents);
 }
 
@@ -119,9 +120,9 @@ static void find_sinks(tl_outline *outline) {
             if (parent != TL_NONE && is_op(outline, parent))
                 outline->stops[parent] = true;
         }
-        tl_span kids = tl_kids(outline, node);
+        tl_span children = tl_children(outline, node);
         outline->sinks[node] =
-            kids.count == 1 && !outline->stops[node] ? outline->sinks[kids.items[0]] : node;
+            children.count == 1 && !outline->stops[node] ? outline->sinks[children.items[0]] : node;
     }
 }
 
@@ -164,14 +165,14 @@ void tl_outline_build(tl_outline *outline, const tl_trace *trace, tl_strings *ke
     *outline = (tl_outline){.trace = trace};
     outline->ops = tl_nearest_ops(trace);
     make_keys(outline, keys);
-    list_kids(outline);
+    list_children(outline);
     find_sinks(outline);
     find_roots(outline);
 }
 
 void tl_outline_free(tl_outline *outline) {
     free(outline->keys);
-    tl_groups_free(&outline->kids);
+    tl_groups_free(&outline->children);
     free(outline->sinks);
     free(outline->ops);
     free(outline->stops);

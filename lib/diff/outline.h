@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     const tl_trace *trace;
     tl_name_keys *keys; /* by the id of the name */
-    tl_groups kids;     /* by node, in order of start */
-    uint32_t *sinks;    /* by node: where its chain of lone kids ends */
+    tl_groups children; /* by node, in order of start */
+    uint32_t *sinks;    /* by node: where its chain of lone children ends */
     uint32_t *ops;      /* by node: the nearest op above it, or TL_NONE */
     bool *stops;        /* by node: it is a launch, or an op that makes one */
     tl_indices roots;   /* dead ones too */
@@ -36,8 +36,8 @@ void tl_outline_free(tl_outline *outline);
 /* Stable for equal starts, which keep the order of the tree. */
 void tl_outline_sort(const tl_outline *outline, uint32_t *nodes, size_t count);
 
-static inline tl_span tl_kids(const tl_outline *outline, uint32_t node) {
-    return tl_group_span(&outline->kids, node);
+static inline tl_span tl_children(const tl_outline *outline, uint32_t node) {
+    return tl_group_span(&outline->children, node);
 }
 
 static inline const tl_name_keys *tl_keys_of(const tl_outline *outline, uint32_t node) {

@@ -5,11 +5,16 @@
 /* The first row that fits wins, so a plain reduce comes last. */
 const tl_collective_facts tl_collective_kinds[TL_COLLECTIVE_KINDS] = {
     {"unknown", "communication", "other"},
-    {"all_reduce", "all-reduce", "all-reduce", 2, TL_LIST("allreduce", "crossdevicereduce")},
-    {"reduce_scatter", "reduce-scatter", "reduce-scatter", 1, TL_LIST("reducescatter")},
-    {"all_gather", "all-gather", "all-gather", 1, TL_LIST("allgather")},
+    {"all_reduce", "all-reduce", "all-reduce", 2, TL_LIST("allreduce", "crossdevicereduce"),
+     TL_LIST("allreduce", "allreduce_coalesced")},
+    {"reduce_scatter", "reduce-scatter", "reduce-scatter", 1, TL_LIST("reducescatter"),
+     TL_LIST("reducescatter", "reduce_scatter", "_reduce_scatter_base",
+             "reduce_scatter_tensor_coalesced")},
+    {"all_gather", "all-gather", "all-gather", 1, TL_LIST("allgather"),
+     TL_LIST("allgather", "all_gather", "_allgather_base", "all_gather_into_tensor_coalesced",
+             "allgather_into_tensor_coalesced")},
     {"all_to_all", "all-to-all", "all-to-all", 1,
-     TL_LIST("alltoall", "all2all", "dispatch", "combine")},
+     TL_LIST("alltoall", "all2all", "dispatch", "combine"), TL_LIST("all_to_all")},
     {"broadcast", "broadcast", NULL, 0, TL_LIST("broadcast")},
     {"send_recv", "send/receive", "collective-permute", 0,
      TL_LIST("send", "recv", "collectivepermute")},
@@ -82,4 +87,20 @@ tl_collective_kind tl_collective_kind_of(tl_text name) {
         if (tl_fits_any(text, tl_collective_kinds[kind].words, tl_text_has))
             return kind;
     return TL_COLLECTIVE_UNKNOWN;
+}
+
+tl_collective_type tl_collective_type_of(tl_text name) {
+    const char *const *even = tl_collective_kinds[tl_collective_kind_of(name)].even;
+    if (even && tl_fits_any(name, even, tl_text_is))
+        return TL_SYNCHRONISING;
+    return tl_text_is(name, "all_to_allv") ? TL_ALLTOALLV
+           : tl_text_is(name, "send")      ? TL_SEND
+           : tl_text_is(name, "recv")      ? TL_RECEIVE
+           : name.size                     ? TL_OTHER_COLLECTIVE
+                                           : TL_UNNAMED_COLLECTIVE;
+}
+
+tl_text tl_implied_collective(tl_text kernel_name) {
+    return tl_text_has_any_case(kernel_name, "cross_device_reduce") ? TL_TEXT("allreduce")
+                                                                    : TL_ABSENT;
 }

@@ -2,6 +2,7 @@
 
 #include "base/guard.h"
 #include "formats/kineto/saved.h"
+#include "formats/vendor.h"
 #include "stream/cell.h"
 #include "stream/escape.h"
 #include "json/quote.h"
@@ -248,7 +249,7 @@ static tl_text rebuild(tl_chrome_writer *writer, const tl_event *event) {
                                                        : "{\"ph\":\"X\",\"cat\":");
     /* Other formats have categories of their own, which a Kineto reader would not know. */
     tl_text category = tl_chrome_category(event);
-    bool keeps = event->kind == TL_KIND_OTHER || tl_text_is(category, "cuda_driver");
+    bool keeps = event->kind == TL_KIND_OTHER || tl_is_driver_category(category);
     tl_put_json_string(json, keeps ? category : tl_text_of(categories[event->kind]));
     tl_put_string(json, ",\"name\":");
     tl_put_json_string(json, event->name);

@@ -11,7 +11,7 @@
 #include "stream/filter.h"
 #include "stream/line.h"
 
-/* On what it depends whether a spooled element is written. */
+/* The condition under which a spooled element is written. */
 typedef enum {
     TL_ROLE_EVENT,
     TL_ROLE_FLOW,         /* only if its launch and its GPU event are */

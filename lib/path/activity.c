@@ -60,7 +60,7 @@ tl_sheet *tl_activity_sheet(const tl_trace *trace) {
     time.width_ns = (time.span_ns - 1) / (int64_t)time.count + 1;
     uint32_t *order = tl_streams_in_order(&schedule);
     for (size_t i = 0; i < schedule.streams.count; i++) {
-        fill(&time, trace, tl_schedule_list(&schedule, TL_BY_STREAM, order[i], TL_AT_START));
+        fill(&time, trace, tl_schedule_list(&schedule, TL_PER_STREAM, order[i], TL_AT_START));
         add_rows(sheet, &time, &schedule, order[i]);
     }
     free(order);

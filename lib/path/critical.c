@@ -46,7 +46,7 @@ static size_t count_called(tl_schedule *schedule, uint32_t record, const char *t
                            tl_span *events) {
     uint32_t stream = tl_stream_named_by(schedule, record, tag);
     *events = stream == TL_NONE ? (tl_span){0}
-                                : tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_CALL);
+                                : tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_CALL);
     return tl_count_until(schedule, *events, TL_AT_CALL, time_ns);
 }
 
@@ -76,7 +76,7 @@ static void add_dependency(tl_walker *walker, uint32_t record) {
 static void link_streams(tl_walker *walker) {
     tl_schedule *schedule = &walker->waits->schedule;
     for (uint32_t stream = 0; stream < schedule->streams.count; stream++) {
-        tl_span events = tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_START);
+        tl_span events = tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_START);
         for (size_t i = 0; i < events.count; i++)
             walker->previous[tl_node_at(walker->trace, events.items[i])->first_gpu] =
                 i ? events.items[i - 1] : TL_NONE;
@@ -184,7 +184,7 @@ static uint32_t likely_dependency(tl_walker *walker, uint32_t event) {
     tl_schedule *schedule = &walker->waits->schedule;
     int64_t start_ns = tl_node_at(walker->trace, event)->start_ns;
     tl_span events =
-        tl_schedule_list(schedule, TL_BY_DEVICE, tl_device_of(schedule, event), TL_AT_END);
+        tl_schedule_list(schedule, TL_PER_DEVICE, tl_device_of(schedule, event), TL_AT_END);
     for (size_t i = tl_count_until(schedule, events, TL_AT_END, start_ns);
          i-- > 0 && tl_node_end_ns(walker->trace, events.items[i]) >= start_ns - TL_START_COST_NS;)
         if (tl_stream_of(schedule, events.items[i]) != tl_stream_of(schedule, event))

@@ -80,7 +80,7 @@ static tl_idle measure(tl_waits *waits, tl_partition partition, uint32_t number,
 tl_idle tl_idlest_device(tl_waits *waits) {
     tl_idle idlest = {0};
     for (uint32_t device = 0; device < tl_strings_count(&waits->schedule.devices); device++) {
-        tl_idle idle = measure(waits, TL_BY_DEVICE, device, NULL);
+        tl_idle idle = measure(waits, TL_PER_DEVICE, device, NULL);
         if (!device || idle.idle_ns > idlest.idle_ns)
             idlest = idle;
     }
@@ -88,7 +88,7 @@ tl_idle tl_idlest_device(tl_waits *waits) {
 }
 
 static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t stream) {
-    tl_partition partition = stream == TL_NONE ? TL_BY_DEVICE : TL_BY_STREAM;
+    tl_partition partition = stream == TL_NONE ? TL_PER_DEVICE : TL_PER_STREAM;
     uint32_t number = stream == TL_NONE ? device : stream;
     tl_idle idle = measure(waits, partition, number, NULL);
     size_t count = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START).count;
@@ -124,7 +124,7 @@ tl_sheet *tl_idle_sites_sheet(tl_waits *waits) {
     site_totals sites = {0};
     int64_t *waited_ns = TL_NEW(int64_t, tl_strings_count(devices));
     for (uint32_t device = 0; device < tl_strings_count(devices); device++)
-        waited_ns[device] = measure(waits, TL_BY_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
+        waited_ns[device] = measure(waits, TL_PER_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("idle_sites"));
     TL_EACH(total, sites.totals) {
         const tl_node *site = total->example == TL_NONE ? NULL : tl_node_at(trace, total->example);

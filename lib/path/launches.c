@@ -33,8 +33,8 @@ static delays measure_delays(const tl_schedule *schedule, tl_span events) {
 
 static queue measure_queue(tl_schedule *schedule, uint32_t stream) {
     const tl_trace *trace = schedule->trace;
-    tl_span rises = tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_CALL);
-    tl_span falls = tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_START);
+    tl_span rises = tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_CALL);
+    tl_span falls = tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_START);
     queue found = {0};
     int64_t length = 0;
     int64_t since_ns = 0;
@@ -62,8 +62,8 @@ static void add_row(tl_sheet *sheet, tl_schedule *schedule, uint32_t device, uin
                     queue depth) {
     delays found = measure_delays(
         schedule, stream == TL_NONE
-                      ? tl_schedule_list(schedule, TL_BY_DEVICE, device, TL_AT_START)
-                      : tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_START));
+                      ? tl_schedule_list(schedule, TL_PER_DEVICE, device, TL_AT_START)
+                      : tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_START));
     size_t count = found.delays_ns.count;
     if (!count)
         return;

@@ -127,8 +127,8 @@ static tl_groups make_lists(const tl_schedule *schedule, tl_partition partition,
     const tl_indices *events = &schedule->trace->gpu;
     uint32_t *numbers = TL_NEW(uint32_t, events->count);
     for (size_t place = 0; place < events->count && partition != TL_AS_ONE; place++)
-        numbers[place] = (partition == TL_BY_STREAM ? tl_stream_of
-                                                    : tl_device_of)(schedule, events->items[place]);
+        numbers[place] = (partition == TL_PER_STREAM ? tl_stream_of : tl_device_of)(
+            schedule, events->items[place]);
     size_t counts[TL_PARTITION_COUNT] = {schedule->streams.count,
                                          tl_strings_count(&schedule->devices), 1};
     tl_groups lists = tl_group_by_number(numbers, counts[partition], events->items, events->count);

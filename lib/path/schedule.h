@@ -16,7 +16,7 @@ typedef struct {
 } tl_stream;
 
 /* Ways to divide the GPU events. */
-typedef enum { TL_BY_STREAM, TL_BY_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
+typedef enum { TL_PER_STREAM, TL_PER_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
 
 /* The moment of an event that a list is ordered by. */
 typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;

@@ -1,12 +1,13 @@
 /* The calls that hold the host, and what each waited for. */
+#include "formats/vendor.h"
 #include "path/waits.h"
 #include "tree/names.h"
 
-typedef enum { UNSEEN, PASSES, WAITS, COPIES, COPIES_LATER } call_habit;
+typedef enum { UNSEEN, PASSES, WAITS, COPIES, COPIES_LATER } call_behaviour;
 
 enum { OF_CALL, OF_ROOT, OF_SITE, OF_TIME, OF_AWAITED, OF_AWAITED_TIME, OF_UID };
 
-static call_habit habit_of(tl_text name) {
+static call_behaviour behaviour_of(tl_text name) {
     if (tl_is_waiting_call(name))
         return WAITS;
     if (!tl_text_has(name, "Memcpy"))
@@ -18,7 +19,7 @@ static call_habit habit_of(tl_text name) {
 static bool reads_into_pageable(const tl_trace *trace, tl_span events) {
     TL_EACH(event, events) {
         tl_text name = tl_node_name(trace, *event);
-        if (tl_text_has(name, "DtoH") && tl_text_has(name, "Pageable"))
+        if (tl_copy_is_pageable(name) && tl_copy_direction(name, TL_ABSENT) == TL_DEVICE_TO_HOST)
             return true;
     }
     return false;
@@ -44,7 +45,7 @@ static tl_span candidates(tl_schedule *schedule, uint32_t record) {
             continue;
         uint32_t stream = tl_stream_named_by(schedule, record, tags[i]);
         return stream == TL_NONE ? (tl_span){0}
-                                 : tl_schedule_list(schedule, TL_BY_STREAM, stream, TL_AT_END);
+                                 : tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_END);
     }
     return tl_schedule_list(schedule, TL_AS_ONE, 0, TL_AT_END);
 }
@@ -67,21 +68,21 @@ void tl_find_blocks(tl_waits *waits) {
         if (tl_node_at(trace, root)->kind == TL_KIND_SYNC &&
             tl_node_at(trace, root)->link != TL_MISSING)
             tl_map_set(&records, (uint64_t)tl_node_at(trace, root)->link, root);
-    uint8_t *habits = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
+    uint8_t *behaviours = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
     for (uint32_t call = 0, block_end = 0; call < trace->nodes.count; call++) {
         const tl_node *node = tl_node_at(trace, call);
         /* A driver call inside a blocking call is the same wait. */
         if (node->kind != TL_KIND_API || node->flags & TL_NODE_UNTIMED || call < block_end)
             continue;
-        if (habits[node->name] == UNSEEN)
-            habits[node->name] = (uint8_t)habit_of(tl_node_name(trace, call));
-        call_habit habit = habits[node->name];
+        if (behaviours[node->name] == UNSEEN)
+            behaviours[node->name] = (uint8_t)behaviour_of(tl_node_name(trace, call));
+        call_behaviour behaviour = behaviours[node->name];
         tl_span own = tl_node_gpu(trace, call);
-        if (habit == WAITS)
+        if (behaviour == WAITS)
             TL_PUSH(waits->blocks,
                     (tl_blocking_call){call, awaited_by(&waits->schedule, call, &records)});
-        else if (habit == COPIES ? own.count > 0
-                                 : habit == COPIES_LATER && reads_into_pageable(trace, own))
+        else if (behaviour == COPIES ? own.count > 0
+                                     : behaviour == COPIES_LATER && reads_into_pageable(trace, own))
             TL_PUSH(
                 waits->blocks,
                 (tl_blocking_call){call, last_to_end(trace, own, tl_node_interval(trace, call))});
@@ -89,7 +90,7 @@ void tl_find_blocks(tl_waits *waits) {
             continue;
         block_end = node->end;
     }
-    free(habits);
+    free(behaviours);
     tl_map_free(&records);
 }
 

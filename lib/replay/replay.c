@@ -25,7 +25,7 @@ static bool pick(tl_picker *picker, tl_words files, bool partial, const char *fi
     return !error->failed && tl_picker_check(picker, file, error);
 }
 
-bool tl_replay(tl_words files, const tl_replay_settings *settings, tl_error *error) {
+bool tl_write_replay(tl_words files, const tl_replay_settings *settings, tl_error *error) {
     if (settings->folder && settings->filter.output)
         return tl_fail_usage(error, "-d and -o exclude each other; give one of them");
     if (!settings->top)

@@ -13,6 +13,6 @@ typedef struct {
 } tl_replay_settings;
 
 /* The files hold traces, or one report. */
-bool tl_replay(tl_words files, const tl_replay_settings *settings, tl_error *error);
+bool tl_write_replay(tl_words files, const tl_replay_settings *settings, tl_error *error);
 
 #endif

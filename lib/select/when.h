@@ -29,7 +29,7 @@ typedef struct {
 bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error);
 void tl_when_free(tl_when *when);
 
-/* Show it each mark of a source and its first other line, then settle it; only then ask. */
+/* Pass each mark of a source and its first other line, then settle it, before any query. */
 void tl_when_reset(tl_when *when);
 void tl_when_note(tl_when *when, const tl_event *event);
 void tl_when_settle(tl_when *when, const tl_facts *facts);
@@ -37,7 +37,7 @@ void tl_when_settle(tl_when *when, const tl_facts *facts);
 /* Whether an event starts at a chosen time. */
 bool tl_when_holds(const tl_when *when, const tl_event *event);
 
-/* Show it each event of a source, kept or not, for `step_count`. */
+/* Pass each event of a source, kept or not, for `step_count`. */
 void tl_when_count_steps(tl_when *when, const tl_event *event);
 
 static inline bool tl_selects_time(const tl_select_settings *settings) {

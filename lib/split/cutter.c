@@ -164,7 +164,7 @@ static void gather_followers(piece *cut, uint32_t host) {
         take(cut, &cut->gpu, event);
     if (call->kind == TL_KIND_OP || call->link == TL_MISSING)
         return;
-    /* A list is taken whole, so one that has begun to be taken is done. */
+    /* A list is always taken whole, so its first member tells whether it has been. */
     for (uint32_t event = tl_map_get(&cutter->followers, (uint64_t)call->link); event != TL_NONE;
          event = cutter->next[event]) {
         bool is_flow = tl_record_at(cutter->forest, event)->kind == TL_KIND_OTHER;

@@ -3,8 +3,8 @@
 #include "split/blocks.h"
 #include "split/cutter.h"
 #include "split/destination.h"
-#include "split/ledger.h"
-#include "split/whole.h"
+#include "split/details.h"
+#include "split/source.h"
 
 enum { USUAL_BLOCK_LENGTH = 16 };
 
@@ -14,7 +14,7 @@ static const double most_comparisons = 1e9;
 typedef struct {
     char letter;
     bool is_read;
-    tl_whole whole;
+    tl_split_source source;
     tl_engine_steps steps;
     tl_blocks blocks;
     tl_cutter cutter;
@@ -26,7 +26,7 @@ typedef struct {
     tl_indices phases;
     side sides[2];
     tl_destination destination;
-    tl_ledger report, notes;
+    tl_details report, notes;
     tl_error *error;
 } matcher;
 
@@ -55,29 +55,29 @@ static void put_field(matcher *match, const side *trace, const char *key, const 
                       tl_cell value) {
     tl_text title = tl_arena_format(&match->destination.arena, "Trace%c_%s", trace->letter,
                                     column ? column : key);
-    tl_ledger_put(&match->report, key, title.data, value);
+    tl_details_put(&match->report, key, title.data, value);
 }
 
-static void put_steps(tl_ledger *report, const side *trace, const tl_indices *places) {
-    tl_ledger_put(report, "num_steps", NULL, tl_integer_cell((int64_t)places->count));
-    tl_ledger_open(report, "steps", '[');
+static void put_steps(tl_details *report, const side *trace, const tl_indices *places) {
+    tl_details_put(report, "num_steps", NULL, tl_integer_cell((int64_t)places->count));
+    tl_details_open(report, "steps", '[');
     TL_EACH(place, *places) {
         tl_text name = tl_record_name(trace->cutter.forest, trace->steps.items[*place].event);
-        tl_ledger_open(report, NULL, '{');
-        tl_ledger_put(report, "step", NULL, tl_integer_cell(*place));
-        tl_ledger_put(report, "name", NULL, tl_text_cell(name));
+        tl_details_open(report, NULL, '{');
+        tl_details_put(report, "step", NULL, tl_integer_cell(*place));
+        tl_details_put(report, "name", NULL, tl_text_cell(name));
         for (size_t i = 0; i < TL_COUNT_OF(figures); i++)
-            tl_ledger_put(report, figures[i].key, NULL,
-                          tl_integer_cell(figure_of(trace, *place, i)));
-        tl_ledger_close(report, '}');
+            tl_details_put(report, figures[i].key, NULL,
+                           tl_integer_cell(figure_of(trace, *place, i)));
+        tl_details_close(report, '}');
     }
-    tl_ledger_close(report, ']');
+    tl_details_close(report, ']');
 }
 
 static void put_side(matcher *match, const side *trace, const tl_block *block,
                      const tl_indices *places, const char *path) {
-    tl_ledger_open(&match->report, trace->letter == 'A' ? "TraceA" : "TraceB", '{');
-    put_field(match, trace, "trace", NULL, tl_text_cell(trace->whole.base));
+    tl_details_open(&match->report, trace->letter == 'A' ? "TraceA" : "TraceB", '{');
+    put_field(match, trace, "trace", NULL, tl_text_cell(trace->source.base));
     put_field(match, trace, "block_index", NULL, tl_integer_cell(block - trace->blocks.items));
     put_field(match, trace, "start", NULL, tl_integer_cell(block->range.first));
     put_field(match, trace, "end", NULL, tl_integer_cell(block->range.end));
@@ -92,7 +92,7 @@ static void put_side(matcher *match, const side *trace, const tl_block *block,
     }
     put_field(match, trace, "output_path", NULL, tl_string_cell(path));
     put_steps(&match->report, trace, places);
-    tl_ledger_close(&match->report, '}');
+    tl_details_close(&match->report, '}');
 }
 
 static void cut_side(matcher *match, const tl_block_match *best, size_t which) {
@@ -105,7 +105,7 @@ static void cut_side(matcher *match, const tl_block_match *best, size_t which) {
                   best->blocks[0] - match->sides[0].blocks.items,
                   best->blocks[1] - match->sides[1].blocks.items, trace->letter);
     tl_put_mix(&stem, tl_mix_of(&trace->steps, &places));
-    tl_put_format(&stem, "_%.*s", TL_SPELL(trace->whole.base));
+    tl_put_format(&stem, "_%.*s", TL_SPELL(trace->source.base));
     const char *path = tl_piece_path(&match->destination, phase, tl_buffer_text(&stem));
     tl_piece_figures unused;
     if (!match->settings->reports_only && !match->error->failed)
@@ -116,32 +116,33 @@ static void cut_side(matcher *match, const tl_block_match *best, size_t which) {
     TL_RELEASE(places);
 }
 
-static void put_distance(tl_ledger *report, const tl_block_match *best) {
+static void put_distance(tl_details *report, const tl_block_match *best) {
     tl_buffer joined = {0};
-    tl_ledger_open(report, "distance", '[');
+    tl_details_open(report, "distance", '[');
     for (size_t i = 0; i < best->distance_count; i++) {
         double part = tl_round(best->distance[i], 6);
-        tl_ledger_put(report, NULL, NULL, tl_number_cell(part));
+        tl_details_put(report, NULL, NULL, tl_number_cell(part));
         tl_put_string(&joined, i ? "|" : "");
         tl_put_double(&joined, part);
     }
-    tl_ledger_close(report, ']');
+    tl_details_close(report, ']');
     tl_sheet_put(report->sheet, "distance", tl_text_cell(tl_buffer_text(&joined)));
     tl_buffer_free(&joined);
 }
 
 static void put_match(matcher *match, const tl_block_match *best) {
-    tl_ledger *report = &match->report;
+    tl_details *report = &match->report;
     const tl_block *block = best->blocks[0];
     size_t row = tl_sheet_add_row(report->sheet);
-    tl_ledger_open(report, NULL, '{');
-    tl_ledger_put(report, "match_id", "match_id", tl_integer_cell((int64_t)row));
-    tl_ledger_put(report, "phase", "phase", tl_string_cell(tl_phase_name(block->phase)));
-    tl_ledger_put(report, "num_steps", "num_steps", tl_integer_cell(tl_range_length(block->range)));
+    tl_details_open(report, NULL, '{');
+    tl_details_put(report, "match_id", "match_id", tl_integer_cell((int64_t)row));
+    tl_details_put(report, "phase", "phase", tl_string_cell(tl_phase_name(block->phase)));
+    tl_details_put(report, "num_steps", "num_steps",
+                   tl_integer_cell(tl_range_length(block->range)));
     put_distance(report, best);
     cut_side(match, best, 0);
     cut_side(match, best, 1);
-    tl_ledger_close(report, '}');
+    tl_details_close(report, '}');
 }
 
 static tl_text why_unmatched(matcher *match, tl_step_phase phase) {
@@ -168,19 +169,19 @@ static void match_phase(matcher *match, tl_step_phase phase) {
     }
     tl_text reason = why_unmatched(match, phase);
     tl_message("warning: nothing matches in %s: %.*s", tl_phase_name(phase), TL_SPELL(reason));
-    tl_ledger_open(&match->notes, NULL, '{');
-    tl_ledger_put(&match->notes, "phase", NULL, tl_string_cell(tl_phase_name(phase)));
-    tl_ledger_put(&match->notes, "reason", NULL, tl_text_cell(reason));
-    tl_ledger_close(&match->notes, '}');
+    tl_details_open(&match->notes, NULL, '{');
+    tl_details_put(&match->notes, "phase", NULL, tl_string_cell(tl_phase_name(phase)));
+    tl_details_put(&match->notes, "reason", NULL, tl_text_cell(reason));
+    tl_details_close(&match->notes, '}');
 }
 
 static void match_phases(matcher *match, const tl_indices *phases) {
-    tl_ledger_open(&match->report, NULL, '[');
-    tl_ledger_open(&match->notes, NULL, '[');
+    tl_details_open(&match->report, NULL, '[');
+    tl_details_open(&match->notes, NULL, '[');
     TL_EACH(phase, *phases)
         match_phase(match, *phase);
-    tl_ledger_close(&match->report, ']');
-    tl_ledger_close(&match->notes, ']');
+    tl_details_close(&match->report, ']');
+    tl_details_close(&match->notes, ']');
     tl_destination *folder = &match->destination;
     tl_save_text(folder, "match_report.json", tl_buffer_text(&match->report.json), match->error);
     tl_save_text(folder, "match_notes.json", tl_buffer_text(&match->notes.json), match->error);
@@ -217,25 +218,25 @@ static bool check_size(const matcher *match) {
 
 /* Of a file with several ranks, the first stands for all: they run the same steps. A source lasts
  * only for this call, so the second side is read within the first's. */
-static bool take_side(void *context, const tl_whole *whole, tl_error *error) {
+static bool take_side(void *context, const tl_split_source *source, tl_error *error) {
     matcher *match = context;
     const tl_split_settings *settings = match->settings;
     bool is_first = !match->sides[0].is_read;
     side *trace = &match->sides[!is_first];
     if (trace->is_read)
         return true;
-    tl_forest *forest = &whole->linked->forests.items[0];
+    tl_forest *forest = &source->linked->forests.items[0];
     trace->is_read = true;
-    trace->whole = *whole;
+    trace->source = *source;
     trace->steps = tl_engine_steps_of(forest);
     trace->blocks =
         tl_blocks_of(&trace->steps, settings->window < 0 ? USUAL_BLOCK_LENGTH : settings->window);
-    trace->cutter = (tl_cutter){forest, &whole->linked->facts, &trace->steps, settings};
+    trace->cutter = (tl_cutter){forest, &source->linked->facts, &trace->steps, settings};
     if (is_first)
-        tl_each_whole(match->files.items[1], settings, take_side, match, error);
+        tl_each_split_source(match->files.items[1], settings, take_side, match, error);
     else if (check_size(match) && tl_destination_open(&match->destination, error))
         match_phases(match, &match->phases);
-    tl_cutter_warn(&trace->cutter, whole->name);
+    tl_cutter_warn(&trace->cutter, source->name);
     tl_cutter_free(&trace->cutter);
     TL_RELEASE(trace->blocks);
     TL_RELEASE(trace->steps);
@@ -253,11 +254,11 @@ bool tl_split_match(tl_words files, const tl_split_settings *settings, tl_output
                      {{'A'}, {'B'}}, {settings}, {tl_sheet_new(TL_TEXT("match_report"))},
                      .error = error};
     if (read_phases(settings->match_phases, &match.phases, error))
-        tl_each_whole(files.items[0], settings, take_side, &match, error);
+        tl_each_split_source(files.items[0], settings, take_side, &match, error);
     tl_destination_close(&match.destination, error);
-    tl_ledger_write(&match.report, output, error);
+    tl_details_write(&match.report, output, error);
     TL_RELEASE(match.phases);
-    tl_ledger_free(&match.report);
-    tl_ledger_free(&match.notes);
+    tl_details_free(&match.report);
+    tl_details_free(&match.notes);
     return !error->failed;
 }

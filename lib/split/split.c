@@ -2,9 +2,9 @@
 
 #include "split/destination.h"
 #include "split/match.h"
+#include "split/source.h"
 #include "split/steady.h"
 #include "split/summary.h"
-#include "split/whole.h"
 
 enum { USUAL_WINDOW = 32 };
 
@@ -14,7 +14,7 @@ typedef struct {
     bool has_range, cuts;
     int64_t first_step, end_step;
     tl_destination destination;
-    tl_ledger ledger;
+    tl_details details;
     tl_error *error;
     /* Of the rank in hand. */
     tl_text file, base;
@@ -25,14 +25,14 @@ typedef struct {
     tl_buffer stem;
 } splitter;
 
-/* Writes the piece in hand, and empties the hand. */
+/* Writes the current piece, and clears its list of steps. */
 static void cut(splitter *split, const char *subfolder, uint32_t number) {
     const char *path = tl_piece_path(&split->destination, subfolder, tl_buffer_text(&split->stem));
     tl_piece_figures figures;
     if (!split->error->failed &&
         tl_cut_piece(&split->cutter, &split->places, &split->destination.folder, path, &figures,
                      split->error))
-        tl_summarize_piece(&split->ledger, number, path, &figures, &split->steps, &split->places);
+        tl_summarize_piece(&split->details, number, path, &figures, &split->steps, &split->places);
     split->places.count = split->stem.size = 0;
 }
 
@@ -156,7 +156,7 @@ static void cut_steps(splitter *split, tl_step_range range) {
     else if (settings->steady)
         cut_windows(split, &regions);
     else if (!split->cuts)
-        tl_summarize_steps(split->ledger.sheet, split->base, split->cutter.forest, &split->steps,
+        tl_summarize_steps(split->details.sheet, split->base, split->cutter.forest, &split->steps,
                            &regions);
     else if (!settings->each)
         cut_range(split, range);
@@ -170,15 +170,15 @@ static tl_engine_steps find_steps(const tl_forest *forest, bool by_profiler) {
     return labelled.count ? labelled : tl_loop_steps_of(forest);
 }
 
-static void split_rank(splitter *split, const tl_whole *whole, tl_forest *forest) {
+static void split_rank(splitter *split, const tl_split_source *source, tl_forest *forest) {
     const tl_split_settings *settings = split->settings;
-    split->file = whole->name;
-    split->base = whole->linked->forests.count == 1
-                      ? whole->base
+    split->file = source->name;
+    split->base = source->linked->forests.count == 1
+                      ? source->base
                       : tl_arena_format(&split->destination.arena, "%.*s_rank%u",
-                                        TL_SPELL(whole->base), forest->rank);
+                                        TL_SPELL(source->base), forest->rank);
     split->steps = find_steps(forest, settings->profiler_steps);
-    split->cutter = (tl_cutter){forest, &whole->linked->facts, &split->steps, settings};
+    split->cutter = (tl_cutter){forest, &source->linked->facts, &split->steps, settings};
     int64_t count = (int64_t)split->steps.count;
     if (!count)
         tl_message("%.*s: warning: no steps were found; record with the engine's step labels or "
@@ -229,9 +229,9 @@ static bool check_settings(splitter *split) {
     return !split->cuts || tl_destination_open(&split->destination, split->error);
 }
 
-static bool split_source(void *split, const tl_whole *whole, tl_error *error) {
-    TL_EACH(forest, whole->linked->forests)
-        split_rank(split, whole, forest);
+static bool split_source(void *split, const tl_split_source *source, tl_error *error) {
+    TL_EACH(forest, source->linked->forests)
+        split_rank(split, source, forest);
     return !error->failed;
 }
 
@@ -240,19 +240,20 @@ static bool split_files(tl_words files, const tl_split_settings *settings, tl_ou
     splitter split = {settings, .destination = {settings}, .error = error};
     if (!check_settings(&split))
         return false;
-    split.ledger.sheet = tl_sheet_new(tl_text_of(split.cuts ? "execution_details" : "steps"));
-    tl_ledger_open(&split.ledger, NULL, '[');
+    split.details.sheet = tl_sheet_new(tl_text_of(split.cuts ? "execution_details" : "steps"));
+    tl_details_open(&split.details, NULL, '[');
     for (size_t i = 0; i < TL_MAX(files.count, 1) && !error->failed; i++)
-        tl_each_whole(files.count ? files.items[i] : "-", settings, split_source, &split, error);
-    tl_ledger_close(&split.ledger, ']');
-    if (split.cuts && split.ledger.sheet->row_count) {
+        tl_each_split_source(files.count ? files.items[i] : "-", settings, split_source, &split,
+                             error);
+    tl_details_close(&split.details, ']');
+    if (split.cuts && split.details.sheet->row_count) {
         tl_save_text(&split.destination, "execution_details.json",
-                     tl_buffer_text(&split.ledger.json), error);
-        tl_save_csv(&split.destination, "execution_details.csv", split.ledger.sheet, error);
+                     tl_buffer_text(&split.details.json), error);
+        tl_save_csv(&split.destination, "execution_details.csv", split.details.sheet, error);
     }
     tl_destination_close(&split.destination, error);
-    tl_ledger_write(&split.ledger, output, error);
-    tl_ledger_free(&split.ledger);
+    tl_details_write(&split.details, output, error);
+    tl_details_free(&split.details);
     TL_RELEASE(split.places);
     tl_buffer_free(&split.stem);
     return !error->failed;

@@ -3,10 +3,10 @@
 #define TL_SPLIT_SUMMARY_H
 
 #include "split/cutter.h"
-#include "split/ledger.h"
+#include "split/details.h"
 
 /* Adds a row and an object to execution_details. */
-void tl_summarize_piece(tl_ledger *ledger, uint32_t number, const char *path,
+void tl_summarize_piece(tl_details *details, uint32_t number, const char *path,
                         const tl_piece_figures *figures, const tl_engine_steps *steps,
                         const tl_indices *places);
 

@@ -1,10 +1,10 @@
-#include "split/whole.h"
+#include "split/source.h"
 
 #include "tree/load.h"
 
 typedef struct {
     const char *path;
-    tl_take_whole take;
+    tl_take_split_source take;
     void *context;
 } reading;
 
@@ -21,11 +21,11 @@ static bool take_linked(void *context, tl_linker *linked, tl_error *error) {
     tl_text base = is_piped && tl_text_is(name, "standard input")
                        ? TL_TEXT("trace")
                        : without_endings(tl_base_name(name));
-    return file->take(file->context, &(tl_whole){linked, name, base}, error);
+    return file->take(file->context, &(tl_split_source){linked, name, base}, error);
 }
 
-bool tl_each_whole(const char *path, const tl_split_settings *settings, tl_take_whole take,
-                   void *context, tl_error *error) {
+bool tl_each_split_source(const char *path, const tl_split_settings *settings,
+                          tl_take_split_source take, void *context, tl_error *error) {
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.raw = settings->format == TL_PIECES_AS_JSON;
     load.parse.frames = !load.parse.raw;

@@ -1,4 +1,4 @@
-#include "diff/spending.h"
+#include "diff/totals.h"
 
 #include "base/map.h"
 #include "diff/outline.h"
@@ -28,17 +28,17 @@ void tl_parts_free(tl_parts *parts) {
     tl_buffer_free(&parts->key);
 }
 
-void tl_spending_free(tl_spending *spending) {
-    tl_parts_free(&spending->categories);
-    tl_parts_free(&spending->ops);
+void tl_run_totals_free(tl_run_totals *totals) {
+    tl_parts_free(&totals->categories);
+    tl_parts_free(&totals->ops);
 }
 
-static void measure_timeline(tl_spending *spending, const tl_trace *trace, tl_span events) {
+static void measure_timeline(tl_run_totals *totals, const tl_trace *trace, tl_span events) {
     tl_gpu_times times = tl_gpu_times_of(trace, events, 0);
-    spending->total_ns = times.total_ns;
-    spending->idle_ns = times.idle_ns;
+    totals->total_ns = times.total_ns;
+    totals->idle_ns = times.idle_ns;
     if (times.comm_ns)
-        tl_parts_add(&spending->categories,
+        tl_parts_add(&totals->categories,
                      (tl_part){.name = TL_TEXT(TL_EXPOSED_COMM), .time_ns = times.exposed_comm_ns});
 }
 
@@ -90,10 +90,10 @@ static tl_text category_of(category_memory *memory, const tl_trace *trace, uint3
     return tl_kernel_category(tl_node_name(trace, earliest));
 }
 
-void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace) {
+void tl_run_totals_of_trace(tl_run_totals *totals, const tl_trace *trace) {
     tl_indices storage = {0};
     tl_span counted = tl_timeline_events(trace, false, &storage);
-    measure_timeline(spending, trace, counted);
+    measure_timeline(totals, trace, counted);
     tl_groups direct = group_by_launcher(trace, counted);
     category_memory memory = {0};
     tl_intervals scratch = {0};
@@ -103,8 +103,8 @@ void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace) {
             continue;
         tl_part op = {tl_node_name(trace, launcher), category_of(&memory, trace, launcher, events),
                       tl_busy_ns(trace, events, &scratch), 1};
-        tl_parts_add(&spending->ops, op);
-        tl_parts_add(&spending->categories, (tl_part){op.category, TL_ABSENT, op.time_ns, 1});
+        tl_parts_add(&totals->ops, op);
+        tl_parts_add(&totals->categories, (tl_part){op.category, TL_ABSENT, op.time_ns, 1});
     }
     TL_RELEASE(scratch);
     TL_RELEASE(storage);

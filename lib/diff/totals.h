@@ -1,7 +1,7 @@
 /* Where the time of one run went: its total, its idle time, and the GPU time of each category and
  * each op. It owns its text. All zeros is an empty one. */
-#ifndef TL_DIFF_SPENDING_H
-#define TL_DIFF_SPENDING_H
+#ifndef TL_DIFF_TOTALS_H
+#define TL_DIFF_TOTALS_H
 
 #include "tree/trace.h"
 
@@ -26,7 +26,7 @@ typedef struct {
     const char *label; /* borrowed: what sentences call the run */
     int64_t total_ns, idle_ns;
     tl_parts categories, ops;
-} tl_spending;
+} tl_run_totals;
 
 /* Adds to the part of this name and category, and returns its place. */
 uint32_t tl_parts_add(tl_parts *parts, tl_part part);
@@ -35,8 +35,8 @@ void tl_parts_free(tl_parts *parts);
 
 /* The figures are those of gpu_timeline, ops_summary_by_category and ops_summary, but that a
  * kernel which no op launched stands for itself. */
-void tl_spending_of_trace(tl_spending *spending, const tl_trace *trace);
+void tl_run_totals_of_trace(tl_run_totals *totals, const tl_trace *trace);
 
-void tl_spending_free(tl_spending *spending);
+void tl_run_totals_free(tl_run_totals *totals);
 
 #endif

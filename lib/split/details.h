@@ -1,6 +1,6 @@
 /* Keeps a summary twice over: as a sheet, and as a JSON list with an object for each row. */
-#ifndef TL_SPLIT_LEDGER_H
-#define TL_SPLIT_LEDGER_H
+#ifndef TL_SPLIT_DETAILS_H
+#define TL_SPLIT_DETAILS_H
 
 #include "stream/sheet.h"
 
@@ -9,19 +9,19 @@ typedef struct {
     tl_sheet *sheet;
     tl_buffer json;
     size_t depth;
-} tl_ledger;
+} tl_details;
 
-void tl_ledger_free(tl_ledger *ledger);
+void tl_details_free(tl_details *details);
 
 /* Opens a JSON object or list, with `bracket`, under a key; NULL is the key of an item. */
-void tl_ledger_open(tl_ledger *ledger, const char *key, char bracket);
-void tl_ledger_close(tl_ledger *ledger, char bracket);
+void tl_details_open(tl_details *details, const char *key, char bracket);
+void tl_details_close(tl_details *details, char bracket);
 
 /* Puts a value under a JSON key and in a column of the last row. A column of NULL leaves it out of
  * the sheet. */
-void tl_ledger_put(tl_ledger *ledger, const char *key, const char *column, tl_cell value);
+void tl_details_put(tl_details *details, const char *key, const char *column, tl_cell value);
 
 /* Writes the sheet as a source of its own. */
-bool tl_ledger_write(const tl_ledger *ledger, tl_output *output, tl_error *error);
+bool tl_details_write(const tl_details *details, tl_output *output, tl_error *error);
 
 #endif
