@@ -38,7 +38,7 @@ static size_t produce(tl_layer *layer, char *into, size_t size) {
     return got;
 }
 
-/* The bytes in stock, which are at least `wanted` unless the layer has ended. */
+/* The buffered bytes, which are at least `wanted` unless the layer has ended. */
 static tl_text peek(tl_layer *layer, size_t wanted) {
     size_t held = (size_t)(layer->end - layer->next);
     if (held < wanted) {

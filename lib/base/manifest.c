@@ -19,7 +19,7 @@ const char *tl_manifest_path(const char *folder, tl_folder_kind kind, tl_arena *
     return tl_arena_format(arena, "%s/.tl.%s", folder, kind_names[kind]).data;
 }
 
-/* Of a sheet it is the header, so that the sheet stays tl's when a cell is edited. */
+/* A sheet is identified by its header, so that the sheet stays tl's when a cell is edited. */
 static tl_text beginning_of(const char *path, bool is_sheet, tl_arena *arena) {
     tl_input input = {0};
     tl_text beginning = TL_TEXT("");

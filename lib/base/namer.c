@@ -24,7 +24,7 @@ static void spell_legally(tl_namer *namer, tl_text wanted, size_t room) {
         name->data[name->size - 1] = '_';
 }
 
-/* Takes the current name. Returns TL_NONE, or the id of the name that stands in the way. */
+/* Takes the current name. Returns TL_NONE, or the id of the name that it clashes with. */
 static tl_id claim(tl_namer *namer) {
     tl_buffer lower = {0};
     for (size_t i = 0; i < namer->name.size; i++)

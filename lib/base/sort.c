@@ -61,7 +61,7 @@ static void merge(sorter *sort, size_t start, size_t middle, size_t end) {
 void tl_sort(uint32_t *indices, size_t count, tl_order order, const void *context) {
     sorter sort = {.order = order, .context = context};
     sort.indices = indices;
-    /* Runs merge as the bits of a counter carry, so the stack holds one run per bit. */
+    /* Runs merge like the carries of a binary counter, so the stack holds one run per bit. */
     size_t starts[64];
     size_t depth = 0;
     size_t runs = 0;

@@ -16,8 +16,8 @@ enum {
     HEADER_BYTES = 100,
 };
 
-/* A view is a program that the file brings along, and may never end. Sound files take about one
- * of SQLite's steps for each of their bytes. */
+/* A view in the file is SQL that may never end. A valid file takes about one of SQLite's steps per
+ * byte. */
 enum {
     STEPS_PER_CHECK = 10000,
     STEPS_PER_BYTE = 100,
@@ -26,7 +26,7 @@ enum {
 };
 
 bool tl_source_is_database(tl_source *source, tl_text head) {
-    /* An earlier claim may have moved compressed or piped input to a temporary file. */
+    /* Another format's check may have moved compressed or piped input to a temporary file. */
     tl_error ignored = {0};
     if (source->input && !head.size && tl_input_offset(source->input))
         tl_input_map(source->input, &head, &ignored);

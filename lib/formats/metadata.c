@@ -84,7 +84,8 @@ static void put_comma(tl_buffer *json, size_t *count) {
         tl_put_char(json, ',');
 }
 
-/* A process may be named after its command line. "RANK 0 - GPU" and "/device:GPU:0" are none. */
+/* A process may be named after its command line. "RANK 0 - GPU" and "/device:GPU:0" are not command
+ * lines. */
 static bool is_command(tl_text name) {
     for (size_t i = 0; i + 2 < name.size; i++)
         if (name.data[i] == ' ' && name.data[i + 1] == '-' && name.data[i + 2] != ' ')

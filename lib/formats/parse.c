@@ -67,7 +67,7 @@ static tl_stage stage_of(tl_source *source) {
 
 bool tl_parse_source(tl_source *source, tl_error *error) {
     tl_stage stage = stage_of(source);
-    /* A pipe of lines has a writer of its own, and another thread would only copy them. */
+    /* Piped lines need no decoding, so a reading thread would only copy them. */
     if (source->input && (stage == TL_STAGE_RAW || tl_input_is_file(source->input)) &&
         (source->settings->threads ? source->settings->threads : tl_allowed_cpus()) > 1)
         tl_input_read_ahead(source->input);

@@ -2,12 +2,12 @@
 
 #include "stream/tags.h"
 
-/* Next to these words, a rank is that of a matrix. */
+/* Next to these words, "rank" means the rank of a matrix, not of a process. */
 static const char *const matrix_words[] = {
     "lora", "qlora", "dora", "adalora", "galore", "adapter", "peft",   "low",
     "svd",  "kv",    "max",  "matrix",  "tucker", "factor",  "latent", NULL};
 
-/* A folder's name tells of the whole experiment, unless it has nothing else but one of these. */
+/* A rank in a folder's name counts only if the rest of the name is one of these. */
 static const char *const process_words[] = {"global", "local",  "trace", "traces", "profile",
                                             "node",   "worker", "host",  "gpu",    NULL};
 
@@ -36,7 +36,7 @@ static bool numbers_process(tl_text before, const char *after) {
     const char *next = tl_text_end(own_after);
     if (next[strspn(next, "/")])
         return has_only_process_words(own_before) && has_only_process_words(own_after);
-    /* In lora8_rank1 the word has its own number. */
+    /* In lora8_rank1 the matrix rank is 8, so 1 is the process. */
     tl_text word = last_word(own_before);
     return !tl_fits_any(word, matrix_words, tl_text_is_any_case) ||
            tl_text_end(word) + 1 != tl_text_end(own_before);

@@ -315,7 +315,7 @@ static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *
         tl_put_tag(out, "domain", tl_text_of(record->domain));
     put_geometry(out, values);
     size_t first = tl_kind_is_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
-    /* Unrolled, each key is a constant. */
+    /* Unrolling the loop makes each key a constant. */
 #pragma GCC unroll 32
     for (size_t field = TL_RECORD_PROCESS; field < TL_RECORD_FIELD_COUNT; field++)
         if (field >= first)

@@ -70,7 +70,7 @@ void tl_slice_start(tl_slice *slice) {
     memset(slice->given_by, TL_ARGUMENT_FOREIGN, sizeof slice->given_by);
 }
 
-/* False if a better spelling has given the field already. */
+/* False if a spelling of higher priority has set the field already. */
 static bool take_field(tl_slice *slice, tl_argument argument) {
     tl_argument *given_by = &slice->given_by[arguments[argument].field];
     if (*given_by != TL_ARGUMENT_FOREIGN && *given_by < argument)

@@ -63,15 +63,15 @@ static bool has_more_events(tl_trace_events *file) {
     return true;
 }
 
-/* `astray` is whether the cursor may be within a damaged event, whose brackets end nothing. */
-static bool read_events(tl_trace_events *file, bool astray, tl_error *error) {
+/* `in_damage` is whether the cursor may be within a damaged event, whose brackets end nothing. */
+static bool read_events(tl_trace_events *file, bool in_damage, tl_error *error) {
     tl_source *source = file->source;
     tl_json_cursor *cursor = file->cursor;
     file->has_events = true;
     if (file->begin_events)
         file->begin_events(file->reader);
     while (has_more_events(file)) {
-        astray = astray && !tl_json_is_at_item(cursor);
+        in_damage = in_damage && !tl_json_is_at_item(cursor);
         bool is_object = *source->input->at == '{';
         tl_json_result result = is_object ? file->read_event(file->reader) : TL_JSON_GARBLED;
         cursor->before_item = 0;
@@ -79,9 +79,9 @@ static bool read_events(tl_trace_events *file, bool astray, tl_error *error) {
         if (result == TL_JSON_GARBLED) {
             note_garbled(file, "an event");
             source->next_uid++;
-            source->input->at++; /* or it would be found again */
+            source->input->at++; /* so that the search does not find the same place again */
             cursor->truncated = !tl_json_recover_at_item(cursor, event_keys);
-            astray = true;
+            in_damage = true;
         } else if (result != TL_JSON_READ && result != TL_JSON_CUT) {
             return tl_json_fail(cursor, result, error);
         }
@@ -91,7 +91,7 @@ static bool read_events(tl_trace_events *file, bool astray, tl_error *error) {
         if (error->failed || !tl_output_drain(&source->feed.text, error))
             return false;
     }
-    file->events_ended = cursor->closer == ']' && !astray;
+    file->events_ended = cursor->closer == ']' && !in_damage;
     return true;
 }
 

@@ -30,7 +30,7 @@ typedef enum {
     TL_WIRE_TAKEN,
     TL_WIRE_END,     /* nothing is left */
     TL_WIRE_CUT,     /* the bytes end inside a field */
-    TL_WIRE_CORRUPT, /* they are no field */
+    TL_WIRE_CORRUPT, /* the bytes are not a field */
 } tl_wire_status;
 
 /* Each takes one item from the front of `rest`. Unless it is TL_WIRE_TAKEN, `rest` stays as it
@@ -91,7 +91,7 @@ void tl_unpacker_reset(tl_unpacker *unpacker);
 /* Room for `count` elements, not zeroed, that lasts as long as the messages do. */
 void *tl_unpacker_allocate(tl_unpacker *unpacker, size_t count, size_t size);
 
-/* A message of this type, or NULL if the bytes are none. protobuf-c recurses into nested
+/* A message of this type, or NULL if the bytes do not parse. protobuf-c recurses into nested
  * messages, so a schema must declare as `bytes` any field that would make a type hold itself. */
 void *tl_unpack(tl_unpacker *unpacker, const ProtobufCMessageDescriptor *type, tl_text bytes);
 

@@ -1,4 +1,4 @@
-/* The scanner in plain C: the twin that the others are tested against, and the one for other CPUs.
+/* The scanner in plain C: the reference for the vector ones, and for other CPUs.
  */
 #include "json/scan_blocks.h"
 

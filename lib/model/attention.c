@@ -14,8 +14,8 @@ static const layout two_batches = {5, 2, 2, 3};
 
 enum {
     BACKWARD = 1 << 0,
-    STRIDES = 1 << 1,   /* they are parameters */
-    TYPES = 1 << 2,     /* likewise */
+    STRIDES = 1 << 1,   /* the strides are noted as parameters */
+    TYPES = 1 << 2,     /* the types are noted as parameters */
     NOT_FLASH = 1 << 3, /* it keeps the scores for the backward pass, and masks from the top left */
     Q_ONLY = 1 << 4,    /* K and V are taken to equal Q */
 };

@@ -61,7 +61,7 @@ void tl_call_free(tl_call *call);
 /* Records a failure unless `holds`, which it gives back. */
 bool tl_require(tl_call *call, bool holds, const char *otherwise);
 
-/* The same for something that the profiler leaves out, however it is set. */
+/* The same for something that the profiler never records, so that no warning is due. */
 bool tl_require_recordable(tl_call *call, bool holds, const char *otherwise);
 
 /* Shapes. These fail if the argument or the dimension is missing. */

@@ -54,7 +54,7 @@ const tl_gpu tl_built_in_gpus[] = {
      RATES(MATRIX(0, 0, 2250, 2250, 4500), TF32(1125), FP8(4500), FP4(9000))},
     {"MI210", datasheet, 1600, 104,
      RATES(MATRIX(45.3, 45.3, 181, 181, 181), VECTOR(22.65, 22.65, 22.65, 22.65))},
-    /* A trace shows each of the two dies of these as a device, so these are halves. */
+    /* A trace shows each of their two dies as a device, so the figures are per die. */
     {"MI250", datasheet, 1600, 104,
      RATES(MATRIX(45.25, 45.25, 181.05, 181.05, 181.05), VECTOR(22.65, 22.65, 22.65, 22.65))},
     {"MI250X", datasheet, 1600, 110,

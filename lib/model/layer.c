@@ -5,7 +5,7 @@ static double activation_width(tl_call *call) {
     return tl_width_or(call, tl_type(call, 0), 2);
 }
 
-/* TraceLens lists a call that has no shapes, with no work; that is not a figure. */
+/* TraceLens lists a call that has no shapes, with zero work; here its work is unknown. */
 static void token_exchange(tl_call *call, const void *recipe) {
     (void)recipe;
     tl_shape tokens =

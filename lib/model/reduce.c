@@ -44,7 +44,7 @@ static tl_text reduction_of(const recipe *how, tl_text name) {
     return TL_TEXT("sum");
 }
 
-/* TraceLens lists a reduction that has no shapes, with no work; that is not a figure. */
+/* TraceLens lists a reduction that has no shapes, with zero work; here it is unknown. */
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
     bool shapeless = !call->argument_count && call->set == TL_OPS_TRACELENS;

@@ -1,7 +1,7 @@
 #include "model/simulator.h"
 
 #include "base/intern.h"
-#include "model/dialogue.h"
+#include "model/coprocess.h"
 #include "model/types.h"
 #include "stream/escape.h"
 #include "stream/warning.h"
@@ -37,7 +37,7 @@ struct tl_simulator {
     const char *argv[LONGEST_COMMAND];
     tl_text command;
     int64_t timeout_s;
-    tl_dialogue dialogue;
+    tl_coprocess coprocess;
     tl_strings questions;
     tl_doubles times_us; /* one for each question */
     tl_error failure;
@@ -118,9 +118,9 @@ static double ask(tl_simulator *simulator, tl_text line) {
     tl_error *failure = &simulator->failure;
     tl_text answer;
     if (failure->failed ||
-        (!simulator->dialogue.child &&
-         !tl_dialogue_start(&simulator->dialogue, simulator->argv, failure)) ||
-        !tl_dialogue_ask(&simulator->dialogue, line, simulator->timeout_s, &answer, failure))
+        (!simulator->coprocess.child &&
+         !tl_coprocess_start(&simulator->coprocess, simulator->argv, failure)) ||
+        !tl_coprocess_ask(&simulator->coprocess, line, simulator->timeout_s, &answer, failure))
         return NAN;
     answer = tl_text_trim(answer);
     double time_us;
@@ -206,7 +206,7 @@ double tl_simulate(tl_simulator *simulator, const tl_cost *cost, bool backward) 
 void tl_simulator_close(tl_simulator *simulator, tl_buffer *warnings, uint32_t rank) {
     if (!simulator)
         return;
-    tl_dialogue_end(&simulator->dialogue);
+    tl_coprocess_end(&simulator->coprocess);
     if (!simulator->gpu)
         tl_warn(warnings, rank, TL_ABSENT, &(tl_warning){&no_gpu});
     if (simulator->declined.count)

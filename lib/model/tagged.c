@@ -86,7 +86,7 @@ static void believe_text(tl_call *call, const char *key, tl_text *text) {
         *text = given.size && !tl_text_is(given, "null") ? given : TL_ABSENT;
 }
 
-/* False if there is no such tag. What is no count gives NaN. */
+/* False if there is no such tag. A value that is not a count gives NaN. */
 static bool believe_count(tl_text tags, const char *key, double *count) {
     if (!tl_tag_find(tags, key).data)
         return false;

@@ -4,7 +4,7 @@
 
 #include "model/call.h"
 
-/* Lays what the op's tags say over what its model, if it has one, has given. */
+/* Overrides the figures of the op's model, if it has one, with those in its tags. */
 void tl_believe_tags(tl_call *call);
 
 /* Appends the tags of a cost, but for those that `tags` already has. */

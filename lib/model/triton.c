@@ -6,7 +6,7 @@
 
 enum { PREFIX_SIZE = sizeof "triton_poi_" - 1, LONGEST_WORD = 80 };
 
-/* FLOPs per element. Any other word is free. */
+/* FLOPs per element. Any other op counts as none. */
 static const struct {
     const char *word;
     double flops;

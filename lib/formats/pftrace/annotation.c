@@ -79,7 +79,7 @@ static double double_of(const annotation *value) {
     return number;
 }
 
-/* JSON text stays a string, since nothing vouches for it. */
+/* JSON text stays a string, since it may not be valid. */
 static void put_scalar(tl_buffer *out, const annotation *value) {
     if (value->type == FLAG)
         tl_put_string(out, value->bits ? "true" : "false");

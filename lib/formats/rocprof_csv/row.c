@@ -36,7 +36,7 @@ static bool split_strictly(tl_csv_row *row, tl_text line) {
     if (csv_parse(&row->parser, line.data, line.size, add_cell, NULL, row) == line.size &&
         csv_fini(&row->parser, add_cell, NULL, row) == 0)
         return true;
-    /* Only a fresh parser forgets the failure. */
+    /* The parser keeps its error state until it is made anew. */
     csv_free(&row->parser);
     csv_init(&row->parser, CSV_STRICT | CSV_STRICT_FINI);
     return false;

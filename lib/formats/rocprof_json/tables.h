@@ -1,4 +1,4 @@
-/* The lookup tables of one process in rocprofv3's JSON, and the records that they make sense of.
+/* The lookup tables of one process in rocprofv3's JSON, and the records that refer to them.
  * The tables own copies of their text. All zeros is an empty set of them. */
 #ifndef TL_FORMATS_ROCPROF_JSON_TABLES_H
 #define TL_FORMATS_ROCPROF_JSON_TABLES_H

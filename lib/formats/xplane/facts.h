@@ -1,4 +1,4 @@
-/* The facts of an XSpace: its clock, devices, processes and threads, and the profiler's complaints.
+/* The facts of an XSpace: its clock, devices, processes and threads, and the profiler's warnings.
  */
 #ifndef TL_FORMATS_XPLANE_FACTS_H
 #define TL_FORMATS_XPLANE_FACTS_H

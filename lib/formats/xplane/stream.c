@@ -59,11 +59,11 @@ static uint32_t put_op(stream_writer *stream, const held_event *first, launch_sp
                    span.own ? TL_NONE : span.first->uid,
                    .start_ns = span.own ? span.start_ns : TL_MISSING,
                    .dur_ns = span.own ? span.end_ns - span.start_ns : TL_MISSING,
-                   .name = first->event.look->op_title};
+                   .name = first->event.prototype->op_title};
     tl_set_thread(&stream->launcher, TL_XPLANE_HOST_PID, span.first->tid);
     tl_put_on_thread(&op, &stream->launcher);
-    tl_put(&source->tags, first->event.look->op_tags);
-    tl_put(&source->tags, first->event.look->hlo_tags);
+    tl_put(&source->tags, first->event.prototype->op_tags);
+    tl_put(&source->tags, first->event.prototype->hlo_tags);
     tl_source_put(source, &op, error);
     return span.own ? TL_NONE : op.uid;
 }
@@ -71,17 +71,18 @@ static uint32_t put_op(stream_writer *stream, const held_event *first, launch_sp
 static bool put_gpu_event(stream_writer *stream, const held_event *held, uint32_t parent,
                           tl_error *error) {
     tl_xwriter *writer = stream->writer;
-    const tl_look *look = held->event.look;
+    const tl_prototype *prototype = held->event.prototype;
     tl_buffer *buffer = &writer->source->tags;
-    if (!tl_source_wants(writer->source, look->kind))
+    if (!tl_source_wants(writer->source, prototype->kind))
         return true;
-    tl_event event = tl_xwriter_begin_event(writer, &held->event, look->kind, held->uid, parent);
+    tl_event event =
+        tl_xwriter_begin_event(writer, &held->event, prototype->kind, held->uid, parent);
     tl_put(buffer, tl_buffer_text(&stream->stream_tag));
     tl_put(buffer,
            tl_text_first(tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start),
                          held->numbers_size));
-    tl_put(buffer, look->hlo_tags);
-    tl_put(buffer, look->comm_tags);
+    tl_put(buffer, prototype->hlo_tags);
+    tl_put(buffer, prototype->comm_tags);
     return tl_source_put(writer->source, &event, error);
 }
 
@@ -89,7 +90,7 @@ static bool put_execution(stream_writer *stream, const held_event *events, size_
                           int64_t next_correlation, tl_error *error) {
     tl_source *source = stream->writer->source;
     uint32_t parent = TL_NONE;
-    if (events->event.look->instruction != TL_NONE && tl_source_wants(source, TL_KIND_OP)) {
+    if (events->event.prototype->instruction != TL_NONE && tl_source_wants(source, TL_KIND_OP)) {
         launch_span span = span_of(stream, events, count, next_correlation);
         if (span.first)
             parent = put_op(stream, events, span, error);
@@ -129,32 +130,33 @@ static bool put_run(stream_writer *stream, size_t count, tl_error *error) {
            put_executions(stream, count, tl_shortest_tile(stream->names.items, count), error);
 }
 
-/* Looks are freed only while no event is held, since a held event points at its look. */
+/* Prototypes are freed only while no event is held, since a held event points at its prototype. */
 static bool take_event(stream_writer *stream, tl_text encoded, tl_error *error) {
     tl_xwriter *writer = stream->writer;
     held_event held = {.uid = writer->uid++, .numbers_start = writer->numbers.size};
-    if (!tl_xevent_read(&writer->looks, stream->line, encoded, &held.event, &writer->numbers)) {
+    if (!tl_xevent_read(&writer->prototypes, stream->line, encoded, &held.event,
+                        &writer->numbers)) {
         writer->numbers.size = held.numbers_start;
         return true;
     }
     writer->sound_events++;
     held.numbers_size = writer->numbers.size - held.numbers_start;
     TL_PUSH(stream->run, held);
-    TL_PUSH(stream->names, held.event.look->name);
+    TL_PUSH(stream->names, held.event.prototype->name);
     size_t count = stream->run.count;
-    tl_id instruction = held.event.look->instruction;
+    tl_id instruction = held.event.prototype->instruction;
     bool continues =
-        instruction != TL_NONE && instruction == stream->run.items->event.look->instruction;
+        instruction != TL_NONE && instruction == stream->run.items->event.prototype->instruction;
     if (!continues && !put_run(stream, count - 1, error))
         return false;
     if (continues && count == LONGEST_RUN) {
         size_t period = tl_period(stream->names.items, count);
         return put_executions(stream, count - count % period, period, error);
     }
-    if (tl_looks_are_full(&writer->looks)) {
+    if (tl_prototypes_are_full(&writer->prototypes)) {
         if (!put_run(stream, stream->run.count, error))
             return false;
-        tl_looks_free(&writer->looks);
+        tl_prototypes_free(&writer->prototypes);
     }
     return true;
 }

@@ -8,7 +8,7 @@
 
 /* An event with its metadata. Of a stat that both have, the event's own comes last and wins. */
 typedef struct {
-    tl_looks *looks;
+    tl_prototypes *prototypes;
     tl_text name;
     const Xplane__EventMetadata *metadata;
     const Xplane__Event *own;
@@ -34,24 +34,24 @@ static const Xplane__Stat *stat_at(const unpacked *event, size_t index) {
 }
 
 static const tl_stat_name *name_of(const unpacked *event, const Xplane__Stat *stat) {
-    return tl_xplane_stat_name(event->looks->plane, (uint64_t)stat->metadata_id);
+    return tl_xplane_stat_name(event->prototypes->plane, (uint64_t)stat->metadata_id);
 }
 
 static tl_text text_of(const unpacked *event, tl_stat_role role) {
-    return tl_xstat_text(event->looks->plane, event->by_role[role]);
+    return tl_xstat_text(event->prototypes->plane, event->by_role[role]);
 }
 
 static bool unpack(unpacked *event, tl_text message) {
-    tl_looks *looks = event->looks;
-    tl_unpacker_reset(&looks->unpacker);
-    event->own = tl_unpack(&looks->unpacker, &xplane__event__descriptor, message);
-    uint32_t index = event->own ? tl_map_get(&looks->plane->event_metadata_by_id,
+    tl_prototypes *prototypes = event->prototypes;
+    tl_unpacker_reset(&prototypes->unpacker);
+    event->own = tl_unpack(&prototypes->unpacker, &xplane__event__descriptor, message);
+    uint32_t index = event->own ? tl_map_get(&prototypes->plane->event_metadata_by_id,
                                              (uint64_t)event->own->metadata_id)
                                 : TL_NONE;
     if (index == TL_NONE)
         return false;
-    event->metadata = tl_unpack(&looks->unpacker, &xplane__event_metadata__descriptor,
-                                looks->plane->event_metadata.items[index]);
+    event->metadata = tl_unpack(&prototypes->unpacker, &xplane__event_metadata__descriptor,
+                                prototypes->plane->event_metadata.items[index]);
     if (!event->metadata)
         return false;
     event->name = tl_wire_text(event->metadata->display_name.len ? event->metadata->display_name
@@ -79,7 +79,7 @@ static tl_kind kind_on_stream(const unpacked *event) {
                : TL_KIND_KERNEL;
 }
 
-/* A launch is known by its correlation, which is no part of the look. */
+/* A launch is known by its correlation, which is no part of the prototype. */
 static tl_kind kind_on_host(const unpacked *event) {
     if (tl_text_starts(event->name, "$"))
         return TL_KIND_FRAME;
@@ -94,7 +94,7 @@ static void put_stat(tl_buffer *text, const unpacked *event, const Xplane__Stat 
     const tl_stat_name *name = stat ? name_of(event, stat) : NULL;
     if (!name || name->role == TL_STAT_HIDDEN || name->role == TL_STAT_CORRELATION)
         return;
-    tl_text value = tl_xstat_text(event->looks->plane, stat);
+    tl_text value = tl_xstat_text(event->prototypes->plane, stat);
     if (value.data) {
         tl_put(text, name->key);
         tl_put_json_string(text, value);
@@ -143,7 +143,7 @@ static void put_details(tl_buffer *text, const unpacked *event) {
     put_extent(text, "grid", detail(kernel, "grid:"));
     put_extent(text, "block", detail(kernel, "block:"));
     int64_t shared = TL_MAX(count_in(kernel, "group_mem:"), count_in(kernel, "shm:"));
-    if (event->looks->trusts_registers) {
+    if (event->prototypes->trusts_registers) {
         put_count(text, "registers per thread", count_in(kernel, "regs:"));
         if (shared < 0)
             shared =
@@ -172,37 +172,37 @@ static void put_allocation(tl_buffer *text, const unpacked *event) {
     }
 }
 
-static tl_text keep_text(tl_looks *looks) {
-    tl_text kept = tl_arena_copy(&looks->arena, tl_buffer_text(&looks->text));
-    looks->text.size = 0;
+static tl_text keep_text(tl_prototypes *prototypes) {
+    tl_text kept = tl_arena_copy(&prototypes->arena, tl_buffer_text(&prototypes->text));
+    prototypes->text.size = 0;
     return kept;
 }
 
-static void spell_look(const unpacked *event, tl_look *look, bool on_stream) {
-    tl_buffer *text = &event->looks->text;
-    if (look->kind == TL_KIND_RANGE) {
+static void spell_prototype(const unpacked *event, tl_prototype *prototype, bool on_stream) {
+    tl_buffer *text = &event->prototypes->text;
+    if (prototype->kind == TL_KIND_RANGE) {
         /* This is the name by which later stages know a step. */
         tl_put_string(text, "ProfilerStep#");
         tl_put_integer(text, tl_xstat_integer(event->by_role[TL_STAT_STEP]));
     } else {
         tl_put(text, event->name);
     }
-    look->title = keep_text(event->looks);
-    if (look->kind == TL_KIND_RANGE)
+    prototype->title = keep_text(event->prototypes);
+    if (prototype->kind == TL_KIND_RANGE)
         tl_put_tag_text(text, "step_name", event->name);
     if (on_stream) {
-        tl_put_tag_integer(text, "device", event->looks->plane->id);
-        tl_put_tag_integer(text, "gpu_rank", event->looks->gpu_rank);
+        tl_put_tag_integer(text, "device", event->prototypes->plane->id);
+        tl_put_tag_integer(text, "gpu_rank", event->prototypes->gpu_rank);
         put_details(text, event);
-    } else if (look->kind == TL_KIND_MEMORY) {
+    } else if (prototype->kind == TL_KIND_MEMORY) {
         put_allocation(text, event);
     }
     for (size_t i = 0; i < stat_count(event); i++)
         put_stat(text, event, stat_at(event, i));
-    look->tags = keep_text(event->looks);
+    prototype->tags = keep_text(event->prototypes);
 }
 
-/* XLA tells instructions of one sort apart by numbers: cudnn-conv.1.0. */
+/* XLA numbers the instructions that share a name: cudnn-conv.1.0. */
 static tl_text without_numbers(tl_text name) {
     for (size_t size = name.size; size > 1; size--) {
         char last = name.data[size - 1];
@@ -214,52 +214,53 @@ static tl_text without_numbers(tl_text name) {
     return name;
 }
 
-static void add_instruction(const unpacked *event, tl_look *look, tl_text instruction) {
-    tl_looks *looks = event->looks;
+static void add_instruction(const unpacked *event, tl_prototype *prototype, tl_text instruction) {
+    tl_prototypes *prototypes = event->prototypes;
     uint64_t id = (uint64_t)tl_xstat_integer(event->by_role[TL_STAT_PROGRAM]);
     tl_hlo_program *program =
-        tl_hlo_program_find(looks->programs, event->by_role[TL_STAT_PROGRAM] ? &id : NULL,
+        tl_hlo_program_find(prototypes->programs, event->by_role[TL_STAT_PROGRAM] ? &id : NULL,
                             text_of(event, TL_STAT_MODULE));
     const tl_hlo_description *description =
-        program ? tl_hlo_describe(looks->programs, program, instruction) : NULL;
+        program ? tl_hlo_describe(prototypes->programs, program, instruction) : NULL;
     bool called = description && description->target.size;
     tl_text title = called ? description->target : without_numbers(instruction);
-    tl_put(&looks->text, title);
-    tl_put_tag(&looks->text, "cat", TL_TEXT("hlo"));
+    tl_put(&prototypes->text, title);
+    tl_put_tag(&prototypes->text, "cat", TL_TEXT("hlo"));
     static const tl_stat_role identity[] = {TL_STAT_INSTRUCTION, TL_STAT_MODULE, TL_STAT_PROGRAM};
     for (size_t i = 0; i < TL_COUNT_OF(identity); i++)
-        put_stat(&looks->text, event, event->by_role[identity[i]]);
-    look->instruction = tl_intern(&looks->names, tl_buffer_text(&looks->text));
-    tl_text spelled = keep_text(looks);
-    look->op_title = tl_text_first(spelled, title.size);
-    look->op_tags = tl_text_after(spelled, title.size);
+        put_stat(&prototypes->text, event, event->by_role[identity[i]]);
+    prototype->instruction = tl_intern(&prototypes->names, tl_buffer_text(&prototypes->text));
+    tl_text spelled = keep_text(prototypes);
+    prototype->op_title = tl_text_first(spelled, title.size);
+    prototype->op_tags = tl_text_after(spelled, title.size);
     if (!description)
         return;
-    look->hlo_tags = description->tags;
-    if (description->collective && tl_kind_is_gpu(look->kind)) {
-        tl_put_hlo_membership(&looks->text, description->collective, text_of(event, TL_STAT_MODULE),
-                              instruction, looks->gpu_rank);
-        look->comm_tags = keep_text(looks);
+    prototype->hlo_tags = description->tags;
+    if (description->collective && tl_kind_is_gpu(prototype->kind)) {
+        tl_put_hlo_membership(&prototypes->text, description->collective,
+                              text_of(event, TL_STAT_MODULE), instruction, prototypes->gpu_rank);
+        prototype->comm_tags = keep_text(prototypes);
     }
 }
 
-const tl_look *tl_xevent_translate(tl_looks *looks, const tl_xline *line, tl_text message) {
-    unpacked event = {.looks = looks};
+const tl_prototype *tl_xevent_translate(tl_prototypes *prototypes, const tl_xline *line,
+                                        tl_text message) {
+    unpacked event = {.prototypes = prototypes};
     if (!unpack(&event, message))
         return NULL;
-    tl_look *look = TL_ARENA_NEW(&looks->arena, tl_look, 1);
-    look->kind = line->is_stream                       ? kind_on_stream(&event)
-                 : looks->plane->role == TL_PLANE_HOST ? kind_on_host(&event)
-                                                       : TL_KIND_GPU_RANGE;
-    look->name = line->is_stream ? tl_intern(&looks->names, event.name) : TL_NONE;
-    look->correlation = tl_value_integer(text_of(&event, TL_STAT_CORRELATION),
-                                         tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
-    look->launches_graph =
+    tl_prototype *prototype = TL_ARENA_NEW(&prototypes->arena, tl_prototype, 1);
+    prototype->kind = line->is_stream                            ? kind_on_stream(&event)
+                      : prototypes->plane->role == TL_PLANE_HOST ? kind_on_host(&event)
+                                                                 : TL_KIND_GPU_RANGE;
+    prototype->name = line->is_stream ? tl_intern(&prototypes->names, event.name) : TL_NONE;
+    prototype->correlation = tl_value_integer(text_of(&event, TL_STAT_CORRELATION),
+                                              tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
+    prototype->launches_graph =
         tl_text_has(event.name, "GraphLaunch") || tl_text_has(event.name, "CudaGraph");
-    spell_look(&event, look, line->is_stream);
-    look->instruction = TL_NONE;
+    spell_prototype(&event, prototype, line->is_stream);
+    prototype->instruction = TL_NONE;
     tl_text instruction = text_of(&event, TL_STAT_INSTRUCTION);
-    if (instruction.size && look->kind != TL_KIND_GPU_RANGE)
-        add_instruction(&event, look, instruction);
-    return look;
+    if (instruction.size && prototype->kind != TL_KIND_GPU_RANGE)
+        add_instruction(&event, prototype, instruction);
+    return prototype;
 }

@@ -2,10 +2,12 @@
 #ifndef TL_FORMATS_XPLANE_TRANSLATE_H
 #define TL_FORMATS_XPLANE_TRANSLATE_H
 
-#include "formats/xplane/look.h"
+#include "formats/xplane/prototype.h"
 
-/* The look of an Event message, in the arena of `looks`. NULL if it or its metadata is unsound. */
-const tl_look *tl_xevent_translate(tl_looks *looks, const tl_xline *line, tl_text message);
+/* The prototype of an Event message, in the arena of `prototypes`. NULL if it or its metadata is
+ * unsound. */
+const tl_prototype *tl_xevent_translate(tl_prototypes *prototypes, const tl_xline *line,
+                                        tl_text message);
 
 void tl_put_xstat_integer(tl_buffer *buffer, uint64_t bits, bool is_signed);
 

@@ -1,5 +1,6 @@
-/* The work that an instruction does, as the tags that reports believe: category, family, flops,
- * moved, spec and param.NAME. A multiply-add is two FLOPs, and each operand is moved once. */
+/* The work that an instruction does, as the tags that override the cost models: category, family,
+ * flops, moved, spec and param.NAME. A multiply-add is two FLOPs, and each operand is moved once.
+ */
 #ifndef TL_FORMATS_XPLANE_WORK_H
 #define TL_FORMATS_XPLANE_WORK_H
 

@@ -12,9 +12,9 @@ tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_k
                       parent,
                       .start_ns = event->start_ns,
                       .dur_ns = event->dur_ns,
-                      .name = event->look->title};
+                      .name = event->prototype->title};
     tl_put_on_thread(&begun, &writer->thread);
-    tl_put(buffer, event->look->tags);
+    tl_put(buffer, event->prototype->tags);
     if (event->correlation != TL_MISSING) {
         tl_put(buffer, TL_TEXT("\tcorr="));
         char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
@@ -25,7 +25,7 @@ tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_k
 
 static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
                              tl_error *error) {
-    tl_kind kind = event->look->kind;
+    tl_kind kind = event->prototype->kind;
     if (kind == TL_KIND_OP && event->correlation != TL_MISSING) {
         kind = TL_KIND_API;
         tl_launch launch = {event->correlation,
@@ -33,7 +33,7 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
                             event->dur_ns,
                             line->tid,
                             writer->uid & TL_LAUNCH_UID_LIMIT,
-                            event->look->launches_graph};
+                            event->prototype->launches_graph};
         if (!tl_launches_add(&writer->launches, launch, error))
             return false;
     }
@@ -43,19 +43,19 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
     tl_event made = tl_xwriter_begin_event(writer, event, kind, writer->uid, TL_NONE);
     tl_put(buffer, tl_buffer_text(&writer->numbers));
     /* The CPU backend runs its instructions on the host's threads. */
-    if (kind == TL_KIND_OP && !writer->looks.programs->space->gpu_count)
-        tl_put(buffer, event->look->hlo_tags);
+    if (kind == TL_KIND_OP && !writer->prototypes.programs->space->gpu_count)
+        tl_put(buffer, event->prototype->hlo_tags);
     return tl_source_put(writer->source, &made, error);
 }
 
 static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
     tl_text rest = line->fields;
     for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded); writer->uid++) {
-        if (tl_looks_are_full(&writer->looks))
-            tl_looks_free(&writer->looks);
+        if (tl_prototypes_are_full(&writer->prototypes))
+            tl_prototypes_free(&writer->prototypes);
         tl_xevent event;
         writer->numbers.size = 0;
-        if (!tl_xevent_read(&writer->looks, line, encoded, &event, &writer->numbers))
+        if (!tl_xevent_read(&writer->prototypes, line, encoded, &event, &writer->numbers))
             continue;
         writer->sound_events++;
         if (!put_thread_event(writer, line, &event, error))
@@ -67,16 +67,17 @@ static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error
 static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xplane *plane,
                       tl_error *error) {
     int64_t first_rank = (int64_t)programs->space->gpu_count * writer->source->rank;
-    writer->looks = (tl_looks){plane, programs, tl_add(first_rank, plane->id)};
+    writer->prototypes = (tl_prototypes){plane, programs, tl_add(first_rank, plane->id)};
     /* ROCm's collector leaves registers and static shared memory uninitialised. */
-    const Xplane__Stat *vendor = tl_xplane_stat(plane, "device_vendor", &writer->looks.unpacker);
-    writer->looks.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
+    const Xplane__Stat *vendor =
+        tl_xplane_stat(plane, "device_vendor", &writer->prototypes.unpacker);
+    writer->prototypes.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
     TL_EACH(line, plane->lines) {
         tl_set_thread(&writer->thread, plane->pid, line->tid);
         if (!(line->is_stream ? tl_xwriter_put_stream : put_thread)(writer, line, error))
             break;
     }
-    tl_looks_free(&writer->looks);
+    tl_prototypes_free(&writer->prototypes);
     return !error->failed;
 }
 

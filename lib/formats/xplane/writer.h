@@ -8,11 +8,11 @@
 #include "formats/source.h"
 #include "formats/thread.h"
 #include "formats/xplane/launches.h"
-#include "formats/xplane/look.h"
+#include "formats/xplane/prototype.h"
 
 typedef struct {
     tl_source *source;
-    tl_looks looks; /* of the plane that is being written */
+    tl_prototypes prototypes; /* of the plane that is being written */
     tl_launches launches;
     uint32_t uid;           /* of the next event */
     uint32_t op_uid_offset; /* from a GPU event's uid to that of the op which it begins */

@@ -1,9 +1,10 @@
 /* The events of one plane, read one at a time.
  *
- * Most of an event, its name and its text stats, recurs thousands of times. That part is its look,
- * which is unpacked and written out once; only times and integer stats are read for each event. */
-#ifndef TL_FORMATS_XPLANE_LOOK_H
-#define TL_FORMATS_XPLANE_LOOK_H
+ * Most of an event, its name and its text stats, recurs thousands of times. That part is its
+ * prototype, which is unpacked and written out once; only times and integer stats are read for each
+ * event. */
+#ifndef TL_FORMATS_XPLANE_PROTOTYPE_H
+#define TL_FORMATS_XPLANE_PROTOTYPE_H
 
 #include "formats/xplane/program.h"
 #include "stream/event.h"
@@ -18,10 +19,10 @@ typedef struct {
     tl_text op_title, op_tags; /* the same for the op that stands for its instruction */
     tl_text hlo_tags;          /* those that describe the instruction */
     tl_text comm_tags;         /* those that tl-nccl reads */
-} tl_look;
+} tl_prototype;
 
 typedef struct {
-    const tl_look *look;
+    const tl_prototype *prototype;
     int64_t start_ns, dur_ns;
     int64_t correlation; /* or TL_MISSING */
 } tl_xevent;
@@ -32,23 +33,23 @@ typedef struct {
     tl_hlo_programs *programs;
     int64_t gpu_rank; /* of a GPU's plane, among all hosts */
     bool trusts_registers;
-    tl_strings keys; /* the fields of an event that its look rests on */
-    TL_VECTOR(const tl_look *) looks;
+    tl_strings keys; /* the fields of an event that its prototype rests on */
+    TL_VECTOR(const tl_prototype *) prototypes;
     tl_strings names;
     tl_arena arena;
     tl_unpacker unpacker;
     tl_buffer key, text;
-} tl_looks;
+} tl_prototypes;
 
-/* Ends the life of every look, but leaves the reader usable. */
-void tl_looks_free(tl_looks *looks);
+/* Ends the life of every prototype, but leaves the reader usable. */
+void tl_prototypes_free(tl_prototypes *prototypes);
 
-/* Whether events vary so much that the looks should be freed. */
-bool tl_looks_are_full(const tl_looks *looks);
+/* Whether events vary so much that the prototypes should be freed. */
+bool tl_prototypes_are_full(const tl_prototypes *prototypes);
 
 /* Reads an event of a line and appends the tags of its integer stats to `numbers`. False for one
  * that has no place on a timeline, or is damaged, which is counted among the faults. */
-bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_xevent *event,
-                    tl_buffer *numbers);
+bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text encoded,
+                    tl_xevent *event, tl_buffer *numbers);
 
 #endif

@@ -1,25 +1,25 @@
-#include "formats/xplane/look.h"
+#include "formats/xplane/prototype.h"
 
 #include "formats/xplane/translate.h"
 
-enum { LOOK_BUDGET_BYTES = 16 << 20, PS_PER_NS = 1000 };
+enum { PROTOTYPE_BUDGET_BYTES = 16 << 20, PS_PER_NS = 1000 };
 
-void tl_looks_free(tl_looks *looks) {
-    tl_strings_free(&looks->keys);
-    tl_strings_free(&looks->names);
-    TL_RELEASE(looks->looks);
-    tl_arena_free(&looks->arena);
-    tl_unpacker_free(&looks->unpacker);
-    tl_buffer_free(&looks->key);
-    tl_buffer_free(&looks->text);
+void tl_prototypes_free(tl_prototypes *prototypes) {
+    tl_strings_free(&prototypes->keys);
+    tl_strings_free(&prototypes->names);
+    TL_RELEASE(prototypes->prototypes);
+    tl_arena_free(&prototypes->arena);
+    tl_unpacker_free(&prototypes->unpacker);
+    tl_buffer_free(&prototypes->key);
+    tl_buffer_free(&prototypes->text);
 }
 
-bool tl_looks_are_full(const tl_looks *looks) {
-    return looks->arena.total + looks->keys.arena.total > LOOK_BUDGET_BYTES;
+bool tl_prototypes_are_full(const tl_prototypes *prototypes) {
+    return prototypes->arena.total + prototypes->keys.arena.total > PROTOTYPE_BUDGET_BYTES;
 }
 
-/* Deals with a stat that does not belong in the look. False for any other. */
-static bool take_varying_stat(const tl_looks *looks, tl_text stat, tl_xevent *event,
+/* Reads a stat that varies from event to event. False for one that is part of the prototype. */
+static bool take_varying_stat(const tl_prototypes *prototypes, tl_text stat, tl_xevent *event,
                               tl_buffer *numbers) {
     /* Most stats are text, which the byte after a short id shows at once. */
     if (stat.size > 2 && (unsigned char)stat.data[1] < 0x80 && stat.data[2] == TL_XSTAT_REF << 3)
@@ -30,7 +30,7 @@ static bool take_varying_stat(const tl_looks *looks, tl_text stat, tl_xevent *ev
         tl_wire_next(&stat, &value) != TL_WIRE_TAKEN || value.type != TL_WIRE_VARINT || stat.size ||
         (value.number != TL_XSTAT_UINT64 && value.number != TL_XSTAT_INT64))
         return false;
-    const tl_stat_name *name = tl_xplane_stat_name(looks->plane, id.value);
+    const tl_stat_name *name = tl_xplane_stat_name(prototypes->plane, id.value);
     if (!name || name->role == TL_STAT_HIDDEN)
         return true;
     if (name->role == TL_STAT_CORRELATION) {
@@ -45,21 +45,22 @@ static bool take_varying_stat(const tl_looks *looks, tl_text stat, tl_xevent *ev
 }
 
 /* The key is a byte that says whether the line is a stream, and then an Event message. */
-static const tl_look *find_look(tl_looks *looks, const tl_xline *line) {
-    tl_text key = tl_buffer_text(&looks->key);
-    tl_id id = tl_intern(&looks->keys, key);
-    if (id == looks->looks.count)
-        TL_PUSH(looks->looks, tl_xevent_translate(looks, line, tl_text_after(key, 1)));
-    return looks->looks.items[id];
+static const tl_prototype *find_prototype(tl_prototypes *prototypes, const tl_xline *line) {
+    tl_text key = tl_buffer_text(&prototypes->key);
+    tl_id id = tl_intern(&prototypes->keys, key);
+    if (id == prototypes->prototypes.count)
+        TL_PUSH(prototypes->prototypes,
+                tl_xevent_translate(prototypes, line, tl_text_after(key, 1)));
+    return prototypes->prototypes.items[id];
 }
 
-/* Keys hold no varying stat. So if the rest of an event completes one, it need not be walked. */
-static const tl_look *guess_look(tl_looks *looks, tl_text rest) {
-    size_t size = looks->key.size;
-    tl_put(&looks->key, rest);
-    tl_id id = tl_strings_find(&looks->keys, tl_buffer_text(&looks->key));
-    looks->key.size = size;
-    return id == TL_NONE ? NULL : looks->looks.items[id];
+/* Keys hold no varying stat, so if the rest of an event completes a known key, it has none. */
+static const tl_prototype *guess_prototype(tl_prototypes *prototypes, tl_text rest) {
+    size_t size = prototypes->key.size;
+    tl_put(&prototypes->key, rest);
+    tl_id id = tl_strings_find(&prototypes->keys, tl_buffer_text(&prototypes->key));
+    prototypes->key.size = size;
+    return id == TL_NONE ? NULL : prototypes->prototypes.items[id];
 }
 
 static int64_t nearest_ns(int64_t time_ps) {
@@ -89,11 +90,11 @@ typedef struct {
     bool is_total; /* it counts occurrences, and has no place on the timeline */
 } timing;
 
-/* Gives the event's look, or NULL if it is unsound. */
-static const tl_look *walk(tl_looks *looks, const tl_xline *line, tl_text rest, timing *times,
-                           tl_xevent *event, tl_buffer *numbers) {
-    looks->key.size = 0;
-    tl_put_char(&looks->key, (char)line->is_stream);
+/* Gives the event's prototype, or NULL if it is unsound. */
+static const tl_prototype *walk(tl_prototypes *prototypes, const tl_xline *line, tl_text rest,
+                                timing *times, tl_xevent *event, tl_buffer *numbers) {
+    prototypes->key.size = 0;
+    tl_put_char(&prototypes->key, (char)line->is_stream);
     bool guessed = false;
     tl_wire_field field;
     for (tl_text from = rest; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN; from = rest) {
@@ -105,30 +106,30 @@ static const tl_look *walk(tl_looks *looks, const tl_xline *line, tl_text rest, 
         } else if (field.number == TL_XEVENT_OCCURRENCES) {
             times->is_total = true;
         } else if (field.number == TL_XEVENT_STAT &&
-                   !take_varying_stat(looks, field.bytes, event, numbers)) {
-            const tl_look *look = guessed ? NULL : guess_look(looks, from);
-            if (look)
-                return look;
+                   !take_varying_stat(prototypes, field.bytes, event, numbers)) {
+            const tl_prototype *prototype = guessed ? NULL : guess_prototype(prototypes, from);
+            if (prototype)
+                return prototype;
             guessed = is_kept = true;
         }
         if (is_kept)
-            tl_put(&looks->key, tl_text_between(from.data, rest.data));
+            tl_put(&prototypes->key, tl_text_between(from.data, rest.data));
     }
-    return rest.size ? NULL : find_look(looks, line);
+    return rest.size ? NULL : find_prototype(prototypes, line);
 }
 
-bool tl_xevent_read(tl_looks *looks, const tl_xline *line, tl_text encoded, tl_xevent *event,
-                    tl_buffer *numbers) {
-    tl_hlo_programs *programs = looks->programs;
+bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text encoded,
+                    tl_xevent *event, tl_buffer *numbers) {
+    tl_hlo_programs *programs = prototypes->programs;
     timing times = {0};
     event->correlation = TL_MISSING;
-    event->look = walk(looks, line, encoded, &times, event, numbers);
+    event->prototype = walk(prototypes, line, encoded, &times, event, numbers);
     /* Damage to the plane takes the names of its events, and has been counted. */
-    if (!event->look && !looks->plane->damaged)
+    if (!event->prototype && !prototypes->plane->damaged)
         tl_xspace_garbled(programs->space, programs->faults, encoded.data);
-    if (!event->look || times.is_total)
+    if (!event->prototype || times.is_total)
         return false;
     if (event->correlation == TL_MISSING)
-        event->correlation = event->look->correlation;
+        event->correlation = event->prototype->correlation;
     return set_times(programs->faults, line, times.offset_ps, times.dur_ps, event);
 }
