@@ -1,6 +1,6 @@
 #include "perf/layouts.h"
 #include "render/html/html.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",

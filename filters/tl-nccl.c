@@ -1,5 +1,5 @@
 #include "comm/nccl.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE | DIR | PATTERN]...",

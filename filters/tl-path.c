@@ -1,5 +1,5 @@
 #include "path/path.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",

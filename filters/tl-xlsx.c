@@ -1,5 +1,5 @@
 #include "render/xlsx/xlsx.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",

@@ -3,7 +3,7 @@
 #ifndef TL_ADVISE_FINDING_H
 #define TL_ADVISE_FINDING_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 #include "tree/trace.h"
 
 typedef enum { TL_TIER_COMPUTE, TL_TIER_FUSION, TL_TIER_SYSTEM, TL_TIER_COUNT } tl_tier;

@@ -2,7 +2,7 @@
 #ifndef TL_COMM_ANALYSIS_H
 #define TL_COMM_ANALYSIS_H
 
-#include "stream/summary.h"
+#include "table/summary.h"
 #include "tree/trace.h"
 
 /* The sheet coll_analysis of one trace, which the caller frees. It has no rows if the trace has no

@@ -1,8 +1,8 @@
 #include "comm/call.h"
 
 #include "formats/element_type.h"
-#include "stream/literal.h"
 #include "stream/tags.h"
+#include "table/literal.h"
 
 static const struct {
     const char *name;

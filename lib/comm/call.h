@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 #include "formats/vendor.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 
 typedef enum {
     TL_ARG_GROUP_NAME,

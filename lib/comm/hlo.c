@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "comm/fields.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "json/quote.h"
 #include "json/value.h"
 

@@ -6,8 +6,8 @@
 
 #include "comm/call.h"
 #include "comm/hlo.h"
-#include "stream/summary.h"
 #include "stream/warning.h"
+#include "table/summary.h"
 
 typedef struct {
     int64_t start_ns, dur_ns;

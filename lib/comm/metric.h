@@ -2,7 +2,7 @@
 #ifndef TL_COMM_METRIC_H
 #define TL_COMM_METRIC_H
 
-#include "stream/summary.h"
+#include "table/summary.h"
 
 typedef struct {
     const char *name;

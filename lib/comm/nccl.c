@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "comm/load.h"
 #include "comm/sheets.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 typedef enum { SUMMARY, DETAIL, HEATMAP, PROSE } sheet_kind;
 

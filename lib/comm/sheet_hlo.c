@@ -1,7 +1,7 @@
 /* The sheets of JAX collectives: by kernel, replica group, slice, instruction and type. */
 #include "base/statistics.h"
 #include "comm/sheets.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 
 enum {
     /* Of a kernel; for a measurement or a slice, of its fastest. */

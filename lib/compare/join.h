@@ -3,7 +3,7 @@
 #define TL_COMPARE_JOIN_H
 
 #include "base/options.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* The result has `count` numbers for each joined row: its row in each sheet, or TL_NONE. Rows come
  * in order of first appearance. The caller releases it. */

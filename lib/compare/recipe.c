@@ -1,6 +1,6 @@
 #include "compare/recipe.h"
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 #define SPREAD "*median", "*std", "*min", "*max"
 #define FIRST_ARGUMENTS                                                                            \

@@ -7,8 +7,8 @@
 #include "diff/origin.h"
 #include "diff/points.h"
 #include "diff/stats.h"
-#include "render/csv.h"
-#include "stream/choice.h"
+#include "table/choice.h"
+#include "table/csv.h"
 #include "tree/load.h"
 
 enum { ANSWER, WATERFALL, OPS, POINTS, STATS, SUMMARY, SHEET_COUNT };
@@ -154,7 +154,7 @@ static bool write_folder(job *work, tl_error *error) {
     tl_folder_end_file(&folder, &drawing, error);
     write_op_maps(work, &folder, error);
     tl_book book = take_book(work);
-    tl_csv_fill_folder(&folder, &book, &(tl_csv_settings){0}, error);
+    tl_csv_fill_folder(&folder, &book, true, true, error);
     tl_book_free(&book);
     return tl_folder_close(&folder, error);
 }

@@ -2,7 +2,7 @@
 #ifndef TL_DIFF_OP_MAP_H
 #define TL_DIFF_OP_MAP_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* {op: [kernels]} for one side, from diff_stats. */
 void tl_put_side_op_map(tl_buffer *json, const tl_sheet *stats, size_t side);

@@ -2,7 +2,7 @@
 #ifndef TL_DIFF_RENAME_H
 #define TL_DIFF_RENAME_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* The module of an op that is in none. */
 #define TL_NO_MODULE "root"

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "diff/rename.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tree/lineage.h"
 #include "tree/names.h"
 

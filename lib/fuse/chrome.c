@@ -3,8 +3,8 @@
 #include "base/guard.h"
 #include "formats/kineto/saved.h"
 #include "formats/vendor.h"
-#include "stream/cell.h"
 #include "stream/escape.h"
+#include "table/cell.h"
 #include "json/quote.h"
 #include "json/repair.h"
 

@@ -3,7 +3,7 @@
 #ifndef TL_INDEX_ANALYSE_H
 #define TL_INDEX_ANALYSE_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* If the file gives no report that an index keeps, `refusal` says why. The caller frees the book
  * either way. */

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sqlite3.h>
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 typedef struct {
     sqlite3 *connection;

@@ -1,7 +1,7 @@
 #include "index/rows.h"
 
 #include "render/overview.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "json/quote.h"
 
 enum { MOST_SOURCES = 3, LONGEST_CELL = 4000 };

@@ -3,7 +3,7 @@
 #define TL_INDEX_ROWS_H
 
 #include "index/database.h"
-#include "stream/book.h"
+#include "table/book.h"
 
 /* Whether the book has any sheet that an index keeps. */
 bool tl_index_suits(const tl_book *book);

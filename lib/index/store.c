@@ -7,8 +7,8 @@
 #include "index/analyse.h"
 #include "index/rows.h"
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/spell.h"
+#include "table/source.h"
 
 /* A time before this, in 2014, counts from boot and is no date. */
 static const double earliest_capture_s = 1.4e9;

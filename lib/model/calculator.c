@@ -5,7 +5,7 @@
 #include "model/described_op.h"
 #include "model/model.h"
 #include "stream/escape.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 
 enum { USUAL_MATRIX_CORES = 4 };
 

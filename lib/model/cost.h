@@ -3,7 +3,7 @@
 #define TL_MODEL_COST_H
 
 #include "base/arena.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 
 /* HOST->KERNEL and this is the name of a GPU event that no op owns. */
 #define TL_SYNTHETIC_SUFFIX " (Synthetic Op)"

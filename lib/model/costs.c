@@ -1,6 +1,6 @@
 #include "model/costs.h"
 
-#include "stream/literal.h"
+#include "table/literal.h"
 
 /* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "model/gpu.h"
 #include "model/model.h"
 #include "model/ops.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* `model` may be NULL. */
 static void add_op(tl_sheet *sheet, const char *name, const tl_model *model, const char *category) {

@@ -1,6 +1,6 @@
 #include "model/parameters.h"
 
-#include "stream/literal.h"
+#include "table/literal.h"
 
 void tl_note(tl_call *call, const char *name, tl_cell value) {
     if (tl_cell_is_text(value))

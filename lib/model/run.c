@@ -2,7 +2,7 @@
 
 #include "model/annotate.h"
 #include "model/list.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *error) {
     tl_op_set set = (tl_op_set)settings->op_set;

@@ -1,8 +1,8 @@
 #include "model/tagged.h"
 
 #include "base/intern.h"
-#include "stream/literal.h"
 #include "stream/tags.h"
+#include "table/literal.h"
 #include "json/quote.h"
 
 static const char parameter_prefix[] = "param.";

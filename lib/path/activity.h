@@ -2,7 +2,7 @@
 #ifndef TL_PATH_ACTIVITY_H
 #define TL_PATH_ACTIVITY_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 #include "tree/trace.h"
 
 /* The sheet "activity": a row for each bin in which a stream did anything. Times count from the

@@ -3,7 +3,7 @@
 #include "path/answer.h"
 #include "path/critical.h"
 #include "path/memory.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 #include "tree/load.h"
 #include "tree/step_choice.h"
 

@@ -4,7 +4,7 @@
 #define TL_PATH_SCHEDULE_H
 
 #include "base/map.h"
-#include "stream/summary.h"
+#include "table/summary.h"
 #include "tree/trace.h"
 
 /* Starting queued work takes less than this; a longer gap has another cause. */

@@ -1,7 +1,7 @@
 #include "perf/perf.h"
 
 #include "perf/layouts.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 #define AT(member) offsetof(tl_perf_settings, member)
 

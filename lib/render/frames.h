@@ -4,7 +4,7 @@
 #ifndef TL_RENDER_FRAMES_H
 #define TL_RENDER_FRAMES_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* The text, in which each frame with an absolute path keeps only its file's name. */
 tl_text tl_hide_frame_folders(tl_text text, tl_arena *arena);

@@ -1,9 +1,9 @@
 #include "render/markdown.h"
 
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/spell.h"
 #include "render/views.h"
+#include "table/source.h"
 
 typedef struct {
     tl_output *output;

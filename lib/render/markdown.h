@@ -2,7 +2,7 @@
 #ifndef TL_RENDER_MARKDOWN_H
 #define TL_RENDER_MARKDOWN_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* Appends text so that it stays text, on one line: a newline becomes <br>. */
 void tl_put_markdown(tl_buffer *page, tl_text text);

@@ -1,6 +1,6 @@
 #include "render/overview.h"
 
-#include "stream/summary.h"
+#include "table/summary.h"
 
 const char *const tl_time_part_names[TL_PART_COUNT] = {"compute", "exposed communication",
                                                        "exposed copies", "idle"};

@@ -3,7 +3,7 @@
 #ifndef TL_RENDER_OVERVIEW_H
 #define TL_RENDER_OVERVIEW_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 typedef enum {
     TL_PART_COMPUTE,

@@ -1,7 +1,7 @@
 #include "render/render.h"
 
 #include "render/frames.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 
 const tl_option tl_pass_options[] = {
     {"pass", 0, TL_OPTION_FLAG, offsetof(tl_render_settings, pass), NULL,

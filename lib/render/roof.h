@@ -2,7 +2,7 @@
 #ifndef TL_RENDER_ROOF_H
 #define TL_RENDER_ROOF_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* A limit on the rate of arithmetic, for a compute spec such as matrix_bf16. */
 typedef struct {

@@ -3,16 +3,8 @@
 #define TL_RENDER_SPELL_H
 
 #include "base/duration.h"
-#include "stream/sheet.h"
-
-/* Which characters may stand for themselves. The rest, and invalid UTF-8, become \n, \t or \xHH. */
-typedef enum {
-    TL_KEEP_PRINTABLE, /* on a screen, where a control character could also reorder the line */
-    TL_KEEP_LINES,     /* the same, with tabs and newlines */
-    TL_KEEP_VALID,     /* all but NUL */
-} tl_kept_characters;
-
-void tl_put_legible(tl_buffer *buffer, tl_text text, tl_kept_characters kept);
+#include "table/legible.h"
+#include "table/sheet.h"
 
 /* Appends printable text as the content of an element of HTML or SVG; not of an attribute. Text of
  * more than `longest` characters is cut, and ends with an ellipsis. */

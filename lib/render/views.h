@@ -2,7 +2,7 @@
 #ifndef TL_RENDER_VIEWS_H
 #define TL_RENDER_VIEWS_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* Every column of a sheet, once. The holder releases `columns`. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define TL_REPLAY_CALLS_H
 
 #include "base/intern.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 
 enum { TL_CALL_DIMS, TL_CALL_TYPES, TL_CALL_STRIDES, TL_CALL_VALUES, TL_CALL_ARRAYS };
 

@@ -1,6 +1,6 @@
 #include "replay/pick.h"
 
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tree/lineage.h"
 
 /* The sheets that can stand in for a trace, the best first. */

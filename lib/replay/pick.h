@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "replay/calls.h"
-#include "stream/book.h"
+#include "table/book.h"
 #include "tree/trace.h"
 
 /* With no uid and no name, the ops that launch GPU work are picked, or with `all` every op. */

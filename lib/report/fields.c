@@ -1,7 +1,7 @@
 #include "report/fields.h"
 
 #include "report/stack.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tree/names.h"
 
 enum { ARG_COUNT = 4 };

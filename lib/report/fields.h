@@ -1,4 +1,4 @@
-/* The fields of instances, which the op sheets list as columns: see stream/summary.h. */
+/* The fields of instances, which the op sheets list as columns: see table/summary.h. */
 #ifndef TL_REPORT_FIELDS_H
 #define TL_REPORT_FIELDS_H
 

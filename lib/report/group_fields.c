@@ -2,7 +2,7 @@
 #include "report/fields.h"
 #include "report/overlap.h"
 #include "report/stack.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 
 static tl_cell text_so_far(const tl_instance_reader *reader) {
     return tl_text_cell(tl_buffer_text(&reader->text));

@@ -1,6 +1,6 @@
 #include "report/layout.h"
 
-#include "stream/choice.h"
+#include "table/choice.h"
 
 tl_layout_use tl_layout_use_new(const tl_layout *layout) {
     tl_layout_use use = {layout, tl_allocate(1, layout->settings_size)};

@@ -5,7 +5,7 @@
 #define TL_REPORT_LAYOUT_H
 
 #include "report/report.h"
-#include "stream/book.h"
+#include "table/book.h"
 
 /* What a report reads, which a layout may widen. */
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     bool (*prepare)(void *settings, tl_report_plan *plan, tl_error *error);
     /* Adds its sheets for one source; a failure goes to report->error. */
     void (*write)(tl_report *report, const void *settings);
+    const tl_sheet_def *const *sheets; /* for the manual */
 } tl_layout;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TL_REPORT_NOTES_H
 #define TL_REPORT_NOTES_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 tl_sheet *tl_notes_new(void);
 

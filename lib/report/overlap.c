@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
-#include "stream/summary.h"
+#include "table/summary.h"
 
 enum { LEAST_SHARED_NS = 1000 };
 

@@ -1,14 +1,11 @@
 #include "report/report.h"
 
 #include "report/overlap.h"
-#include "stream/choice.h"
 #include "tree/lineage.h"
 
 void tl_report_free(tl_report *report) {
     tl_costs_free(&report->costs);
     tl_strings_free(&report->labels);
-    tl_strings_free(&report->offered);
-    tl_strings_free(&report->written);
     tl_map_free(&report->label_of_name);
     tl_map_free(&report->label_of_kernel);
     free(report->nearest_ops);
@@ -23,10 +20,7 @@ void tl_report_free(tl_report *report) {
 }
 
 bool tl_report_wants_optional(tl_report *report, const char *sheet, bool enabled) {
-    tl_words patterns = report->settings->sheets;
-    tl_intern(&report->offered, tl_text_of(sheet));
-    return (patterns.count ? tl_sheet_is_chosen(patterns, sheet) : enabled) &&
-           !report->error->failed;
+    return tl_writer_offer(&report->writer, &(tl_sheet_def){sheet, .needs = enabled ? 0 : ~0U});
 }
 
 bool tl_report_wants(tl_report *report, const char *sheet) {
@@ -34,24 +28,15 @@ bool tl_report_wants(tl_report *report, const char *sheet) {
 }
 
 bool tl_report_is_complete(const tl_report *report) {
-    TL_EACH(name, report->settings->sheets)
-        if (tl_strings_find(&report->offered, tl_text_of(*name)) == TL_NONE)
-            return false;
-    return report->settings->sheets.count > 0;
+    return tl_writer_is_complete(&report->writer);
 }
 
 void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet) {
-    tl_intern(&report->written, sheet->name);
-    if (!report->error->failed)
-        tl_sheet_write(sheet, report->output, report->error);
-    tl_sheet_free(sheet);
+    tl_writer_add(&report->writer, &(tl_sheet_def){.even_if_empty = true}, sheet);
 }
 
 void tl_report_add(tl_report *report, tl_sheet *sheet) {
-    if (sheet && sheet->row_count)
-        tl_report_add_even_if_empty(report, sheet);
-    else
-        tl_sheet_free(sheet);
+    tl_writer_add(&report->writer, &(tl_sheet_def){0}, sheet);
 }
 
 void tl_report_warn(tl_report *report, const tl_warning *warning) {

@@ -7,7 +7,8 @@
 #include "report/instance.h"
 #include "report/settings.h"
 #include "stream/fault.h"
-#include "stream/summary.h"
+#include "table/summary.h"
+#include "table/writer.h"
 #include "tree/timeline.h"
 
 typedef struct tl_report {
@@ -20,9 +21,9 @@ typedef struct tl_report {
     tl_strings labels; /* the names and categories of instances */
     bool serving;      /* the sheets are named and laid out as TraceLens's inference report */
     tl_output *output;
-    tl_error *error; /* once it holds a failure, no sheet is wanted or written */
+    tl_error *error;  /* once it holds a failure, no sheet is wanted or written */
+    tl_writer writer; /* has the same output and error */
     /* Private. */
-    tl_strings offered, written; /* the names of sheets */
     tl_map label_of_name, label_of_kernel;
     uint32_t *nearest_ops, *nearest_modules;
     int64_t *subtree_ns;

@@ -1,7 +1,5 @@
 #include "diff/comparison.h"
 #include "report/layout.h"
-#include "report/op_sheet.h"
-#include "stream/choice.h"
 
 typedef struct {
     const tl_report_settings *settings;
@@ -46,36 +44,12 @@ static bool check_frames(const tl_report_settings *settings, const tl_trace *tra
                    option);
 }
 
-static void put_facts(tl_buffer *buffer, const tl_report *report) {
-    tl_put_facts(buffer, &report->trace->facts);
+static void put_gpu(tl_buffer *buffer, const tl_report *report) {
     if (report->gpu) {
         tl_put_fact(buffer, TL_FACT_META, report->trace->rank);
         tl_put_gpu_tags(buffer, report->gpu);
         tl_put_char(buffer, '\n');
     }
-}
-
-static bool has_match(const tl_strings *names, const char *pattern) {
-    TL_EACH(name, names->texts)
-        if (tl_text_matches(*name, pattern))
-            return true;
-    return false;
-}
-
-static void check_sheet_names(tl_report *report) {
-    tl_words usual = {0};
-    TL_EACH(name, report->offered.texts)
-        if (!tl_text_ends(*name, TL_TWIN_SUFFIX))
-            TL_PUSH(usual, name->data);
-    TL_EACH(pattern, report->settings->sheets) {
-        if (report->error->failed || has_match(&report->written, *pattern))
-            continue;
-        if (has_match(&report->offered, *pattern))
-            tl_message("the sheet %s has no rows for this trace", *pattern);
-        else
-            tl_fail_no_sheet(*pattern, usual, report->error);
-    }
-    TL_RELEASE(usual);
 }
 
 static void write_report(tl_report *report, const tl_layout_use *layouts) {
@@ -88,13 +62,15 @@ static void write_report(tl_report *report, const tl_layout_use *layouts) {
         report->costs = (tl_costs){trace, (tl_op_set)settings->op_set, report->gpu,
                                    tl_simulator_open(&settings->simulator, report->gpu)};
         report->comparison = report->second ? tl_comparison_new(trace, report->second) : NULL;
-        tl_put_begin(buffer, trace->rank);
-        put_facts(buffer, report);
-        for (; layouts->layout; layouts++)
+        report->writer = (tl_writer){settings->sheets, report->output, report->error, .top = -1};
+        tl_writer_begin(&report->writer, trace->rank, &trace->facts);
+        put_gpu(buffer, report);
+        for (; layouts->layout; layouts++) {
+            report->writer.layout = layouts->layout->name;
             layouts->layout->write(report, layouts->settings);
+        }
         tl_simulator_close(report->costs.simulator, buffer, trace->rank);
-        check_sheet_names(report);
-        tl_put_end(buffer);
+        tl_writer_end(&report->writer);
         if (report->comparison)
             tl_comparison_free(report->comparison);
     }

@@ -1,6 +1,6 @@
 #include "report/settings.h"
 
-#include "stream/choice.h"
+#include "table/choice.h"
 
 #define AT(member) offsetof(tl_report_settings, member)
 

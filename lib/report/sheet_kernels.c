@@ -1,6 +1,6 @@
 /* The sheets of kernels, linked or not, under the ops that they run for. */
 #include "report/sheets.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tree/names.h"
 
 #define DURATION "Kernel duration (µs)"

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "base/statistics.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 #include "tree/trace.h"
 
 /* Past this many slots, the smallest are listed as one. */

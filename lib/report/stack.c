@@ -1,7 +1,7 @@
 #include "report/stack.h"
 
 #include "report/names.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tree/names.h"
 
 enum { LONGEST_MODULE_NAME = 256 };

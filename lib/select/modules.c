@@ -1,6 +1,6 @@
 #include "select/modules.h"
 
-#include "stream/summary.h"
+#include "table/summary.h"
 #include "tree/lineage.h"
 
 /* A class's totals. A call inside a call of the same class adds only to `calls` and `own_ns`. */

@@ -3,7 +3,7 @@
 #ifndef TL_SELECT_MODULES_H
 #define TL_SELECT_MODULES_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 #include "tree/names.h"
 #include "tree/trace.h"
 

@@ -3,7 +3,7 @@
 #define TL_SELECT_STACKS_H
 
 #include "base/map.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 #include "tree/trace.h"
 
 /* All zeros is an empty set; the holder frees it. */

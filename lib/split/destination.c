@@ -1,6 +1,6 @@
 #include "split/destination.h"
 
-#include "render/csv.h"
+#include "table/csv.h"
 
 /* With its ending and a mark for a repeat, a name stays within the 255 bytes of file systems. */
 enum { LONGEST_STEM = 240 };

@@ -4,7 +4,7 @@
 
 #include "base/folder.h"
 #include "split/split.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* All zeros but for the settings. The holder closes it. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TL_SPLIT_DETAILS_H
 #define TL_SPLIT_DETAILS_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* All zeros but for the sheet, which it owns. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "stream/line.h"
 
-static const char *const sheet_line_starts[] = {"row\t", "#sheet\t", "#types\t", NULL};
+static const char *const sheet_line_starts[] = {"row\t", "#sheet\t", "#types\t", "#fields\t", NULL};
 
 bool tl_is_mark(tl_text text, const char *mark) {
     size_t size = strlen(mark);

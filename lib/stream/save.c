@@ -1,7 +1,17 @@
 #include "stream/save.h"
 
 #include "base/input.h"
-#include "stream/sheet.h"
+
+bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
+    static const char *const show[] = {"tl-show", NULL};
+    const char *const *renderer =
+        tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
+    if (!tl_output_open_as(output, path, TL_FILE_SHEETS, error))
+        return false;
+    if (renderer && output->gzip)
+        return tl_fail_usage(error, "%s: leave out .gz, or pipe the sheets to %s", path, *renderer);
+    return !renderer || tl_output_pass_through(output, renderer, error);
+}
 
 static void copy(tl_input *input, const char *path, tl_output *output, tl_error *error) {
     bool is_stream = tl_text_starts(tl_input_peek(input, strlen("#tl\t")), "#tl\t");

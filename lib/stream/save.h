@@ -1,8 +1,9 @@
-/* tl-save: the rules for outputs, for scripts. The option parser has applied the guards. */
+/* The rules for outputs, and tl-save, which gives them to scripts. */
 #ifndef TL_STREAM_SAVE_H
 #define TL_STREAM_SAVE_H
 
 #include "base/options.h"
+#include "base/output.h"
 
 typedef struct {
     const char *output, *folder;
@@ -10,5 +11,9 @@ typedef struct {
 } tl_save_settings;
 
 bool tl_save(const tl_save_settings *settings, tl_error *error);
+
+/* As tl_output_open(), but the sheets pass through the renderer that the name's suffix picks, or
+ * through tl-show if they are bound for a terminal. */
+bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error);
 
 #endif

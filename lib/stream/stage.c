@@ -41,7 +41,7 @@ static bool judge(tl_text head, bool is_all, tl_stage *stage) {
             return true;
         }
         first = false;
-        if (tl_text_starts(line, "#sheet\t") || tl_text_starts(line, "row\t")) {
+        if (tl_fits_any(line, TL_LIST("#sheet\t", "#fields\t", "row\t"), tl_text_starts)) {
             *stage = TL_STAGE_SHEETS;
             return true;
         }

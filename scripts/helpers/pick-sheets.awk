@@ -24,11 +24,11 @@ $1 == "#sheet" {
     header = ""
 }
 
-$1 == "#sheet" || $1 == "#types" || $1 == "row" {
+$1 == "#sheet" || $1 == "#types" || $1 == "#fields" || $1 == "row" {
     if (!kept || ($1 == "row" && left == 0))
         next
     left -= $1 == "row"
-    if ($1 == "#types")
+    if ($1 == "#types" || $1 == "#fields")
         $2 = "sheet=" renamed(substr($2, length("sheet=") + 1))
     else
         $2 = renamed($2)

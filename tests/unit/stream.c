@@ -2,7 +2,7 @@
 #include "base/utf8.h"
 #include "check.h"
 #include "stream/event.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "json/quote.h"
 
 static tl_text random_text(tl_arena *arena, uint64_t *seed) {

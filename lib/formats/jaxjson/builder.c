@@ -1,7 +1,7 @@
 #include "formats/jaxjson/builder.h"
 
 #include "formats/xplane/space.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 
 void tl_xspace_builder_free(tl_xspace_builder *builder) {
     TL_EACH(plane, builder->planes) {

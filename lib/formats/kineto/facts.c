@@ -2,7 +2,7 @@
 
 #include "formats/kineto/saved.h"
 #include "formats/metadata.h"
-#include "stream/cell.h"
+#include "table/cell.h"
 
 /* The metadata events that name something: which arg holds the name, and the tag it becomes. */
 static const struct {

@@ -3,7 +3,7 @@
 #define TL_FORMATS_REPORT_FOLDER_H
 
 #include "base/input.h"
-#include "stream/book.h"
+#include "table/book.h"
 
 /* Whether some CSV file in the folder has the header of a report's sheet. */
 bool tl_is_report_folder(const char *path);

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "formats/report/titles.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 typedef struct {
     uint32_t place; /* the file's column, from 0 */

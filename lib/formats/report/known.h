@@ -2,7 +2,7 @@
 #ifndef TL_FORMATS_REPORT_KNOWN_H
 #define TL_FORMATS_REPORT_KNOWN_H
 
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* A header is looked for in this many rows, since people type titles above it. */
 enum { TL_HEADER_ROWS = 20 };

@@ -2,7 +2,7 @@
 #ifndef TL_FORMATS_REPORT_WORKBOOK_H
 #define TL_FORMATS_REPORT_WORKBOOK_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* Whether the start of a file is that of a workbook, whole or not. */
 bool tl_is_workbook(tl_text head);

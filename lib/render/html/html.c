@@ -4,8 +4,8 @@
 #include "render/chart/chart.h"
 #include "render/html/sections.h"
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/spell.h"
+#include "table/source.h"
 
 enum { LONGEST_TITLE = 200, LONGEST_NOTE = 1000, LONGEST_ENTRY = 60 };
 

@@ -2,7 +2,7 @@
 #ifndef TL_RENDER_HTML_SECTIONS_H
 #define TL_RENDER_HTML_SECTIONS_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* The key figures, answer, warnings and findings. `source` is from tl_source_sheet(). */
 void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *source);

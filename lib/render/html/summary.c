@@ -1,7 +1,7 @@
 #include "render/html/sections.h"
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/spell.h"
+#include "table/source.h"
 
 enum { MOST_WARNINGS = 20, MOST_FINDINGS = 20, OPEN_FINDINGS = 3, LONGEST_SENTENCE = 2000 };
 

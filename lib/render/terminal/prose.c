@@ -1,7 +1,7 @@
 #include "render/terminal/prose.h"
 
 #include "render/overview.h"
-#include "render/source.h"
+#include "table/source.h"
 
 void tl_show_answer(tl_screen *screen, const tl_sheet *answer) {
     tl_screen_gap(screen);

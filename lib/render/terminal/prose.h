@@ -3,7 +3,7 @@
 #define TL_RENDER_TERMINAL_PROSE_H
 
 #include "render/terminal/screen.h"
-#include "stream/book.h"
+#include "table/book.h"
 
 /* A sheet for which tl_is_answer() holds. */
 void tl_show_answer(tl_screen *screen, const tl_sheet *answer);

@@ -2,10 +2,10 @@
 
 #include "render/markdown.h"
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/terminal/prose.h"
 #include "render/terminal/summary.h"
 #include "render/terminal/table.h"
+#include "table/source.h"
 
 enum { SUMMARY_ROWS = 5, USUAL_ROWS = 10, LONE_SHEET_ROWS = 50 };
 

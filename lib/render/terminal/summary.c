@@ -1,10 +1,10 @@
 #include "render/terminal/summary.h"
 
 #include "render/overview.h"
-#include "render/source.h"
 #include "render/spell.h"
 #include "render/terminal/prose.h"
 #include "render/terminal/table.h"
+#include "table/source.h"
 
 enum { TOP_FINDINGS = 3, TOP_WARNINGS = 5, TOP_BLOCKS = 8 };
 enum { TIME_WIDTH = 10, SHARE_WIDTH = 8, COUNT_WIDTH = 10, BAR_WIDTH = 20, NAME_WIDTH = 46 };

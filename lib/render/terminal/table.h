@@ -3,7 +3,7 @@
 #define TL_RENDER_TERMINAL_TABLE_H
 
 #include "render/terminal/screen.h"
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 /* Prints the sheet's name, its first `rows` rows, and what was left out. The table has the columns
  * that matter most and fit the screen; or, if `whole`, all of them, uncut. */

@@ -5,7 +5,7 @@
 
 #include <xlsxwriter.h>
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* `worksheets` are those of the book's sheets, in order. The corners of the roof need cells too, so
  * they are appended to `source`, which the caller writes afterwards as the worksheet "source". */

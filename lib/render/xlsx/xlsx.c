@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "render/source.h"
 #include "render/xlsx/archive.h"
 #include "render/xlsx/charts.h"
 #include "render/xlsx/worksheet.h"
+#include "table/source.h"
 
 /* A workbook must have a date. A fixed one gives the same bytes for the same input. */
 static const time_t new_year_2000 = 946684800;

@@ -2,7 +2,7 @@
 #include "report/layout.h"
 
 #include "report/notes.h"
-#include "stream/choice.h"
+#include "table/choice.h"
 #include "tracelens/hip_activity/activity.h"
 
 enum { TRACELENS_LEAST_NS = 5000 };

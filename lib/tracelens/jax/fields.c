@@ -3,7 +3,7 @@
 #include "base/statistics.h"
 #include "report/names.h"
 #include "report/sheets.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 
 /* Below the launch of a graph, an op stands between it and its kernels. */
 static int64_t launch_latency_ns(const tl_trace *trace, const tl_node *kernel) {

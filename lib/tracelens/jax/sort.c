@@ -1,6 +1,6 @@
 /* What a kernel's name and tags say: its category, its input cells and its model. */
 #include "report/names.h"
-#include "stream/literal.h"
+#include "table/literal.h"
 #include "tracelens/jax/kernels.h"
 #include "json/value.h"
 

@@ -1,4 +1,4 @@
-#include "stream/cell.h"
+#include "table/cell.h"
 
 static int class_of(tl_cell cell) {
     return tl_cell_is_number(cell)     ? 0

@@ -1,8 +1,8 @@
 /* Python literals, which is how a sheet spells a cell that has parts. */
-#ifndef TL_STREAM_LITERAL_H
-#define TL_STREAM_LITERAL_H
+#ifndef TL_TABLE_LITERAL_H
+#define TL_TABLE_LITERAL_H
 
-#include "stream/cell.h"
+#include "table/cell.h"
 
 typedef enum { TL_AS_LISTS, TL_AS_TUPLES } tl_sequence_style;
 

@@ -1,11 +1,11 @@
 /* Sheets read back from a stream, with the facts that came with them. A book owns both.
  * All zeros is an empty one. */
-#ifndef TL_STREAM_BOOK_H
-#define TL_STREAM_BOOK_H
+#ifndef TL_TABLE_BOOK_H
+#define TL_TABLE_BOOK_H
 
 #include "base/options.h"
-#include "stream/sheet.h"
 #include "stream/sink.h"
+#include "table/sheet.h"
 
 typedef struct {
     TL_VECTOR(tl_sheet *) sheets; /* in order of first appearance */

@@ -1,6 +1,6 @@
 /* The value of one cell of a sheet. */
-#ifndef TL_STREAM_CELL_H
-#define TL_STREAM_CELL_H
+#ifndef TL_TABLE_CELL_H
+#define TL_TABLE_CELL_H
 
 #include <math.h>
 

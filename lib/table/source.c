@@ -1,4 +1,4 @@
-#include "render/source.h"
+#include "table/source.h"
 
 #include "stream/warning.h"
 

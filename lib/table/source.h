@@ -1,8 +1,8 @@
 /* What a book's facts say of its source: the file, the GPUs, the roofline's basis, and warnings. */
-#ifndef TL_RENDER_SOURCE_H
-#define TL_RENDER_SOURCE_H
+#ifndef TL_TABLE_SOURCE_H
+#define TL_TABLE_SOURCE_H
 
-#include "stream/book.h"
+#include "table/book.h"
 
 /* A new sheet named "source", with the columns item, value, count, time ms and remedy. An item is
  * "file" (without its folder), "format", "GPU", "warning" and so on. Where the facts are of several

@@ -1,4 +1,4 @@
-#include "stream/choice.h"
+#include "table/choice.h"
 
 const tl_option tl_sheet_options[] = {
     {"sheet", 0, TL_OPTION_LIST, 0, "NAME", "only this sheet; * is a wildcard; may be repeated"},

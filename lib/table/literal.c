@@ -1,4 +1,4 @@
-#include "stream/literal.h"
+#include "table/literal.h"
 
 #include "base/utf8.h"
 #include "json/quote.h"

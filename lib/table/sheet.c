@@ -1,4 +1,4 @@
-#include "stream/sheet.h"
+#include "table/sheet.h"
 
 #include "base/sort.h"
 #include "stream/escape.h"
@@ -38,6 +38,25 @@ uint32_t tl_sheet_column_for(tl_sheet *sheet, tl_text title) {
         TL_PUSH(sheet->columns, (tl_sheet_column){.title = tl_string(&sheet->titles, id)});
     }
     return *place;
+}
+
+uint32_t tl_sheet_describe(tl_sheet *sheet, tl_text title, tl_meaning meaning) {
+    uint32_t column = tl_sheet_column_for(sheet, title);
+    sheet->columns.items[column].meaning = meaning;
+    sheet->columns.items[column].described = true;
+    return column;
+}
+
+uint32_t tl_sheet_find_role(const tl_sheet *sheet, tl_role role, tl_aggregate how) {
+    uint32_t plain = TL_NONE;
+    for (uint32_t column = 0; column < sheet->columns.count; column++) {
+        tl_meaning meaning = sheet->columns.items[column].meaning;
+        if (meaning.role == role && (meaning.how == how || how == TL_STATS))
+            return column;
+        if (meaning.role == role && meaning.how < TL_SUM && how <= TL_SUM && plain == TL_NONE)
+            plain = column;
+    }
+    return plain;
 }
 
 static void note_place(tl_sheet *sheet, uint32_t column, uint32_t place) {
@@ -136,8 +155,11 @@ void tl_sheet_keep_first(tl_sheet *sheet, int64_t count) {
 
 void tl_sheet_add_shares(tl_sheet *sheet, const char *title) {
     uint32_t column = tl_sheet_find(sheet, title);
-    uint32_t share = tl_sheet_column_for(sheet, TL_TEXT(TL_SHARE_COLUMN));
-    uint32_t running_share = tl_sheet_column_for(sheet, TL_TEXT(TL_RUNNING_SHARE_COLUMN));
+    uint32_t share = tl_sheet_describe(sheet, TL_TEXT(TL_SHARE_COLUMN),
+                                       (tl_meaning){TL_IS_SHARE, .unit = TL_PERCENT});
+    uint32_t running_share =
+        tl_sheet_describe(sheet, TL_TEXT(TL_RUNNING_SHARE_COLUMN),
+                          (tl_meaning){TL_IS_RUNNING_SHARE, .unit = TL_PERCENT});
     double total = 0;
     for (size_t row = 0; row < sheet->row_count; row++) {
         double value = tl_cell_number(tl_sheet_get(sheet, row, column));
@@ -164,7 +186,7 @@ tl_column_type tl_sheet_column_type(const tl_sheet *sheet, uint32_t column) {
     return !flags ? TL_COLUMN_NUMBER : numbers ? TL_COLUMN_TEXT : TL_COLUMN_FLAG;
 }
 
-static bool write_rows(const tl_sheet *sheet, tl_output *output, tl_error *error) {
+bool tl_sheet_write_rows(const tl_sheet *sheet, tl_output *output, tl_error *error) {
     tl_buffer *buffer = &output->buffer;
     for (size_t row = 0; row < sheet->row_count; row++) {
         tl_put_string(buffer, "row\t");
@@ -198,24 +220,23 @@ bool tl_sheet_write(const tl_sheet *sheet, tl_output *output, tl_error *error) {
         tl_put_char(buffer, '\t');
         tl_put_string(buffer, tl_column_type_names[tl_sheet_column_type(sheet, column)]);
     }
+    tl_put_string(buffer, "\n#fields\tsheet=");
+    tl_put_escaped(buffer, sheet->name);
+    TL_EACH(column, sheet->columns) {
+        if (!column->described)
+            continue;
+        tl_put_char(buffer, '\t');
+        tl_put_escaped(buffer, column->title);
+        tl_put_char(buffer, '=');
+        tl_put_meaning(buffer, column->meaning);
+    }
     tl_put_char(buffer, '\n');
-    return write_rows(sheet, output, error);
+    return tl_sheet_write_rows(sheet, output, error);
 }
 
 bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error) {
-    bool ok = write_rows(sheet, output, error);
+    bool ok = tl_sheet_write_rows(sheet, output, error);
     tl_sheet_keep_first(sheet, 0);
     tl_arena_free(&sheet->arena);
     return ok;
-}
-
-bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
-    static const char *const show[] = {"tl-show", NULL};
-    const char *const *renderer =
-        tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
-    if (!tl_output_open_as(output, path, TL_FILE_SHEETS, error))
-        return false;
-    if (renderer && output->gzip)
-        return tl_fail_usage(error, "%s: leave out .gz, or pipe the sheets to %s", path, *renderer);
-    return !renderer || tl_output_pass_through(output, renderer, error);
 }

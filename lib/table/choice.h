@@ -1,6 +1,6 @@
 /* --sheet, which means the same in every program: a name, in which * and ? are wildcards. */
-#ifndef TL_STREAM_CHOICE_H
-#define TL_STREAM_CHOICE_H
+#ifndef TL_TABLE_CHOICE_H
+#define TL_TABLE_CHOICE_H
 
 #include "base/buffer.h"
 #include "base/options.h"

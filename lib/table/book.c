@@ -1,7 +1,8 @@
-#include "stream/book.h"
+#include "table/book.h"
 
 #include "base/map.h"
 #include "stream/escape.h"
+#include "table/titles.h"
 
 enum { INFERRED = TL_COUNT_OF(tl_column_type_names) };
 
@@ -61,6 +62,19 @@ static void read_types(progress *target, tl_text fields) {
     TL_RELEASE(types);
 }
 
+/* Meanings go by title, so they hold whichever columns a filter has added, moved or removed. */
+static void read_meanings(tl_book_builder *load, tl_sheet *sheet, tl_text fields) {
+    for (tl_text field; tl_text_split(&fields, '\t', &field);) {
+        const char *equals = memrchr(field.data, '=', field.size);
+        if (!equals)
+            continue;
+        tl_text title = tl_unescape(tl_text_between(field.data, equals), &load->scratch);
+        if (tl_strings_find(&sheet->titles, title) != TL_NONE)
+            tl_sheet_describe(sheet, title,
+                              tl_meaning_parse(tl_text_between(equals + 1, tl_text_end(field))));
+    }
+}
+
 static bool read_row(tl_book_builder *load, progress *target, const tl_line *line, tl_text fields,
                      tl_error *error) {
     size_t row = tl_sheet_add_row(target->sheet);
@@ -89,20 +103,24 @@ static bool read_line(tl_book_builder *load, const tl_line *line, tl_error *erro
     tl_text_split(&fields, '\t', &kind);
     tl_text_split(&fields, '\t', &name);
     bool is_types = tl_text_is(kind, "#types");
-    name = tl_unescape(is_types ? tl_text_after(name, strlen("sheet=")) : name, &load->scratch);
+    bool describes = is_types || tl_text_is(kind, "#fields");
+    name = tl_unescape(describes ? tl_text_after(name, strlen("sheet=")) : name, &load->scratch);
     if (tl_text_is(kind, "#sheet")) {
         read_header(load, name, fields);
         return true;
     }
     tl_id id = tl_strings_find(&load->names, name);
     if (id >= load->sheets.count)
-        return is_types || tl_line_fail(line,
-                                        "no #sheet line comes before this row; keep "
-                                        "the header when filtering, and do not sort it",
-                                        error);
-    if (!is_types)
+        return describes || tl_line_fail(line,
+                                         "no #sheet line comes before this row; keep "
+                                         "the header when filtering, and do not sort it",
+                                         error);
+    if (!describes)
         return read_row(load, &load->sheets.items[id], line, fields, error);
-    read_types(&load->sheets.items[id], fields);
+    if (is_types)
+        read_types(&load->sheets.items[id], fields);
+    else
+        read_meanings(load, load->sheets.items[id].sheet, fields);
     return true;
 }
 
@@ -118,7 +136,9 @@ static void tell_sources_apart(const tl_book_builder *load, const progress *targ
     tl_map_free(&source_of_rank);
     if (!several || tl_sheet_find(target->sheet, title) != TL_NONE)
         return;
-    uint32_t column = tl_sheet_column_for(target->sheet, tl_text_of(title));
+    uint32_t column =
+        tl_sheet_describe(target->sheet, tl_text_of(title),
+                          (tl_meaning){ranks_suffice ? TL_IS_RANK : TL_IS_SOURCE, TL_KEY});
     for (size_t row = 0; row < target->sources.count; row++) {
         uint32_t source = target->sources.items[row];
         tl_sheet_set(target->sheet, row, column,
@@ -149,6 +169,7 @@ tl_sink tl_book_sink(tl_book_builder *builder) {
 void tl_book_builder_close(tl_book_builder *builder) {
     TL_EACH(target, builder->sheets) {
         tell_sources_apart(builder, target);
+        tl_describe_by_titles(target->sheet);
         TL_RELEASE(target->columns);
         TL_RELEASE(target->types);
         TL_RELEASE(target->sources);
@@ -199,6 +220,7 @@ bool tl_book_write(const tl_book *book, uint32_t rank, tl_output *output, tl_err
     TL_EACH(sheet, book->sheets)
         if (!tl_sheet_write(*sheet, output, error))
             return false;
+    tl_put_string(&output->buffer, book->sheets.count ? "" : TL_NO_SHEET_LINE);
     tl_put_end(&output->buffer);
     return tl_output_drain(output, error);
 }

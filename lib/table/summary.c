@@ -1,4 +1,4 @@
-#include "stream/summary.h"
+#include "table/summary.h"
 
 #include "base/statistics.h"
 
@@ -9,18 +9,6 @@ static const char *const statistic_suffixes[] = {
 
 static bool applies(const tl_column *column, const tl_fields *fields) {
     return (column->needs & fields->features) == column->needs;
-}
-
-tl_groups tl_group_by_number(const uint32_t *numbers, size_t group_count, const uint32_t *items,
-                             size_t count) {
-    tl_groups groups = {TL_NEW(uint32_t, count), TL_NEW(uint32_t, group_count + 2), group_count};
-    for (size_t i = 0; i < count; i++)
-        groups.starts[numbers[i] + 2]++;
-    for (size_t group = 2; group < group_count + 2; group++)
-        groups.starts[group] += groups.starts[group - 1];
-    for (size_t i = 0; i < count; i++)
-        groups.items[groups.starts[numbers[i] + 1]++] = items ? items[i] : (uint32_t)i;
-    return groups;
 }
 
 tl_groups tl_group(const tl_column *columns, const tl_fields *fields, const uint32_t *items,
@@ -45,12 +33,6 @@ tl_groups tl_group(const tl_column *columns, const tl_fields *fields, const uint
     tl_strings_free(&keys);
     TL_RELEASE(key_fields);
     return groups;
-}
-
-void tl_groups_free(tl_groups *groups) {
-    free(groups->items);
-    free(groups->starts);
-    *groups = (tl_groups){0};
 }
 
 /* The statistics of one field over one group. */

@@ -1,16 +1,19 @@
 /* A sheet in memory, and its lines in a stream. A sheet owns copies of all its text. */
-#ifndef TL_STREAM_SHEET_H
-#define TL_STREAM_SHEET_H
+#ifndef TL_TABLE_SHEET_H
+#define TL_TABLE_SHEET_H
 
 #include "base/intern.h"
-#include "base/output.h"
-#include "stream/cell.h"
+#include "stream/save.h"
+#include "table/cell.h"
+#include "table/meaning.h"
 
 #define TL_SHARE_COLUMN "Percentage (%)"
 #define TL_RUNNING_SHARE_COLUMN "Cumulative Percentage (%)"
 
 typedef struct {
     tl_text title;
+    tl_meaning meaning;
+    bool described;           /* its meaning was given, be it none */
     TL_VECTOR(tl_cell) cells; /* those past its count are empty */
 } tl_sheet_column;
 
@@ -32,6 +35,14 @@ uint32_t tl_sheet_find(const tl_sheet *sheet, const char *title);
 /* The place of a column, which is added at the end if it is new. */
 uint32_t tl_sheet_column_for(tl_sheet *sheet, tl_text title);
 
+/* The same, and gives it a meaning. */
+uint32_t tl_sheet_describe(tl_sheet *sheet, tl_text title, tl_meaning meaning);
+
+/* The first column with this role and statistic; TL_NONE if there is none. TL_STATS stands for any
+ * statistic. TL_SUM, TL_FIRST and TL_KEY, if there is no such column, take one that is no
+ * statistic: a count, a key, a first value or a plain one. */
+uint32_t tl_sheet_find_role(const tl_sheet *sheet, tl_role role, tl_aggregate how);
+
 void tl_sheet_move_column(tl_sheet *sheet, uint32_t from, uint32_t to);
 void tl_sheet_remove_column(tl_sheet *sheet, uint32_t column);
 
@@ -50,7 +61,15 @@ static inline tl_cell tl_sheet_get(const tl_sheet *sheet, size_t row, uint32_t c
     return sheet->columns.items[column].cells.items[row];
 }
 
-/* The same by title; empty if there is no such column. */
+/* A number in the unit wanted; NaN if there is none, or it measures something else. */
+static inline double tl_sheet_number(const tl_sheet *sheet, size_t row, uint32_t column,
+                                     tl_unit unit) {
+    return column == TL_NONE ? NAN
+                             : tl_cell_number(tl_sheet_get(sheet, row, column)) *
+                                   tl_unit_factor(sheet->columns.items[column].meaning.unit, unit);
+}
+
+/* A cell by title; empty if there is no such column. */
 static inline tl_cell tl_cell_under(const tl_sheet *sheet, size_t row, const char *title) {
     return tl_sheet_get(sheet, row, tl_sheet_find(sheet, title));
 }
@@ -84,15 +103,17 @@ extern const char *const tl_column_type_names[3];
 /* Number or flag if every cell that is not empty is one; else text. */
 tl_column_type tl_sheet_column_type(const tl_sheet *sheet, uint32_t column);
 
-/* Writes the #sheet and #types lines and the rows. */
+/* Writes the #sheet, #types and #fields lines and the rows. */
 bool tl_sheet_write(const tl_sheet *sheet, tl_output *output, tl_error *error);
+
+/* The rows alone, for a sheet that goes out in batches. */
+bool tl_sheet_write_rows(const tl_sheet *sheet, tl_output *output, tl_error *error);
+
+/* Stands in a source that has no sheet, so that it is not taken for one that has no event. */
+#define TL_NO_SHEET_LINE "#fields\tsheet=\n"
 
 /* Writes only the rows and then removes them, so that a long sheet can go out in batches after
  * tl_sheet_write() has given its header. The columns must stay the same. */
 bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error);
-
-/* As tl_output_open(), but the sheets pass through the renderer that the name's suffix picks, or
- * through tl-show if they are bound for a terminal. */
-bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error);
 
 #endif

@@ -1,0 +1,25 @@
+/* Items, known by their index, sorted into the rows of a sheet. */
+#ifndef TL_TABLE_GROUPS_H
+#define TL_TABLE_GROUPS_H
+
+#include "base/memory.h"
+
+/* Group g is items[starts[g]] up to items[starts[g + 1]], in the order they were given. Groups
+ * are in order of first appearance. */
+typedef struct {
+    uint32_t *items, *starts;
+    size_t count;
+} tl_groups;
+
+static inline tl_span tl_group_span(const tl_groups *groups, size_t group) {
+    return (tl_span){groups->items + groups->starts[group],
+                     groups->starts[group + 1] - groups->starts[group]};
+}
+
+/* Groups items whose group numbers, all below `group_count`, are known: item i is in numbers[i]. */
+tl_groups tl_group_by_number(const uint32_t *numbers, size_t group_count, const uint32_t *items,
+                             size_t count);
+
+void tl_groups_free(tl_groups *groups);
+
+#endif
