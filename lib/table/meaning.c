@@ -31,8 +31,8 @@ const char *tl_aggregate_name(tl_aggregate how) {
 }
 
 void tl_put_meaning(tl_buffer *buffer, tl_meaning meaning) {
-    tl_put_format(buffer, "%s,%s,%s", roles[meaning.role], tl_aggregate_name(meaning.how),
-                  units[meaning.unit]);
+    tl_put_format(buffer, "%s,%s,%s%s", roles[meaning.role], tl_aggregate_name(meaning.how),
+                  units[meaning.unit], meaning.compared ? ",compared" : "");
 }
 
 static unsigned take_word(tl_text *text, const char *const *words) {
@@ -47,7 +47,8 @@ static unsigned take_word(tl_text *text, const char *const *words) {
 tl_meaning tl_meaning_parse(tl_text text) {
     tl_role role = take_word(&text, roles);
     tl_aggregate how = take_word(&text, aggregates);
-    return (tl_meaning){role, how, take_word(&text, units)};
+    tl_unit unit = take_word(&text, units);
+    return (tl_meaning){role, how, unit, tl_text_is(text, "compared")};
 }
 
 double tl_unit_factor(tl_unit from, tl_unit to) {

@@ -35,12 +35,47 @@
     X(PARAMETERS, "parameters")         /* all of them, as a Python dictionary */ \
     X(KERNELS, "kernels")               /* the row's kernels, as a Python list */ \
     X(DETAIL, "detail")                 /* too long or too minor for a screen */ \
-    X(ID, "id")                         /* a number that is no amount: a uid, a step, a timestamp */ \
+    X(ID, "id")                         /* a number that is no amount: a pid, a timestamp */ \
     X(SOURCE, "source") \
     X(RANK, "rank") \
     X(DEVICE, "device") \
     X(STREAM, "stream") \
     X(RECOMPUTE, "recompute") \
+    X(UID, "uid")                       /* of an event, as tl-tree numbers them */ \
+    X(STEP, "step") \
+    X(START, "start")                   /* of a stretch of time */ \
+    X(COMPUTE, "compute")               /* these four divide a stretch of GPU time */ \
+    X(COMM, "comm") \
+    X(COPY, "copy") \
+    X(IDLE, "idle") \
+    X(SLOW, "slow")                     /* whether a step is, and in which part */ \
+    X(TOKENS, "tokens") \
+    X(TOKEN_TIME, "token_time")         /* GPU time per token */ \
+    X(LAYER_TIME, "layer_time")         /* GPU time per layer */ \
+    X(DEVICE_TIME, "device_time")       /* GPU time per GPU */ \
+    X(BACKWARD_TIME, "backward_time") \
+    X(TIME_TEXT, "time_text")           /* a time spelled with its unit */ \
+    X(BASELINE, "baseline")             /* a time in the first of two runs */ \
+    X(VARIANT, "variant")               /* the same in the second */ \
+    X(DEPTH, "depth") \
+    X(CALL, "call")                     /* of the runtime, such as cudaLaunchKernel */ \
+    X(AWAITED, "awaited")               /* what a call waits for */ \
+    X(CALL_STACK, "call_stack")         /* whole, with the folders of its frames */ \
+    X(KERNEL_NAMES, "kernel_names") \
+    X(GRID, "grid") \
+    X(GROUP, "group")                   /* of ranks */ \
+    X(GROUP_SIZE, "group_size") \
+    X(SENDER, "sender")                 /* a rank */ \
+    X(RECEIVER, "receiver") \
+    X(INPUT_BYTES, "input_bytes")       /* one rank's part of a collective */ \
+    X(BUS_RATE, "bus_rate") \
+    X(WAIT, "wait")                     /* for other ranks */ \
+    X(SKEW, "skew")                     /* between the ranks' starts */ \
+    X(IMBALANCE, "imbalance") \
+    X(EVIDENCE, "evidence")             /* of a finding, like the next two */ \
+    X(REMEDY, "remedy") \
+    X(COMMAND, "command") \
+    X(FILE, "file") \
     X(PROSE, "prose")
 
 /* A unit's third word is the smallest of its dimension, and the number is how many of those it is. */
@@ -80,14 +115,21 @@ typedef struct {
     tl_role role;
     tl_aggregate how;
     tl_unit unit;
+    bool compared; /* the column is of one report among several that lie side by side */
 } tl_meaning;
+
+/* Of the TL_DIFFERENCE or TL_CHANGE of a column. Only that of a total keeps the role. */
+static inline tl_meaning tl_meaning_of_change(tl_meaning of, tl_aggregate how) {
+    return (tl_meaning){of.how <= TL_SUM ? of.role : TL_NO_ROLE, how,
+                        how == TL_CHANGE ? TL_PERCENT : of.unit};
+}
 
 /* The words of streams; "" for none. */
 const char *tl_role_name(tl_role role);
 const char *tl_unit_name(tl_unit unit);
 const char *tl_aggregate_name(tl_aggregate how);
 
-/* "ROLE,STATISTIC,UNIT". A word that is not known reads as none. */
+/* "ROLE,STATISTIC,UNIT", and ",compared" if it is. A word that is not known reads as none. */
 void tl_put_meaning(tl_buffer *buffer, tl_meaning meaning);
 tl_meaning tl_meaning_parse(tl_text text);
 

@@ -51,6 +51,8 @@ uint32_t tl_sheet_find_role(const tl_sheet *sheet, tl_role role, tl_aggregate ho
     uint32_t plain = TL_NONE;
     for (uint32_t column = 0; column < sheet->columns.count; column++) {
         tl_meaning meaning = sheet->columns.items[column].meaning;
+        if (meaning.compared)
+            continue;
         if (meaning.role == role && (meaning.how == how || how == TL_STATS))
             return column;
         if (meaning.role == role && meaning.how < TL_SUM && how <= TL_SUM && plain == TL_NONE)

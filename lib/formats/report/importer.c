@@ -55,13 +55,13 @@ static bool row_is_known_header(const tl_importer *importer) {
     return false;
 }
 
-static const tl_title_family *family_of_row(const tl_importer *importer) {
-    const tl_title_family *family = NULL;
+static unsigned family_of_row(const tl_importer *importer) {
+    unsigned family = 0;
     tl_buffer title = {0};
     for (size_t i = 0; i < importer->row.count && !family; i++) {
         title.size = 0;
         put_title(&title, importer->row.items[i].cell);
-        family = tl_title_family_of(tl_buffer_text(&title));
+        family = tl_title_family(tl_buffer_text(&title));
     }
     tl_buffer_free(&title);
     return family;

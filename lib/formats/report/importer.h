@@ -4,8 +4,7 @@
 #define TL_FORMATS_REPORT_IMPORTER_H
 
 #include "base/map.h"
-#include "formats/report/titles.h"
-#include "table/sheet.h"
+#include "table/titles.h"
 
 typedef struct {
     uint32_t place; /* the file's column, from 0 */
@@ -16,7 +15,7 @@ typedef struct {
     tl_sheet *sheet;   /* NULL until there is a header */
     tl_indices lines;  /* by row of the sheet: its number in the file */
     bool header_known; /* it has a title that only reports have */
-    const tl_title_family *family;
+    unsigned family;   /* see tl_title_family() */
     tl_map column_of_place;
     TL_VECTOR(tl_placed_cell) row; /* the cells of the row being read */
     tl_arena row_text;

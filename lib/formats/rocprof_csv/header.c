@@ -1,6 +1,6 @@
 #include "formats/rocprof_csv/header.h"
 
-#include "formats/report/titles.h"
+#include "table/titles.h"
 
 /* A title or blank lines may come first. */
 enum { MOST_LINES_TO_HEADER = 8 };
