@@ -49,8 +49,7 @@ static void measure_row(tl_advice *advice, tl_row *row, tl_doubles *times_ns) {
 
 static void compare_row(tl_advice *advice, tl_row *row) {
     tl_cell delta_us =
-        tl_instance_group_field(&advice->reader, row->instances.items, row->instances.count,
-                                TL_OF_COMPARISON + TL_COMPARISON_DELTA);
+        tl_row_cell(&advice->reader, row->instances, tl_get_comparison, TL_COMPARISON_DELTA);
     row->second_ns = (double)row->time_ns + 1e3 * tl_cell_number(delta_us);
     row->efficiency = 100 * row->second_ns / (double)row->time_ns;
     row->quantified = !isnan(row->efficiency);

@@ -50,14 +50,9 @@ static tl_cell args_cell(tl_advice *advice, const tl_row *row) {
     return said(advice);
 }
 
-static tl_cell group_cell(tl_advice *advice, const tl_row *row, int field) {
-    return tl_instance_group_field(&advice->reader, row->instances.items, row->instances.count,
-                                   field);
-}
-
 static tl_cell path_cell(tl_advice *advice, const tl_row *row, const char *library) {
     tl_cell entry = advice->trace->kind_counts[TL_KIND_FRAME]
-                        ? group_cell(advice, row, TL_OF_ENTRY_POINT)
+                        ? tl_row_cell(&advice->reader, row->instances, tl_get_entry_point, 0)
                         : TL_EMPTY;
     if (entry.kind != TL_CELL_EMPTY && !tl_text_is(tl_cell_text(entry), "Not found"))
         return tl_text_cell(tl_hide_frame_folders(tl_cell_text(entry), &advice->arena));
@@ -121,7 +116,8 @@ static void put_figures(tl_sheet *sheet, tl_advice *advice, const tl_row *row) {
         tl_sheet_put(sheet, "Trace 1 Time (ms)", milliseconds_cell(time_ns));
         tl_sheet_put(sheet, "Trace 2 Time (ms)", milliseconds_cell(row->second_ns));
         tl_say(advice, "%zu / %lld", row->instances.count,
-               (long long)group_cell(advice, row, TL_OF_COMPARISON + TL_COMPARISON_SECOND_COUNT)
+               (long long)tl_row_cell(&advice->reader, row->instances, tl_get_comparison,
+                                      TL_COMPARISON_SECOND_COUNT)
                    .integer);
         tl_sheet_put(sheet, "Count (T1/T2)", said(advice));
         tl_sheet_put(sheet, "Difference (ms)", milliseconds_cell(row->second_ns - time_ns));

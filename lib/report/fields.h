@@ -1,72 +1,13 @@
-/* The fields of instances, which the op sheets list as columns: see table/summary.h. */
+/* The columns of the sheets whose items are instances. */
 #ifndef TL_REPORT_FIELDS_H
 #define TL_REPORT_FIELDS_H
 
 #include "report/report.h"
 #include "report/slots.h"
 
-enum {
-    TL_OF_NAME,
-    TL_OF_CATEGORY,
-    TL_OF_PROCESS,
-    TL_OF_PROCESS_LABEL,
-    TL_OF_THREAD,
-    /* The four args as tuples, and then as lists. */
-    TL_OF_DIMS,
-    TL_OF_TYPES,
-    TL_OF_STRIDES,
-    TL_OF_VALUES,
-    TL_OF_DIMS_LIST,
-    TL_OF_TYPES_LIST,
-    TL_OF_STRIDES_LIST,
-    TL_OF_VALUES_LIST,
-    TL_OF_UID,
-    TL_OF_RECOMPUTE,
-    TL_OF_BACKWARD,
-    TL_OF_KERNEL_COUNT,
-    TL_OF_MODULE,
-    TL_OF_MODULE_STACK,
-    TL_OF_START, /* since the first instance's */
-    TL_OF_DURATION,
-    TL_OF_TIME,
-    TL_OF_SUBTREE_TIME,
-    TL_OF_HAS_MODEL,
-    /* These are empty unless the model evaluated. */
-    TL_OF_PARAMETERS, /* from here, tl_instance_model_field() gives them */
-    TL_OF_INFERRED,
-    TL_OF_SPEC,
-    TL_OF_GFLOPS,
-    TL_OF_MEGABYTES,
-    TL_OF_INTENSITY,
-    TL_OF_TFLOPS_RATE,
-    TL_OF_TERABYTE_RATE,
-    TL_OF_ROOFLINE_TIME,
-    TL_OF_ROOFLINE_BOUND,
-    TL_OF_ROOFLINE_SHARE,
-    TL_OF_SIMULATED_TIME,
-    TL_OF_SIMULATED_TFLOPS_RATE,
-    TL_OF_SIMULATED_TERABYTE_RATE,
-    TL_OF_SIMULATED_SHARE,
-    TL_OF_TILE_M, /* from here, they need the reader */
-    TL_OF_TILE_N,
-    TL_OF_TILES,
-    TL_OF_TILE_EFFICIENCY,
-    TL_OF_WAVE_EFFICIENCY,
-    TL_OF_SHAPE_EFFICIENCY,
-    /* These are empty unless something runs beside the instance. */
-    TL_OF_COMPANION_NAMES,
-    TL_OF_OVERLAP,
-    /* These are of a whole group, for TL_CUSTOM. */
-    TL_OF_CATEGORIES,
-    TL_OF_KERNELS,
-    TL_OF_BRIEF_KERNELS,
-    TL_OF_COMPANIONS,
-    TL_OF_BRIEF_COMPANIONS,
-    TL_OF_ENTRY_POINT,
-    TL_OF_CALL_STACK,
-    TL_OF_COMPARISON,                        /* plus a column of diff/comparison.h */
-    TL_OF_PARAMETER = TL_OF_COMPARISON + 16, /* of an item: plus an id in `parameter_names` */
-};
+#define TL_DIRECT_TIME "total_direct_kernel_time"
+#define TL_SUBTREE_TIME "total_subtree_kernel_time"
+#define TL_KERNEL_TIME "Kernel Time (µs)"
 
 /* The features that columns may need. */
 enum {
@@ -84,15 +25,16 @@ enum {
     TL_IF_ROOFLINE = 1 << 10,
     TL_IF_SIMULATED = 1 << 11,
     TL_IF_TILED = 1 << 12,
-    /* The sheet is, or is not, a twin that is grouped by overlap too. */
-    TL_IF_TWIN = 1 << 13,
-    TL_IF_NOT_TWIN = 1 << 14,
+    /* The sheet is, or is not, one that also tells ops apart by the kernels that run beside them.
+     */
+    TL_IF_OVERLAP = 1 << 13,
+    TL_IF_PLAIN = 1 << 14,
 };
 
-/* Reads a list of instances, which it borrows. It must not move, since `fields` points to it. */
+/* The context of the getters. It borrows a list of instances, and must not move. */
 typedef struct {
-    tl_fields fields;
     tl_report *report;
+    tl_items items;
     const tl_instances *list;
     tl_strings parameter_names; /* in order of first appearance */
     /* Private. */
@@ -110,12 +52,60 @@ void tl_instance_reader_open(tl_instance_reader *reader, tl_report *report,
                              const tl_instances *list);
 void tl_instance_reader_close(tl_instance_reader *reader);
 
-/* Needs only `priced`, which must have evaluated, `backward` and `time_ns` of the instance. */
-tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field);
+extern const tl_field tl_category_fields[], tl_op_name_fields[], tl_op_args_fields[];
+extern const tl_field tl_unified_fields[], tl_roofline_fields[];
 
-/* group_fields.c. The fields that concern overlaps, and those of a group. */
-tl_cell tl_instance_overlap_field(tl_instance_reader *reader, const tl_instance *instance,
-                                  int field);
-tl_cell tl_instance_group_field(void *context, const uint32_t *items, size_t count, int field);
+/* These read only an instance's model, direction and time. The simulator's fields also need a
+ * context, whose first member is the report. */
+extern const tl_field tl_work_fields[], tl_simulator_fields[];
+tl_getter tl_get_gflops, tl_get_mebibytes, tl_get_intensity, tl_get_flop_rate, tl_get_byte_rate;
+
+/* group_fields.c. The first two are of an instance, the others of a row. Lists of kernels are brief
+ * if the argument is true; that of a comparison is a column of diff/comparison.h. */
+tl_getter tl_get_overlap, tl_get_overlapping_names;
+tl_getter tl_get_categories, tl_get_kernels, tl_get_overlapping_kernels;
+tl_getter tl_get_entry_point, tl_get_call_stack, tl_get_comparison;
+
+/* One of those for a row of the reader's instances. */
+static inline tl_cell tl_row_cell(tl_instance_reader *reader, tl_span row, tl_getter *get,
+                                  int argument) {
+    return get(&(tl_at){reader, .group = row, .argument = argument});
+}
+
+/* The same for lists of tl_column. */
+/* clang-format off */
+enum { TL_OF_GFLOPS, TL_OF_MEGABYTES, TL_OF_INTENSITY, TL_OF_TERABYTE_RATE, TL_OF_TFLOPS_RATE, TL_OF_SIMULATED_TIME,
+       TL_OF_SIMULATED_TFLOPS_RATE, TL_OF_SIMULATED_TERABYTE_RATE, TL_OF_SIMULATED_SHARE, TL_OF_PARAMETER };
+static inline tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field) {
+    const tl_field *like = field < 5 ? &tl_work_fields[field] : &tl_simulator_fields[field - 5];
+    return like->read.get(&(tl_at){&report, instance});
+}
+#define TL_LAUNCHER_TIME_COLUMNS(direct, subtree) \
+    {TL_DIRECT_TIME "_mean", TL_MEAN, direct}, \
+    {TL_SUBTREE_TIME "_mean", TL_MEAN, subtree}, \
+    {TL_DIRECT_TIME "_median", TL_MEDIAN, direct}, \
+    {TL_SUBTREE_TIME "_median", TL_MEDIAN, subtree}, \
+    {TL_DIRECT_TIME "_std", TL_STD, direct}, \
+    {TL_SUBTREE_TIME "_std", TL_STD, subtree}, \
+    {TL_DIRECT_TIME "_min", TL_LEAST, direct}, \
+    {TL_SUBTREE_TIME "_min", TL_LEAST, subtree}, \
+    {TL_DIRECT_TIME "_max", TL_GREATEST, direct}, \
+    {TL_SUBTREE_TIME "_max", TL_GREATEST, subtree}, \
+    {TL_DIRECT_TIME "_sum", TL_SUM, direct}, \
+    {TL_SUBTREE_TIME "_sum", TL_SUM, subtree}
+
+#define TL_WORK_COLUMNS \
+    {"GFLOPS_first", TL_FIRST, TL_OF_GFLOPS}, \
+    {"Data Moved (MB)_first", TL_FIRST, TL_OF_MEGABYTES}, \
+    {"FLOPS/Byte_first", TL_FIRST, TL_OF_INTENSITY}, \
+    {"TB/s", TL_STATS, TL_OF_TERABYTE_RATE}, \
+    {"TFLOPS/s", TL_STATS, TL_OF_TFLOPS_RATE}
+
+#define TL_SIMULATOR_COLUMNS \
+    {"Origami Time (µs)_first", TL_FIRST, TL_OF_SIMULATED_TIME, TL_IF_SIMULATED}, \
+    {"Origami TFLOPS/s_first", TL_FIRST, TL_OF_SIMULATED_TFLOPS_RATE, TL_IF_SIMULATED}, \
+    {"Origami TB/s", TL_STATS, TL_OF_SIMULATED_TERABYTE_RATE, TL_IF_SIMULATED}, \
+    {"Pct Origami", TL_STATS, TL_OF_SIMULATED_SHARE, TL_IF_SIMULATED}
+/* clang-format on */
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     tl_id name, category; /* in the report's `labels` */
     uint32_t first_event, event_count;
     int64_t time_ns;   /* the length of the union of its events */
-    tl_priced *priced; /* NULL unless it has a model, its own or borrowed */
+    tl_priced *priced; /* NULL unless it has a model, its own or its forward op's */
     bool backward;     /* the model's backward formulas apply */
     bool synthetic;    /* it stands for one GPU event that no op of its sheet owns */
 } tl_instance;

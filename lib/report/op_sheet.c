@@ -1,37 +1,35 @@
 #include "report/op_sheet.h"
 
-/* Where a group of instances goes. */
+/* What decides the place of a row. */
 typedef struct {
     int64_t time_ns;
     uint32_t first;     /* instance */
-    uint32_t plain_row; /* in a twin: the row of the plain sheet that it is part of */
-} standing;
+    uint32_t plain_row; /* in an overlap sheet: the row of the plain sheet that it is part of */
+} sort_key;
 
 typedef struct {
-    const tl_op_sheet *layout;
-    const tl_instance_reader *reader;
-    standing *groups;
+    const tl_sheet_def *def;
+    tl_instance_reader *reader;
+    sort_key *groups;
 } ranking;
 
-static int by_key(const ranking *rank, uint32_t a, uint32_t b) {
-    const tl_fields *fields = &rank->reader->fields;
-    int field = rank->layout->columns[0].field;
-    return tl_cell_compare(fields->of_item(fields->context, a, field),
-                           fields->of_item(fields->context, b, field));
+static tl_cell first_key(const ranking *rank, uint32_t instance) {
+    return rank->def->fields[0].read.get(
+        &(tl_at){rank->reader, &rank->reader->list->items[instance]});
 }
 
-static int by_standing(const void *context, uint32_t a, uint32_t b) {
+static int by_sort_key(const void *context, uint32_t a, uint32_t b) {
     const ranking *rank = context;
-    const standing *left = &rank->groups[a];
-    const standing *right = &rank->groups[b];
+    const sort_key *left = &rank->groups[a];
+    const sort_key *right = &rank->groups[b];
     const tl_instance *instances = rank->reader->list->items;
     int order = TL_COMPARE(left->plain_row, right->plain_row);
-    if (!order && rank->layout->backward_first)
+    if (!order && rank->def->argument & TL_BACKWARD_FIRST)
         order = TL_COMPARE(instances[right->first].backward, instances[left->first].backward);
     if (!order)
         order = TL_COMPARE(right->time_ns, left->time_ns);
-    if (!order && rank->layout->ties_by_key)
-        order = by_key(rank, left->first, right->first);
+    if (!order && rank->def->argument & TL_TIES_BY_KEY)
+        order = tl_cell_compare(first_key(rank, left->first), first_key(rank, right->first));
     return order ? order : TL_COMPARE(instances[left->first].uid, instances[right->first].uid);
 }
 
@@ -39,40 +37,43 @@ static int by_standing(const void *context, uint32_t a, uint32_t b) {
 typedef struct {
     uintptr_t priced;
     uint32_t name, category, thread, tags, module, event_count, flags, backward;
-} likeness;
+} signature;
 
-static likeness likeness_of(tl_report *report, const tl_instance *instance) {
+static signature signature_of(tl_report *report, const tl_instance *instance) {
     const tl_node *host = tl_node_at(report->trace, instance->host);
     uint32_t module =
         report->settings->by_module ? tl_report_nearest_module(report, instance->host) : TL_NONE;
-    return (likeness){(uintptr_t)instance->priced,
-                      instance->name,
-                      instance->category,
-                      host->thread,
-                      host->tags,
-                      module == TL_NONE ? TL_NONE : tl_node_at(report->trace, module)->name,
-                      instance->event_count,
-                      host->flags,
-                      instance->backward};
+    return (signature){(uintptr_t)instance->priced,
+                       instance->name,
+                       instance->category,
+                       host->thread,
+                       host->tags,
+                       module == TL_NONE ? TL_NONE : tl_node_at(report->trace, module)->name,
+                       instance->event_count,
+                       host->flags,
+                       instance->backward};
 }
 
-/* Keys are long texts and instances mostly repeat, so only one of each likeness is asked for its.
- */
-static tl_groups group_by_keys(const tl_column *columns, tl_instance_reader *reader) {
+/* Keys are long texts and instances mostly repeat, so keys are made for only one instance of each
+ * signature. */
+static tl_groups group_by_keys(const tl_field *fields, tl_instance_reader *reader) {
     const tl_instances *list = reader->list;
-    if (reader->fields.features & TL_IF_TWIN)
-        return tl_group(columns, &reader->fields, NULL, list->count);
+    if (reader->items.features & TL_IF_OVERLAP)
+        return tl_group_items(fields, &reader->items);
     tl_strings seen = {0};
     tl_indices examples = {0};
     uint32_t *example_of = TL_NEW(uint32_t, list->count);
     for (uint32_t item = 0; item < list->count; item++) {
-        likeness key = likeness_of(reader->report, &list->items[item]);
+        signature key = signature_of(reader->report, &list->items[item]);
         tl_id id = tl_intern(&seen, TL_BYTES_OF(key));
         if (id == examples.count)
             TL_PUSH(examples, item);
         example_of[item] = examples.items[id];
     }
-    tl_groups few = tl_group(columns, &reader->fields, examples.items, examples.count);
+    tl_items sample = reader->items;
+    sample.indices = examples.items;
+    sample.count = examples.count;
+    tl_groups few = tl_group_items(fields, &sample);
     uint32_t *numbers = TL_NEW(uint32_t, list->count);
     for (uint32_t group = 0; group < few.count; group++)
         for (size_t i = few.starts[group]; i < few.starts[group + 1]; i++)
@@ -89,20 +90,20 @@ static tl_groups group_by_keys(const tl_column *columns, tl_instance_reader *rea
 }
 
 /* The row of each instance. `plain_rows` is NULL, or the same for the plain sheet. */
-static uint32_t *assign_rows(const tl_op_sheet *layout, tl_instance_reader *reader,
+static uint32_t *assign_rows(const tl_sheet_def *def, tl_instance_reader *reader,
                              const uint32_t *plain_rows, size_t *row_count) {
     const tl_instances *list = reader->list;
-    tl_groups groups = group_by_keys(layout->columns, reader);
-    ranking rank = {layout, reader, TL_NEW(standing, groups.count)};
+    tl_groups groups = group_by_keys(def->fields, reader);
+    ranking rank = {def, reader, TL_NEW(sort_key, groups.count)};
     for (size_t group = 0; group < groups.count; group++) {
-        standing *own = &rank.groups[group];
+        sort_key *own = &rank.groups[group];
         own->first = groups.items[groups.starts[group]];
         own->plain_row = plain_rows ? plain_rows[own->first] : 0;
         for (size_t i = groups.starts[group]; i < groups.starts[group + 1]; i++)
             own->time_ns = tl_add(own->time_ns, list->items[groups.items[i]].time_ns);
     }
     uint32_t *order = tl_identity(groups.count);
-    tl_sort(order, groups.count, by_standing, &rank);
+    tl_sort(order, groups.count, by_sort_key, &rank);
     uint32_t *rows = TL_NEW(uint32_t, list->count);
     for (uint32_t row = 0; row < groups.count; row++)
         for (size_t i = groups.starts[order[row]]; i < groups.starts[order[row] + 1]; i++)
@@ -114,20 +115,20 @@ static uint32_t *assign_rows(const tl_op_sheet *layout, tl_instance_reader *read
     return rows;
 }
 
-static void set_twin(tl_instance_reader *reader, bool twin) {
-    reader->fields.features &= ~(unsigned)(TL_IF_TWIN | TL_IF_NOT_TWIN);
-    reader->fields.features |= twin ? TL_IF_TWIN : TL_IF_NOT_TWIN;
+static void split_by_overlap(tl_instance_reader *reader, bool split) {
+    reader->items.features &= ~(unsigned)(TL_IF_OVERLAP | TL_IF_PLAIN);
+    reader->items.features |= split ? TL_IF_OVERLAP : TL_IF_PLAIN;
 }
 
-tl_groups tl_op_sheet_rows(const tl_op_sheet *layout, tl_instance_reader *reader) {
+tl_groups tl_op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *reader) {
     size_t row_count;
     uint32_t *plain_rows = NULL;
-    if (reader->fields.features & TL_IF_TWIN && !layout->keeps_twins_apart) {
-        set_twin(reader, false);
-        plain_rows = assign_rows(layout, reader, NULL, &row_count);
-        set_twin(reader, true);
+    if (reader->items.features & TL_IF_OVERLAP && !(def->argument & TL_OWN_ORDER)) {
+        split_by_overlap(reader, false);
+        plain_rows = assign_rows(def, reader, NULL, &row_count);
+        split_by_overlap(reader, true);
     }
-    uint32_t *rows = assign_rows(layout, reader, plain_rows, &row_count);
+    uint32_t *rows = assign_rows(def, reader, plain_rows, &row_count);
     tl_groups groups = tl_group_by_number(rows, row_count, NULL, reader->list->count);
     free(plain_rows);
     free(rows);
@@ -135,7 +136,8 @@ tl_groups tl_op_sheet_rows(const tl_op_sheet *layout, tl_instance_reader *reader
     return groups;
 }
 
-/* As in TraceLens, these twins round their overlap figures, and give one value a deviation of 0. */
+/* As in TraceLens, these overlap sheets round their overlap figures, and give one value a deviation
+ * of 0. */
 static void round_overlaps(tl_sheet *sheet) {
     uint32_t mean = tl_sheet_find(sheet, "overlap_pct_mean");
     for (size_t row = 0; row < sheet->row_count && mean != TL_NONE; row++) {
@@ -148,25 +150,14 @@ static void round_overlaps(tl_sheet *sheet) {
     }
 }
 
-tl_sheet *tl_op_sheet_make(const char *name, const tl_op_sheet *layout, tl_instance_reader *reader,
-                           int64_t top) {
-    set_twin(reader, tl_text_ends(tl_text_of(name), TL_TWIN_SUFFIX));
-    tl_sheet *sheet = tl_sheet_new(tl_text_of(name));
-    tl_groups rows = tl_op_sheet_rows(layout, reader);
-    tl_summarize_groups(sheet, layout->columns, &reader->fields, &rows);
+tl_sheet *tl_op_sheet_make(const tl_sheet_def *def, tl_instance_reader *reader, int64_t top) {
+    split_by_overlap(reader, tl_text_ends(tl_text_of(def->name), TL_OVERLAP_SUFFIX));
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(def->name));
+    tl_groups rows = tl_op_sheet_rows(def, reader);
+    tl_add_group_rows(sheet, def->fields, &reader->items, &rows);
     tl_groups_free(&rows);
-    if (!layout->keeps_twins_apart)
+    if (!(def->argument & TL_OWN_ORDER))
         round_overlaps(sheet);
-    if (layout->shares_of)
-        tl_sheet_add_shares(sheet, layout->shares_of);
-    tl_sheet_keep_first(sheet, top);
+    tl_sheet_keep_first(tl_finish_sheet(def, sheet), top);
     return sheet;
-}
-
-void tl_report_add_op_sheet(tl_report *report, const char *name, const tl_op_sheet *layout,
-                            const tl_instances *list, int64_t top) {
-    tl_instance_reader reader;
-    tl_instance_reader_open(&reader, report, list);
-    tl_report_add(report, tl_op_sheet_make(name, layout, &reader, top));
-    tl_instance_reader_close(&reader);
 }

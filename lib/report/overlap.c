@@ -1,16 +1,18 @@
 #include "report/overlap.h"
 
+#include <math.h>
+
 #include "base/map.h"
 #include "base/sort.h"
-#include "table/summary.h"
+#include "table/groups.h"
 
 enum { LEAST_SHARED_NS = 1000 };
 
 struct tl_overlaps {
     const tl_trace *trace;
     tl_groups beside; /* by place in the trace's GPU events: the events beside it, by uid */
-    TL_VECTOR(tl_companion) companions;
-    tl_indices pair_counts; /* of each companion */
+    TL_VECTOR(tl_overlapping) kernels;
+    tl_indices pair_counts; /* of each kernel */
     tl_intervals covered;
 };
 
@@ -98,13 +100,13 @@ void tl_overlaps_free(tl_overlaps *overlaps) {
     if (!overlaps)
         return;
     tl_groups_free(&overlaps->beside);
-    TL_RELEASE(overlaps->companions);
+    TL_RELEASE(overlaps->kernels);
     TL_RELEASE(overlaps->pair_counts);
     TL_RELEASE(overlaps->covered);
     free(overlaps);
 }
 
-/* Adds an event's pairs to the sums of their companions. Returns how much of it they cover. */
+/* Adds an event's pairs to the sums for the names beside it. Returns how much of it they cover. */
 static int64_t add_pairs(tl_overlaps *overlaps, uint32_t event, int64_t busy_ns,
                          tl_map *place_of_name) {
     const tl_trace *trace = overlaps->trace;
@@ -116,12 +118,12 @@ static int64_t add_pairs(tl_overlaps *overlaps, uint32_t event, int64_t busy_ns,
         tl_interval other = tl_node_interval(trace, partner);
         uint32_t place = tl_map_get(place_of_name, tl_node_at(trace, partner)->name);
         if (place == TL_NONE) {
-            place = (uint32_t)overlaps->companions.count;
+            place = (uint32_t)overlaps->kernels.count;
             tl_map_set(place_of_name, tl_node_at(trace, partner)->name, place);
-            TL_PUSH(overlaps->companions, (tl_companion){partner});
+            TL_PUSH(overlaps->kernels, (tl_overlapping){partner});
             TL_PUSH(overlaps->pair_counts, 0);
         }
-        tl_companion *sums = &overlaps->companions.items[place];
+        tl_overlapping *sums = &overlaps->kernels.items[place];
         sums->dur_ns = tl_add(sums->dur_ns, other.end_ns - other.start_ns);
         sums->fraction += tl_round((double)tl_shared_ns(own, other) / (double)busy_ns, 2);
         overlaps->pair_counts.items[place]++;
@@ -131,19 +133,19 @@ static int64_t add_pairs(tl_overlaps *overlaps, uint32_t event, int64_t busy_ns,
     return tl_intervals_merge(&overlaps->covered);
 }
 
-tl_company tl_overlaps_of(tl_overlaps *overlaps, tl_span events, int64_t busy_ns) {
+tl_overlap tl_overlaps_of(tl_overlaps *overlaps, tl_span events, int64_t busy_ns) {
     tl_map place_of_name = {0};
     int64_t covered_ns = 0;
-    overlaps->companions.count = overlaps->pair_counts.count = 0;
+    overlaps->kernels.count = overlaps->pair_counts.count = 0;
     TL_EACH(event, events)
         covered_ns = tl_add(covered_ns, add_pairs(overlaps, *event, busy_ns, &place_of_name));
-    for (size_t i = 0; i < overlaps->companions.count; i++) {
-        tl_companion *companion = &overlaps->companions.items[i];
+    for (size_t i = 0; i < overlaps->kernels.count; i++) {
+        tl_overlapping *kernel = &overlaps->kernels.items[i];
         double pairs = overlaps->pair_counts.items[i];
-        companion->dur_ns = llrint((double)companion->dur_ns / pairs / 10) * 10;
-        companion->fraction = tl_round(companion->fraction / pairs, 2);
+        kernel->dur_ns = llrint((double)kernel->dur_ns / pairs / 10) * 10;
+        kernel->fraction = tl_round(kernel->fraction / pairs, 2);
     }
     tl_map_free(&place_of_name);
     double fraction = covered_ns ? tl_round((double)covered_ns / (double)busy_ns, 2) : NAN;
-    return (tl_company){overlaps->companions.items, overlaps->companions.count, fraction};
+    return (tl_overlap){overlaps->kernels.items, overlaps->kernels.count, fraction};
 }

@@ -17,15 +17,15 @@ typedef struct {
     uint32_t event; /* the first */
     int64_t dur_ns;
     double fraction; /* of the instance's time */
-} tl_companion;
+} tl_overlapping;
 
 /* What runs beside some events, whose union lasts `busy_ns`. Valid until the next call. */
 typedef struct {
-    const tl_companion *items;
+    const tl_overlapping *items;
     size_t count;
     double fraction; /* of that time, with anything beside it */
-} tl_company;
+} tl_overlap;
 
-tl_company tl_overlaps_of(tl_overlaps *overlaps, tl_span events, int64_t busy_ns);
+tl_overlap tl_overlaps_of(tl_overlaps *overlaps, tl_span events, int64_t busy_ns);
 
 #endif

@@ -55,6 +55,11 @@ void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet);
 /* Prints a warning about the source's file, and writes it among the sheets. */
 void tl_report_warn(tl_report *report, const tl_warning *warning);
 
+/* Whether the op sheets have anything to say. */
+static inline bool tl_report_has_ops(const tl_report *report) {
+    return report->trace->kind_counts[TL_KIND_OP] && report->trace->gpu.count;
+}
+
 /* Whether an earlier stage has given this warning. */
 bool tl_report_has_fault(const tl_report *report, tl_fault what);
 

@@ -2,23 +2,30 @@
 #include "report/sheets.h"
 #include "tree/names.h"
 
-#define TIME "Kernel Time (µs)_sum"
-
 enum { MOST_OPS = 25 };
-enum { NAME, REASON, COMPUTE_TIME };
+enum { MODELLED, INFERRED, NOT_MODELLED, TOTAL_COUNT };
 
 static const tl_warning_type unusable_shapes = {
     "unusable-shapes",
     "ops have missing or unusable shapes or arguments, so they have no FLOPs or bytes", "op",
     "see the sheet coverage for each op's reason"};
 
-static const tl_column columns[] = {
-    {"name", TL_KEY, NAME},
-    {"operation_count", TL_COUNT},
-    {TIME, TL_SUM, COMPUTE_TIME},
-    {"reason", TL_KEY, REASON},
+typedef struct {
+    tl_text name, reason;
+    int64_t count, time_ns;
+    double share;
+} row;
+
+/* clang-format off */
+static const tl_field fields[] = {
+    {"name",                TL_KEY,   TL_MEMBER(row, name),    TL_IS_NAME,     0,          "a total, or an op with no figures"},
+    {"operation_count",     TL_COUNT, TL_MEMBER(row, count),   TL_IS_COUNT,    0,          "calls, not kernels"},
+    {TL_KERNEL_TIME "_sum", TL_SUM,   TL_MEMBER(row, time_ns), TL_IS_GPU_TIME, TL_US,      "the time of their compute kernels"},
+    {TL_SHARE_COLUMN,       TL_VALUE, TL_MEMBER(row, share),   TL_IS_SHARE,    TL_PERCENT, "of the time of all linked compute kernels"},
+    {"reason",              TL_KEY,   TL_MEMBER(row, reason),  0,              0,          "why it has no figures"},
     {0},
 };
+/* clang-format on */
 
 static int64_t compute_ns(const tl_report *report, const tl_instance *instance) {
     int64_t sum_ns = 0;
@@ -43,66 +50,62 @@ static tl_text reason(const tl_report *report, const tl_instance *instance) {
                : TL_TEXT("launched outside any op");
 }
 
-static tl_cell of_instance(void *context, uint32_t item, int field) {
-    const tl_report *report = context;
-    const tl_instance *instance = &report->unified.items[item];
-    if (field == COMPUTE_TIME)
-        return tl_time_cell(compute_ns(report, instance));
-    return tl_text_cell(field == NAME ? tl_report_label(report, instance->name)
-                                      : reason(report, instance));
-}
-
-typedef struct {
-    const char *name;
-    int64_t count, time_ns;
-} total;
-
-static void add_to(total *sum, int64_t time_ns) {
+static void add_to(row *sum, int64_t time_ns) {
     sum->count++;
     sum->time_ns = tl_add(sum->time_ns, time_ns);
 }
 
-static tl_sheet *coverage(tl_report *report) {
-    enum { MODELLED, INFERRED, NOT_MODELLED };
-    total totals[] = {{"modelled"}, {"modelled, from an inferred type or shape"}, {"not modelled"}};
+static int by_time(const void *rows, uint32_t a, uint32_t b) {
+    return TL_COMPARE(((const row *)rows)[b].time_ns, ((const row *)rows)[a].time_ns);
+}
+
+static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
+    tl_report *report = context;
+    if (!tl_report_has_ops(report))
+        return NULL;
+    TL_VECTOR(row) rows = {0};
+    TL_PUSH(rows, (row){TL_TEXT("modelled")});
+    TL_PUSH(rows, (row){TL_TEXT("modelled, from an inferred type or shape")});
+    TL_PUSH(rows, (row){TL_TEXT("not modelled")});
+    tl_strings reasons = {0};
+    tl_strings keys = {0};
     const tl_instances *list = tl_report_unified(report);
-    tl_indices missing = {0};
     TL_EACH(instance, *list) {
         int64_t time_ns = compute_ns(report, instance);
         bool evaluated = tl_instance_evaluated(instance);
         if (!time_ns)
             continue;
-        add_to(&totals[evaluated ? MODELLED : NOT_MODELLED], time_ns);
+        add_to(&rows.items[evaluated ? MODELLED : NOT_MODELLED], time_ns);
         if (evaluated && instance->priced->cost.inferred)
-            add_to(&totals[INFERRED], time_ns);
-        if (!evaluated)
-            TL_PUSH(missing, (uint32_t)(instance - list->items));
+            add_to(&rows.items[INFERRED], time_ns);
+        if (evaluated)
+            continue;
+        tl_id key[] = {instance->name, tl_intern(&reasons, reason(report, instance))};
+        size_t place = TOTAL_COUNT + tl_intern(&keys, TL_BYTES_OF(key));
+        if (place == rows.count)
+            TL_PUSH(rows, (row){tl_report_label(report, instance->name), reason(report, instance)});
+        add_to(&rows.items[place], time_ns);
     }
-    tl_sheet *ops = tl_summarize("coverage", columns, &(tl_fields){report, of_instance},
-                                 missing.items, missing.count);
-    tl_sheet_sort(ops, (tl_sort_key[]){{TIME, true}, {0}});
-    tl_sheet_keep_first(ops, MOST_OPS);
-
-    /* The totals are added last, and moved to the top. */
-    uint32_t rows[TL_COUNT_OF(totals) + MOST_OPS];
-    for (uint32_t row = 0; row < ops->row_count; row++)
-        rows[TL_COUNT_OF(totals) + row] = row;
-    for (size_t i = 0; i < TL_COUNT_OF(totals); i++) {
-        rows[i] = (uint32_t)tl_sheet_add_row(ops);
-        tl_sheet_put(ops, "name", tl_string_cell(totals[i].name));
-        tl_sheet_put(ops, "operation_count", tl_integer_cell(totals[i].count));
-        tl_sheet_put(ops, TIME, tl_time_cell(totals[i].time_ns));
-    }
-    tl_sheet_select(ops, rows, ops->row_count);
-    tl_add_percent_column(ops, TL_SHARE_COLUMN, TIME,
-                          tl_add(totals[MODELLED].time_ns, totals[NOT_MODELLED].time_ns));
-    tl_sheet_move_column(ops, tl_sheet_find(ops, "reason"), (uint32_t)ops->columns.count - 1);
-    TL_RELEASE(missing);
-    return ops;
+    int64_t whole_ns = tl_add(rows.items[MODELLED].time_ns, rows.items[NOT_MODELLED].time_ns);
+    TL_EACH(each, rows)
+        each->share = 100 * tl_ratio((double)each->time_ns, (double)whole_ns);
+    uint32_t *order = tl_identity(rows.count);
+    tl_sort(order + TOTAL_COUNT, rows.count - TOTAL_COUNT, by_time, rows.items);
+    rows.count = TL_MIN(rows.count, TOTAL_COUNT + MOST_OPS);
+    tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, rows), order});
+    free(order);
+    tl_strings_free(&reasons);
+    tl_strings_free(&keys);
+    TL_RELEASE(rows);
+    return sheet;
 }
 
+const tl_sheet_def tl_coverage_sheet = {
+    "coverage", "How much compute time has FLOPs and bytes, and the largest ops that have none.",
+    fields, coverage, .needs = TL_WITH_COVERAGE};
+
 /* A trace that has no shapes at all already carries a warning of its own. */
-static void warn_of_failures(tl_report *report) {
+void tl_report_warn_of_failed_models(tl_report *report) {
     if (tl_report_has_fault(report, TL_FAULT_NO_SHAPES))
         return;
     tl_warning failed = {&unusable_shapes};
@@ -120,11 +123,4 @@ static void warn_of_failures(tl_report *report) {
     if (failed.count)
         tl_report_warn(report, &failed);
     tl_arena_free(&arena);
-}
-
-void tl_report_add_coverage(tl_report *report) {
-    bool usual = report->settings->op_set == TL_OPS_ALL;
-    if (tl_report_wants_optional(report, "coverage", usual) && tl_report_has_ops(report))
-        tl_report_add(report, coverage(report));
-    warn_of_failures(report);
 }

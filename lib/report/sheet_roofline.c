@@ -2,8 +2,6 @@
 #include "report/names.h"
 #include "report/sheets.h"
 
-#define TIME "Kernel Time (µs)"
-
 /* Ops of a family nest about four deep. Each counts all the kernels below it, so without a bound
  * the work would grow with the square of the depth. */
 enum { DEEPEST_NESTING = 32 };
@@ -60,56 +58,17 @@ static const char *const never_backward[] = {"aten::convolution", "ConvBias_", "
 static const char *const never_serving[] = {"aten::convolution_backward",
                                             "flash_attn::_flash_attn_varlen_backward", NULL};
 
-static const tl_column leading_columns[] = {
-    {"name", TL_KEY, TL_OF_NAME},
-    {"overlapping_kernel_names_first", TL_KEY, TL_OF_COMPANION_NAMES, TL_IF_TWIN},
-    {"", TL_KEY, TL_OF_PARAMETERS},
-    {"", TL_KEY, TL_OF_BACKWARD},
-};
-
-static const tl_column trailing_columns[] = {
-    {"num_kernels", TL_KEY, TL_OF_KERNEL_COUNT, TL_IF_KERNEL_COUNT},
-    {"is_recompute", TL_KEY, TL_OF_RECOMPUTE, TL_IF_RECOMPUTE},
-    TL_WORK_COLUMNS,
-    {"process_name_first", TL_FIRST, TL_OF_PROCESS},
-    {"process_label_first", TL_FIRST, TL_OF_PROCESS_LABEL},
-    {"thread_name_first", TL_FIRST, TL_OF_THREAD},
-    {"Compute Spec", TL_FIRST, TL_OF_SPEC},
-    {"Roofline Time (µs)_first", TL_FIRST, TL_OF_ROOFLINE_TIME, TL_IF_ROOFLINE},
-    {"Roofline Bound_first", TL_FIRST, TL_OF_ROOFLINE_BOUND, TL_IF_ROOFLINE},
-    {"Pct Roofline", TL_STATS, TL_OF_ROOFLINE_SHARE, TL_IF_ROOFLINE},
-    TL_SIMULATOR_COLUMNS,
-    {"kernel_details__summarize_kernel_stats", TL_CUSTOM, TL_OF_KERNELS},
-    {"trunc_kernel_details", TL_CUSTOM, TL_OF_BRIEF_KERNELS},
-    {"overlapping_kernels_details__summarize_kernel_stats", TL_CUSTOM, TL_OF_COMPANIONS,
-     TL_IF_TWIN},
-    {"trunc_overlapping_kernels_details", TL_CUSTOM, TL_OF_BRIEF_COMPANIONS, TL_IF_TWIN},
-    {"overlap_pct", TL_STATS, TL_OF_OVERLAP, TL_IF_TWIN},
-    {"Input Dims_first", TL_FIRST, TL_OF_DIMS_LIST},
-    {"Input type_first", TL_FIRST, TL_OF_TYPES_LIST},
-    {"Input Strides_first", TL_FIRST, TL_OF_STRIDES_LIST},
-    {"Concrete Inputs_first", TL_FIRST, TL_OF_VALUES_LIST},
-    {TIME, TL_STATS, TL_OF_TIME},
-    {TIME "_sum", TL_SUM, TL_OF_TIME},
-    {"name_count", TL_COUNT},
-    {"UID_first", TL_FIRST, TL_OF_UID},
-    {"mt_m", TL_FIRST, TL_OF_TILE_M, TL_IF_TILED},
-    {"mt_n", TL_FIRST, TL_OF_TILE_N, TL_IF_TILED},
-    {"num_tiles", TL_FIRST, TL_OF_TILES, TL_IF_TILED},
-    {"tile_eff", TL_FIRST, TL_OF_TILE_EFFICIENCY, TL_IF_TILED},
-    {"wq_eff", TL_FIRST, TL_OF_WAVE_EFFICIENCY, TL_IF_TILED},
-    {"dim_eff", TL_FIRST, TL_OF_SHAPE_EFFICIENCY, TL_IF_TILED},
-    {"inferred", TL_FIRST, TL_OF_INFERRED, TL_IF_INFERRED},
-    {0},
-};
+const tl_sheet_def tl_roofline_sheet = {
+    "FAMILY", "The ops of one [family](models.md), such as GEMM or SDPA_fwd, by their parameters.",
+    tl_roofline_fields, .argument = TL_BACKWARD_FIRST};
 
 /* The ops of each family, by uid. */
 typedef struct {
     tl_strings names;
     tl_groups ops;
-} census;
+} family_ops;
 
-static void take_census(tl_report *report, census *all) {
+static void find_families(tl_report *report, family_ops *all) {
     const tl_trace *trace = report->trace;
     tl_indices ops = {0};
     tl_indices open = {0};
@@ -222,7 +181,7 @@ static void add_forward_parameters(tl_instance_reader *reader, tl_span ops) {
     }
 }
 
-static void add_sheet(tl_report *report, const char *name, tl_span ops, selection wanted) {
+static void add_sheet(tl_report *report, const tl_sheet_def *def, tl_span ops, selection wanted) {
     tl_instances list = {0};
     if (wanted == BACKWARD_OPS)
         add_linked_backward(report, ops, &list);
@@ -231,25 +190,13 @@ static void add_sheet(tl_report *report, const char *name, tl_span ops, selectio
     tl_instance_reader_open(&reader, report, &list);
     if (wanted == BACKWARD_OPS && list.count)
         add_forward_parameters(&reader, ops);
-    TL_VECTOR(tl_column) columns = {0};
-    for (size_t i = 0; i < TL_COUNT_OF(leading_columns); i++)
-        TL_PUSH(columns, leading_columns[i]);
-    for (tl_id id = 0; id < tl_strings_count(&reader.parameter_names); id++) {
-        tl_text title = tl_arena_format(&reader.arena, "param: %s",
-                                        tl_string(&reader.parameter_names, id).data);
-        TL_PUSH(columns, (tl_column){title.data, TL_FIRST, TL_OF_PARAMETER + (int)id});
-    }
-    for (size_t i = 0; i < TL_COUNT_OF(trailing_columns); i++)
-        TL_PUSH(columns, trailing_columns[i]);
-    tl_op_sheet layout = {columns.items, .backward_first = true};
-    tl_report_add(report,
-                  tl_op_sheet_make(name, &layout, &reader, report->settings->top_roofline_ops));
-    TL_RELEASE(columns);
+    tl_writer_add(&report->writer, def,
+                  tl_op_sheet_make(def, &reader, report->settings->top_roofline_ops));
     tl_instance_reader_close(&reader);
     tl_instances_free(&list);
 }
 
-static void add_family(tl_report *report, const census *all, tl_id family) {
+static void add_family(tl_report *report, const family_ops *all, tl_id family) {
     bool known = family < TL_COUNT_OF(families);
     naming sheets = known ? families[family].sheets : SPLIT;
     bool whole = sheets == WHOLE || (sheets == WHOLE_IN_PLAIN && !report->serving);
@@ -257,16 +204,18 @@ static void add_family(tl_report *report, const census *all, tl_id family) {
     const uint32_t *starts = &all->ops.starts[family];
     tl_span ops = {all->ops.items + starts[0], starts[1] - starts[0]};
     tl_buffer name = {0};
-    for (int twin = 0; twin <= report->settings->overlap; twin++) {
+    for (int overlap = 0; overlap <= report->settings->overlap; overlap++) {
         for (int backward = 0; backward <= !undivided; backward++) {
             name.size = 0;
             tl_put_format(&name, "%s%s%s", tl_string(&all->names, family).data,
                           backward          ? "_bwd"
                           : whole || !known ? ""
                                             : "_fwd",
-                          twin ? TL_TWIN_SUFFIX : "");
-            if (tl_report_wants(report, tl_buffer_string(&name)) && ops.count)
-                add_sheet(report, name.data, ops,
+                          overlap ? TL_OVERLAP_SUFFIX : "");
+            tl_sheet_def def = tl_roofline_sheet;
+            def.name = tl_buffer_string(&name);
+            if (tl_writer_offer(&report->writer, &def) && ops.count)
+                add_sheet(report, &def, ops,
                           undivided  ? EVERY_OP
                           : backward ? BACKWARD_OPS
                                      : FORWARD_OPS);
@@ -276,12 +225,12 @@ static void add_family(tl_report *report, const census *all, tl_id family) {
 }
 
 void tl_report_add_roofline_sheets(tl_report *report) {
-    if (tl_report_is_complete(report))
+    if (tl_writer_is_complete(&report->writer))
         return;
-    census all = {0};
+    family_ops all = {0};
     for (size_t i = 0; i < TL_COUNT_OF(families); i++)
         tl_intern(&all.names, tl_text_of(families[i].name));
-    take_census(report, &all);
+    find_families(report, &all);
     for (tl_id family = 0; family < all.ops.count; family++)
         add_family(report, &all, family);
     tl_groups_free(&all.ops);

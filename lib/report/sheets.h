@@ -1,27 +1,26 @@
-/* The sheets of the standard report. Each function adds those of its sheets that are wanted. */
+/* The sheets of the standard report. */
 #ifndef TL_REPORT_SHEETS_H
 #define TL_REPORT_SHEETS_H
 
 #include "report/op_sheet.h"
 
-/* All of them, in order. */
+/* Adds those that are wanted, in order. */
 void tl_report_add_standard_sheets(tl_report *report);
 
 void tl_report_add_timeline(tl_report *report);
-void tl_report_add_launcher_sheets(tl_report *report);
-void tl_report_add_unified_sheets(tl_report *report);
 void tl_report_add_roofline_sheets(tl_report *report);
-void tl_report_add_kernel_sheets(tl_report *report);
-void tl_report_add_coverage(tl_report *report);
+void tl_report_warn_of_failed_models(tl_report *report);
 
-/* Whether the op sheets have anything to say: the trace has both ops and GPU events. */
-bool tl_report_has_ops(const tl_report *report);
+/* The writer's features. */
+enum { TL_WITH_COLLECTIVES = 1 << 0, TL_WITH_COVERAGE = 1 << 1 };
+
+/* The roofline's stands for one sheet of each family of models. */
+extern const tl_sheet_def tl_unified_sheet, tl_roofline_sheet, tl_coverage_sheet;
+extern const tl_sheet_def tl_kernel_sheet, tl_histogram_sheet, tl_short_kernel_sheet;
+extern const tl_field tl_histogram_fields[];
 
 /* The first total_time of gpu_timeline. */
 int64_t tl_report_total_ns(tl_report *report);
-
-/* The layout of unified_perf_summary, for analyses that build on its rows. */
-extern const tl_op_sheet tl_unified_sheet;
 
 /* Appends a row of gpu_timeline. A share of 1 is all the time. */
 void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, double share);

@@ -18,7 +18,7 @@ typedef struct {
     tl_report *report;
     const tl_trace *trace;
     below *nodes;
-    tl_map lenders; /* from a backward op to the forward op whose model it may borrow */
+    tl_map forward_ops; /* from a backward op to the forward op whose model may stand for its own */
 } chooser;
 
 static void look_below(chooser *choice) {
@@ -66,14 +66,14 @@ static uint32_t main_op(const tl_trace *trace, uint32_t wrapper) {
     return found;
 }
 
-static void find_lenders(chooser *choice) {
+static void find_forward_ops(chooser *choice) {
     TL_EACH(link, choice->trace->backward) {
         const tl_cost *cost = &tl_costs_by_name(&choice->report->costs, link->forward)->cost;
-        uint32_t borrower = cost->has_backward && cost->backward_category.data
+        uint32_t backward = cost->has_backward && cost->backward_category.data
                                 ? main_op(choice->trace, link->wrapper)
                                 : TL_NONE;
-        if (borrower != TL_NONE)
-            tl_map_set(&choice->lenders, borrower, link->forward);
+        if (backward != TL_NONE)
+            tl_map_set(&choice->forward_ops, backward, link->forward);
     }
 }
 
@@ -99,14 +99,14 @@ static void take(chooser *choice, uint32_t node, uint32_t modelled) {
 }
 
 /* True if the walk goes on to the op's children. An op that only tl models, such as a fill or a
- * cat, does not keep the op above it from borrowing. */
+ * cat, does not keep the op above it from using its forward op's model. */
 static bool visit_op(chooser *choice, uint32_t op) {
     below under = choice->nodes[op];
-    uint32_t lender = tl_map_get(&choice->lenders, op);
+    uint32_t forward = tl_map_get(&choice->forward_ops, op);
     if (tl_costs_by_name(&choice->report->costs, op)->cost.has_model)
         take(choice, op, op);
-    else if (lender != TL_NONE && !under.core_modelled)
-        take(choice, op, lender);
+    else if (forward != TL_NONE && !under.core_modelled)
+        take(choice, op, forward);
     else if (under.modelled || !under.kernel_depth)
         return true;
     else if (!under.comm)
@@ -225,10 +225,10 @@ const tl_instances *tl_report_unified(tl_report *report) {
     if (!report->has_unified) {
         chooser choice = {report, report->trace, TL_NEW(below, report->trace->nodes.count)};
         look_below(&choice);
-        find_lenders(&choice);
+        find_forward_ops(&choice);
         walk_roots(&choice);
         take_leftovers(&choice);
-        tl_map_free(&choice.lenders);
+        tl_map_free(&choice.forward_ops);
         free(choice.nodes);
     }
     report->has_unified = true;
