@@ -10,7 +10,6 @@
 #define WALL_TIME "wall_time="
 
 enum { DEFAULT_LAST_S = 5, LARGEST_MANIFEST = 16 << 20 };
-enum { TOP_KERNELS = 10, LONGEST_NAME = 52, CUT_NAME = 49 };
 
 /* The last seconds are this much longer than the wall time that the run's log gives. */
 static const double wall_time_margin = 1.05;
@@ -147,25 +146,6 @@ static void note_steady_state(tl_sheet *notes, tl_steady_state state, double las
     tl_buffer_free(&line);
 }
 
-static tl_sheet *top_kernels(tl_kernel_table *table) {
-    static const char *const titles[] = {"Count", TL_KERNEL_TOTAL_COLUMN, TL_SHARE_COLUMN,
-                                         "Category"};
-    tl_sheet *summary = tl_kernel_summary(table);
-    tl_sheet *top = tl_sheet_new(TL_TEXT("top_kernels"));
-    tl_buffer shown = {0};
-    for (size_t row = 0; row < TL_MIN(summary->row_count, TOP_KERNELS); row++) {
-        tl_text name = tl_cell_text(tl_sheet_get(summary, row, 0));
-        tl_sheet_add_row(top);
-        tl_sheet_put(top, "name",
-                     tl_text_cell(tl_abridged(name, LONGEST_NAME, CUT_NAME, "...", &shown)));
-        for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
-            tl_sheet_put(top, titles[i], tl_cell_under(summary, row, titles[i]));
-    }
-    tl_buffer_free(&shown);
-    tl_sheet_free(summary);
-    return top;
-}
-
 /* The time within the window that copies and memsets cover, alone or with its kernels. */
 static int64_t covered_ns(const tl_trace *trace, tl_steady_state state, bool with_kernels) {
     tl_intervals parts = {0};
@@ -184,32 +164,58 @@ static int64_t covered_ns(const tl_trace *trace, tl_steady_state state, bool wit
     return sum_ns;
 }
 
+typedef struct {
+    tl_rocprof_kernels all;
+    const genesis_settings *settings;
+    tl_steady_state state;
+} genesis_run;
+
+static tl_sheet *make_notes(const tl_sheet_def *def, void *context) {
+    const genesis_run *run = context;
+    tl_sheet *notes = tl_empty_sheet(def);
+    if (run->settings->manifest)
+        note_manifest(notes, run->settings->manifest, run->all.table.report->error);
+    if (run->state.kernel_count && !run->settings->whole_run)
+        note_steady_state(notes, run->state, run->settings->last_s);
+    return notes;
+}
+
+static tl_sheet *make_timeline(const tl_sheet_def *def, void *context) {
+    const genesis_run *run = context;
+    if (run->settings->whole_run)
+        return tl_rocprof_timeline(def, context);
+    return tl_rocprof_timeline_of(def, run->state.window_ns, run->state.busy_ns,
+                                  covered_ns(run->all.table.trace, run->state, false),
+                                  covered_ns(run->all.table.trace, run->state, true));
+}
+
+/* clang-format off */
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){"answer", "The manifest and the steady state, in words.", tl_note_fields, make_notes, .needs = TL_WITH_NOTES},
+    &(const tl_sheet_def){"gpu_timeline", "Where the time of the steady state goes.", tl_time_part_fields, make_timeline},
+    &tl_rocprof_summary_sheet, &tl_rocprof_category_sheet, &tl_rocprof_details_sheet,
+    &tl_rocprof_short_sheet, &tl_rocprof_histogram_sheet, &tl_rocprof_top_sheet, NULL,
+};
+/* clang-format on */
+
 static void write_sheets(tl_report *report, const void *own) {
     const genesis_settings *settings = own;
-    tl_kernel_table table;
-    tl_kernel_table_open(&table, report, (tl_classifier){categories, .exact_case = true});
-    tl_steady_state state =
-        tl_find_steady_state(report->trace, (tl_span){table.nodes.items, table.nodes.count},
+    genesis_run run = {
+        tl_rocprof_kernels_read(report, (tl_classifier){categories, .exact_case = true}), settings};
+    tl_event_table *table = &run.all.table;
+    run.state =
+        tl_find_steady_state(report->trace, (tl_span){table->kernels.items, table->kernels.count},
                              (int64_t)(fmin(settings->gap_ms, longest_span_s * 1e3) * 1e6),
                              (int64_t)(fmin(settings->last_s, longest_span_s) * 1e9));
-    if (tl_report_wants_optional(report, "answer", report->settings->notes)) {
-        tl_sheet *notes = tl_notes_new();
-        if (settings->manifest)
-            note_manifest(notes, settings->manifest, report->error);
-        if (state.kernel_count && !settings->whole_run)
-            note_steady_state(notes, state, settings->last_s);
-        tl_report_add(report, notes);
+    unsigned features = TL_WITH_KERNEL_SUMMARY | (report->settings->notes ? TL_WITH_NOTES : 0) |
+                        (report->settings->kernel_details ? TL_WITH_KERNEL_DETAILS : 0);
+    /* Unlike the rocprof report, this one leaves out sheets that are empty. */
+    for (const tl_sheet_def *const *each = sheets; *each; each++) {
+        tl_sheet_def def = **each;
+        def.even_if_empty = false;
+        tl_write_event_sheets(table, (const tl_sheet_def *const[]){&def, NULL}, features);
     }
-    if (settings->whole_run)
-        tl_add_whole_timeline(&table);
-    else
-        tl_add_timeline_of(report, state.window_ns, state.busy_ns,
-                           covered_ns(report->trace, state, false),
-                           covered_ns(report->trace, state, true));
-    tl_add_kernel_sheets(&table, &tl_kernel_defaults, tl_report_add);
-    if (tl_report_wants_optional(report, "top_kernels", report->settings->notes))
-        tl_report_add(report, top_kernels(&table));
-    tl_kernel_table_close(&table);
+    tl_rocprof_kernels_free(&run.all);
 }
 
 const tl_layout tl_layout_genesis = {
@@ -219,5 +225,6 @@ const tl_layout tl_layout_genesis = {
     .defaults = &defaults,
     .settings_size = sizeof defaults,
     .prepare = prepare,
+    .sheets = sheets,
     .write = write_sheets,
 };

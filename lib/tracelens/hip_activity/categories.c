@@ -1,56 +1,63 @@
-/* category_summary: the time of each class of kernel on each GPU, and the means over the GPUs. */
-#include "tracelens/hip_activity/activity.h"
+#include "tracelens/hip_activity/categories.h"
+
+#include "base/statistics.h"
 #include "tree/names.h"
 
-const tl_name_category tl_activity_classes[TL_ACTIVITY_CLASS_COUNT] = {
-    [TL_ACTIVITY_RCCL] = {"rccl", .test = tl_is_comm_kernel},
-    [TL_ACTIVITY_GEMM] = {"gemm", TL_LIST("cublasLt", "Cijk", "gemm", "nvjet")},
-    [TL_ACTIVITY_CK_BACKWARD] = {"ckbwd", TL_LIST("FmhaBwd", "kernel_func", "flash_bprop")},
-    [TL_ACTIVITY_CK_FORWARD] = {"ckfwd", TL_LIST("FmhaFwd", "flash_fprop")},
-    [TL_ACTIVITY_COPY] = {"memcpy/memset", TL_LIST("copy", "memcpy", "memset")},
-    [TL_ACTIVITY_TRANSFORMER_ENGINE] = {"te", TL_LIST("transformer_engine")},
-    [TL_ACTIVITY_AITER_FORWARD] = {"aiterfwd", TL_LIST("aiter::fmha_fwd")},
-    [TL_ACTIVITY_AITER_BACKWARD] = {"aiterbwd", TL_LIST("aiter::fmha_bwd")},
-    [TL_ACTIVITY_FILL] = {"fillBuffer", TL_LIST("fillbuffer")},
-    [TL_ACTIVITY_XLA] = {"xla"},
+const tl_name_category tl_hip_categories[TL_HIP_CATEGORY_COUNT] = {
+    [TL_HIP_RCCL] = {"rccl", .test = tl_is_comm_kernel},
+    [TL_HIP_GEMM] = {"gemm", TL_LIST("cublasLt", "Cijk", "gemm", "nvjet")},
+    [TL_HIP_CK_BACKWARD] = {"ckbwd", TL_LIST("FmhaBwd", "kernel_func", "flash_bprop")},
+    [TL_HIP_CK_FORWARD] = {"ckfwd", TL_LIST("FmhaFwd", "flash_fprop")},
+    [TL_HIP_COPY] = {"memcpy/memset", TL_LIST("copy", "memcpy", "memset")},
+    [TL_HIP_TRANSFORMER_ENGINE] = {"te", TL_LIST("transformer_engine")},
+    [TL_HIP_AITER_FORWARD] = {"aiterfwd", TL_LIST("aiter::fmha_fwd")},
+    [TL_HIP_AITER_BACKWARD] = {"aiterbwd", TL_LIST("aiter::fmha_bwd")},
+    [TL_HIP_FILL] = {"fillBuffer", TL_LIST("fillbuffer")},
+    [TL_HIP_XLA] = {"xla"},
 };
 
-/* A GPU has a row for each class, and these. */
-enum { OVERLAPPED = TL_ACTIVITY_CLASS_COUNT, EXPOSED, COMPUTE, EVERYTHING, ROW_COUNT };
+/* A GPU has a row for each category, and these. */
+enum { OVERLAPPED = TL_HIP_CATEGORY_COUNT, EXPOSED, COMPUTE, EVERYTHING, ROW_COUNT };
 
 static const char *const derived_names[] = {"overlapped_comm", "non_overlapped_comm",
                                             "compute_total", "total_incl_comm"};
 
 static const int row_order[ROW_COUNT] = {
-    TL_ACTIVITY_XLA,
-    TL_ACTIVITY_AITER_FORWARD,
-    TL_ACTIVITY_AITER_BACKWARD,
-    TL_ACTIVITY_GEMM,
-    TL_ACTIVITY_CK_BACKWARD,
-    TL_ACTIVITY_CK_FORWARD,
-    TL_ACTIVITY_TRANSFORMER_ENGINE,
-    TL_ACTIVITY_COPY,
-    TL_ACTIVITY_FILL,
-    TL_ACTIVITY_RCCL,
+    TL_HIP_XLA,
+    TL_HIP_AITER_FORWARD,
+    TL_HIP_AITER_BACKWARD,
+    TL_HIP_GEMM,
+    TL_HIP_CK_BACKWARD,
+    TL_HIP_CK_FORWARD,
+    TL_HIP_TRANSFORMER_ENGINE,
+    TL_HIP_COPY,
+    TL_HIP_FILL,
+    TL_HIP_RCCL,
     OVERLAPPED,
     EXPOSED,
     COMPUTE,
     EVERYTHING,
 };
 
-enum { GPU, ALL_GPUS, CATEGORY, TIME_MS, COUNT, OF_COMPUTE, OF_EVERYTHING };
-enum { IF_PER_GPU = 1 << 0, IF_MEANS = 1 << 1 };
+typedef struct {
+    tl_cell gpu;
+    const char *name;
+    double time_ms, count, of_compute, of_everything;
+} category_row;
 
-static const tl_column columns[] = {
-    {"GPU ID", TL_KEY, GPU, IF_PER_GPU},
-    {"GPU ID", TL_KEY, ALL_GPUS, IF_MEANS},
-    {"Category", TL_KEY, CATEGORY},
-    {"Total runtime (ms)", TL_MEAN, TIME_MS},
-    {"Total count", TL_MEAN, COUNT},
-    {"Fraction of compute runtime", TL_MEAN, OF_COMPUTE},
-    {"Fraction of total runtime", TL_MEAN, OF_EVERYTHING},
+/* clang-format off */
+#define OF(member) TL_MEMBER(category_row, member)
+
+const tl_field tl_hip_category_fields[] = {
+    {"GPU ID",                      TL_KEY,   OF(gpu),           TL_IS_DEVICE,   0,           "or Avg, for the mean over the GPUs"},
+    {"Category",                    TL_KEY,   OF(name),          TL_IS_CATEGORY, 0,           "of kernels, or a total"},
+    {"Total runtime (ms)",          TL_SUM,   OF(time_ms),       TL_IS_GPU_TIME, TL_MS,       "summed over its kernels"},
+    {"Total count",                 TL_COUNT, OF(count),         TL_IS_COUNT,    0,           "kernels"},
+    {"Fraction of compute runtime", TL_VALUE, OF(of_compute),    TL_IS_SHARE,    TL_FRACTION, "of compute_total"},
+    {"Fraction of total runtime",   TL_VALUE, OF(of_everything), TL_IS_SHARE,    TL_FRACTION, "of total_incl_comm"},
     {0},
 };
+/* clang-format on */
 
 typedef struct {
     int64_t time_ns[ROW_COUNT], count[ROW_COUNT];
@@ -88,75 +95,75 @@ static int64_t overlapped_ns(gpu_totals *gpu) {
     return sum_ns;
 }
 
-static void add_kernel(gpu_totals *gpu, const tl_activity *kernel, tl_interval time) {
+static void add_kernel(gpu_totals *gpu, uint32_t category, tl_interval time) {
     int64_t dur_ns = time.end_ns - time.start_ns;
-    gpu->time_ns[kernel->class_of] = tl_add(gpu->time_ns[kernel->class_of], dur_ns);
-    gpu->count[kernel->class_of]++;
+    gpu->time_ns[category] = tl_add(gpu->time_ns[category], dur_ns);
+    gpu->count[category]++;
     gpu->time_ns[EVERYTHING] = tl_add(gpu->time_ns[EVERYTHING], dur_ns);
-    tl_intervals *list =
-        kernel->class_of == TL_ACTIVITY_RCCL ? &gpu->communication : &gpu->computation;
+    tl_intervals *list = category == TL_HIP_RCCL ? &gpu->communication : &gpu->computation;
     TL_PUSH(*list, time);
 }
 
 static void derive_rows(gpu_totals *gpu) {
     int64_t *time_ns = gpu->time_ns;
     time_ns[OVERLAPPED] = overlapped_ns(gpu);
-    time_ns[EXPOSED] = time_ns[TL_ACTIVITY_RCCL] - time_ns[OVERLAPPED];
-    time_ns[COMPUTE] = time_ns[EVERYTHING] - time_ns[TL_ACTIVITY_RCCL];
+    time_ns[EXPOSED] = time_ns[TL_HIP_RCCL] - time_ns[OVERLAPPED];
+    time_ns[COMPUTE] = time_ns[EVERYTHING] - time_ns[TL_HIP_RCCL];
     TL_RELEASE(gpu->communication);
     TL_RELEASE(gpu->computation);
 }
 
-static const char *name_of_row(int row) {
-    return row < OVERLAPPED ? tl_activity_classes[row].name : derived_names[row - OVERLAPPED];
+static category_row row_of(const gpu_totals *totals, size_t gpu, int row) {
+    double time_ns = (double)totals->time_ns[row];
+    return (category_row){
+        tl_integer_cell((int64_t)gpu),
+        row < OVERLAPPED ? tl_hip_categories[row].name : derived_names[row - OVERLAPPED],
+        time_ns / 1e6,
+        (double)totals->count[row],
+        tl_ratio_or_zero(time_ns, (double)totals->time_ns[COMPUTE]),
+        tl_ratio_or_zero(time_ns, (double)totals->time_ns[EVERYTHING]),
+    };
 }
 
-/* An item is one row of one GPU. */
-static tl_cell of_row(void *context, uint32_t item, int field) {
-    const gpu_totals *gpu = (const gpu_totals *)context + item / ROW_COUNT;
-    int row = row_order[item % ROW_COUNT];
-    double time_ns = (double)gpu->time_ns[row];
-    switch (field) {
-    case GPU: return tl_integer_cell(item / ROW_COUNT);
-    case ALL_GPUS: return tl_string_cell("Avg");
-    case CATEGORY: return tl_string_cell(name_of_row(row));
-    case TIME_MS: return tl_number_cell(time_ns / 1e6);
-    case COUNT: return tl_integer_cell(gpu->count[row]);
-    default:
-        return tl_number_cell(tl_ratio_or_zero(
-            time_ns, (double)gpu->time_ns[field == OF_COMPUTE ? COMPUTE : EVERYTHING]));
+enum { GPU_COLUMN, NAME_COLUMN };
+
+static int by_name(const void *sheet, uint32_t a, uint32_t b) {
+    return tl_cell_compare(tl_sheet_get(sheet, a, NAME_COLUMN),
+                           tl_sheet_get(sheet, b, NAME_COLUMN));
+}
+
+/* Appends the mean over the GPUs of the first GPU's row `of`. */
+static void add_mean(tl_sheet *sheet, size_t of, size_t gpu_count) {
+    double *values = TL_NEW(double, gpu_count);
+    size_t row = tl_sheet_add_row(sheet);
+    tl_sheet_set(sheet, row, GPU_COLUMN, tl_string_cell("Avg"));
+    tl_sheet_set(sheet, row, NAME_COLUMN, tl_sheet_get(sheet, of, NAME_COLUMN));
+    for (uint32_t column = NAME_COLUMN + 1; column < sheet->columns.count; column++) {
+        for (size_t gpu = 0; gpu < gpu_count; gpu++)
+            values[gpu] = tl_cell_number(tl_sheet_get(sheet, gpu * ROW_COUNT + of, column));
+        tl_sheet_set(sheet, row, column, tl_number_cell(tl_describe(values, gpu_count).mean));
     }
+    free(values);
 }
 
-static int by_row_name(const void *context, uint32_t a, uint32_t b) {
-    (void)context;
-    return strcmp(name_of_row(row_order[a % ROW_COUNT]), name_of_row(row_order[b % ROW_COUNT]));
-}
-
-static void append_rows(tl_sheet *sheet, const tl_fields *fields, const uint32_t *items,
-                        size_t count) {
-    tl_groups groups = tl_group(columns, fields, items, count);
-    tl_summarize_groups(sheet, columns, fields, &groups);
-    tl_groups_free(&groups);
-}
-
-tl_sheet *tl_activity_categories(const tl_report *report, const tl_activities *kernels,
-                                 size_t gpu_count) {
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("category_summary"));
-    if (!gpu_count)
-        return sheet;
-    gpu_totals *gpus = TL_NEW(gpu_totals, gpu_count);
-    TL_EACH(kernel, *kernels)
-        if (!kernel->too_short)
-            add_kernel(&gpus[kernel->gpu], kernel, tl_node_interval(report->trace, kernel->node));
-    for (size_t gpu = 0; gpu < gpu_count; gpu++)
-        derive_rows(&gpus[gpu]);
-    size_t count = gpu_count * ROW_COUNT;
-    uint32_t *items = tl_identity(count);
-    append_rows(sheet, &(tl_fields){gpus, of_row, .features = IF_PER_GPU}, items, count);
-    tl_sort(items, count, by_row_name, NULL);
-    append_rows(sheet, &(tl_fields){gpus, of_row, .features = IF_MEANS}, items, count);
-    free(items);
-    free(gpus);
-    return sheet;
+void tl_add_hip_category_rows(tl_sheet *sheet, const tl_event_table *table,
+                              const tl_indices *kernels, const tl_gpu_numbers *gpus) {
+    size_t gpu_count = tl_strings_count(&gpus->agents);
+    gpu_totals *totals = TL_NEW(gpu_totals, gpu_count);
+    TL_EACH(node, *kernels)
+        add_kernel(&totals[gpus->of_thread[tl_node_at(table->trace, *node)->thread]],
+                   table->rows[*node].category, tl_node_interval(table->trace, *node));
+    for (size_t gpu = 0; gpu < gpu_count; gpu++) {
+        derive_rows(&totals[gpu]);
+        for (size_t i = 0; i < ROW_COUNT; i++) {
+            category_row row = row_of(&totals[gpu], gpu, row_order[i]);
+            tl_add_row(sheet, tl_hip_category_fields, &row);
+        }
+    }
+    uint32_t *order = tl_identity(ROW_COUNT);
+    tl_sort(order, ROW_COUNT, by_name, sheet);
+    for (size_t i = 0; i < ROW_COUNT; i++)
+        add_mean(sheet, order[i], gpu_count);
+    free(order);
+    free(totals);
 }

@@ -3,9 +3,11 @@
 
 #include "report/notes.h"
 #include "table/choice.h"
-#include "tracelens/hip_activity/activity.h"
+#include "tracelens/hip_activity/categories.h"
+#include "tracelens/hip_activity/summaries.h"
 
 enum { TRACELENS_LEAST_NS = 5000 };
+enum { WITH_NOTES = 1 << 0, WITH_KERNELS = 1 << 1, WITH_CALLS = 1 << 2 };
 enum { OF_TOTAL, OF_COMPUTE };
 enum { BY_CONFIGURATION, BY_NAME };
 
@@ -53,17 +55,15 @@ static const tl_option options[] = {
 };
 
 typedef struct {
-    tl_report *report;
+    tl_event_table table;
     const activity_settings *settings;
     tl_gpu_numbers gpus;
-    tl_activities kernels, calls;
-    tl_warning short_kernels, short_calls;
     bool has_flash_attention_3;
 } selection;
 
 static bool is_too_short(const selection *all, uint32_t node) {
-    return !tl_is_visible(all->report, node) ||
-           tl_node_at(all->report->trace, node)->dur_ns < all->settings->least_ns;
+    return !tl_is_visible(all->table.report, node) ||
+           tl_node_at(all->table.trace, node)->dur_ns < all->settings->least_ns;
 }
 
 static bool is_selected(const selection *all, int64_t thread) {
@@ -71,57 +71,32 @@ static bool is_selected(const selection *all, int64_t thread) {
            (double)thread <= all->settings->greatest_thread;
 }
 
-static tl_id merged_label(tl_report *report, tl_id label, tl_buffer *scratch) {
-    return tl_intern(&report->labels, tl_without_digits(tl_report_label(report, label), scratch));
-}
-
 static void select_kernels(selection *all) {
-    tl_report *report = all->report;
-    tl_classifier classifier = {tl_activity_classes};
-    tl_buffer scratch = {0};
-    tl_indices nodes = tl_nodes_of_kind(report->trace, TL_KIND_KERNEL);
-    TL_EACH(each, nodes) {
-        if (!is_selected(all, tl_node_integer(report->trace, *each, "thread", 0)))
-            continue;
-        bool too_short = is_too_short(all, *each);
-        if (too_short)
-            tl_count_left_out(&all->short_kernels, report->trace, *each);
-        if (!tl_is_visible(report, *each))
-            continue;
-        const tl_node *node = tl_node_at(report->trace, *each);
-        tl_activity kernel = {*each, tl_recorded_name(report, *each, &scratch),
-                              all->gpus.of_thread[node->thread], .too_short = too_short};
-        kernel.class_of = (uint8_t)tl_classify(&classifier, report, kernel.name);
-        all->has_flash_attention_3 |=
-            kernel.class_of == TL_ACTIVITY_CK_BACKWARD && !kernel.too_short &&
-            tl_text_has(tl_report_label(report, kernel.name), "kernel_func");
-        if (all->settings->merge)
-            kernel.name = merged_label(report, kernel.name, &scratch);
-        TL_PUSH(all->kernels, kernel);
-    }
-    TL_RELEASE(nodes);
-    tl_buffer_free(&scratch);
-    tl_classifier_free(&classifier);
-}
-
-static void select_calls(selection *all) {
-    const tl_trace *trace = all->report->trace;
-    tl_indices nodes = tl_nodes_of_kind(trace, TL_KIND_API);
+    tl_event_table *table = &all->table;
+    tl_warning left_out = {&short_kernels};
+    tl_indices nodes = tl_nodes_of_kind(table->trace, TL_KIND_KERNEL);
     TL_EACH(node, nodes) {
-        if (!is_selected(all, tl_value_integer(tl_node_thread(trace, *node)->tid, 0)) ||
-            tl_tag_find(tl_node_tags(trace, *node), "domain").data)
+        if (!is_selected(all, tl_node_integer(table->trace, *node, "thread", 0)))
             continue;
         if (is_too_short(all, *node))
-            tl_count_left_out(&all->short_calls, trace, *node);
-        else
-            TL_PUSH(all->calls, (tl_activity){*node, tl_intern(&all->report->labels,
-                                                               tl_node_name(trace, *node))});
+            tl_count_left_out(&left_out, table->trace, *node);
+        if (!tl_is_visible(table->report, *node))
+            continue;
+        tl_add_kernel(table, *node, tl_recorded_name(table, *node));
+        struct tl_event_row *row = &table->rows[*node];
+        tl_text name = tl_report_label(table->report, row->name);
+        all->has_flash_attention_3 |= row->category == TL_HIP_CK_BACKWARD &&
+                                      !is_too_short(all, *node) && tl_text_has(name, "kernel_func");
+        if (all->settings->merge)
+            row->name = tl_intern(&table->report->labels, tl_without_digits(name, &table->text));
     }
+    tl_warn_left_out(table->report, &left_out);
     TL_RELEASE(nodes);
 }
 
-static tl_sheet *notes(const selection *all) {
-    tl_sheet *sheet = tl_notes_new();
+static tl_sheet *make_notes(const tl_sheet_def *def, void *context) {
+    const selection *all = context;
+    tl_sheet *sheet = tl_empty_sheet(def);
     tl_buffer line = {0};
     tl_put_format(&line, "Agents:%s", tl_strings_count(&all->gpus.agents) ? "" : " none");
     for (tl_id gpu = 0; gpu < tl_strings_count(&all->gpus.agents); gpu++)
@@ -134,51 +109,96 @@ static tl_sheet *notes(const selection *all) {
     return sheet;
 }
 
-static tl_sheet *xla_top(const selection *all) {
-    tl_indices chosen = {0};
-    for (uint32_t item = 0; item < all->kernels.count; item++)
-        if (all->kernels.items[item].class_of == TL_ACTIVITY_XLA)
-            TL_PUSH(chosen, item);
-    tl_sheet *sheet = tl_activity_top(all->report, &all->kernels, &chosen);
+static tl_sheet *make_categories(const tl_sheet_def *def, void *context) {
+    const selection *all = context;
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(def->name));
+    tl_indices kernels = {0};
+    TL_CHOOSE_KERNELS(kernels, &all->table, node, !is_too_short(all, *node));
+    if (tl_strings_count(&all->gpus.agents))
+        tl_add_hip_category_rows(sheet, &all->table, &kernels, &all->gpus);
+    TL_RELEASE(kernels);
+    return sheet;
+}
+
+/* With no nodes, TraceLens's sheet has no columns. Shares are of the time of `whole`. */
+static tl_sheet *summarize(const tl_sheet_def *def, tl_event_table *table, tl_indices *nodes,
+                           const tl_indices *whole, unsigned grouping) {
+    table->whole_ns = tl_summed_ns(table->trace, (tl_span){whole->items, whole->count});
+    return nodes->count ? tl_group_events(def, table, nodes, grouping)
+                        : tl_sheet_new(tl_text_of(def->name));
+}
+
+static tl_sheet *make_xla_top(const tl_sheet_def *def, void *context) {
+    selection *all = context;
+    tl_indices kernels = {0};
+    TL_CHOOSE_KERNELS(kernels, &all->table, node, all->table.rows[*node].category == TL_HIP_XLA);
+    tl_sheet *sheet = summarize(def, &all->table, &kernels, &kernels, 0);
     tl_sheet_keep_first(sheet, all->settings->top_xla);
-    TL_RELEASE(chosen);
     return sheet;
 }
 
-static int64_t length_of(const selection *all, const tl_activity *activity) {
-    return tl_node_at(all->report->trace, activity->node)->dur_ns;
+static tl_indices long_kernels(const selection *all, bool with_rccl) {
+    tl_indices kernels = {0};
+    TL_CHOOSE_KERNELS(kernels, &all->table, node,
+                      !is_too_short(all, *node) &&
+                          (with_rccl || all->table.rows[*node].category != TL_HIP_RCCL));
+    return kernels;
 }
 
-static tl_sheet *kernel_summary(const selection *all) {
-    const activity_settings *settings = all->settings;
-    tl_indices chosen = {0};
-    int64_t baseline_ns = 0;
-    for (uint32_t item = 0; item < all->kernels.count; item++) {
-        const tl_activity *kernel = &all->kernels.items[item];
-        bool computes = kernel->class_of != TL_ACTIVITY_RCCL;
-        if (!kernel->too_short && (computes || settings->baseline == OF_TOTAL))
-            baseline_ns = tl_add(baseline_ns, length_of(all, kernel));
-        if (!kernel->too_short && (computes || settings->with_rccl))
-            TL_PUSH(chosen, item);
+static tl_sheet *make_kernels(const tl_sheet_def *def, void *context) {
+    selection *all = context;
+    tl_indices kernels = long_kernels(all, all->settings->with_rccl);
+    tl_indices baseline = long_kernels(all, all->settings->baseline == OF_TOTAL);
+    unsigned grouping =
+        all->settings->kernel_grouping == BY_CONFIGURATION ? TL_BY_CONFIGURATION : 0;
+    tl_sheet *sheet = summarize(def, &all->table, &kernels, &baseline, grouping);
+    TL_RELEASE(baseline);
+    return sheet;
+}
+
+static tl_sheet *make_calls(const tl_sheet_def *def, void *context) {
+    selection *all = context;
+    tl_event_table *table = &all->table;
+    tl_warning left_out = {&short_calls};
+    tl_indices calls = {0};
+    tl_indices nodes = tl_nodes_of_kind(table->trace, TL_KIND_API);
+    TL_EACH(node, nodes) {
+        if (!is_selected(all, tl_value_integer(tl_node_thread(table->trace, *node)->tid, 0)) ||
+            tl_tag_find(tl_node_tags(table->trace, *node), "domain").data)
+            continue;
+        table->rows[*node].name =
+            tl_intern(&table->report->labels, tl_node_name(table->trace, *node));
+        if (is_too_short(all, *node))
+            tl_count_left_out(&left_out, table->trace, *node);
+        else
+            TL_PUSH(calls, *node);
     }
-    unsigned grouping = settings->kernel_grouping == BY_CONFIGURATION ? TL_BY_CONFIGURATION : 0;
-    tl_sheet *sheet = tl_activity_summary(all->report, "kernel_summary", &all->kernels, &chosen,
-                                          grouping, baseline_ns);
-    TL_RELEASE(chosen);
+    TL_RELEASE(nodes);
+    tl_warn_left_out(table->report, &left_out);
+    tl_sheet *sheet =
+        summarize(def, table, &calls, &calls, call_groupings[all->settings->call_grouping]);
+    /* The columns are those of kernel_summary, but these times are the host's. */
+    TL_EACH(column, sheet->columns)
+        if (column->meaning.role == TL_IS_GPU_TIME)
+            column->meaning.role = TL_IS_HOST_TIME;
     return sheet;
 }
 
-static tl_sheet *hip_summary(const selection *all) {
-    tl_indices chosen = {tl_identity(all->calls.count), all->calls.count};
-    int64_t baseline_ns = 0;
-    TL_EACH(call, all->calls)
-        baseline_ns = tl_add(baseline_ns, length_of(all, call));
-    tl_sheet *sheet =
-        tl_activity_summary(all->report, "hip_summary", &all->calls, &chosen,
-                            call_groupings[all->settings->call_grouping], baseline_ns);
-    TL_RELEASE(chosen);
-    return sheet;
-}
+/* clang-format off */
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){"answer", "The agents, and whether FlashAttention 3 ran.",
+        tl_note_fields, make_notes, .needs = WITH_NOTES},
+    &(const tl_sheet_def){"category_summary", "Kernel time by GPU and category.",
+        tl_hip_category_fields, make_categories, .even_if_empty = true},
+    &(const tl_sheet_def){"xla_top", "The kernels of no known library, by name.",
+        tl_xla_top_fields, make_xla_top, "Total time (ms)", .even_if_empty = true},
+    &(const tl_sheet_def){"kernel_summary", "Kernels by name and launch configuration.",
+        tl_hip_summary_fields, make_kernels, "Total Time (ns)", .needs = WITH_KERNELS, .even_if_empty = true},
+    &(const tl_sheet_def){"hip_summary", "HIP calls by name.",
+        tl_hip_summary_fields, make_calls, "Total Time (ns)", .needs = WITH_CALLS, .even_if_empty = true},
+    NULL,
+};
+/* clang-format on */
 
 static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
     (void)error;
@@ -192,28 +212,15 @@ static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
 
 static void write_sheets(tl_report *report, const void *own) {
     const activity_settings *settings = own;
-    selection all = {report, settings, tl_number_gpus(report), .short_kernels = {&short_kernels},
-                     .short_calls = {&short_calls}};
+    selection all = {tl_event_table_new(report, (tl_classifier){tl_hip_categories}), settings,
+                     tl_number_gpus(report)};
     select_kernels(&all);
-    select_calls(&all);
-    tl_warn_left_out(report, &all.short_kernels);
-    if (tl_report_wants_optional(report, "answer", report->settings->notes))
-        tl_report_add(report, notes(&all));
-    if (tl_report_wants(report, "category_summary"))
-        tl_report_add_even_if_empty(
-            report,
-            tl_activity_categories(report, &all.kernels, tl_strings_count(&all.gpus.agents)));
-    if (tl_report_wants(report, "xla_top"))
-        tl_report_add_even_if_empty(report, xla_top(&all));
-    if (tl_report_wants_optional(report, "kernel_summary", !settings->no_kernels))
-        tl_report_add_even_if_empty(report, kernel_summary(&all));
-    if (tl_report_wants_optional(report, "hip_summary", !settings->no_calls)) {
-        tl_warn_left_out(report, &all.short_calls);
-        tl_report_add_even_if_empty(report, hip_summary(&all));
-    }
+    tl_write_event_sheets(&all.table, sheets,
+                          (report->settings->notes ? WITH_NOTES : 0) |
+                              (settings->no_kernels ? 0 : WITH_KERNELS) |
+                              (settings->no_calls ? 0 : WITH_CALLS));
     tl_gpu_numbers_free(&all.gpus);
-    TL_RELEASE(all.kernels);
-    TL_RELEASE(all.calls);
+    tl_event_table_free(&all.table);
 }
 
 const tl_layout tl_layout_hip_activity = {
@@ -223,5 +230,6 @@ const tl_layout tl_layout_hip_activity = {
     .defaults = &defaults,
     .settings_size = sizeof defaults,
     .prepare = prepare,
+    .sheets = sheets,
     .write = write_sheets,
 };

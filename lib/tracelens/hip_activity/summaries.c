@@ -1,162 +1,106 @@
-/* kernel_summary, hip_summary and xla_top: activities by name, pooled over GPUs and threads. */
-#include "tracelens/hip_activity/activity.h"
+#include "tracelens/hip_activity/summaries.h"
 
-#define SHARE "Time %"
-#define TOTAL "Total Time (ns)"
-#define TOP_TOTAL "Total time (ms)"
+#include "tracelens/rocprof/records.h"
 
-enum { NAME, TIME, ONE, GRID, BLOCK, GRID_TEXT, BLOCK_TEXT, FIRST_TAG };
-enum { VECTOR = FIRST_TAG, ACCUMULATION, SCALAR, SHARED, SCRATCH, STREAM, OPERATION };
-
-static const char *const tag_of_field[] = {
-    [VECTOR] = "registers per thread", [ACCUMULATION] = "agprs", [SCALAR] = "sgprs",
-    [SHARED] = "shared memory",        [SCRATCH] = "scratch",    [STREAM] = "stream",
-    [OPERATION] = "operation",
-};
-
-/* The first columns, and the share, get their final cells in spell_row(). */
-static const tl_column summary_columns[] = {
-    {"Time", TL_SUM, TIME},
-    {"Total Time", TL_SUM, TIME},
-    {"Instances", TL_COUNT},
-    {"Avg", TL_MEAN, TIME},
-    {"Med", TL_MEDIAN, TIME},
-    {"Min", TL_LEAST, TIME},
-    {"Max", TL_GREATEST, TIME},
-    {"StdDev", TL_CUSTOM, TIME},
-    {"GridXYZ", TL_FIRST, GRID_TEXT, TL_BY_CONFIGURATION},
-    {"BlockXYZ", TL_FIRST, BLOCK_TEXT, TL_BY_CONFIGURATION},
-    {"VGPR", TL_KEY, VECTOR, TL_BY_CONFIGURATION},
-    {"AccumVGPR", TL_KEY, ACCUMULATION, TL_BY_CONFIGURATION},
-    {"SGPR", TL_KEY, SCALAR, TL_BY_CONFIGURATION},
-    {"LDS", TL_KEY, SHARED, TL_BY_CONFIGURATION},
-    {"Scratch", TL_KEY, SCRATCH, TL_BY_CONFIGURATION},
-    {"Stream", TL_KEY, STREAM, TL_BY_STREAM},
-    {"Op", TL_KEY, OPERATION, TL_BY_OPERATION},
-    {"Name", TL_KEY, NAME},
-    {SHARE, TL_SUM, TIME},
-    {TOTAL, TL_SUM, TIME},
-    {"Avg (ns)", TL_MEAN, TIME},
-    {"Med (ns)", TL_MEDIAN, TIME},
-    {"Min (ns)", TL_LEAST, TIME},
-    {"Max (ns)", TL_GREATEST, TIME},
-    {"StdDev (ns)", TL_CUSTOM, TIME},
-    {"GridX", TL_KEY, GRID, TL_BY_CONFIGURATION},
-    {"GridY", TL_FIRST, ONE, TL_BY_CONFIGURATION},
-    {"GridZ", TL_FIRST, ONE, TL_BY_CONFIGURATION},
-    {"BlockX", TL_KEY, BLOCK, TL_BY_CONFIGURATION},
-    {"BlockY", TL_FIRST, ONE, TL_BY_CONFIGURATION},
-    {"BlockZ", TL_FIRST, ONE, TL_BY_CONFIGURATION},
-    {0},
-};
-
-static const char *const spelled_times[] = {"Total Time", "Avg", "Med", "Min", "Max", "StdDev"};
-
-static const tl_column top_columns[] = {
-    {"Kernel", TL_KEY, NAME},
-    {TOP_TOTAL, TL_SUM, TIME, .divisor = 1e6},
-    {"Count", TL_COUNT},
-    {"Fraction of XLA", TL_SUM, TIME},
-    {0},
-};
-
-typedef struct {
-    const tl_report *report;
-    const tl_activities *all;
-    tl_buffer text;
-} activity_reader;
+enum { GRID, BLOCK };
 
 /* Native traces have only the product of the three axes. */
-static int64_t size_of(const tl_trace *trace, uint32_t node, bool of_grid) {
+static tl_cell size(const tl_at *at) {
     int64_t axes[3];
-    int64_t size;
-    (of_grid ? tl_kernel_work_items : tl_kernel_block)(trace, node, axes);
-    bool too_large = __builtin_mul_overflow(axes[0], axes[1], &size) ||
-                     __builtin_mul_overflow(size, axes[2], &size);
-    return too_large ? INT64_MAX : size;
+    int64_t product;
+    (at->argument == GRID ? tl_kernel_work_items : tl_kernel_block)(tl_trace_at(at), at->index,
+                                                                    axes);
+    bool too_large = __builtin_mul_overflow(axes[0], axes[1], &product) ||
+                     __builtin_mul_overflow(product, axes[2], &product);
+    return tl_integer_cell(too_large ? INT64_MAX : product);
 }
 
-static tl_cell of_activity(void *context, uint32_t item, int field) {
-    activity_reader *reader = context;
-    const tl_trace *trace = reader->report->trace;
-    const tl_activity *activity = &reader->all->items[item];
-    switch (field) {
-    case NAME: return tl_text_cell(tl_report_label(reader->report, activity->name));
-    case TIME: return tl_integer_cell(tl_node_at(trace, activity->node)->dur_ns);
-    case ONE: return tl_integer_cell(1);
-    case GRID:
-    case BLOCK: return tl_integer_cell(size_of(trace, activity->node, field == GRID));
-    case GRID_TEXT:
-    case BLOCK_TEXT:
-        reader->text.size = 0;
-        tl_put_format(&reader->text, "%7lld %4d %4d",
-                      (long long)size_of(trace, activity->node, field == GRID_TEXT), 1, 1);
-        return tl_text_cell(tl_buffer_text(&reader->text));
-    default: return tl_integer_cell(tl_node_integer(trace, activity->node, tag_of_field[field], 0));
-    }
+static tl_buffer *new_text(const tl_at *at) {
+    tl_table_at(at)->text.size = 0;
+    return &tl_table_at(at)->text;
 }
 
-static tl_cell deviation(void *context, const uint32_t *items, size_t count, int field) {
-    return tl_population_deviation(&(tl_fields){context, of_activity}, items, count, field);
+static tl_cell size_text(const tl_at *at) {
+    tl_buffer *text = new_text(at);
+    tl_put_format(text, "%7lld %4d %4d", (long long)size(at).integer, 1, 1);
+    return tl_text_cell(tl_buffer_text(text));
 }
 
-static void set_text(tl_sheet *sheet, size_t row, uint32_t column, tl_buffer *text) {
-    tl_sheet_set(sheet, row, column, tl_text_cell(tl_buffer_text(text)));
-    text->size = 0;
+static tl_cell share_text(const tl_at *at) {
+    tl_buffer *text = new_text(at);
+    tl_put_format(text, "%.1f%%", tl_cell_number(tl_get_event_share(at)));
+    return tl_text_cell(tl_buffer_text(text));
 }
 
-/* The μ here is the Greek letter, where the titles of other sheets have the micro sign. */
-static void spell_row(tl_sheet *sheet, size_t row, int64_t baseline_ns, tl_buffer *text) {
-    uint32_t share = tl_sheet_find(sheet, SHARE);
-    double percent = 100 * tl_ratio_or_zero(tl_cell_number(tl_sheet_get(sheet, row, share)),
-                                            (double)baseline_ns);
-    tl_sheet_set(sheet, row, share, tl_number_cell(percent));
-    text->size = 0;
-    tl_put_format(text, "%.1f%%", percent);
-    set_text(sheet, row, tl_sheet_find(sheet, "Time"), text);
-    for (size_t i = 0; i < TL_COUNT_OF(spelled_times); i++) {
-        uint32_t column = tl_sheet_find(sheet, spelled_times[i]);
-        double time_ns = tl_cell_number(tl_sheet_get(sheet, row, column));
-        if (time_ns >= 1e6)
-            tl_put_format(text, "%.3f ms", time_ns / 1e6);
-        else if (time_ns >= 1e3)
-            tl_put_format(text, "%.3f μs", time_ns / 1e3);
-        else
-            tl_put_format(text, "%d ns", (int)time_ns);
-        set_text(sheet, row, column, text);
-    }
+/* TraceLens's spelling. Its μ is the Greek letter, where titles have the micro sign. */
+static tl_cell time_text(const tl_at *at) {
+    tl_buffer *text = new_text(at);
+    double time_ns = tl_row_statistic(at, tl_get_event_time, (tl_aggregate)at->argument);
+    if (time_ns >= 1e6)
+        tl_put_format(text, "%.3f ms", time_ns / 1e6);
+    else if (time_ns >= 1e3)
+        tl_put_format(text, "%.3f μs", time_ns / 1e3);
+    else
+        tl_put_format(text, "%d ns", (int)time_ns);
+    return tl_text_cell(tl_buffer_text(text));
 }
 
-tl_sheet *tl_activity_summary(const tl_report *report, const char *name, const tl_activities *all,
-                              const tl_indices *chosen, unsigned grouping, int64_t baseline_ns) {
-    if (!chosen->count)
-        return tl_sheet_new(tl_text_of(name));
-    activity_reader reader = {report, all};
-    tl_sheet *sheet =
-        tl_summarize(name, summary_columns, &(tl_fields){&reader, of_activity, deviation, grouping},
-                     chosen->items, chosen->count);
-    tl_sheet_sort(sheet, (tl_sort_key[]){{TOTAL, true}, {0}});
-    for (size_t row = 0; row < sheet->row_count; row++)
-        spell_row(sheet, row, baseline_ns, &reader.text);
-    tl_buffer_free(&reader.text);
-    return sheet;
-}
+/* clang-format off */
+TL_GETTER(deviation, tl_number_cell(tl_row_statistic(at, tl_get_event_time, TL_STD)))
 
-tl_sheet *tl_activity_top(const tl_report *report, const tl_activities *all,
-                          const tl_indices *chosen) {
-    if (!chosen->count)
-        return tl_sheet_new(TL_TEXT("xla_top"));
-    activity_reader reader = {report, all};
-    tl_sheet *sheet = tl_summarize("xla_top", top_columns, &(tl_fields){&reader, of_activity},
-                                   chosen->items, chosen->count);
-    tl_sheet_sort(sheet, (tl_sort_key[]){{TOP_TOTAL, true}, {0}});
-    uint32_t fraction = (uint32_t)sheet->columns.count - 1;
-    double sum_ns = 0;
-    for (size_t row = 0; row < sheet->row_count; row++)
-        sum_ns += tl_cell_number(tl_sheet_get(sheet, row, fraction));
-    for (size_t row = 0; row < sheet->row_count; row++)
-        tl_sheet_set(sheet, row, fraction,
-                     tl_number_cell(tl_ratio_or_zero(
-                         tl_cell_number(tl_sheet_get(sheet, row, fraction)), sum_ns)));
-    return sheet;
-}
+#define TIME TL_GET(tl_get_event_time)
+#define TAG(tag) TL_GET(tl_get_event_tag, TL_TAG_##tag)
+
+static const tl_field resource_fields[] = {
+    {"GridXYZ",   TL_VALUE, TL_GET(size_text, GRID),  TL_IS_GRID, 0,        "GridX, GridY and GridZ as text"},
+    {"BlockXYZ",  TL_VALUE, TL_GET(size_text, BLOCK), 0, 0,        "BlockX, BlockY and BlockZ as text"},
+    {"VGPR",      TL_KEY,   TAG(VGPRS),               0, 0,        "vector registers"},
+    {"AccumVGPR", TL_KEY,   TAG(AGPRS),               0, 0,        "accumulation registers"},
+    {"SGPR",      TL_KEY,   TAG(SGPRS),               0, 0,        "scalar registers"},
+    {"LDS",       TL_KEY,   TAG(LDS),                 0, TL_BYTES, "shared memory"},
+    {"Scratch",   TL_KEY,   TAG(SCRATCH),             0, TL_BYTES, "scratch memory"},
+    {0},
+};
+
+static const tl_field size_fields[] = {
+    {"GridX",  TL_KEY,   TL_GET(size, GRID),  0, 0, "work-items along all axes"},
+    {"GridY",  TL_VALUE, TL_GET(tl_get_one),  0, 0, "always 1"},
+    {"GridZ",  TL_VALUE, TL_GET(tl_get_one),  0, 0, "always 1"},
+    {"BlockX", TL_KEY,   TL_GET(size, BLOCK), 0, 0, "work-items in a workgroup"},
+    {"BlockY", TL_VALUE, TL_GET(tl_get_one),  0, 0, "always 1"},
+    {"BlockZ", TL_VALUE, TL_GET(tl_get_one),  0, 0, "always 1"},
+    {0},
+};
+
+const tl_field tl_hip_summary_fields[] = {
+    {"Time",            TL_VALUE,    TL_GET_ROW(share_text, 100),         TL_IS_TIME_TEXT, 0,          "Time % as text"},
+    {"Total Time",      TL_SUM,      TL_GET_ROW(time_text, TL_SUM),       TL_IS_TIME_TEXT, 0,          "Total Time (ns) as text"},
+    {"Instances",       TL_COUNT,    {0},                                 TL_IS_COUNT,    0,          "dispatches or calls"},
+    {"Avg",             TL_MEAN,     TL_GET_ROW(time_text, TL_MEAN),      TL_IS_TIME_TEXT, 0,          "Avg (ns) as text"},
+    {"Med",             TL_MEDIAN,   TL_GET_ROW(time_text, TL_MEDIAN),    TL_IS_TIME_TEXT, 0,          "Med (ns) as text"},
+    {"Min",             TL_LEAST,    TL_GET_ROW(time_text, TL_LEAST),     TL_IS_TIME_TEXT, 0,          "Min (ns) as text"},
+    {"Max",             TL_GREATEST, TL_GET_ROW(time_text, TL_GREATEST),  TL_IS_TIME_TEXT, 0,          "Max (ns) as text"},
+    {"StdDev",          TL_STD,      TL_GET_ROW(time_text, TL_STD),       TL_IS_TIME_TEXT, 0,          "StdDev (ns) as text"},
+    {TL_INCLUDE(resource_fields), .needs = TL_BY_CONFIGURATION},
+    {"Stream",          TL_KEY,      TAG(STREAM),                         TL_IS_STREAM,   0,          "the call's stream", TL_BY_STREAM},
+    {"Op",              TL_KEY,      TAG(OPERATION),                      TL_IS_ID,       0,          "rocprofv3's number for the call", TL_BY_OPERATION},
+    {"Name",            TL_KEY,      TL_GET(tl_get_event_name),           TL_IS_NAME,     0,          "the kernel or the call"},
+    {"Time %",          TL_VALUE,    TL_GET_ROW(tl_get_event_share, 100), TL_IS_SHARE,    TL_PERCENT, "of the time of all kernels, or all calls"},
+    {"Total Time (ns)", TL_SUM,      TIME,                                TL_IS_GPU_TIME, TL_NS,      "of all instances"},
+    {"Avg (ns)",        TL_MEAN,     TIME,                                TL_IS_GPU_TIME, TL_NS,      "of one instance"},
+    {"Med (ns)",        TL_MEDIAN,   TIME,                                TL_IS_GPU_TIME, TL_NS,      "of one instance"},
+    {"Min (ns)",        TL_LEAST,    TIME,                                TL_IS_GPU_TIME, TL_NS,      "of one instance"},
+    {"Max (ns)",        TL_GREATEST, TIME,                                TL_IS_GPU_TIME, TL_NS,      "of one instance"},
+    {"StdDev (ns)",     TL_STD,      TL_GET_ROW(deviation),               TL_IS_GPU_TIME, TL_NS,      "of one instance"},
+    {TL_INCLUDE(size_fields), .needs = TL_BY_CONFIGURATION},
+    {0},
+};
+
+const tl_field tl_xla_top_fields[] = {
+    {"Kernel",          TL_KEY,   TL_GET(tl_get_event_name),         TL_IS_NAME,     0,           "its name"},
+    {"Total time (ms)", TL_SUM,   TIME,                              TL_IS_GPU_TIME, TL_MS,       "of all its dispatches"},
+    {"Count",           TL_COUNT, {0},                               TL_IS_COUNT,    0,           "its dispatches"},
+    {"Fraction of XLA", TL_VALUE, TL_GET_ROW(tl_get_event_share, 1), TL_IS_SHARE,    TL_FRACTION, "of the time of the category xla"},
+    {0},
+};
+/* clang-format on */

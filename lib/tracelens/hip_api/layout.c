@@ -5,31 +5,11 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "tracelens/rocprof/events.h"
+#include "tracelens/rocprof/records.h"
 
 #define SHEET "api_kernel_summary"
 #define EXCLUDE_OPTION "exclude-kernel-regex"
 #define TRACELENS_EXCLUSION "\\bredzone_checker_kernel\\b"
-
-/* clang-format off */
-#define TIME_COLUMNS(letter, field) \
-    {letter "Avg_ns", TL_MEAN, field}, \
-    {letter "Med_ns", TL_MEDIAN, field}, \
-    {letter "Min_ns", TL_LEAST, field}, \
-    {letter "Max_ns", TL_GREATEST, field}, \
-    {letter "StdDev_ns", TL_CUSTOM, field}
-/* clang-format on */
-
-enum { PROCESS, THREAD, DEVICE, IS_PAIR, TOTAL, IN_CALL, IN_QUEUE, ON_GPU, CALL_NAME, WORK_NAME };
-
-static const tl_column columns[] = {
-    {"PID", TL_KEY, PROCESS},           {"TID", TL_KEY, THREAD},
-    {"DevId", TL_KEY, DEVICE},          {"Count", TL_COUNT},
-    {"QCount", TL_SUM, IS_PAIR},        TIME_COLUMNS("T", TOTAL),
-    TIME_COLUMNS("A", IN_CALL),         TIME_COLUMNS("Q", IN_QUEUE),
-    TIME_COLUMNS("K", ON_GPU),          {"API Name", TL_KEY, CALL_NAME},
-    {"Kernel Name", TL_KEY, WORK_NAME}, {0},
-};
 
 static const char *const other_launches[] = {"hipMemset", "hipMemsetD32Async", "hipMemcpyHtoDAsync",
                                              "hipMemcpyDtoHAsync", NULL};
@@ -55,19 +35,21 @@ static const tl_option options[] = {
     {0},
 };
 
+enum { TOTAL, IN_CALL, IN_QUEUE, ON_GPU, TIME_COUNT };
+
 typedef struct {
     uint32_t call, work; /* the work is TL_NONE for a call that has none */
-    tl_id work_name;
+    tl_text call_name, work_name;
+    int64_t device, times_ns[TIME_COUNT];
 } pair;
 
 typedef struct {
-    tl_report *report;
+    tl_event_table table;
     const api_settings *settings;
     pcre2_code *exclude; /* NULL for none */
     tl_map is_excluded;  /* by label */
     tl_gpu_numbers gpus;
     TL_VECTOR(pair) pairs;
-    tl_buffer scratch;
 } pairing;
 
 static bool is_launch(tl_text name) {
@@ -80,9 +62,9 @@ static bool is_launch(tl_text name) {
 }
 
 static bool is_taken(const pairing *all, uint32_t call) {
-    const tl_trace *trace = all->report->trace;
+    const tl_trace *trace = all->table.trace;
     tl_text domain = tl_tag_find(tl_node_tags(trace, call), "domain");
-    if (!tl_omits_as_tracelens(all->report->settings) && tl_node_gpu(trace, call).count)
+    if (!tl_omits_as_tracelens(all->table.report->settings) && tl_node_gpu(trace, call).count)
         return true;
     if (all->settings->all_calls)
         return !domain.data || tl_text_is(domain, "cuda");
@@ -101,71 +83,84 @@ static bool matches(const pcre2_code *pattern, tl_text name, tl_error *error) {
 
 static bool is_excluded(pairing *all, tl_id name) {
     uint32_t excluded = all->exclude ? tl_map_get(&all->is_excluded, name) : false;
-    if (excluded == TL_NONE && !all->report->error->failed) {
-        excluded = matches(all->exclude, tl_report_label(all->report, name), all->report->error);
+    if (excluded == TL_NONE && !all->table.report->error->failed) {
+        excluded = matches(all->exclude, tl_report_label(all->table.report, name),
+                           all->table.report->error);
         tl_map_set(&all->is_excluded, name, excluded);
     }
     return excluded;
 }
 
+static pair pair_of(const pairing *all, uint32_t call, uint32_t work, tl_text work_name) {
+    const tl_trace *trace = all->table.trace;
+    pair made = {call, work, tl_node_name(trace, call), work_name};
+    int64_t *ns = made.times_ns;
+    ns[IN_CALL] = tl_node_at(trace, call)->dur_ns;
+    if (work == TL_NONE)
+        return made;
+    const tl_node *event = tl_node_at(trace, work);
+    made.device =
+        tl_node_integer(trace, work, "device",
+                        event->kind == TL_KIND_KERNEL ? all->gpus.of_thread[event->thread] : 0);
+    ns[IN_QUEUE] = TL_MAX(tl_add(event->start_ns, -tl_node_end_ns(trace, call)), 0);
+    ns[ON_GPU] = event->dur_ns;
+    ns[TOTAL] = tl_add(tl_add(ns[IN_CALL], ns[IN_QUEUE]), ns[ON_GPU]);
+    return made;
+}
+
 static void pair_call(pairing *all, uint32_t call) {
-    const tl_trace *trace = all->report->trace;
+    const tl_trace *trace = all->table.trace;
     size_t before = all->pairs.count;
     TL_EACH_CHILD(work, trace, call) {
-        if (!tl_kind_is_gpu(tl_node_at(trace, work)->kind) || !tl_is_visible(all->report, work))
+        if (!tl_kind_is_gpu(tl_node_at(trace, work)->kind) ||
+            !tl_is_visible(all->table.report, work))
             continue;
-        pair found = {call, work, tl_recorded_name(all->report, work, &all->scratch)};
-        if (is_excluded(all, found.work_name))
+        tl_id name = tl_recorded_name(&all->table, work);
+        if (is_excluded(all, name))
             continue;
+        pair found = pair_of(all, call, work, tl_report_label(all->table.report, name));
         if (all->pairs.count == before || all->settings->all_work)
             TL_PUSH(all->pairs, found);
         else if (tl_by_start(trace, work, TL_LAST(all->pairs).work) < 0)
             TL_LAST(all->pairs) = found;
     }
     if (all->pairs.count == before && all->settings->all_calls)
-        TL_PUSH(all->pairs, (pair){call, TL_NONE, TL_NONE});
+        TL_PUSH(all->pairs, pair_of(all, call, TL_NONE, TL_TEXT("")));
 }
 
-static int64_t device_of(const pairing *all, uint32_t work) {
-    const tl_trace *trace = all->report->trace;
-    const tl_node *node = tl_node_at(trace, work);
-    return tl_node_integer(trace, work, "device",
-                           node->kind == TL_KIND_KERNEL ? all->gpus.of_thread[node->thread] : 0);
+static const pair *pair_at(const tl_at *at) {
+    return &((const pairing *)at->context)->pairs.items[at->index];
 }
 
-static int64_t number_of_pair(const pairing *all, const pair *item, int field) {
-    const tl_node *call = tl_node_at(all->report->trace, item->call);
-    if (field == IN_CALL || item->work == TL_NONE)
-        return field == IN_CALL ? call->dur_ns : 0;
-    const tl_node *work = tl_node_at(all->report->trace, item->work);
-    int64_t queue_ns = TL_MAX(tl_add(work->start_ns, -(call->start_ns + call->dur_ns)), 0);
-    switch (field) {
-    case DEVICE: return device_of(all, item->work);
-    case IS_PAIR: return 1;
-    case IN_QUEUE: return queue_ns;
-    case ON_GPU: return work->dur_ns;
-    default: return tl_add(tl_add(call->dur_ns, queue_ns), work->dur_ns);
-    }
-}
+/* clang-format off */
+TL_GETTER(process, tl_cell_parse(tl_node_thread(tl_trace_at(at), pair_at(at)->call)->pid))
+TL_GETTER(thread, tl_cell_parse(tl_node_thread(tl_trace_at(at), pair_at(at)->call)->tid))
+TL_GETTER(has_work, tl_integer_cell(pair_at(at)->work != TL_NONE))
+TL_GETTER(part, tl_integer_cell(pair_at(at)->times_ns[at->argument]))
+TL_GETTER(deviation, tl_number_cell(tl_row_statistic(at, part, TL_STD)))
 
-static tl_cell of_pair(void *context, uint32_t index, int field) {
-    const pairing *all = context;
-    const tl_trace *trace = all->report->trace;
-    const pair *item = &all->pairs.items[index];
-    switch (field) {
-    case PROCESS: return tl_cell_parse(tl_node_thread(trace, item->call)->pid);
-    case THREAD: return tl_cell_parse(tl_node_thread(trace, item->call)->tid);
-    case CALL_NAME: return tl_text_cell(tl_node_name(trace, item->call));
-    case WORK_NAME:
-        return tl_text_cell(item->work == TL_NONE ? TL_TEXT("")
-                                                  : tl_report_label(all->report, item->work_name));
-    default: return tl_integer_cell(number_of_pair(all, item, field));
-    }
-}
+#define TIME_FIELDS(letter, which, role, help) \
+    {letter "Avg_ns",    TL_MEAN,     TL_GET(part, which),          role, TL_NS, help}, \
+    {letter "Med_ns",    TL_MEDIAN,   TL_GET(part, which),          role, TL_NS, help}, \
+    {letter "Min_ns",    TL_LEAST,    TL_GET(part, which),          role, TL_NS, help}, \
+    {letter "Max_ns",    TL_GREATEST, TL_GET(part, which),          role, TL_NS, help}, \
+    {letter "StdDev_ns", TL_STD,      TL_GET_ROW(deviation, which), role, TL_NS, help}
 
-static tl_cell deviation(void *context, const uint32_t *items, size_t count, int field) {
-    return tl_population_deviation(&(tl_fields){context, of_pair}, items, count, field);
-}
+static const tl_field fields[] = {
+    {"PID",         TL_KEY,   TL_GET(process),            TL_IS_ID,     0, "the caller's process"},
+    {"TID",         TL_KEY,   TL_GET(thread),             TL_IS_ID,     0, "the caller's thread"},
+    {"DevId",       TL_KEY,   TL_MEMBER(pair, device),    TL_IS_DEVICE, 0, "the GPU"},
+    {"Count",       TL_COUNT, {0},                        TL_IS_COUNT,  0, "pairs of a call and a GPU event, or calls with none"},
+    {"QCount",      TL_SUM,   TL_GET(has_work),           0,            0, "those with a GPU event"},
+    TIME_FIELDS("T", TOTAL,    TL_IS_TIME,      "the sum of the next three times"),
+    TIME_FIELDS("A", IN_CALL,  TL_IS_HOST_TIME, "in the call"),
+    TIME_FIELDS("Q", IN_QUEUE, 0,               "from the call's end to the GPU event's start"),
+    TIME_FIELDS("K", ON_GPU,   TL_IS_GPU_TIME,  "on the GPU"),
+    {"API Name",    TL_KEY,   TL_MEMBER(pair, call_name), TL_IS_CALL,   0, "the call"},
+    {"Kernel Name", TL_KEY,   TL_MEMBER(pair, work_name), TL_IS_NAME,   0, "the GPU event"},
+    {0},
+};
+/* clang-format on */
 
 /* NULL if there is no expression, or on failure. */
 static pcre2_code *compile_exclusion(const api_settings *settings, tl_error *error) {
@@ -197,7 +192,7 @@ static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
 }
 
 static void warn_of_unpaired(const pairing *all) {
-    const tl_trace *trace = all->report->trace;
+    const tl_trace *trace = all->table.trace;
     bool *is_paired = TL_NEW(bool, trace->nodes.count);
     TL_EACH(item, all->pairs)
         if (item->work != TL_NONE)
@@ -206,30 +201,38 @@ static void warn_of_unpaired(const pairing *all) {
     TL_EACH(work, trace->gpu)
         if (!is_paired[*work])
             tl_count_left_out(&left_out, trace, *work);
-    tl_warn_left_out(all->report, &left_out);
+    tl_warn_left_out(all->table.report, &left_out);
     free(is_paired);
 }
 
-static void write_sheets(tl_report *report, const void *settings) {
-    if (!tl_report_wants(report, SHEET))
-        return;
-    const tl_trace *trace = report->trace;
-    pairing all = {report, settings, compile_exclusion(settings, report->error),
-                   .gpus = tl_number_gpus(report)};
+static tl_sheet *make_pairs(const tl_sheet_def *def, void *context) {
+    pairing *all = context;
+    const tl_trace *trace = all->table.trace;
     for (uint32_t node = 0; node < trace->nodes.count; node++)
-        if (tl_node_at(trace, node)->kind == TL_KIND_API && is_taken(&all, node))
-            pair_call(&all, node);
-    warn_of_unpaired(&all);
-    tl_sheet *sheet =
-        tl_summarize(SHEET, columns, &(tl_fields){&all, of_pair, deviation}, NULL, all.pairs.count);
+        if (tl_node_at(trace, node)->kind == TL_KIND_API && is_taken(all, node))
+            pair_call(all, node);
+    warn_of_unpaired(all);
+    tl_sheet *sheet = tl_group_sheet(def, &(tl_items){TL_ITEMS(all, all->pairs)});
     tl_sheet_sort(sheet,
                   (tl_sort_key[]){{"PID"}, {"TID"}, {"DevId"}, {"API Name"}, {"Kernel Name"}, {0}});
-    tl_report_add_even_if_empty(report, sheet);
+    return sheet;
+}
+
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){SHEET, "HIP calls with what they launched.", fields, make_pairs,
+                          .even_if_empty = true},
+    NULL,
+};
+
+static void write_sheets(tl_report *report, const void *settings) {
+    pairing all = {tl_event_table_new(report, (tl_classifier){0}), settings,
+                   compile_exclusion(settings, report->error), .gpus = tl_number_gpus(report)};
+    tl_write_event_sheets(&all.table, sheets, 0);
     pcre2_code_free(all.exclude);
     tl_map_free(&all.is_excluded);
     tl_gpu_numbers_free(&all.gpus);
     TL_RELEASE(all.pairs);
-    tl_buffer_free(&all.scratch);
+    tl_event_table_free(&all.table);
 }
 
 const tl_layout tl_layout_hip_api = {
@@ -238,5 +241,6 @@ const tl_layout tl_layout_hip_api = {
     .options = options,
     .settings_size = sizeof(api_settings),
     .prepare = prepare,
+    .sheets = sheets,
     .write = write_sheets,
 };

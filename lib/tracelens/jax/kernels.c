@@ -2,14 +2,11 @@
 
 #include "base/period.h"
 
-void tl_jax_kernels_free(tl_jax_kernels *table) {
-    TL_RELEASE(table->kernels);
-    TL_RELEASE(table->gpus);
-    TL_RELEASE(table->sorts);
-    tl_map_free(&table->sort_by_name_and_tags);
-    tl_strings_free(&table->texts);
-    tl_buffer_free(&table->text);
-    tl_arena_free(&table->arena);
+void tl_jax_free(tl_jax_profile *jax) {
+    tl_event_table_free(&jax->table);
+    free(jax->by_node);
+    tl_jax_variants_free(&jax->known);
+    TL_RELEASE(jax->gpus);
 }
 
 /* Numbers spelled in decimal rise with their length. */
@@ -33,68 +30,81 @@ static tl_gpu_class class_of(const tl_node *event) {
     return event->gpu_class == TL_CLASS_COMM ? TL_CLASS_COMM : TL_CLASS_COMPUTE;
 }
 
-static void add_gpu(tl_jax_kernels *table, tl_span events) {
-    const tl_trace *trace = table->report->trace;
+static void add_gpu(tl_jax_profile *jax, tl_span events) {
+    const tl_trace *trace = jax->table.trace;
     tl_trace classed = {0};
     TL_EACH(event, events) {
         TL_PUSH(classed.nodes, *tl_node_at(trace, *event));
         TL_LAST(classed.nodes).gpu_class = (uint8_t)class_of(tl_node_at(trace, *event));
     }
     uint32_t *all = tl_identity(events.count);
-    TL_PUSH(table->gpus, (tl_jax_gpu){tl_node_thread(trace, events.items[0])->pid,
-                                      tl_gpu_times_of(&classed, (tl_span){all, events.count}, 0)});
+    TL_PUSH(jax->gpus, (tl_jax_gpu){tl_node_thread(trace, events.items[0])->pid,
+                                    tl_gpu_times_of(&classed, (tl_span){all, events.count}, 0)});
     free(all);
     TL_RELEASE(classed.nodes);
 }
 
-/* The kernels from `first` on, which have these names, run one instruction some number of times. */
-static void time_executions(tl_jax_kernels *table, uint32_t first, const tl_indices *names) {
-    uint32_t length = (uint32_t)tl_shortest_tile(names->items, names->count);
-    for (uint32_t start = first; start < first + names->count; start += length) {
-        int64_t op_ns = 0;
-        for (uint32_t kernel = start; kernel < start + length; kernel++)
-            op_ns = tl_add(op_ns, tl_jax_node(table, kernel)->dur_ns);
-        for (uint32_t kernel = start; kernel < start + length; kernel++)
-            table->kernels.items[kernel].op_ns = op_ns;
+static void add_kernel(tl_jax_profile *jax, uint32_t node) {
+    const tl_jax_variant *variant = tl_jax_variant_of(&jax->known, node);
+    jax->by_node[node] = (tl_jax_kernel){{.priced = variant->priced}, variant};
+    jax->table.rows[node] = (struct tl_event_row){variant->label, variant->category};
+    TL_PUSH(jax->table.kernels, node);
+}
+
+/* The kernels, which have these names, run one instruction some number of times. */
+static void time_executions(tl_jax_profile *jax, const uint32_t *kernels, const tl_indices *names) {
+    size_t length = tl_shortest_tile(names->items, names->count);
+    for (size_t start = 0; start < names->count; start += length) {
+        tl_span execution = {kernels + start, length};
+        int64_t time_ns = tl_summed_ns(jax->table.trace, execution);
+        TL_EACH(node, execution)
+            jax->by_node[*node].execution.time_ns = time_ns;
     }
 }
 
-static void find_executions(tl_jax_kernels *table) {
-    const tl_jax_kernel *kernels = table->kernels.items;
+static bool share_a_run(const tl_jax_profile *jax, uint32_t a, uint32_t b) {
+    return jax->by_node[a].variant->instruction == jax->by_node[b].variant->instruction &&
+           tl_node_thread(jax->table.trace, a) == tl_node_thread(jax->table.trace, b);
+}
+
+static void find_executions(tl_jax_profile *jax) {
+    const uint32_t *kernels = jax->table.kernels.items;
+    size_t count = jax->table.kernels.count;
     tl_indices names = {0};
-    for (uint32_t first = 0, end = 0; first < table->kernels.count; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         names.count = 0;
-        for (; end < table->kernels.count &&
-               kernels[end].sort->instruction == kernels[first].sort->instruction &&
-               tl_jax_stream(table, end) == tl_jax_stream(table, first);
-             end++)
-            TL_PUSH(names, tl_jax_node(table, end)->name);
-        time_executions(table, first, &names);
+        for (; end < count && share_a_run(jax, kernels[first], kernels[end]); end++)
+            TL_PUSH(names, jax->table.rows[kernels[end]].name);
+        time_executions(jax, kernels + first, &names);
     }
     TL_RELEASE(names);
 }
 
-bool tl_jax_kernels_read(tl_jax_kernels *table, tl_report *report) {
+bool tl_jax_read(tl_jax_profile *jax, tl_report *report, const void *settings) {
     const tl_trace *trace = report->trace;
     size_t count = trace->gpu.count;
-    *table = (tl_jax_kernels){.report = report};
+    *jax = (tl_jax_profile){tl_event_table_new(report, (tl_classifier){tl_jax_categories}),
+                            settings,
+                            TL_NEW(tl_jax_kernel, trace->nodes.count),
+                            {report}};
+    jax->table.items = jax->by_node;
+    jax->table.item_size = sizeof *jax->by_node;
     if (!count)
         return tl_fail(report->error,
                        "%.*s: there is no GPU event to report on; profile a run on GPUs, or list "
                        "the events of a CPU or TPU run with tl-parse",
-                       TL_SPELL(tl_facts_file(&trace->facts, &table->arena)));
+                       TL_SPELL(tl_facts_file(&trace->facts, &jax->known.arena)));
     uint32_t *events = memcpy(TL_NEW(uint32_t, count), trace->gpu.items, count * sizeof *events);
     tl_sort(events, count, by_stream_and_start, trace);
     for (size_t i = 0, first_of_gpu = 0; i < count; i++) {
         if (tl_node_at(trace, events[i])->kind == TL_KIND_KERNEL)
-            TL_PUSH(table->kernels, (tl_jax_kernel){tl_jax_sort_of(table, events[i]), events[i]});
-        if (i + 1 == count || !tl_text_equal(tl_node_thread(trace, events[i])->pid,
-                                             tl_node_thread(trace, events[i + 1])->pid)) {
-            add_gpu(table, (tl_span){events + first_of_gpu, i + 1 - first_of_gpu});
+            add_kernel(jax, events[i]);
+        if (i + 1 == count || !tl_on_one_gpu(trace, events[i], events[i + 1])) {
+            add_gpu(jax, (tl_span){events + first_of_gpu, i + 1 - first_of_gpu});
             first_of_gpu = i + 1;
         }
     }
     free(events);
-    find_executions(table);
+    find_executions(jax);
     return true;
 }

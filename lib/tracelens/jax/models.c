@@ -1,100 +1,71 @@
-/* The sheets op_*: for each category, the kernels that have a model, by name and parameters. */
-#include "report/op_sheet.h"
+#include "tracelens/jax/models.h"
+
 #include "tracelens/jax/fields.h"
 
-static const char *const sheet_names[] = {
-    [TL_JAX_GEMM] = "op_gemm",
-    [TL_JAX_ATTENTION_BACKWARD] = "op_fa_bwd",
-    [TL_JAX_ATTENTION_FORWARD] = "op_fa_fwd",
-    [TL_JAX_ATTENTION_V3] = "op_fa_v3",
-    [TL_JAX_CONVOLUTION] = "op_conv",
-    [TL_JAX_TRANSFORMER_ENGINE] = "op_te",
-};
+enum { IF_TRANSPOSED = TL_IF_SIMULATED << 1 };
 
-/* These follow the name and the parameters. */
-static const tl_column figure_columns[] = {
-    TL_WORK_COLUMNS,
-    {"process_name_first", TL_FIRST, TL_JAX_UNKNOWN},
-    {"process_label_first", TL_FIRST, TL_JAX_UNKNOWN},
-    {"thread_name_first", TL_FIRST, TL_JAX_THREAD_NAME},
-    TL_SIMULATOR_COLUMNS,
-    {"kernel_details__summarize_kernel_stats", TL_CUSTOM, TL_JAX_KERNEL_SUMMARY},
-    {"Input Dims_first", TL_FIRST, TL_JAX_DIMS},
-    {"Input type_first", TL_FIRST, TL_JAX_TYPES},
-    {"Kernel Time (µs)", TL_STATS, TL_JAX_DURATION},
-    {"Kernel Time (µs)_sum", TL_SUM, TL_JAX_DURATION},
-    {"name_count", TL_COUNT},
-    {"UID_first", TL_FIRST, TL_JAX_UID},
+static tl_cell parameter_name(const tl_at *at) {
+    const tl_strings *names = &((const tl_jax_profile *)at->context)->parameters;
+    return at->repeat < tl_strings_count(names) ? tl_text_cell(tl_string(names, at->repeat))
+                                                : TL_EMPTY;
+}
+
+static tl_cell thread_name(const tl_at *at) {
+    tl_text name = tl_node_thread(tl_trace_at(at), at->index)->name;
+    return tl_text_cell(name.data ? name : TL_TEXT("Unknown"));
+}
+
+/* clang-format off */
+TL_GETTER(parameter, tl_jax_parameter(tl_variant_at(at), parameter_name(at).data))
+TL_GETTER(transposition, tl_variant_at(at)->transposition)
+TL_GETTER(unknown, ((void)at, tl_string_cell("Unknown")))
+
+const tl_field tl_jax_model_fields[] = {
+    {"name",                 TL_KEY,   TL_GET(tl_get_event_name), TL_IS_NAME,      0,     "the kernel"},
+    {"param: *",             TL_KEY,   TL_GET(parameter),         TL_IS_PARAMETER, 0,     "a parameter of the model", .names = parameter_name},
+    {"param: transpose",     TL_KEY,   TL_GET(transposition),     TL_IS_PARAMETER, 0,     "which operands are transposed", IF_TRANSPOSED},
+    {TL_INCLUDE(tl_work_fields)},
+    {"process_name_first",   TL_FIRST, TL_GET(unknown),           TL_IS_DETAIL,    0,     "always Unknown"},
+    {"process_label_first",  TL_FIRST, TL_GET(unknown),           TL_IS_DETAIL,    0,     "always Unknown"},
+    {"thread_name_first",    TL_FIRST, TL_GET(thread_name),       TL_IS_DETAIL,    0,     "the stream's name"},
+    {TL_INCLUDE(tl_simulator_fields)},
+    {"kernel_details__summarize_kernel_stats", TL_VALUE, TL_GET_ROW(tl_jax_get_details, TL_DURATIONS_OF_ROW), TL_IS_KERNELS, 0, "the kernel and its durations"},
+    {"Input Dims_first",     TL_FIRST, TL_GET(tl_jax_get_dims),   TL_IS_SHAPES,    0,     "of the operands"},
+    {"Input type_first",     TL_FIRST, TL_GET(tl_jax_get_types),  TL_IS_TYPES,     0,     "of the operands"},
+    {"Kernel Time (µs)",     TL_STATS, TL_GET(tl_get_event_time), TL_IS_GPU_TIME,  TL_US, "of one launch"},
+    {"Kernel Time (µs)_sum", TL_SUM,   TL_GET(tl_get_event_time), TL_IS_GPU_TIME,  TL_US, "of all launches"},
+    {"name_count",           TL_COUNT, {0},                       TL_IS_COUNT,     0,     "launches"},
+    {"UID_first",            TL_FIRST, TL_GET(tl_jax_get_uid),    TL_IS_UID,       0,     "of one of them"},
     {0},
 };
+/* clang-format on */
 
-/* Field TL_JAX_FIELD_COUNT + i is parameter i. */
-typedef struct {
-    tl_jax_kernels *table;
-    tl_strings parameters;
-    bool has_transposition;
-    unsigned features;
-} model_reader;
-
-static tl_cell item_cell(void *context, uint32_t kernel, int field) {
-    model_reader *reader = context;
-    if (field < TL_JAX_FIELD_COUNT)
-        return tl_jax_cell(reader->table, kernel, field);
-    tl_text name = tl_string(&reader->parameters, (tl_id)(field - TL_JAX_FIELD_COUNT));
-    return tl_jax_parameter(reader->table->kernels.items[kernel].sort, name.data);
+static bool is_listed(const tl_sheet_def *def, const tl_jax_variant *variant) {
+    return variant->priced && variant->category == (tl_jax_category)def->argument;
 }
 
-static tl_cell group_cell(void *context, const uint32_t *kernels, size_t count, int field) {
-    return tl_jax_group_cell(((model_reader *)context)->table, kernels, count, field);
-}
-
-static void note_columns(model_reader *reader, const tl_jax_sort *sort) {
-    const tl_cost *cost = &sort->priced->cost;
+/* Notes the names of the variant's parameters, and gives the features that it brings. */
+static unsigned note_columns(tl_jax_profile *jax, const tl_jax_variant *variant) {
+    const tl_cost *cost = &variant->priced->cost;
     for (size_t i = 0; i < cost->parameter_count; i++)
         if (cost->parameters[i].value.kind != TL_CELL_EMPTY)
-            tl_intern(&reader->parameters, cost->parameters[i].name);
-    reader->has_transposition |= sort->transposition.kind != TL_CELL_EMPTY;
-    if (!isnan(tl_costs_simulate(&reader->table->report->costs, sort->priced, false)))
-        reader->features |= TL_IF_SIMULATED;
+            tl_intern(&jax->parameters, cost->parameters[i].name);
+    bool simulated = !isnan(tl_costs_simulate(&jax->table.report->costs, variant->priced, false));
+    return (simulated ? TL_IF_SIMULATED : 0) |
+           (variant->transposition.kind != TL_CELL_EMPTY ? IF_TRANSPOSED : 0);
 }
 
-static tl_sheet *summarize(model_reader *reader, const char *name, const tl_indices *kernels) {
-    TL_VECTOR(tl_column) columns = {0};
-    TL_PUSH(columns, (tl_column){"name", TL_KEY, TL_JAX_NAME});
-    int field = TL_JAX_FIELD_COUNT;
-    TL_EACH(parameter, reader->parameters.texts)
-        TL_PUSH(
-            columns,
-            (tl_column){tl_arena_format(&reader->table->arena, "param: %s", parameter->data).data,
-                        TL_KEY, field++});
-    if (reader->has_transposition)
-        TL_PUSH(columns, (tl_column){"param: transpose", TL_KEY, TL_JAX_TRANSPOSITION});
-    for (size_t i = 0; i < TL_COUNT_OF(figure_columns); i++)
-        TL_PUSH(columns, figure_columns[i]);
-    tl_fields fields = {reader, item_cell, group_cell, reader->features};
-    tl_sheet *sheet = tl_summarize(name, columns.items, &fields, kernels->items, kernels->count);
-    tl_sheet_sort(sheet, (tl_sort_key[]){{"Kernel Time (µs)_sum", true}, {"UID_first"}, {0}});
-    TL_RELEASE(columns);
-    return sheet;
-}
-
-static void add_model_sheet(tl_jax_kernels *table, tl_jax_category category) {
-    model_reader reader = {.table = table};
+tl_sheet *tl_jax_model_sheet(const tl_sheet_def *def, void *context) {
+    tl_jax_profile *jax = context;
+    unsigned features = 0;
+    TL_EACH(variant, jax->known.variants)
+        if (is_listed(def, *variant))
+            features |= note_columns(jax, *variant);
     tl_indices kernels = {0};
-    TL_EACH(sort, table->sorts)
-        if ((*sort)->category == category && (*sort)->priced)
-            note_columns(&reader, *sort);
-    for (uint32_t i = 0; i < table->kernels.count; i++)
-        if (table->kernels.items[i].sort->category == category &&
-            table->kernels.items[i].sort->priced)
-            TL_PUSH(kernels, i);
-    tl_report_add(table->report, summarize(&reader, sheet_names[category], &kernels));
-    TL_RELEASE(kernels);
-    tl_strings_free(&reader.parameters);
-}
-
-void tl_jax_add_model_sheets(tl_jax_kernels *table) {
-    for (tl_jax_category category = 0; category < TL_COUNT_OF(sheet_names); category++)
-        if (tl_report_wants(table->report, sheet_names[category]))
-            add_model_sheet(table, category);
+    TL_CHOOSE_KERNELS(kernels, &jax->table, node, is_listed(def, jax->by_node[*node].variant));
+    tl_sheet *sheet = tl_group_events(def, &jax->table, &kernels, features);
+    tl_sheet_sort(sheet, (tl_sort_key[]){{"Kernel Time (µs)_sum", true}, {"UID_first"}, {0}});
+    tl_strings_free(&jax->parameters);
+    jax->parameters = (tl_strings){0};
+    return sheet;
 }

@@ -55,10 +55,8 @@ static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
            parse_range("layers", settings->layer_text, &settings->layers, error);
 }
 
-enum { STAGE = TL_JAX_FIELD_COUNT, PATH, WHOLE };
-
 typedef struct {
-    tl_jax_kernels table;
+    tl_jax_profile jax;
     const stage_settings *settings;
     tl_indices chosen;
     size_t token_count, layer_count; /* a layer counts once for each token */
@@ -66,13 +64,13 @@ typedef struct {
 } stage_reader;
 
 /* A pattern may hold * and ?. */
-static bool holds(stage_reader *reader, const tl_jax_sort *sort, const char *pattern) {
+static bool holds(stage_reader *reader, const tl_jax_variant *variant, const char *pattern) {
     reader->pattern.size = 0;
     tl_put_char(&reader->pattern, '*');
     tl_put_string(&reader->pattern, pattern);
     tl_put_char(&reader->pattern, '*');
     const char *anywhere = tl_buffer_string(&reader->pattern);
-    return tl_text_matches(sort->path, anywhere) || tl_text_matches(sort->name, anywhere);
+    return tl_text_matches(variant->path, anywhere) || tl_text_matches(variant->name, anywhere);
 }
 
 /* The layer is the first scope that ends in _N. Leaves in `path` what follows it; else -1. */
@@ -90,28 +88,17 @@ static int64_t take_layer(tl_text *path) {
     return -1;
 }
 
-static tl_cell stage_cell(stage_reader *reader, uint32_t kernel) {
-    const tl_jax_sort *sort = reader->table.kernels.items[kernel].sort;
+static tl_cell stage_name(const tl_at *at) {
+    stage_reader *reader = at->context;
+    const tl_jax_variant *variant = tl_variant_at(at);
     TL_EACH(stage, reader->settings->stages)
-        if (holds(reader, sort, strchr(*stage, '=') + 1))
+        if (holds(reader, variant, strchr(*stage, '=') + 1))
             return tl_text_cell(tl_text_between(*stage, strchr(*stage, '=')));
     if (reader->settings->stages.count)
         return tl_string_cell("other");
-    tl_text path = sort->path;
+    tl_text path = variant->path;
     take_layer(&path);
-    return path.size ? tl_text_cell(path)
-                     : tl_jax_cell(&reader->table, kernel, TL_JAX_NAME_WITHOUT_DIGITS);
-}
-
-static tl_cell item_cell(void *context, uint32_t kernel, int field) {
-    stage_reader *reader = context;
-    tl_text path = reader->table.kernels.items[kernel].sort->path;
-    switch (field) {
-    case STAGE: return stage_cell(reader, kernel);
-    case PATH: return tl_text_cell(path.size ? path : TL_TEXT("(no path)"));
-    case WHOLE: return tl_string_cell("all kernels");
-    default: return tl_jax_cell(&reader->table, kernel, field);
-    }
+    return path.size ? tl_text_cell(path) : tl_jax_get_plain_name(at);
 }
 
 static bool within(range wanted, int64_t number) {
@@ -125,7 +112,7 @@ static void take_token(stage_reader *reader, tl_span kernels) {
     tl_map seen = {0};
     int64_t layer = -1;
     TL_EACH(kernel, kernels) {
-        tl_text path = reader->table.kernels.items[*kernel].sort->path;
+        tl_text path = reader->jax.by_node[*kernel].variant->path;
         int64_t named = take_layer(&path);
         layer = named < 0 ? layer : named;
         if (settings->layer_text && !within(settings->layers, layer))
@@ -155,7 +142,7 @@ static void take_tokens(stage_reader *reader, const tl_indices *kernels) {
     bool matched = false;
     for (size_t i = 0, start = 0; i <= kernels->count; i++) {
         bool last = i == kernels->count;
-        bool matches = !last && holds(reader, reader->table.kernels.items[kernels->items[i]].sort,
+        bool matches = !last && holds(reader, reader->jax.by_node[kernels->items[i]].variant,
                                       settings->token_start);
         if (last || (matches && !matched)) {
             if (token >= 0 && (!settings->token_text || within(settings->tokens, token)))
@@ -167,63 +154,83 @@ static void take_tokens(stage_reader *reader, const tl_indices *kernels) {
     }
 }
 
-static int by_kernel_start(const void *context, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_jax_node(context, a)->start_ns, tl_jax_node(context, b)->start_ns);
+static int by_kernel_start(const void *trace, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_node_at(trace, a)->start_ns, tl_node_at(trace, b)->start_ns);
 }
 
 static bool choose_kernels(stage_reader *reader) {
-    tl_jax_kernels *table = &reader->table;
+    const tl_event_table *table = &reader->jax.table;
     int64_t device = reader->settings->device;
     tl_indices kernels = {0};
-    for (uint32_t kernel = 0; kernel < table->kernels.count; kernel++) {
-        int64_t own = tl_value_integer(tl_jax_stream(table, kernel)->pid, 0) - 1;
+    TL_EACH(kernel, table->kernels) {
+        int64_t own = tl_value_integer(tl_node_thread(table->trace, *kernel)->pid, 0) - 1;
         device = device < 0 ? own : device;
         if (own == device)
-            TL_PUSH(kernels, kernel);
+            TL_PUSH(kernels, *kernel);
     }
-    tl_sort(kernels.items, kernels.count, by_kernel_start, table);
+    tl_sort(kernels.items, kernels.count, by_kernel_start, table->trace);
     take_tokens(reader, &kernels);
     TL_RELEASE(kernels);
     return reader->chosen.count ||
            tl_fail(table->report->error,
                    "%.*s: no kernel is on that device and in those tokens and layers; run without "
                    "these options, and read the paths in path_summary",
-                   TL_SPELL(tl_facts_file(&table->report->trace->facts, &table->arena)));
+                   TL_SPELL(tl_facts_file(&table->trace->facts, &reader->jax.known.arena)));
 }
 
-static void add_summary(stage_reader *reader, const char *name, int key) {
-    if (!tl_report_wants(reader->table.report, name))
-        return;
-    const tl_column columns[] = {
-        {"name", TL_KEY, key},
-        {"Count", TL_COUNT},
-        {"time ms", TL_SUM, TL_JAX_DURATION, .divisor = 1e3},
-        {0},
-    };
-    tl_sheet *sheet = tl_summarize(name, columns, &(tl_fields){reader, item_cell},
-                                   reader->chosen.items, reader->chosen.count);
-    tl_sheet_sort(sheet, (tl_sort_key[]){{"time ms", true}, {"name"}, {0}});
-    tl_jax_add_scaled_column(sheet, "ms per token", "time ms", 1 / (double)reader->token_count);
-    tl_jax_add_scaled_column(sheet, "us per layer", "time ms",
-                             tl_ratio(1e3, (double)reader->layer_count));
-    if (key == WHOLE) {
-        tl_sheet_put(sheet, "tokens", tl_integer_cell((int64_t)reader->token_count));
-        tl_sheet_put(sheet, "layers", tl_integer_cell((int64_t)reader->layer_count));
-    } else {
-        tl_sheet_add_shares(sheet, "time ms");
-    }
-    tl_report_add(reader->table.report, sheet);
+/* clang-format off */
+TL_GETTER(all_kernels, ((void)at, tl_string_cell("all kernels")))
+TL_GETTER(kernel_path, tl_text_cell(tl_variant_at(at)->path.size ? tl_variant_at(at)->path : TL_TEXT("(no path)")))
+TL_GETTER(tokens, tl_integer_cell((int64_t)((const stage_reader *)at->context)->token_count))
+TL_GETTER(layers, tl_integer_cell((int64_t)((const stage_reader *)at->context)->layer_count))
+
+static const tl_field time_fields[] = {
+    {"Count",        TL_COUNT, {0},                       TL_IS_COUNT,    0,     "kernels"},
+    {"time ms",      TL_SUM,   TL_GET(tl_get_event_time), TL_IS_GPU_TIME, TL_MS, "their time"},
+    {"ms per token", TL_VALUE, {0},                       TL_IS_TOKEN_TIME, TL_MS, "that over the number of tokens"},
+    {"us per layer", TL_VALUE, {0},                       TL_IS_LAYER_TIME, TL_US, "and over the number of layers"},
+    {0},
+};
+
+static const tl_field token_fields[] = {
+    {"name",   TL_KEY,   TL_GET(all_kernels), TL_IS_NAME, 0, "always all kernels"},
+    {TL_INCLUDE(time_fields)},
+    {"tokens", TL_VALUE, TL_GET(tokens),      TL_IS_TOKENS, 0, "that were kept"},
+    {"layers", TL_VALUE, TL_GET(layers),      0,          0, "summed over those tokens"},
+    {0},
+};
+
+#define FIELDS_BY(getter, help) (const tl_field[]){ \
+    {"name", TL_KEY, TL_GET(getter), TL_IS_NAME, 0, help}, {TL_INCLUDE(time_fields)}, {TL_INCLUDE(tl_event_share_fields)}, {0}}
+/* clang-format on */
+
+static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
+    stage_reader *reader = context;
+    tl_items items = tl_event_items(&reader->jax.table, &reader->chosen);
+    tl_sheet *sheet = tl_group_sheet(def, &items);
+    tl_jax_scale_column(sheet, "ms per token", "time ms", 1 / (double)reader->token_count);
+    tl_jax_scale_column(sheet, "us per layer", "time ms",
+                        tl_ratio(1e3, (double)reader->layer_count));
+    if (def->order)
+        tl_jax_rank_rows(def, sheet);
+    return sheet;
 }
+
+/* clang-format off */
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){"token_summary", "All the kernels that were kept.", token_fields, make_summary},
+    &(const tl_sheet_def){"stage_summary", "Those kernels by stage.", FIELDS_BY(stage_name, "of --stage, or the path within a layer"), make_summary, "time ms"},
+    &(const tl_sheet_def){"token_kernel_summary", "Those kernels by name.", FIELDS_BY(tl_get_event_name, "the kernel"), make_summary, "time ms"},
+    &(const tl_sheet_def){"path_summary", "Those kernels by path.", FIELDS_BY(kernel_path, "the scopes and the primitive"), make_summary, "time ms"},
+    NULL,
+};
+/* clang-format on */
 
 static void write_sheets(tl_report *report, const void *settings) {
     stage_reader reader = {.settings = settings};
-    if (tl_jax_kernels_read(&reader.table, report) && choose_kernels(&reader)) {
-        add_summary(&reader, "token_summary", WHOLE);
-        add_summary(&reader, "stage_summary", STAGE);
-        add_summary(&reader, "token_kernel_summary", TL_JAX_NAME);
-        add_summary(&reader, "path_summary", PATH);
-    }
-    tl_jax_kernels_free(&reader.table);
+    if (tl_jax_read(&reader.jax, report, settings) && choose_kernels(&reader))
+        tl_write_event_sheets(&reader.jax.table, sheets, 0);
+    tl_jax_free(&reader.jax);
     TL_RELEASE(reader.chosen);
     tl_buffer_free(&reader.pattern);
 }
@@ -235,5 +242,6 @@ const tl_layout tl_layout_jax_stages = {
     .defaults = &defaults,
     .settings_size = sizeof defaults,
     .prepare = prepare,
+    .sheets = sheets,
     .write = write_sheets,
 };

@@ -1,18 +1,7 @@
 /* The sheet of TraceLens's report on the copies of a Perfetto trace. */
 #include "report/layout.h"
 
-#include "tracelens/rocprof/events.h"
-
-#define SHEET "memory_copy_by_copy_bytes"
-
-enum { BYTES, DIRECTION };
-
-static const tl_column columns[] = {
-    {"copy_bytes", TL_KEY, BYTES},
-    {"direction", TL_KEY, DIRECTION},
-    {"count", TL_COUNT},
-    {0},
-};
+#include "tracelens/rocprof/records.h"
 
 static const tl_warning_type unsized = {"unsized-copies", "copies of unknown size were left out",
                                         "event", "tl-perf --layout memory-copy counts them"};
@@ -26,62 +15,69 @@ static const struct {
     {"DEVICE_TO_DEVICE", "d2d", {"src_agent", "dst_agent"}},
 };
 
-typedef struct {
-    const tl_trace *trace;
-    tl_buffer text;
-} copy_reader;
-
-static void put_agent(copy_reader *reader, uint32_t node, const char *before, const char *key) {
-    tl_text agent = tl_tag_find(tl_node_tags(reader->trace, node), key);
-    tl_put_string(&reader->text, before);
-    tl_put(&reader->text, agent.data ? agent : TL_TEXT("?"));
+static void put_agent(const tl_at *at, const char *before, const char *key) {
+    tl_text agent = tl_tag_find(tl_node_tags(tl_trace_at(at), at->index), key);
+    tl_put_string(&tl_table_at(at)->text, before);
+    tl_put(&tl_table_at(at)->text, agent.data ? agent : TL_TEXT("?"));
 }
 
-static tl_cell direction_of(copy_reader *reader, uint32_t node) {
+static tl_cell direction(const tl_at *at) {
+    tl_buffer *text = &tl_table_at(at)->text;
     for (size_t i = 0; i < TL_COUNT_OF(directions); i++) {
-        if (!tl_text_has(tl_node_name(reader->trace, node), directions[i].word))
+        if (!tl_text_has(tl_node_name(tl_trace_at(at), at->index), directions[i].word))
             continue;
-        reader->text.size = 0;
-        tl_put_string(&reader->text, directions[i].label);
-        put_agent(reader, node, " (GPU ", directions[i].agents[0]);
+        text->size = 0;
+        tl_put_string(text, directions[i].label);
+        put_agent(at, " (GPU ", directions[i].agents[0]);
         if (directions[i].agents[1])
-            put_agent(reader, node, " -> GPU ", directions[i].agents[1]);
-        tl_put_char(&reader->text, ')');
-        return tl_text_cell(tl_buffer_text(&reader->text));
+            put_agent(at, " -> GPU ", directions[i].agents[1]);
+        tl_put_char(text, ')');
+        return tl_text_cell(tl_buffer_text(text));
     }
     return tl_string_cell("other");
 }
 
-static tl_cell of_copy(void *context, uint32_t node, int field) {
-    copy_reader *reader = context;
-    return field == BYTES
-               ? tl_integer_cell(tl_node_integer(reader->trace, node, "bytes", TL_MISSING))
-               : direction_of(reader, node);
-}
+/* clang-format off */
+TL_GETTER(bytes, tl_integer_cell(tl_node_integer(tl_trace_at(at), at->index, "bytes", TL_MISSING)))
 
-static void write_sheets(tl_report *report, const void *settings) {
-    (void)settings;
-    if (!tl_report_wants(report, SHEET))
-        return;
-    copy_reader reader = {report->trace};
+static const tl_field fields[] = {
+    {"copy_bytes", TL_KEY,   TL_GET(bytes),     TL_IS_BYTES, TL_BYTES, "the size of one copy"},
+    {"direction",  TL_KEY,   TL_GET(direction), 0,           0,        "h2d, d2h or d2d, with the GPUs"},
+    {"count",      TL_COUNT, {0},               TL_IS_COUNT, 0,        "copies"},
+    {0},
+};
+/* clang-format on */
+
+static tl_sheet *make_copies(const tl_sheet_def *def, void *context) {
+    tl_event_table *table = context;
     tl_indices copies = {0};
     tl_warning left_out = {&unsized};
-    TL_EACH(node, report->trace->gpu) {
-        if (tl_node_at(report->trace, *node)->kind != TL_KIND_MEMCPY)
+    TL_EACH(node, table->trace->gpu) {
+        if (tl_node_at(table->trace, *node)->kind != TL_KIND_MEMCPY)
             continue;
-        if (tl_omits_as_tracelens(report->settings) &&
-            of_copy(&reader, *node, BYTES).kind == TL_CELL_EMPTY)
-            tl_count_left_out(&left_out, report->trace, *node);
+        if (tl_omits_as_tracelens(table->report->settings) &&
+            tl_node_integer(table->trace, *node, "bytes", TL_MISSING) == TL_MISSING)
+            tl_count_left_out(&left_out, table->trace, *node);
         else
             TL_PUSH(copies, *node);
     }
-    tl_warn_left_out(report, &left_out);
-    tl_sheet *sheet =
-        tl_summarize(SHEET, columns, &(tl_fields){&reader, of_copy}, copies.items, copies.count);
+    tl_warn_left_out(table->report, &left_out);
+    tl_sheet *sheet = tl_group_events(def, table, &copies, 0);
     tl_sheet_sort(sheet, (tl_sort_key[]){{"copy_bytes"}, {"direction"}, {0}});
-    tl_report_add_even_if_empty(report, sheet);
-    TL_RELEASE(copies);
-    tl_buffer_free(&reader.text);
+    return sheet;
 }
 
-const tl_layout tl_layout_memory_copy = {"memory-copy", .write = write_sheets};
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){"memory_copy_by_copy_bytes", "Copies by size and direction.", fields,
+                          make_copies, .even_if_empty = true},
+    NULL,
+};
+
+static void write_sheets(tl_report *report, const void *settings) {
+    (void)settings;
+    tl_event_table table = tl_event_table_new(report, (tl_classifier){0});
+    tl_write_event_sheets(&table, sheets, 0);
+    tl_event_table_free(&table);
+}
+
+const tl_layout tl_layout_memory_copy = {"memory-copy", .sheets = sheets, .write = write_sheets};

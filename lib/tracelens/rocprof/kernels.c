@@ -4,64 +4,11 @@
 #include "stream/warning.h"
 #include "json/quote.h"
 
-#define DURATION "Kernel duration (µs)"
-/* A column that exists only until the shares are worked out from it. */
-#define EXACT_TOTAL "total (µs)"
-#define SHORT "Short Kernel duration (µs)"
-
-enum { NAME, CATEGORY, TIME, STREAM, DISPATCH, AGENT, THREAD, GRID, BLOCK = GRID + 3 };
-
-const tl_kernel_settings tl_kernel_defaults = {.top_details = -1};
+enum { TOP_KERNELS = 10, LONGEST_NAME = 52, CUT_NAME = 49 };
 
 static const tl_warning_type other_processes = {
     "other-processes", "the report covers only the file's first process, so kernels were left out",
     "kernel", "tl-perf --layout rocprof covers every process"};
-
-static const tl_column summary_columns[] = {
-    {"name", TL_KEY, NAME},
-    {"Count", TL_COUNT},
-    {"Mean Kernel Time (µs)", TL_MEAN, TIME},
-    {"Median Kernel Time (µs)", TL_MEDIAN, TIME},
-    {"Std Kernel Time (µs)", TL_STD, TIME},
-    {"Min Kernel Time (µs)", TL_LEAST, TIME},
-    {"Max Kernel Time (µs)", TL_GREATEST, TIME},
-    {TL_KERNEL_TOTAL_COLUMN, TL_SUM, TIME, .divisor = 1e3},
-    {"Category", TL_FIRST, CATEGORY},
-    {EXACT_TOTAL, TL_SUM, TIME},
-    {0},
-};
-
-static const tl_column category_columns[] = {
-    {"op category", TL_KEY, CATEGORY},
-    {"Count", TL_COUNT},
-    {TL_DIRECT_TIME "_ms", TL_SUM, TIME, .divisor = 1e3},
-    {EXACT_TOTAL, TL_SUM, TIME},
-    {0},
-};
-
-static const tl_column detail_columns[] = {
-    {"name", TL_FIRST, NAME},
-    {DURATION, TL_FIRST, TIME},
-    {"stream", TL_FIRST, STREAM},
-    {"dispatch_id", TL_FIRST, DISPATCH},
-    {"grid_x", TL_FIRST, GRID},
-    {"grid_y", TL_FIRST, GRID + 1},
-    {"grid_z", TL_FIRST, GRID + 2},
-    {"block_x", TL_FIRST, BLOCK},
-    {"block_y", TL_FIRST, BLOCK + 1},
-    {"block_z", TL_FIRST, BLOCK + 2},
-    {"agent_id", TL_FIRST, AGENT},
-    {"thread_id", TL_FIRST, THREAD},
-    {0},
-};
-
-static const tl_column short_columns[] = {
-    {"name", TL_KEY, NAME},
-    {"Short Kernel count", TL_COUNT},
-    {SHORT " sum", TL_SUM, TIME},
-    {SHORT " mean", TL_MEAN, TIME},
-    {0},
-};
 
 static int64_t meta_integer(const tl_trace *trace, const char *key) {
     return tl_value_integer(tl_facts_meta(&trace->facts, key), TL_MISSING);
@@ -89,41 +36,37 @@ static tl_warning choose_processes(const tl_report *report, tl_indices *nodes) {
     return left_out;
 }
 
-static void find_handles(tl_kernel_table *table) {
-    TL_EACH(fact, table->report->trace->facts) {
+tl_rocprof_kernels tl_rocprof_kernels_read(tl_report *report, tl_classifier classifier) {
+    tl_rocprof_kernels all = {tl_event_table_new(report, classifier), .top_details = -1};
+    tl_event_table *table = &all.table;
+    tl_indices nodes = tl_nodes_of_kind(table->trace, TL_KIND_KERNEL);
+    tl_warning left_out = choose_processes(report, &nodes);
+    tl_warn_left_out(report, &left_out);
+    TL_EACH(node, nodes) {
+        tl_text name = tl_tag_find(tl_node_tags(table->trace, *node), "short_name");
+        tl_add_kernel(table, *node,
+                      name.data ? tl_intern(&report->labels, tl_json_unquote(name, &table->text))
+                                : tl_recorded_name(table, *node));
+    }
+    TL_RELEASE(nodes);
+    table->whole_ns =
+        tl_summed_ns(table->trace, (tl_span){table->kernels.items, table->kernels.count});
+    TL_EACH(fact, table->trace->facts) {
         tl_text handle = tl_tag_find(fact->tags, "handle");
         if (fact->kind == TL_FACT_DEVICE && handle.data)
-            tl_map_set(&table->handles, (uint64_t)tl_tag_integer(fact->tags, "id", 0),
-                       tl_intern(&table->report->labels, handle));
+            tl_map_set(&all.handles, (uint64_t)tl_tag_integer(fact->tags, "id", 0),
+                       tl_intern(&report->labels, handle));
     }
+    return all;
 }
 
-void tl_kernel_table_open(tl_kernel_table *table, tl_report *report, tl_classifier classifier) {
-    const tl_trace *trace = report->trace;
-    *table = (tl_kernel_table){report, classifier, tl_nodes_of_kind(trace, TL_KIND_KERNEL),
-                               TL_NEW(tl_id, trace->nodes.count)};
-    tl_warning left_out = choose_processes(report, &table->nodes);
-    tl_warn_left_out(report, &left_out);
-    tl_buffer scratch = {0};
-    TL_EACH(node, table->nodes) {
-        tl_text name = tl_tag_find(tl_node_tags(trace, *node), "short_name");
-        table->names[*node] = name.data
-                                  ? tl_intern(&report->labels, tl_json_unquote(name, &scratch))
-                                  : tl_recorded_name(report, *node, &scratch);
-    }
-    tl_buffer_free(&scratch);
-    find_handles(table);
+void tl_rocprof_kernels_free(tl_rocprof_kernels *all) {
+    tl_event_table_free(&all->table);
+    tl_map_free(&all->handles);
 }
 
-void tl_kernel_table_close(tl_kernel_table *table) {
-    tl_classifier_free(&table->classifier);
-    TL_RELEASE(table->nodes);
-    free(table->names);
-    tl_map_free(&table->handles);
-}
-
-void tl_add_timeline_of(tl_report *report, int64_t total_ns, int64_t kernel_ns, int64_t memory_ns,
-                        int64_t busy_ns) {
+tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, int64_t total_ns, int64_t kernel_ns,
+                                 int64_t memory_ns, int64_t busy_ns) {
     const struct {
         const char *type;
         int64_t time_ns;
@@ -134,14 +77,12 @@ void tl_add_timeline_of(tl_report *report, int64_t total_ns, int64_t kernel_ns, 
         {"busy_time", busy_ns},
         {"idle", TL_MAX(total_ns - busy_ns, 0)},
     };
-    if (!tl_report_wants(report, "gpu_timeline"))
-        return;
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("gpu_timeline"));
+    tl_sheet *sheet = tl_empty_sheet(def);
     for (size_t i = 0; i < TL_COUNT_OF(rows); i++) {
         double share = i ? tl_ratio_or_zero((double)rows[i].time_ns, (double)total_ns) : 1;
         tl_put_timeline_row(sheet, rows[i].type, rows[i].time_ns, share);
     }
-    tl_report_add(report, sheet);
+    return sheet;
 }
 
 int64_t tl_merged_span_ns(const tl_intervals *merged) {
@@ -164,8 +105,9 @@ static int64_t whole_span_ns(const tl_trace *trace, const tl_indices *events,
     return tl_add(run.end_ns, -run.start_ns);
 }
 
-void tl_add_whole_timeline(const tl_kernel_table *table) {
-    const tl_trace *trace = table->report->trace;
+tl_sheet *tl_rocprof_timeline(const tl_sheet_def *def, void *context) {
+    const tl_event_table *table = context;
+    const tl_trace *trace = table->trace;
     tl_indices events = {0};
     TL_EACH(node, trace->gpu)
         if (tl_node_at(trace, *node)->kind != TL_KIND_KERNEL)
@@ -174,50 +116,103 @@ void tl_add_whole_timeline(const tl_kernel_table *table) {
     tl_intervals merged = {0};
     int64_t memory_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
     int64_t kernel_ns =
-        tl_busy_ns(trace, (tl_span){table->nodes.items, table->nodes.count}, &merged);
-    TL_EACH(node, table->nodes)
+        tl_busy_ns(trace, (tl_span){table->kernels.items, table->kernels.count}, &merged);
+    TL_EACH(node, table->kernels)
         TL_PUSH(events, *node);
     int64_t busy_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
-    tl_add_timeline_of(table->report, whole_span_ns(trace, &events, &merged), kernel_ns, memory_ns,
-                       busy_ns);
+    int64_t total_ns = whole_span_ns(trace, &events, &merged);
     TL_RELEASE(merged);
     TL_RELEASE(events);
+    return tl_rocprof_timeline_of(def, total_ns, kernel_ns, memory_ns, busy_ns);
 }
 
-static tl_cell agent_cell(const tl_kernel_table *table, uint32_t node) {
-    tl_text agent = tl_node_thread(table->report->trace, node)->pid;
-    tl_id handle = tl_map_get(&table->handles, (uint64_t)tl_value_integer(agent, -1));
-    return tl_cell_parse(handle == TL_NONE ? agent : tl_report_label(table->report, handle));
+static tl_cell agent(const tl_at *at) {
+    const tl_rocprof_kernels *all = at->context;
+    tl_text pid = tl_node_thread(all->table.trace, at->index)->pid;
+    tl_id handle = tl_map_get(&all->handles, (uint64_t)tl_value_integer(pid, -1));
+    return tl_cell_parse(handle == TL_NONE ? pid : tl_report_label(all->table.report, handle));
 }
 
-static tl_cell of_kernel(void *context, uint32_t node, int field) {
-    tl_kernel_table *table = context;
-    const tl_trace *trace = table->report->trace;
+static tl_cell grid(const tl_at *at) {
     int64_t axes[3];
-    switch (field) {
-    case NAME: return tl_text_cell(tl_report_label(table->report, table->names[node]));
-    case CATEGORY: {
-        uint32_t place = tl_classify(&table->classifier, table->report, table->names[node]);
-        return tl_string_cell(table->classifier.categories[place].name);
-    }
-    case TIME: return tl_time_cell(tl_node_at(trace, node)->dur_ns);
-    case STREAM: return tl_integer_cell(tl_node_integer(trace, node, "stream", 0));
-    case DISPATCH: return tl_integer_cell(tl_node_integer(trace, node, "dispatch", 0));
-    case AGENT: return agent_cell(table, node);
-    case THREAD: return tl_integer_cell(tl_node_integer(trace, node, "thread", 0));
-    default:
-        (field < BLOCK ? tl_kernel_work_items : tl_kernel_block)(trace, node, axes);
-        return tl_integer_cell(axes[field - (field < BLOCK ? GRID : BLOCK)]);
-    }
+    tl_kernel_work_items(tl_trace_at(at), at->index, axes);
+    return tl_integer_cell(axes[at->argument]);
 }
 
-static tl_sheet *summarize(tl_kernel_table *table, const char *name, const tl_column *columns,
-                           const tl_indices *nodes, const char *total) {
-    tl_sheet *sheet =
-        tl_summarize(name, columns, &(tl_fields){table, of_kernel}, nodes->items, nodes->count);
-    tl_sheet_sort(sheet, (tl_sort_key[]){{total, true}, {0}});
-    return sheet;
+static tl_cell block(const tl_at *at) {
+    int64_t axes[3];
+    tl_kernel_block(tl_trace_at(at), at->index, axes);
+    return tl_integer_cell(axes[at->argument]);
 }
+
+static tl_cell brief_name(const tl_at *at) {
+    tl_text name = tl_cell_text(tl_get_event_name(at));
+    return tl_text_cell(tl_abridged(name, LONGEST_NAME, CUT_NAME, "...", &tl_table_at(at)->text));
+}
+
+/* clang-format off */
+#define NAME TL_GET(tl_get_event_name)
+#define CATEGORY TL_GET(tl_get_event_category)
+#define TIME TL_GET(tl_get_event_time)
+#define SHORT "Short Kernel duration (µs)"
+
+static const tl_field summary_fields[] = {
+    {"name",                    TL_KEY,      NAME,     TL_IS_NAME,     0,     "the kernel"},
+    {"Count",                   TL_COUNT,    {0},      TL_IS_COUNT,    0,     "its dispatches"},
+    {"Mean Kernel Time (µs)",   TL_MEAN,     TIME,     TL_IS_GPU_TIME, TL_US, "of one dispatch"},
+    {"Median Kernel Time (µs)", TL_MEDIAN,   TIME,     TL_IS_GPU_TIME, TL_US, "of one dispatch"},
+    {"Std Kernel Time (µs)",    TL_STD,      TIME,     TL_IS_GPU_TIME, TL_US, "of one dispatch"},
+    {"Min Kernel Time (µs)",    TL_LEAST,    TIME,     TL_IS_GPU_TIME, TL_US, "of one dispatch"},
+    {"Max Kernel Time (µs)",    TL_GREATEST, TIME,     TL_IS_GPU_TIME, TL_US, "of one dispatch"},
+    {TL_INCLUDE(tl_event_share_fields)},
+    {"Total Kernel Time (ms)",  TL_SUM,      TIME,     TL_IS_GPU_TIME, TL_MS, "of all its dispatches"},
+    {"Category",                TL_FIRST,    CATEGORY, TL_IS_CATEGORY, 0,     "by its name"},
+    {0},
+};
+
+static const tl_field top_fields[] = {
+    {"",                       TL_KEY,   NAME},
+    {"name",                   TL_VALUE, TL_GET(brief_name), TL_IS_NAME,     0,          "the kernel, shortened"},
+    {"Count",                  TL_COUNT, {0},                TL_IS_COUNT,    0,          "its dispatches"},
+    {"Total Kernel Time (ms)", TL_SUM,   TIME,               TL_IS_GPU_TIME, TL_MS,      "their time"},
+    {TL_SHARE_COLUMN,          TL_SUM,   TIME,               TL_IS_SHARE,    TL_PERCENT, "of all kernel time"},
+    {"Category",               TL_FIRST, CATEGORY,           TL_IS_CATEGORY, 0,          "by its name"},
+    {0},
+};
+
+static const tl_field category_fields[] = {
+    {"op category",                 TL_KEY,   CATEGORY, TL_IS_CATEGORY, 0,     "by the kernel's name"},
+    {"Count",                       TL_COUNT, {0},      TL_IS_COUNT,    0,     "dispatches"},
+    {"total_direct_kernel_time_ms", TL_SUM,   TIME,     TL_IS_GPU_TIME, TL_MS, "their time"},
+    {TL_INCLUDE(tl_event_share_fields)},
+    {0},
+};
+
+static const tl_field detail_fields[] = {
+    {"name",                 TL_VALUE, NAME,             TL_IS_NAME,     0,     "the kernel"},
+    {"Kernel duration (µs)", TL_VALUE, TIME,             TL_IS_GPU_TIME, TL_US, "of this dispatch"},
+    {"stream",               TL_VALUE, TL_GET(tl_get_event_tag, TL_TAG_STREAM),   TL_IS_STREAM, 0, "where it ran"},
+    {"dispatch_id",          TL_VALUE, TL_GET(tl_get_event_tag, TL_TAG_DISPATCH), TL_IS_ID,     0, "rocprofv3's number for it"},
+    {"grid_x",               TL_VALUE, TL_GET(grid, 0),  0,              0,     "work-items along x"},
+    {"grid_y",               TL_VALUE, TL_GET(grid, 1),  0,              0,     "along y"},
+    {"grid_z",               TL_VALUE, TL_GET(grid, 2),  0,              0,     "along z"},
+    {"block_x",              TL_VALUE, TL_GET(block, 0), 0,              0,     "a workgroup's size along x"},
+    {"block_y",              TL_VALUE, TL_GET(block, 1), 0,              0,     "along y"},
+    {"block_z",              TL_VALUE, TL_GET(block, 2), 0,              0,     "along z"},
+    {"agent_id",             TL_VALUE, TL_GET(agent),    TL_IS_DEVICE,   0,     "the GPU"},
+    {"thread_id",            TL_VALUE, TL_GET(tl_get_event_tag, TL_TAG_THREAD),   TL_IS_ID,     0, "the thread that launched it"},
+    {0},
+};
+
+static const tl_field short_fields[] = {
+    {"name",                         TL_KEY,   NAME, TL_IS_NAME,     0,     "the kernel"},
+    {"Short Kernel count",           TL_COUNT, {0},  TL_IS_COUNT,    0,     "its short dispatches"},
+    {SHORT " sum",                   TL_SUM,   TIME, TL_IS_GPU_TIME, TL_US, "their time"},
+    {SHORT " mean",                  TL_MEAN,  TIME, TL_IS_GPU_TIME, TL_US, "of one of them"},
+    {SHORT " percent of total time", TL_VALUE, TL_GET_ROW(tl_get_event_share, 100), TL_IS_SHARE, TL_PERCENT, "of all kernel time"},
+    {0},
+};
+/* clang-format on */
 
 /* A share of nothing is 0 here, not empty. */
 static void fill_with_zeros(tl_sheet *sheet, const char *title) {
@@ -227,21 +222,20 @@ static void fill_with_zeros(tl_sheet *sheet, const char *title) {
             tl_sheet_set(sheet, row, column, tl_number_cell(0));
 }
 
-static tl_sheet *summarize_with_shares(tl_kernel_table *table, const char *name,
-                                       const tl_column *columns) {
-    tl_sheet *sheet = summarize(table, name, columns, &table->nodes, EXACT_TOTAL);
-    tl_sheet_add_shares(sheet, EXACT_TOTAL);
-    tl_sheet_remove_column(sheet, tl_sheet_find(sheet, EXACT_TOTAL));
+static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
+    tl_event_table *table = context;
+    tl_items items = tl_event_items(table, &table->kernels);
+    tl_sheet *sheet = tl_group_sheet(def, &items);
+    tl_sheet_add_shares(sheet, TL_SHARE_COLUMN);
     fill_with_zeros(sheet, TL_SHARE_COLUMN);
     fill_with_zeros(sheet, TL_RUNNING_SHARE_COLUMN);
     return sheet;
 }
 
-tl_sheet *tl_kernel_summary(tl_kernel_table *table) {
-    tl_sheet *sheet = summarize_with_shares(table, "kernel_summary", summary_columns);
-    uint32_t place = tl_sheet_find(sheet, TL_KERNEL_TOTAL_COLUMN);
-    tl_sheet_move_column(sheet, tl_sheet_find(sheet, TL_SHARE_COLUMN), place);
-    tl_sheet_move_column(sheet, tl_sheet_find(sheet, TL_RUNNING_SHARE_COLUMN), place + 1);
+static tl_sheet *make_top(const tl_sheet_def *def, void *context) {
+    tl_sheet *sheet = make_summary(def, context);
+    tl_sheet_remove_column(sheet, tl_sheet_find(sheet, TL_RUNNING_SHARE_COLUMN));
+    tl_sheet_keep_first(sheet, TOP_KERNELS);
     return sheet;
 }
 
@@ -249,59 +243,58 @@ static int longer_first(const void *trace, uint32_t a, uint32_t b) {
     return TL_COMPARE(tl_node_at(trace, b)->dur_ns, tl_node_at(trace, a)->dur_ns);
 }
 
-static tl_sheet *kernel_details(tl_kernel_table *table, int64_t top) {
+static tl_sheet *make_details(const tl_sheet_def *def, void *context) {
+    tl_rocprof_kernels *all = context;
     tl_indices nodes = {0};
-    TL_EACH(node, table->nodes)
-        TL_PUSH(nodes, *node);
-    tl_sort(nodes.items, nodes.count, longer_first, table->report->trace);
-    size_t count = top < 0 ? nodes.count : TL_MIN(nodes.count, (size_t)top);
-    tl_groups singles = {nodes.items, tl_identity(count + 1), count};
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("kernel_details"));
-    tl_summarize_groups(sheet, detail_columns, &(tl_fields){table, of_kernel}, &singles);
-    tl_groups_free(&singles);
+    TL_CHOOSE_KERNELS(nodes, &all->table, node, true);
+    tl_sort(nodes.items, nodes.count, longer_first, all->table.trace);
+    if (all->top_details >= 0)
+        nodes.count = TL_MIN(nodes.count, (size_t)all->top_details);
+    tl_items items = tl_event_items(&all->table, &nodes);
+    tl_sheet *sheet = tl_list_sheet(def, &items);
+    TL_RELEASE(nodes);
     return sheet;
 }
 
-static void add_short_kernel_sheets(tl_kernel_table *table,
-                                    void (*add)(tl_report *report, tl_sheet *sheet)) {
-    tl_report *report = table->report;
-    const tl_report_settings *settings = report->settings;
+static tl_sheet *make_short(const tl_sheet_def *def, void *context) {
+    tl_event_table *table = context;
+    const tl_report_settings *settings = table->report->settings;
+    if (!settings->short_kernels)
+        return NULL;
     tl_indices nodes = {0};
-    tl_doubles durations_us = {0};
-    int64_t sum_ns = 0;
-    TL_EACH(node, table->nodes) {
-        int64_t dur_ns = tl_node_at(report->trace, *node)->dur_ns;
-        sum_ns = tl_add(sum_ns, dur_ns);
-        if (settings->short_kernels && dur_ns < settings->short_kernel_ns) {
-            TL_PUSH(nodes, *node);
-            TL_PUSH(durations_us, tl_microseconds(dur_ns));
-        }
-    }
-    if (tl_report_wants(report, "short_kernels_summary") && settings->short_kernels) {
-        tl_sheet *sheet =
-            summarize(table, "short_kernels_summary", short_columns, &nodes, SHORT " sum");
-        tl_add_percent_column(sheet, SHORT " percent of total time", SHORT " sum", sum_ns);
-        fill_with_zeros(sheet, SHORT " percent of total time");
-        tl_sheet_keep_first(sheet, settings->top_short_kernels);
-        add(report, sheet);
-    }
-    if (tl_report_wants(report, "short_kernel_histogram") && settings->short_kernels) {
-        tl_sheet *sheet = tl_sheet_new(TL_TEXT("short_kernel_histogram"));
-        tl_put_histogram_rows(sheet, &durations_us, (size_t)settings->histogram_bins);
-        add(report, sheet);
-    }
-    TL_RELEASE(nodes);
-    TL_RELEASE(durations_us);
+    TL_CHOOSE_KERNELS(nodes, table, node,
+                      tl_node_at(table->trace, *node)->dur_ns < settings->short_kernel_ns);
+    tl_sheet *sheet = tl_group_events(def, table, &nodes, 0);
+    tl_sheet_keep_first(sheet, settings->top_short_kernels);
+    return sheet;
 }
 
-void tl_add_kernel_sheets(tl_kernel_table *table, const tl_kernel_settings *settings,
-                          void (*add)(tl_report *report, tl_sheet *sheet)) {
-    tl_report *report = table->report;
-    if (tl_report_wants_optional(report, "kernel_summary", !settings->no_summary))
-        add(report, tl_kernel_summary(table));
-    if (tl_report_wants_optional(report, "kernel_summary_by_category", !settings->no_summary))
-        add(report, summarize_with_shares(table, "kernel_summary_by_category", category_columns));
-    if (tl_report_wants_optional(report, "kernel_details", report->settings->kernel_details))
-        add(report, kernel_details(table, settings->top_details));
-    add_short_kernel_sheets(table, add);
+static tl_sheet *make_histogram(const tl_sheet_def *def, void *context) {
+    const tl_event_table *table = context;
+    const tl_report_settings *settings = table->report->settings;
+    if (!settings->short_kernels)
+        return NULL;
+    tl_doubles durations_us = {0};
+    TL_EACH(node, table->kernels)
+        if (tl_node_at(table->trace, *node)->dur_ns < settings->short_kernel_ns)
+            TL_PUSH(durations_us, tl_microseconds(tl_node_at(table->trace, *node)->dur_ns));
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(def->name));
+    tl_put_histogram_rows(sheet, &durations_us, (size_t)settings->histogram_bins);
+    TL_RELEASE(durations_us);
+    return sheet;
 }
+
+/* clang-format off */
+const tl_sheet_def tl_rocprof_summary_sheet = {"kernel_summary", "Kernels by name.",
+    summary_fields, make_summary, TL_SHARE_COLUMN, .needs = TL_WITH_KERNEL_SUMMARY, .even_if_empty = true};
+const tl_sheet_def tl_rocprof_category_sheet = {"kernel_summary_by_category", "Kernels by category.",
+    category_fields, make_summary, TL_SHARE_COLUMN, .needs = TL_WITH_KERNEL_SUMMARY, .even_if_empty = true};
+const tl_sheet_def tl_rocprof_details_sheet = {"kernel_details", "Every dispatch, longest first.",
+    detail_fields, make_details, .needs = TL_WITH_KERNEL_DETAILS, .even_if_empty = true};
+const tl_sheet_def tl_rocprof_short_sheet = {"short_kernels_summary", "With --short-kernel-study, short dispatches by name.",
+    short_fields, make_short, SHORT " sum", .even_if_empty = true};
+const tl_sheet_def tl_rocprof_histogram_sheet = {"short_kernel_histogram", "With --short-kernel-study, their durations.",
+    tl_histogram_fields, make_histogram, .even_if_empty = true};
+const tl_sheet_def tl_rocprof_top_sheet = {"top_kernels", "The ten kernels that take the most time.",
+    top_fields, make_top, TL_SHARE_COLUMN, .needs = TL_WITH_NOTES};
+/* clang-format on */

@@ -16,7 +16,14 @@ static const tl_name_category categories[] = {
     {"Other"},
 };
 
-#define AT(member) offsetof(tl_kernel_settings, member)
+typedef struct {
+    bool no_summary;
+    int64_t top_details;
+} rocprof_settings;
+
+static const rocprof_settings defaults = {.top_details = -1};
+
+#define AT(member) offsetof(rocprof_settings, member)
 
 static const tl_option options[] = {
     {"disable-kernel-summary", 0, TL_OPTION_FLAG, AT(no_summary), NULL,
@@ -25,19 +32,30 @@ static const tl_option options[] = {
     {0},
 };
 
-static void write_sheets(tl_report *report, const void *settings) {
-    tl_kernel_table table;
-    tl_kernel_table_open(&table, report, (tl_classifier){categories});
-    tl_add_whole_timeline(&table);
-    tl_add_kernel_sheets(&table, settings, tl_report_add_even_if_empty);
-    tl_kernel_table_close(&table);
+/* clang-format off */
+static const tl_sheet_def *const sheets[] = {
+    &(const tl_sheet_def){"gpu_timeline", "Where the time of the run goes.", tl_time_part_fields, tl_rocprof_timeline},
+    &tl_rocprof_summary_sheet, &tl_rocprof_category_sheet, &tl_rocprof_details_sheet,
+    &tl_rocprof_short_sheet, &tl_rocprof_histogram_sheet, NULL,
+};
+/* clang-format on */
+
+static void write_sheets(tl_report *report, const void *own) {
+    const rocprof_settings *settings = own;
+    tl_rocprof_kernels all = tl_rocprof_kernels_read(report, (tl_classifier){categories});
+    all.top_details = settings->top_details;
+    tl_write_event_sheets(&all.table, sheets,
+                          (settings->no_summary ? 0 : TL_WITH_KERNEL_SUMMARY) |
+                              (report->settings->kernel_details ? TL_WITH_KERNEL_DETAILS : 0));
+    tl_rocprof_kernels_free(&all);
 }
 
 const tl_layout tl_layout_rocprof = {
     .name = "rocprof",
     .title = "With --layout rocprof",
     .options = options,
-    .defaults = &tl_kernel_defaults,
-    .settings_size = sizeof tl_kernel_defaults,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .sheets = sheets,
     .write = write_sheets,
 };

@@ -1,6 +1,5 @@
-#include "tracelens/rocprof/events.h"
+#include "tracelens/rocprof/records.h"
 
-#include "base/statistics.h"
 #include "json/quote.h"
 
 enum { AXES = 3 };
@@ -15,14 +14,14 @@ void tl_warn_left_out(tl_report *report, const tl_warning *warning) {
         tl_report_warn(report, warning);
 }
 
-tl_id tl_recorded_name(tl_report *report, uint32_t node, tl_buffer *scratch) {
-    tl_text suffix = tl_tag_find(tl_node_tags(report->trace, node), "suffix");
+tl_id tl_recorded_name(tl_event_table *table, uint32_t node) {
+    tl_text suffix = tl_tag_find(tl_node_tags(table->trace, node), "suffix");
     tl_buffer unescaped = {0};
-    scratch->size = 0;
-    tl_put(scratch, tl_node_name(report->trace, node));
-    tl_put(scratch, tl_json_unquote(suffix, &unescaped));
+    table->text.size = 0;
+    tl_put(&table->text, tl_node_name(table->trace, node));
+    tl_put(&table->text, tl_json_unquote(suffix, &unescaped));
     tl_buffer_free(&unescaped);
-    return tl_intern(&report->labels, tl_buffer_text(scratch));
+    return tl_intern(&table->report->labels, tl_buffer_text(&table->text));
 }
 
 static bool read_axes(const tl_trace *trace, uint32_t node, const char *key, int64_t *axes) {
@@ -80,14 +79,4 @@ tl_gpu_numbers tl_number_gpus(const tl_report *report) {
 void tl_gpu_numbers_free(tl_gpu_numbers *numbers) {
     free(numbers->of_thread);
     tl_strings_free(&numbers->agents);
-}
-
-tl_cell tl_population_deviation(const tl_fields *fields, const uint32_t *items, size_t count,
-                                int field) {
-    double *values = TL_NEW(double, count);
-    for (size_t i = 0; i < count; i++)
-        values[i] = tl_cell_number(fields->of_item(fields->context, items[i], field));
-    double deviation = tl_describe(values, count).population_deviation;
-    free(values);
-    return tl_number_cell(deviation);
 }

@@ -1,8 +1,8 @@
-/* What the five layouts for rocprofv3's traces ask of an event. */
-#ifndef TL_TRACELENS_ROCPROF_EVENTS_H
-#define TL_TRACELENS_ROCPROF_EVENTS_H
+/* The records of rocprofv3's traces, as TraceLens's reports name, number and omit them. */
+#ifndef TL_TRACELENS_ROCPROF_RECORDS_H
+#define TL_TRACELENS_ROCPROF_RECORDS_H
 
-#include "report/names.h"
+#include "tracelens/events.h"
 
 /* Whether to leave out what TraceLens does: --ops tracelens. Otherwise totals count everything. */
 static inline bool tl_omits_as_tracelens(const tl_report_settings *settings) {
@@ -21,7 +21,7 @@ static inline bool tl_is_visible(const tl_report *report, uint32_t node) {
 }
 
 /* The label of a GPU event's name as its file spells it, with any [clone .kd]. */
-tl_id tl_recorded_name(tl_report *report, uint32_t node, tl_buffer *scratch);
+tl_id tl_recorded_name(tl_event_table *table, uint32_t node);
 
 static inline int64_t tl_node_integer(const tl_trace *trace, uint32_t node, const char *key,
                                       int64_t fallback) {
@@ -43,14 +43,5 @@ typedef struct {
 
 tl_gpu_numbers tl_number_gpus(const tl_report *report);
 void tl_gpu_numbers_free(tl_gpu_numbers *numbers);
-
-/* In these reports a ratio with a zero denominator is 0. */
-static inline double tl_ratio_or_zero(double part, double whole) {
-    return whole == 0 ? 0 : part / whole;
-}
-
-/* The deviation of a field over a group, dividing by n. */
-tl_cell tl_population_deviation(const tl_fields *fields, const uint32_t *items, size_t count,
-                                int field);
 
 #endif

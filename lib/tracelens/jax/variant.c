@@ -1,12 +1,11 @@
-/* What a kernel's name and tags say: its category, its input cells and its model. */
-#include "report/names.h"
+#include "tracelens/jax/variant.h"
+
 #include "table/literal.h"
-#include "tracelens/jax/kernels.h"
 #include "json/value.h"
 
 enum { ATTENTION_INPUTS = 3 };
 
-static const tl_name_category categories[] = {
+const tl_name_category tl_jax_categories[] = {
     [TL_JAX_GEMM] = {"GEMM", TL_LIST("Cijk", "gemm", "nvjet", "cublasLt")},
     [TL_JAX_ATTENTION_BACKWARD] = {"FA BWD",
                                    TL_LIST("FmhaBwd", "flash_bprop",
@@ -19,32 +18,28 @@ static const tl_name_category categories[] = {
     [TL_JAX_UNCATEGORIZED] = {"Uncategorized Events/XLA"},
 };
 
-const char *tl_jax_category_name(tl_jax_category category) {
-    return categories[category].name;
-}
-
 static tl_jax_category category_of(tl_text name) {
-    return (tl_jax_category)tl_category_of_name(categories, true, name);
+    return (tl_jax_category)tl_category_of_name(tl_jax_categories, true, name);
 }
 
 /* A convolution may run a GEMM kernel, so the instruction decides, except for attention kernels. */
-static void categorise(tl_jax_sort *sort, tl_text instruction) {
-    tl_jax_category named = sort->category_of_name = category_of(sort->name);
-    sort->category_of_instruction = category_of(instruction);
+static void categorise(tl_jax_variant *variant, tl_text instruction) {
+    tl_jax_category named = variant->category_of_name = category_of(variant->name);
+    variant->category_of_instruction = category_of(instruction);
     bool attends = named >= TL_JAX_ATTENTION_BACKWARD && named <= TL_JAX_ATTENTION_V3;
-    sort->category = attends || sort->category_of_instruction == TL_JAX_UNCATEGORIZED
-                         ? named
-                         : sort->category_of_instruction;
+    variant->category = attends || variant->category_of_instruction == TL_JAX_UNCATEGORIZED
+                            ? named
+                            : variant->category_of_instruction;
 }
 
 /* Kernels whose tags differ in some id still share these texts. */
-static tl_text keep_text(tl_jax_kernels *table) {
+static tl_text keep_text(tl_jax_variants *table) {
     tl_id id = tl_intern(&table->texts, tl_buffer_text(&table->text));
     table->text.size = 0;
     return tl_string(&table->texts, id);
 }
 
-static tl_text keep_tuple(tl_jax_kernels *table, tl_buffer *items) {
+static tl_text keep_tuple(tl_jax_variants *table, tl_buffer *items) {
     tl_put_char(items, ']');
     tl_put_python_json(&table->text, tl_buffer_text(items), TL_AS_TUPLES);
     tl_buffer_free(items);
@@ -57,16 +52,16 @@ static void add_item(tl_buffer *items, tl_json item) {
 }
 
 /* Scalars are left out. Attention shows Q, K and V, and the shape of its bias as a value. */
-static void spell_inputs(tl_jax_kernels *table, tl_jax_sort *sort, bool is_attention) {
+static void spell_inputs(tl_jax_variants *table, tl_jax_variant *variant, bool is_attention) {
     enum { DIMS, TYPES, VALUES, LIST_COUNT };
     tl_buffer lists[LIST_COUNT] = {0};
     for (size_t i = 0; i < LIST_COUNT; i++)
         tl_put_char(&lists[i], '[');
     tl_json_document dims = {0};
     tl_json_document types = {0};
-    tl_json type = tl_json_first(tl_json_parse(&types, tl_tag_find(sort->tags, "types")));
+    tl_json type = tl_json_first(tl_json_parse(&types, tl_tag_find(variant->tags, "types")));
     size_t place = 0;
-    TL_JSON_EACH(shape, tl_json_parse(&dims, tl_tag_find(sort->tags, "dims"))) {
+    TL_JSON_EACH(shape, tl_json_parse(&dims, tl_tag_find(variant->tags, "dims"))) {
         if (is_attention && place == ATTENTION_INPUTS) {
             add_item(&lists[VALUES], shape);
             break;
@@ -78,9 +73,9 @@ static void spell_inputs(tl_jax_kernels *table, tl_jax_sort *sort, bool is_atten
         type = tl_json_next(type);
         place++;
     }
-    sort->dims = keep_tuple(table, &lists[DIMS]);
-    sort->types = keep_tuple(table, &lists[TYPES]);
-    sort->concrete_inputs = keep_tuple(table, &lists[VALUES]);
+    variant->dims = keep_tuple(table, &lists[DIMS]);
+    variant->types = keep_tuple(table, &lists[TYPES]);
+    variant->concrete_inputs = keep_tuple(table, &lists[VALUES]);
     tl_json_free(&dims);
     tl_json_free(&types);
 }
@@ -90,42 +85,42 @@ static void put_text_or_na(tl_buffer *text, const char *key, tl_text value) {
     tl_put_python_string(text, value.data ? value : TL_TEXT("NA"));
 }
 
-static void spell_details(tl_jax_kernels *table, tl_jax_sort *sort, tl_text target,
+static void spell_details(tl_jax_variants *table, tl_jax_variant *variant, tl_text target,
                           tl_arena *scratch) {
     tl_buffer *text = &table->text;
-    tl_text metadata = tl_tag_text(sort->tags, "metadata", scratch);
+    tl_text metadata = tl_tag_text(variant->tags, "metadata", scratch);
     if (metadata.data) {
         tl_put_string(text, "metadata={");
         tl_put(text, metadata);
-        sort->metadata = keep_text(table);
+        variant->metadata = keep_text(table);
     }
     put_text_or_na(text, "custom_call_target",
                    target.data
                        ? tl_arena_format(scratch, "custom_call_target=\"%.*s\"", TL_SPELL(target))
                        : TL_ABSENT);
-    tl_text operands = tl_tag_find(sort->tags, "operands");
+    tl_text operands = tl_tag_find(variant->tags, "operands");
     tl_put_string(text, ", 'operands': ");
     tl_put_python_json(text, operands.data ? operands : TL_TEXT("NA"), TL_AS_LISTS);
     put_text_or_na(text, "outputs", TL_ABSENT);
-    put_text_or_na(text, "metadata", sort->metadata);
-    sort->details = keep_text(table);
+    put_text_or_na(text, "metadata", variant->metadata);
+    variant->details = keep_text(table);
 }
 
-static void find_model(tl_jax_kernels *table, tl_jax_sort *sort, uint32_t node) {
-    if (sort->category >= TL_JAX_COMMUNICATION)
+static void find_model(tl_jax_variants *table, tl_jax_variant *variant, uint32_t node) {
+    if (variant->category >= TL_JAX_COMMUNICATION)
         return;
     tl_priced *priced = tl_costs_by_name(&table->report->costs, node);
     tl_text family = priced->cost.family;
     bool is_product = tl_text_is(family, "GEMM");
-    if (!priced->cost.evaluated || (is_product && sort->category != TL_JAX_GEMM) ||
-        (tl_text_is(family, "CONV") && sort->category != TL_JAX_CONVOLUTION) || !family.data)
+    if (!priced->cost.evaluated || (is_product && variant->category != TL_JAX_GEMM) ||
+        (tl_text_is(family, "CONV") && variant->category != TL_JAX_CONVOLUTION) || !family.data)
         return;
-    sort->priced = priced;
-    if (is_product && tl_put_transposition(&table->text, sort->name))
-        sort->transposition = tl_literal_cell(keep_text(table));
+    variant->priced = priced;
+    if (is_product && tl_put_transposition(&table->text, variant->name))
+        variant->transposition = tl_literal_cell(keep_text(table));
 }
 
-static tl_id instruction_of(tl_jax_kernels *table, tl_text tags) {
+static tl_id instruction_of(tl_jax_variants *table, tl_text tags) {
     static const char *const keys[] = {"hlo_op", "hlo_module", "program_id"};
     if (!tl_tag_find(tags, keys[0]).data)
         return TL_NONE;
@@ -134,35 +129,44 @@ static tl_id instruction_of(tl_jax_kernels *table, tl_text tags) {
     return tl_intern(&table->texts, keep_text(table));
 }
 
-static const tl_jax_sort *new_sort(tl_jax_kernels *table, uint32_t node) {
+static const tl_jax_variant *new_variant(tl_jax_variants *table, uint32_t node) {
     const tl_trace *trace = table->report->trace;
-    tl_jax_sort *sort = TL_ARENA_NEW(&table->arena, tl_jax_sort, 1);
+    tl_jax_variant *variant = TL_ARENA_NEW(&table->arena, tl_jax_variant, 1);
     tl_arena scratch = {0};
-    tl_text tags = sort->tags = tl_node_tags(trace, node);
+    tl_text tags = variant->tags = tl_node_tags(trace, node);
     tl_text target = tl_tag_text(tags, "custom_call_target", &scratch);
     table->text.size = 0;
-    sort->name = tl_node_name(trace, node);
-    sort->instruction = instruction_of(table, tags);
-    sort->input_bytes = tl_tag_double(tags, "input_bytes", 0);
-    sort->path =
+    variant->name = tl_node_name(trace, node);
+    variant->label = tl_intern(&table->report->labels, variant->name);
+    variant->instruction = instruction_of(table, tags);
+    variant->input_bytes = tl_tag_double(tags, "input_bytes", 0);
+    variant->path =
         tl_tag_text(tags, tl_tag_find(tags, "op_name").data ? "op_name" : "name", &table->arena);
-    categorise(sort, tl_tag_text(tags, "hlo_op", &scratch));
-    spell_inputs(table, sort,
+    categorise(variant, tl_tag_text(tags, "hlo_op", &scratch));
+    spell_inputs(table, variant,
                  tl_text_has(target, "te_fused_attn_forward_ffi") ||
                      tl_text_has(target, "te_fused_attn_backward_ffi"));
-    spell_details(table, sort, target, &scratch);
-    find_model(table, sort, node);
+    spell_details(table, variant, target, &scratch);
+    find_model(table, variant, node);
     tl_arena_free(&scratch);
-    return sort;
+    return variant;
 }
 
-const tl_jax_sort *tl_jax_sort_of(tl_jax_kernels *table, uint32_t node) {
+const tl_jax_variant *tl_jax_variant_of(tl_jax_variants *table, uint32_t node) {
     const tl_node *kernel = tl_node_at(table->report->trace, node);
     uint64_t key = tl_pair(kernel->name, kernel->tags);
-    uint32_t index = tl_map_get(&table->sort_by_name_and_tags, key);
+    uint32_t index = tl_map_get(&table->by_name_and_tags, key);
     if (index != TL_NONE)
-        return table->sorts.items[index];
-    tl_map_set(&table->sort_by_name_and_tags, key, (uint32_t)table->sorts.count);
-    TL_PUSH(table->sorts, new_sort(table, node));
-    return TL_LAST(table->sorts);
+        return table->variants.items[index];
+    tl_map_set(&table->by_name_and_tags, key, (uint32_t)table->variants.count);
+    TL_PUSH(table->variants, new_variant(table, node));
+    return TL_LAST(table->variants);
+}
+
+void tl_jax_variants_free(tl_jax_variants *table) {
+    TL_RELEASE(table->variants);
+    tl_map_free(&table->by_name_and_tags);
+    tl_strings_free(&table->texts);
+    tl_buffer_free(&table->text);
+    tl_arena_free(&table->arena);
 }
