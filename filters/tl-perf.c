@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     tl_perf_settings settings = tl_perf_settings_new();
     const tl_option_group own_groups[] = {{"General", tl_filter_options, &settings.report.filter},
                                           {0}};
-    const tl_option_group *groups = tl_perf_option_groups(&settings, own_groups, NULL);
+    const tl_option_group *groups = tl_perf_option_groups(&settings, own_groups);
     tl_words files = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &files, &error))

@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
         {NULL, tree_options, &job, &job.tree_options},
         {0},
     };
-    const tl_option_group *groups = tl_perf_option_groups(&job.perf, own_groups, &job.perf_options);
+    const tl_option_group *groups = tl_perf_option_groups(&job.perf, own_groups);
     tl_words traces = {0};
     tl_error error = {0};
     if (tl_options_parse(&command, groups, argv, &traces, &error) &&

@@ -6,11 +6,13 @@ SHELL_FILES = $(call tracked,scripts tests,-name '*.sh' -o -name '*.bash' -o -na
 PYTHON_SOURCES = $(call tracked,lib scripts,-name '*.py')
 PYTHON_TESTS = $(call tracked,tests,-name '*.py')
 
-.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols lint-layers
+.PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols lint-layers \
+	lint-headers lint-circles
 
 lint:
 	@$(NEED) $(BUILD_PACKAGES) $(LINT_PACKAGES)
-	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-layers lint-tidy
+	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-layers \
+		lint-headers lint-circles lint-tidy
 
 format:
 	@clang-format -i $(C_FILES)
@@ -29,6 +31,14 @@ lint-symbols: $(BUILD)/libtl.a
 
 lint-layers:
 	@echo layers; scripts/check-layers.sh
+
+# No name may mean two things. scan_*.h are bodies, which each vector kernel includes for itself.
+lint-headers: $(GENERATED_HEADERS)
+	@echo headers; printf '#include "%s"\n' $(filter-out lib/json/scan_%,$(filter lib/%.h,$(C_FILES))) | \
+		$(COMPILE) -Werror -fsyntax-only -xc -
+
+lint-circles: $(LIB_OBJECTS)
+	@echo circles; scripts/check-circles.sh $(BUILD)/obj $(LIB_SOURCES)
 
 lint-shell:
 	@echo shellcheck; shellcheck -x $(SHELL_FILES)

@@ -38,6 +38,16 @@ run_page() {
     [[ -s report.html && -s analysis.md && -s comparison.xlsx && -s fused.json.gz && -s replay.py && -s stacks.txt ]]
 }
 
+@test "the references of columns are those that make docs writes" {
+    local page
+    for page in sheets layouts; do
+        "$BUILD/sheet-reference" "$page" >reference.md
+        sed '1,/^<!-- make docs/d' "$ROOT/docs/$page.md" | diff reference.md -
+    done
+    run_page docs/sheets.md
+    same "$(COLUMNS=100 LC_ALL=C.UTF-8 bash -c "$(blocks sh docs/sheets.md)")" "$(blocks text docs/sheets.md)"
+}
+
 @test "every link leads to a file, and the README lists every page" {
     local page target
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do

@@ -17,7 +17,7 @@ test-setup:
 test: test-setup
 	@$(MAKE) $(AFRESH) run-tests
 
-run-tests: all $(UNIT_TESTS)
+run-tests: all $(UNIT_TESTS) $(BUILD)/sheet-reference
 	@TL_BUILD='$(abspath $(BUILD))' TL_SANITIZE='$(SANITIZE)' tests/run.sh $(TESTS)
 
 test-crash: test-setup

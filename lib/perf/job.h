@@ -16,7 +16,7 @@ typedef struct {
     const char *filter; /* a user's program, or NULL */
     bool dry_run, quiet;
     /* The options of each stage as they were given, for a dry run to print. */
-    tl_given_options parse_options, tree_options, perf_options;
+    tl_given_options parse_options, tree_options;
     /* Set by tl_report_job_settle(). */
     const tl_report_form *form;
     bool has_usual_layouts;

@@ -63,10 +63,12 @@ void tl_perf_settings_free(tl_perf_settings *settings) {
         free(use->settings);
     free(settings->layouts);
     TL_RELEASE(settings->groups);
+    TL_RELEASE(settings->given);
 }
 
-const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings, const tl_option_group *own,
-                                             tl_given_options *given) {
+const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings,
+                                             const tl_option_group *own) {
+    tl_given_options *given = &settings->given;
     tl_report_settings *report = &settings->report;
     TL_PUSH(settings->groups,
             (tl_option_group){"Sheets", tl_sheet_options, &report->sheets, given});
@@ -85,24 +87,50 @@ const tl_option_group *tl_perf_option_groups(tl_perf_settings *settings, const t
     return settings->groups.items;
 }
 
-/* Readers join sheets of one name, so a layout that ran twice would double every row. The caller
- * frees the list, which is NULL on failure. */
+static bool has_option(const tl_option *option, const char *name) {
+    while (option && option->name && strcmp(option->name, name) != 0)
+        option++;
+    return option && option->name;
+}
+
+static bool check_option(const char *name, const tl_layout_use *chosen, tl_error *error) {
+    for (; chosen->layout; chosen++)
+        if (has_option(chosen->layout->options, name))
+            return true;
+    if (has_option(options, name) || has_option(tl_report_input_options, name))
+        return true;
+    tl_buffer owners = {0};
+    for (const tl_layout *const *layout = tl_known_layouts; *layout; layout++)
+        if (has_option((*layout)->options, name))
+            tl_put_format(&owners, "%s--layout %s", owners.size ? " or " : "", (*layout)->name);
+    if (owners.size)
+        tl_fail_usage(error, "--%s belongs to a layout that was not chosen; add %s", name,
+                      tl_buffer_string(&owners));
+    tl_buffer_free(&owners);
+    return !error->failed;
+}
+
+/* A layout that is named twice runs once. The caller frees the list, which is NULL on failure. */
 static tl_layout_use *choose_layouts(const tl_perf_settings *settings, tl_error *error) {
     tl_layout_use *chosen = TL_NEW(tl_layout_use, count_layouts() + 1);
     const char *usual = tl_layout_standard.name;
     tl_words names = settings->layout_names.count ? settings->layout_names : (tl_words){&usual, 1};
     TL_EACH(name, names) {
         const tl_layout *const *known = tl_find_layout(tl_known_layouts, *name, error);
-        if (!known) {
-            free(chosen);
-            return NULL;
-        }
+        if (!known)
+            break;
         size_t place = 0;
         while (chosen[place].layout && chosen[place].layout != *known)
             place++;
         chosen[place] = settings->layouts[known - tl_known_layouts];
     }
-    return chosen;
+    TL_EACH(option, settings->given)
+        if (error->failed || !check_option(option->name, chosen, error))
+            break;
+    if (!error->failed)
+        return chosen;
+    free(chosen);
+    return NULL;
 }
 
 bool tl_perf(tl_words files, tl_perf_settings *settings, tl_error *error) {

@@ -75,7 +75,7 @@ bool tl_print_pipeline(tl_report_job *job, tl_words traces, tl_error *error) {
             put_option(line, "capture", report->load.tree.capture);
         if (report->load.tree.pseudo_ops)
             put_option(line, "pseudo-ops", NULL);
-        put_given(line, &job->perf_options);
+        put_given(line, &job->perf.given);
         put_stage(line, job->form->command);
         put_word(line, report->filter.output);
         if (!job->quiet) {

@@ -146,6 +146,5 @@ void tl_report_job_free(tl_report_job *job) {
     tl_perf_settings_free(&job->perf);
     TL_RELEASE(job->parse_options);
     TL_RELEASE(job->tree_options);
-    TL_RELEASE(job->perf_options);
     tl_arena_free(&job->arena);
 }

@@ -147,7 +147,7 @@ TL_GETTER(shape_use,       tl_number_cell(tiling(at).tile_efficiency * tiling(at
 #define THREAD_NAME    TL_GET(thread), TL_IS_DETAIL, 0, "the host thread"
 #define ARG(which, as, role) TL_GET(arg, (which) + (as)), role, 0, "the op's arguments"
 #define MODULE         TL_GET(module), 0, 0, "the nearest nn.Module, with `--group-by-parent-module`", TL_IF_MODULE
-#define MODULE_STACK   TL_GET(module_stack), TL_IS_DETAIL, 0, "the modules above the op, with the same", TL_IF_MODULE
+#define MODULE_STACK   TL_GET(module_stack), TL_IS_DETAIL, 0, "the modules above the op, with the same option", TL_IF_MODULE
 #define RECOMPUTE      TL_GET(recompute), TL_IS_RECOMPUTE, 0, "with `--detect-recompute`", TL_IF_RECOMPUTE
 #define KERNEL_COUNT   OF(event_count), 0, 0, "of one call, with `--group-by-num-kernels`", TL_IF_KERNEL_COUNT
 #define DIRECT(unit)   OF(time_ns), TL_IS_GPU_TIME, unit, "busy time of the events that the op launches itself"
@@ -311,7 +311,7 @@ const tl_field tl_unified_fields[] = {
     {"has_perf_model",  TL_FIRST, TL_GET(has_model), 0, 0, "true even if the model failed"},
     {"inferred",        TL_FIRST, INFERRED},
     {"entry_point",     TL_VALUE, TL_GET_ROW(tl_get_entry_point), 0, 0, "the nearest frame of your code, with `--include-call-stack`", TL_IF_CALL_STACK | TL_IF_PLAIN},
-    {"call_stack_full", TL_VALUE, TL_GET_ROW(tl_get_call_stack), 0, 0, "the chain down to each kernel, with the same", TL_IF_CALL_STACK | TL_IF_PLAIN},
+    {"call_stack_full", TL_VALUE, TL_GET_ROW(tl_get_call_stack), 0, 0, "the chain down to each kernel, with the same option", TL_IF_CALL_STACK | TL_IF_PLAIN},
     {0},
 };
 

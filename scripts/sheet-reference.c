@@ -1,0 +1,124 @@
+/* Prints the reference of sheets and columns for a page of the manual: see scripts/docs.mk. */
+#include <stdio.h>
+
+#include "perf/layouts.h"
+
+typedef struct {
+    const char *maker;
+    const tl_sheet_def *const *sheets;
+} section;
+
+static const section programs[] = {
+    {0},
+};
+
+static const char *const own_layouts[] = {"standard", "phases", "findings", "pictures", NULL};
+
+/* The titles of a sheet that share one help, and so one row of its table. */
+typedef struct {
+    const tl_field *field;
+    tl_buffer titles;
+    tl_strings seen;
+} entry;
+
+typedef TL_VECTOR(entry) entries;
+
+/* Columns that differ only in a statistic's suffix are given once, as TITLE_*. */
+static void add_title(entry *row, const tl_field *field) {
+    tl_buffer title = {0};
+    tl_put_format(&title, "_%s", tl_aggregate_name(field->how));
+    tl_text stem = tl_text_of(field->title);
+    bool has_suffix = field->how >= TL_SUM && tl_text_ends(stem, tl_buffer_string(&title));
+    stem.size -= has_suffix ? title.size : 0;
+    title.size = 0;
+    tl_put_format(&title, "`%.*s%s`", TL_SPELL(stem),
+                  has_suffix || field->how == TL_STATS ? "_*" : "");
+    size_t known = tl_strings_count(&row->seen);
+    if (tl_intern(&row->seen, tl_buffer_text(&title)) == known)
+        tl_put_format(&row->titles, "%s%s", known ? ", " : "", tl_buffer_string(&title));
+    tl_buffer_free(&title);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as lists include each other in the source code
+static bool collect(entries *rows, const tl_field *field) {
+    bool ok = true;
+    for (; field && field->title; field++) {
+        if (field->read.kind == TL_READ_FIELDS)
+            ok &= collect(rows, field->read.fields);
+        if (!field->title[0])
+            continue;
+        if (!field->help) {
+            fprintf(stderr, "the column %s has no help\n", field->title);
+            ok = false;
+            continue;
+        }
+        size_t i = 0;
+        while (i < rows->count && strcmp(rows->items[i].field->help, field->help) != 0)
+            i++;
+        if (i == rows->count)
+            TL_PUSH(*rows, (entry){field});
+        add_title(&rows->items[i], field);
+    }
+    return ok;
+}
+
+/* A column that an earlier sheet of the section has explained is only named. */
+static bool print_columns(const tl_sheet_def *def, tl_strings *explained) {
+    entries rows = {0};
+    bool ok = collect(&rows, def->fields);
+    tl_buffer repeated = {0};
+    tl_buffer line = {0};
+    const char *heading = "\n| Column | Meaning |\n|---|---|\n";
+    TL_EACH(row, rows) {
+        line.size = 0;
+        tl_put_format(&line, "| %s | %s |\n", tl_buffer_string(&row->titles), row->field->help);
+        size_t known = tl_strings_count(explained);
+        if (tl_intern(explained, tl_buffer_text(&line)) == known) {
+            printf("%s%s", heading, tl_buffer_string(&line));
+            heading = "";
+        } else {
+            tl_put_format(&repeated, "%s%s", repeated.size ? ", " : "",
+                          tl_buffer_string(&row->titles));
+        }
+        tl_buffer_free(&row->titles);
+        tl_strings_free(&row->seen);
+    }
+    if (repeated.size && *heading)
+        printf("Its columns are %s.\n", tl_buffer_string(&repeated));
+    else if (repeated.size)
+        printf("| %s | as above |\n", tl_buffer_string(&repeated));
+    tl_buffer_free(&repeated);
+    tl_buffer_free(&line);
+    TL_RELEASE(rows);
+    return ok;
+}
+
+static bool print_section(const char *prefix, section part) {
+    tl_strings explained = {0};
+    bool ok = true;
+    printf("\n## %s%s\n", prefix, part.maker);
+    for (const tl_sheet_def *const *def = part.sheets; *def; def++) {
+        const tl_sheet_def *const *first = part.sheets;
+        while ((*first)->fields != (*def)->fields)
+            first++;
+        printf("\n**`%s`**: %s\n", (*def)->name, (*def)->help);
+        if (first == def)
+            ok &= print_columns(*def, &explained);
+        else if ((*def)->fields)
+            printf("It has the columns of `%s`.\n", (*first)->name);
+    }
+    tl_strings_free(&explained);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    bool own = argc < 2 || strcmp(argv[1], "layouts") != 0;
+    bool ok = !own || print_section("", (section){"tl-perf", tl_layout_standard.sheets});
+    for (const tl_layout *const *each = tl_known_layouts; *each; each++)
+        if ((*each)->sheets && *each != &tl_layout_standard &&
+            tl_matches_any(tl_text_of((*each)->name), own_layouts) == own)
+            ok &= print_section("tl-perf --layout ", (section){(*each)->name, (*each)->sheets});
+    for (const section *program = programs; own && program->maker; program++)
+        ok &= print_section("", *program);
+    return !ok || fflush(stdout) != 0;
+}
