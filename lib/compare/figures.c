@@ -1,33 +1,6 @@
 #include "compare/figures.h"
 
-#define DIRECT_MS "total_direct_kernel_time_ms"
-
-/* Where to find parts. The first row of a table that the report has is used. */
-typedef struct {
-    const char *sheet, *name, *category, *time;
-    double unit_ns;
-    const char *count;
-} part_source;
-
-static const part_source category_sources[] = {
-    {"ops_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
-    {"kernel_launchers_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
-    {"kernel_summary_by_category", "op category", "", DIRECT_MS, 1e6, "Count"},
-    {"category_summary", "Category", "", "Total runtime (ms)", 1e6, "Total count"},
-    {0},
-};
-
-static const part_source op_sources[] = {
-    {"ops_summary", "name", "Categories", DIRECT_MS, 1e6, "Count"},
-    {"kernel_launchers_summary", "name", "Categories", DIRECT_MS, 1e6, "Count"},
-    {"ops_unique_args", "name", "op category", "total_direct_kernel_time_sum", 1e3,
-     "operation_count"},
-    {"kernel_summary", "name", "Category", "Total Kernel Time (ms)", 1e6, "Count"},
-    {"kernel_summary", "Kernel name", "Parent op category", "Kernel duration (µs)_sum", 1e3,
-     "Kernel duration (µs)_count"},
-    {"kernel_summary", "Name", "", "Total Time (ns)", 1, "Instances"},
-    {0},
-};
+#include "render/overview.h"
 
 typedef struct {
     const tl_saved_report *report;
@@ -35,24 +8,24 @@ typedef struct {
     tl_error *error;
 } reading;
 
-static double number_under(const reading *in, const tl_sheet *sheet, size_t row,
-                           const char *title) {
-    return tl_cell_number(
-        tl_saved_number(in->report, sheet, row, tl_sheet_find(sheet, title), in->error));
+static double number_in(const reading *in, const tl_sheet *sheet, size_t row, uint32_t column) {
+    return tl_cell_number(tl_saved_number(in->report, sheet, row, column, in->error));
 }
 
 /* A missing time would count as a saving, and so let a regression through the gate. */
-static double time_under(const reading *in, const tl_sheet *sheet, size_t row, const char *title) {
-    double time = number_under(in, sheet, row, title);
-    if (!(time >= 0))
+static double time_ns_in(const reading *in, const tl_sheet *sheet, size_t row, uint32_t column) {
+    tl_sheet_column times =
+        column == TL_NONE ? (tl_sheet_column){TL_TEXT("time ms")} : sheet->columns.items[column];
+    double time_ns = number_in(in, sheet, row, column) * tl_unit_factor(times.meaning.unit, TL_NS);
+    if (!(time_ns >= 0))
         tl_fail(in->error,
-                "%s:sheet %.*s, row %zu: there is no time under \"%s\"; make the report again",
-                in->report->file, TL_BRIEF(sheet->name), row + 2, title);
-    return time;
+                "%s:sheet %.*s, row %zu: there is no time under \"%.*s\"; make the report again",
+                in->report->file, TL_BRIEF(sheet->name), row + 2, TL_BRIEF(times.title));
+    return time_ns;
 }
 
-static tl_text text_under(const tl_sheet *sheet, size_t row, const char *title) {
-    return tl_text_trim(tl_cell_text(tl_cell_under(sheet, row, title)));
+static tl_text text_in(const tl_sheet *sheet, size_t row, uint32_t column) {
+    return tl_text_trim(tl_cell_text(tl_sheet_get(sheet, row, column)));
 }
 
 static int64_t whole(double value) {
@@ -69,30 +42,34 @@ static tl_text first_category(tl_text text) {
 }
 
 /* Rows that count nothing are subtotals, "Avg" is not a GPU, and people add a "Total". */
-static bool is_subtotal(const reading *in, const tl_sheet *sheet, size_t row,
-                        const part_source *source) {
-    tl_text name = text_under(sheet, row, source->name);
-    return tl_text_is(text_under(sheet, row, "GPU ID"), "Avg") || tl_text_is(name, "Total") ||
-           number_under(in, sheet, row, source->count) == 0;
+static bool is_subtotal(const reading *in, const tl_totals *from, size_t row) {
+    const tl_sheet *sheet = from->sheet;
+    return tl_text_is(text_in(sheet, row, TL_COLUMN(sheet, TL_IS_DEVICE)), "Avg") ||
+           tl_text_is(text_in(sheet, row, from->name), "Total") ||
+           number_in(in, sheet, row, from->count) == 0;
 }
 
-static void read_parts(const reading *in, const part_source *source, tl_parts *parts) {
-    const tl_sheet *sheet = NULL;
-    for (; source->sheet; source++) {
-        sheet = tl_book_find(&in->report->book, source->sheet);
-        if (sheet && tl_sheet_find(sheet, source->name) != TL_NONE &&
-            tl_sheet_find(sheet, source->time) != TL_NONE)
-            break;
-    }
-    for (size_t row = 0; source->sheet && row < sheet->row_count; row++) {
-        if (is_subtotal(in, sheet, row, source))
+/* Reads the first of the sheets that the report has. */
+static void read_parts(const reading *in, const char *const *sheets, bool are_ops,
+                       tl_parts *parts) {
+    tl_totals from = {0};
+    for (; *sheets && !from.sheet; sheets++)
+        from = tl_totals_of(tl_book_find(&in->report->book, *sheets));
+    const tl_sheet *sheet = from.sheet;
+    if (!sheet)
+        return;
+    uint32_t categories = TL_COLUMN(sheet, TL_IS_CATEGORY);
+    bool has_category =
+        are_ops && (categories != TL_NONE || !tl_text_is(sheet->name, "kernel_summary"));
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        if (is_subtotal(in, &from, row))
             continue;
-        double time_ns = time_under(in, sheet, row, source->time) * source->unit_ns;
-        tl_text category = text_under(sheet, row, source->category);
-        tl_parts_add(parts, (tl_part){text_under(sheet, row, source->name),
-                                      *source->category ? first_category(category) : TL_ABSENT,
-                                      whole(time_ns / in->gpu_count),
-                                      whole(number_under(in, sheet, row, source->count))});
+        double time_ns = time_ns_in(in, sheet, row, from.time);
+        tl_text category = first_category(text_in(sheet, row, categories));
+        tl_parts_add(parts,
+                     (tl_part){text_in(sheet, row, from.name), has_category ? category : TL_ABSENT,
+                               whole(time_ns / in->gpu_count),
+                               whole(number_in(in, sheet, row, from.count))});
     }
 }
 
@@ -103,8 +80,8 @@ typedef struct {
 static timeline_rows rows_of_type(const reading *in, const tl_sheet *timeline, const char *type) {
     timeline_rows rows = {0};
     for (size_t row = 0; timeline && row < timeline->row_count; row++) {
-        if (tl_text_is(text_under(timeline, row, "type"), type)) {
-            double time_ns = time_under(in, timeline, row, "time ms") * 1e6;
+        if (tl_text_is(text_in(timeline, row, TL_COLUMN(timeline, TL_IS_NAME)), type)) {
+            double time_ns = time_ns_in(in, timeline, row, TL_COLUMN(timeline, TL_IS_GPU_TIME));
             rows =
                 (timeline_rows){rows.sum_ns + time_ns, fmax(rows.most_ns, time_ns), rows.count + 1};
         }
@@ -119,7 +96,7 @@ static void read_total(reading *in, const tl_sheet *timeline, tl_report_figures 
     figures->has_total = total.count > 0 && busy.count > 0;
     if (!figures->has_total)
         return;
-    bool one_span = tl_sheet_find(timeline, "is_recompute") != TL_NONE;
+    bool one_span = TL_COLUMN(timeline, TL_IS_RECOMPUTE) != TL_NONE;
     in->gpu_count = one_span ? 1 : total.count;
     tl_run_totals *totals = &figures->totals;
     totals->total_ns = whole(one_span ? total.most_ns : total.sum_ns / in->gpu_count);
@@ -147,8 +124,8 @@ bool tl_read_figures(tl_report_figures *figures, const tl_saved_report *report, 
     tl_run_totals *totals = &figures->totals;
     totals->label = report->tag;
     read_total(&in, timeline, figures);
-    read_parts(&in, category_sources, &totals->categories);
-    read_parts(&in, op_sources, &totals->ops);
+    read_parts(&in, TL_LIST(TL_CATEGORY_SHEETS), false, &totals->categories);
+    read_parts(&in, TL_LIST(TL_OP_SHEETS, "ops_unique_args", "kernel_summary"), true, &totals->ops);
     if (!totals->categories.count)
         TL_EACH(op, totals->ops)
             tl_parts_add(&totals->categories, (tl_part){first_category(op->category), TL_ABSENT,

@@ -1,7 +1,7 @@
 #include "compare/join.h"
 
 /* Of rows with one key, those that agree in these columns pair first. */
-static const char *const hint_titles[] = {"Parent cpu_op", "rank", "gpu_pid", "GridXYZ"};
+static const tl_role hints[] = {TL_IS_PARENT, TL_IS_RANK, TL_IS_DEVICE, TL_IS_GRID};
 
 enum { BY_HINTS, BY_KEY, PASS_COUNT };
 
@@ -47,18 +47,18 @@ static void put_key(tl_buffer *key, tl_cell cell) {
     tl_put(key, TL_BYTES_OF(size));
 }
 
-static key_list keys_of(joiner *work, const tl_sheet *sheet, tl_words titles) {
+static key_list keys_of(joiner *work, const tl_sheet *sheet, const tl_join_keys *wanted) {
     tl_indices columns = {0};
-    TL_EACH(title, titles)
-        TL_PUSH(columns, tl_sheet_find(sheet, *title));
-    for (size_t i = 0; i < TL_COUNT_OF(hint_titles); i++)
-        TL_PUSH(columns, tl_sheet_find(sheet, hint_titles[i]));
+    TL_EACH(key, *wanted)
+        TL_PUSH(columns, tl_key_column(sheet, key));
+    for (size_t i = 0; i < TL_COUNT_OF(hints); i++)
+        TL_PUSH(columns, TL_COLUMN(sheet, hints[i]));
     key_list list = {0};
     for (size_t row = 0; row < sheet->row_count; row++) {
         row_keys keys = {0};
         work->key.size = 0;
         for (size_t i = 0; i < columns.count; i++) {
-            if (i == titles.count)
+            if (i == wanted->count)
                 keys.ids[BY_KEY] = tl_intern(&work->known, tl_buffer_text(&work->key));
             put_key(&work->key, tl_sheet_get(sheet, row, columns.items[i]));
         }
@@ -108,7 +108,7 @@ static void join_sheet(joiner *work, size_t sheet, const key_list *keys) {
     free(placed);
 }
 
-tl_indices tl_join_rows(const tl_sheet *const *sheets, size_t count, tl_words keys) {
+tl_indices tl_join_rows(const tl_sheet *const *sheets, size_t count, const tl_join_keys *keys) {
     joiner work = {.width = count};
     for (size_t sheet = 0; sheet < count; sheet++) {
         key_list list = keys_of(&work, sheets[sheet], keys);

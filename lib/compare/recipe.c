@@ -1,85 +1,77 @@
 #include "compare/recipe.h"
 
-#include "table/sheet.h"
+/* clang-format off */
+#define TOTAL(unit) {TL_IS_GPU_TIME, TL_VALUE, unit}
+#define MEAN {TL_IS_GPU_TIME, TL_MEAN}
+#define COUNT {TL_IS_COUNT}
+#define ARGUMENTS {TL_IS_TYPES}, {TL_IS_SHAPES}, {TL_IS_STRIDES}, {TL_IS_VALUES}
+#define RANGE {0, TL_LEAST}, {0, TL_GREATEST}
+/* As in TraceLens, the deviation of the host's time stays visible. */
+#define SELDOM_READ RANGE, {0, TL_MEDIAN}, {TL_IS_GPU_TIME, TL_STD}, {TL_IS_SUBTREE_TIME, TL_STD}, \
+    {TL_IS_FLOP_RATE, TL_STD}, {TL_IS_BYTE_RATE, TL_STD}, {TL_IS_ROOFLINE_SHARE, TL_STD}, \
+    {TL_IS_KERNEL_NAMES}
+/* clang-format on */
 
-#define SPREAD "*median", "*std", "*min", "*max"
-#define FIRST_ARGUMENTS                                                                            \
-    "Input Dims_first", "Input type_first", "Input Strides_first", "Concrete Inputs_first"
+static const tl_meaning by_name[] = {{TL_IS_NAME}, {0}};
+static const tl_meaning running_share[] = {{TL_IS_RUNNING_SHARE}, {0}};
 
-static const char *const by_name[] = {"name", NULL};
-static const char *const by_arguments[] = {"name",          "Input type",      "Input Dims",
-                                           "Input Strides", "Concrete Inputs", NULL};
-static const char *const running_share[] = {TL_RUNNING_SHARE_COLUMN, NULL};
-static const char *const hidden_of_ops[] = {SPREAD, "*kernel_names", "*ex_UID", NULL};
-
-static const tl_join_rules timeline = {TL_JOIN_BY_KEY, TL_LIST("type"), TL_LIST("time ms")};
+static const tl_join_rules timeline = {TL_JOIN_BY_KEY, by_name, TL_MEANINGS(TOTAL(TL_MS))};
 
 static const tl_join_rules op_names = {
     TL_JOIN_BY_TIME,
     by_name,
-    TL_LIST("total_direct_kernel_time_ms", "Count"),
-    .dropped = TL_LIST("total_direct_kernel_time_sum"),
+    TL_MEANINGS(TOTAL(TL_MS), COUNT),
+    .dropped = TL_MEANINGS(TOTAL(TL_US)),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules pytorch_kernels = {
     TL_JOIN_BY_TIME,
-    TL_LIST("Kernel name"),
-    TL_LIST("Kernel duration (µs)_sum", "Kernel duration (µs)_mean", "Kernel duration (µs)_count"),
-    .dropped =
-        TL_LIST("Kernel duration (µs)_min", "Kernel duration (µs)_max", "Parent op category"),
+    by_name,
+    TL_MEANINGS(TOTAL(TL_US), MEAN, COUNT),
+    .dropped = TL_MEANINGS(RANGE, {TL_IS_CATEGORY}),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules rocprof_kernels = {
     TL_JOIN_BY_TIME,
     by_name,
-    TL_LIST("Total Kernel Time (ms)", "Mean Kernel Time (µs)", "Count"),
-    .dropped = TL_LIST("Total Kernel Time (µs)", "Median Kernel Time (µs)", "Std Kernel Time (µs)",
-                       "Min Kernel Time (µs)", "Max Kernel Time (µs)", "Category"),
+    TL_MEANINGS(TOTAL(TL_MS), MEAN, COUNT),
+    .dropped = TL_MEANINGS(TOTAL(TL_US), {0, TL_MEDIAN}, {0, TL_STD}, RANGE, {TL_IS_CATEGORY}),
     .dropped_from_variants = running_share,
 };
 
 static const tl_join_rules perfetto_kernels = {
     TL_JOIN_BY_TIME,
-    TL_LIST("Name"),
-    TL_LIST("Total Time (ns)", "Avg (ns)", "Instances"),
-    .dropped = TL_LIST("Time", "Total Time", "Avg", "Med", "Min", "Max", "StdDev"),
+    by_name,
+    TL_MEANINGS(TOTAL(TL_NS), MEAN, COUNT),
+    .dropped = TL_MEANINGS({TL_IS_TIME_TEXT, TL_STATS}),
 };
 
-static const char *const per_gpu[] = {"time ms per gpu", "count", NULL};
-static const tl_join_rules jax_categories = {TL_JOIN_BY_TIME, by_name, per_gpu};
-static const tl_join_rules jax_fusions = {TL_JOIN_BY_TIME, TL_LIST("short_name_grouped"), per_gpu};
+static const tl_join_rules jax_groups = {TL_JOIN_BY_TIME, by_name,
+                                         TL_MEANINGS({TL_IS_DEVICE_TIME}, COUNT)};
 
 static const tl_join_rules jax_stages = {
     TL_JOIN_BY_TIME,
     by_name,
-    TL_LIST("ms per token", "us per layer", "Count"),
+    TL_MEANINGS({TL_IS_TOKEN_TIME}, {TL_IS_LAYER_TIME}, COUNT),
     .dropped_from_variants = running_share,
 };
 
-static const tl_join_rules launchers = {
+static const tl_join_rules op_shapes = {
     TL_JOIN_SPLIT,
-    by_arguments,
-    TL_LIST("total_direct_kernel_time_sum", "total_direct_kernel_time_mean", "operation_count"),
-    .hidden = hidden_of_ops,
-};
-
-static const tl_join_rules modelled_ops = {
-    TL_JOIN_SPLIT,
-    by_arguments,
-    TL_LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "operation_count"),
-    .hidden = hidden_of_ops,
+    TL_MEANINGS({TL_IS_NAME}, ARGUMENTS),
+    TL_MEANINGS(TOTAL(TL_US), MEAN, COUNT),
+    .hidden = TL_MEANINGS(SELDOM_READ, {TL_IS_UID}),
 };
 
 static const tl_join_rules roofline = {
     TL_JOIN_ROOFLINE,
     by_name,
-    TL_LIST("Kernel Time (µs)_sum", "Kernel Time (µs)_mean", "name_count", "TFLOPS/s_mean",
-            "TB/s_mean"),
+    TL_MEANINGS(TOTAL(TL_US), MEAN, COUNT, {TL_IS_FLOP_RATE, TL_MEAN}, {TL_IS_BYTE_RATE, TL_MEAN}),
     .dropped_from_variants =
-        TL_LIST("GFLOPS_first", "Data Moved (MB)_first", "FLOPS/Byte_first", FIRST_ARGUMENTS),
-    .hidden = TL_LIST(SPREAD, "*kernel_names_first", "*UID", FIRST_ARGUMENTS),
+        TL_MEANINGS({TL_IS_FLOPS}, {TL_IS_BYTES}, {TL_IS_INTENSITY}, ARGUMENTS),
+    .hidden = TL_MEANINGS(SELDOM_READ, ARGUMENTS),
 };
 
 const tl_recipe tl_recipes[] = {
@@ -88,19 +80,19 @@ const tl_recipe tl_recipes[] = {
     {"ops_summary", "ops_summary", &op_names},
     {"ops_summary", "kernel_launchers_summary", &op_names},
     {"ops_summary", "xla_summary", &op_names},
-    {"ops_summary", "gpu_events_categorized_mean", &jax_categories},
-    {"ops_summary", "xla_grouped", &jax_fusions},
+    {"ops_summary", "gpu_events_categorized_mean", &jax_groups},
+    {"ops_summary", "xla_grouped", &jax_groups},
     {"ops_summary", "token_summary", &jax_stages},
     {"ops_summary", "stage_summary", &jax_stages},
-    {"kernel_summary", "kernel_summary", &pytorch_kernels},
     {"kernel_summary", "kernel_summary", &rocprof_kernels},
+    {"kernel_summary", "kernel_summary", &pytorch_kernels},
     {"kernel_summary", "kernel_summary", &perfetto_kernels},
     {"kernel_summary", "token_kernel_summary", &jax_stages},
     {"kernel_summary", "path_summary", &jax_stages},
-    {"ops_all", "ops_all", &launchers},
-    {"ops_all", "ops_unique_args", &launchers},
-    {"ops_all", "unified_perf_summary", &modelled_ops},
-    {"ops_all", "kernel_launchers_unique_args", &launchers, "launcher_args"},
+    {"ops_all", "ops_all", &op_shapes},
+    {"ops_all", "ops_unique_args", &op_shapes},
+    {"ops_all", "unified_perf_summary", &op_shapes},
+    {"ops_all", "kernel_launchers_unique_args", &op_shapes, "launcher_args"},
     {"roofline", "GEMM", &roofline},
     {"roofline", "SDPA_fwd", &roofline},
     {"roofline", "SDPA_bwd", &roofline},

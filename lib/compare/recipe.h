@@ -2,20 +2,20 @@
 #ifndef TL_COMPARE_RECIPE_H
 #define TL_COMPARE_RECIPE_H
 
-#include <stddef.h>
+#include "table/lookup.h"
 
 typedef enum {
     TL_JOIN_BY_KEY,  /* one sheet, in the order of its key */
     TL_JOIN_BY_TIME, /* one sheet, by the baseline's first metric */
     TL_JOIN_SPLIT,   /* three sheets for each variant: rows in both, and in either alone */
-    TL_JOIN_ROOFLINE /* the same, with the shared "param:" columns as further keys */
+    TL_JOIN_ROOFLINE /* the same, with the shared parameters as further keys */
 } tl_join_style;
 
-/* Lists end with NULL. Those of columns to drop or hide hold patterns. */
+/* The lists hold the patterns of table/lookup.h. */
 typedef struct {
     tl_join_style style;
-    const char *const *keys, *const *metrics;
-    const char *const *dropped, *const *dropped_from_variants, *const *hidden;
+    const tl_meaning *keys, *metrics;
+    const tl_meaning *dropped, *dropped_from_variants, *hidden;
 } tl_join_rules;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 } tl_recipe;
 
 /* In the order of the output, and ending with a row of zeros. A recipe applies if the baseline has
- * its sheet, its first key and its first metric. */
+ * its sheet, its first key and its first metric, and no earlier recipe does. */
 extern const tl_recipe tl_recipes[];
 
 /* The first row after the recipe's group, whose rows are adjacent. */

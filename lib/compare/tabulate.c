@@ -2,14 +2,13 @@
 
 #include "base/sort.h"
 #include "compare/join.h"
-#include "render/spell.h"
 #include "json/quote.h"
 
 /* Some of the reports, joined. */
 typedef struct {
     const tl_join_rules *rules;
     const tl_saved_reports *reports;
-    tl_words keys;
+    tl_join_keys keys;
     tl_indices members;                 /* reports; the baseline is first */
     TL_VECTOR(const tl_sheet *) sheets; /* by member */
     tl_indices rows;                    /* as tl_join_rows() gives them */
@@ -27,16 +26,18 @@ typedef struct {
     tl_words hidden;
 } view;
 
-const tl_sheet *tl_recipe_sheet(const tl_recipe *recipe, const tl_saved_report *report) {
-    const tl_sheet *sheet = tl_book_find(&report->book, recipe->sheet);
-    bool fits = sheet && tl_sheet_find(sheet, recipe->rules->keys[0]) != TL_NONE &&
-                tl_sheet_find(sheet, recipe->rules->metrics[0]) != TL_NONE &&
-                (sheet->row_count || recipe->rules->style != TL_JOIN_ROOFLINE);
-    return fits ? sheet : NULL;
+static bool applies(const tl_join_rules *rules, const tl_sheet *sheet) {
+    return tl_find_column(sheet, rules->keys[0]) != TL_NONE &&
+           tl_find_column(sheet, rules->metrics[0]) != TL_NONE &&
+           (sheet->row_count || rules->style != TL_JOIN_ROOFLINE);
 }
 
-static bool is_listed(tl_text title, const char *const *patterns) {
-    return patterns && tl_matches_any(title, patterns);
+const tl_sheet *tl_recipe_sheet(const tl_recipe *recipe, const tl_saved_report *report) {
+    const tl_sheet *sheet = tl_book_find(&report->book, recipe->sheet);
+    for (const tl_recipe *first = tl_recipes; first <= recipe; first++)
+        if (strcmp(first->sheet, recipe->sheet) == 0 && applies(first->rules, sheet))
+            return first == recipe ? sheet : NULL;
+    return NULL;
 }
 
 static const tl_saved_report *report_of(const table *join, size_t member) {
@@ -47,22 +48,34 @@ static uint32_t row_of(const table *join, uint32_t joined, size_t member) {
     return join->rows.items[joined * join->members.count + member];
 }
 
-static tl_cell metric_of(const table *join, uint32_t joined, size_t member, const char *title) {
+static tl_cell metric_of(const table *join, uint32_t joined, size_t member, tl_meaning metric) {
     const tl_sheet *sheet = join->sheets.items[member];
     return tl_saved_number(report_of(join, member), sheet, row_of(join, joined, member),
-                           tl_sheet_find(sheet, title), join->error);
+                           tl_find_column(sheet, metric), join->error);
+}
+
+/* The result takes its titles from the first report that has the column. NULL if none has it. */
+static const tl_sheet_column *first_column(const table *join, const tl_join_key *key) {
+    TL_EACH(sheet, join->sheets)
+        if (tl_key_column(*sheet, key) != TL_NONE)
+            return &(*sheet)->columns.items[tl_key_column(*sheet, key)];
+    return NULL;
 }
 
 static void add_keys(const table *join, view *out) {
     TL_EACH(key, join->keys) {
-        uint32_t column = tl_sheet_column_for(out->sheet, tl_text_of(*key));
+        const tl_sheet_column *first = first_column(join, key);
+        if (!first)
+            continue;
+        uint32_t column = tl_sheet_describe(out->sheet, first->title, first->meaning);
         for (size_t row = 0; row < out->rows.count; row++) {
             size_t member = out->first_member;
             while (row_of(join, out->rows.items[row], member) == TL_NONE)
                 member++;
             const tl_sheet *sheet = join->sheets.items[member];
             tl_sheet_set(out->sheet, row, column,
-                         tl_cell_under(sheet, row_of(join, out->rows.items[row], member), *key));
+                         tl_sheet_get(sheet, row_of(join, out->rows.items[row], member),
+                                      tl_key_column(sheet, key)));
         }
     }
 }
@@ -76,12 +89,18 @@ static tl_cell subtract(tl_cell a, tl_cell b) {
     return tl_number_cell(tl_cell_number(a) - tl_cell_number(b));
 }
 
-static void add_difference(table *join, view *out, const char *metric, size_t member) {
-    const char *tag = report_of(join, member)->tag;
+static void add_difference(table *join, view *out, tl_meaning metric, size_t member) {
+    const tl_sheet_column *first = first_column(join, &(tl_join_key){metric});
+    if (!first)
+        return;
+    const char *stem = tl_arena_format(&join->arena, "%.*s__%s", TL_SPELL(first->title),
+                                       report_of(join, member)->tag)
+                           .data;
     uint32_t difference =
-        tl_sheet_column_for(out->sheet, tl_arena_format(&join->arena, "%s__%s_diff", metric, tag));
-    uint32_t percent =
-        tl_sheet_column_for(out->sheet, tl_arena_format(&join->arena, "%s__%s_pct", metric, tag));
+        tl_sheet_describe(out->sheet, tl_arena_format(&join->arena, "%s_diff", stem),
+                          tl_meaning_of_change(first->meaning, TL_DIFFERENCE));
+    uint32_t percent = tl_sheet_describe(out->sheet, tl_arena_format(&join->arena, "%s_pct", stem),
+                                         tl_meaning_of_change(first->meaning, TL_CHANGE));
     for (size_t row = 0; row < out->rows.count; row++) {
         tl_cell base = metric_of(join, out->rows.items[row], 0, metric);
         tl_cell change = subtract(metric_of(join, out->rows.items[row], member, metric), base);
@@ -95,17 +114,20 @@ static void add_own_columns(table *join, view *out, size_t member) {
     const tl_sheet *sheet = join->sheets.items[member];
     bool *is_key = TL_NEW(bool, sheet->columns.count);
     TL_EACH(key, join->keys)
-        if (tl_sheet_find(sheet, *key) != TL_NONE)
-            is_key[tl_sheet_find(sheet, *key)] = true;
+        if (tl_key_column(sheet, key) != TL_NONE)
+            is_key[tl_key_column(sheet, key)] = true;
     for (uint32_t own = 0; own < sheet->columns.count; own++) {
         tl_text title = sheet->columns.items[own].title;
-        if (is_key[own] || is_listed(title, join->rules->dropped) ||
-            (member && is_listed(title, join->rules->dropped_from_variants)))
+        tl_meaning meaning = sheet->columns.items[own].meaning;
+        if (is_key[own] || tl_meaning_fits_any(meaning, join->rules->dropped) ||
+            (member && tl_meaning_fits_any(meaning, join->rules->dropped_from_variants)))
             continue;
         tl_text tagged = tl_arena_format(&join->arena, "%s::%.*s", report_of(join, member)->tag,
                                          TL_SPELL(title));
-        uint32_t column = tl_sheet_column_for(out->sheet, tagged);
-        if (is_listed(title, join->rules->hidden))
+        uint32_t column = tl_sheet_describe(
+            out->sheet, tagged,
+            (tl_meaning){meaning.role, meaning.how, meaning.unit, .compared = true});
+        if (tl_meaning_fits_any(meaning, join->rules->hidden))
             TL_PUSH(out->hidden, tagged.data);
         for (size_t row = 0; row < out->rows.count; row++)
             tl_sheet_set(out->sheet, row, column,
@@ -164,13 +186,14 @@ static void add_view(table *join, view *out, tl_text name) {
     if (rules->style != TL_JOIN_BY_KEY)
         sort_by_metric(join, out);
     add_keys(join, out);
-    for (const char *const *metric = rules->metrics; *metric && !out->first_member; metric++)
+    for (const tl_meaning *metric = rules->metrics; metric->role && !out->first_member; metric++)
         for (size_t member = 1; member < out->end_member; member++)
             add_difference(join, out, *metric, member);
     for (size_t member = out->first_member; member < out->end_member; member++)
         add_own_columns(join, out, member);
     if (rules->style == TL_JOIN_BY_KEY)
-        tl_sheet_sort(out->sheet, (const tl_sort_key[]){{rules->keys[0]}, {0}});
+        tl_sheet_sort(out->sheet,
+                      (const tl_sort_key[]){{out->sheet->columns.items[0].title.data}, {0}});
     if (rules->style >= TL_JOIN_SPLIT)
         drop_empty_columns(out->sheet);
     note_hidden(join, out);
@@ -187,7 +210,7 @@ static size_t join_reports(table *join, const tl_recipe *recipe, uint32_t first,
         TL_PUSH(join->sheets, sheet ? sheet : join->blank);
     }
     TL_RELEASE(join->rows);
-    join->rows = tl_join_rows(join->sheets.items, join->sheets.count, join->keys);
+    join->rows = tl_join_rows(join->sheets.items, join->sheets.count, &join->keys);
     return join->rows.count / join->members.count;
 }
 
@@ -216,30 +239,29 @@ static void add_split_views(table *join, const tl_recipe *recipe, uint32_t varia
 }
 
 static int by_title(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp(((const tl_join_key *)a)->title, ((const tl_join_key *)b)->title);
 }
 
 static void add_parameter_keys(table *join, const tl_recipe *recipe) {
     size_t start = join->keys.count;
     TL_EACH(column, tl_recipe_sheet(recipe, join->reports->items)->columns) {
-        bool shared = tl_text_starts(column->title, "param:");
+        bool shared = column->meaning.role == TL_IS_PARAMETER;
         for (size_t i = 1; i < join->reports->count && shared; i++) {
             const tl_sheet *sheet = tl_recipe_sheet(recipe, &join->reports->items[i]);
             shared = !sheet || tl_sheet_find(sheet, column->title.data) != TL_NONE;
         }
         if (shared)
-            TL_PUSH(join->keys, column->title.data);
+            TL_PUSH(join->keys, (tl_join_key){.title = column->title.data});
     }
-    qsort((void *)(join->keys.items + start), join->keys.count - start, sizeof *join->keys.items,
-          by_title);
+    qsort(join->keys.items + start, join->keys.count - start, sizeof *join->keys.items, by_title);
 }
 
 bool tl_tabulate(const tl_recipe *recipe, const tl_saved_reports *reports, tl_book *result,
                  tl_error *error) {
     table join = {recipe->rules, reports, .blank = tl_sheet_new(TL_TEXT("")), .result = result,
                   .error = error};
-    for (const char *const *key = recipe->rules->keys; *key; key++)
-        TL_PUSH(join.keys, *key);
+    for (const tl_meaning *key = recipe->rules->keys; key->role; key++)
+        TL_PUSH(join.keys, (tl_join_key){*key});
     if (recipe->rules->style == TL_JOIN_ROOFLINE)
         add_parameter_keys(&join, recipe);
     if (recipe->rules->style >= TL_JOIN_SPLIT) {

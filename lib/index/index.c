@@ -1,24 +1,26 @@
 #include "index/index.h"
 
 #include "index/commands.h"
-#include "stream/fact.h"
+#include "index/sheets.h"
+#include "table/writer.h"
 
 typedef struct {
-    const char *name, *sheet;
+    const char *name;
     tl_index_action *run;
     bool writes;
     size_t least_words, most_words;
     const char *usage;
 } command;
 
+/* In the order of tl_index_sheets. */
 static const command commands[] = {
-    {"add", "added", tl_index_add, true, 1, SIZE_MAX, "add FOLDER|FILE..."},
-    {"prune", "pruned", tl_index_prune, true, 0, 0, "prune"},
-    {"list", "traces", tl_index_list, false, 0, 0, "list [--gpu TEXT] [--category TEXT]..."},
-    {"search", "matches", tl_index_search, false, 1, SIZE_MAX, "search TERM..."},
-    {"best", "best", tl_index_best, false, 0, SIZE_MAX, "best [TERM]..."},
-    {"duplicates", "duplicates", tl_index_duplicates, false, 0, 0, "duplicates"},
-    {"sql", "result", tl_index_sql, false, 1, 1, "sql 'SELECT ...'"},
+    {"add", tl_index_add, true, 1, SIZE_MAX, "add FOLDER|FILE..."},
+    {"prune", tl_index_prune, true, 0, 0, "prune"},
+    {"list", tl_index_list, false, 0, 0, "list [--gpu TEXT] [--category TEXT]..."},
+    {"search", tl_index_search, false, 1, SIZE_MAX, "search TERM..."},
+    {"best", tl_index_best, false, 0, SIZE_MAX, "best [TERM]..."},
+    {"duplicates", tl_index_duplicates, false, 0, 0, "duplicates"},
+    {"sql", tl_index_sql, false, 1, 1, "sql 'SELECT ...'"},
 };
 
 static const command *command_for(tl_words words, tl_error *error) {
@@ -35,28 +37,26 @@ static const command *command_for(tl_words words, tl_error *error) {
     return NULL;
 }
 
-static bool write_result(const tl_sheet *result, const char *path, tl_error *error) {
-    tl_output output;
-    if (tl_output_open_sheets(&output, path, error)) {
-        tl_put_begin(&output.buffer, 0);
-        tl_sheet_write(result, &output, error);
-        tl_put_end(&output.buffer);
-    }
-    return tl_output_close(&output, error);
-}
-
 bool tl_index(tl_words words, const tl_index_settings *settings, tl_error *error) {
     const command *chosen = command_for(words, error);
     if (!chosen)
         return false;
     tl_index_file index;
-    tl_sheet *result = tl_sheet_new(tl_text_of(chosen->sheet));
+    const tl_sheet_def *def = tl_index_sheets[chosen - commands];
+    tl_sheet *result = tl_sheet_new(tl_text_of(def->name));
     if (tl_index_open(&index, settings->database, chosen->writes, error))
         chosen->run(&index, (tl_words){words.items + 1, words.count - 1}, settings, result, error);
     tl_index_close(&index);
-    tl_sheet_keep_first(result, settings->top);
-    if (!error->failed)
-        write_result(result, settings->output, error);
-    tl_sheet_free(result);
+    tl_describe_columns(result, def->fields);
+    tl_output output = {0};
+    tl_writer writer = {.output = &output, .error = error, .top = settings->top};
+    if (!error->failed && tl_output_open_sheets(&output, settings->output, error)) {
+        tl_writer_begin(&writer, 0, NULL);
+        tl_writer_add(&writer, def, result);
+        tl_writer_end(&writer);
+    } else {
+        tl_sheet_free(result);
+    }
+    tl_output_close(&output, error);
     return !error->failed;
 }

@@ -31,7 +31,7 @@ tl_text tl_hide_frame_folders(tl_text text, tl_arena *arena) {
 
 void tl_sheet_hide_frame_folders(tl_sheet *sheet) {
     TL_EACH(column, sheet->columns) {
-        if (tl_text_is(column->title, "call_stack_full"))
+        if (column->meaning.role == TL_IS_CALL_STACK)
             continue;
         TL_EACH(cell, column->cells) {
             tl_text text = tl_cell_is_text(*cell) ? tl_cell_text(*cell) : TL_ABSENT;

@@ -1,9 +1,12 @@
 #include "render/overview.h"
 
-#include "table/summary.h"
+#include "table/field.h"
+#include "table/titles.h"
 
 const char *const tl_time_part_names[TL_PART_COUNT] = {"compute", "exposed communication",
                                                        "exposed copies", "idle"};
+const tl_role tl_time_part_roles[TL_PART_COUNT] = {TL_IS_COMPUTE, TL_IS_COMM, TL_IS_COPY,
+                                                   TL_IS_IDLE};
 
 static const struct {
     const char *type;
@@ -19,28 +22,24 @@ static const struct {
 };
 
 static const struct {
-    const char *title, *word;
+    tl_role role;
+    const char *word;
 } origins[] = {
-    {"source", "source"}, {"rank", "rank"},     {"gpu_pid", "GPU"},
-    {"device", "GPU"},    {"stream", "stream"}, {"is_recompute", "recompute"},
+    {TL_IS_SOURCE, "source"},
+    {TL_IS_RANK, "rank"},
+    {TL_IS_DEVICE, "GPU"},
+    {TL_IS_RECOMPUTE, "recompute"},
 };
 
-#define DIRECT_MS "total_direct_kernel_time_ms"
-
-/* The first that a book has applies. */
-static const tl_ranking_source sources[] = {
-    {TL_RANK_CATEGORIES, "ops_summary_by_category", "op category", DIRECT_MS, "Count", 1e3},
-    {TL_RANK_CATEGORIES, "kernel_launchers_summary_by_category", "op category", DIRECT_MS, "Count",
-     1e3},
-    {TL_RANK_CATEGORIES, "kernel_summary_by_category", "op category", DIRECT_MS, "Count", 1e3},
-    {TL_RANK_CATEGORIES, "category_summary", "Category", "Total runtime (ms)", "Total count", 1e3},
-    {TL_RANK_OPS, "ops_summary", "name", DIRECT_MS, "Count", 1e3},
-    {TL_RANK_OPS, "kernel_launchers_summary", "name", DIRECT_MS, "Count", 1e3},
-    {TL_RANK_KERNELS, "kernel_summary", "Kernel name", "Kernel duration (µs)_sum",
-     "Kernel duration (µs)_count", 1},
-    {TL_RANK_KERNELS, "kernel_summary", "name", "Total Kernel Time (ms)", "Count", 1e3},
-    {TL_RANK_KERNELS, "kernel_summary", "Name", "Total Time (ns)", "Instances", 1e-3},
-    {TL_RANK_PHASES, "phase_summary", "phase", "GPU time (ms)", "steps", 1e3},
+/* By tl_ranking_kind. The first sheet that a book has applies. */
+static const struct {
+    const char *noun;
+    const char *const *sheets;
+} rankings[] = {
+    {"category", TL_LIST(TL_CATEGORY_SHEETS)},
+    {"op", TL_LIST(TL_OP_SHEETS)},
+    {"kernel", TL_LIST("kernel_summary")},
+    {"phase", TL_LIST("phase_summary")},
 };
 
 bool tl_is_answer(const tl_sheet *sheet) {
@@ -53,18 +52,19 @@ const tl_sheet *tl_answer_of(const tl_book *book) {
 }
 
 const tl_sheet *tl_findings_of(const tl_book *book) {
-    return tl_book_find_filled(book, "findings", "finding");
+    return tl_sheet_with(book, "findings", TL_IS_NAME);
 }
 
 bool tl_is_family_sheet(const tl_sheet *sheet) {
-    return tl_sheet_find(sheet, "GFLOPS_first") != TL_NONE &&
+    return TL_COLUMN(sheet, TL_IS_FLOP_RATE, TL_MEAN) != TL_NONE &&
+           !tl_text_starts(sheet->name, "unified_perf_summary") &&
            !tl_text_ends(sheet->name, "_kl_overlap");
 }
 
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row) {
     size_t start = buffer->size;
     for (size_t i = 0; i < TL_COUNT_OF(origins); i++) {
-        tl_cell cell = tl_cell_under(sheet, row, origins[i].title);
+        tl_cell cell = tl_cell_of(sheet, row, origins[i].role);
         if (cell.kind == TL_CELL_EMPTY)
             continue;
         bool is_flag = cell.kind == TL_CELL_FLAG;
@@ -95,9 +95,9 @@ static void add_blocks(tl_breakdown *breakdown, const tl_sheet *sheet, uint32_t 
                        tl_text side) {
     tl_buffer label = {0};
     for (size_t row = 0; row < sheet->row_count; row++) {
-        tl_text type = tl_cell_text(tl_cell_under(sheet, row, "type"));
+        tl_text type = tl_cell_text(tl_cell_of(sheet, row, TL_IS_NAME));
         tl_time_part part = tl_time_part_of(type);
-        double time_us = 1e3 * tl_cell_number(tl_sheet_get(sheet, row, column));
+        double time_us = tl_sheet_number(sheet, row, column, TL_US);
         if (!isfinite(time_us) || (part == TL_PART_COUNT && !tl_text_is(type, "total_time")))
             continue;
         label.size = 0;
@@ -113,14 +113,12 @@ static void add_blocks(tl_breakdown *breakdown, const tl_sheet *sheet, uint32_t 
 
 tl_breakdown tl_breakdown_of(const tl_book *book) {
     tl_breakdown breakdown = {0};
-    const tl_sheet *sheet = tl_book_find_filled(book, "gpu_timeline", "type");
+    const tl_sheet *sheet = tl_sheet_with(book, "gpu_timeline", TL_IS_NAME);
     for (uint32_t column = 0; sheet && column < sheet->columns.count; column++) {
-        tl_text title = sheet->columns.items[column].title;
-        if (tl_text_is(title, "time ms"))
-            add_blocks(&breakdown, sheet, column, TL_ABSENT);
-        else if (tl_text_ends(title, "::time ms"))
+        const tl_sheet_column *times = &sheet->columns.items[column];
+        if (times->meaning.role == TL_IS_GPU_TIME && times->meaning.how <= TL_SUM)
             add_blocks(&breakdown, sheet, column,
-                       tl_text_first(title, title.size - strlen("::time ms")));
+                       times->meaning.compared ? tl_compared_name(times) : TL_ABSENT);
     }
     TL_EACH(block, breakdown.blocks) {
         bool lacks_total = block->total_us == 0;
@@ -135,55 +133,49 @@ void tl_breakdown_free(tl_breakdown *breakdown) {
     tl_strings_free(&breakdown->labels);
 }
 
-const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranking_kind what) {
-    for (const tl_ranking_source *source = sources; source < sources + TL_COUNT_OF(sources);
-         source++) {
-        const tl_sheet *sheet = tl_book_find_filled(book, source->sheet, source->time);
-        bool suits =
-            source->what == what || (what == TL_RANK_OPS && source->what == TL_RANK_KERNELS);
-        if (suits && sheet && tl_sheet_find(sheet, source->name) != TL_NONE)
-            return source;
+tl_totals tl_totals_of(const tl_sheet *sheet) {
+    tl_totals totals = {sheet, TL_COLUMN(sheet, TL_IS_NAME),
+                        TL_COLUMN(sheet, TL_IS_GPU_TIME, .unit = TL_MS),
+                        TL_COLUMN(sheet, TL_IS_COUNT)};
+    if (totals.name == TL_NONE)
+        totals.name = TL_COLUMN(sheet, TL_IS_CATEGORY);
+    if (totals.time == TL_NONE)
+        totals.time = TL_COLUMN(sheet, TL_IS_GPU_TIME);
+    return totals.name == TL_NONE || totals.time == TL_NONE ? (tl_totals){0} : totals;
+}
+
+tl_totals tl_ranking_source(const tl_book *book, tl_ranking_kind what) {
+    for (tl_ranking_kind kind = what; kind <= (what == TL_RANK_OPS ? TL_RANK_KERNELS : what);
+         kind++) {
+        for (const char *const *name = rankings[kind].sheets; *name; name++) {
+            tl_totals totals = tl_totals_of(tl_book_find(book, *name));
+            totals.noun = rankings[kind].noun;
+            if (totals.sheet && totals.sheet->row_count)
+                return totals;
+        }
     }
-    return NULL;
+    return (tl_totals){0};
 }
 
-const char *tl_ranking_noun(tl_ranking_kind what) {
-    static const char *const nouns[] = {"category", "op", "kernel", "phase"};
-    return nouns[what];
-}
-
-typedef struct {
-    const tl_sheet *sheet;
-    const tl_ranking_source *source;
-} listing;
-
-static tl_cell field_of_row(void *context, uint32_t row, int field) {
-    const listing *list = context;
-    const tl_ranking_source *source = list->source;
-    if (field == TL_RANKING_TIME_US)
-        return tl_number_cell(source->unit_us * tl_number_under(list->sheet, row, source->time));
-    if (field == TL_RANKING_NAME)
-        return tl_cell_under(list->sheet, row, source->name);
-    tl_cell count = tl_cell_under(list->sheet, row, source->count);
+static tl_cell read_ranked(const tl_at *at) {
+    const tl_totals *from = at->context;
+    if (at->argument == TL_RANKING_NAME)
+        return tl_sheet_get(from->sheet, at->index, from->name);
+    if (at->argument == TL_RANKING_TIME_US)
+        return tl_number_cell(tl_sheet_number(from->sheet, at->index, from->time, TL_US));
+    tl_cell count = tl_sheet_get(from->sheet, at->index, from->count);
     return tl_cell_is_number(count) ? count : TL_EMPTY;
 }
 
 tl_sheet *tl_ranking_of(const tl_book *book, tl_ranking_kind what) {
-    static const tl_column columns[] = {
-        {"name", TL_KEY, TL_RANKING_NAME},
-        {"time_us", TL_SUM, TL_RANKING_TIME_US},
-        {"count", TL_SUM, TL_RANKING_COUNT},
+    static const tl_field fields[] = {
+        {"name", TL_KEY, TL_GET(read_ranked, TL_RANKING_NAME), TL_IS_NAME},
+        {"time_us", TL_SUM, TL_GET(read_ranked, TL_RANKING_TIME_US), TL_IS_GPU_TIME, TL_US},
+        {"count", TL_SUM, TL_GET(read_ranked, TL_RANKING_COUNT), TL_IS_COUNT},
         {0},
     };
-    static const tl_sort_key by_time[] = {{"time_us", true}, {0}};
-    const tl_ranking_source *source = tl_ranking_source_of(book, what);
-    if (!source)
-        return NULL;
-    listing list = {tl_book_find(book, source->sheet), source};
-    tl_sheet *ranking =
-        tl_summarize(tl_ranking_noun(source->what), columns, &(tl_fields){&list, field_of_row},
-                     NULL, list.sheet->row_count);
-    tl_sheet_sort(ranking, by_time);
-    tl_sheet_add_shares(ranking, "time_us");
-    return ranking;
+    tl_totals from = tl_ranking_source(book, what);
+    tl_sheet_def def = {from.noun, .fields = fields, .order = "time_us", .shares_of = "time_us"};
+    return from.sheet ? tl_group_sheet(&def, &(tl_items){&from, .count = from.sheet->row_count})
+                      : NULL;
 }

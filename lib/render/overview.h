@@ -3,7 +3,7 @@
 #ifndef TL_RENDER_OVERVIEW_H
 #define TL_RENDER_OVERVIEW_H
 
-#include "table/book.h"
+#include "table/lookup.h"
 
 typedef enum {
     TL_PART_COMPUTE,
@@ -14,6 +14,7 @@ typedef enum {
 } tl_time_part;
 
 extern const char *const tl_time_part_names[TL_PART_COUNT];
+extern const tl_role tl_time_part_roles[TL_PART_COUNT];
 
 /* The part that a row of gpu_timeline belongs to; TL_PART_COUNT if it is a sum of others. */
 tl_time_part tl_time_part_of(tl_text type);
@@ -36,18 +37,24 @@ void tl_breakdown_free(tl_breakdown *breakdown);
 
 typedef enum { TL_RANK_CATEGORIES, TL_RANK_OPS, TL_RANK_KERNELS, TL_RANK_PHASES } tl_ranking_kind;
 
-/* Where a report keeps a list of that kind. */
+/* The sheets that list them, in the reports of one profiler or another. */
+#define TL_CATEGORY_SHEETS                                                                         \
+    "ops_summary_by_category", "kernel_launchers_summary_by_category",                             \
+        "kernel_summary_by_category", "category_summary"
+#define TL_OP_SHEETS "ops_summary", "kernel_launchers_summary"
+
+/* The columns of a sheet that gives the GPU time of each name. */
 typedef struct {
-    tl_ranking_kind what;
-    const char *sheet, *name, *time, *count; /* the sheet's name, then titles */
-    double unit_us;
-} tl_ranking_source;
+    const tl_sheet *sheet; /* NULL if there is no such sheet */
+    uint32_t name, time, count;
+    const char *noun; /* of a ranking: "category", "op", "kernel" or "phase" */
+} tl_totals;
 
-/* NULL if the book has no such list. Kernels stand in for ops where a profiler records none. */
-const tl_ranking_source *tl_ranking_source_of(const tl_book *book, tl_ranking_kind what);
+/* `sheet` may be NULL. Of a time that it has in two units, the milliseconds are taken. */
+tl_totals tl_totals_of(const tl_sheet *sheet);
 
-/* "category", "op", "kernel" or "phase". */
-const char *tl_ranking_noun(tl_ranking_kind what);
+/* Kernels stand in for ops where a profiler records none. */
+tl_totals tl_ranking_source(const tl_book *book, tl_ranking_kind what);
 
 /* The columns of a ranking. */
 enum { TL_RANKING_NAME, TL_RANKING_TIME_US, TL_RANKING_COUNT, TL_RANKING_SHARE };

@@ -1,6 +1,6 @@
 #include "render/roof.h"
 
-#include "render/overview.h"
+#include "table/lookup.h"
 #include "json/value.h"
 
 enum { MOST_CEILINGS = 6 };
@@ -31,10 +31,12 @@ tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops) {
         return roof;
     roof.tb_per_s = gb_per_s / 1e3;
     tl_strings specs = {0};
+    uint32_t rate = TL_COLUMN(ops, TL_IS_FLOP_RATE, TL_MEAN);
+    uint32_t spec = TL_COLUMN(ops, TL_IS_PRECISION);
     for (size_t row = 0; row < ops->row_count; row++)
-        if (tl_number_under(ops, row, "TFLOPS/s_mean") > 0)
-            tl_intern(&specs, tl_cell_text(tl_cell_under(ops, row, "Compute Spec")));
-    if (tl_sheet_find(ops, "Compute Spec") == TL_NONE)
+        if (tl_sheet_number(ops, row, rate, TL_NO_UNIT) > 0)
+            tl_intern(&specs, tl_cell_text(tl_sheet_get(ops, row, spec)));
+    if (spec == TL_NONE)
         for (size_t i = 0; i < TL_COUNT_OF(usual_specs); i++)
             tl_intern(&specs, tl_text_of(usual_specs[i]));
     tl_json_document document = {0};

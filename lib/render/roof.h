@@ -17,7 +17,7 @@ typedef struct {
     tl_arena arena;
 } tl_roof;
 
-/* `ops` has a row for each op. If it lacks the column "Compute Spec", the usual specs apply. */
+/* `ops` has a row for each op. If it does not give their precisions, the usual specs apply. */
 tl_roof tl_roof_of(const tl_facts *facts, const tl_sheet *ops);
 void tl_roof_free(tl_roof *roof);
 

@@ -2,14 +2,13 @@
 
 #include "base/utf8.h"
 
-static const char *const identifiers[] = {
-    "*UID*", "*uid",  "rank", "* rank", "*_rank", "*stream", "*_id",   "*pid",     "*tid",
-    "?ID",   "*step", "ts",   "*_ts",   "id",     "device",  "source", "param: *", NULL,
-};
-static const char *const percentages[] = {
-    "*(%)", "* %", "*percent", "*ercent of *", "pct_*", "*Pct Roofline_mean", NULL,
-};
-static const char *const fractions[] = {"*Fraction of *", NULL};
+static const tl_meaning *const identifiers =
+    TL_MEANINGS({TL_IS_ID}, {TL_IS_UID}, {TL_IS_STEP}, {TL_IS_SOURCE}, {TL_IS_RANK}, {TL_IS_SENDER},
+                {TL_IS_RECEIVER}, {TL_IS_DEVICE}, {TL_IS_STREAM}, {TL_IS_PARAMETER});
+
+/* The spread of a share is no part of a whole, so it gets no bar. */
+static const tl_meaning *const shares =
+    TL_MEANINGS({TL_IS_SHARE}, {TL_IS_ROOFLINE_SHARE, TL_MEAN}, {.unit = TL_PERCENT});
 
 void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest) {
     tl_text kept = tl_text_characters(text, longest);
@@ -31,13 +30,15 @@ void tl_put_markup_text(tl_buffer *buffer, tl_text text, size_t longest) {
 }
 
 tl_number_style tl_number_style_of(const tl_sheet *sheet, uint32_t column) {
-    tl_text title = sheet->columns.items[column].title;
     if (tl_sheet_column_type(sheet, column) != TL_COLUMN_NUMBER)
         return (tl_number_style){0};
-    tl_number_style style = {.numeric = true, .identifier = tl_matches_any(title, identifiers)};
-    bool percentage = tl_matches_any(title, percentages);
-    if (!tl_text_has(title, "Cumulative"))
-        style.full_share = percentage ? 100 : tl_matches_any(title, fractions) ? 1 : 0;
+    tl_meaning meaning = sheet->columns.items[column].meaning;
+    meaning.compared = false;
+    tl_number_style style = {true, tl_meaning_fits_any(meaning, identifiers)};
+    bool is_share = tl_meaning_fits_any(meaning, shares);
+    bool percentage = meaning.unit == TL_PERCENT && is_share;
+    if (is_share && meaning.role != TL_IS_RUNNING_SHARE)
+        style.full_share = percentage ? 100 : 1;
     double greatest = 0;
     bool whole = true;
     TL_EACH(cell, sheet->columns.items[column].cells) {

@@ -4,7 +4,7 @@
 
 #include "base/duration.h"
 #include "table/legible.h"
-#include "table/sheet.h"
+#include "table/lookup.h"
 
 /* Appends printable text as the content of an element of HTML or SVG; not of an attribute. Text of
  * more than `longest` characters is cut, and ends with an ellipsis. */

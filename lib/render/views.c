@@ -1,89 +1,155 @@
 #include "render/views.h"
 
-#include "render/spell.h"
+#include "table/lookup.h"
+#include "table/titles.h"
+
+/* Takes the first free column that fits, or every one. */
+typedef struct {
+    tl_meaning like;
+    bool every;
+    const char *parameter; /* a pattern for its name */
+} pick;
+
+/* clang-format off */
+#define PICKS(...) ((const pick[]){__VA_ARGS__, {{0}}})
+#define OF(...) {{__VA_ARGS__}}
+#define EVERY(...) {{__VA_ARGS__}, true}
+#define COMPARED(role) EVERY(role, .compared = true)
+#define PARAMETER(name) {{TL_IS_PARAMETER}, true, name}
+#define CHANGES EVERY(0, TL_DIFFERENCE), EVERY(0, TL_CHANGE)
+#define RATES OF(TL_IS_FLOP_RATE, TL_MEAN), OF(TL_IS_BYTE_RATE, TL_MEAN), \
+              OF(TL_IS_ROOFLINE_SHARE, TL_MEAN), OF(TL_IS_OVERLAP, TL_MEAN)
+/* clang-format on */
 
 /* These tell rows apart that would otherwise look alike. */
-static const char *const *const leading = TL_LIST("source", "rank", "gpu_pid", "is_recompute");
+static const pick *const leading = PICKS(OF(TL_IS_SOURCE), OF(TL_IS_RANK), OF(TL_IS_RECOMPUTE));
 
-static const char *const *const dull =
-    TL_LIST("total_*_kernel_time*", "Input type_first", "process_*", "thread_name*", "*UID*",
-            "*kernel_details*", "*duration_us*", "*Strides*", "*stride*");
+/* These go last, whatever their statistic, in a sheet that has a view. So do strides that are
+ * parameters. */
+static const tl_meaning *const minor =
+    TL_MEANINGS({TL_IS_SUBTREE_TIME}, {TL_IS_HOST_TIME}, {TL_IS_DETAIL}, {TL_IS_UID},
+                {TL_IS_KERNELS}, {TL_IS_STRIDES});
 
-/* The first row applies whose pattern fits the sheet's name and whose marker fits a title. Columns
- * are patterns too, and may be missing. */
+/* The first row applies that names the sheet and whose marker fits a column. */
 static const struct {
-    const char *sheet, *marker;
-    const char *const *columns;
+    const char *const *sheets;
+    tl_meaning marker;
+    const pick *columns; /* any may be missing */
+    tl_role minor;       /* besides those above */
 } views[] = {
-    {"*", "*__*_diff",
-     TL_LIST("name", "type", "op category", "Kernel name", "*ms__*", "*_sum__*", "*::time ms",
-             "*::*direct_kernel_time_ms", "*::Kernel duration*_sum", "param: ?", "Input Dims",
-             "*__*_diff", "*__*_pct")},
-    {"traces", "top categories",
-     TL_LIST("path", "gpu", "time ms", "category (%)", "idle (%)", "exposed comm (%)",
-             "top categories")},
-    {"best", "times seen", TL_LIST("name", "Input Dims", "TFLOPS/s", "TB/s", "gpu", "path")},
-    {"diff_stats*", "cpu_op_name",
-     TL_LIST("name", "cpu_op_name", "kernel_time", "kernel_time_sum", "operation_count",
-             "Input Dims")},
-    {"phase_summary", "phase",
-     TL_LIST("phase", "steps", "tokens", "GPU time (ms)", TL_SHARE_COLUMN, "GPU time per *")},
-    {"steps", "host_us",
-     TL_LIST("step", "time_us", "computation_us", "exposed_*", "idle_us", "slow", "slow_part",
-             "host_us")},
-    {"idle_sites", "site", TL_LIST("site", "time_us", "host_wait (%)", "gaps")},
-    {"syncs", "root_op", TL_LIST("site", "host_us", "count", "awaited", "call", "root_op")},
-    {"modules", "Pct Parent",
-     TL_LIST("name", "depth", "GPU Time", "Backward GPU Time", "Pct Parent",
-             "Non-nn.Module GPU Time")},
-    {"*_only_*", "*::*",
-     TL_LIST("name", "*::*direct*_sum", "*::Kernel*_sum", "*::*_count", "param: ?", "Input Dims")},
-    {"*", "GFLOPS_first",
-     TL_LIST("name", "param: ?", "param: H_Q", "param: N_*", "param: d_h_qk", "param: *shape",
-             "param: shape_in?", "Kernel Time (µs)_sum", "name_count", "TFLOPS/s_mean", "TB/s_mean",
-             "Pct Roofline_mean", "overlap_pct_mean", "param: dtype*", "FLOPS/Byte_first")},
-    {"unified_perf_summary*", "name",
-     TL_LIST("name", "Kernel Time (µs)_sum", TL_SHARE_COLUMN, "operation_count", "TFLOPS/s_mean",
-             "TB/s_mean", "Pct Roofline_mean", "overlap_pct_mean", "Input Dims", "op category",
-             "Roofline Bound", "Input type")},
-    {"*unique_args*", "name",
-     TL_LIST("name", "total_direct_kernel_time_sum", TL_SHARE_COLUMN, "operation_count",
-             "total_direct_kernel_time_mean", "overlap_pct_mean", "Input Dims", "op category",
-             "Input type")},
-    {"*summary*", "total_direct_kernel_time_ms",
-     TL_LIST("name", "op category", "total_direct_kernel_time_ms", TL_SHARE_COLUMN,
-             TL_RUNNING_SHARE_COLUMN, "Count", "Categories", "time ms per gpu")},
-    {"kernel_summary", "Kernel name",
-     TL_LIST("Kernel name", "Kernel duration (µs)_sum", "Percent of kernels time (%)",
-             "Kernel duration (µs)_count", "Kernel duration (µs)_mean", "Parent cpu_op",
-             "Kernel stream")},
-    {"kernel_summary", "Total Kernel Time (ms)",
-     TL_LIST("name", "Total Kernel Time (ms)", TL_SHARE_COLUMN, "Count", "Mean Kernel Time (µs)",
-             "Category")},
-    {"*", "Total Time (ns)",
-     TL_LIST("Name", "Total Time", "Time %", "Instances", "Avg", "Min", "Max")},
-    {"*", "KAvg_ns", TL_LIST("Kernel Name", "API Name", "Count", "?Avg_ns", "DevId")},
-    {"short_kernels_summary", "*",
-     TL_LIST("Kernel name", "name", "Short Kernel *", "Parent cpu_op", "Input dims")},
-    {"*", "GPU_kernel_launch_latency",
-     TL_LIST("name", "total_direct_kernel_time", "op category", "pid", "Input Dims")},
-    {"*", "dur_sum",
-     TL_LIST("Collective name", "dur_sum", "operation_count", "dur_mean", "In msg size (MB)_first",
-             "dtype", "Group size", "Process Group Name", "dur_min", "dur_max")},
-    {"nccl_summary_implicit_sync", "*",
-     TL_LIST("Collective name", "Total comm latency (ms)", "count", "Full msg size (MB)",
-             "comm_latency_mean", "bus bw (GB/s)_mean", "skew in start time_mean", "Group size",
-             "dtype")},
-    {"nccl_summary_all2allv", "*",
-     TL_LIST("Process Group Name", "Total wall_time (ms)", "count", "total data * (MB)_mean",
-             "throughput (GB/s)_mean", "size_imbalance_mean", "skew in start time_mean", "dtype")},
-    {"nccl_*", "collective_id",
-     TL_LIST("collective_id", "Collective name", "Full msg size (MB)", "total data * (MB)",
-             "comm_latency", "wall_time (us)", "dur", "skew in start time", "bus bw (GB/s)",
-             "throughput (GB/s)", "size_imbalance", "In msg size (MB)", "Group size", "dtype")},
+    {TL_LIST("*_intersect_*"),
+     {0, TL_CHANGE},
+     PICKS(OF(TL_IS_NAME), EVERY(TL_IS_GPU_TIME, TL_STATS), PARAMETER("?"), OF(TL_IS_SHAPES),
+           CHANGES)},
+    {TL_LIST("*"),
+     {0, TL_CHANGE},
+     PICKS(OF(TL_IS_NAME), EVERY(TL_IS_GPU_TIME, TL_STATS), COMPARED(TL_IS_GPU_TIME), CHANGES)},
+    {TL_LIST("*_only_*"),
+     {.how = TL_STATS, .compared = true},
+     PICKS(OF(TL_IS_NAME), COMPARED(TL_IS_GPU_TIME), COMPARED(TL_IS_COUNT), PARAMETER("?"),
+           OF(TL_IS_SHAPES))},
+    {TL_LIST("traces"),
+     {TL_IS_FILE},
+     PICKS(OF(TL_IS_FILE), OF(TL_IS_DEVICE), OF(TL_IS_GPU_TIME), EVERY(TL_IS_SHARE),
+           OF(TL_IS_CATEGORY))},
+    {TL_LIST("best"),
+     {TL_IS_FILE},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_SHAPES), OF(TL_IS_FLOP_RATE), OF(TL_IS_BYTE_RATE),
+           OF(TL_IS_DEVICE), OF(TL_IS_FILE))},
+    {TL_LIST("diff_stats*"),
+     {TL_IS_PARENT},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_PARENT), OF(TL_IS_GPU_TIME), OF(TL_IS_COUNT),
+           OF(TL_IS_SHAPES))},
+    {TL_LIST("phase_summary"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_COUNT), OF(TL_IS_TOKENS), OF(TL_IS_GPU_TIME), OF(TL_IS_SHARE),
+           OF(TL_IS_GPU_TIME, TL_MEAN), OF(TL_IS_TOKEN_TIME))},
+    {TL_LIST("steps"),
+     {TL_IS_COMPUTE},
+     PICKS(OF(TL_IS_STEP), OF(TL_IS_TIME), OF(TL_IS_COMPUTE), OF(TL_IS_COMM), OF(TL_IS_COPY),
+           OF(TL_IS_IDLE), EVERY(TL_IS_SLOW), OF(TL_IS_HOST_TIME))},
+    {TL_LIST("idle_sites"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_TIME), OF(TL_IS_SHARE), OF(TL_IS_COUNT))},
+    {TL_LIST("syncs"),
+     {TL_IS_PARENT},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_HOST_TIME), OF(TL_IS_COUNT), OF(TL_IS_AWAITED), OF(TL_IS_CALL),
+           OF(TL_IS_PARENT))},
+    {TL_LIST("modules"),
+     {TL_IS_DEPTH},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_DEPTH), OF(TL_IS_SUBTREE_TIME), OF(TL_IS_BACKWARD_TIME),
+           OF(TL_IS_SHARE), OF(TL_IS_GPU_TIME))},
+    {TL_LIST("unified_perf_summary*"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_SHARE), OF(TL_IS_COUNT), RATES,
+           OF(TL_IS_SHAPES), OF(TL_IS_CATEGORY), OF(TL_IS_BOUND), OF(TL_IS_TYPES))},
+    {TL_LIST("*"),
+     {TL_IS_FLOP_RATE, TL_MEAN},
+     PICKS(OF(TL_IS_NAME), PARAMETER("?"), PARAMETER("H_Q"), PARAMETER("N_*"), PARAMETER("d_h_qk"),
+           PARAMETER("*shape"), PARAMETER("shape_in?"), OF(TL_IS_GPU_TIME), OF(TL_IS_COUNT), RATES,
+           PARAMETER("dtype*"), OF(TL_IS_INTENSITY)),
+     TL_IS_TYPES},
+    {TL_LIST("*unique_args*"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_SHARE), OF(TL_IS_COUNT),
+           OF(TL_IS_GPU_TIME, TL_MEAN), OF(TL_IS_OVERLAP, TL_MEAN), OF(TL_IS_SHAPES),
+           OF(TL_IS_CATEGORY), OF(TL_IS_TYPES)),
+     TL_IS_GPU_TIME},
+    {TL_LIST("*_by_category"),
+     {TL_IS_GPU_TIME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_CATEGORY), OF(TL_IS_GPU_TIME), OF(TL_IS_SHARE),
+           OF(TL_IS_RUNNING_SHARE), OF(TL_IS_COUNT), OF(TL_IS_DEVICE_TIME))},
+    {TL_LIST("ops_summary", "kernel_launchers_summary", "xla_summary"),
+     {TL_IS_GPU_TIME, TL_VALUE, TL_MS},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME, TL_VALUE, TL_MS), OF(TL_IS_SHARE),
+           OF(TL_IS_RUNNING_SHARE), OF(TL_IS_COUNT), OF(TL_IS_CATEGORY), OF(TL_IS_DEVICE_TIME)),
+     TL_IS_GPU_TIME},
+    {TL_LIST("*"),
+     {TL_IS_TIME_TEXT, TL_SUM},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_TIME_TEXT, TL_SUM), OF(TL_IS_SHARE), OF(TL_IS_COUNT),
+           OF(TL_IS_TIME_TEXT, TL_MEAN), OF(TL_IS_TIME_TEXT, TL_LEAST),
+           OF(TL_IS_TIME_TEXT, TL_GREATEST))},
+    {TL_LIST("kernel_summary"),
+     {TL_IS_GPU_TIME, TL_VALUE, TL_MS},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME, TL_VALUE, TL_MS), OF(TL_IS_SHARE), OF(TL_IS_COUNT),
+           OF(TL_IS_GPU_TIME, TL_MEAN), OF(TL_IS_CATEGORY))},
+    {TL_LIST("kernel_summary"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_SHARE), OF(TL_IS_COUNT),
+           OF(TL_IS_GPU_TIME, TL_MEAN), OF(TL_IS_PARENT), OF(TL_IS_STREAM))},
+    {TL_LIST("api_kernel_summary"),
+     {TL_IS_CALL},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_CALL), OF(TL_IS_COUNT), EVERY(0, TL_MEAN), OF(TL_IS_DEVICE))},
+    {TL_LIST("short_kernels_summary"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_COUNT), OF(TL_IS_GPU_TIME, TL_MEAN),
+           OF(TL_IS_SHARE), OF(TL_IS_PARENT), OF(TL_IS_SHAPES))},
+    {TL_LIST("kernel_launchers", "df_xla_perf"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_CATEGORY), OF(TL_IS_ID), OF(TL_IS_SHAPES))},
+    {TL_LIST("coll_analysis", "nccl_summary_long"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_COUNT), OF(TL_IS_GPU_TIME, TL_MEAN),
+           OF(TL_IS_INPUT_BYTES), OF(TL_IS_TYPES), OF(TL_IS_GROUP_SIZE), OF(TL_IS_GROUP),
+           OF(TL_IS_GPU_TIME, TL_LEAST), OF(TL_IS_GPU_TIME, TL_GREATEST))},
+    {TL_LIST("nccl_summary_implicit_sync"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_NAME), OF(TL_IS_GPU_TIME), OF(TL_IS_COUNT), OF(TL_IS_BYTES),
+           OF(TL_IS_GPU_TIME, TL_MEAN), OF(TL_IS_BUS_RATE, TL_MEAN), OF(TL_IS_SKEW, TL_MEAN),
+           OF(TL_IS_GROUP_SIZE), OF(TL_IS_TYPES))},
+    {TL_LIST("nccl_summary_all2allv"),
+     {TL_IS_GROUP},
+     PICKS(OF(TL_IS_GROUP), OF(TL_IS_TIME, TL_VALUE, TL_MS), OF(TL_IS_COUNT),
+           OF(TL_IS_BYTES, TL_MEAN), OF(TL_IS_BYTE_RATE, TL_MEAN), OF(TL_IS_IMBALANCE, TL_MEAN),
+           OF(TL_IS_SKEW, TL_MEAN), OF(TL_IS_TYPES))},
+    {TL_LIST("nccl_long", "nccl_implicit_sync", "nccl_all2allv"),
+     {TL_IS_NAME},
+     PICKS(OF(TL_IS_ID), OF(TL_IS_NAME), OF(TL_IS_BYTES), OF(TL_IS_GPU_TIME), OF(TL_IS_TIME),
+           OF(TL_IS_SKEW), OF(TL_IS_BUS_RATE), OF(TL_IS_BYTE_RATE), OF(TL_IS_IMBALANCE),
+           OF(TL_IS_INPUT_BYTES), OF(TL_IS_GROUP_SIZE), OF(TL_IS_TYPES))},
 };
 
-/* At each place in a title, the first row that fits applies. */
+/* These only shorten the text of a title. At each place in it, the first row that fits applies. */
 static const struct {
     const char *part, *short_part;
 } abbreviations[] = {
@@ -144,42 +210,51 @@ static const struct {
     {"__", " "},
 };
 
-static bool has_column(const tl_sheet *sheet, const char *pattern) {
-    TL_EACH(column, sheet->columns)
-        if (tl_text_matches(column->title, pattern))
-            return true;
-    return false;
+static void choose(tl_view *view, const tl_sheet *sheet, const pick *picks, bool *taken) {
+    for (; !tl_ends_meanings(picks->like); picks++) {
+        for (uint32_t place = 0; place < sheet->columns.count; place++) {
+            const tl_sheet_column *column = &sheet->columns.items[place];
+            if (taken[place] || !tl_meaning_fits(column->meaning, picks->like) ||
+                (picks->parameter && !tl_text_matches(tl_parameter_name(column), picks->parameter)))
+                continue;
+            taken[place] = true;
+            TL_PUSH(view->columns, place);
+            if (!picks->every)
+                break;
+        }
+    }
 }
 
-static void choose(tl_view *view, const tl_sheet *sheet, const char *const *patterns, bool *taken) {
-    for (; *patterns; patterns++)
-        for (uint32_t column = 0; column < sheet->columns.count; column++)
-            if (!taken[column] && tl_text_matches(sheet->columns.items[column].title, *patterns)) {
-                taken[column] = true;
-                TL_PUSH(view->columns, column);
-            }
+static bool is_minor(const tl_sheet_column *column, tl_role of_view) {
+    tl_role role = column->meaning.role;
+    return tl_meaning_fits_any((tl_meaning){role}, minor) ||
+           (role && role == of_view && !column->meaning.compared) ||
+           (role == TL_IS_PARAMETER && tl_text_has(tl_parameter_name(column), "stride"));
 }
 
 tl_view tl_view_of(const tl_sheet *sheet) {
     tl_view view = {.chosen = sheet->columns.count};
     bool *taken = TL_NEW(bool, sheet->columns.count);
-    for (size_t i = 0; i < TL_COUNT_OF(views); i++) {
-        if (tl_text_matches(sheet->name, views[i].sheet) && has_column(sheet, views[i].marker)) {
-            choose(&view, sheet, leading, taken);
-            choose(&view, sheet, views[i].columns, taken);
-            view.chosen = view.columns.count;
-            break;
-        }
+    size_t i = 0;
+    while (i < TL_COUNT_OF(views) && !(tl_matches_any(sheet->name, views[i].sheets) &&
+                                       tl_find_column(sheet, views[i].marker) != TL_NONE))
+        i++;
+    if (i < TL_COUNT_OF(views)) {
+        choose(&view, sheet, leading, taken);
+        choose(&view, sheet, views[i].columns, taken);
+        view.chosen = view.columns.count;
     }
-    for (uint32_t column = 0; column < sheet->columns.count; column++) {
-        if (taken[column] || (view.chosen < sheet->columns.count &&
-                              tl_matches_any(sheet->columns.items[column].title, dull)))
+    for (uint32_t place = 0; place < sheet->columns.count; place++) {
+        if (taken[place] ||
+            (i < TL_COUNT_OF(views) && is_minor(&sheet->columns.items[place], views[i].minor)))
             continue;
-        taken[column] = true;
-        TL_PUSH(view.columns, column);
+        taken[place] = true;
+        TL_PUSH(view.columns, place);
     }
     view.useful = view.columns.count;
-    choose(&view, sheet, TL_LIST("*"), taken);
+    for (uint32_t place = 0; place < sheet->columns.count; place++)
+        if (!taken[place])
+            TL_PUSH(view.columns, place);
     free(taken);
     return view;
 }

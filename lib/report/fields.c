@@ -141,7 +141,7 @@ TL_GETTER(shape_use,       tl_number_cell(tiling(at).tile_efficiency * tiling(at
 #define NAME           TL_GET(op_name), TL_IS_NAME, 0, "the op's name"
 #define CATEGORY       TL_GET(category), TL_IS_CATEGORY, 0, "GEMM, SDPA_fwd, elementwise and so on"
 #define CALLS          {0}, TL_IS_COUNT, 0, "calls, not kernels"
-#define UID            OF(uid), TL_IS_ID, 0, "the first call's uid, for `tl-replay --uid`"
+#define UID            OF(uid), TL_IS_UID, 0, "the first call's uid, for `tl-replay --uid`"
 #define PROCESS        TL_GET(process), TL_IS_DETAIL, 0, "the host process"
 #define PROCESS_LABEL  TL_GET(process_label), TL_IS_DETAIL, 0, "the host process"
 #define THREAD_NAME    TL_GET(thread), TL_IS_DETAIL, 0, "the host thread"
@@ -163,7 +163,7 @@ TL_GETTER(shape_use,       tl_number_cell(tiling(at).tile_efficiency * tiling(at
 #define BOUND          TL_GET(bound), TL_IS_BOUND, 0, "which peak limits the op", TL_IF_ROOFLINE
 #define INFERRED       TL_GET(inferred), 0, 0, "the figures rest on a type or shape that the trace does not state", TL_IF_INFERRED
 #define KERNELS        TL_GET_ROW(tl_get_kernels), TL_IS_KERNELS, 0, "its kernels by rising total time"
-#define BRIEF_KERNELS  TL_GET_ROW(tl_get_kernels, true), TL_IS_DETAIL, 0, "the same, with short names and only the mean"
+#define BRIEF_KERNELS  TL_GET_ROW(tl_get_kernels, true), TL_IS_KERNELS, 0, "the same, with short names and only the mean"
 #define BESIDE_NAMES   TL_GET(tl_get_overlapping_names), 0, 0, "the kernels that run beside it, in `_kl_overlap` sheets", TL_IF_OVERLAP
 #define BESIDE(brief)  TL_GET_ROW(tl_get_overlapping_kernels, brief), TL_IS_DETAIL, 0, "the times of the kernels beside it", TL_IF_OVERLAP
 #define OVERLAP        TL_GET(tl_get_overlap), TL_IS_OVERLAP, TL_FRACTION, "the part of its time with another event beside it", TL_IF_OVERLAP

@@ -76,7 +76,7 @@ static const tl_field summary_fields[] = {
     {DURATION "_min",      TL_LEAST,    TIME},
     {DURATION "_max",      TL_GREATEST, TIME},
     {"Percent of kernels time (%)", TL_VALUE, TL_GET_ROW(percent, OF_KERNELS), TL_IS_SHARE, TL_PERCENT, "of all kernels' durations"},
-    {"Percent of total time (%)",   TL_VALUE, TL_GET_ROW(percent, OF_TIMELINE), 0, TL_PERCENT, "of total_time in gpu_timeline"},
+    {"Percent of total time (%)",   TL_VALUE, TL_GET_ROW(percent, OF_TIMELINE), TL_IS_SHARE, TL_PERCENT, "of total_time in gpu_timeline"},
     {0},
 };
 

@@ -8,7 +8,6 @@
 enum { SLICES = 600, LEVELS = 50, KINDS = TL_PART_IDLE, MOST_LANES = 24 };
 enum { NAME_HEIGHT = 19, LANE_HEIGHT = 32, LANE_GAP = 7 };
 
-static const char *const kinds[KINDS] = {"compute", "comm", "memcpy"};
 static const char *const kind_names[KINDS] = {"compute", "communication", "copies"};
 
 typedef struct {
@@ -20,19 +19,23 @@ typedef struct {
 } timeline;
 
 static double fraction_of(const timeline *time, size_t row, size_t kind) {
-    return fmin(fmax(tl_number_under(time->sheet, row, kinds[kind]), 0), 1);
+    return fmin(fmax(tl_number_of(time->sheet, row, tl_time_part_roles[kind], TL_FRACTION), 0), 1);
 }
 
 static void find_lanes(timeline *time) {
     tl_buffer name = {0};
     double end_us = -INFINITY;
     for (size_t row = 0; row < time->sheet->row_count; row++) {
-        double start_us = tl_number_under(time->sheet, row, "start_us");
-        double width_us = fmax(tl_number_under(time->sheet, row, "width_us"), 0);
+        double start_us = tl_number_of(time->sheet, row, TL_IS_START, TL_US);
+        double width_us = fmax(tl_number_of(time->sheet, row, TL_IS_TIME, TL_US), 0);
         time->start_us = fmin(time->start_us, start_us);
         end_us = fmax(end_us, start_us + width_us);
         name.size = 0;
         tl_put_row_origin(&name, time->sheet, row);
+        tl_cell stream = tl_cell_of(time->sheet, row, TL_IS_STREAM);
+        if (stream.kind != TL_CELL_EMPTY)
+            tl_put_string(&name, name.size ? ", stream " : "stream ");
+        tl_put_cell(&name, stream);
         tl_id lane = tl_intern(&time->names, tl_buffer_text(&name));
         if (lane == time->busy_us.count)
             TL_PUSH(time->busy_us, 0);
@@ -47,8 +50,8 @@ static void find_lanes(timeline *time) {
 /* busy[k] is the height of kind k together with those before it. */
 static void add_bin(const timeline *time, size_t row, double busy[KINDS][SLICES]) {
     double scale = SLICES / time->span_us;
-    double from = scale * (tl_number_under(time->sheet, row, "start_us") - time->start_us);
-    double to = from + scale * tl_number_under(time->sheet, row, "width_us");
+    double from = scale * (tl_number_of(time->sheet, row, TL_IS_START, TL_US) - time->start_us);
+    double to = from + scale * tl_number_of(time->sheet, row, TL_IS_TIME, TL_US);
     double fraction = 0;
     for (size_t kind = 0; kind < KINDS && to > from; kind++) {
         fraction += fraction_of(time, row, kind);
@@ -130,7 +133,7 @@ static void draw_lanes(tl_plot *plot, const timeline *time) {
 }
 
 bool tl_draw_activity(const tl_book *book, tl_plot *plot) {
-    timeline time = {tl_book_find_filled(book, "activity", "start_us"), INFINITY};
+    timeline time = {tl_sheet_with(book, "activity", TL_IS_START), INFINITY};
     if (!time.sheet)
         return false;
     find_lanes(&time);

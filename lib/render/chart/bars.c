@@ -26,10 +26,10 @@ static void draw_row(tl_plot *plot, double from, double to, const char *style, t
     plot->height += ROW_HEIGHT;
 }
 
-static double greatest_under(const tl_sheet *sheet, const char *title) {
+static double longest_us(const tl_sheet *sheet, tl_role role) {
     double greatest = 0;
     for (size_t row = 0; row < sheet->row_count; row++)
-        greatest = fmax(greatest, tl_number_under(sheet, row, title));
+        greatest = fmax(greatest, tl_number_of(sheet, row, role, TL_US));
     return greatest;
 }
 
@@ -64,25 +64,25 @@ bool tl_draw_ops(const tl_book *book, tl_plot *plot) {
 }
 
 bool tl_draw_phases(const tl_book *book, tl_plot *plot) {
-    static const char *const time = "GPU time (ms)";
-    const tl_sheet *phases = tl_book_find_filled(book, "phase_summary", time);
+
+    const tl_sheet *phases = tl_sheet_with(book, "phase_summary", TL_IS_GPU_TIME);
     if (!phases)
         return false;
-    double longest = greatest_under(phases, time);
+    double longest = longest_us(phases, TL_IS_GPU_TIME);
     tl_buffer value = {0};
     for (size_t row = 0; row < TL_MIN(phases->row_count, TOP_NAMES); row++) {
-        double time_ms = fmax(tl_number_under(phases, row, time), 0);
-        double token_us = tl_number_under(phases, row, "GPU time per token (µs)");
+        double time_us = fmax(tl_number_of(phases, row, TL_IS_GPU_TIME, TL_US), 0);
+        double token_us = tl_number_of(phases, row, TL_IS_TOKEN_TIME, TL_US);
         tl_put_row_origin(&plot->text, phases, row);
         tl_put_string(&plot->text, plot->text.size ? ", " : "");
-        tl_put_cell(&plot->text, tl_cell_under(phases, row, "phase"));
+        tl_put_cell(&plot->text, tl_cell_of(phases, row, TL_IS_NAME));
         if (token_us > 0) {
             tl_put_string(&plot->text, ": ");
             tl_put_duration(&plot->text, token_us);
             tl_put_string(&plot->text, " a token");
         }
-        tl_put_duration(&value, 1e3 * time_ms);
-        draw_row(plot, 0, 100 * time_ms / longest, "purple", &value);
+        tl_put_duration(&value, time_us);
+        draw_row(plot, 0, 100 * time_us / longest, "purple", &value);
     }
     tl_put_string(&plot->note, "GPU time of the serving steps, by what they do.");
     tl_buffer_free(&value);
@@ -90,16 +90,16 @@ bool tl_draw_phases(const tl_book *book, tl_plot *plot) {
 }
 
 bool tl_draw_skew(const tl_book *book, tl_plot *plot) {
-    static const char *const wait = "total_wait_time_us";
-    const tl_sheet *ranks = tl_book_find_filled(book, "straggler_summary", wait);
+
+    const tl_sheet *ranks = tl_sheet_with(book, "straggler_summary", TL_IS_WAIT);
     if (!ranks)
         return false;
-    double longest = greatest_under(ranks, wait);
+    double longest = longest_us(ranks, TL_IS_WAIT);
     tl_buffer value = {0};
     size_t count = TL_MIN(ranks->row_count, MOST_RANKS);
     for (size_t row = 0; row < count; row++) {
-        double wait_us = fmax(tl_number_under(ranks, row, wait), 0);
-        double last = tl_number_under(ranks, row, "pct_arrived_last");
+        double wait_us = fmax(tl_number_of(ranks, row, TL_IS_WAIT, TL_US), 0);
+        double last = tl_number_of(ranks, row, TL_IS_SHARE, TL_PERCENT);
         tl_put_row_origin(&plot->text, ranks, row);
         if (last > 0)
             tl_put_format(&plot->text, ", last to arrive in %.0f%%", last);
@@ -120,11 +120,11 @@ static tl_sheet *changes_of(const tl_sheet *parts) {
     static const tl_sort_key by_size[] = {{"size", true}, {0}};
     tl_sheet *changes = tl_sheet_new(TL_TEXT("changes"));
     for (size_t row = 1; row < parts->row_count; row++) {
-        double delta = tl_number_under(parts, row, "delta_us");
+        double delta = tl_sheet_number(parts, row, TL_COLUMN(parts, .how = TL_DIFFERENCE), TL_US);
         if (!(fabs(delta) >= least_change_us))
             continue;
         tl_sheet_add_row(changes);
-        tl_sheet_put(changes, "part", tl_cell_under(parts, row, "part"));
+        tl_sheet_put(changes, "part", tl_cell_of(parts, row, TL_IS_NAME));
         tl_sheet_put(changes, "delta", tl_number_cell(delta));
         tl_sheet_put(changes, "size", tl_number_cell(fabs(delta)));
     }
@@ -175,13 +175,13 @@ static void draw_changes(tl_plot *plot, const tl_sheet *changes) {
 }
 
 bool tl_draw_waterfall(const tl_book *book, tl_plot *plot) {
-    const tl_sheet *parts = tl_book_find_filled(book, "diff_waterfall", "delta_us");
+    const tl_sheet *parts = tl_sheet_with(book, "diff_waterfall", TL_IS_BASELINE);
     if (!parts)
         return false;
     tl_put_string(&plot->note, "From ");
-    tl_put_duration(&plot->note, tl_number_under(parts, 0, "trace1_us"));
+    tl_put_duration(&plot->note, tl_number_of(parts, 0, TL_IS_BASELINE, TL_US));
     tl_put_string(&plot->note, " in the first trace to ");
-    tl_put_duration(&plot->note, tl_number_under(parts, 0, "trace2_us"));
+    tl_put_duration(&plot->note, tl_number_of(parts, 0, TL_IS_VARIANT, TL_US));
     tl_put_string(&plot->note, " in the second. Each bar starts where the one above it ends.");
     tl_plot_legend(plot, "red", TL_TEXT("slower"));
     tl_plot_legend(plot, "green", TL_TEXT("faster"));

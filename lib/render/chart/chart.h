@@ -3,7 +3,7 @@
 #define TL_RENDER_CHART_CHART_H
 
 #include "render/chart/plot.h"
-#include "table/book.h"
+#include "table/lookup.h"
 
 /* Draws into an empty plot. False if the book has nothing for this chart. */
 typedef bool tl_chart_function(const tl_book *book, tl_plot *plot);

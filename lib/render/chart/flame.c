@@ -95,15 +95,15 @@ static void draw_frames(tl_plot *plot, tree *calls) {
 }
 
 bool tl_draw_flame(const tl_book *book, tl_plot *plot) {
-    const tl_sheet *stacks = tl_book_find_filled(book, "flame", "stack");
+    const tl_sheet *stacks = tl_sheet_with(book, "flame", TL_IS_NAME);
     if (!stacks)
         return false;
     tree calls = {0};
     TL_PUSH(calls.frames, (frame){tl_intern(&calls.names, TL_TEXT("all"))});
     for (size_t row = 0; row < stacks->row_count; row++) {
-        double time_us = tl_number_under(stacks, row, "gpu_time_us");
+        double time_us = tl_number_of(stacks, row, TL_IS_GPU_TIME, TL_US);
         if (time_us > 0)
-            add_stack(&calls, tl_cell_text(tl_cell_under(stacks, row, "stack")), time_us);
+            add_stack(&calls, tl_cell_text(tl_cell_of(stacks, row, TL_IS_NAME)), time_us);
     }
     bool drawn = calls.frames.count > 1;
     if (drawn)

@@ -6,9 +6,10 @@
 
 enum { MOST_POINTS = 1500, MOST_DECADES = 7, TOP = 22, BOTTOM = 422, LABEL_HEIGHT = 14 };
 
-#define TIME "Kernel Time (µs)_sum"
-#define RATE "TFLOPS/s_mean"
-#define INTENSITY "FLOPS/Byte"
+/* The columns of the chart's own sheet of points. */
+#define TIME "time_us"
+#define RATE "rate"
+#define INTENSITY "intensity"
 
 static const double least_share_of_longest = 0.002;
 static const double headroom = 0.25; /* in decades */
@@ -23,27 +24,30 @@ typedef struct {
     decades x, y;
 } frame;
 
-/* The sheets of the op families add _first to some titles. */
-static tl_cell either(const tl_sheet *sheet, size_t row, const char *title, const char *other) {
-    return tl_cell_under(sheet, row, tl_sheet_find(sheet, title) == TL_NONE ? other : title);
-}
-
 static void gather(tl_sheet *points, const tl_sheet *sheet) {
+    uint32_t rates = TL_COLUMN(sheet, TL_IS_FLOP_RATE, TL_MEAN);
+    uint32_t roof_shares = TL_COLUMN(sheet, TL_IS_ROOFLINE_SHARE, TL_MEAN);
+    tl_sheet_describe(points, TL_TEXT(RATE), (tl_meaning){TL_IS_FLOP_RATE, TL_MEAN});
     for (size_t row = 0; row < sheet->row_count; row++) {
-        tl_cell intensity = either(sheet, row, INTENSITY, INTENSITY "_first");
-        if (!(tl_cell_number(intensity) > 0 && tl_number_under(sheet, row, RATE) > 0))
+        double intensity = tl_number_of(sheet, row, TL_IS_INTENSITY, TL_FLOP_PER_BYTE);
+        double rate = tl_sheet_number(sheet, row, rates, TL_TFLOP_PER_S);
+        if (!(intensity > 0 && rate > 0))
             continue;
-        tl_text category = tl_cell_text(tl_cell_under(sheet, row, "op category"));
-        tl_sheet_add_row(points);
-        tl_sheet_put(points, "name", tl_cell_under(sheet, row, "name"));
+        tl_text category = tl_cell_text(tl_cell_of(sheet, row, TL_IS_CATEGORY));
+        size_t point = tl_sheet_add_row(points);
+        tl_sheet_put(points, "name", tl_cell_of(sheet, row, TL_IS_NAME));
         tl_sheet_put(points, "group", tl_text_cell(category.size ? category : sheet->name));
-        tl_sheet_put(points, "dims", either(sheet, row, "Input Dims", "Input Dims_first"));
-        tl_sheet_put(points, INTENSITY, intensity);
-        tl_sheet_put(points, RATE, tl_cell_under(sheet, row, RATE));
-        tl_sheet_put(points, TIME, tl_number_cell(fmax(tl_number_under(sheet, row, TIME), 0)));
-        tl_sheet_put(points, "roof", tl_cell_under(sheet, row, "Pct Roofline_mean"));
-        if (tl_sheet_find(sheet, "Compute Spec") != TL_NONE)
-            tl_sheet_put(points, "Compute Spec", tl_cell_under(sheet, row, "Compute Spec"));
+        tl_sheet_put(points, "dims", tl_cell_of(sheet, row, TL_IS_SHAPES));
+        tl_sheet_put(points, INTENSITY, tl_number_cell(intensity));
+        tl_sheet_put(points, RATE, tl_number_cell(rate));
+        tl_sheet_put(points, TIME,
+                     tl_number_cell(fmax(tl_number_of(sheet, row, TL_IS_GPU_TIME, TL_US), 0)));
+        tl_sheet_put(points, "roof", tl_sheet_get(sheet, row, roof_shares));
+        if (TL_COLUMN(sheet, TL_IS_PRECISION) != TL_NONE)
+            tl_sheet_set(
+                points, point,
+                tl_sheet_describe(points, TL_TEXT("precision"), (tl_meaning){TL_IS_PRECISION}),
+                tl_cell_of(sheet, row, TL_IS_PRECISION));
     }
 }
 

@@ -5,9 +5,6 @@
 
 enum { MOST_BARS = 64, MOST_STEP_BARS = 10, MOST_STEPS = 500 };
 
-static const char *const step_columns[TL_PART_COUNT] = {"computation_us", "exposed_comm_us",
-                                                        "exposed_memcpy_us", "idle_us"};
-
 /* Where parts overlap, they add up to more than the total. */
 static double length_of(const tl_time_split *split) {
     double sum = 0;
@@ -95,22 +92,22 @@ bool tl_draw_breakdown(const tl_book *book, tl_plot *plot) {
 }
 
 static bool is_slow(const tl_sheet *steps, size_t row) {
-    tl_cell slow = tl_cell_under(steps, row, "slow");
+    tl_cell slow = tl_cell_of(steps, row, TL_IS_SLOW);
     return slow.kind == TL_CELL_FLAG && slow.integer;
 }
 
 static tl_time_split split_of_step(tl_plot *plot, const tl_sheet *steps, size_t row) {
     tl_put_row_origin(&plot->text, steps, row);
     tl_put_string(&plot->text, plot->text.size ? ", " : "");
-    tl_cell step = tl_cell_under(steps, row, "step");
+    tl_cell step = tl_cell_of(steps, row, TL_IS_STEP);
     tl_put_string(&plot->text, tl_cell_is_number(step) ? "step " : "");
     tl_put_cell(&plot->text, step);
     tl_put_string(&plot->text, is_slow(steps, row) ? " (slow)" : "");
     tl_time_split split = {tl_arena_copy(&plot->arena, tl_buffer_text(&plot->text)),
-                           .total_us = fmax(tl_number_under(steps, row, "time_us"), 0)};
+                           .total_us = fmax(tl_number_of(steps, row, TL_IS_TIME, TL_US), 0)};
     plot->text.size = 0;
     for (size_t part = 0; part < TL_PART_COUNT; part++)
-        split.time_us[part] = fmax(tl_number_under(steps, row, step_columns[part]), 0);
+        split.time_us[part] = fmax(tl_number_of(steps, row, tl_time_part_roles[part], TL_US), 0);
     return split;
 }
 
@@ -137,14 +134,14 @@ static void draw_columns(tl_plot *plot, const tl_sheet *steps, const tl_time_spl
             tl_plot_dot(plot, x + width / 2, BOTTOM - height - 8, 4, "red");
         if (row % (count / LABELS + 1))
             continue;
-        tl_put_cell(&plot->text, tl_cell_under(steps, row, "step"));
+        tl_put_cell(&plot->text, tl_cell_of(steps, row, TL_IS_STEP));
         tl_plot_label(plot, x + width / 2, BOTTOM + 17, TL_ANCHOR_MIDDLE, "faint");
     }
     tl_put_string(&plot->note, " A red dot marks a slow step.");
 }
 
 bool tl_draw_steps(const tl_book *book, tl_plot *plot) {
-    const tl_sheet *steps = tl_book_find_filled(book, "steps", "computation_us");
+    const tl_sheet *steps = tl_sheet_with(book, "steps", TL_IS_COMPUTE);
     size_t count = steps ? TL_MIN(steps->row_count, MOST_STEPS) : 0;
     tl_time_split *splits = TL_ARENA_NEW(&plot->arena, tl_time_split, count);
     for (size_t row = 0; row < count; row++)

@@ -19,8 +19,8 @@ static bool is_rank(double value) {
 static bool fill(matrix *cells, const tl_sheet *sheet) {
     *cells = (matrix){INFINITY, -INFINITY};
     for (size_t row = 0; row < sheet->row_count; row++) {
-        double from = floor(tl_number_under(sheet, row, "src_rank"));
-        double to = floor(tl_number_under(sheet, row, "dst_rank"));
+        double from = floor(tl_number_of(sheet, row, TL_IS_SENDER, TL_NO_UNIT));
+        double to = floor(tl_number_of(sheet, row, TL_IS_RECEIVER, TL_NO_UNIT));
         if (!is_rank(from) || !is_rank(to))
             return false;
         cells->first_rank = fmin(cells->first_rank, fmin(from, to));
@@ -30,11 +30,11 @@ static bool fill(matrix *cells, const tl_sheet *sheet) {
     cells->ranks_per_cell = ceil(ranks / MOST_CELLS);
     cells->count = (int)ceil(ranks / cells->ranks_per_cell);
     for (size_t row = 0; row < sheet->row_count; row++) {
-        double from = floor(tl_number_under(sheet, row, "src_rank")) - cells->first_rank;
-        double to = floor(tl_number_under(sheet, row, "dst_rank")) - cells->first_rank;
+        double from = floor(tl_number_of(sheet, row, TL_IS_SENDER, TL_NO_UNIT)) - cells->first_rank;
+        double to = floor(tl_number_of(sheet, row, TL_IS_RECEIVER, TL_NO_UNIT)) - cells->first_rank;
         double *sum =
             &cells->sent_mb[(int)(from / cells->ranks_per_cell)][(int)(to / cells->ranks_per_cell)];
-        *sum += fmax(tl_number_under(sheet, row, "total_sent_MB"), 0);
+        *sum += fmax(tl_number_of(sheet, row, TL_IS_BYTES, TL_MIB), 0);
         cells->most_mb = fmax(cells->most_mb, *sum);
     }
     return true;
@@ -77,7 +77,7 @@ static void draw_cell(tl_plot *plot, const matrix *cells, int from, int to) {
 }
 
 bool tl_draw_traffic(const tl_book *book, tl_plot *plot) {
-    const tl_sheet *sheet = tl_book_find_filled(book, "nccl_all2allv_heatmap", "total_sent_MB");
+    const tl_sheet *sheet = tl_sheet_with(book, "nccl_all2allv_heatmap", TL_IS_BYTES);
     matrix *cells = TL_ARENA_NEW(&plot->arena, matrix, 1);
     if (!sheet || !fill(cells, sheet))
         return false;

@@ -56,21 +56,22 @@ static void put_warnings(tl_buffer *html, const tl_facts *facts, const tl_sheet 
 
 static void put_finding(tl_buffer *html, const tl_sheet *findings, size_t row, tl_buffer *text) {
     static const struct {
-        const char *title, *open, *close;
+        tl_role role;
+        const char *open, *close;
     } parts[] = {
-        {"evidence", "<p>", "</p>"},
-        {"remedy", "<p><b>Try:</b> ", "</p>"},
-        {"command", "<pre>", "</pre>"},
+        {TL_IS_EVIDENCE, "<p>", "</p>"},
+        {TL_IS_REMEDY, "<p><b>Try:</b> ", "</p>"},
+        {TL_IS_COMMAND, "<pre>", "</pre>"},
     };
     tl_put_format(html, "<li><details%s><summary>", row < OPEN_FINDINGS ? " open" : "");
-    tl_put_cell(text, tl_cell_under(findings, row, "finding"));
+    tl_put_cell(text, tl_cell_of(findings, row, TL_IS_NAME));
     put_element(html, "", text, " ");
-    double impact = tl_number_under(findings, row, "impact (%)");
+    double impact = tl_number_of(findings, row, TL_IS_SHARE, TL_PERCENT);
     if (!isnan(impact))
         tl_put_format(html, "<span class=\"badge\">impact %.1f%%</span>", impact);
     tl_put_string(html, "</summary>");
     for (size_t i = 0; i < TL_COUNT_OF(parts); i++) {
-        tl_put_cell(text, tl_cell_under(findings, row, parts[i].title));
+        tl_put_cell(text, tl_cell_of(findings, row, parts[i].role));
         put_element(html, parts[i].open, text, parts[i].close);
     }
     tl_put_string(html, "</details></li>\n");

@@ -21,19 +21,19 @@ void tl_show_command(tl_screen *screen, tl_text command) {
 static void show_finding(tl_screen *screen, const tl_sheet *findings, size_t row, bool brief) {
     tl_buffer number = {0};
     tl_put_format(&number, "%2zu. ", row + 1);
-    tl_put_cell(&screen->text, tl_cell_under(findings, row, "finding"));
-    double impact = tl_number_under(findings, row, "impact (%)");
+    tl_put_cell(&screen->text, tl_cell_of(findings, row, TL_IS_NAME));
+    double impact = tl_number_of(findings, row, TL_IS_SHARE, TL_PERCENT);
     if (!isnan(impact))
         tl_put_format(&screen->text, " (impact %.1f%%)", impact);
     tl_screen_paragraph(screen, tl_buffer_string(&number), brief ? TL_INK_PLAIN : TL_INK_BOLD);
     tl_buffer_free(&number);
     if (!brief) {
-        tl_put_cell(&screen->text, tl_cell_under(findings, row, "evidence"));
+        tl_put_cell(&screen->text, tl_cell_of(findings, row, TL_IS_EVIDENCE));
         tl_screen_paragraph(screen, "    ", TL_INK_PLAIN);
     }
-    tl_put_cell(&screen->text, tl_cell_under(findings, row, "remedy"));
+    tl_put_cell(&screen->text, tl_cell_of(findings, row, TL_IS_REMEDY));
     tl_screen_paragraph(screen, "    Try: ", brief ? TL_INK_FAINT : TL_INK_PLAIN);
-    tl_text command = tl_cell_text(tl_cell_under(findings, row, "command"));
+    tl_text command = tl_cell_text(tl_cell_of(findings, row, TL_IS_COMMAND));
     if (!brief && command.size)
         tl_show_command(screen, command);
 }

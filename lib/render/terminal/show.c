@@ -41,7 +41,7 @@ static void show_sheets(tl_screen *screen, const tl_book *book, size_t rows, boo
 static void show_roofline_basis(tl_screen *screen, const tl_book *book, const tl_sheet *source) {
     bool used = false;
     TL_EACH(sheet, book->sheets)
-        used |= tl_sheet_find(*sheet, "Pct Roofline_mean") != TL_NONE;
+        used |= TL_COLUMN(*sheet, TL_IS_ROOFLINE_SHARE, TL_MEAN) != TL_NONE;
     if (!used || !tl_cell_is_text(tl_source_cell(source, "roofline GPU", "value")))
         return;
     tl_screen_gap(screen);

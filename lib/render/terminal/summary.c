@@ -80,6 +80,9 @@ static bool show_splits(tl_screen *screen, const tl_breakdown *breakdown, tl_err
             tl_sheet_put(sheet, titles[part],
                          tl_number_cell(100 * tl_ratio(split->time_us[part], split->total_us)));
     }
+    for (size_t part = 0; part < TL_PART_COUNT; part++)
+        tl_sheet_describe(sheet, tl_text_of(titles[part]),
+                          (tl_meaning){TL_IS_SHARE, .unit = TL_PERCENT});
     bool ok = tl_show_table(screen, sheet, TOP_BLOCKS, false, error);
     tl_sheet_free(sheet);
     return ok;

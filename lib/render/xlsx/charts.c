@@ -26,9 +26,8 @@ static lxw_worksheet *worksheet_of(const chart_writer *charts, const tl_sheet *s
 }
 
 /* Whether a chart can refer to these columns: they exist, and lie on the first worksheet. */
-static bool can_chart(const tl_sheet *sheet, const char *first, const char *second) {
-    return sheet && sheet->columns.count < LXW_COL_MAX - 1 &&
-           tl_sheet_find(sheet, first) != TL_NONE && tl_sheet_find(sheet, second) != TL_NONE;
+static bool can_chart(const tl_sheet *sheet, uint32_t first, uint32_t second) {
+    return first != TL_NONE && second != TL_NONE && sheet->columns.count < LXW_COL_MAX - 1;
 }
 
 static lxw_chart *new_chart(const chart_writer *charts, uint8_t type, const char *title) {
@@ -46,7 +45,8 @@ static lxw_chart *new_chart(const chart_writer *charts, uint8_t type, const char
 static void place_chart(chart_writer *charts, lxw_chart *chart, const tl_sheet *sheet,
                         uint32_t height) {
     const tl_sheet *timeline = tl_book_find(charts->book, "gpu_timeline");
-    bool gathered = can_chart(timeline, "type", "time ms");
+    bool gathered =
+        can_chart(timeline, TL_COLUMN(timeline, TL_IS_NAME), TL_COLUMN(timeline, TL_IS_GPU_TIME));
     const tl_sheet *host = gathered ? timeline : sheet;
     lxw_chart_options options = {
         .x_offset = MARGIN,
@@ -60,20 +60,17 @@ static void place_chart(chart_writer *charts, lxw_chart *chart, const tl_sheet *
     charts->next_row += (height + MARGIN) / ROW_HEIGHT;
 }
 
-/* A series over `count` rows of a sheet from `first`. `x` may be NULL. */
-static lxw_chart_series *add_series(lxw_chart *chart, const char *worksheet, const tl_sheet *sheet,
-                                    size_t first, size_t count, const char *x, const char *y) {
+/* A series over `count` rows of a sheet from `first`. `x` may be TL_NONE. */
+static lxw_chart_series *add_series(lxw_chart *chart, const char *worksheet, size_t first,
+                                    size_t count, uint32_t x, uint32_t y) {
     lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
     if (!series)
         tl_out_of_memory();
     lxw_row_t top = (lxw_row_t)first + 1;
     lxw_row_t bottom = (lxw_row_t)(first + count);
-    lxw_col_t column = (lxw_col_t)tl_sheet_find(sheet, y);
-    chart_series_set_values(series, worksheet, top, column, bottom, column);
-    if (x) {
-        column = (lxw_col_t)tl_sheet_find(sheet, x);
-        chart_series_set_categories(series, worksheet, top, column, bottom, column);
-    }
+    chart_series_set_values(series, worksheet, top, (lxw_col_t)y, bottom, (lxw_col_t)y);
+    if (x != TL_NONE)
+        chart_series_set_categories(series, worksheet, top, (lxw_col_t)x, bottom, (lxw_col_t)x);
     return series;
 }
 
@@ -97,24 +94,30 @@ static size_t first_block(const tl_sheet *sheet, size_t most, tl_buffer *title) 
     return count;
 }
 
+static const char *unit_of(const tl_sheet *sheet, uint32_t column) {
+    tl_unit unit = sheet->columns.items[column].meaning.unit;
+    return unit == TL_US ? "µs" : tl_unit_name(unit);
+}
+
 static void add_breakdown(chart_writer *charts) {
     enum { MOST_ROWS = 16, HEIGHT = 160 };
-    const tl_sheet *sheet = tl_book_find_filled(charts->book, "gpu_timeline", "time ms");
-    if (!can_chart(sheet, "type", "time ms"))
+    const tl_sheet *sheet = tl_sheet_with(charts->book, "gpu_timeline", TL_IS_GPU_TIME);
+    uint32_t name = TL_COLUMN(sheet, TL_IS_NAME);
+    uint32_t time = TL_COLUMN(sheet, TL_IS_GPU_TIME);
+    if (!can_chart(sheet, name, time))
         return;
     const char *worksheet = worksheet_of(charts, sheet)->name;
     tl_buffer title = {0};
-    tl_put_string(&title, "GPU time (ms)");
+    tl_put_format(&title, "GPU time (%s)", unit_of(sheet, time));
     lxw_chart *chart = NULL;
     size_t count = first_block(sheet, MOST_ROWS, &title);
     for (size_t row = 0; row < count; row++) {
-        tl_time_part part = tl_time_part_of(tl_cell_text(tl_cell_under(sheet, row, "type")));
-        if (part == TL_PART_COUNT || !(tl_number_under(sheet, row, "time ms") > 0))
+        tl_time_part part = tl_time_part_of(tl_cell_text(tl_sheet_get(sheet, row, name)));
+        if (part == TL_PART_COUNT || !(tl_sheet_number(sheet, row, time, TL_NO_UNIT) > 0))
             continue;
         chart = chart ? chart : new_chart(charts, LXW_CHART_BAR_STACKED, tl_buffer_string(&title));
-        lxw_chart_series *series = add_series(chart, worksheet, sheet, row, 1, NULL, "time ms");
-        chart_series_set_name_range(series, worksheet, (lxw_row_t)row + 1,
-                                    (lxw_col_t)tl_sheet_find(sheet, "type"));
+        lxw_chart_series *series = add_series(chart, worksheet, row, 1, TL_NONE, time);
+        chart_series_set_name_range(series, worksheet, (lxw_row_t)row + 1, (lxw_col_t)name);
         chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[part]});
         chart_series_set_line(series, &(lxw_chart_line){.color = LXW_COLOR_WHITE});
     }
@@ -130,20 +133,20 @@ static void add_breakdown(chart_writer *charts) {
 
 static void add_top_ops(chart_writer *charts) {
     enum { HEIGHT = 300 };
-    const tl_ranking_source *source = tl_ranking_source_of(charts->book, TL_RANK_OPS);
-    const tl_sheet *sheet = source ? tl_book_find(charts->book, source->sheet) : NULL;
-    if (!sheet || !can_chart(sheet, source->name, source->time))
+    tl_totals ops = tl_ranking_source(charts->book, TL_RANK_OPS);
+    const tl_sheet *sheet = ops.sheet;
+    if (!sheet || !can_chart(sheet, ops.name, ops.time))
         return;
     tl_buffer title = {0};
-    const char *unit = source->unit_us > 1 ? "ms" : source->unit_us < 1 ? "ns" : "µs";
-    tl_put_format(&title, "Top %ss by GPU time (%s)", tl_ranking_noun(source->what), unit);
-    size_t count = tl_sheet_find(sheet, "is_recompute") == TL_NONE
+
+    tl_put_format(&title, "Top %ss by GPU time (%s)", ops.noun, unit_of(sheet, ops.time));
+    size_t count = TL_COLUMN(sheet, TL_IS_RECOMPUTE) == TL_NONE
                        ? first_block(sheet, TOP_OPS, &title)
                        : TL_MIN(sheet->row_count, TOP_OPS);
     lxw_chart *chart = new_chart(charts, LXW_CHART_BAR, tl_buffer_string(&title));
     tl_buffer_free(&title);
-    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, sheet, 0, count,
-                                          source->name, source->time);
+    lxw_chart_series *series =
+        add_series(chart, worksheet_of(charts, sheet)->name, 0, count, ops.name, ops.time);
     chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[TL_PART_COMPUTE]});
     chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
     chart_axis_set_reverse(chart->y_axis);
@@ -168,7 +171,8 @@ static void add_ceiling(lxw_chart *chart, tl_sheet *source, const tl_roof *roof,
                      tl_number_cell(fmin(ceiling->tflops, corners[i] * roof->tb_per_s)));
     }
     lxw_chart_series *series =
-        add_series(chart, "source", source, first, TL_COUNT_OF(corners), "FLOPS/Byte", "TFLOPS/s");
+        add_series(chart, "source", first, TL_COUNT_OF(corners),
+                   tl_sheet_find(source, "FLOPS/Byte"), tl_sheet_find(source, "TFLOPS/s"));
     chart_series_set_name_range(series, "source", (lxw_row_t)first + 1,
                                 (lxw_col_t)tl_sheet_find(source, "value"));
     chart_series_set_marker_type(series, LXW_CHART_MARKER_NONE);
@@ -188,15 +192,17 @@ static void set_log_axis(lxw_chart_axis *axis, const char *name, double least) {
 static void add_roofline(chart_writer *charts, tl_sheet *source) {
     enum { HEIGHT = 400 };
     const tl_sheet *sheet = tl_book_find(charts->book, "unified_perf_summary");
-    if (!can_chart(sheet, "FLOPS/Byte", "TFLOPS/s_mean"))
+    uint32_t x = TL_COLUMN(sheet, TL_IS_INTENSITY);
+    uint32_t y = TL_COLUMN(sheet, TL_IS_FLOP_RATE, TL_MEAN);
+    if (!can_chart(sheet, x, y))
         return;
     size_t count = TL_MIN(sheet->row_count, MOST_POINTS);
     double span[2] = {INFINITY, 0};
     double least_rate = INFINITY;
     double top_rate = 0;
     for (size_t row = 0; row < count; row++) {
-        double intensity = tl_number_under(sheet, row, "FLOPS/Byte");
-        double rate = tl_number_under(sheet, row, "TFLOPS/s_mean");
+        double intensity = tl_sheet_number(sheet, row, x, TL_FLOP_PER_BYTE);
+        double rate = tl_sheet_number(sheet, row, y, TL_TFLOP_PER_S);
         if (intensity > 0 && rate > 0) {
             span[0] = fmin(span[0], pow(10, floor(log10(intensity))));
             span[1] = fmax(span[1], pow(10, ceil(log10(intensity))));
@@ -207,8 +213,7 @@ static void add_roofline(chart_writer *charts, tl_sheet *source) {
     if (span[1] == 0)
         return;
     lxw_chart *chart = new_chart(charts, LXW_CHART_SCATTER, "Roofline");
-    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, sheet, 0, count,
-                                          "FLOPS/Byte", "TFLOPS/s_mean");
+    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, 0, count, x, y);
     chart_series_set_name(series, "ops, by shape");
     chart_series_set_marker_type(series, LXW_CHART_MARKER_CIRCLE);
     chart_series_set_marker_size(series, 6);
