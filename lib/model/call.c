@@ -155,7 +155,7 @@ double tl_count(tl_call *call, int argument) {
     return tl_elements(tl_shape_of(call, argument));
 }
 
-double tl_rows(tl_call *call, int argument) {
+double tl_leading_size(tl_call *call, int argument) {
     tl_shape shape = tl_shape_of(call, argument);
     shape.rank -= tl_require(call, shape.rank > 0, TL_WRONG_RANK);
     return tl_elements(shape);

@@ -69,7 +69,8 @@ tl_shape tl_shape_of(tl_call *call, int argument);
 tl_shape tl_ranked(tl_call *call, int argument, int rank);
 double tl_size(tl_call *call, int argument, int dimension); /* negative: from the end */
 double tl_count(tl_call *call, int argument);
-double tl_rows(tl_call *call, int argument); /* the product of all dimensions but the last */
+double tl_leading_size(tl_call *call,
+                       int argument); /* the product of all dimensions but the last */
 /* Of a list of tensors. One tensor is a list of one, and a scalar an empty list. */
 tl_shapes tl_shapes_of(tl_call *call, int argument);
 

@@ -94,7 +94,7 @@ tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena) {
         run_model(&call, model);
     else
         call.cost.category = unmodelled_category(op->name);
-    tl_believe_tags(&call);
+    tl_override_by_tags(&call);
     tl_cost cost = call.cost;
     if (cost.evaluated && call.parameters.count) {
         cost.parameter_count = call.parameters.count;

@@ -65,7 +65,7 @@ static void integer(tl_call *call, const recipe *how, tl_gemm *gemm) {
 }
 
 static void integer_linear(tl_call *call, const recipe *how, tl_gemm *gemm) {
-    gemm->m = tl_rows(call, how->left);
+    gemm->m = tl_leading_size(call, how->left);
     gemm->k = tl_size(call, how->left, -1);
     gemm->n = tl_size(call, how->right, 0);
     gemm->output_width = 4;

@@ -52,7 +52,7 @@ static void put_json(tl_buffer *buffer, tl_cell cell) {
 }
 
 /* JSON cannot tell a tuple from a list, so a tag that only repeats the model's value leaves it. */
-static void believe_parameter(tl_call *call, tl_cell *value, tl_text json) {
+static void override_parameter(tl_call *call, tl_cell *value, tl_text json) {
     call->literal.size = 0;
     put_json(&call->literal, *value);
     if (tl_text_equal(tl_buffer_text(&call->literal), json))
@@ -62,7 +62,7 @@ static void believe_parameter(tl_call *call, tl_cell *value, tl_text json) {
         value->data = tl_arena_copy(call->arena, tl_cell_text(*value)).data;
 }
 
-static void believe_parameters(tl_call *call) {
+static void override_parameters(tl_call *call) {
     tl_strings names = {0};
     tl_text rest = call->op->tags;
     for (tl_tag tag; tl_tags_next(&rest, &tag);) {
@@ -74,20 +74,20 @@ static void believe_parameters(tl_call *call) {
         tl_id place = tl_intern(&names, name);
         if (place == call->parameters.count)
             TL_PUSH(call->parameters, (tl_parameter){name});
-        believe_parameter(call, &call->parameters.items[place].value, tag.value);
+        override_parameter(call, &call->parameters.items[place].value, tag.value);
     }
     tl_strings_free(&names);
 }
 
 /* An empty value or null removes the text. */
-static void believe_text(tl_call *call, const char *key, tl_text *text) {
+static void override_text(tl_call *call, const char *key, tl_text *text) {
     tl_text given = tl_tag_text(call->op->tags, key, call->arena);
     if (given.data)
         *text = given.size && !tl_text_is(given, "null") ? given : TL_ABSENT;
 }
 
 /* False if there is no such tag. A value that is not a count gives NaN. */
-static bool believe_count(tl_text tags, const char *key, double *count) {
+static bool override_count(tl_text tags, const char *key, double *count) {
     if (!tl_tag_find(tags, key).data)
         return false;
     double given = tl_tag_double(tags, key, NAN);
@@ -95,11 +95,11 @@ static bool believe_count(tl_text tags, const char *key, double *count) {
     return true;
 }
 
-static void believe_work(tl_call *call) {
+static void override_work(tl_call *call) {
     tl_cost *cost = &call->cost;
     tl_text tags = call->op->tags;
-    bool has_flops = believe_count(tags, "flops", &cost->work.flops);
-    bool has_bytes = believe_count(tags, "moved", &cost->work.bytes);
+    bool has_flops = override_count(tags, "flops", &cost->work.flops);
+    bool has_bytes = override_count(tags, "moved", &cost->work.bytes);
     if (!has_flops && !has_bytes)
         return;
     if (!has_flops && !cost->evaluated && !isnan(cost->work.bytes))
@@ -110,18 +110,18 @@ static void believe_work(tl_call *call) {
         cost->evaluated ? TL_ABSENT : TL_TEXT("a flops= or moved= tag that is no count");
 }
 
-void tl_believe_tags(tl_call *call) {
+void tl_override_by_tags(tl_call *call) {
     tl_cost *cost = &call->cost;
     tl_text tags = call->op->tags;
-    believe_text(call, "category", &cost->category);
-    believe_text(call, "family", &cost->family);
-    believe_work(call);
+    override_text(call, "category", &cost->category);
+    override_text(call, "family", &cost->family);
+    override_work(call);
     if (!cost->evaluated)
         return;
-    believe_text(call, "spec", &cost->spec);
-    believe_text(call, "bwd.category", &cost->backward_category);
-    believe_count(tags, "bwd.moved", &cost->backward.bytes);
-    if (believe_count(tags, "bwd.flops", &cost->backward.flops)) {
+    override_text(call, "spec", &cost->spec);
+    override_text(call, "bwd.category", &cost->backward_category);
+    override_count(tags, "bwd.moved", &cost->backward.bytes);
+    if (override_count(tags, "bwd.flops", &cost->backward.flops)) {
         if (!cost->has_backward && !cost->backward_category.data) {
             tl_text stem = cost->category.data ? cost->category : TL_TEXT("other");
             stem.size -= tl_text_ends(stem, "_fwd") ? strlen("_fwd") : 0;
@@ -132,7 +132,7 @@ void tl_believe_tags(tl_call *call) {
     tl_text inferred = tl_tag_find(tags, "inferred");
     if (inferred.data)
         cost->inferred = tl_text_is(inferred, "true");
-    believe_parameters(call);
+    override_parameters(call);
 }
 
 /* A word needs no quotes, which spares awk scripts from removing them. */

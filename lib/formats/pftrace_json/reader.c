@@ -11,12 +11,12 @@ enum { LONG_HEAD_BYTES = 1 << 22 };
 static const char *const own_marks[] = {
     "\"begin_ns\"",    "\"corr_id\"",       "\"hip_api\"",  "\"kernel_dispatch\"",
     "\"memory_copy\"", "\"gpu_activity\"",  "\"cuda_api\"", "\"cupti\"",
-    "\"CorrId\"",      "\"correlationId\"", "\"agent\"",
+    "\"CorrId\"",      "\"correlationId\"", "\"agent\"",    NULL,
 };
 
 static const char *const pytorch_marks[] = {
-    "\"schemaVersion\"", "\"deviceProperties\"", "\"cpu_op\"",
-    "\"cuda_runtime\"",  "\"correlation\"",      "\"External id\"",
+    "\"schemaVersion\"", "\"deviceProperties\"", "\"cpu_op\"", "\"cuda_runtime\"",
+    "\"correlation\"",   "\"External id\"",      NULL,
 };
 
 typedef struct {
@@ -151,22 +151,15 @@ static bool read_source(tl_source *source, tl_error *error) {
     return !error->failed;
 }
 
-static bool has_any(tl_text text, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (tl_text_has(text, words[i]))
-            return true;
-    return false;
-}
-
 static tl_claim claim(tl_source *source, tl_text head) {
     tl_text start = tl_text_trim(head);
     bool chrome = tl_text_starts(start, "[") ||
                   (tl_text_starts(start, "{") && tl_text_has(head, "\"traceEvents\""));
-    if (!chrome || has_any(head, pytorch_marks, TL_COUNT_OF(pytorch_marks)))
+    if (!chrome || tl_fits_any(head, pytorch_marks, tl_text_has))
         return TL_CLAIM_NONE;
     if (tl_text_has(head, "\"__metadata\""))
         head = tl_text_first(tl_input_peek(source->input, LONG_HEAD_BYTES), LONG_HEAD_BYTES);
-    return has_any(head, own_marks, TL_COUNT_OF(own_marks)) ? TL_CLAIM_SURE : TL_CLAIM_NONE;
+    return tl_fits_any(head, own_marks, tl_text_has) ? TL_CLAIM_SURE : TL_CLAIM_NONE;
 }
 
 const tl_format tl_format_pftrace_json = {"pftrace-json", claim, read_source};

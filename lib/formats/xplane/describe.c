@@ -34,7 +34,7 @@ static void put_operands(tl_buffer *tags, const tl_hlo_op *op) {
     tl_put_tag(tags, "dims", TL_TEXT("["));
     for (size_t i = 0; i < op->operand_count; i++) {
         tl_put_string(tags, i ? "," : "");
-        tl_put_numbers(tags, op->operands[i].dims, "[]");
+        tl_put_hlo_numbers(tags, op->operands[i].dims, "[]");
     }
     tl_put_string(tags, "]\ttypes=[");
     for (size_t i = 0; i < op->operand_count; i++)
@@ -160,30 +160,31 @@ const tl_hlo_description *tl_hlo_describe(tl_hlo_programs *programs, tl_hlo_prog
     return description;
 }
 
-static tl_numbers group_of(const tl_hlo_groups *groups, int64_t device) {
+static tl_hlo_numbers group_of(const tl_hlo_groups *groups, int64_t device) {
     for (size_t index = 0; index < groups->ends.count; index++) {
-        tl_numbers group = tl_hlo_group(groups, index);
+        tl_hlo_numbers group = tl_hlo_group(groups, index);
         for (size_t i = 0; i < group.count; i++)
             if (group.items[i] == device)
                 return group;
     }
-    return (tl_numbers){0};
+    return (tl_hlo_numbers){0};
 }
 
 /* Kernels are matched by their order within a process group. XLA runs collectives on several
  * streams, in no fixed order, so each instruction's replica group gets a name of its own. */
-static void put_group_name(tl_buffer *tags, tl_text module, tl_text instruction, tl_numbers group) {
+static void put_group_name(tl_buffer *tags, tl_text module, tl_text instruction,
+                           tl_hlo_numbers group) {
     tl_buffer name = {0};
     tl_put(&name, module);
     tl_put_char(&name, '/');
     tl_put(&name, instruction);
     if (group.count)
-        tl_put_numbers(&name, group, "{}");
+        tl_put_hlo_numbers(&name, group, "{}");
     tl_put_tag_text(tags, "Process Group Name", tl_buffer_text(&name));
     tl_buffer_free(&name);
 }
 
-static void put_members(tl_buffer *tags, tl_numbers group) {
+static void put_members(tl_buffer *tags, tl_hlo_numbers group) {
     tl_put_tag(tags, "Process Group Ranks", TL_TEXT("\"["));
     for (size_t i = 0; i < group.count; i++) {
         tl_put_string(tags, i ? ", " : "");
@@ -199,8 +200,8 @@ void tl_put_hlo_membership(tl_buffer *tags, const struct tl_hlo_collective *coll
     tl_put_tag_text(tags, "dtype", tl_text_of(collective->dtype));
     tl_put_tag_double(tags, "In msg nelems", collective->elements);
     /* In a permute a device has one partner to send to and another to receive from. */
-    tl_numbers group =
-        collective->is_permute ? (tl_numbers){0} : group_of(&collective->groups, device);
+    tl_hlo_numbers group =
+        collective->is_permute ? (tl_hlo_numbers){0} : group_of(&collective->groups, device);
     put_group_name(tags, module, instruction, group);
     if (group.count)
         put_members(tags, group);

@@ -17,7 +17,7 @@ static void end_group(tl_hlo_groups *groups) {
 }
 
 /* 0 if a size is not positive or the product is too great. */
-static size_t product_of(tl_numbers sizes) {
+static size_t product_of(tl_hlo_numbers sizes) {
     int64_t product = 1;
     for (size_t i = 0; i < sizes.count; i++) {
         if (sizes.items[i] < 1 || sizes.items[i] > TL_HLO_MOST_DEVICES / product)
@@ -29,8 +29,8 @@ static size_t product_of(tl_numbers sizes) {
 
 /* Lays `values` (NULL for 0, 1, ...) out row-major in `dims`, transposes them, and appends them
  * row-major in groups of `group_size`. An empty permutation transposes nothing. */
-static bool transpose(tl_hlo_groups *groups, const int64_t *values, tl_numbers dims,
-                      tl_numbers permutation, size_t group_size) {
+static bool transpose(tl_hlo_groups *groups, const int64_t *values, tl_hlo_numbers dims,
+                      tl_hlo_numbers permutation, size_t group_size) {
     size_t count = product_of(dims);
     if (!count || !group_size || count % group_size || dims.count > MOST_DIMENSIONS ||
         (permutation.count && permutation.count != dims.count))
@@ -44,7 +44,7 @@ static bool transpose(tl_hlo_groups *groups, const int64_t *values, tl_numbers d
             return false;
         seen |= UINT64_C(1) << axis;
         sizes[i] = (size_t)dims.items[axis];
-        strides[i] = product_of((tl_numbers){dims.items + axis + 1, dims.count - axis - 1});
+        strides[i] = product_of((tl_hlo_numbers){dims.items + axis + 1, dims.count - axis - 1});
     }
     for (size_t place = 0; place < count; place++) {
         size_t source = 0;
@@ -58,15 +58,15 @@ static bool transpose(tl_hlo_groups *groups, const int64_t *values, tl_numbers d
 }
 
 static bool read_iota(tl_hlo_groups *groups, const Hlo__Iota *iota, tl_buffer *spelling) {
-    tl_numbers dims = {iota->dimensions, iota->n_dimensions};
-    tl_numbers permutation = {iota->permutation, iota->n_permutation};
-    tl_put_numbers(spelling, (tl_numbers){(int64_t[]){iota->group_count, iota->group_size}, 2},
-                   "[]");
+    tl_hlo_numbers dims = {iota->dimensions, iota->n_dimensions};
+    tl_hlo_numbers permutation = {iota->permutation, iota->n_permutation};
+    tl_put_hlo_numbers(spelling,
+                       (tl_hlo_numbers){(int64_t[]){iota->group_count, iota->group_size}, 2}, "[]");
     tl_put_string(spelling, "<=");
-    tl_put_numbers(spelling, dims, "[]");
+    tl_put_hlo_numbers(spelling, dims, "[]");
     if (permutation.count > 1) {
         tl_put_char(spelling, 'T');
-        tl_put_numbers(spelling, permutation, "()");
+        tl_put_hlo_numbers(spelling, permutation, "()");
     }
     return transpose(groups, NULL, dims, permutation, (size_t)iota->group_size);
 }
@@ -85,7 +85,7 @@ static bool range_of(const Hlo__Mesh *mesh, const Hlo__AxisReference *reference,
     const Hlo__SubAxis *sub = reference->sub_axis;
     *low = sub ? sub->pre_size : 1;
     int64_t size = sub ? sub->size : mesh->axes[reference->index]->size;
-    *high = (int64_t)product_of((tl_numbers){(int64_t[]){*low, size}, 2});
+    *high = (int64_t)product_of((tl_hlo_numbers){(int64_t[]){*low, size}, 2});
     return *high;
 }
 
@@ -132,8 +132,8 @@ static bool order_mesh(const Hlo__Mesh *mesh, size_t count, tl_hlo_groups *order
         TL_PUSH(ordered->devices, mesh->device_ids[i]);
     const Hlo__Transposition *iota = mesh->iota;
     if (!mesh->n_device_ids && iota && iota->n_dimensions &&
-        !transpose(ordered, NULL, (tl_numbers){iota->dimensions, iota->n_dimensions},
-                   (tl_numbers){iota->permutation, iota->n_permutation}, count))
+        !transpose(ordered, NULL, (tl_hlo_numbers){iota->dimensions, iota->n_dimensions},
+                   (tl_hlo_numbers){iota->permutation, iota->n_permutation}, count))
         return false;
     return !ordered->devices.count || ordered->devices.count == count;
 }
@@ -142,7 +142,7 @@ static bool read_mesh(tl_hlo_groups *groups, const Hlo__MeshAxes *axes) {
     mesh_factors factors = {.count = 0};
     if (!axes->mesh || axes->n_axes > MOST_DIMENSIONS || !split_axes(axes, &factors))
         return false;
-    tl_numbers dims = {factors.sizes, factors.count};
+    tl_hlo_numbers dims = {factors.sizes, factors.count};
     int64_t permutation[MOST_DIMENSIONS];
     size_t placed = 0;
     size_t group_size = 1;
@@ -156,8 +156,8 @@ static bool read_mesh(tl_hlo_groups *groups, const Hlo__MeshAxes *axes) {
     }
     tl_hlo_groups ordered = {0};
     bool read = order_mesh(axes->mesh, product_of(dims), &ordered) &&
-                transpose(groups, ordered.devices.items, dims, (tl_numbers){permutation, placed},
-                          group_size);
+                transpose(groups, ordered.devices.items, dims,
+                          (tl_hlo_numbers){permutation, placed}, group_size);
     tl_hlo_groups_free(&ordered);
     return read;
 }
@@ -255,7 +255,7 @@ static bool assign_devices(tl_hlo_groups *groups, tl_hlo_groups *stated,
     size_t copies = meaning == REPLICA_IDS ? partitions : meaning == PARTITION_IDS ? replicas : 1;
     for (size_t copy = 0; copy < copies; copy++) {
         for (size_t group = 0; group < stated->ends.count; group++) {
-            tl_numbers ids = tl_hlo_group(stated, group);
+            tl_hlo_numbers ids = tl_hlo_group(stated, group);
             for (size_t i = 0; i < ids.count; i++)
                 if (!add_devices_of_id(groups, assignment, meaning, copy, (uint64_t)ids.items[i]))
                     return false;
@@ -301,7 +301,7 @@ void tl_put_hlo_groups(tl_buffer *buffer, const tl_hlo_groups *groups, const cha
     for (size_t i = 0; i < groups->ends.count; i++) {
         if (i)
             tl_put_char(buffer, ',');
-        tl_put_numbers(buffer, tl_hlo_group(groups, i), brackets);
+        tl_put_hlo_numbers(buffer, tl_hlo_group(groups, i), brackets);
     }
     tl_put_char(buffer, brackets[1]);
 }

@@ -16,9 +16,9 @@ typedef struct {
 
 void tl_hlo_groups_free(tl_hlo_groups *groups);
 
-static inline tl_numbers tl_hlo_group(const tl_hlo_groups *groups, size_t index) {
+static inline tl_hlo_numbers tl_hlo_group(const tl_hlo_groups *groups, size_t index) {
     uint32_t start = index ? groups->ends.items[index - 1] : 0;
-    return (tl_numbers){groups->devices.items + start, groups->ends.items[index] - start};
+    return (tl_hlo_numbers){groups->devices.items + start, groups->ends.items[index] - start};
 }
 
 /* Each source and target of a permute is a group of two. There are no groups if the instruction's

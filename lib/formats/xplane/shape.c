@@ -16,10 +16,10 @@ tl_hlo_shape tl_hlo_shape_read(tl_text encoded, tl_unpacker *unpacker) {
         if (fields->dimensions[i] < 0)
             return shape;
     shape.type = tl_xla_type((size_t)fields->element_type);
-    shape.dims = (tl_numbers){fields->dimensions, fields->n_dimensions};
+    shape.dims = (tl_hlo_numbers){fields->dimensions, fields->n_dimensions};
     if (fields->layout)
         shape.minor_to_major =
-            (tl_numbers){fields->layout->minor_to_major, fields->layout->n_minor_to_major};
+            (tl_hlo_numbers){fields->layout->minor_to_major, fields->layout->n_minor_to_major};
     shape.is_tuple = fields->element_type == TUPLE;
     shape.encoded = encoded;
     return shape;
@@ -44,7 +44,7 @@ double tl_hlo_bytes(const tl_hlo_shape *shape) {
     return ceil(tl_hlo_elements(shape) * shape->type->bits / 8);
 }
 
-void tl_put_numbers(tl_buffer *buffer, tl_numbers numbers, const char *brackets) {
+void tl_put_hlo_numbers(tl_buffer *buffer, tl_hlo_numbers numbers, const char *brackets) {
     tl_put_char(buffer, brackets[0]);
     for (size_t i = 0; i < numbers.count; i++) {
         if (i)
@@ -56,9 +56,9 @@ void tl_put_numbers(tl_buffer *buffer, tl_numbers numbers, const char *brackets)
 
 static void put_array(tl_buffer *buffer, const tl_hlo_shape *shape) {
     tl_put_string(buffer, shape->type->xla);
-    tl_put_numbers(buffer, shape->dims, "[]");
+    tl_put_hlo_numbers(buffer, shape->dims, "[]");
     if (shape->minor_to_major.count)
-        tl_put_numbers(buffer, shape->minor_to_major, "{}");
+        tl_put_hlo_numbers(buffer, shape->minor_to_major, "{}");
 }
 
 void tl_put_hlo_shape(tl_buffer *buffer, const tl_hlo_shape *shape, tl_unpacker *unpacker) {

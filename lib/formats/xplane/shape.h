@@ -10,12 +10,12 @@
 typedef struct {
     const int64_t *items;
     size_t count;
-} tl_numbers;
+} tl_hlo_numbers;
 
 /* Its lists lie in the unpacker that read it. */
 typedef struct {
     const tl_element_type *type;
-    tl_numbers dims, minor_to_major;
+    tl_hlo_numbers dims, minor_to_major;
     bool is_tuple;
     tl_text encoded;
 } tl_hlo_shape;
@@ -34,6 +34,6 @@ double tl_hlo_bytes(const tl_hlo_shape *shape);
 void tl_put_hlo_shape(tl_buffer *buffer, const tl_hlo_shape *shape, tl_unpacker *unpacker);
 
 /* Appends the numbers with commas between them, within two brackets such as "[]". */
-void tl_put_numbers(tl_buffer *buffer, tl_numbers numbers, const char *brackets);
+void tl_put_hlo_numbers(tl_buffer *buffer, tl_hlo_numbers numbers, const char *brackets);
 
 #endif

@@ -125,7 +125,7 @@ static void put_extent(tl_buffer *text, const char *key, tl_text value) {
     if (!count)
         return;
     tl_put_tag(text, key, TL_TEXT(""));
-    tl_put_numbers(text, (tl_numbers){sizes, count}, "[]");
+    tl_put_hlo_numbers(text, (tl_hlo_numbers){sizes, count}, "[]");
 }
 
 static void put_count(tl_buffer *text, const char *key, int64_t count) {

@@ -29,9 +29,9 @@ static void put_flag(tl_buffer *tags, const char *key, bool value) {
     tl_put_tag(tags, key, value ? TL_TEXT("true") : TL_TEXT("false"));
 }
 
-static void put_list(tl_buffer *tags, const char *key, tl_numbers numbers) {
+static void put_list(tl_buffer *tags, const char *key, tl_hlo_numbers numbers) {
     tl_put_tag(tags, key, TL_TEXT(""));
-    tl_put_numbers(tags, numbers, "[]");
+    tl_put_hlo_numbers(tags, numbers, "[]");
 }
 
 static bool is_fp8(const tl_element_type *type) {
@@ -50,7 +50,7 @@ static const char *const dot_list_names[DOT_LIST_COUNT] = {
 };
 
 typedef struct {
-    tl_numbers lists[DOT_LIST_COUNT];
+    tl_hlo_numbers lists[DOT_LIST_COUNT];
     double beta;      /* the factor of the matrix that is added */
     bool adds_vector; /* the epilogue adds a bias */
 } product;
@@ -77,7 +77,7 @@ static bool read_library_product(const tl_hlo_op *op, product *gemm) {
         tl_json list = tl_json_member(numbers, dot_list_names[i]);
         int64_t *items =
             tl_unpacker_allocate(&op->programs->unpacker, tl_json_size(list), sizeof *items);
-        gemm->lists[i] = (tl_numbers){items, 0};
+        gemm->lists[i] = (tl_hlo_numbers){items, 0};
         TL_JSON_EACH(item, list)
             items[gemm->lists[i].count++] = tl_json_integer(item, -1);
     }
@@ -93,7 +93,7 @@ typedef struct {
 } factors;
 
 /* False if a list names a dimension that the operand lacks, or one twice. */
-static bool factor(const tl_hlo_shape *operand, tl_numbers contracting, tl_numbers batch,
+static bool factor(const tl_hlo_shape *operand, tl_hlo_numbers contracting, tl_hlo_numbers batch,
                    factors *result) {
     enum { MOST_DIMENSIONS = 64 };
     if (operand->dims.count > MOST_DIMENSIONS || !operand->type->bits)
@@ -265,7 +265,7 @@ static void put_attention_parameters(tl_buffer *tags, const tl_hlo_op *op, atten
     tl_put_tag_double(tags, "param.d_h_v", v.width);
     tl_put_tag(tags, "param.bias", TL_TEXT("["));
     if (op->operand_count > 3)
-        tl_put_numbers(tags, op->operands[3].dims, "[]");
+        tl_put_hlo_numbers(tags, op->operands[3].dims, "[]");
     tl_put_format(tags, "]\tparam.dtype_A_B=[\"%s\",\"%s\"]", torch_name(q.type),
                   torch_name(k.type));
     put_flag(tags, "param.causal", is_causal(op->backend_config));

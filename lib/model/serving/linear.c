@@ -90,7 +90,7 @@ static void note_scales(tl_call *call, int scales, const tl_gemm *gemm) {
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
     layer op = {{.batch = 1, .left_width = tl_width(call, 0), .right_width = tl_width(call, 1)}};
-    op.gemm.m = tl_rows(call, 0);
+    op.gemm.m = tl_leading_size(call, 0);
     op.gemm.n = tl_size(call, 1, 0);
     op.gemm.k = tl_size(call, 0, -1);
     op.compute_type = tl_type(call, 0);

@@ -16,7 +16,7 @@ static void group_quantisation(tl_call *call, const void *recipe) {
     (void)recipe;
     tl_shape input = tl_shape_of(call, 0);
     tl_text type = tl_type(call, 0);
-    double rows = tl_rows(call, 0);
+    double rows = tl_leading_size(call, 0);
     double columns = tl_size(call, 0, -1);
     double group = tl_optional_number(call, 1, 128);
     double groups = fmax(tl_quotient_up(call, columns, group), 1);

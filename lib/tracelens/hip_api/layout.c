@@ -139,12 +139,12 @@ TL_GETTER(has_work, tl_integer_cell(pair_at(at)->work != TL_NONE))
 TL_GETTER(part, tl_integer_cell(pair_at(at)->times_ns[at->argument]))
 TL_GETTER(deviation, tl_number_cell(tl_row_statistic(at, part, TL_STD)))
 
-#define TIME_FIELDS(letter, which, role, help) \
-    {letter "Avg_ns",    TL_MEAN,     TL_GET(part, which),          role, TL_NS, help}, \
-    {letter "Med_ns",    TL_MEDIAN,   TL_GET(part, which),          role, TL_NS, help}, \
-    {letter "Min_ns",    TL_LEAST,    TL_GET(part, which),          role, TL_NS, help}, \
-    {letter "Max_ns",    TL_GREATEST, TL_GET(part, which),          role, TL_NS, help}, \
-    {letter "StdDev_ns", TL_STD,      TL_GET_ROW(deviation, which), role, TL_NS, help}
+#define TIME_FIELDS(letter, which, help) \
+    {letter "Avg_ns",    TL_MEAN,     TL_GET(part, which),          TL_IS_TIME, TL_NS, help}, \
+    {letter "Med_ns",    TL_MEDIAN,   TL_GET(part, which),          0,          TL_NS, help}, \
+    {letter "Min_ns",    TL_LEAST,    TL_GET(part, which),          0,          TL_NS, help}, \
+    {letter "Max_ns",    TL_GREATEST, TL_GET(part, which),          0,          TL_NS, help}, \
+    {letter "StdDev_ns", TL_STD,      TL_GET_ROW(deviation, which), 0,          TL_NS, help}
 
 static const tl_field fields[] = {
     {"PID",         TL_KEY,   TL_GET(process),            TL_IS_ID,     0, "the caller's process"},
@@ -152,10 +152,10 @@ static const tl_field fields[] = {
     {"DevId",       TL_KEY,   TL_MEMBER(pair, device),    TL_IS_DEVICE, 0, "the GPU"},
     {"Count",       TL_COUNT, {0},                        TL_IS_COUNT,  0, "pairs of a call and a GPU event, or calls with none"},
     {"QCount",      TL_SUM,   TL_GET(has_work),           0,            0, "those with a GPU event"},
-    TIME_FIELDS("T", TOTAL,    TL_IS_TIME,      "the sum of the next three times"),
-    TIME_FIELDS("A", IN_CALL,  TL_IS_HOST_TIME, "in the call"),
-    TIME_FIELDS("Q", IN_QUEUE, 0,               "from the call's end to the GPU event's start"),
-    TIME_FIELDS("K", ON_GPU,   TL_IS_GPU_TIME,  "on the GPU"),
+    TIME_FIELDS("T", TOTAL,    "the sum of the next three times"),
+    TIME_FIELDS("A", IN_CALL,  "in the call"),
+    TIME_FIELDS("Q", IN_QUEUE, "from the call's end to the GPU event's start"),
+    TIME_FIELDS("K", ON_GPU,   "on the GPU"),
     {"API Name",    TL_KEY,   TL_MEMBER(pair, call_name), TL_IS_CALL,   0, "the call"},
     {"Kernel Name", TL_KEY,   TL_MEMBER(pair, work_name), TL_IS_NAME,   0, "the GPU event"},
     {0},

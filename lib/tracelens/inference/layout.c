@@ -76,7 +76,7 @@ static void write_sheets(tl_report *report, const void *data) {
     tl_report_add_standard_sheets(report);
     /* The standard sheets include it if --sheet names it. */
     if (collectives && !report->settings->sheets.count && !report->error->failed)
-        tl_report_add(report, tl_coll_analysis(report->trace));
+        tl_writer_add(&report->writer, &(tl_sheet_def){0}, tl_coll_analysis(report->trace));
     bool has_host =
         report->trace->kind_counts[TL_KIND_OP] || report->trace->kind_counts[TL_KIND_API];
     if (has_host && !report->error->failed)

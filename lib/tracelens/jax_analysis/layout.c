@@ -67,14 +67,14 @@ static const tl_field fusion_fields[] = {
 
 static const tl_field gemm_fields[] = {
     {"",       TL_KEY,   TL_GET(instruction)},
-    {"name",   TL_FIRST, TL_GET(instruction_name), TL_IS_NAME,      0, "the HLO instruction"},
-    {"Batch",  TL_FIRST, TL_GET(parameter, BATCH), TL_IS_PARAMETER, 0, "products in one call"},
-    {"M",      TL_FIRST, TL_GET(parameter, M),     TL_IS_PARAMETER, 0, "as BLAS has it"},
-    {"N",      TL_FIRST, TL_GET(parameter, N),     TL_IS_PARAMETER, 0, "as BLAS has it"},
-    {"K",      TL_FIRST, TL_GET(parameter, K),     TL_IS_PARAMETER, 0, "the inner size"},
-    {"Beta",   TL_FIRST, TL_GET(beta),             TL_IS_PARAMETER, 0, "the factor of the matrix that is added"},
-    {"Type",   TL_FIRST, TL_GET(parameter, TYPE),  TL_IS_PARAMETER, 0, "of the elements"},
-    {"module", TL_FIRST, TL_GET(module),           0,               0, "the HLO module"},
+    {"name",   TL_FIRST, TL_GET(instruction_name), TL_IS_NAME, 0, "the HLO instruction"},
+    {"Batch",  TL_FIRST, TL_GET(parameter, BATCH), 0,          0, "products in one call"},
+    {"M",      TL_FIRST, TL_GET(parameter, M),     0,          0, "as BLAS has it"},
+    {"N",      TL_FIRST, TL_GET(parameter, N),     0,          0, "as BLAS has it"},
+    {"K",      TL_FIRST, TL_GET(parameter, K),     0,          0, "the inner size"},
+    {"Beta",   TL_FIRST, TL_GET(beta),             0,          0, "the factor of the matrix that is added"},
+    {"Type",   TL_FIRST, TL_GET(parameter, TYPE),  0,          0, "of the elements"},
+    {"module", TL_FIRST, TL_GET(module),           0,          0, "the HLO module"},
     {0},
 };
 
