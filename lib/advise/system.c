@@ -26,11 +26,13 @@ static const char *const *const loader_words =
     TL_LIST("dataloader", "data_loader", "dataset", "collate", "fetch", "load_", "next_batch");
 
 static const struct {
-    const char *direction, *name, *cause, *remedy;
+    tl_direction direction;
+    const char *name, *cause, *remedy;
 } transfers[] = {
-    {"D2H", "device-to-host", "The loop reads values back, as .item(), .cpu() or logging do.",
+    {TL_DEVICE_TO_HOST, "device-to-host",
+     "The loop reads values back, as .item(), .cpu() or logging do.",
      "Keep values on the device, and read them in batches."},
-    {"H2D", "host-to-device", "The loop makes or loads tensors on the host.",
+    {TL_HOST_TO_DEVICE, "host-to-device", "The loop makes or loads tensors on the host.",
      "Pin memory, copy ahead on a side stream, or create the tensors on the device."},
 };
 
@@ -49,14 +51,12 @@ static void prescribe(tl_advice *advice, tl_finding *finding, const char *cause,
     finding->remedy = joined(advice, finding->remedy, remedy);
 }
 
-static const char *name_at(tl_advice *advice, const tl_sheet *sheet, size_t row,
-                           const char *title) {
-    return tl_spell_name(advice, tl_cell_text(tl_cell_under(sheet, row, title)));
+static const char *name_at(tl_advice *advice, const tl_sheet *sheet, size_t row, tl_role role) {
+    return tl_spell_name(advice, tl_cell_text(tl_cell_with_role(sheet, row, role)));
 }
 
-static const char *time_at(tl_advice *advice, const tl_sheet *sheet, size_t row,
-                           const char *title) {
-    return tl_spell_time(advice, tl_cell_under(sheet, row, title).integer);
+static const char *time_at(tl_advice *advice, const tl_sheet *sheet, size_t row, tl_role role) {
+    return tl_spell_time(advice, tl_cell_with_role(sheet, row, role).integer);
 }
 
 static bool is_idle(const tl_advice *advice) {
@@ -64,23 +64,25 @@ static bool is_idle(const tl_advice *advice) {
 }
 
 static void blame_sites(tl_advice *advice, tl_finding *finding) {
-    const tl_sheet *sites = finding->table = tl_idle_sites_sheet(&advice->waits);
+    const tl_sheet *sites = finding->table = tl_waits_sheet(&advice->waits, &tl_idle_sites_def);
     bool loads_data = false;
     for (size_t row = 0; row < TL_MIN(sites->row_count, TL_NAMED_ITEMS); row++) {
         tl_say(advice, "%s %s (%s)", row ? "," : " The host is then in",
-               name_at(advice, sites, row, "site"), time_at(advice, sites, row, "time_us"));
-        loads_data |= tl_mentions(tl_cell_text(tl_cell_under(sites, row, "site")), loader_words);
+               name_at(advice, sites, row, TL_IS_NAME), time_at(advice, sites, row, TL_IS_TIME));
+        loads_data |=
+            tl_mentions(tl_cell_text(tl_cell_with_role(sites, row, TL_IS_NAME)), loader_words);
     }
     tl_say(advice, ".");
-    finding->title = tl_arena_format(&advice->arena, "%.*s; largest site %s",
-                                     TL_SPELL(finding->title), name_at(advice, sites, 0, "site"));
+    finding->title =
+        tl_arena_format(&advice->arena, "%.*s; largest site %s", TL_SPELL(finding->title),
+                        name_at(advice, sites, 0, TL_IS_NAME));
     if (loads_data)
         prescribe(advice, finding, "The host is loading data.",
                   "Prefetch the data, with more workers.");
 }
 
 static void blame_nothing(tl_advice *advice, tl_finding *finding) {
-    finding->table = tl_idle_sheet(&advice->waits);
+    finding->table = tl_waits_sheet(&advice->waits, &tl_idle_def);
     prescribe(advice, finding, "The trace has no launches, so it cannot show why.",
               "Record the runtime calls too.");
 }
@@ -112,21 +114,21 @@ static bool check_idle(tl_advice *advice, tl_finding *finding) {
     if (idle.idle_ns && idle.largest == TL_HOST_WAIT)
         blame_sites(advice, finding);
     else
-        finding->table = tl_idle_sheet(&advice->waits);
+        finding->table = tl_waits_sheet(&advice->waits, &tl_idle_def);
     prescribe(advice, finding, waits[idle.largest].cause, waits[idle.largest].remedy);
     return true;
 }
 
 static bool check_copies(tl_advice *advice, tl_finding *finding) {
-    const tl_sheet *copies = finding->table = tl_copies_sheet(&advice->waits);
+    const tl_sheet *copies = finding->table = tl_waits_sheet(&advice->waits, &tl_copies_def);
     for (size_t i = 0; i < TL_COUNT_OF(transfers); i++) {
         int64_t count = 0;
         int64_t time_ns = 0;
         for (size_t row = 0; row < copies->row_count; row++) {
-            if (tl_text_is(tl_cell_text(tl_cell_under(copies, row, "direction")),
-                           transfers[i].direction)) {
-                count += tl_cell_under(copies, row, "count").integer;
-                time_ns = tl_add(time_ns, tl_cell_under(copies, row, "time_us").integer);
+            if (tl_text_is(tl_cell_text(tl_cell_with_role(copies, row, TL_IS_CATEGORY)),
+                           tl_direction_names[transfers[i].direction])) {
+                count += tl_cell_with_role(copies, row, TL_IS_COUNT).integer;
+                time_ns = tl_add(time_ns, tl_cell_with_role(copies, row, TL_IS_TIME).integer);
             }
         }
         if (count <= MANY_COPIES && share(advice, time_ns) <= much_time)
@@ -156,9 +158,27 @@ static tl_collective_kind collective_of(const tl_trace *trace, uint32_t event) {
     return kind;
 }
 
-/* By kind of collective: count, time, and the time that no computation hides. */
+typedef struct {
+    const char *name;
+    size_t count;
+    tl_gpu_times times;
+} collective_row;
+
+static const tl_field collective_fields[] = {
+    {"collective", TL_VALUE, TL_MEMBER(collective_row, name), TL_IS_NAME, TL_NO_UNIT,
+     "the kind of collective"},
+    {"count", TL_COUNT, TL_MEMBER(collective_row, count), TL_IS_COUNT, TL_NO_UNIT, "kernels"},
+    {"time_us", TL_VALUE, TL_MEMBER(collective_row, times.comm_ns), TL_IS_TIME, TL_US,
+     "time with one of them running"},
+    {"exposed_us", TL_VALUE, TL_MEMBER(collective_row, times.exposed_comm_ns), TL_IS_COMM, TL_US,
+     "the part that no computation hides"},
+    {0},
+};
+
+static const tl_sheet_def collectives_def = {"collectives", "Communication by kind.",
+                                             collective_fields, .order = "exposed_us"};
+
 static tl_sheet *tabulate_collectives(tl_advice *advice) {
-    static const tl_sort_key by_exposure[] = {{"exposed_us", true}, {0}};
     const tl_trace *trace = advice->trace;
     tl_indices events[TL_COLLECTIVE_KINDS] = {{0}};
     tl_indices computing = {0};
@@ -170,24 +190,20 @@ static tl_sheet *tabulate_collectives(tl_advice *advice) {
         if (class_of_event != TL_CLASS_MEMCPY)
             TL_PUSH(*list, *event);
     }
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("collectives"));
+    tl_sheet *sheet = tl_empty_sheet(&collectives_def);
     for (size_t kind = 0; kind < TL_COLLECTIVE_KINDS; kind++) {
         tl_indices *list = &events[kind];
         if (!list->count)
             continue;
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "collective", tl_string_cell(tl_collective_kinds[kind].label));
-        tl_sheet_put(sheet, "count", tl_integer_cell((int64_t)list->count));
+        collective_row row = {tl_collective_kinds[kind].label, list->count};
         TL_EACH(event, computing)
             TL_PUSH(*list, *event);
-        tl_gpu_times times = tl_gpu_times_of(trace, (tl_span){list->items, list->count}, 0);
-        tl_sheet_put(sheet, "time_us", tl_time_cell(times.comm_ns));
-        tl_sheet_put(sheet, "exposed_us", tl_time_cell(times.exposed_comm_ns));
+        row.times = tl_gpu_times_of(trace, (tl_span){list->items, list->count}, 0);
+        tl_add_row(sheet, collective_fields, &row);
         TL_RELEASE(*list);
     }
-    tl_sheet_sort(sheet, by_exposure);
     TL_RELEASE(computing);
-    return sheet;
+    return tl_finish_sheet(&collectives_def, sheet);
 }
 
 static bool check_communication(tl_advice *advice, tl_finding *finding) {
@@ -198,8 +214,8 @@ static bool check_communication(tl_advice *advice, tl_finding *finding) {
     if (!is_exposed && !overlaps_poorly)
         return false;
     const tl_sheet *kinds = finding->table = tabulate_collectives(advice);
-    bool has_leader = tl_cell_under(kinds, 0, "exposed_us").integer > times->exposed_comm_ns / 2;
-    const char *name = has_leader ? name_at(advice, kinds, 0, "collective") : "communication";
+    bool has_leader = tl_cell_with_role(kinds, 0, TL_IS_COMM).integer > times->exposed_comm_ns / 2;
+    const char *name = has_leader ? name_at(advice, kinds, 0, TL_IS_NAME) : "communication";
     finding->time_ns = times->exposed_comm_ns;
     if (is_exposed) {
         tl_say(advice, "Exposed %s: %.0f%% of the time%s", name, share(advice, finding->time_ns),
@@ -221,10 +237,10 @@ static bool check_communication(tl_advice *advice, tl_finding *finding) {
     tl_say(advice, "Of %s of communication, computation hides %.0f%%. Exposed:",
            tl_spell_time(advice, times->comm_ns), 100 * hidden);
     for (size_t row = 0; row < kinds->row_count; row++) {
-        int64_t count = tl_cell_under(kinds, row, "count").integer;
+        int64_t count = tl_cell_with_role(kinds, row, TL_IS_COUNT).integer;
         finding->count += count;
-        tl_say(advice, " %s of %s in %lld kernel%s%s", time_at(advice, kinds, row, "exposed_us"),
-               name_at(advice, kinds, row, "collective"), (long long)count, tl_plural(count),
+        tl_say(advice, " %s of %s in %lld kernel%s%s", time_at(advice, kinds, row, TL_IS_COMM),
+               name_at(advice, kinds, row, TL_IS_NAME), (long long)count, tl_plural(count),
                row + 1 < kinds->row_count ? "," : ".");
     }
     return true;
@@ -241,21 +257,21 @@ static bool check_synchronisation(tl_advice *advice, tl_finding *finding) {
     }
     if (!is_idle(advice) || share(advice, held_ns) <= much_time)
         return false;
-    tl_sheet *syncs = finding->table = tl_syncs_sheet(&advice->waits);
+    tl_sheet *syncs = finding->table = tl_waits_sheet(&advice->waits, &tl_syncs_def);
     tl_sheet_sort(syncs, by_wait);
     finding->time_ns =
         TL_MIN(tl_idlest_device(&advice->waits).time_ns[TL_HOST_WAIT], advice->times.total_ns);
     tl_say(advice, "Synchronisation holds the host for %s; most in %s",
-           tl_spell_time(advice, held_ns), name_at(advice, syncs, 0, "site"));
+           tl_spell_time(advice, held_ns), name_at(advice, syncs, 0, TL_IS_NAME));
     finding->title = tl_take_sentence(advice);
     tl_say(advice, "%lld blocking call%s for the GPU:", (long long)finding->count,
            finding->count == 1 ? " waits" : "s wait");
-    for (size_t row = 0; row < TL_NAMED_ITEMS && tl_cell_under(syncs, row, "awaited").integer;
-         row++) {
-        const char *op = name_at(advice, syncs, row, "root_op");
-        tl_say(advice, "%s %s%s%s at %s (%s)", row ? "," : "", name_at(advice, syncs, row, "call"),
-               *op ? " in " : "", op, name_at(advice, syncs, row, "site"),
-               time_at(advice, syncs, row, "awaited_us"));
+    for (size_t row = 0;
+         row < TL_NAMED_ITEMS && tl_cell_with_role(syncs, row, TL_IS_AWAITED).integer; row++) {
+        const char *op = name_at(advice, syncs, row, TL_IS_PARENT);
+        tl_say(advice, "%s %s%s%s at %s (%s)", row ? "," : "",
+               name_at(advice, syncs, row, TL_IS_CALL), *op ? " in " : "", op,
+               name_at(advice, syncs, row, TL_IS_NAME), time_at(advice, syncs, row, TL_IS_TIME));
     }
     tl_say(advice, ".");
     prescribe(advice, finding,

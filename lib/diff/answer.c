@@ -3,12 +3,6 @@
 /* A part is named if it is at least 1 / SMALLEST_SHARE of the largest beside it. */
 enum { LONGEST_NAME = 60, MOST_PARTS = 5, MOST_EXPLAINED = 3, MOST_OPS = 3, SMALLEST_SHARE = 20 };
 
-void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence) {
-    tl_sheet_add_row(answer);
-    tl_sheet_put(answer, TL_ANSWER, tl_text_cell(tl_buffer_text(sentence)));
-    sentence->size = 0;
-}
-
 void tl_put_short_name(tl_buffer *buffer, tl_text name) {
     tl_text start = tl_text_characters(name, LONGEST_NAME);
     tl_put(buffer, start);

@@ -4,9 +4,7 @@
 
 #include "base/duration.h"
 #include "diff/change.h"
-
-/* Adds the sentence as a row, and empties the buffer. */
-void tl_add_sentence(tl_sheet *answer, tl_buffer *sentence);
+#include "table/answer.h"
 
 /* The total, the parts that make it, and the ops behind the largest of them. */
 void tl_say_change(tl_sheet *answer, const tl_change *change);

@@ -6,7 +6,6 @@
 #include "diff/outline.h"
 #include "diff/totals.h"
 
-#define TL_ANSWER "answer"
 #define TL_WATERFALL "diff_waterfall"
 #define TL_CHANGED_OPS "diff_ops"
 

@@ -5,7 +5,27 @@
 /* Many streams share the rows among them. */
 enum { MOST_BINS = 400, MOST_ROWS = 20000, CLASSES = TL_CLASS_MEMCPY + 1 };
 
-static const char *const class_titles[CLASSES] = {"compute", "comm", "memcpy"};
+typedef struct {
+    tl_stream_label label;
+    int64_t start_ns, width_ns;
+    double busy[CLASSES];
+} bin_row;
+
+static const tl_field fields[] = {
+    {TL_INCLUDE(tl_stream_fields)},
+    {"start_us", TL_VALUE, TL_MEMBER(bin_row, start_ns), TL_IS_START, TL_US,
+     "the bin's start, from the first GPU event"},
+    {"width_us", TL_VALUE, TL_MEMBER(bin_row, width_ns), TL_IS_TIME, TL_US, "the bin's length"},
+    {"compute", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMPUTE]), TL_IS_COMPUTE, TL_FRACTION,
+     "the part of the bin in which the stream computes"},
+    {"comm", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMM]), TL_IS_COMM, TL_FRACTION,
+     "the part in which it communicates"},
+    {"memcpy", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_MEMCPY]), TL_IS_COPY, TL_FRACTION,
+     "the part in which it copies"},
+    {0},
+};
+
+const tl_sheet_def tl_activity_def = {"activity", "How busy each stream is over time.", fields};
 
 typedef struct {
     int64_t origin_ns, span_ns, width_ns;
@@ -34,28 +54,26 @@ static void add_rows(tl_sheet *sheet, const bins *time, const tl_schedule *sched
         if (!busy_ns[TL_CLASS_COMPUTE] && !busy_ns[TL_CLASS_COMM] && !busy_ns[TL_CLASS_MEMCPY])
             continue;
         int64_t start_ns = (int64_t)bin * time->width_ns;
-        int64_t width_ns = TL_MIN(time->width_ns, time->span_ns - start_ns);
-        tl_add_stream_row(sheet, schedule, schedule->streams.items[stream].device, stream);
-        tl_sheet_put(sheet, "start_us", tl_time_cell(start_ns));
-        tl_sheet_put(sheet, "width_us", tl_time_cell(width_ns));
+        bin_row row = {tl_label_stream(schedule, schedule->streams.items[stream].device, stream),
+                       start_ns, TL_MIN(time->width_ns, time->span_ns - start_ns)};
         for (size_t i = 0; i < CLASSES; i++)
-            tl_sheet_put(sheet, class_titles[i],
-                         tl_number_cell((double)busy_ns[i] / (double)width_ns));
+            row.busy[i] = (double)busy_ns[i] / (double)row.width_ns;
+        tl_add_row(sheet, fields, &row);
     }
 }
 
 tl_sheet *tl_activity_sheet(const tl_trace *trace) {
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("activity"));
+    tl_sheet *sheet = tl_empty_sheet(&tl_activity_def);
     if (!trace->gpu.count)
         return sheet;
     tl_schedule schedule;
     tl_schedule_open(&schedule, trace);
-    tl_interval whole = {INT64_MAX, INT64_MIN};
+    tl_interval span = {INT64_MAX, INT64_MIN};
     TL_EACH(event, trace->gpu) {
-        whole.start_ns = TL_MIN(whole.start_ns, tl_node_interval(trace, *event).start_ns);
-        whole.end_ns = TL_MAX(whole.end_ns, tl_node_end_ns(trace, *event));
+        span.start_ns = TL_MIN(span.start_ns, tl_node_interval(trace, *event).start_ns);
+        span.end_ns = TL_MAX(span.end_ns, tl_node_end_ns(trace, *event));
     }
-    bins time = {whole.start_ns, whole.end_ns - whole.start_ns,
+    bins time = {span.start_ns, span.end_ns - span.start_ns,
                  .count = TL_MIN(MOST_BINS, MOST_ROWS / schedule.streams.count + 1)};
     time.width_ns = (time.span_ns - 1) / (int64_t)time.count + 1;
     uint32_t *order = tl_streams_in_order(&schedule);

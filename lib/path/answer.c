@@ -1,4 +1,6 @@
-#include "path/answer.h"
+/* What the sheets of tl-path come to, in sentences. */
+#include "table/answer.h"
+#include "path/sheets.h"
 
 enum { NAMED_CLASSES = 3 };
 
@@ -6,19 +8,11 @@ static const char *const causes[TL_WAIT_CLASSES] = {
     "waiting for the host to launch work", "starting queued kernels",
     "waiting with work queued, usually for another stream"};
 
-static void say(tl_sheet *answer, tl_buffer *text) {
-    if (!text->size)
-        return;
-    tl_sheet_add_row(answer);
-    tl_sheet_put(answer, "answer", tl_text_cell(tl_buffer_text(text)));
-    text->size = 0;
-}
-
 static double milliseconds(int64_t time_ns) {
     return (double)time_ns / 1e6;
 }
 
-static void put_idle(tl_buffer *text, tl_waits *waits, const tl_sheet *sites) {
+static void put_idle(tl_buffer *text, tl_waits *waits) {
     tl_idle idle = tl_idlest_device(waits);
     if (!idle.idle_ns) {
         tl_put_string(text, waits->trace->gpu.count ? "The GPU is never idle."
@@ -35,10 +29,13 @@ static void put_idle(tl_buffer *text, tl_waits *waits, const tl_sheet *sites) {
         tl_put_format(text, "%.0f%% of that is %s.",
                       tl_percent_cell(idle.time_ns[idle.largest], idle.idle_ns).number,
                       causes[idle.largest]);
-    if (idle.largest == TL_HOST_WAIT)
-        tl_put_format(text, " The host then spends most time in %.*s (%.3f ms).",
-                      TL_SPELL(tl_cell_text(tl_cell_under(sites, 0, "site"))),
-                      milliseconds(tl_cell_under(sites, 0, "time_us").integer));
+    if (idle.largest != TL_HOST_WAIT)
+        return;
+    tl_sheet *sites = tl_waits_sheet(waits, &tl_idle_sites_def);
+    tl_put_format(text, " The host then spends most time in %.*s (%.3f ms).",
+                  TL_SPELL(tl_cell_text(tl_cell_with_role(sites, 0, TL_IS_NAME))),
+                  milliseconds(tl_cell_with_role(sites, 0, TL_IS_TIME).integer));
+    tl_sheet_free(sites);
 }
 
 static void put_steps(tl_buffer *text, const tl_steps *steps) {
@@ -54,37 +51,36 @@ static void put_steps(tl_buffer *text, const tl_steps *steps) {
                       steps->count, milliseconds(steps->median_ns));
 }
 
-static void put_critical_path(tl_buffer *text, const tl_sheet *critical) {
-    if (!critical->row_count)
+static void put_critical_path(tl_buffer *text, const tl_critical_rows *classes) {
+    if (!classes->count)
         return;
-    tl_cell window = tl_cell_under(critical, 0, "window");
+    const tl_critical_row *rows = classes->items;
     tl_put_format(text, "The critical path of %s%.*s (%.3f ms) is",
-                  tl_cell_under(critical, 0, "window_UID").kind == TL_CELL_EMPTY ? "the " : "",
-                  TL_SPELL(tl_cell_text(window)),
-                  milliseconds(tl_cell_under(critical, 0, "window_us").integer));
-    for (size_t row = 0; row < NAMED_CLASSES && tl_cell_under(critical, row, "time_us").integer;
-         row++)
-        tl_put_format(text, "%s %.0f%% %.*s", row ? "," : "",
-                      tl_cell_under(critical, row, "window (%)").number,
-                      TL_SPELL(tl_cell_text(tl_cell_under(critical, row, "class"))));
+                  rows->window_uid == TL_MISSING ? "the " : "", TL_SPELL(rows->window),
+                  milliseconds(rows->window_ns));
+    for (size_t i = 0; i < NAMED_CLASSES && rows[i].time_ns; i++)
+        tl_put_format(text, "%s %.0f%% %s", i ? "," : "", rows[i].share.number, rows[i].class);
     tl_put_char(text, '.');
 }
 
-tl_sheet *tl_path_answer(tl_waits *waits, const tl_steps *steps, const tl_sheet *sites,
-                         const tl_sheet *critical, const tl_sheet *memory) {
-    tl_sheet *answer = tl_sheet_new(TL_TEXT("answer"));
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    tl_path_source *source = context;
+    tl_sheet *answer = tl_empty_sheet(def);
     tl_buffer text = {0};
-    put_idle(&text, waits, sites);
-    say(answer, &text);
-    put_steps(&text, steps);
-    say(answer, &text);
-    put_critical_path(&text, critical);
-    say(answer, &text);
-    if (memory->row_count)
+    put_idle(&text, &source->waits);
+    tl_add_sentence(answer, &text);
+    put_steps(&text, &source->steps);
+    tl_add_sentence(answer, &text);
+    put_critical_path(&text, &source->critical_classes);
+    tl_add_sentence(answer, &text);
+    if (source->peaks.count)
         tl_put_format(&text, "Allocated memory peaks at %.1f MB, in %.*s.",
-                      tl_number_under(memory, 0, "peak_bytes") / 1e6,
-                      TL_SPELL(tl_cell_text(tl_cell_under(memory, 0, "peak_op"))));
-    say(answer, &text);
+                      (double)source->peaks.items->level.allocated / 1e6,
+                      TL_SPELL(source->peaks.items->op));
+    tl_add_sentence(answer, &text);
     tl_buffer_free(&text);
     return answer;
 }
+
+const tl_sheet_def tl_path_answer_def = {TL_ANSWER, "Why the GPU waits, in sentences.",
+                                         tl_answer_fields, make};

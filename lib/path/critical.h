@@ -45,9 +45,4 @@ tl_span tl_window_nodes(const tl_walker *walker, tl_interval window);
 /* The caller releases the charges. */
 tl_critical_path tl_walk(tl_walker *walker, tl_interval window);
 
-/* critical_sheets.c. A window is a step or a range; TL_NONE is the whole trace. The two sheets
- * must be empty. `top` limits each window's rows of `events`, unless it is negative. */
-bool tl_fill_critical_sheets(tl_waits *waits, tl_span windows, int64_t top, tl_sheet *classes,
-                             tl_sheet *events, tl_error *error);
-
 #endif

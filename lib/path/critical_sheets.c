@@ -1,5 +1,6 @@
 #include "base/sort.h"
 #include "path/critical.h"
+#include "path/sheets.h"
 
 /* Windows may nest, so their nodes are counted, against this many times the trace's. */
 enum { MOST_PASSES = 64 };
@@ -18,29 +19,20 @@ static int longest_first(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(charges[b].time_ns, charges[a].time_ns);
 }
 
-/* The first `top` charges, longest first; with their names if `named`. */
-static void add_rows(tl_sheet *sheet, const tl_trace *trace, uint32_t window,
-                     const tl_critical_path *path, int64_t top, bool named) {
+/* The first `top` charges, longest first. */
+static void add_rows(tl_critical_rows *rows, const tl_trace *trace, uint32_t window,
+                     const tl_critical_path *path, int64_t top) {
     uint32_t *order = tl_identity(path->charges.count);
     tl_sort(order, path->charges.count, longest_first, path->charges.items);
     for (size_t i = 0; i < path->charges.count && (top < 0 || i < (size_t)top); i++) {
         const tl_charge *charge = &path->charges.items[order[i]];
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(
-            sheet, "window",
-            tl_text_cell(window == TL_NONE ? TL_TEXT("trace") : tl_node_name(trace, window)));
-        tl_sheet_put(sheet, "class", tl_string_cell(class_names[charge->class]));
-        if (named)
-            tl_sheet_put(sheet, "name", tl_text_cell(tl_site_name(trace, charge->example)));
-        tl_sheet_put(sheet, "time_us", tl_time_cell(charge->time_ns));
-        tl_sheet_put(sheet, "window (%)", tl_percent_cell(charge->time_ns, path->span_ns));
-        if (!named) {
-            tl_sheet_put(sheet, "window_us", tl_time_cell(path->span_ns));
-            tl_sheet_put(sheet, "inferred", tl_flag_cell(path->inferred));
-        }
-        tl_sheet_put(sheet, "window_UID",
-                     window == TL_NONE ? TL_EMPTY
-                                       : tl_integer_cell(tl_node_at(trace, window)->uid));
+        bool is_trace = window == TL_NONE;
+        TL_PUSH(*rows,
+                (tl_critical_row){is_trace ? TL_TEXT("trace") : tl_node_name(trace, window),
+                                  tl_site_name(trace, charge->example), class_names[charge->class],
+                                  charge->time_ns, path->span_ns,
+                                  is_trace ? TL_MISSING : tl_node_at(trace, window)->uid,
+                                  tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
     }
     free(order);
 }
@@ -54,8 +46,8 @@ static tl_critical_path by_class(const tl_critical_path *path) {
     return sums;
 }
 
-bool tl_fill_critical_sheets(tl_waits *waits, tl_span windows, int64_t top, tl_sheet *classes,
-                             tl_sheet *events, tl_error *error) {
+bool tl_find_critical_paths(tl_path_source *source, tl_span windows, int64_t top, tl_error *error) {
+    tl_waits *waits = &source->waits;
     const tl_trace *trace = waits->trace;
     tl_walker *walker = tl_walker_open(waits);
     uint64_t visited = 0;
@@ -69,11 +61,48 @@ bool tl_fill_critical_sheets(tl_waits *waits, tl_span windows, int64_t top, tl_s
     for (size_t i = 0; i < windows.count && !error->failed; i++) {
         tl_critical_path path = tl_walk(walker, interval_of(trace, windows.items[i]));
         tl_critical_path sums = by_class(&path);
-        add_rows(classes, trace, windows.items[i], &sums, -1, false);
-        add_rows(events, trace, windows.items[i], &path, top, true);
+        add_rows(&source->critical_classes, trace, windows.items[i], &sums, -1);
+        add_rows(&source->critical_events, trace, windows.items[i], &path, top);
         TL_RELEASE(path.charges);
         TL_RELEASE(sums.charges);
     }
     tl_walker_close(walker);
     return !error->failed;
 }
+
+enum { OF_CLASSES = 1, OF_EVENTS = 2 };
+
+static const tl_field fields[] = {
+    {"window", TL_VALUE, TL_MEMBER(tl_critical_row, window), TL_NO_ROLE, TL_NO_UNIT,
+     "the step or range, or trace"},
+    {"class", TL_VALUE, TL_MEMBER(tl_critical_row, class), TL_IS_CATEGORY, TL_NO_UNIT,
+     "what the path is in or waits for"},
+    {"name", TL_VALUE, TL_MEMBER(tl_critical_row, name), TL_IS_NAME, TL_NO_UNIT,
+     "the event, call or op", OF_EVENTS},
+    {"time_us", TL_VALUE, TL_MEMBER(tl_critical_row, time_ns), TL_IS_TIME, TL_US,
+     "its time on the path"},
+    {"window (%)", TL_VALUE, TL_MEMBER(tl_critical_row, share), TL_IS_SHARE, TL_PERCENT,
+     "of the window's path"},
+    {"window_us", TL_VALUE, TL_MEMBER(tl_critical_row, window_ns), TL_NO_ROLE, TL_US,
+     "the length of the window's path", OF_CLASSES},
+    {"inferred", TL_VALUE, TL_MEMBER(tl_critical_row, inferred), TL_NO_ROLE, TL_NO_UNIT,
+     "whether the path follows a wait that the trace does not state", OF_CLASSES},
+    {"window_UID", TL_VALUE, TL_MEMBER(tl_critical_row, window_uid), TL_IS_UID, TL_NO_UNIT,
+     "the window's event"},
+    {0},
+};
+
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    const tl_path_source *source = context;
+    tl_critical_rows rows =
+        def->argument == OF_EVENTS ? source->critical_events : source->critical_classes;
+    return tl_list_sheet(def,
+                         &(tl_items){TL_ITEMS(NULL, rows), .features = (unsigned)def->argument});
+}
+
+const tl_sheet_def tl_critical_path_def = {"critical_path",
+                                           "The critical path of each window, by class.", fields,
+                                           make, .argument = OF_CLASSES};
+const tl_sheet_def tl_critical_events_def = {"critical_path_events",
+                                             "The critical path of each window, by class and name.",
+                                             fields, make, .argument = OF_EVENTS};

@@ -1,18 +1,12 @@
 /* The gaps between GPU events, their causes, and the code that the host was in meanwhile. */
 #include "path/waits.h"
 
-static const struct {
-    const char *time, *count;
-} class_titles[TL_WAIT_CLASSES] = {
-    {"host_wait_us", "host_wait_gaps"},
-    {"kernel_wait_us", "kernel_wait_gaps"},
-    {"other_us", "other_gaps"},
-};
-
 /* The time that one device waited for the host at one site. */
 typedef struct {
-    uint32_t device, example;
-    int64_t time_ns, gaps;
+    tl_text name;
+    tl_cell device, share;
+    const char *kind;
+    int64_t uid, time_ns, gaps;
     int64_t last_gap_ns;
 } site_total;
 
@@ -27,12 +21,16 @@ static void charge_sites(tl_waits *waits, site_totals *sites, uint32_t event, tl
     uint32_t thread = tl_node_at(trace, tl_call_of(&waits->schedule, event))->thread;
     for (int64_t now_ns = gap.start_ns; now_ns < gap.end_ns;) {
         tl_site site = tl_site_at(&waits->sites, TL_SITE_FRAME, thread, now_ns);
-        uint64_t key =
-            tl_pair(device, site.node == TL_NONE ? TL_NONE : tl_node_at(trace, site.node)->name);
+        const tl_node *node = site.node == TL_NONE ? NULL : tl_node_at(trace, site.node);
+        uint64_t key = tl_pair(device, node ? node->name : TL_NONE);
         uint32_t place = tl_map_get(&sites->place_of_site, key);
         if (place == TL_NONE) {
             tl_map_set(&sites->place_of_site, key, place = (uint32_t)sites->totals.count);
-            TL_PUSH(sites->totals, (site_total){device, site.node, .last_gap_ns = TL_MISSING});
+            TL_PUSH(sites->totals,
+                    (site_total){tl_site_name(trace, site.node),
+                                 tl_device_cell(&waits->schedule, device),
+                                 .kind = node ? tl_kind_name(node->kind) : NULL,
+                                 .uid = node ? node->uid : TL_MISSING, .last_gap_ns = TL_MISSING});
         }
         site_total *total = &sites->totals.items[place];
         int64_t until_ns = TL_MIN(site.until_ns, gap.end_ns);
@@ -87,25 +85,50 @@ tl_idle tl_idlest_device(tl_waits *waits) {
     return idlest;
 }
 
+typedef struct {
+    tl_stream_label label;
+    tl_idle idle;
+    tl_cell share;
+    size_t events;
+} idle_row;
+
+static const tl_field idle_fields[] = {
+    {TL_INCLUDE(tl_stream_fields)},
+    {"idle (%)", TL_VALUE, TL_MEMBER(idle_row, share), TL_IS_SHARE, TL_PERCENT,
+     "idle time over the span"},
+    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US,
+     "gaps that began before the next event was launched"},
+    {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE,
+     TL_US, "gaps under 30 us with work queued"},
+    {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US,
+     "longer gaps with work queued"},
+    {"host_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_HOST_WAIT]), TL_NO_ROLE,
+     TL_NO_UNIT, "the number of gaps in host_wait_us"},
+    {"kernel_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_KERNEL_WAIT]), TL_NO_ROLE,
+     TL_NO_UNIT, "the number in kernel_wait_us"},
+    {"other_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_OTHER_WAIT]), TL_NO_ROLE, TL_NO_UNIT,
+     "the number in other_us"},
+    {"idle_us", TL_VALUE, TL_MEMBER(idle_row, idle.idle_ns), TL_IS_IDLE, TL_US, "all gaps"},
+    {"span_us", TL_VALUE, TL_MEMBER(idle_row, idle.span_ns), TL_IS_TIME, TL_US,
+     "from the first start to the last end"},
+    {"events", TL_VALUE, TL_MEMBER(idle_row, events), TL_IS_COUNT, TL_NO_UNIT, "GPU events"},
+    {0},
+};
+
 static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t stream) {
     tl_partition partition = stream == TL_NONE ? TL_PER_DEVICE : TL_PER_STREAM;
     uint32_t number = stream == TL_NONE ? device : stream;
     tl_idle idle = measure(waits, partition, number, NULL);
-    size_t count = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START).count;
-    tl_add_stream_row(sheet, &waits->schedule, device, stream);
-    tl_sheet_put(sheet, "idle (%)", tl_percent_cell(idle.idle_ns, idle.span_ns));
-    for (int i = 0; i < TL_WAIT_CLASSES; i++)
-        tl_sheet_put(sheet, class_titles[i].time, tl_time_cell(idle.time_ns[i]));
-    for (int i = 0; i < TL_WAIT_CLASSES; i++)
-        tl_sheet_put(sheet, class_titles[i].count, tl_integer_cell(idle.gaps[i]));
-    tl_sheet_put(sheet, "idle_us", tl_time_cell(idle.idle_ns));
-    tl_sheet_put(sheet, "span_us", tl_time_cell(idle.span_ns));
-    tl_sheet_put(sheet, "events", tl_integer_cell((int64_t)count));
+    idle_row row = {tl_label_stream(&waits->schedule, device, stream), idle,
+                    tl_percent_cell(idle.idle_ns, idle.span_ns),
+                    tl_schedule_list(&waits->schedule, partition, number, TL_AT_START).count};
+    tl_add_row(sheet, idle_fields, &row);
 }
 
-tl_sheet *tl_idle_sheet(tl_waits *waits) {
+static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
+    tl_waits *waits = context;
     const tl_stream *streams = waits->schedule.streams.items;
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("idle"));
+    tl_sheet *sheet = tl_empty_sheet(def);
     uint32_t *order = tl_streams_in_order(&waits->schedule);
     for (size_t i = 0; i < waits->schedule.streams.count; i++) {
         uint32_t device = streams[order[i]].device;
@@ -117,30 +140,41 @@ tl_sheet *tl_idle_sheet(tl_waits *waits) {
     return sheet;
 }
 
-tl_sheet *tl_idle_sites_sheet(tl_waits *waits) {
-    static const tl_sort_key by_time[] = {{"time_us", true}, {0}};
-    const tl_trace *trace = waits->trace;
-    const tl_strings *devices = &waits->schedule.devices;
+const tl_sheet_def tl_idle_def = {"idle", "The gaps of each GPU and stream, by cause.", idle_fields,
+                                  make_idle};
+
+static const tl_field site_fields[] = {
+    {"site", TL_VALUE, TL_MEMBER(site_total, name), TL_IS_NAME, TL_NO_UNIT,
+     "the innermost frame of the user's, else the annotation, else the op"},
+    {"time_us", TL_VALUE, TL_MEMBER(site_total, time_ns), TL_IS_TIME, TL_US,
+     "how long the GPU waited while the host was there"},
+    {"host_wait (%)", TL_VALUE, TL_MEMBER(site_total, share), TL_IS_SHARE, TL_PERCENT,
+     "of that GPU's wait for the host"},
+    {"gaps", TL_COUNT, TL_MEMBER(site_total, gaps), TL_IS_COUNT, TL_NO_UNIT,
+     "gaps in which the host was there"},
+    {"device", TL_VALUE, TL_MEMBER(site_total, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
+    {"kind", TL_VALUE, TL_MEMBER(site_total, kind), TL_NO_ROLE, TL_NO_UNIT,
+     "the kind of event that the site is"},
+    {"ex_UID", TL_VALUE, TL_MEMBER(site_total, uid), TL_IS_UID, TL_NO_UNIT, "one such event"},
+    {0},
+};
+
+static tl_sheet *make_sites(const tl_sheet_def *def, void *context) {
+    tl_waits *waits = context;
     site_totals sites = {0};
-    int64_t *waited_ns = TL_NEW(int64_t, tl_strings_count(devices));
-    for (uint32_t device = 0; device < tl_strings_count(devices); device++)
-        waited_ns[device] = measure(waits, TL_PER_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("idle_sites"));
-    TL_EACH(total, sites.totals) {
-        const tl_node *site = total->example == TL_NONE ? NULL : tl_node_at(trace, total->example);
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "site", tl_text_cell(tl_site_name(trace, total->example)));
-        tl_sheet_put(sheet, "time_us", tl_time_cell(total->time_ns));
-        tl_sheet_put(sheet, "host_wait (%)",
-                     tl_percent_cell(total->time_ns, waited_ns[total->device]));
-        tl_sheet_put(sheet, "gaps", tl_integer_cell(total->gaps));
-        tl_sheet_put(sheet, "device", tl_device_cell(&waits->schedule, total->device));
-        tl_sheet_put(sheet, "kind", tl_string_cell(site ? tl_kind_name(site->kind) : NULL));
-        tl_sheet_put(sheet, "ex_UID", site ? tl_integer_cell(site->uid) : TL_EMPTY);
+    for (uint32_t device = 0; device < tl_strings_count(&waits->schedule.devices); device++) {
+        size_t first = sites.totals.count;
+        int64_t waited_ns = measure(waits, TL_PER_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
+        for (size_t i = first; i < sites.totals.count; i++)
+            sites.totals.items[i].share = tl_percent_cell(sites.totals.items[i].time_ns, waited_ns);
     }
-    tl_sheet_sort(sheet, by_time);
-    free(waited_ns);
+    tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, sites.totals)});
     TL_RELEASE(sites.totals);
     tl_map_free(&sites.place_of_site);
     return sheet;
 }
+
+const tl_sheet_def tl_idle_sites_def = {
+    "idle_sites", "Where the host is while the GPU waits for it.",
+    site_fields,  make_sites,
+    "time_us",    .ranked = true};

@@ -1,10 +1,8 @@
-#include "path/memory.h"
-
+/* Memory over time, from the allocator's events. */
 #include "base/sort.h"
+#include "path/sheets.h"
 
 enum { TIMELINE_BINS = 500, HOST_DEVICE_TYPE = 0 };
-
-enum { OF_DEVICE, OF_OP, OF_SITE, OF_BYTES, OF_UID };
 
 /* An allocation or, with negative bytes, a release; and the allocator's totals after it. */
 typedef struct {
@@ -65,37 +63,21 @@ static device_list read_devices(tl_waits *waits) {
     return devices;
 }
 
-static tl_cell field_of(void *context, uint32_t place, int field) {
-    device_memory *memory = context;
-    const tl_trace *trace = memory->waits->trace;
-    const change *made = &memory->changes.items[place];
-    if (field == OF_DEVICE || field == OF_BYTES)
-        return field == OF_DEVICE ? memory->device : tl_integer_cell(made->bytes);
-    uint32_t site = tl_site_of(&memory->waits->sites,
-                               field == OF_SITE ? TL_SITE_FRAME : TL_SITE_ROOT, made->node);
-    if (field != OF_UID)
-        return tl_text_cell(tl_site_name(trace, site));
-    return site == TL_NONE ? TL_EMPTY : tl_integer_cell(tl_node_at(trace, site)->uid);
-}
-
-static void add_peak(tl_sheet *sheet, device_memory *memory) {
+static void add_peak(tl_path_source *source, const device_memory *memory) {
     const change *first = memory->changes.items;
-    int64_t reserved = TL_MISSING;
-    int64_t allocations = 0;
+    const change *peak = &first[memory->peak];
+    tl_sites *sites = &source->waits.sites;
+    tl_memory_peak row = {
+        {memory->device, time_of(memory, memory->peak), peak->allocated, TL_MISSING},
+        tl_site_name(sites->trace, tl_site_of(sites, TL_SITE_ROOT, peak->node)),
+        tl_site_name(sites->trace, tl_site_of(sites, TL_SITE_FRAME, peak->node)),
+        tl_add(first->allocated, -first->bytes),
+        TL_LAST(memory->changes).allocated};
     TL_EACH(made, memory->changes) {
-        reserved = TL_MAX(reserved, made->reserved);
-        allocations += made->bytes > 0;
+        row.level.reserved = TL_MAX(row.level.reserved, made->reserved);
+        row.allocations += made->bytes > 0;
     }
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "device", memory->device);
-    tl_sheet_put(sheet, "peak_bytes", tl_integer_cell(first[memory->peak].allocated));
-    tl_sheet_put(sheet, "peak_op", field_of(memory, (uint32_t)memory->peak, OF_OP));
-    tl_sheet_put(sheet, "start_bytes", tl_integer_cell(tl_add(first->allocated, -first->bytes)));
-    tl_sheet_put(sheet, "end_bytes", tl_integer_cell(TL_LAST(memory->changes).allocated));
-    tl_sheet_put(sheet, "peak_reserved_bytes", tl_integer_cell(reserved));
-    tl_sheet_put(sheet, "allocations", tl_integer_cell(allocations));
-    tl_sheet_put(sheet, "peak_site", field_of(memory, (uint32_t)memory->peak, OF_SITE));
-    tl_sheet_put(sheet, "peak_at_us", tl_time_cell(time_of(memory, memory->peak)));
+    TL_PUSH(source->peaks, row);
 }
 
 /* An allocation is alive at the peak if it is the last change to its address by then. */
@@ -112,40 +94,46 @@ static tl_indices alive_at_peak(const device_memory *memory) {
     return alive;
 }
 
-static void add_holders(tl_sheet *sheet, device_memory *memory) {
-    static const tl_column columns[] = {
-        {"device", TL_KEY, OF_DEVICE},
-        {"op", TL_KEY, OF_OP},
-        {"site", TL_KEY, OF_SITE},
-        {"bytes", TL_SUM, OF_BYTES},
-        {"allocations", TL_COUNT},
-        {"ex_UID", TL_FIRST, OF_UID},
-        {0},
-    };
-    const tl_fields fields = {memory, field_of};
-    tl_indices alive = alive_at_peak(memory);
-    tl_groups groups = tl_group(columns, &fields, alive.items, alive.count);
-    size_t row = sheet->row_count;
-    tl_summarize_groups(sheet, columns, &fields, &groups);
+static uint32_t name_id(const tl_trace *trace, uint32_t node) {
+    return node == TL_NONE ? TL_NONE : tl_node_at(trace, node)->name;
+}
+
+static void add_holders(tl_path_source *source, const device_memory *memory) {
+    const tl_trace *trace = source->waits.trace;
     int64_t peak = memory->changes.items[memory->peak].allocated;
     int64_t rest = peak;
-    TL_EACH(place, alive)
-        rest = tl_add(rest, -memory->changes.items[*place].bytes);
-    if (rest > 0) {
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "device", memory->device);
-        tl_sheet_put(sheet, "op", tl_string_cell("(allocated before the trace)"));
-        tl_sheet_put(sheet, "bytes", tl_integer_cell(rest));
+    tl_indices alive = alive_at_peak(memory);
+    tl_map place_of_holder = {0};
+    TL_EACH(each, alive) {
+        const change *made = &memory->changes.items[*each];
+        uint32_t op = tl_site_of(&source->waits.sites, TL_SITE_ROOT, made->node);
+        uint32_t site = tl_site_of(&source->waits.sites, TL_SITE_FRAME, made->node);
+        uint64_t key = tl_pair(name_id(trace, op), name_id(trace, site));
+        uint32_t place = tl_map_get(&place_of_holder, key);
+        if (place == TL_NONE) {
+            tl_map_set(&place_of_holder, key, place = (uint32_t)source->holders.count);
+            TL_PUSH(
+                source->holders,
+                (tl_memory_holder){memory->device, .op = tl_site_name(trace, op),
+                                   .site = tl_site_name(trace, site),
+                                   .uid = op == TL_NONE ? TL_MISSING : tl_node_at(trace, op)->uid});
+        }
+        tl_memory_holder *holder = &source->holders.items[place];
+        holder->bytes = tl_add(holder->bytes, made->bytes);
+        holder->allocations++;
+        holder->share = tl_percent_cell(holder->bytes, peak);
+        rest = tl_add(rest, -made->bytes);
     }
-    for (; row < sheet->row_count; row++)
-        tl_sheet_set(sheet, row, tl_sheet_column_for(sheet, TL_TEXT("peak (%)")),
-                     tl_percent_cell(tl_cell_under(sheet, row, "bytes").integer, peak));
-    tl_groups_free(&groups);
+    if (rest > 0)
+        TL_PUSH(source->holders, (tl_memory_holder){memory->device, tl_percent_cell(rest, peak),
+                                                    TL_TEXT("(allocated before the trace)"),
+                                                    TL_ABSENT, rest, TL_MISSING, TL_MISSING});
+    tl_map_free(&place_of_holder);
     TL_RELEASE(alive);
 }
 
 /* Every change if there are few; else the highest of each bin of time, and the last. */
-static void add_timeline(tl_sheet *sheet, const device_memory *memory) {
+static void add_timeline(tl_path_source *source, const device_memory *memory) {
     const change *changes = memory->changes.items;
     size_t count = memory->changes.count;
     int64_t width_ns = count > TIMELINE_BINS
@@ -156,26 +144,103 @@ static void add_timeline(tl_sheet *sheet, const device_memory *memory) {
         for (end = first + 1;
              end + 1 < count && time_of(memory, end) - time_of(memory, first) < width_ns; end++)
             highest = changes[end].allocated > changes[highest].allocated ? end : highest;
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "device", memory->device);
-        tl_sheet_put(sheet, "at_us", tl_time_cell(time_of(memory, highest)));
-        tl_sheet_put(sheet, "allocated_bytes", tl_integer_cell(changes[highest].allocated));
-        tl_sheet_put(sheet, "reserved_bytes", tl_integer_cell(changes[highest].reserved));
+        TL_PUSH(source->levels,
+                (tl_memory_level){memory->device, time_of(memory, highest),
+                                  changes[highest].allocated, changes[highest].reserved});
     }
 }
 
-void tl_fill_memory_sheets(tl_waits *waits, tl_sheet *peaks, tl_sheet *holders,
-                           tl_sheet *timeline) {
-    static const tl_sort_key by_device[] = {{"device"}, {"bytes", true}, {0}};
-    device_list devices = read_devices(waits);
+static int by_device(const void *a, const void *b) {
+    return tl_cell_compare(((const device_memory *)a)->device, ((const device_memory *)b)->device);
+}
+
+void tl_measure_memory(tl_path_source *source) {
+    device_list devices = read_devices(&source->waits);
+    if (devices.count)
+        qsort(devices.items, devices.count, sizeof *devices.items, by_device);
     TL_EACH(memory, devices) {
-        add_peak(peaks, memory);
-        add_holders(holders, memory);
-        add_timeline(timeline, memory);
+        add_peak(source, memory);
+        add_holders(source, memory);
+        add_timeline(source, memory);
         TL_RELEASE(memory->changes);
     }
-    tl_sheet_sort(peaks, by_device);
-    tl_sheet_sort(holders, by_device);
-    tl_sheet_sort(timeline, by_device);
     TL_RELEASE(devices);
 }
+
+static const tl_field peak_fields[] = {
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_peak, level.device), TL_IS_DEVICE, TL_NO_UNIT,
+     "the GPU, or host"},
+    {"peak_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.allocated), TL_IS_BYTES, TL_BYTES,
+     "the most that was allocated"},
+    {"peak_op", TL_VALUE, TL_MEMBER(tl_memory_peak, op), TL_IS_PARENT, TL_NO_UNIT,
+     "the op that reached the peak"},
+    {"start_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, start_bytes), TL_NO_ROLE, TL_BYTES,
+     "allocated when the trace starts"},
+    {"end_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, end_bytes), TL_NO_ROLE, TL_BYTES,
+     "allocated when it ends"},
+    {"peak_reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.reserved), TL_NO_ROLE,
+     TL_BYTES, "the most that the allocator reserved"},
+    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_peak, allocations), TL_IS_COUNT, TL_NO_UNIT,
+     "allocations in the trace"},
+    {"peak_site", TL_VALUE, TL_MEMBER(tl_memory_peak, site), TL_IS_NAME, TL_NO_UNIT,
+     "where the host was at the peak"},
+    {"peak_at_us", TL_VALUE, TL_MEMBER(tl_memory_peak, level.at_ns), TL_IS_ID, TL_US,
+     "when the peak was"},
+    {0},
+};
+
+static const tl_field holder_fields[] = {
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_holder, device), TL_IS_DEVICE, TL_NO_UNIT,
+     "the GPU, or host"},
+    {"op", TL_VALUE, TL_MEMBER(tl_memory_holder, op), TL_IS_PARENT, TL_NO_UNIT,
+     "the outermost op that allocated"},
+    {"site", TL_VALUE, TL_MEMBER(tl_memory_holder, site), TL_IS_NAME, TL_NO_UNIT,
+     "where the host was"},
+    {"bytes", TL_VALUE, TL_MEMBER(tl_memory_holder, bytes), TL_IS_BYTES, TL_BYTES,
+     "still allocated at the peak"},
+    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_holder, allocations), TL_IS_COUNT, TL_NO_UNIT,
+     "allocations alive at the peak"},
+    {"ex_UID", TL_VALUE, TL_MEMBER(tl_memory_holder, uid), TL_IS_UID, TL_NO_UNIT, "one such op"},
+    {"peak (%)", TL_VALUE, TL_MEMBER(tl_memory_holder, share), TL_IS_SHARE, TL_PERCENT,
+     "of the peak"},
+    {0},
+};
+
+static const tl_field level_fields[] = {
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_level, device), TL_IS_DEVICE, TL_NO_UNIT,
+     "the GPU, or host"},
+    {"at_us", TL_VALUE, TL_MEMBER(tl_memory_level, at_ns), TL_IS_ID, TL_US,
+     "the time of an allocation or a release"},
+    {"allocated_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, allocated), TL_IS_BYTES, TL_BYTES,
+     "allocated after it"},
+    {"reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, reserved), TL_NO_ROLE, TL_BYTES,
+     "reserved after it"},
+    {0},
+};
+
+static tl_sheet *make_peaks(const tl_sheet_def *def, void *source) {
+    return tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, ((tl_path_source *)source)->peaks)});
+}
+
+static tl_sheet *make_holders(const tl_sheet_def *def, void *source) {
+    tl_sheet *sheet =
+        tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, ((tl_path_source *)source)->holders)});
+    tl_sheet_sort(sheet, (const tl_sort_key[]){{"device"}, {"bytes", true}, {0}});
+    return sheet;
+}
+
+static tl_sheet *make_levels(const tl_sheet_def *def, void *source) {
+    return tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, ((tl_path_source *)source)->levels)});
+}
+
+static const char hint[] = "record it with profile_memory=True";
+
+const tl_sheet_def tl_memory_def = {"memory", "The peak of allocated memory on each device.",
+                                    peak_fields, make_peaks, .hint = hint};
+const tl_sheet_def tl_memory_holders_def = {
+    "memory_holders", "The ops whose allocations are alive at the peak.",
+    holder_fields,    make_holders,
+    .ranked = true,   .hint = hint};
+const tl_sheet_def tl_memory_timeline_def = {"memory_timeline",
+                                             "Allocated memory over time, in about 500 points.",
+                                             level_fields, make_levels, .hint = hint};

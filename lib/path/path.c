@@ -1,68 +1,36 @@
 #include "path/path.h"
 
-#include "path/answer.h"
-#include "path/critical.h"
-#include "path/memory.h"
-#include "table/choice.h"
+#include "path/sheets.h"
+#include "table/writer.h"
 #include "tree/load.h"
 #include "tree/step_choice.h"
 
-/* clang-format off */
-enum {
-    ANSWER, IDLE, IDLE_SITES, STEPS, SYNCS, COPIES, LAUNCHES, CRITICAL_PATH, CRITICAL_EVENTS,
-    MEMORY, MEMORY_HOLDERS, MEMORY_TIMELINE, SHEET_COUNT
-};
-/* clang-format on */
+#define SHEETS(...) ((const tl_sheet_def *const[]){__VA_ARGS__, NULL})
+#define MEMORY_SHEETS &tl_memory_def, &tl_memory_holders_def, &tl_memory_timeline_def
 
-static const struct {
-    const char *name;
-    tl_sheet *(*make)(tl_waits *waits); /* NULL for those that are made together */
-    bool ranked;                        /* --top cuts it */
-} sheets[SHEET_COUNT] = {
-    [ANSWER] = {"answer"},
-    [IDLE] = {"idle", tl_idle_sheet},
-    [IDLE_SITES] = {"idle_sites", tl_idle_sites_sheet, true},
-    [STEPS] = {"steps"},
-    [SYNCS] = {"syncs", tl_syncs_sheet, true},
-    [COPIES] = {"copies", tl_copies_sheet, true},
-    [LAUNCHES] = {"launches", tl_launches_sheet},
-    [CRITICAL_PATH] = {"critical_path"},
-    [CRITICAL_EVENTS] = {"critical_path_events"},
-    [MEMORY] = {"memory"},
-    [MEMORY_HOLDERS] = {"memory_holders", NULL, true},
-    [MEMORY_TIMELINE] = {"memory_timeline"},
-};
-
-/* Sets of sheets, as bits. */
-#define SHEET(number) (1U << (number))
-enum {
-    EVERY_SHEET = SHEET(SHEET_COUNT) - 1,
-    CRITICAL_SHEETS = SHEET(CRITICAL_PATH) | SHEET(CRITICAL_EVENTS),
-    MEMORY_SHEETS = SHEET(MEMORY) | SHEET(MEMORY_HOLDERS) | SHEET(MEMORY_TIMELINE),
-    ANSWER_NEEDS = SHEET(IDLE_SITES) | SHEET(CRITICAL_PATH) | SHEET(MEMORY),
-    SITED_SHEETS = SHEET(IDLE_SITES) | SHEET(SYNCS) | SHEET(MEMORY) | SHEET(MEMORY_HOLDERS),
-};
+const tl_sheet_def *const tl_path_sheets[] = {&tl_path_answer_def,
+                                              &tl_idle_def,
+                                              &tl_idle_sites_def,
+                                              &tl_steps_def,
+                                              &tl_syncs_def,
+                                              &tl_copies_def,
+                                              &tl_launches_def,
+                                              &tl_critical_path_def,
+                                              &tl_critical_events_def,
+                                              MEMORY_SHEETS,
+                                              NULL};
 
 typedef struct {
     const tl_path_settings *settings;
-    unsigned written, needed;
     tl_step_choice steps;
-    tl_output output;
+    tl_writer writer;
     tl_error *error;
 } job;
 
-static bool choose_sheets(job *work) {
-    const char *names[SHEET_COUNT];
-    for (size_t i = 0; i < SHEET_COUNT; i++)
-        names[i] = sheets[i].name;
-    tl_indices chosen = {0};
-    tl_choose_sheets(work->settings->sheets, (tl_words){names, SHEET_COUNT}, &chosen, work->error);
-    TL_EACH(number, chosen)
-        work->written |= SHEET(*number);
-    TL_RELEASE(chosen);
-    work->written = work->written ? work->written : EVERY_SHEET;
-    work->needed = work->written | (work->written & SHEET(ANSWER) ? ANSWER_NEEDS : 0);
-    return !work->error->failed;
+static bool wants_any(const job *work, const tl_sheet_def *const *defs) {
+    while (*defs && !tl_writer_wants(&work->writer, *defs))
+        defs++;
+    return *defs != NULL;
 }
 
 static void add_steps(job *work, const tl_steps *steps, tl_step_run run, tl_indices *windows) {
@@ -93,73 +61,57 @@ static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl
                 pattern);
 }
 
-static void fill_critical_path(job *work, tl_waits *waits, const tl_steps *steps, tl_sheet **made) {
+static void find_critical_paths(job *work, tl_path_source *source) {
+    const tl_steps *steps = &source->steps;
     const tl_path_settings *settings = work->settings;
     tl_indices windows = {0};
     TL_EACH(run, work->steps)
         add_steps(work, steps, *run, &windows);
     TL_EACH(pattern, settings->ranges)
-        add_ranges(work, waits->trace, *pattern, &windows);
+        add_ranges(work, source->waits.trace, *pattern, &windows);
     if (!settings->steps.count && !settings->ranges.count) {
         TL_PUSH(windows, TL_NONE);
         TL_EACH(step, *steps)
             TL_PUSH(windows, step->node);
     }
-    tl_fill_critical_sheets(waits, (tl_span){windows.items, windows.count}, settings->top,
-                            made[CRITICAL_PATH], made[CRITICAL_EVENTS], work->error);
+    tl_find_critical_paths(source, (tl_span){windows.items, windows.count}, settings->top,
+                           work->error);
     TL_RELEASE(windows);
-}
-
-static void make_sheets(job *work, const tl_trace *trace, tl_sheet **made) {
-    tl_waits waits;
-    tl_waits_open(&waits, trace);
-    tl_steps steps = tl_steps_of(&waits);
-    made[STEPS] = tl_steps_sheet(&steps);
-    for (unsigned i = IDLE; i < SHEET_COUNT; i++)
-        if (!made[i])
-            made[i] = sheets[i].make && work->needed & SHEET(i)
-                          ? sheets[i].make(&waits)
-                          : tl_sheet_new(tl_text_of(sheets[i].name));
-    if (work->needed & CRITICAL_SHEETS)
-        fill_critical_path(work, &waits, &steps, made);
-    if (work->needed & MEMORY_SHEETS)
-        tl_fill_memory_sheets(&waits, made[MEMORY], made[MEMORY_HOLDERS], made[MEMORY_TIMELINE]);
-    made[ANSWER] =
-        tl_path_answer(&waits, &steps, made[IDLE_SITES], made[CRITICAL_PATH], made[MEMORY]);
-    TL_RELEASE(steps);
-    tl_waits_close(&waits);
 }
 
 static bool write_source(void *context, tl_trace *trace, tl_error *error) {
     job *work = context;
-    bool named = work->settings->sheets.count > 0;
-    if (named && work->written & MEMORY_SHEETS && tl_facts_left_out(&trace->facts, "memory"))
+    if (work->settings->sheets.count && wants_any(work, SHEETS(MEMORY_SHEETS)) &&
+        tl_facts_left_out(&trace->facts, "memory"))
         return tl_fail(error, "the memory sheets need allocation events, which this stream lacks; "
                               "add --memory to tl-parse");
-    tl_sheet *made[SHEET_COUNT] = {0};
-    make_sheets(work, trace, made);
-    tl_put_begin(&work->output.buffer, trace->rank);
-    tl_put_facts(&work->output.buffer, &trace->facts);
-    for (unsigned i = 0; i < SHEET_COUNT; i++) {
-        bool wanted = work->written & SHEET(i) && !work->error->failed;
-        if (wanted && made[i]->row_count) {
-            tl_sheet_keep_first(made[i], sheets[i].ranked ? work->settings->top : -1);
-            tl_sheet_write(made[i], &work->output, work->error);
-        } else if (wanted && named) {
-            tl_message("the sheet %s has no rows for this trace%s", sheets[i].name,
-                       SHEET(i) & MEMORY_SHEETS ? "; record it with profile_memory=True" : "");
-        }
-        tl_sheet_free(made[i]);
-    }
-    tl_put_end(&work->output.buffer);
-    return !error->failed;
+    tl_path_source source = {0};
+    tl_waits_open(&source.waits, trace);
+    source.steps = tl_steps_of(&source.waits);
+    if (wants_any(work,
+                  SHEETS(&tl_path_answer_def, &tl_critical_path_def, &tl_critical_events_def)))
+        find_critical_paths(work, &source);
+    if (wants_any(work, SHEETS(&tl_path_answer_def, MEMORY_SHEETS)))
+        tl_measure_memory(&source);
+    tl_writer_begin(&work->writer, trace->rank, &trace->facts);
+    tl_writer_run(&work->writer, tl_path_sheets, &source);
+    tl_waits_close(&source.waits);
+    TL_RELEASE(source.steps);
+    TL_RELEASE(source.critical_classes);
+    TL_RELEASE(source.critical_events);
+    TL_RELEASE(source.peaks);
+    TL_RELEASE(source.holders);
+    TL_RELEASE(source.levels);
+    return tl_writer_end(&work->writer);
 }
 
 static void read_sources(job *work, tl_words files) {
     const tl_trace_content content = {
-        .frames = !work->settings->no_frames && work->needed & SITED_SHEETS,
+        .frames = !work->settings->no_frames &&
+                  wants_any(work, SHEETS(&tl_path_answer_def, &tl_idle_sites_def, &tl_syncs_def,
+                                         &tl_memory_def, &tl_memory_holders_def)),
         .idle = true,
-        .memory = work->needed & MEMORY_SHEETS,
+        .memory = wants_any(work, SHEETS(&tl_path_answer_def, MEMORY_SHEETS)),
     };
     tl_load_settings load = tl_load_defaults(work->settings->filter.partial);
     load.parse.frames = content.frames;
@@ -168,10 +120,13 @@ static void read_sources(job *work, tl_words files) {
 }
 
 bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) {
-    job work = {settings, .error = error};
-    if (choose_sheets(&work) && tl_parse_step_choice(settings->steps, &work.steps, error) &&
-        tl_output_open_sheets(&work.output, settings->filter.output, error))
+    tl_output output = {0};
+    job work = {settings, .writer = {settings->sheets, &output, error, settings->top},
+                .error = error};
+    if (tl_check_sheet_names(settings->sheets, tl_path_sheets, error) &&
+        tl_parse_step_choice(settings->steps, &work.steps, error) &&
+        tl_output_open_sheets(&output, settings->filter.output, error))
         read_sources(&work, files);
     TL_RELEASE(work.steps);
-    return tl_output_close(&work.output, error);
+    return tl_output_close(&output, error);
 }

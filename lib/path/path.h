@@ -3,6 +3,9 @@
 #define TL_PATH_PATH_H
 
 #include "stream/filter.h"
+#include "table/field.h"
+
+extern const tl_sheet_def *const tl_path_sheets[];
 
 typedef struct {
     tl_filter_settings filter;

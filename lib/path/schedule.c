@@ -165,13 +165,18 @@ tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device) {
     return tl_cell_parse(tl_string(&schedule->devices, device));
 }
 
-void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,
-                       uint32_t stream) {
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "device", tl_device_cell(schedule, device));
-    tl_sheet_put(sheet, "stream",
-                 stream == TL_NONE ? tl_string_cell("all")
-                                   : tl_cell_parse(schedule->streams.items[stream].name));
+const tl_field tl_stream_fields[] = {
+    {"device", TL_VALUE, TL_MEMBER(tl_stream_label, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
+    {"stream", TL_VALUE, TL_MEMBER(tl_stream_label, stream), TL_IS_STREAM, TL_NO_UNIT,
+     "the stream, or all for the GPU as a whole"},
+    {0},
+};
+
+tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, uint32_t stream) {
+    return (tl_stream_label){tl_device_cell(schedule, device),
+                             stream == TL_NONE
+                                 ? tl_string_cell("all")
+                                 : tl_cell_parse(schedule->streams.items[stream].name)};
 }
 
 static int by_name(const void *context, uint32_t a, uint32_t b) {

@@ -4,7 +4,7 @@
 #define TL_PATH_SCHEDULE_H
 
 #include "base/map.h"
-#include "table/summary.h"
+#include "table/field.h"
 #include "tree/trace.h"
 
 /* Starting queued work takes less than this; a longer gap has another cause. */
@@ -65,9 +65,15 @@ size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment momen
 
 tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device);
 
-/* Adds a row that starts with the cells `device` and `stream`. TL_NONE for `stream` reads "all". */
-void tl_add_stream_row(tl_sheet *sheet, const tl_schedule *schedule, uint32_t device,
-                       uint32_t stream);
+/* The start of a row about a stream or a device; tl_stream_fields read it. */
+typedef struct {
+    tl_cell device, stream;
+} tl_stream_label;
+
+extern const tl_field tl_stream_fields[];
+
+/* TL_NONE for `stream` reads "all". */
+tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, uint32_t stream);
 
 /* The streams by device and number; release with free(). */
 uint32_t *tl_streams_in_order(const tl_schedule *schedule);

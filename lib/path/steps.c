@@ -9,9 +9,6 @@ static const double slow_ratio = 1.05;
 const char *const tl_step_part_names[TL_STEP_PARTS] = {"computation", "exposed communication",
                                                        "exposed copies", "idle time"};
 
-static const char *const part_titles[TL_STEP_PARTS] = {"computation_us", "exposed_comm_us",
-                                                       "exposed_memcpy_us", "idle_us"};
-
 /* TL_STEP_PARTS gives the step's whole time. */
 static int64_t part_ns(const tl_step *step, tl_step_part part) {
     const int64_t times_ns[] = {step->gpu.compute_ns, step->gpu.exposed_comm_ns,
@@ -137,26 +134,60 @@ int64_t tl_host_floor_ns(const tl_steps *steps) {
     return floor_ns;
 }
 
+#define STEP ((const tl_step *)at->item)
+
+TL_GETTER(slow_part, tl_string_cell(STEP->slow ? tl_step_part_names[STEP->part] : NULL))
+TL_GETTER(excess, tl_time_cell(STEP->slow ? STEP->excess_ns : TL_MISSING))
+TL_GETTER(host_floor, tl_time_cell(STEP->host_ns - STEP->blocked_ns))
+
+static const tl_field fields[] = {
+    {"step", TL_VALUE, TL_MEMBER(tl_step, number), TL_IS_STEP, TL_NO_UNIT, "the step's number"},
+    {"host_us", TL_VALUE, TL_MEMBER(tl_step, host_ns), TL_IS_HOST_TIME, TL_US,
+     "its range on the host"},
+    {"time_us", TL_VALUE, TL_MEMBER(tl_step, time_ns), TL_IS_TIME, TL_US,
+     "the longer of host_us and total_us"},
+    {"computation_us", TL_VALUE, TL_MEMBER(tl_step, gpu.compute_ns), TL_IS_COMPUTE, TL_US,
+     "time with a compute kernel running"},
+    {"exposed_comm_us", TL_VALUE, TL_MEMBER(tl_step, gpu.exposed_comm_ns), TL_IS_COMM, TL_US,
+     "communication that no computation hides"},
+    {"exposed_memcpy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.exposed_memcpy_ns), TL_IS_COPY, TL_US,
+     "copies that nothing hides"},
+    {"idle_us", TL_VALUE, TL_MEMBER(tl_step, gpu.idle_ns), TL_IS_IDLE, TL_US,
+     "gaps between its GPU events"},
+    {"slow", TL_VALUE, TL_MEMBER(tl_step, slow), TL_IS_SLOW, TL_NO_UNIT,
+     "whether it takes 5% longer than the median step"},
+    {"slow_part", TL_VALUE, TL_GET(slow_part), TL_IS_SLOW, TL_NO_UNIT,
+     "of a slow step, the part furthest over its median"},
+    {"excess_us", TL_VALUE, TL_GET(excess), TL_NO_ROLE, TL_US,
+     "of a slow step, its time over the median"},
+    {"events", TL_VALUE, TL_MEMBER(tl_step, event_count), TL_IS_COUNT, TL_NO_UNIT,
+     "GPU events that it launched"},
+    {"busy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.busy_ns), TL_IS_GPU_TIME, TL_US,
+     "time with any of them running"},
+    {"total_us", TL_VALUE, TL_MEMBER(tl_step, gpu.total_ns), TL_NO_ROLE, TL_US,
+     "from their first start to their last end"},
+    {"total_comm_us", TL_VALUE, TL_MEMBER(tl_step, gpu.comm_ns), TL_NO_ROLE, TL_US,
+     "communication, hidden or not"},
+    {"total_memcpy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.memcpy_ns), TL_NO_ROLE, TL_US,
+     "copies, hidden or not"},
+    {"blocked_us", TL_VALUE, TL_MEMBER(tl_step, blocked_ns), TL_NO_ROLE, TL_US,
+     "time that the host waits for the GPU"},
+    {"host_floor_us", TL_VALUE, TL_GET(host_floor), TL_NO_ROLE, TL_US,
+     "the host's own time, which no faster GPU shortens"},
+    {0},
+};
+
 tl_sheet *tl_steps_sheet(const tl_steps *steps) {
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("steps"));
-    TL_EACH(step, *steps) {
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "step", tl_integer_cell(step->number));
-        tl_sheet_put(sheet, "host_us", tl_time_cell(step->host_ns));
-        tl_sheet_put(sheet, "time_us", tl_time_cell(step->time_ns));
-        for (tl_step_part part = 0; part < TL_STEP_PARTS; part++)
-            tl_sheet_put(sheet, part_titles[part], tl_time_cell(part_ns(step, part)));
-        tl_sheet_put(sheet, "slow", tl_flag_cell(step->slow));
-        tl_sheet_put(sheet, "slow_part",
-                     tl_string_cell(step->slow ? tl_step_part_names[step->part] : NULL));
-        tl_sheet_put(sheet, "excess_us", step->slow ? tl_time_cell(step->excess_ns) : TL_EMPTY);
-        tl_sheet_put(sheet, "events", tl_integer_cell(step->event_count));
-        tl_sheet_put(sheet, "busy_us", tl_time_cell(step->gpu.busy_ns));
-        tl_sheet_put(sheet, "total_us", tl_time_cell(step->gpu.total_ns));
-        tl_sheet_put(sheet, "total_comm_us", tl_time_cell(step->gpu.comm_ns));
-        tl_sheet_put(sheet, "total_memcpy_us", tl_time_cell(step->gpu.memcpy_ns));
-        tl_sheet_put(sheet, "blocked_us", tl_time_cell(step->blocked_ns));
-        tl_sheet_put(sheet, "host_floor_us", tl_time_cell(step->host_ns - step->blocked_ns));
-    }
+    return tl_list_sheet(&tl_steps_def, &(tl_items){TL_ITEMS(NULL, *steps)});
+}
+
+static tl_sheet *make(const tl_sheet_def *def, void *waits) {
+    (void)def;
+    tl_steps steps = tl_steps_of(waits);
+    tl_sheet *sheet = tl_steps_sheet(&steps);
+    TL_RELEASE(steps);
     return sheet;
 }
+
+const tl_sheet_def tl_steps_def = {"steps", "Where the time of each step went, and which are slow.",
+                                   fields, make};

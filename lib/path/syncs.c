@@ -1,11 +1,8 @@
 /* The calls that hold the host, and what each waited for. */
-#include "formats/vendor.h"
 #include "path/waits.h"
 #include "tree/names.h"
 
 typedef enum { UNSEEN, PASSES, WAITS, COPIES, COPIES_LATER } call_behaviour;
-
-enum { OF_CALL, OF_ROOT, OF_SITE, OF_TIME, OF_AWAITED, OF_AWAITED_TIME, OF_UID };
 
 static call_behaviour behaviour_of(tl_text name) {
     if (tl_is_waiting_call(name))
@@ -94,45 +91,48 @@ void tl_find_blocks(tl_waits *waits) {
     tl_map_free(&records);
 }
 
-static tl_cell field_of(void *context, uint32_t item, int field) {
+typedef struct {
+    tl_text call, root, site;
+    int64_t host_ns, awaited, awaited_ns, uid;
+} sync_row;
+
+static const tl_field fields[] = {
+    {"call", TL_KEY, TL_MEMBER(sync_row, call), TL_IS_CALL, TL_NO_UNIT,
+     "the runtime call that blocks"},
+    {"root_op", TL_KEY, TL_MEMBER(sync_row, root), TL_IS_PARENT, TL_NO_UNIT,
+     "the outermost op above it"},
+    {"site", TL_KEY, TL_MEMBER(sync_row, site), TL_IS_NAME, TL_NO_UNIT, "where the host was"},
+    {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "calls"},
+    {"host_us", TL_SUM, TL_MEMBER(sync_row, host_ns), TL_IS_HOST_TIME, TL_US, "their durations"},
+    {"awaited", TL_SUM, TL_MEMBER(sync_row, awaited), TL_IS_AWAITED, TL_NO_UNIT,
+     "the calls during which a GPU event ended"},
+    {"awaited_us", TL_SUM, TL_MEMBER(sync_row, awaited_ns), TL_IS_TIME, TL_US,
+     "the durations of those"},
+    {"ex_UID", TL_FIRST, TL_MEMBER(sync_row, uid), TL_IS_UID, TL_NO_UNIT, "one of the calls"},
+    {0},
+};
+
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     const tl_trace *trace = waits->trace;
-    tl_blocking_call block = waits->blocks.items[item];
-    const tl_node *call = tl_node_at(trace, block.call);
-    switch (field) {
-    case OF_CALL: return tl_text_cell(tl_node_name(trace, block.call));
-    case OF_ROOT: {
-        uint32_t root = tl_site_of(&waits->sites, TL_SITE_ROOT, block.call);
-        return root != TL_NONE && tl_node_at(trace, root)->kind == TL_KIND_OP
-                   ? tl_text_cell(tl_node_name(trace, root))
-                   : TL_EMPTY;
+    TL_VECTOR(sync_row) rows = {0};
+    TL_EACH(block, waits->blocks) {
+        const tl_node *call = tl_node_at(trace, block->call);
+        uint32_t root = tl_site_of(&waits->sites, TL_SITE_ROOT, block->call);
+        uint32_t site = tl_site_of(&waits->sites, TL_SITE_FRAME, block->call);
+        bool in_op = root != TL_NONE && tl_node_at(trace, root)->kind == TL_KIND_OP;
+        bool awaited = block->awaited != TL_NONE;
+        TL_PUSH(rows, (sync_row){tl_node_name(trace, block->call),
+                                 in_op ? tl_node_name(trace, root) : TL_ABSENT,
+                                 tl_node_name(trace, site == TL_NONE ? block->call : site),
+                                 call->dur_ns, awaited, awaited ? call->dur_ns : 0, call->uid});
     }
-    case OF_SITE: {
-        uint32_t site = tl_site_of(&waits->sites, TL_SITE_FRAME, block.call);
-        return tl_text_cell(tl_node_name(trace, site == TL_NONE ? block.call : site));
-    }
-    case OF_TIME: return tl_time_cell(call->dur_ns);
-    case OF_AWAITED: return tl_integer_cell(block.awaited != TL_NONE);
-    case OF_AWAITED_TIME: return tl_time_cell(block.awaited == TL_NONE ? 0 : call->dur_ns);
-    default: return tl_integer_cell(call->uid);
-    }
-}
-
-tl_sheet *tl_syncs_sheet(tl_waits *waits) {
-    static const tl_column columns[] = {
-        {"call", TL_KEY, OF_CALL},
-        {"root_op", TL_KEY, OF_ROOT},
-        {"site", TL_KEY, OF_SITE},
-        {"count", TL_COUNT},
-        {"host_us", TL_SUM, OF_TIME},
-        {"awaited", TL_SUM, OF_AWAITED},
-        {"awaited_us", TL_SUM, OF_AWAITED_TIME},
-        {"ex_UID", TL_FIRST, OF_UID},
-        {0},
-    };
-    static const tl_sort_key by_time[] = {{"host_us", true}, {0}};
-    tl_sheet *sheet =
-        tl_summarize("syncs", columns, &(tl_fields){waits, field_of}, NULL, waits->blocks.count);
-    tl_sheet_sort(sheet, by_time);
+    tl_sheet *sheet = tl_group_sheet(def, &(tl_items){TL_ITEMS(NULL, rows)});
+    TL_RELEASE(rows);
     return sheet;
 }
+
+const tl_sheet_def tl_syncs_def = {
+    "syncs",   "The calls that block the host until the GPU catches up.",
+    fields,    make,
+    "host_us", .ranked = true};

@@ -1,8 +1,9 @@
 /* Why the GPU waits: the analyses of one trace, and what they share. The trace must have been read
- * with its marks, and with `waits` or `idle`. The caller frees each sheet. */
+ * with its marks, and with `waits` or `idle`. The `make` of each sheet takes a tl_waits. */
 #ifndef TL_PATH_WAITS_H
 #define TL_PATH_WAITS_H
 
+#include "formats/vendor.h"
 #include "path/schedule.h"
 #include "path/sites.h"
 #include "tree/timeline.h"
@@ -23,6 +24,15 @@ typedef struct {
 void tl_waits_open(tl_waits *waits, const tl_trace *trace);
 void tl_waits_close(tl_waits *waits);
 
+/* The caller frees the sheet. */
+static inline tl_sheet *tl_waits_sheet(tl_waits *waits, const tl_sheet_def *def) {
+    return def->make(def, waits);
+}
+
+static inline tl_cell tl_cell_with_role(const tl_sheet *sheet, size_t row, tl_role role) {
+    return tl_sheet_get(sheet, row, tl_sheet_find_role(sheet, role, TL_STATS));
+}
+
 static inline tl_cell tl_percent_cell(int64_t part, int64_t whole) {
     return tl_number_cell(100 * tl_ratio((double)part, (double)whole));
 }
@@ -38,18 +48,18 @@ typedef struct {
 
 /* The gaps of the device that idles longest. */
 tl_idle tl_idlest_device(tl_waits *waits);
-tl_sheet *tl_idle_sheet(tl_waits *waits);
-tl_sheet *tl_idle_sites_sheet(tl_waits *waits);
+extern const tl_sheet_def tl_idle_def, tl_idle_sites_def;
 
 /* launches.c */
-tl_sheet *tl_launches_sheet(tl_waits *waits);
+extern const tl_sheet_def tl_launches_def;
 
 /* syncs.c */
 void tl_find_blocks(tl_waits *waits);
-tl_sheet *tl_syncs_sheet(tl_waits *waits);
+extern const tl_sheet_def tl_syncs_def;
 
-/* copies.c. A direction is "H2D", "D2H", "D2D" or "other". */
-tl_sheet *tl_copies_sheet(tl_waits *waits);
+/* copies.c */
+extern const tl_sheet_def tl_copies_def;
+extern const char *const tl_direction_names[TL_DIRECTION_OTHER + 1];
 
 /* steps.c */
 typedef enum { TL_IN_COMPUTE, TL_IN_COMM, TL_IN_MEMCPY, TL_IN_IDLE, TL_STEP_PARTS } tl_step_part;
@@ -84,6 +94,9 @@ const tl_step *tl_slowest_step(const tl_steps *steps);
 
 /* The host's own time in the steps, below which no faster GPU work brings them. */
 int64_t tl_host_floor_ns(const tl_steps *steps);
+
+/* The caller frees the sheet. */
 tl_sheet *tl_steps_sheet(const tl_steps *steps);
+extern const tl_sheet_def tl_steps_def;
 
 #endif

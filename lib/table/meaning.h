@@ -76,7 +76,8 @@
     X(REMEDY, "remedy") \
     X(COMMAND, "command") \
     X(FILE, "file") \
-    X(PROSE, "prose")
+    X(PROSE, "prose") \
+    X(MODULE, "module")
 
 /* A unit's third word is the smallest of its dimension, and the number is how many of those it is. */
 #define TL_UNITS(X) \
@@ -85,7 +86,7 @@
     X(PERCENT, "percent", PERCENT, 1) X(FRACTION, "fraction", PERCENT, 100) \
     X(GB_PER_S, "GB/s", GB_PER_S, 1) X(TB_PER_S, "TB/s", GB_PER_S, 1e3) \
     X(GFLOP, "GFLOP", GFLOP, 1) X(TFLOP_PER_S, "TFLOP/s", TFLOP_PER_S, 1) \
-    X(FLOP_PER_BYTE, "FLOP/byte", FLOP_PER_BYTE, 1)
+    X(FLOP_PER_BYTE, "FLOP/byte", FLOP_PER_BYTE, 1) X(GIB_PER_S, "GiB/s", GB_PER_S, 0x1p30 / 1e9)
 
 #define TL_ROLE_CONSTANT(name, word) TL_IS_##name,
 #define TL_UNIT_CONSTANT(name, ...) TL_##name,

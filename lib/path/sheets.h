@@ -1,0 +1,59 @@
+/* The sheets that only tl-path writes. The `make` of each takes a tl_path_source. */
+#ifndef TL_PATH_SHEETS_H
+#define TL_PATH_SHEETS_H
+
+#include "path/waits.h"
+
+/* The time on one window's critical path of a class, or of a class and a name. */
+typedef struct {
+    tl_text window, name;
+    const char *class;
+    int64_t time_ns, window_ns;
+    int64_t window_uid; /* TL_MISSING for the whole trace */
+    tl_cell share;
+    bool inferred;
+} tl_critical_row;
+
+typedef TL_VECTOR(tl_critical_row) tl_critical_rows;
+
+/* The allocations that one op and site hold at a device's peak. */
+typedef struct {
+    tl_cell device, share;
+    tl_text op, site;
+    int64_t bytes, allocations, uid;
+} tl_memory_holder;
+
+typedef struct {
+    tl_cell device;
+    int64_t at_ns, allocated, reserved;
+} tl_memory_level;
+
+typedef struct {
+    tl_memory_level level; /* `reserved` is the most at any time */
+    tl_text op, site;
+    int64_t start_bytes, end_bytes, allocations;
+} tl_memory_peak;
+
+/* The holder releases the lists. */
+typedef struct {
+    tl_waits waits; /* first, so that the sheets of path/waits.h take a source too */
+    tl_steps steps;
+    tl_critical_rows critical_classes, critical_events; /* by window, the longest first */
+    TL_VECTOR(tl_memory_peak) peaks;                    /* these three by device */
+    TL_VECTOR(tl_memory_holder) holders;
+    TL_VECTOR(tl_memory_level) levels;
+} tl_path_source;
+
+/* critical_sheets.c. A window is a step or a range; TL_NONE is the whole trace. `top` limits each
+ * window's events, unless it is negative. */
+bool tl_find_critical_paths(tl_path_source *source, tl_span windows, int64_t top, tl_error *error);
+extern const tl_sheet_def tl_critical_path_def, tl_critical_events_def;
+
+/* memory.c. The trace must have been read with `memory`. */
+void tl_measure_memory(tl_path_source *source);
+extern const tl_sheet_def tl_memory_def, tl_memory_holders_def, tl_memory_timeline_def;
+
+/* answer.c */
+extern const tl_sheet_def tl_path_answer_def;
+
+#endif
