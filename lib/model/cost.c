@@ -105,13 +105,6 @@ tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena) {
     return cost;
 }
 
-tl_cell tl_cost_parameter(const tl_cost *cost, const char *name) {
-    for (size_t i = 0; i < cost->parameter_count; i++)
-        if (tl_text_is(cost->parameters[i].name, name))
-            return cost->parameters[i].value;
-    return TL_EMPTY;
-}
-
 bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set) {
     if (listed_model(name, set).data)
         return true;

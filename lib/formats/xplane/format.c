@@ -1,4 +1,5 @@
 /* The .xplane.pb files of JAX, TensorFlow and other users of XLA's profiler. */
+#include "formats/xplane/space.h"
 #include "formats/xplane/writer.h"
 
 static tl_claim claim(tl_source *source, tl_text head) {

@@ -1,8 +1,9 @@
 /* A stream's events, and the ops that they imply. A run is the consecutive events of one
  * instruction, and is cut into executions: repeats of the shortest sequence of names. */
+#include "formats/xplane/stream.h"
+#include "base/digits.h"
 #include "base/period.h"
 #include "base/sort.h"
-#include "formats/xplane/writer.h"
 
 /* These bound the memory. A longer run is written in parts; a longer line stays in file order. */
 enum { LONGEST_RUN = 1 << 14, LONGEST_SORTED_LINE = 1 << 20 };
@@ -29,6 +30,26 @@ typedef struct {
     int64_t start_ns, end_ns;
     bool own; /* they lie on one thread and launch nothing else, so an op can enclose them */
 } launch_span;
+
+tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind,
+                                uint32_t uid, uint32_t parent) {
+    tl_buffer *buffer = &writer->source->tags;
+    tl_event begun = {kind,
+                      writer->source->rank,
+                      uid,
+                      parent,
+                      .start_ns = event->start_ns,
+                      .dur_ns = event->dur_ns,
+                      .name = event->prototype->title};
+    tl_put_on_thread(&begun, &writer->thread);
+    tl_put(buffer, event->prototype->tags);
+    if (event->correlation != TL_MISSING) {
+        tl_put(buffer, TL_TEXT("\tcorr="));
+        char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
+        buffer->size = (size_t)(end - buffer->data);
+    }
+    return begun;
+}
 
 static launch_span span_of(const stream_writer *stream, const held_event *events, size_t count,
                            int64_t next_correlation) {

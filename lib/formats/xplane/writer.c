@@ -1,27 +1,7 @@
 #include "formats/xplane/writer.h"
 
-#include "base/digits.h"
 #include "formats/xplane/facts.h"
-
-tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind,
-                                uint32_t uid, uint32_t parent) {
-    tl_buffer *buffer = &writer->source->tags;
-    tl_event begun = {kind,
-                      writer->source->rank,
-                      uid,
-                      parent,
-                      .start_ns = event->start_ns,
-                      .dur_ns = event->dur_ns,
-                      .name = event->prototype->title};
-    tl_put_on_thread(&begun, &writer->thread);
-    tl_put(buffer, event->prototype->tags);
-    if (event->correlation != TL_MISSING) {
-        tl_put(buffer, TL_TEXT("\tcorr="));
-        char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
-        buffer->size = (size_t)(end - buffer->data);
-    }
-    return begun;
-}
+#include "formats/xplane/stream.h"
 
 static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
                              tl_error *error) {
