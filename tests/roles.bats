@@ -39,6 +39,18 @@ roles() {
     }' | sort
 }
 
+# keeps_roles COMMAND...: every role that a title gives to a column of its sheets is the field's own.
+keeps_roles() {
+    local work
+    work=$(mktemp -dp "$BATS_TEST_TMPDIR")
+    "$@" >"$work/stream"
+    tl-csv -d "$work/csv" "$work/stream"
+    rm -f "$work/csv/hip_summary.csv" # its times are the host's under the titles of kernels' times
+    tl-parse "$work/csv" | roles >"$work/saved"
+    [[ -s $work/saved ]]
+    same "$(roles <"$work/stream" | comm -13 - "$work/saved")" ''
+}
+
 @test "the summary and the charts do not depend on titles" {
     both_reports
     contains "$(tl-show --summary new/r)" 'by category'
@@ -82,14 +94,23 @@ END
 }
 
 @test "a report read back from CSV has the roles of its stream" {
-    local command
-    for command in 'tl-perf --enable-kernel-summary --short-kernel-study --gpu H100' tl-path \
-        'tl-advise --sheets' "tl-diff $SAMPLE" "tl-compare $SAMPLE"; do
-        $command "$SAMPLE" >stream
-        rm -rf csv
-        tl-csv -d csv stream
-        tl-parse csv | roles >saved
-        [[ -s saved ]]
-        same "$(roles <stream | comm -13 - saved)" ''
+    keeps_roles tl-perf --enable-kernel-summary --short-kernel-study --gpu H100 "$SAMPLE"
+    keeps_roles tl-path "$SAMPLE"
+    keeps_roles tl-advise --sheets "$SAMPLE"
+    keeps_roles tl-diff "$SAMPLE" "$SAMPLE"
+    keeps_roles tl-compare "$SAMPLE" "$SAMPLE"
+}
+
+@test "so have the reports of other profilers, of serving and of collectives" {
+    needs_corpus
+    cd "$TRACES"
+    local layout
+    for layout in rocprof hip-activity hip-api; do
+        keeps_roles tl-perf --layout "$layout" rocprof/synthetic-rocm7/run_results.pftrace
     done
+    for layout in jax jax-analysis jax-stages; do
+        keeps_roles tl-perf --layout "$layout" jax/te-attention.xplane.pb
+    done
+    keeps_roles tl-perf --layout inference inference/synthetic-serving-vllm.json.gz
+    keeps_roles tl-nccl --sheet '*' multirank/synthetic-8
 }

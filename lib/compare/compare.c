@@ -9,6 +9,22 @@
 #define SUMMARY "summary"
 #define ALL "all"
 
+/* The titles stand for those that tl_tabulate() takes from the reports. */
+static const tl_field joined_fields[] = {
+    {"KEY", TL_KEY, .help = "what the rows are joined on, such as `name`"},
+    {"METRIC__TAG_diff", TL_DIFFERENCE, .help = "a variant's figure less the baseline's"},
+    {"METRIC__TAG_pct", TL_CHANGE, .unit = TL_PERCENT,
+     .help = "the same in percent of the baseline"},
+    {"TAG::TITLE", .help = "a column of one report"},
+    {0},
+};
+
+const tl_sheet_def *const tl_compare_sheets[] = {
+    &(const tl_sheet_def){"SHEET", "A sheet of the reports, side by side.", joined_fields,
+                          .even_if_empty = true},
+    NULL,
+};
+
 typedef struct {
     const tl_compare_settings *settings;
     bool brief; /* for a terminal: only what fits on a screen */
@@ -187,8 +203,14 @@ static bool write_sheets(job *work, tl_error *error) {
     tl_buffer_free(&origins);
     tl_output output = {0};
     if (make_sheets(work, error) &&
-        tl_output_open_sheets(&output, work->settings->filter.output, error))
-        tl_book_write(&work->result, 0, &output, error);
+        tl_output_open_sheets(&output, work->settings->filter.output, error)) {
+        tl_writer writer = {.output = &output, .error = error, .top = -1};
+        tl_writer_begin(&writer, 0, &work->result.facts);
+        TL_EACH(sheet, work->result.sheets)
+            tl_writer_add(&writer, tl_compare_sheets[0], *sheet);
+        work->result.sheets.count = 0; /* the writer has freed them */
+        tl_writer_end(&writer);
+    }
     return tl_output_close(&output, error);
 }
 

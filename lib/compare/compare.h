@@ -16,6 +16,9 @@ typedef struct {
     int op_set;                            /* a tl_op_set */
 } tl_compare_settings;
 
+/* Besides these it writes the answer, diff_waterfall and diff_ops of tl-diff. */
+extern const tl_sheet_def *const tl_compare_sheets[];
+
 /* A breached rule is a failure with the status TL_EXIT_GATE, which comes once all is written. */
 bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *error);
 

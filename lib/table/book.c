@@ -188,11 +188,6 @@ tl_sheet *tl_book_find(const tl_book *book, const char *name) {
     return NULL;
 }
 
-const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title) {
-    const tl_sheet *sheet = tl_book_find(book, name);
-    return sheet && sheet->row_count && tl_sheet_find(sheet, title) != TL_NONE ? sheet : NULL;
-}
-
 tl_words tl_book_names(const tl_book *book) {
     tl_words names = {0};
     TL_EACH(sheet, book->sheets)

@@ -24,9 +24,6 @@ void tl_book_builder_close(tl_book_builder *builder);
 /* NULL if there is none. */
 tl_sheet *tl_book_find(const tl_book *book, const char *name);
 
-/* The same, but only if the sheet has a row, and a column of this title. */
-const tl_sheet *tl_book_find_filled(const tl_book *book, const char *name, const char *title);
-
 /* The names of the sheets, which they own. The caller releases the list. */
 tl_words tl_book_names(const tl_book *book);
 

@@ -151,6 +151,8 @@ static const known_title known[] = {
     {"*kernel_details*", {TL_IS_KERNELS}},
     {"GridXYZ", {TL_IS_GRID}, HIP},
     {"call_stack_full", {TL_IS_CALL_STACK}},
+    {"*overlapping_kernels_details*", {TL_IS_DETAIL}},
+    {"total_subtree_kernel_time_count", {TL_IS_DETAIL}},
     {"process_name", {TL_IS_DETAIL}, OPS},
     {"process_label", {TL_IS_DETAIL}, OPS},
     {"thread_name", {TL_IS_DETAIL}, OPS},
