@@ -31,7 +31,7 @@ void tl_put_timeline_rows(tl_sheet *sheet, tl_gpu_times times, bool micro_idle);
 /* Adds a column: the times of column `of`, in percent of `whole_ns`. */
 void tl_add_percent_column(tl_sheet *sheet, const char *title, const char *of, int64_t whole_ns);
 
-/* Appends the rows of short_kernel_histogram for these durations in microseconds. */
-void tl_put_histogram_rows(tl_sheet *sheet, const tl_doubles *durations_us, size_t bins);
+/* Appends `count` rows of short_kernel_histogram for these durations. */
+void tl_put_histogram_rows(tl_sheet *sheet, const tl_doubles *durations_us, size_t count);
 
 #endif
