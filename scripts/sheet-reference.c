@@ -1,6 +1,9 @@
 /* Prints the reference of sheets and columns for a page of the manual: see scripts/docs.mk. */
 #include <stdio.h>
 
+#include "index/sheets.h"
+#include "model/list.h"
+#include "path/path.h"
 #include "perf/layouts.h"
 
 typedef struct {
@@ -9,6 +12,9 @@ typedef struct {
 } section;
 
 static const section programs[] = {
+    {"tl-path", tl_path_sheets},
+    {"tl-model --list", tl_model_list_sheets},
+    {"tl-index", tl_index_sheets},
     {0},
 };
 

@@ -66,8 +66,8 @@ other|0|0|0.03||12.0'
 
 @test "a layout that follows keeps its own sheets" {
     tl-perf --layout inference "$SAMPLE" | sheet_names >alone
-    tl-perf "$SAMPLE" | sheet_names >>alone
-    same "$(tl-perf --layout inference --layout standard "$SAMPLE" | sheet_names | xargs)" "$(xargs <alone)"
+    tl-perf --layout findings "$SAMPLE" | sheet_names >>alone
+    same "$(tl-perf --layout inference --layout findings "$SAMPLE" | sheet_names | xargs)" "$(xargs <alone)"
 }
 
 @test "the wrapper refuses what TraceLens's inference report refuses" {

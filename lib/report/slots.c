@@ -2,8 +2,8 @@
 
 #include "base/sort.h"
 #include "report/names.h"
+#include "table/groups.h"
 #include "table/literal.h"
-#include "table/summary.h"
 
 enum { BRIEF_NAME_CHARACTERS = 64 };
 
