@@ -6,6 +6,7 @@
 #include "formats/vendor.h"
 #include "path/schedule.h"
 #include "path/sites.h"
+#include "table/lookup.h"
 #include "tree/timeline.h"
 
 /* A runtime call that holds the host until the GPU has caught up. */
@@ -30,7 +31,7 @@ static inline tl_sheet *tl_waits_sheet(tl_waits *waits, const tl_sheet_def *def)
 }
 
 static inline tl_cell tl_cell_with_role(const tl_sheet *sheet, size_t row, tl_role role) {
-    return tl_sheet_get(sheet, row, tl_sheet_find_role(sheet, role, TL_STATS));
+    return tl_sheet_get(sheet, row, TL_COLUMN(sheet, role, TL_STATS));
 }
 
 static inline tl_cell tl_percent_cell(int64_t part, int64_t whole) {

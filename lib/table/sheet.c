@@ -47,20 +47,6 @@ uint32_t tl_sheet_describe(tl_sheet *sheet, tl_text title, tl_meaning meaning) {
     return column;
 }
 
-uint32_t tl_sheet_find_role(const tl_sheet *sheet, tl_role role, tl_aggregate how) {
-    uint32_t plain = TL_NONE;
-    for (uint32_t column = 0; column < sheet->columns.count; column++) {
-        tl_meaning meaning = sheet->columns.items[column].meaning;
-        if (meaning.compared)
-            continue;
-        if (meaning.role == role && (meaning.how == how || how == TL_STATS))
-            return column;
-        if (meaning.role == role && meaning.how < TL_SUM && how <= TL_SUM && plain == TL_NONE)
-            plain = column;
-    }
-    return plain;
-}
-
 static void note_place(tl_sheet *sheet, uint32_t column, uint32_t place) {
     tl_id id = tl_strings_find(&sheet->titles, sheet->columns.items[column].title);
     sheet->place_of_title.items[id] = place;

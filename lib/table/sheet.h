@@ -38,11 +38,6 @@ uint32_t tl_sheet_column_for(tl_sheet *sheet, tl_text title);
 /* The same, and gives it a meaning. */
 uint32_t tl_sheet_describe(tl_sheet *sheet, tl_text title, tl_meaning meaning);
 
-/* The first column with this role and statistic; TL_NONE if there is none. TL_STATS stands for any
- * statistic. TL_SUM, TL_FIRST and TL_KEY, if there is no such column, take one that is no
- * statistic: a count, a key, a first value or a plain one. */
-uint32_t tl_sheet_find_role(const tl_sheet *sheet, tl_role role, tl_aggregate how);
-
 void tl_sheet_move_column(tl_sheet *sheet, uint32_t from, uint32_t to);
 void tl_sheet_remove_column(tl_sheet *sheet, uint32_t column);
 
