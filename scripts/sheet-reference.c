@@ -1,6 +1,7 @@
 /* Prints the reference of sheets and columns for a page of the manual: see scripts/docs.mk. */
 #include <stdio.h>
 
+#include "compare/compare.h"
 #include "index/sheets.h"
 #include "model/list.h"
 #include "path/path.h"
@@ -14,6 +15,7 @@ typedef struct {
 static const section programs[] = {
     {"tl-path", tl_path_sheets},
     {"tl-model --list", tl_model_list_sheets},
+    {"tl-compare", tl_compare_sheets},
     {"tl-index", tl_index_sheets},
     {0},
 };
