@@ -72,40 +72,4 @@ static inline tl_cell tl_row_cell(tl_instance_reader *reader, tl_span row, tl_ge
     return get(&(tl_at){reader, .group = row, .argument = argument});
 }
 
-/* The same for lists of tl_column. */
-/* clang-format off */
-enum { TL_OF_GFLOPS, TL_OF_MEGABYTES, TL_OF_INTENSITY, TL_OF_TERABYTE_RATE, TL_OF_TFLOPS_RATE, TL_OF_SIMULATED_TIME,
-       TL_OF_SIMULATED_TFLOPS_RATE, TL_OF_SIMULATED_TERABYTE_RATE, TL_OF_SIMULATED_SHARE, TL_OF_PARAMETER };
-static inline tl_cell tl_instance_model_field(tl_report *report, const tl_instance *instance, int field) {
-    const tl_field *like = field < 5 ? &tl_work_fields[field] : &tl_simulator_fields[field - 5];
-    return like->read.get(&(tl_at){&report, instance});
-}
-#define TL_LAUNCHER_TIME_COLUMNS(direct, subtree) \
-    {TL_DIRECT_TIME "_mean", TL_MEAN, direct}, \
-    {TL_SUBTREE_TIME "_mean", TL_MEAN, subtree}, \
-    {TL_DIRECT_TIME "_median", TL_MEDIAN, direct}, \
-    {TL_SUBTREE_TIME "_median", TL_MEDIAN, subtree}, \
-    {TL_DIRECT_TIME "_std", TL_STD, direct}, \
-    {TL_SUBTREE_TIME "_std", TL_STD, subtree}, \
-    {TL_DIRECT_TIME "_min", TL_LEAST, direct}, \
-    {TL_SUBTREE_TIME "_min", TL_LEAST, subtree}, \
-    {TL_DIRECT_TIME "_max", TL_GREATEST, direct}, \
-    {TL_SUBTREE_TIME "_max", TL_GREATEST, subtree}, \
-    {TL_DIRECT_TIME "_sum", TL_SUM, direct}, \
-    {TL_SUBTREE_TIME "_sum", TL_SUM, subtree}
-
-#define TL_WORK_COLUMNS \
-    {"GFLOPS_first", TL_FIRST, TL_OF_GFLOPS}, \
-    {"Data Moved (MB)_first", TL_FIRST, TL_OF_MEGABYTES}, \
-    {"FLOPS/Byte_first", TL_FIRST, TL_OF_INTENSITY}, \
-    {"TB/s", TL_STATS, TL_OF_TERABYTE_RATE}, \
-    {"TFLOPS/s", TL_STATS, TL_OF_TFLOPS_RATE}
-
-#define TL_SIMULATOR_COLUMNS \
-    {"Origami Time (µs)_first", TL_FIRST, TL_OF_SIMULATED_TIME, TL_IF_SIMULATED}, \
-    {"Origami TFLOPS/s_first", TL_FIRST, TL_OF_SIMULATED_TFLOPS_RATE, TL_IF_SIMULATED}, \
-    {"Origami TB/s", TL_STATS, TL_OF_SIMULATED_TERABYTE_RATE, TL_IF_SIMULATED}, \
-    {"Pct Origami", TL_STATS, TL_OF_SIMULATED_SHARE, TL_IF_SIMULATED}
-/* clang-format on */
-
 #endif
