@@ -17,10 +17,31 @@ static bool is_all_to_allv(const tl_job *job, uint32_t kernel) {
     return tl_job_call(job, kernel)->type == TL_ALLTOALLV;
 }
 
+/* The item's kernel on the column's rank, or TL_NONE. */
+static uint32_t member_of(const tl_at *at) {
+    tl_collective_reader *reader = at->context;
+    const tl_job *job = reader->kernels.job;
+    tl_span members = tl_group_span(reader->collectives, at->index);
+    if (reader->spread.items != members.items) {
+        TL_EACH(kernel, reader->spread)
+            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = TL_NONE;
+        reader->spread = members;
+        TL_EACH(kernel, members)
+            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = *kernel;
+    }
+    return reader->kernel_of_rank[reader->ranks.items[at->repeat]];
+}
+
+static uint32_t kernel_of(const tl_at *at) {
+    const tl_collective_reader *reader = at->context;
+    return at->argument & TL_OF_EACH_RANK ? member_of(at)
+                                          : tl_group_span(reader->collectives, at->index).items[0];
+}
+
 static tl_collective_reader read_kind(const tl_comm_report *report,
                                       bool (*is_of_kind)(const tl_job *, uint32_t)) {
     const tl_job *job = &report->job;
-    tl_collective_reader reader = {{job}, &report->matching.collectives};
+    tl_collective_reader reader = {{job, kernel_of}, &report->matching.collectives};
     reader.place_of_rank = TL_NEW(uint32_t, job->ranks.count);
     reader.kernel_of_rank = TL_NEW(uint32_t, job->ranks.count);
     for (size_t rank = 0; rank < job->ranks.count; rank++)
@@ -122,128 +143,42 @@ const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t ite
     return &reader->current;
 }
 
-/* The kernel of a rank in the current collective, or TL_NONE. */
-static uint32_t kernel_of(tl_collective_reader *reader, uint32_t rank) {
-    const tl_job *job = reader->kernels.job;
-    if (reader->spread.items != reader->current.members.items) {
-        TL_EACH(kernel, reader->spread)
-            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = TL_NONE;
-        reader->spread = reader->current.members;
-        TL_EACH(kernel, reader->spread)
-            reader->kernel_of_rank[tl_job_kernel(job, *kernel)->rank] = *kernel;
-    }
-    return reader->kernel_of_rank[rank];
+tl_cell tl_rank_names(const tl_at *at) {
+    const tl_collective_reader *reader = at->context;
+    return at->repeat < reader->ranks.count
+               ? tl_integer_cell(
+                     reader->kernels.job->ranks.items[reader->ranks.items[at->repeat]].number)
+               : TL_EMPTY;
 }
 
-static tl_cell or_unknown(tl_collective_reader *reader, uint32_t kernel, tl_call_arg arg) {
-    tl_cell cell = tl_kernel_cell(&reader->kernels, kernel, (int)arg);
-    return cell.kind == TL_CELL_EMPTY ? tl_string_cell("Unknown") : cell;
+tl_cell tl_collective_members(const tl_at *at) {
+    return tl_integer_cell((int64_t)TL_COLLECTIVE->members.count);
 }
 
-static double measure(const tl_job *job, const tl_collective *all, int field) {
-    const tl_comm_call *call = tl_job_call(job, all->members.items[0]);
-    double bytes = tl_call_full_bytes(&job->calls, call);
-    double factor = tl_call_bus_factor(&job->calls, call);
-    double count = (double)all->members.count;
-    int64_t wall_ns = all->last_end_ns - all->first_start_ns;
-    switch (field) {
-    case TL_FIELD_MEAN_DURATION: return all->total_duration_ns / (count * 1e3);
-    case TL_FIELD_MEAN_WAIT: return all->total_wait_ns / (count * 1e3);
-    case TL_FIELD_ALGORITHM_GIB: return tl_gibibytes_per_second(bytes, all->shortest_ns);
-    case TL_FIELD_BUS_GIB: return tl_gibibytes_per_second(bytes, all->shortest_ns) * factor;
-    case TL_FIELD_ALGORITHM_GB: return tl_gigabytes_per_second(bytes, all->shortest_ns);
-    case TL_FIELD_BUS_GB: return tl_gigabytes_per_second(bytes, all->shortest_ns) * factor;
-    case TL_FIELD_TOTAL_MIB: return tl_mebibytes(all->total_bytes);
-    case TL_FIELD_THROUGHPUT_GIB: return tl_gibibytes_per_second(all->total_bytes, wall_ns);
-    case TL_FIELD_THROUGHPUT_GB: return tl_gigabytes_per_second(all->total_bytes, wall_ns);
-    case TL_FIELD_FASTEST_GIB: return all->fastest_gib;
-    case TL_FIELD_SLOWEST_GIB: return all->slowest_gib;
-    default: return tl_ratio(all->most_bytes, all->total_bytes / count);
-    }
+tl_cell tl_collective_start_skew(const tl_at *at) {
+    return tl_time_cell(TL_COLLECTIVE->last_start_ns - TL_COLLECTIVE->first_start_ns);
 }
 
-static tl_cell member_cell(tl_collective_reader *reader, uint32_t kernel, int field) {
-    const tl_job *job = reader->kernels.job;
-    const tl_collective *all = &reader->current;
-    int64_t start_ns = tl_job_kernel(job, kernel)->start_ns;
-    switch (field) {
-    case TL_MEMBER_WAIT: return tl_time_cell(all->last_start_ns - start_ns);
-    case TL_MEMBER_START_SKEW: return tl_time_cell(start_ns - all->first_start_ns);
-    case TL_MEMBER_END_SKEW: return tl_time_cell(all->last_end_ns - tl_job_end_ns(job, kernel));
-    default: return tl_kernel_cell(&reader->kernels, kernel, field);
-    }
+tl_cell tl_collective_end_skew(const tl_at *at) {
+    return tl_time_cell(TL_COLLECTIVE->last_end_ns - TL_COLLECTIVE->first_end_ns);
 }
 
-static tl_cell joint_cell(tl_collective_reader *reader, uint32_t item, int field) {
-    const tl_job *job = reader->kernels.job;
-    const tl_collective *all = tl_collective_at(reader, item);
-    if (field >= TL_COLLECTIVE_FIELD_COUNT) {
-        uint32_t kernel = kernel_of(reader, (uint32_t)field / TL_COLLECTIVE_FIELD_COUNT - 1);
-        return kernel == TL_NONE ? TL_EMPTY
-                                 : member_cell(reader, kernel, field % TL_COLLECTIVE_FIELD_COUNT);
-    }
-    switch (field) {
-    case TL_FIELD_MEMBER_COUNT: return tl_integer_cell((int64_t)all->members.count);
-    case TL_FIELD_SHORTEST: return tl_time_cell(all->shortest_ns);
-    case TL_FIELD_LONGEST: return tl_time_cell(all->longest_ns);
-    case TL_FIELD_WALL_TIME: return tl_time_cell(all->last_end_ns - all->first_start_ns);
-    case TL_FIELD_START_SKEW: return tl_time_cell(all->last_start_ns - all->first_start_ns);
-    case TL_FIELD_END_SKEW: return tl_time_cell(all->last_end_ns - all->first_end_ns);
-    case TL_FIELD_EARLIEST_RANK: return tl_integer_cell(tl_job_rank(job, all->earliest)->number);
-    case TL_FIELD_TOTAL_ELEMENTS: return tl_integer_cell(all->total_elements);
-    default: return tl_number_cell(measure(job, all, field));
-    }
+const tl_comm_kernel *tl_member_at(const tl_at *at) {
+    uint32_t kernel = member_of(at);
+    return kernel == TL_NONE ? NULL
+                             : tl_job_kernel(((const tl_kernel_reader *)at->context)->job, kernel);
 }
 
-static tl_cell collective_cell(void *context, uint32_t item, int field) {
-    tl_collective_reader *reader = context;
-    uint32_t first = tl_group_span(reader->collectives, item).items[0];
-    switch (field) {
-    case TL_FIELD_NAME_OR_UNKNOWN: return or_unknown(reader, first, TL_ARG_COLLECTIVE);
-    case TL_FIELD_DTYPE_OR_UNKNOWN: return or_unknown(reader, first, TL_ARG_DTYPE);
-    case TL_FIELD_ELEMENTS_OR_UNKNOWN: return or_unknown(reader, first, TL_ARG_IN_ELEMENTS);
-    default:
-        return field < TL_KERNEL_FIELD_COUNT ? tl_kernel_cell(&reader->kernels, first, field)
-                                             : joint_cell(reader, item, field);
-    }
+tl_items tl_collective_items(tl_collective_reader *reader) {
+    return (tl_items){reader, .count = reader->items.count, reader->items.items};
 }
 
-tl_fields tl_collective_fields(tl_collective_reader *reader) {
-    return (tl_fields){reader, collective_cell, .features = tl_job_features(reader->kernels.job)};
-}
-
-static void add_columns(tl_columns *columns, const tl_column *more) {
-    for (; more->title; more++)
-        TL_PUSH(*columns, *more);
-}
-
-/* The field of such a column also holds its rank, which joint_cell() takes out again. */
-static void add_rank_columns(tl_columns *columns, const tl_column *each,
-                             const tl_collective_reader *reader, tl_arena *titles) {
-    TL_EACH(rank, reader->ranks)
-        for (const tl_column *column = each; column->title; column++) {
-            tl_text title =
-                tl_arena_format(titles, "rank_%u_%s",
-                                reader->kernels.job->ranks.items[*rank].number, column->title);
-            int field = ((int)*rank + 1) * TL_COLLECTIVE_FIELD_COUNT + column->field;
-            TL_PUSH(*columns, (tl_column){title.data, TL_KEY, field});
-        }
-}
-
-void tl_write_collectives(tl_comm_report *report, const char *name,
-                          const tl_collective_columns *parts, tl_collective_reader *reader,
-                          tl_groups rows) {
-    tl_columns columns = {0};
-    tl_arena titles = {0};
-    add_columns(&columns, parts->leading);
+void tl_write_collectives(tl_comm_report *report, const tl_sheet_def *def,
+                          tl_collective_reader *reader) {
+    tl_items items = tl_collective_items(reader);
     if ((double)reader->items.count * (double)reader->ranks.count > MOST_RANK_CELLS)
-        tl_job_warn(&report->job, &too_wide, 0, tl_text_of(name));
+        tl_job_warn(&report->job, &too_wide, 0, tl_text_of(def->name));
     else
-        for (size_t i = 0; i < TL_COUNT_OF(parts->of_ranks); i++)
-            add_rank_columns(&columns, parts->of_ranks[i], reader, &titles);
-    add_columns(&columns, parts->trailing);
-    TL_PUSH(columns, (tl_column){0});
-    tl_write_rows(report, name, columns.items, tl_collective_fields(reader), rows);
-    TL_RELEASE(columns);
-    tl_arena_free(&titles);
+        items.features = TL_WITH_RANKS;
+    tl_write_items(report, def, items);
 }

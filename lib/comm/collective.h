@@ -5,38 +5,6 @@
 #include "base/map.h"
 #include "comm/sheets.h"
 
-/* The fields of a kernel are those of the collective's lowest rank. */
-enum {
-    TL_FIELD_NAME_OR_UNKNOWN = TL_KERNEL_FIELD_COUNT,
-    TL_FIELD_DTYPE_OR_UNKNOWN,
-    TL_FIELD_ELEMENTS_OR_UNKNOWN,
-    TL_FIELD_MEMBER_COUNT,
-    TL_FIELD_SHORTEST,
-    TL_FIELD_LONGEST,
-    TL_FIELD_MEAN_DURATION,
-    TL_FIELD_WALL_TIME,
-    TL_FIELD_START_SKEW,
-    TL_FIELD_END_SKEW,
-    TL_FIELD_EARLIEST_RANK,
-    TL_FIELD_MEAN_WAIT,
-    TL_FIELD_ALGORITHM_GIB,
-    TL_FIELD_BUS_GIB,
-    TL_FIELD_ALGORITHM_GB,
-    TL_FIELD_BUS_GB,
-    TL_FIELD_TOTAL_MIB,
-    TL_FIELD_TOTAL_ELEMENTS,
-    TL_FIELD_THROUGHPUT_GIB,
-    TL_FIELD_THROUGHPUT_GB,
-    TL_FIELD_FASTEST_GIB,
-    TL_FIELD_SLOWEST_GIB,
-    TL_FIELD_IMBALANCE,
-    /* With the fields of a kernel, these are for the columns of each rank. */
-    TL_MEMBER_WAIT,
-    TL_MEMBER_START_SKEW,
-    TL_MEMBER_END_SKEW,
-    TL_COLLECTIVE_FIELD_COUNT
-};
-
 /* What the members of one collective come to. */
 typedef struct {
     tl_span members;
@@ -70,18 +38,30 @@ void tl_collective_reader_free(tl_collective_reader *reader);
 /* Valid until another item is read. */
 const tl_collective *tl_collective_at(tl_collective_reader *reader, uint32_t item);
 
-tl_fields tl_collective_fields(tl_collective_reader *reader);
+/* The fields of a kernel are those of a collective's lowest rank; or, with this bit in their
+ * argument and within a list that tl_rank_names repeats, those of each rank. */
+enum { TL_OF_EACH_RANK = TL_OWN_ARGUMENT };
 
-/* The columns of a sheet with a row for each collective. Each list in `of_ranks` is repeated for
- * every rank, titled rank_R_TITLE. */
-typedef struct {
-    const tl_column *leading, *of_ranks[2], *trailing;
-} tl_collective_columns;
+/* The feature that the columns of each rank need. */
+enum { TL_WITH_RANKS = TL_WITH_NODES << 1 };
 
-/* As tl_write_rows(). The columns of ranks are left out, with a warning, if they would make the
- * sheet too large for anything to read. */
-void tl_write_collectives(tl_comm_report *report, const char *name,
-                          const tl_collective_columns *parts, tl_collective_reader *reader,
-                          tl_groups rows);
+tl_getter tl_rank_names, tl_collective_members, tl_collective_start_skew, tl_collective_end_skew;
+
+/* clang-format off */
+#define TL_FIELD_MEMBER_COUNT TL_GET(tl_collective_members), TL_NO_ROLE, TL_NO_UNIT, "ranks whose kernel was found"
+#define TL_FIELD_START_SKEW TL_GET(tl_collective_start_skew), TL_IS_SKEW, TL_US, "from the first start to the last"
+#define TL_FIELD_END_SKEW TL_GET(tl_collective_end_skew), TL_NO_ROLE, TL_US, "from the first end to the last"
+/* clang-format on */
+
+/* For getters: the item's collective; and the kernel of the column's rank, or NULL. */
+#define TL_COLLECTIVE tl_collective_at(at->context, at->index)
+const tl_comm_kernel *tl_member_at(const tl_at *at);
+
+tl_items tl_collective_items(tl_collective_reader *reader);
+
+/* A row for each collective. The columns of ranks are left out, with a warning, if they would make
+ * the sheet too large for anything to read. */
+void tl_write_collectives(tl_comm_report *report, const tl_sheet_def *def,
+                          tl_collective_reader *reader);
 
 #endif

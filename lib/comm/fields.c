@@ -16,47 +16,58 @@ static const char *node_span(tl_kernel_reader *reader, const tl_comm_call *call)
     return reader->numbers.count ? "intra_node" : "unknown";
 }
 
-static tl_cell size_cell(double bytes) {
-    return tl_number_cell(tl_mebibytes(bytes));
+static tl_cell collective_id(tl_kernel_reader *reader, uint32_t kernel) {
+    if (reader->job->plain)
+        return tl_integer_cell(tl_job_kernel(reader->job, kernel)->index);
+    reader->text.size = 0;
+    tl_put_collective_id(&reader->text, reader->job, kernel);
+    return tl_text_cell(tl_buffer_text(&reader->text));
 }
 
-tl_cell tl_kernel_cell(void *reader, uint32_t kernel, int field) {
-    tl_kernel_reader *self = reader;
-    const tl_job *job = self->job;
-    const tl_comm_call *call = tl_job_call(job, kernel);
-    switch (field) {
-    case TL_ARG_GROUP_NAME: return tl_text_cell(tl_job_group_name(job, kernel));
-    case TL_KERNEL_COLLECTIVE_ID:
-        if (job->plain)
-            return tl_integer_cell(tl_job_kernel(job, kernel)->index);
-        self->text.size = 0;
-        tl_put_collective_id(&self->text, job, kernel);
-        return tl_text_cell(tl_buffer_text(&self->text));
-    case TL_KERNEL_INDEX: return tl_integer_cell(tl_job_kernel(job, kernel)->index);
-    case TL_KERNEL_RANK: return tl_integer_cell(tl_job_rank(job, kernel)->number);
-    case TL_KERNEL_START: return tl_time_cell(tl_job_kernel(job, kernel)->start_ns);
-    case TL_KERNEL_DURATION: return tl_time_cell(tl_job_kernel(job, kernel)->dur_ns);
-    case TL_KERNEL_IN_MIB: return size_cell(tl_call_bytes(&job->calls, call, TL_ARG_IN_ELEMENTS));
-    case TL_KERNEL_OUT_MIB: return size_cell(tl_call_bytes(&job->calls, call, TL_ARG_OUT_ELEMENTS));
-    case TL_KERNEL_FULL_MIB: return size_cell(tl_call_full_bytes(&job->calls, call));
-    case TL_KERNEL_NODE:
-        return tl_integer_cell(tl_job_rank(job, kernel)->number / job->gpus_per_node);
-    case TL_KERNEL_NODE_SPAN: return tl_string_cell(node_span(self, call));
-    default: return tl_call_value(&job->calls, call, (tl_call_arg)field);
+/* A getter that is an expression of `reader` and `kernel`. */
+#define KERNEL_GETTER(name, cell)                                                                  \
+    tl_cell name(const tl_at *at) {                                                                \
+        tl_kernel_reader *reader = at->context;                                                    \
+        uint32_t kernel = reader->kernel_of ? reader->kernel_of(at) : at->index;                   \
+        return kernel == TL_NONE ? TL_EMPTY : (cell);                                              \
     }
-}
+#define JOB (reader->job)
+#define CALL tl_job_call(JOB, kernel)
+#define ARG ((tl_call_arg)(at->argument % TL_OWN_ARGUMENT))
+
+/* clang-format off */
+KERNEL_GETTER(tl_kernel_arg, tl_call_value(&JOB->calls, CALL, ARG))
+KERNEL_GETTER(tl_kernel_size, tl_number_cell(tl_mebibytes(tl_call_bytes(&JOB->calls, CALL, ARG))))
+KERNEL_GETTER(tl_kernel_full_size, tl_number_cell(tl_mebibytes(tl_call_full_bytes(&JOB->calls, CALL))))
+KERNEL_GETTER(tl_kernel_group, tl_text_cell(tl_job_group_name(JOB, kernel)))
+KERNEL_GETTER(tl_kernel_collective_id, collective_id(reader, kernel))
+KERNEL_GETTER(tl_kernel_rank, tl_integer_cell(tl_job_rank(JOB, kernel)->number))
+KERNEL_GETTER(tl_kernel_start, tl_time_cell(tl_job_kernel(JOB, kernel)->start_ns))
+KERNEL_GETTER(tl_kernel_duration, tl_time_cell(tl_job_kernel(JOB, kernel)->dur_ns))
+KERNEL_GETTER(tl_kernel_node, tl_integer_cell(tl_job_rank(JOB, kernel)->number / JOB->gpus_per_node))
+KERNEL_GETTER(tl_kernel_node_span, tl_string_cell(node_span(reader, CALL)))
+/* clang-format on */
+
+const tl_field tl_group_fields[] = {
+    {TL_KEY_GROUP_NAME, TL_KEY, TL_CALL_GROUP_NAME},
+    {TL_KEY_GROUP_RANKS, TL_KEY, TL_CALL_GROUP_RANKS},
+    {TL_KEY_COLLECTIVE, TL_KEY, TL_CALL_COLLECTIVE},
+    {"Group size", TL_KEY, TL_CALL_GROUP_SIZE},
+    {"dtype", TL_KEY, TL_CALL_DTYPE},
+    {0},
+};
 
 static int by_sum(const void *context, uint32_t a, uint32_t b) {
     const double *sums = context;
     return TL_COMPARE(sums[b], sums[a]);
 }
 
-void tl_groups_sort_by_sum(tl_groups *groups, const tl_fields *fields, int field) {
+void tl_groups_sort_by_sum(tl_groups *groups, void *context, tl_getter *get) {
     double *sums = TL_NEW(double, groups->count);
     for (size_t group = 0; group < groups->count; group++) {
         tl_span members = tl_group_span(groups, group);
         TL_EACH(item, members) {
-            tl_cell cell = fields->of_item(fields->context, *item, field);
+            tl_cell cell = get(&(tl_at){context, .index = *item});
             if (tl_cell_is_number(cell))
                 sums[group] += cell.kind == TL_CELL_NUMBER ? cell.number : (double)cell.integer;
         }

@@ -10,7 +10,7 @@
 #include "formats/vendor.h"
 #include "stream/event.h"
 #include "stream/fact.h"
-#include "table/summary.h"
+#include "table/groups.h"
 
 typedef struct {
     tl_text name, module, replica_string, replica_groups; /* the last is a Python literal */

@@ -7,7 +7,7 @@
 #include "comm/call.h"
 #include "comm/hlo.h"
 #include "stream/warning.h"
-#include "table/summary.h"
+#include "table/field.h"
 
 typedef struct {
     int64_t start_ns, dur_ns;

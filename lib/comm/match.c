@@ -43,10 +43,9 @@ static int transfers_last_by_rank_and_start(const void *job, uint32_t a, uint32_
 }
 
 static tl_groups find_process_groups(const tl_job *job) {
-    static const tl_column key[] = {{"", TL_KEY, TL_ARG_GROUP_NAME}, {0}};
+    static const tl_field key[] = {{"", TL_KEY, TL_CALL_GROUP_NAME}, {0}};
     tl_kernel_reader reader = {.job = job};
-    tl_fields fields = {&reader, tl_kernel_cell};
-    tl_groups groups = tl_group(key, &fields, NULL, job->kernels.count);
+    tl_groups groups = tl_group_items(key, &(tl_items){&reader, .count = job->kernels.count});
     for (size_t group = 0; group < groups.count; group++)
         tl_sort(groups.items + groups.starts[group], tl_group_span(&groups, group).count,
                 transfers_last_by_rank_and_start, job);

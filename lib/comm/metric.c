@@ -11,11 +11,11 @@ static tl_cell count_of(const tl_doubles *values) {
     return tl_integer_cell((int64_t)values->count);
 }
 
-static const tl_metric known[] = {
+static const tl_statistic known[] = {
     {"mean", TL_MEAN}, {"median", TL_MEDIAN},
     {"min", TL_LEAST}, {"max", TL_GREATEST},
-    {"std", TL_STD},   {"var", TL_CUSTOM, variance_of},
-    {"sum", TL_SUM},   {"count", TL_CUSTOM, count_of},
+    {"std", TL_STD},   {"var", TL_VALUE, variance_of},
+    {"sum", TL_SUM},   {"count", TL_VALUE, count_of},
 };
 
 static bool fail_no_metric(tl_text name, tl_error *error) {

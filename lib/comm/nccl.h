@@ -3,6 +3,10 @@
 #define TL_COMM_NCCL_H
 
 #include "stream/filter.h"
+#include "table/field.h"
+
+/* In the order of a workbook. */
+extern const tl_sheet_def *const tl_comm_sheets[];
 
 #define TL_USUAL_METRICS "mean,median,min,max"
 

@@ -5,6 +5,7 @@
 #include "comm/sheets.h"
 
 #include "base/duration.h"
+#include "table/answer.h"
 
 typedef struct {
     double late_ns; /* after the mean start of the other members, in total */
@@ -95,12 +96,6 @@ static void put_clocks(tl_buffer *text, const lateness *self, uint32_t worst, in
                                        : ". All times have been corrected.");
 }
 
-static void add_sentence(tl_sheet *sheet, tl_buffer *text) {
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "answer", tl_text_cell(tl_buffer_text(text)));
-    text->size = 0;
-}
-
 static const char *why_no_answer(const tl_job *job) {
     if (!job->kernels.count)
         return "There is no collective kernel in the input.";
@@ -109,7 +104,8 @@ static const char *why_no_answer(const tl_job *job) {
     return "No synchronising collective is in two of these ranks, so none can be called late.";
 }
 
-void tl_write_answer(tl_comm_report *report, const char *name) {
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    const tl_comm_report *report = context;
     const tl_job *job = &report->job;
     int64_t off_count;
     uint32_t worst = tl_worst_clock(job, report->clocks, &off_count);
@@ -120,22 +116,25 @@ void tl_write_answer(tl_comm_report *report, const char *name) {
         if (members.count > 1 && tl_job_synchronises(job, members.items[0]))
             add_collective(&self, members);
     }
-    tl_sheet *sheet = tl_sheet_new(tl_text_of(name));
+    tl_sheet *sheet = tl_empty_sheet(def);
     tl_buffer text = {0};
     if (self.collectives) {
         put_straggler(&text, &self);
-        add_sentence(sheet, &text);
+        tl_add_sentence(sheet, &text);
         put_waiting(&text, &self);
     } else {
         tl_put_string(&text, why_no_answer(job));
     }
-    add_sentence(sheet, &text);
+    tl_add_sentence(sheet, &text);
     if (off_count) {
         put_clocks(&text, &self, worst, off_count);
-        add_sentence(sheet, &text);
+        tl_add_sentence(sheet, &text);
     }
-    tl_sheet_write(sheet, report->output, report->error);
     tl_buffer_free(&text);
-    tl_sheet_free(sheet);
     free(self.ranks);
+    return sheet;
 }
+
+const tl_sheet_def tl_comm_answer_def = {TL_ANSWER,
+                                         "Which rank is late, and how much of the time is waiting.",
+                                         tl_answer_fields, make, .needs = TL_WITH_ANSWER};

@@ -14,14 +14,6 @@ static const tl_warning_type unreadable_splits = {
     "the heatmap leaves out kernels whose list of splits or ranks is cut or does not fit the group",
     "kernel", "the profiler records no more than 30 entries of a list"};
 
-enum { SOURCE, DESTINATION, TOTAL, MEAN, COUNT };
-
-static const tl_column columns[] = {
-    {"src_rank", TL_KEY, SOURCE},     {"dst_rank", TL_KEY, DESTINATION},
-    {"total_sent_MB", TL_KEY, TOTAL}, {"avg_sent_MB", TL_KEY, MEAN},
-    {"count", TL_KEY, COUNT},         {0},
-};
-
 typedef struct {
     uint32_t source, destination;
     double bytes;
@@ -35,16 +27,22 @@ typedef struct {
     tl_integers splits, ranks;
 } heatmap;
 
-static tl_cell route_cell(void *context, uint32_t item, int field) {
-    const route *at = &((const heatmap *)context)->routes.items[item];
-    switch (field) {
-    case SOURCE: return tl_integer_cell(at->source);
-    case DESTINATION: return tl_integer_cell(at->destination);
-    case TOTAL: return tl_number_cell(tl_mebibytes(at->bytes));
-    case MEAN: return tl_number_cell(tl_mebibytes(at->bytes) / (double)at->count);
-    default: return tl_integer_cell(at->count);
-    }
-}
+#define ROUTE ((const route *)at->item)
+
+TL_GETTER(total_size, tl_number_cell(tl_mebibytes(ROUTE->bytes)))
+TL_GETTER(mean_size, tl_number_cell(tl_mebibytes(ROUTE->bytes) / (double)ROUTE->count))
+
+static const tl_field fields[] = {
+    {"src_rank", TL_VALUE, TL_MEMBER(route, source), TL_IS_SENDER, TL_NO_UNIT,
+     "the rank that sends"},
+    {"dst_rank", TL_VALUE, TL_MEMBER(route, destination), TL_IS_RECEIVER, TL_NO_UNIT,
+     "the rank that receives"},
+    {"total_sent_MB", TL_SUM, TL_GET(total_size), TL_IS_BYTES, TL_MIB,
+     "in all its all_to_allv kernels"},
+    {"avg_sent_MB", TL_MEAN, TL_GET(mean_size), TL_NO_ROLE, TL_MIB, "in one of them"},
+    {"count", TL_COUNT, TL_MEMBER(route, count), TL_IS_COUNT, TL_NO_UNIT, "kernels"},
+    {0},
+};
 
 static void add_route(heatmap *map, route added) {
     uint64_t pair = tl_pair(added.source, added.destination);
@@ -98,21 +96,18 @@ static bool add_kernels(heatmap *map, tl_span kernels) {
     return true;
 }
 
-static tl_cell division_of(void *context, uint32_t kernel, int field) {
-    const tl_job *job = ((const heatmap *)context)->job;
-    return tl_integer_cell(field == TL_KERNEL_RANK ? tl_job_kernel(job, kernel)->rank
-                                                   : tl_job_call(job, kernel)->args[field]);
-}
+TL_GETTER(rank_key, tl_integer_cell(tl_job_kernel(at->context, at->index)->rank))
+TL_GETTER(arg_key, tl_integer_cell(tl_job_call(at->context, at->index)->args[at->argument]))
 
 /* Returns the number of kernels that it leaves out. */
 static int64_t add_all(heatmap *map, const tl_indices *kernels) {
-    static const tl_column keys[] = {{"", TL_KEY, TL_KERNEL_RANK},
-                                     {"", TL_KEY, TL_ARG_GROUP_RANKS},
-                                     {"", TL_KEY, TL_ARG_GROUP_SIZE},
-                                     {"", TL_KEY, TL_ARG_IN_SPLITS},
-                                     {0}};
-    tl_groups alike =
-        tl_group(keys, &(tl_fields){map, division_of}, kernels->items, kernels->count);
+    static const tl_field keys[] = {{"", TL_KEY, TL_GET(rank_key)},
+                                    {"", TL_KEY, TL_GET(arg_key, TL_ARG_GROUP_RANKS)},
+                                    {"", TL_KEY, TL_GET(arg_key, TL_ARG_GROUP_SIZE)},
+                                    {"", TL_KEY, TL_GET(arg_key, TL_ARG_IN_SPLITS)},
+                                    {0}};
+    tl_groups alike = tl_group_items(
+        keys, &(tl_items){(void *)map->job, .count = kernels->count, kernels->items});
     int64_t left_out = 0;
     for (size_t i = 0; i < alike.count; i++)
         if (!add_kernels(map, tl_group_span(&alike, i)))
@@ -127,7 +122,8 @@ static int by_ends(const void *context, uint32_t a, uint32_t b) {
                       tl_pair(routes[b].source, routes[b].destination));
 }
 
-void tl_write_heatmap(tl_comm_report *report, const char *name) {
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    tl_comm_report *report = context;
     tl_job *job = &report->job;
     tl_indices kernels = {0};
     for (uint32_t kernel = 0; kernel < job->kernels.count; kernel++)
@@ -142,13 +138,20 @@ void tl_write_heatmap(tl_comm_report *report, const char *name) {
     if (left_out)
         tl_job_warn(job, &unreadable_splits, left_out, TL_ABSENT);
     tl_map_free(&map.route_of_pair);
-    if (map.routes.count) {
-        tl_groups rows = tl_row_for_each(NULL, map.routes.count);
-        tl_sort(rows.items, rows.count, by_ends, map.routes.items);
-        tl_write_rows(report, name, columns, (tl_fields){&map, route_cell}, rows);
-    }
+    uint32_t *order = tl_identity(map.routes.count);
+    tl_sort(order, map.routes.count, by_ends, map.routes.items);
+    tl_write_items(report, def, (tl_items){TL_ITEMS(NULL, map.routes), order});
+    free(order);
     TL_RELEASE(map.routes);
     TL_RELEASE(map.splits);
     TL_RELEASE(map.ranks);
     TL_RELEASE(kernels);
+    return NULL;
 }
+
+const tl_sheet_def tl_heatmap_def = {"nccl_all2allv_heatmap",
+                                     "How much each rank sends each other in all_to_allv.",
+                                     fields,
+                                     make,
+                                     .ranked = true,
+                                     .needs = TL_WITH_HEATMAP};

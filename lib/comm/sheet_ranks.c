@@ -2,92 +2,68 @@
 #include "base/sort.h"
 #include "comm/collective.h"
 
-enum {
-    RANK,
-    NODE,
-    TOTAL_WAIT,
-    MEAN_WAIT,
-    TIMES_LAST,
-    TIMES_FIRST,
-    SHARE_LAST,
-    COLLECTIVES,
-    TOTAL_DURATION,
-    OFFSET,
-    SPREAD,
-    REFERENCE,
-    EVIDENCE,
-    IS_OFF,
-    CORRECTED,
-};
-
-static const tl_column straggler_columns[] = {
-    {"rank", TL_KEY, RANK},
-    {"total_wait_time_us", TL_KEY, TOTAL_WAIT},
-    {"mean_wait_time_us", TL_KEY, MEAN_WAIT},
-    {"times_arrived_last", TL_KEY, TIMES_LAST},
-    {"times_arrived_first", TL_KEY, TIMES_FIRST},
-    {"pct_arrived_last", TL_KEY, SHARE_LAST},
-    {"num_collectives", TL_KEY, COLLECTIVES},
-    {"total_nccl_dur_us", TL_KEY, TOTAL_DURATION},
-    {"node_id", TL_KEY, NODE, TL_WITH_NODES},
-    {0},
-};
-
-static const tl_column clock_columns[] = {
-    {"rank", TL_KEY, RANK},
-    {"clock_offset_us", TL_KEY, OFFSET},
-    {"spread_us", TL_KEY, SPREAD},
-    {"reference_rank", TL_KEY, REFERENCE},
-    {"num_collectives", TL_KEY, EVIDENCE},
-    {"is_off", TL_KEY, IS_OFF},
-    {"corrected", TL_KEY, CORRECTED},
-    {"node_id", TL_KEY, NODE, TL_WITH_NODES},
-    {0},
-};
-
 typedef struct {
     int64_t wait_ns, duration_ns;
     int64_t collectives, times_last, times_first;
 } tally;
 
-typedef struct {
-    const tl_comm_report *report;
-    tally *tallies;
-} rank_reader;
-
 static tl_cell tenths(double value) {
     return tl_number_cell(rint(10 * value) / 10);
 }
 
-static tl_cell tally_cell(const tally *of, int field) {
-    double count = (double)of->collectives;
-    switch (field) {
-    case TOTAL_WAIT: return tenths(tl_microseconds(of->wait_ns));
-    case MEAN_WAIT: return tenths(tl_microseconds(of->wait_ns) / count);
-    case TIMES_LAST: return tl_integer_cell(of->times_last);
-    case TIMES_FIRST: return tl_integer_cell(of->times_first);
-    case SHARE_LAST: return tenths(100 * (double)of->times_last / count);
-    case COLLECTIVES: return tl_integer_cell(of->collectives);
-    default: return tenths(tl_microseconds(of->duration_ns));
-    }
-}
+/* The items are ranks, with a tally or a clock for each. */
+#define REPORT ((const tl_comm_report *)at->context)
+#define RANKS (REPORT->job.ranks.items)
+#define TALLY ((const tally *)at->item)
+#define CLOCK ((const tl_clock *)at->item)
 
-static tl_cell rank_cell(void *context, uint32_t rank, int field) {
-    const rank_reader *reader = context;
-    const tl_job *job = &reader->report->job;
-    const tl_clock *clock = &reader->report->clocks[rank];
-    switch (field) {
-    case RANK: return tl_integer_cell(job->ranks.items[rank].number);
-    case NODE: return tl_integer_cell(job->ranks.items[rank].number / job->gpus_per_node);
-    case OFFSET: return tl_time_cell(clock->offset_ns);
-    case SPREAD: return tl_number_cell(rint(clock->spread_ns) / 1e3);
-    case REFERENCE: return tl_integer_cell(job->ranks.items[clock->reference].number);
-    case EVIDENCE: return tl_integer_cell((int64_t)clock->collective_count);
-    case IS_OFF: return tl_flag_cell(tl_clock_is_off(clock));
-    case CORRECTED: return tl_flag_cell(reader->report->clocks_corrected);
-    default: return tally_cell(&reader->tallies[rank], field);
-    }
-}
+TL_GETTER(rank_of, tl_integer_cell(RANKS[at->index].number))
+TL_GETTER(node_of, tl_integer_cell(RANKS[at->index].number / REPORT->job.gpus_per_node))
+TL_GETTER(total_wait, tenths(tl_microseconds(TALLY->wait_ns)))
+TL_GETTER(mean_wait, tenths(tl_microseconds(TALLY->wait_ns) / (double)TALLY->collectives))
+TL_GETTER(share_last, tenths(100 * (double)TALLY->times_last / (double)TALLY->collectives))
+TL_GETTER(total_duration, tenths(tl_microseconds(TALLY->duration_ns)))
+TL_GETTER(spread, tl_number_cell(rint(CLOCK->spread_ns) / 1e3))
+TL_GETTER(reference, tl_integer_cell(RANKS[CLOCK->reference].number))
+TL_GETTER(is_off, tl_flag_cell(tl_clock_is_off(CLOCK)))
+TL_GETTER(corrected, tl_flag_cell(REPORT->clocks_corrected))
+
+static const tl_field straggler_fields[] = {
+    {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "the rank"},
+    {"total_wait_time_us", TL_SUM, TL_GET(total_wait), TL_IS_WAIT, TL_US,
+     "its waits for the last rank to start; the straggler waits least"},
+    {"mean_wait_time_us", TL_MEAN, TL_GET(mean_wait), TL_NO_ROLE, TL_US, "in one collective"},
+    {"times_arrived_last", TL_VALUE, TL_MEMBER(tally, times_last), TL_NO_ROLE, TL_NO_UNIT,
+     "collectives that it starts last"},
+    {"times_arrived_first", TL_VALUE, TL_MEMBER(tally, times_first), TL_NO_ROLE, TL_NO_UNIT,
+     "collectives that it starts first"},
+    {"pct_arrived_last", TL_VALUE, TL_GET(share_last), TL_IS_SHARE, TL_PERCENT,
+     "of its collectives"},
+    {"num_collectives", TL_VALUE, TL_MEMBER(tally, collectives), TL_NO_ROLE, TL_NO_UNIT,
+     "its synchronising collectives"},
+    {"total_nccl_dur_us", TL_VALUE, TL_GET(total_duration), TL_NO_ROLE, TL_US,
+     "all its collective kernels"},
+    {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
+    {0},
+};
+
+static const tl_field clock_fields[] = {
+    {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "the rank"},
+    {"clock_offset_us", TL_VALUE, TL_MEMBER(tl_clock, offset_ns), TL_NO_ROLE, TL_US,
+     "how far its clock is ahead of the reference's"},
+    {"spread_us", TL_VALUE, TL_GET(spread), TL_NO_ROLE, TL_US,
+     "the median distance of its corrected ends from the others'"},
+    {"reference_rank", TL_VALUE, TL_GET(reference), TL_IS_ID, TL_NO_UNIT,
+     "the rank that it is compared with"},
+    {"num_collectives", TL_VALUE, TL_MEMBER(tl_clock, collective_count), TL_NO_ROLE, TL_NO_UNIT,
+     "collectives that the offset rests on"},
+    {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT,
+     "whether the offset is too large to be chance"},
+    {"corrected", TL_VALUE, TL_GET(corrected), TL_NO_ROLE, TL_NO_UNIT,
+     "whether the other sheets allow for it"},
+    {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
+    {0},
+};
 
 static void tally_collective(tl_collective_reader *reader, uint32_t item, tally *tallies) {
     const tl_job *job = reader->kernels.job;
@@ -110,35 +86,38 @@ static int by_wait(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(tallies[a].wait_ns, tallies[b].wait_ns);
 }
 
-void tl_write_stragglers(tl_comm_report *report, const char *name) {
-    const tl_job *job = &report->job;
-    tl_collective_reader collectives = tl_read_synchronising(report);
-    rank_reader reader = {report, TL_NEW(tally, job->ranks.count)};
-    TL_EACH(item, collectives.items)
-        tally_collective(&collectives, *item, reader.tallies);
-    TL_EACH(kernel, job->kernels) {
-        tally *of = &reader.tallies[kernel->rank];
-        of->duration_ns = tl_add(of->duration_ns, kernel->dur_ns);
-    }
-    if (collectives.ranks.count) {
-        tl_groups rows = tl_row_for_each(collectives.ranks.items, collectives.ranks.count);
-        tl_sort(rows.items, rows.count, by_wait, reader.tallies);
-        tl_write_rows(report, name, straggler_columns,
-                      (tl_fields){&reader, rank_cell, .features = tl_job_features(job)}, rows);
-    }
-    free(reader.tallies);
-    tl_collective_reader_free(&collectives);
+static tl_sheet *make_stragglers(const tl_sheet_def *def, void *context) {
+    tl_comm_report *report = context;
+    tl_collective_reader reader = tl_read_synchronising(report);
+    tally *tallies = TL_NEW(tally, report->job.ranks.count);
+    TL_EACH(item, reader.items)
+        tally_collective(&reader, *item, tallies);
+    TL_EACH(kernel, report->job.kernels)
+        tallies[kernel->rank].duration_ns =
+            tl_add(tallies[kernel->rank].duration_ns, kernel->dur_ns);
+    tl_sort(reader.ranks.items, reader.ranks.count, by_wait, tallies);
+    tl_write_items(
+        report, def,
+        (tl_items){report, tallies, sizeof *tallies, reader.ranks.count, reader.ranks.items});
+    free(tallies);
+    tl_collective_reader_free(&reader);
+    return NULL;
 }
 
-void tl_write_clocks(tl_comm_report *report, const char *name) {
+static tl_sheet *make_clocks(const tl_sheet_def *def, void *context) {
+    tl_comm_report *report = context;
     tl_indices ranks = {0};
     for (uint32_t rank = 0; rank < report->job.ranks.count; rank++)
         if (report->clocks[rank].collective_count)
             TL_PUSH(ranks, rank);
-    rank_reader reader = {report};
-    if (ranks.count)
-        tl_write_rows(report, name, clock_columns,
-                      (tl_fields){&reader, rank_cell, .features = tl_job_features(&report->job)},
-                      tl_row_for_each(ranks.items, ranks.count));
+    tl_write_items(report, def,
+                   (tl_items){report, report->clocks, sizeof(tl_clock), ranks.count, ranks.items});
     TL_RELEASE(ranks);
+    return NULL;
 }
+
+const tl_sheet_def tl_stragglers_def = {"straggler_summary",
+                                        "Who waits for whom, the likeliest straggler first.",
+                                        straggler_fields, make_stragglers, .ranked = true};
+const tl_sheet_def tl_clocks_def = {"clock_offsets", "How far each rank's clock is off.",
+                                    clock_fields, make_clocks, .ranked = true};

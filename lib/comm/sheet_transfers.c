@@ -2,31 +2,62 @@
 #include "comm/sheets.h"
 
 /* The fields of a kernel are the send's. */
-enum {
-    DESTINATION = TL_KERNEL_FIELD_COUNT,
-    ELEMENTS,
-    SIZE_MIB,
-    RECEIVE_START,
-    RECEIVE_DURATION,
-    SEND_WAIT,
-    RECEIVE_WAIT,
-    LATENCY,
-    BANDWIDTH_GIB,
-    BANDWIDTH_GB,
-    PAIRED_BY,
+typedef struct {
+    tl_kernel_reader kernels;
+    const tl_transfer *pairs;
+} transfer_reader;
+
+#define JOB (((const transfer_reader *)at->context)->kernels.job)
+#define PAIR (((const transfer_reader *)at->context)->pairs + at->index)
+#define SEND tl_job_kernel(JOB, PAIR->send)
+#define RECEIVE tl_job_kernel(JOB, PAIR->receive)
+#define SENT &JOB->calls, tl_job_call(JOB, PAIR->send), tl_transfer_elements(JOB, PAIR->send)
+
+static uint32_t send_of(const tl_at *at) {
+    return PAIR->send;
+}
+
+static tl_cell wait_of(const tl_comm_kernel *kernel, const tl_comm_kernel *partner) {
+    return tl_time_cell(TL_MIN(TL_MAX(partner->start_ns - kernel->start_ns, 0), kernel->dur_ns));
+}
+
+TL_GETTER(destination, tl_integer_cell(tl_job_rank(JOB, PAIR->receive)->number))
+TL_GETTER(elements, tl_call_value(SENT))
+TL_GETTER(size, tl_number_cell(tl_mebibytes(tl_call_bytes(SENT))))
+TL_GETTER(receive_start, tl_time_cell(RECEIVE->start_ns))
+TL_GETTER(receive_duration, tl_time_cell(RECEIVE->dur_ns))
+TL_GETTER(send_wait, wait_of(SEND, RECEIVE))
+TL_GETTER(receive_wait, wait_of(RECEIVE, SEND))
+TL_GETTER(latency, tl_time_cell(TL_MIN(SEND->dur_ns, RECEIVE->dur_ns)))
+TL_GETTER(bandwidth_gib,
+          tl_number_cell(tl_gibibytes_per_second(tl_call_bytes(SENT), latency(at).integer)))
+TL_GETTER(bandwidth_gb,
+          tl_number_cell(tl_gigabytes_per_second(tl_call_bytes(SENT), latency(at).integer)))
+TL_GETTER(paired_by, tl_string_cell(PAIR->by_time ? "time" : "order"))
+
+#define SEND_WAIT                                                                                  \
+    TL_GET(send_wait), TL_NO_ROLE, TL_US, "how long the send waits for the recv to start"
+#define RECEIVE_WAIT                                                                               \
+    TL_GET(receive_wait), TL_NO_ROLE, TL_US, "how long the recv waits for the send to start"
+#define LATENCY TL_GET(latency), TL_IS_GPU_TIME, TL_US, "the shorter of the two kernels"
+#define BANDWIDTH_GIB TL_GET(bandwidth_gib), TL_NO_ROLE, TL_GIB_PER_S, "the size over the latency"
+#define BANDWIDTH_GB TL_GET(bandwidth_gb), TL_NO_ROLE, TL_GB_PER_S, "algo bw in powers of ten"
+
+static const tl_field transfer_fields[] = {
+    {TL_KEY_GROUP_NAME, TL_KEY, TL_CALL_GROUP_NAME},
+    {"src_rank", TL_KEY, TL_GET(tl_kernel_rank), TL_IS_SENDER, TL_NO_UNIT, "the rank that sends"},
+    {"dst_rank", TL_KEY, TL_GET(destination), TL_IS_RECEIVER, TL_NO_UNIT, "the rank that receives"},
+    {"dtype", TL_KEY, TL_CALL_DTYPE},
+    {"msg nelems", TL_KEY, TL_GET(elements), TL_NO_ROLE, TL_NO_UNIT, "elements sent"},
+    {"msg size (MB)", TL_FIRST, TL_GET(size), TL_IS_BYTES, TL_MIB, "the size sent"},
+    {0},
 };
 
-#define TRANSFER_COLUMNS                                                                           \
-    {"Process Group Name", TL_KEY, TL_ARG_GROUP_NAME}, {"src_rank", TL_KEY, TL_KERNEL_RANK},       \
-        {"dst_rank", TL_KEY, DESTINATION}, {"dtype", TL_KEY, TL_ARG_DTYPE},                        \
-        {"msg nelems", TL_KEY, ELEMENTS}, {                                                        \
-        "msg size (MB)", TL_FIRST, SIZE_MIB                                                        \
-    }
-
-static const tl_column summary_columns[] = {
-    TRANSFER_COLUMNS,
-    {"count", TL_COUNT},
-    {"Total comm latency (ms)", TL_SUM, LATENCY, .divisor = 1e3},
+static const tl_field summary_fields[] = {
+    {TL_INCLUDE(transfer_fields)},
+    {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "how many the row stands for"},
+    {"Total comm latency (ms)", TL_SUM, TL_GET(latency), TL_IS_GPU_TIME, TL_MS,
+     "the sum of the latencies"},
     {"comm_latency", TL_STATS, LATENCY},
     {"send_wait_time", TL_STATS, SEND_WAIT},
     {"recv_wait_time", TL_STATS, RECEIVE_WAIT},
@@ -35,67 +66,37 @@ static const tl_column summary_columns[] = {
     {0},
 };
 
-static const tl_column pair_columns[] = {
-    TRANSFER_COLUMNS,
+static const tl_field pair_fields[] = {
+    {TL_INCLUDE(transfer_fields)},
     {"send_ts", TL_KEY, TL_KERNEL_START},
     {"send_dur", TL_KEY, TL_KERNEL_DURATION},
-    {"recv_ts", TL_KEY, RECEIVE_START},
-    {"recv_dur", TL_KEY, RECEIVE_DURATION},
+    {"recv_ts", TL_KEY, TL_GET(receive_start), TL_IS_ID, TL_US, "the recv's start"},
+    {"recv_dur", TL_KEY, TL_GET(receive_duration), TL_NO_ROLE, TL_US, "the recv's duration"},
     {"send_wait_time", TL_KEY, SEND_WAIT},
     {"recv_wait_time", TL_KEY, RECEIVE_WAIT},
     {"comm_latency", TL_KEY, LATENCY},
     {"algo bw (GB/s)", TL_KEY, BANDWIDTH_GIB},
     {"algo bw (10^9 B/s)", TL_KEY, BANDWIDTH_GB},
-    {"paired_by", TL_KEY, PAIRED_BY},
+    {"paired_by", TL_KEY, TL_GET(paired_by), TL_NO_ROLE, TL_NO_UNIT,
+     "order, or time where the trace names no peer"},
     {0},
 };
 
-typedef struct {
-    tl_kernel_reader kernels;
-    const tl_transfer *pairs;
-} transfer_reader;
-
-static tl_cell transfer_cell(void *context, uint32_t item, int field) {
-    transfer_reader *reader = context;
-    const tl_job *job = reader->kernels.job;
-    const tl_transfer *pair = &reader->pairs[item];
-    const tl_comm_kernel *send = tl_job_kernel(job, pair->send);
-    const tl_comm_kernel *receive = tl_job_kernel(job, pair->receive);
-    tl_call_arg elements = tl_transfer_elements(job, pair->send);
-    double bytes = tl_call_bytes(&job->calls, tl_job_call(job, pair->send), elements);
-    int64_t latency_ns = TL_MIN(send->dur_ns, receive->dur_ns);
-    switch (field) {
-    case DESTINATION: return tl_integer_cell(tl_job_rank(job, pair->receive)->number);
-    case ELEMENTS: return tl_kernel_cell(&reader->kernels, pair->send, (int)elements);
-    case SIZE_MIB: return tl_number_cell(tl_mebibytes(bytes));
-    case RECEIVE_START: return tl_time_cell(receive->start_ns);
-    case RECEIVE_DURATION: return tl_time_cell(receive->dur_ns);
-    case SEND_WAIT:
-        return tl_time_cell(TL_MIN(TL_MAX(receive->start_ns - send->start_ns, 0), send->dur_ns));
-    case RECEIVE_WAIT:
-        return tl_time_cell(TL_MIN(TL_MAX(send->start_ns - receive->start_ns, 0), receive->dur_ns));
-    case LATENCY: return tl_time_cell(latency_ns);
-    case BANDWIDTH_GIB: return tl_number_cell(tl_gibibytes_per_second(bytes, latency_ns));
-    case BANDWIDTH_GB: return tl_number_cell(tl_gigabytes_per_second(bytes, latency_ns));
-    case PAIRED_BY: return tl_string_cell(pair->by_time ? "time" : "order");
-    default: return tl_kernel_cell(&reader->kernels, pair->send, field);
-    }
-}
-
-void tl_write_transfer_summary(tl_comm_report *report, const char *name) {
-    if (!report->transfers.count)
-        return;
-    transfer_reader reader = {{&report->job}, report->transfers.items};
-    tl_write_summary(report, name, summary_columns, (tl_fields){&reader, transfer_cell}, NULL,
-                     report->transfers.count, LATENCY);
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    tl_comm_report *report = context;
+    transfer_reader reader = {{&report->job, send_of}, report->transfers.items};
+    tl_items pairs = {&reader, .count = report->transfers.count};
+    if (def->fields == summary_fields)
+        tl_write_summary(report, def, pairs, latency);
+    else
+        tl_write_items(report, def, pairs);
     tl_kernel_reader_free(&reader.kernels);
+    return NULL;
 }
 
-void tl_write_transfers(tl_comm_report *report, const char *name) {
-    if (!report->transfers.count)
-        return;
-    transfer_reader reader = {{&report->job}, report->transfers.items};
-    tl_write_rows(report, name, pair_columns, (tl_fields){&reader, transfer_cell},
-                  tl_row_for_each(NULL, report->transfers.count));
-    tl_kernel_reader_free(&reader.kernels);
-}
+const tl_sheet_def tl_transfer_summary_def = {"nccl_summary_send_recv",
+                                              "Sends and recvs by their ranks and size.",
+                                              summary_fields, make, .ranked = true};
+const tl_sheet_def tl_transfers_def = {"nccl_send_recv", "Every send with its recv.",
+                                       pair_fields,      make,
+                                       .ranked = true,   .needs = TL_WITH_DETAILS};

@@ -1,10 +1,11 @@
-/* What the sheets of the collective report share. Each is a function that writes itself. */
+/* What the sheets of the collective report share. The `make` of each takes a tl_comm_report. */
 #ifndef TL_COMM_SHEETS_H
 #define TL_COMM_SHEETS_H
 
 #include "comm/fields.h"
 #include "comm/metric.h"
 #include "comm/transfer.h"
+#include "table/writer.h"
 
 /* A matched job on its way into sheets. */
 typedef struct {
@@ -13,34 +14,32 @@ typedef struct {
     tl_clock *clocks;
     bool clocks_corrected;
     tl_transfers transfers;
-    tl_metrics metrics;
-    int64_t top; /* the most rows of a sheet; negative for no limit */
-    tl_output *output;
-    tl_error *error;
+    tl_metrics metrics; /* ends with zeros */
+    tl_writer writer;
 } tl_comm_report;
 
-typedef TL_VECTOR(tl_column) tl_columns;
+/* The features of the writer. */
+enum { TL_WITH_ANSWER = 1 << 0, TL_WITH_DETAILS = 1 << 1, TL_WITH_HEATMAP = 1 << 2 };
 
-/* Groups of one item each. With NULL for `items` they are 0, 1, ... count - 1. */
-tl_groups tl_row_for_each(const uint32_t *items, size_t count);
+/* Moves the job's warnings to the output. */
+void tl_flush_job_warnings(tl_comm_report *report);
 
-/* Writes a row for each group, a batch at a time, so that no sheet is ever whole in memory, and
- * frees the groups. A TL_STATS column stands for one column for each of the report's metrics. */
-void tl_write_rows(tl_comm_report *report, const char *name, const tl_column *columns,
-                   tl_fields fields, tl_groups rows);
+/* These write a sheet a batch at a time, with the report's metrics and its job's features, and
+ * return NULL, as a `make` that has done so does. The first has a row for each item. */
+tl_sheet *tl_write_items(tl_comm_report *report, const tl_sheet_def *def, tl_items items);
 
-/* The same for items grouped by the keys, the group with the greatest sum of `sort_field` first. */
-void tl_write_summary(tl_comm_report *report, const char *name, const tl_column *columns,
-                      tl_fields fields, const uint32_t *items, size_t count, int sort_field);
+/* Frees the groups. */
+tl_sheet *tl_write_groups(tl_comm_report *report, const tl_sheet_def *def, tl_items items,
+                          tl_groups rows);
 
-typedef void tl_comm_sheet(tl_comm_report *report, const char *name);
+/* Groups the items by the keys; the group with the greatest sum of `weight` comes first. */
+tl_sheet *tl_write_summary(tl_comm_report *report, const tl_sheet_def *def, tl_items items,
+                           tl_getter *weight);
 
-tl_comm_sheet tl_write_answer, tl_write_stragglers, tl_write_clocks;
-tl_comm_sheet tl_write_kernels, tl_write_kernel_summary;
-tl_comm_sheet tl_write_synchronising, tl_write_synchronising_summary;
-tl_comm_sheet tl_write_all_to_allv, tl_write_all_to_allv_summary, tl_write_heatmap;
-tl_comm_sheet tl_write_transfers, tl_write_transfer_summary;
-tl_comm_sheet tl_write_hlo_kernels, tl_write_hlo_groups, tl_write_hlo_slices;
-tl_comm_sheet tl_write_hlo_instructions, tl_write_hlo_types;
+extern const tl_sheet_def tl_comm_answer_def, tl_stragglers_def, tl_clocks_def, tl_comm_kernels_def,
+    tl_comm_kernel_summary_def, tl_synchronising_def, tl_synchronising_summary_def,
+    tl_all_to_allv_def, tl_all_to_allv_summary_def, tl_heatmap_def, tl_transfers_def,
+    tl_transfer_summary_def, tl_hlo_kernels_def, tl_hlo_groups_def, tl_hlo_slices_def,
+    tl_hlo_instructions_def, tl_hlo_types_def;
 
 #endif

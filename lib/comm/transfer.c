@@ -86,10 +86,11 @@ static void pair(pairer *self, uint32_t send, uint32_t receive, bool by_time) {
     TL_PUSH(self->pairs, (tl_transfer){send, receive, by_time});
 }
 
-static tl_cell channel_of(void *context, uint32_t kernel, int field) {
-    pairer *self = context;
-    bool wants_own = is_send(self, kernel) == (field == TL_ARG_SOURCE_RANK);
-    return tl_integer_cell(wants_own ? rank_number(self, kernel) : self->peers[kernel]);
+/* The sender's rank or, with an argument, the receiver's. */
+static tl_cell end_of(const tl_at *at) {
+    pairer *self = at->context;
+    bool is_own = is_send(self, at->index) == !at->argument;
+    return tl_integer_cell(is_own ? rank_number(self, at->index) : self->peers[at->index]);
 }
 
 /* Pairs the transfers from one rank to another. */
@@ -141,14 +142,14 @@ static void pair_the_rest(pairer *self) {
 }
 
 static void pair_group(pairer *self) {
-    static const tl_column ends[] = {
-        {"", TL_KEY, TL_ARG_SOURCE_RANK}, {"", TL_KEY, TL_ARG_DESTINATION_RANK}, {0}};
+    static const tl_field ends[] = {
+        {"", TL_KEY, TL_GET(end_of)}, {"", TL_KEY, TL_GET(end_of, true)}, {0}};
     TL_EACH(kernel, self->kernels) {
         self->partners[*kernel] = TL_NONE;
         self->peers[*kernel] = find_peer(self, *kernel);
     }
     tl_groups channels =
-        tl_group(ends, &(tl_fields){self, channel_of}, self->kernels.items, self->kernels.count);
+        tl_group_items(ends, &(tl_items){self, .count = self->kernels.count, self->kernels.items});
     for (size_t channel = 0; channel < channels.count; channel++)
         pair_channel(self, tl_group_span(&channels, channel));
     tl_groups_free(&channels);

@@ -55,40 +55,63 @@ void tl_change_free(tl_change *change) {
     TL_RELEASE(change->ops);
 }
 
-static void put_times(tl_sheet *sheet, const tl_part_change *part) {
-    tl_sheet_put(sheet, "trace1_us", tl_time_cell(part->time_ns[0]));
-    tl_sheet_put(sheet, "trace2_us", tl_time_cell(part->time_ns[1]));
-    tl_sheet_put(sheet, "delta_us", tl_time_cell(tl_delta_ns(part)));
-}
+TL_GETTER(delta_of, tl_time_cell(tl_delta_ns(at->item)))
 
-static void add_step(tl_sheet *sheet, const tl_part_change *part) {
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "part", tl_text_cell(part->name));
-    put_times(sheet, part);
-}
+static const tl_field time_fields[] = {
+    {"trace1_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[0]), TL_IS_BASELINE, TL_US,
+     "in the first trace"},
+    {"trace2_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[1]), TL_IS_VARIANT, TL_US,
+     "in the second trace"},
+    {"delta_us", TL_DIFFERENCE, TL_GET(delta_of), TL_IS_GPU_TIME, TL_US,
+     "the second less the first"},
+    {0},
+};
+
+const tl_field tl_waterfall_fields[] = {
+    {"part", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT,
+     "a category, idle, remainder or total"},
+    {TL_INCLUDE(time_fields)},
+    {0},
+};
+
+static const tl_field op_fields[] = {
+    {"name", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT,
+     "the op, or a kernel that no op launched"},
+    {"part", TL_VALUE, TL_MEMBER(tl_part_change, category), TL_IS_NAME, TL_NO_UNIT, "its category"},
+    {TL_INCLUDE(time_fields)},
+    {"trace1_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[0]), TL_NO_ROLE, TL_NO_UNIT,
+     "calls in the first trace"},
+    {"trace2_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[1]), TL_NO_ROLE, TL_NO_UNIT,
+     "calls in the second trace"},
+    {0},
+};
 
 tl_sheet *tl_change_waterfall(const tl_change *change, const char *name) {
     tl_sheet *sheet = tl_sheet_new(tl_text_of(name));
-    add_step(sheet, &change->total);
-    TL_EACH(category, change->categories)
-        add_step(sheet, category);
-    add_step(sheet, &change->idle);
-    add_step(sheet, &change->remainder);
+    tl_add_row(sheet, tl_waterfall_fields, &change->total);
+    tl_add_item_rows(sheet, tl_waterfall_fields, &(tl_items){TL_ITEMS(NULL, change->categories)});
+    tl_add_row(sheet, tl_waterfall_fields, &change->idle);
+    tl_add_row(sheet, tl_waterfall_fields, &change->remainder);
     return sheet;
 }
 
 tl_sheet *tl_change_ops(const tl_change *change, const char *name, int64_t top) {
     tl_sheet *sheet = tl_sheet_new(tl_text_of(name));
-    TL_EACH(op, change->ops) {
-        if (!tl_delta_ns(op) && op->counts[0] == op->counts[1])
-            continue;
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "name", tl_text_cell(op->name));
-        tl_sheet_put(sheet, "part", tl_text_cell(op->category));
-        put_times(sheet, op);
-        tl_sheet_put(sheet, "trace1_count", tl_integer_cell(op->counts[0]));
-        tl_sheet_put(sheet, "trace2_count", tl_integer_cell(op->counts[1]));
-    }
+    TL_EACH(op, change->ops)
+        if (tl_delta_ns(op) || op->counts[0] != op->counts[1])
+            tl_add_row(sheet, op_fields, op);
     tl_sheet_keep_first(sheet, top);
     return sheet;
 }
+
+static tl_sheet *make(const tl_sheet_def *def, void *change) {
+    return def->ranked ? tl_change_ops(change, def->name, -1)
+                       : tl_change_waterfall(change, def->name);
+}
+
+const tl_sheet_def tl_waterfall_def = {TL_WATERFALL,
+                                       "The change in total time, and the parts that add up to it.",
+                                       tl_waterfall_fields, make};
+const tl_sheet_def tl_changed_ops_def = {
+    TL_CHANGED_OPS, "The ops whose time or count changed, the largest change first.", op_fields,
+    make, .ranked = true};

@@ -39,4 +39,10 @@ tl_sheet *tl_change_waterfall(const tl_change *change, const char *name);
 /* The first `top` ops whose time or count changed; all of them if it is negative. */
 tl_sheet *tl_change_ops(const tl_change *change, const char *name, int64_t top);
 
+/* The fields of a tl_part_change that is a row of the first. */
+extern const tl_field tl_waterfall_fields[];
+
+/* The `make` of each takes a tl_change. */
+extern const tl_sheet_def tl_waterfall_def, tl_changed_ops_def;
+
 #endif

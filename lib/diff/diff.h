@@ -3,6 +3,9 @@
 #define TL_DIFF_DIFF_H
 
 #include "stream/filter.h"
+#include "table/field.h"
+
+extern const tl_sheet_def *const tl_diff_sheets[];
 
 typedef struct {
     tl_filter_settings filter;

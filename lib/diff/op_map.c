@@ -1,7 +1,7 @@
 #include "diff/op_map.h"
 
 #include "base/sort.h"
-#include "diff/stats.h"
+#include "diff/sheets.h"
 #include "json/quote.h"
 
 enum { INDENT = 2 };
@@ -34,8 +34,8 @@ static uint32_t *sorted_ids(const tl_strings *strings) {
 
 /* A member that lists the distinct values of a column in these rows. */
 static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet *sheet,
-                         const char *title, tl_span rows) {
-    uint32_t column = tl_sheet_find(sheet, title);
+                         tl_role role, tl_span rows) {
+    uint32_t column = tl_sheet_find_role(sheet, role, TL_STATS);
     tl_strings values = {0};
     TL_EACH(row, rows)
         tl_intern(&values, tl_cell_text(tl_sheet_get(sheet, *row, column)));
@@ -52,8 +52,8 @@ static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet
 
 /* The rows of an op on a side are group `op * TL_SIDES + side`. */
 static tl_groups group_rows(const tl_sheet *sheet, tl_strings *ops) {
-    uint32_t op_column = tl_sheet_find(sheet, TL_DIFF_OP);
-    uint32_t source = tl_sheet_find(sheet, TL_DIFF_SOURCE);
+    uint32_t op_column = tl_sheet_find_role(sheet, TL_IS_PARENT, TL_STATS);
+    uint32_t source = tl_sheet_find_role(sheet, TL_IS_SOURCE, TL_STATS);
     uint32_t *numbers = TL_NEW(uint32_t, sheet->row_count);
     for (size_t row = 0; row < sheet->row_count; row++)
         numbers[row] =
@@ -73,7 +73,7 @@ void tl_put_side_op_map(tl_buffer *json, const tl_sheet *stats, size_t side) {
     for (size_t i = 0; i < tl_strings_count(&ops); i++) {
         tl_span rows = tl_group_span(&groups, ids[i] * TL_SIDES + side);
         if (rows.count)
-            put_distinct(json, 1, tl_string(&ops, ids[i]), stats, TL_DIFF_KERNEL, rows);
+            put_distinct(json, 1, tl_string(&ops, ids[i]), stats, TL_IS_NAME, rows);
     }
     end_container(json, 0, '}');
     free(ids);
@@ -92,8 +92,8 @@ void tl_put_op_map(tl_buffer *json, const tl_sheet *summary) {
             if (!rows.count)
                 continue;
             begin_member(json, 2, tl_text_of(tl_side_names[side]), '{');
-            put_distinct(json, 3, TL_TEXT("kernels"), summary, TL_DIFF_KERNEL, rows);
-            put_distinct(json, 3, TL_TEXT("nn_module_parents"), summary, TL_DIFF_MODULE, rows);
+            put_distinct(json, 3, TL_TEXT("kernels"), summary, TL_IS_NAME, rows);
+            put_distinct(json, 3, TL_TEXT("nn_module_parents"), summary, TL_IS_MODULE, rows);
             end_container(json, 2, '}');
         }
         end_container(json, 1, '}');

@@ -5,7 +5,7 @@
 #ifndef TL_DIFF_OUTLINE_H
 #define TL_DIFF_OUTLINE_H
 
-#include "table/summary.h"
+#include "table/field.h"
 #include "tree/trace.h"
 
 /* Arrays of two are indexed by side: 0 for the first trace, 1 for the second. */

@@ -1,20 +1,8 @@
-#include "diff/points.h"
-
+/* The points of difference of a merged tree: nodes that only one trace has, and pairs whose keys
+ * differ. Points that have the same names under the same op are one row. */
 #include "diff/answer.h"
+#include "diff/sheets.h"
 #include "tree/lineage.h"
-
-enum { OP, FIRST_NAME, SECOND_NAME, FIRST_TIME, SECOND_TIME, DELTA };
-
-static const tl_column columns[] = {
-    {"under", TL_KEY, OP},
-    {"trace1", TL_KEY, FIRST_NAME},
-    {"trace2", TL_KEY, SECOND_NAME},
-    {"count", TL_COUNT},
-    {"trace1_us", TL_SUM, FIRST_TIME},
-    {"trace2_us", TL_SUM, SECOND_TIME},
-    {"delta_us", TL_SUM, DELTA},
-    {0},
-};
 
 typedef struct {
     const tl_merged_tree *tree;
@@ -34,24 +22,35 @@ static tl_cell name_cell(const tl_outline *outline, uint32_t node) {
     return node == TL_NONE ? TL_EMPTY : tl_text_cell(tl_node_name(outline->trace, node));
 }
 
-static tl_cell read_point(void *context, uint32_t point, int field) {
-    const point_reader *reader = context;
-    const tl_outline *outlines = reader->tree->outlines;
-    const tl_merged_node *match = &reader->tree->matches.items[point];
-    size_t side = match->nodes[0] == TL_NONE;
-    switch (field) {
-    case OP: return name_cell(&outlines[side], outlines[side].ops[match->nodes[side]]);
-    case FIRST_NAME: return name_cell(&outlines[0], match->nodes[0]);
-    case SECOND_NAME: return name_cell(&outlines[1], match->nodes[1]);
-    case FIRST_TIME: return tl_time_cell(time_below_ns(reader, match, 0));
-    case SECOND_TIME: return tl_time_cell(time_below_ns(reader, match, 1));
-    default: return tl_time_cell(time_below_ns(reader, match, 1) - time_below_ns(reader, match, 0));
-    }
+#define OUTLINES (((const point_reader *)at->context)->tree->outlines)
+#define MATCH ((const tl_merged_node *)at->item)
+
+static tl_cell op_of(const tl_at *at) {
+    size_t side = MATCH->nodes[0] == TL_NONE;
+    return name_cell(&OUTLINES[side], OUTLINES[side].ops[MATCH->nodes[side]]);
 }
+
+/* The argument is a side. */
+TL_GETTER(name_of, name_cell(&OUTLINES[at->argument], MATCH->nodes[at->argument]))
+TL_GETTER(time_of, tl_time_cell(time_below_ns(at->context, MATCH, (size_t)at->argument)))
+TL_GETTER(delta_of,
+          tl_time_cell(time_below_ns(at->context, MATCH, 1) - time_below_ns(at->context, MATCH, 0)))
+
+static const tl_field fields[] = {
+    {"under", TL_KEY, TL_GET(op_of), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above the point"},
+    {"trace1", TL_KEY, TL_GET(name_of, 0), TL_NO_ROLE, TL_NO_UNIT, "the node in the first trace"},
+    {"trace2", TL_KEY, TL_GET(name_of, 1), TL_NO_ROLE, TL_NO_UNIT, "the node in the second trace"},
+    {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "such points"},
+    {"trace1_us", TL_SUM, TL_GET(time_of, 0), TL_IS_BASELINE, TL_US,
+     "GPU time below them in the first trace"},
+    {"trace2_us", TL_SUM, TL_GET(time_of, 1), TL_IS_VARIANT, TL_US, "the same in the second"},
+    {"delta_us", TL_SUM, TL_GET(delta_of), TL_IS_GPU_TIME, TL_US, "the second less the first"},
+    {0},
+};
 
 static void sort_by_size_of_delta(tl_sheet *sheet) {
     static const char size_title[] = "size";
-    uint32_t delta = tl_sheet_find(sheet, "delta_us");
+    uint32_t delta = tl_sheet_find_role(sheet, TL_IS_GPU_TIME, TL_SUM);
     uint32_t size = tl_sheet_column_for(sheet, tl_text_of(size_title));
     for (size_t row = 0; row < sheet->row_count; row++)
         tl_sheet_set(sheet, row, size,
@@ -60,7 +59,8 @@ static void sort_by_size_of_delta(tl_sheet *sheet) {
     tl_sheet_remove_column(sheet, size);
 }
 
-tl_sheet *tl_diff_points(const tl_merged_tree *tree) {
+static tl_sheet *make_points(const tl_sheet_def *def, void *source) {
+    const tl_merged_tree *tree = &((const tl_diff_source *)source)->comparison->tree;
     point_reader reader = {
         tree,
         {tl_subtree_busy_ns(tree->outlines[0].trace), tl_subtree_busy_ns(tree->outlines[1].trace)}};
@@ -68,8 +68,9 @@ tl_sheet *tl_diff_points(const tl_merged_tree *tree) {
     for (uint32_t number = 0; number < tree->matches.count; number++)
         if (is_point(tree, &tree->matches.items[number]))
             TL_PUSH(points, number);
-    tl_fields fields = {.context = &reader, .of_item = read_point};
-    tl_sheet *sheet = tl_summarize(TL_DIFF_POINTS, columns, &fields, points.items, points.count);
+    tl_sheet *sheet =
+        tl_group_sheet(def, &(tl_items){&reader, tree->matches.items, sizeof(tl_merged_node),
+                                        points.count, points.items});
     sort_by_size_of_delta(sheet);
     TL_RELEASE(points);
     for (size_t side = 0; side < TL_SIDES; side++)
@@ -77,7 +78,16 @@ tl_sheet *tl_diff_points(const tl_merged_tree *tree) {
     return sheet;
 }
 
-void tl_say_points(tl_sheet *answer, const tl_merged_tree *tree) {
+const tl_sheet_def tl_diff_points_def = {
+    "diff_points",
+    "Where the two call trees differ, the largest change first.",
+    fields,
+    make_points,
+    .needs = TL_WITH_LONG_SHEETS,
+    .even_if_empty = true,
+    .ranked = true};
+
+static void say_points(tl_sheet *answer, const tl_merged_tree *tree) {
     size_t lone[TL_SIDES] = {0};
     size_t unequal = 0;
     TL_EACH(match, tree->matches) {
@@ -101,3 +111,14 @@ void tl_say_points(tl_sheet *answer, const tl_merged_tree *tree) {
     tl_add_sentence(answer, &sentence);
     tl_buffer_free(&sentence);
 }
+
+static tl_sheet *make_answer(const tl_sheet_def *def, void *context) {
+    const tl_diff_source *source = context;
+    tl_sheet *answer = tl_empty_sheet(def);
+    tl_say_change(answer, &source->change);
+    say_points(answer, &source->comparison->tree);
+    return answer;
+}
+
+const tl_sheet_def tl_diff_answer_def = {TL_ANSWER, "What changed, in sentences.", tl_answer_fields,
+                                         make_answer};

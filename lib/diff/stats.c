@@ -1,190 +1,213 @@
-#include "diff/stats.h"
-
+/* The sheets that list the GPU events of a comparison. */
 #include "base/map.h"
 #include "diff/rename.h"
+#include "diff/sheets.h"
 #include "table/literal.h"
 #include "tree/lineage.h"
 #include "tree/names.h"
 
-enum {
-    KERNEL,
-    OP,
-    OP_UID,
-    SOURCE,
-    DIMS,
-    STRIDES,
-    TYPES,
-    VALUES,
-    KERNEL_TIME,
-    BUSY_TIME,
-    LCA_NAME,
-    LCA_ID,
-    KERNEL_UID,
-    MODULE_STACK,
-    MODULE,
-    COLUMN_COUNT,
-    ARGUMENT_COUNT = VALUES - DIMS + 1
-};
-
-static const char *const titles[COLUMN_COUNT] = {
-    [KERNEL] = TL_DIFF_KERNEL,
-    [OP] = TL_DIFF_OP,
-    [OP_UID] = "cpu_op_uid",
-    [SOURCE] = TL_DIFF_SOURCE,
-    [DIMS] = "Input Dims",
-    [STRIDES] = "Input Strides",
-    [TYPES] = "Input type",
-    [VALUES] = "Concrete Inputs",
-    [KERNEL_TIME] = "kernel_time",
-    [BUSY_TIME] = "busy_time",
-    [LCA_NAME] = "lowest_common_ancestor_name",
-    [LCA_ID] = TL_DIFF_LCA_ID,
-    [KERNEL_UID] = "gpu_op_uid",
-    [MODULE_STACK] = "nn_module_stack",
-    [MODULE] = TL_DIFF_MODULE,
-};
-
-static const char *const argument_tags[ARGUMENT_COUNT] = {"dims", "strides", "types", "values"};
-
-/* The first rows in which the cells that are costly to make were made. */
-typedef struct {
-    const tl_trace *trace;
-    uint32_t *modules; /* by node: the nearest module frame above it, or TL_NONE */
-    tl_map row_of_tags, row_of_module;
-} side_memory;
+static const char *const argument_tags[] = {"dims", "strides", "types", "values"};
 
 typedef struct {
-    const tl_comparison *comparison;
-    tl_sheet *sheet;
-    side_memory sides[TL_SIDES];
-    tl_buffer scratch, lca_name;
-} writer;
+    tl_text kernel, op, lca_name, module_stack, module;
+    const char *source;
+    tl_cell arguments[TL_COUNT_OF(argument_tags)];
+    int64_t op_uid, kernel_uid, lca, kernel_ns, busy_ns;
+} event_row;
 
-/* Copies columns from the row that was first given `key`. False if that is this row. */
-static bool copy_known(tl_sheet *sheet, tl_map *row_of_key, uint32_t key, uint32_t first,
-                       uint32_t last) {
-    uint32_t row = (uint32_t)sheet->row_count - 1;
+static const tl_field op_fields[] = {
+    {"cpu_op_name", TL_KEY, TL_MEMBER(event_row, op), TL_IS_PARENT, TL_NO_UNIT,
+     "the nearest op above it"},
+    {"cpu_op_uid", TL_KEY, TL_MEMBER(event_row, op_uid), TL_IS_ID, TL_NO_UNIT, "that op's uid"},
+    {"source", TL_KEY, TL_MEMBER(event_row, source), TL_IS_SOURCE, TL_NO_UNIT, "trace1 or trace2"},
+    {"Input Dims", TL_KEY, TL_MEMBER(event_row, arguments[0]), TL_IS_SHAPES, TL_NO_UNIT,
+     "the op's shapes"},
+    {"Input Strides", TL_KEY, TL_MEMBER(event_row, arguments[1]), TL_IS_STRIDES, TL_NO_UNIT,
+     "the op's strides"},
+    {"Input type", TL_KEY, TL_MEMBER(event_row, arguments[2]), TL_IS_TYPES, TL_NO_UNIT,
+     "the op's types"},
+    {"Concrete Inputs", TL_KEY, TL_MEMBER(event_row, arguments[3]), TL_IS_VALUES, TL_NO_UNIT,
+     "the op's scalars"},
+    {0},
+};
+
+static const tl_field lca_fields[] = {
+    {"busy_time", TL_KEY, TL_MEMBER(event_row, busy_ns), TL_NO_ROLE, TL_US,
+     "the GPU time of the ancestor in this trace"},
+    {"lowest_common_ancestor_name", TL_KEY, TL_MEMBER(event_row, lca_name), TL_NO_ROLE, TL_NO_UNIT,
+     "the nearest node above it that both traces have"},
+    {0},
+};
+
+static const tl_field module_fields[] = {
+    {"nn_module_stack", TL_KEY, TL_MEMBER(event_row, module_stack), TL_NO_ROLE, TL_NO_UNIT,
+     "the modules above the op"},
+    {"nn_module_parent", TL_KEY, TL_MEMBER(event_row, module), TL_IS_MODULE, TL_NO_UNIT,
+     "the nearest of them"},
+    {0},
+};
+
+static const tl_field stats_fields[] = {
+    {"name", TL_VALUE, TL_MEMBER(event_row, kernel), TL_IS_NAME, TL_NO_UNIT, "the GPU event"},
+    {TL_INCLUDE(op_fields)},
+    {"kernel_time", TL_VALUE, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
+     "its duration"},
+    {TL_INCLUDE(lca_fields)},
+    {"lowest_common_ancestor_id", TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ANCESTOR, TL_NO_UNIT,
+     "the same in both traces"},
+    {"gpu_op_uid", TL_VALUE, TL_MEMBER(event_row, kernel_uid), TL_IS_ID, TL_NO_UNIT,
+     "the GPU event's uid"},
+    {TL_INCLUDE(module_fields)},
+    {0},
+};
+
+static const tl_field summary_fields[] = {
+    {"name", TL_KEY, TL_MEMBER(event_row, kernel), TL_IS_NAME, TL_NO_UNIT, "the GPU event"},
+    {"operation_count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "such events"},
+    {TL_INCLUDE(op_fields)},
+    {TL_INCLUDE(lca_fields)},
+    {TL_INCLUDE(module_fields)},
+    {"kernel_time_mean", TL_MEAN, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
+     "of their durations"},
+    {"kernel_time_sum", TL_SUM, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
+     "of their durations"},
+    {0},
+};
+
+typedef struct {
+    TL_VECTOR(event_row) rows;
+    uint32_t *modules[TL_SIDES]; /* by node: the nearest module frame above it, or TL_NONE */
+    tl_map row_of_tags[TL_SIDES], row_of_module[TL_SIDES]; /* the first, whose text others share */
+    tl_buffer scratch;
+    tl_arena arena;
+} event_rows;
+
+/* The first row that had this key; NULL if that is the row being made. */
+static const event_row *earlier_row(const event_rows *list, tl_map *row_of_key, uint32_t key) {
     uint32_t known = tl_map_get(row_of_key, key);
-    if (known == TL_NONE) {
-        tl_map_set(row_of_key, key, row);
-        return false;
-    }
-    for (uint32_t column = first; column <= last; column++)
-        tl_sheet_set(sheet, row, column, tl_sheet_get(sheet, known, column));
-    return true;
+    if (known == TL_NONE)
+        tl_map_set(row_of_key, key, (uint32_t)list->rows.count);
+    return known == TL_NONE ? NULL : &list->rows.items[known];
 }
 
-static void set_arguments(writer *out, side_memory *side, uint32_t op) {
-    if (copy_known(out->sheet, &side->row_of_tags, tl_node_at(side->trace, op)->tags, DIMS, VALUES))
-        return;
-    for (uint32_t i = 0; i < ARGUMENT_COUNT; i++) {
-        tl_text json = tl_tag_find(tl_node_tags(side->trace, op), argument_tags[i]);
-        tl_sheet_set(out->sheet, out->sheet->row_count - 1, DIMS + i,
-                     tl_cell_from_json(json, TL_AS_TUPLES, &out->scratch));
+static void set_arguments(event_rows *list, event_row *row, const event_row *earlier,
+                          tl_text tags) {
+    for (size_t i = 0; i < TL_COUNT_OF(argument_tags); i++) {
+        tl_cell *cell = &row->arguments[i];
+        *cell = earlier ? earlier->arguments[i]
+                        : tl_cell_from_json(tl_tag_find(tags, argument_tags[i]), TL_AS_TUPLES,
+                                            &list->scratch);
+        if (!earlier && tl_cell_is_text(*cell))
+            cell->data = tl_arena_copy(&list->arena, tl_cell_text(*cell)).data;
     }
 }
 
-static void set_modules(writer *out, side_memory *side, uint32_t op) {
-    if (copy_known(out->sheet, &side->row_of_module, side->modules[op], MODULE_STACK, MODULE))
+static void set_modules(event_rows *list, event_row *row, const tl_trace *trace, size_t side,
+                        uint32_t op) {
+    const uint32_t *modules = list->modules[side];
+    const event_row *earlier = earlier_row(list, &list->row_of_module[side], modules[op]);
+    row->module = earlier ? earlier->module : TL_TEXT(TL_NO_MODULE);
+    row->module_stack = earlier ? earlier->module_stack : row->module;
+    if (earlier || modules[op] == TL_NONE)
         return;
     tl_indices stack = {0};
-    for (uint32_t module = side->modules[op]; module != TL_NONE; module = side->modules[module])
+    for (uint32_t module = modules[op]; module != TL_NONE; module = modules[module])
         TL_PUSH(stack, module);
-    tl_text last = TL_TEXT(TL_NO_MODULE);
-    out->scratch.size = 0;
-    tl_put(&out->scratch, stack.count ? TL_ABSENT : last);
+    list->scratch.size = 0;
     while (stack.count) {
-        last = tl_without_index(tl_node_name(side->trace, stack.items[--stack.count]));
-        tl_put(&out->scratch, last);
-        tl_put_string(&out->scratch, stack.count ? ";" : "");
+        row->module = tl_without_index(tl_node_name(trace, stack.items[--stack.count]));
+        tl_put(&list->scratch, row->module);
+        tl_put_string(&list->scratch, stack.count ? ";" : "");
     }
-    size_t row = out->sheet->row_count - 1;
-    tl_sheet_set(out->sheet, row, MODULE_STACK, tl_text_cell(tl_buffer_text(&out->scratch)));
-    tl_sheet_set(out->sheet, row, MODULE, tl_text_cell(last));
+    row->module_stack = tl_arena_copy(&list->arena, tl_buffer_text(&list->scratch));
     TL_RELEASE(stack);
 }
 
-static void add_rows(writer *out, uint32_t owner, size_t side) {
-    const tl_merged_tree *tree = &out->comparison->tree;
-    const tl_trace *trace = tree->outlines[side].trace;
-    tl_sheet *sheet = out->sheet;
-    tl_span events = tl_comparison_events(out->comparison, side, owner);
-    bool has_lca = events.count && tl_is_pair(&tree->matches.items[owner]);
-    out->lca_name.size = 0;
-    if (has_lca)
-        tl_put_lca_name(&out->lca_name, out->comparison, owner);
+static void add_rows(event_rows *list, const tl_comparison *comparison, uint32_t owner,
+                     size_t side) {
+    const tl_outline *outline = &comparison->tree.outlines[side];
+    const tl_trace *trace = outline->trace;
+    tl_span events = tl_comparison_events(comparison, side, owner);
+    event_row row = {.source = tl_side_names[side],
+                     .lca = TL_MISSING,
+                     .busy_ns = comparison->sides[side].busy_ns[owner]};
+    if (events.count && tl_is_pair(&comparison->tree.matches.items[owner])) {
+        list->scratch.size = 0;
+        tl_put_lca_name(&list->scratch, comparison, owner);
+        row.lca_name = tl_arena_copy(&list->arena, tl_buffer_text(&list->scratch));
+        row.lca = owner;
+    }
     TL_EACH(event, events) {
-        uint32_t op = tree->outlines[side].ops[*event];
-        size_t row = tl_sheet_add_row(sheet);
-        tl_sheet_set(sheet, row, KERNEL, tl_text_cell(tl_node_name(trace, *event)));
-        tl_sheet_set(sheet, row, OP, tl_text_cell(tl_node_name(trace, op)));
-        tl_sheet_set(sheet, row, OP_UID, tl_integer_cell(tl_node_at(trace, op)->uid));
-        tl_sheet_set(sheet, row, SOURCE, tl_string_cell(tl_side_names[side]));
-        tl_sheet_set(sheet, row, KERNEL_TIME, tl_time_cell(tl_node_at(trace, *event)->dur_ns));
-        tl_sheet_set(sheet, row, BUSY_TIME,
-                     tl_time_cell(out->comparison->sides[side].busy_ns[owner]));
-        tl_sheet_set(sheet, row, KERNEL_UID, tl_integer_cell(tl_node_at(trace, *event)->uid));
-        if (has_lca) {
-            tl_sheet_set(sheet, row, LCA_NAME, tl_text_cell(tl_buffer_text(&out->lca_name)));
-            tl_sheet_set(sheet, row, LCA_ID, tl_integer_cell(owner));
-        }
-        set_arguments(out, &out->sides[side], op);
-        set_modules(out, &out->sides[side], op);
+        uint32_t op = outline->ops[*event];
+        row.kernel = tl_node_name(trace, *event);
+        row.kernel_uid = tl_node_at(trace, *event)->uid;
+        row.kernel_ns = tl_node_at(trace, *event)->dur_ns;
+        row.op = tl_node_name(trace, op);
+        row.op_uid = tl_node_at(trace, op)->uid;
+        set_arguments(list, &row,
+                      earlier_row(list, &list->row_of_tags[side], tl_node_at(trace, op)->tags),
+                      tl_node_tags(trace, op));
+        set_modules(list, &row, trace, side, op);
+        TL_PUSH(list->rows, row);
     }
 }
 
-tl_sheet *tl_comparison_stats(const tl_comparison *comparison) {
-    writer out = {.comparison = comparison, .sheet = tl_sheet_new(TL_TEXT(TL_DIFF_STATS))};
-    for (size_t column = 0; column < COLUMN_COUNT; column++)
-        tl_sheet_column_for(out.sheet, tl_text_of(titles[column]));
-    for (size_t side = 0; side < TL_SIDES; side++) {
-        const tl_trace *trace = comparison->tree.outlines[side].trace;
-        out.sides[side] = (side_memory){.trace = trace, .modules = tl_nearest_modules(trace)};
-    }
-    for (uint32_t owner = 0; owner < comparison->tree.matches.count; owner++)
-        for (size_t side = 0; side < TL_SIDES; side++)
-            add_rows(&out, owner, side);
-    for (size_t side = 0; side < TL_SIDES; side++) {
-        free(out.sides[side].modules);
-        tl_map_free(&out.sides[side].row_of_tags);
-        tl_map_free(&out.sides[side].row_of_module);
-    }
-    tl_buffer_free(&out.scratch);
-    tl_buffer_free(&out.lca_name);
-    return out.sheet;
-}
-
-static tl_cell cell_of_stats(void *stats, uint32_t row, int column) {
-    return tl_sheet_get(stats, row, (uint32_t)column);
-}
-
-static bool is_summary_key(int column) {
-    return column != KERNEL_TIME && column != LCA_ID && column != KERNEL_UID;
-}
-
-tl_sheet *tl_diff_summary(const tl_sheet *stats) {
-    static const char sum_title[] = "kernel_time_sum";
-    TL_VECTOR(tl_column) columns = {0};
-    for (int column = 0; column < COLUMN_COUNT; column++) {
-        if (is_summary_key(column))
-            TL_PUSH(columns, (tl_column){titles[column], TL_KEY, column});
-        if (column == KERNEL)
-            TL_PUSH(columns, (tl_column){"operation_count", TL_COUNT});
-    }
-    TL_PUSH(columns, (tl_column){"kernel_time_mean", TL_MEAN, KERNEL_TIME});
+/* Ties in time are settled by the other columns, from the left. */
+static tl_sheet *summarize(const tl_items *items, const tl_sheet *stats) {
+    tl_sheet *summary = tl_group_sheet(&tl_diff_summary_def, items);
     TL_VECTOR(tl_sort_key) order = {0};
-    TL_PUSH(order, (tl_sort_key){sum_title, true});
-    TL_EACH(column, columns)
-        TL_PUSH(order, (tl_sort_key){column->title});
+    TL_PUSH(order, (tl_sort_key){tl_diff_summary_def.order, true});
+    TL_EACH(column, summary->columns)
+        TL_PUSH(order, (tl_sort_key){column->title.data});
     TL_PUSH(order, (tl_sort_key){0});
-    TL_PUSH(columns, (tl_column){sum_title, TL_SUM, KERNEL_TIME});
-    TL_PUSH(columns, (tl_column){0});
-    tl_fields fields = {.context = (void *)stats, .of_item = cell_of_stats};
-    tl_sheet *summary =
-        tl_summarize(TL_DIFF_SUMMARY, columns.items, &fields, NULL, stats->row_count);
     tl_sheet_sort(summary, order.items);
     tl_rename_ops(summary, stats);
-    TL_RELEASE(columns);
     TL_RELEASE(order);
     return summary;
+}
+
+static tl_sheet *make(const tl_sheet_def *def, void *source) {
+    const tl_comparison *comparison = ((const tl_diff_source *)source)->comparison;
+    event_rows list = {0};
+    for (size_t side = 0; side < TL_SIDES; side++)
+        list.modules[side] = tl_nearest_modules(comparison->tree.outlines[side].trace);
+    for (uint32_t owner = 0; owner < comparison->tree.matches.count; owner++)
+        for (size_t side = 0; side < TL_SIDES; side++)
+            add_rows(&list, comparison, owner, side);
+    const tl_items items = {TL_ITEMS(NULL, list.rows)};
+    tl_sheet *sheet = tl_list_sheet(&tl_diff_stats_def, &items);
+    if (def == &tl_diff_summary_def) {
+        tl_sheet *stats = sheet;
+        sheet = summarize(&items, stats);
+        tl_sheet_free(stats);
+    }
+    for (size_t side = 0; side < TL_SIDES; side++) {
+        free(list.modules[side]);
+        tl_map_free(&list.row_of_tags[side]);
+        tl_map_free(&list.row_of_module[side]);
+    }
+    TL_RELEASE(list.rows);
+    tl_buffer_free(&list.scratch);
+    tl_arena_free(&list.arena);
+    return sheet;
+}
+
+const tl_sheet_def tl_diff_stats_def = {
+    "diff_stats",
+    "Every GPU event of both traces, with its lowest common ancestor.",
+    stats_fields,
+    make,
+    .needs = TL_WITH_LONG_SHEETS,
+    .even_if_empty = true};
+const tl_sheet_def tl_diff_summary_def = {
+    "diff_stats_unique_args_summary",
+    "The rows of diff_stats grouped, with one name for ops that correspond.",
+    summary_fields,
+    make,
+    "kernel_time_sum",
+    .needs = TL_WITH_LONG_SHEETS,
+    .even_if_empty = true};
+
+tl_sheet *tl_comparison_stats(const tl_comparison *comparison) {
+    return make(&tl_diff_stats_def, &(tl_diff_source){.comparison = (tl_comparison *)comparison});
 }
