@@ -61,8 +61,8 @@ typedef struct {
 void tl_advice_open(tl_advice *advice, tl_report *report);
 void tl_advice_close(tl_advice *advice);
 
-/* The sheet "findings". The caller frees it. */
-tl_sheet *tl_findings_sheet(tl_advice *advice);
+/* The `make` of each takes the advice. */
+extern const tl_sheet_def tl_findings_def, tl_difference_def;
 
 static inline double tl_share_of_total(const tl_advice *advice, double time_ns) {
     return 100 * tl_ratio(time_ns, (double)advice->times.total_ns);

@@ -9,6 +9,8 @@
 
 enum { USUAL_OTHERS = 4 };
 
+const tl_sheet_def *const tl_advise_sheets[] = {&tl_findings_def, &tl_difference_def, NULL};
+
 typedef enum { AS_SHEETS, AS_TEXT, AS_MARKDOWN, AS_JSON, AS_FOLDER } form;
 
 static const unsigned file_types[AS_FOLDER + 1] = {
@@ -77,11 +79,11 @@ static size_t screen_height(const tl_advise_settings *settings) {
 static void write_sheets(tl_advice *advice, int64_t top) {
     tl_report *report = advice->report;
     tl_put_advice_warnings(&report->output->buffer, advice);
-    tl_sheet *findings = tl_findings_sheet(advice);
-    tl_sheet_keep_first(findings, top);
-    tl_report_add_even_if_empty(report, findings);
-    if (report->comparison)
-        tl_report_add(report, tl_difference_sheet(advice));
+    tl_sheet_def findings = tl_findings_def;
+    findings.even_if_empty = findings.ranked = true;
+    report->writer.top = top;
+    tl_writer_run(&report->writer, (const tl_sheet_def *[]){&findings, &tl_difference_def, NULL},
+                  advice);
 }
 
 /* The trace's warnings are on standard error already, so a terminal needs only the advice's. */

@@ -3,6 +3,7 @@
 #define TL_ADVISE_ADVISE_H
 
 #include "report/settings.h"
+#include "table/field.h"
 
 typedef struct {
     bool text, markdown, json, sheets; /* at most one; with none, the output's name decides */
@@ -13,5 +14,7 @@ typedef struct {
 } tl_advise_settings;
 
 bool tl_advise(tl_words files, tl_advise_settings *settings, tl_error *error);
+
+extern const tl_sheet_def *const tl_advise_sheets[];
 
 #endif

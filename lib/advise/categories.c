@@ -1,6 +1,7 @@
 /* The categories of ops beside each other, and beside those of a second trace. */
 #include "advise/advice.h"
 #include "base/sort.h"
+#include "diff/change.h"
 
 enum { MOST_RANKED_CATEGORIES = 6 };
 
@@ -45,16 +46,13 @@ const tl_category *tl_heaviest_category(const tl_advice *advice, bool of_second)
 }
 
 static void add_difference(tl_sheet *sheet, tl_text part, int64_t first_ns, int64_t second_ns) {
-    tl_sheet_add_row(sheet);
-    tl_sheet_put(sheet, "part", tl_text_cell(part));
-    tl_sheet_put(sheet, "trace1_us", tl_time_cell(first_ns));
-    tl_sheet_put(sheet, "trace2_us", tl_time_cell(second_ns));
-    tl_sheet_put(sheet, "delta_us", tl_time_cell(tl_add(second_ns, -first_ns)));
+    tl_add_row(sheet, tl_waterfall_fields,
+               &(tl_part_change){part, .time_ns = {first_ns, second_ns}});
 }
 
 tl_sheet *tl_difference_sheet(const tl_advice *advice) {
     static const tl_sort_key by_delta[] = {{"delta_us"}, {0}};
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("difference"));
+    tl_sheet *sheet = tl_empty_sheet(&tl_difference_def);
     const tl_gpu_times *first = &advice->times;
     const tl_gpu_times *second = &advice->second_times;
     int64_t rest_ns[] = {first->busy_ns - first->exposed_comm_ns,
@@ -74,3 +72,12 @@ tl_sheet *tl_difference_sheet(const tl_advice *advice) {
     add_difference(sheet, TL_TEXT("total"), first->total_ns, second->total_ns);
     return sheet;
 }
+
+static tl_sheet *make(const tl_sheet_def *def, void *advice) {
+    (void)def;
+    return ((const tl_advice *)advice)->report->comparison ? tl_difference_sheet(advice) : NULL;
+}
+
+const tl_sheet_def tl_difference_def = {
+    "difference", "With --against, the parts that add up to the change in total time.",
+    tl_waterfall_fields, make};

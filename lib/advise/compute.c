@@ -25,35 +25,30 @@ static int by_score(const void *context, uint32_t a, uint32_t b) {
                : TL_COMPARE(rows[a].first->uid, rows[b].first->uid);
 }
 
-enum { OF_CATEGORY, OF_BOUND, OF_BAND, OF_LIBRARY_OR_OP };
+#define ROW ((const tl_row *)at->item)
 
-static tl_cell key_of(void *context, uint32_t item, int field) {
-    const tl_advice *advice = context;
-    const tl_row *row = &advice->rows.items[item];
-    tl_text name = tl_row_name(advice, row);
-    switch (field) {
-    case OF_CATEGORY: return tl_integer_cell(row->category);
-    case OF_BOUND: return tl_integer_cell(tl_row_bound(row));
-    case OF_BAND: return tl_string_cell(band_of(advice, row));
-    default:
-        return row->quantified ? tl_string_cell(tl_library_of(name, row->traits))
-                               : tl_text_cell(name);
-    }
+TL_GETTER(bound_key, tl_integer_cell(tl_row_bound(ROW)))
+TL_GETTER(band_key, tl_string_cell(band_of(at->context, ROW)))
+
+static tl_cell library_or_op(const tl_at *at) {
+    tl_text name = tl_row_name(at->context, ROW);
+    return ROW->quantified ? tl_string_cell(tl_library_of(name, ROW->traits)) : tl_text_cell(name);
 }
 
 /* The scored rows in groups, the best row of each first. */
 static tl_groups group_rows(tl_advice *advice) {
-    static const tl_column keys[] = {{"", TL_KEY, OF_CATEGORY},
-                                     {"", TL_KEY, OF_BOUND},
-                                     {"", TL_KEY, OF_BAND},
-                                     {"", TL_KEY, OF_LIBRARY_OR_OP},
-                                     {0}};
+    static const tl_field keys[] = {{"", TL_KEY, TL_MEMBER(tl_row, category)},
+                                    {"", TL_KEY, TL_GET(bound_key)},
+                                    {"", TL_KEY, TL_GET(band_key)},
+                                    {"", TL_KEY, TL_GET(library_or_op)},
+                                    {0}};
     tl_indices scored = {0};
     for (uint32_t i = 0; i < advice->rows.count; i++)
         if (advice->rows.items[i].score.mid > 0)
             TL_PUSH(scored, i);
     tl_sort(scored.items, scored.count, by_score, advice->rows.items);
-    tl_groups groups = tl_group(keys, &(tl_fields){advice, key_of}, scored.items, scored.count);
+    tl_groups groups = tl_group_items(
+        keys, &(tl_items){advice, advice->rows.items, sizeof(tl_row), scored.count, scored.items});
     TL_RELEASE(scored);
     return groups;
 }

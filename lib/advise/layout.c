@@ -5,16 +5,17 @@
 
 static void write_sheets(tl_report *report, const void *settings) {
     (void)settings;
-    bool findings = tl_report_wants(report, "findings");
-    bool steps = tl_report_wants(report, "steps");
+    bool findings = tl_writer_offer(&report->writer, &tl_findings_def);
+    bool steps = tl_writer_offer(&report->writer, &tl_steps_def);
     if (!findings && !steps)
         return;
     tl_advice advice;
     tl_advice_open(&advice, report);
     if (findings)
-        tl_report_add(report, tl_findings_sheet(&advice));
+        tl_writer_add(&report->writer, &tl_findings_def,
+                      tl_findings_def.make(&tl_findings_def, &advice));
     if (steps)
-        tl_report_add(report, tl_steps_sheet(&advice.steps));
+        tl_writer_add(&report->writer, &tl_steps_def, tl_steps_sheet(&advice.steps));
     tl_advice_close(&advice);
 }
 

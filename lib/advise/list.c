@@ -56,8 +56,8 @@ static void show_difference(listing *list) {
                       !row                         ? ""
                       : row + 1 < parts->row_count ? ","
                                                    : ";",
-                      TL_SPELL(tl_cell_text(tl_cell_under(parts, row, "part"))),
-                      tl_number_under(parts, row, "delta_us") / 1e3);
+                      TL_SPELL(tl_cell_text(tl_cell_with_role(parts, row, TL_IS_NAME))),
+                      tl_cell_number(tl_cell_with_role(parts, row, TL_IS_GPU_TIME)) / 1e3);
     tl_screen_paragraph(list->screen, "", TL_INK_PLAIN);
     tl_sheet_free(parts);
 }

@@ -35,7 +35,7 @@ static uint32_t *sorted_ids(const tl_strings *strings) {
 /* A member that lists the distinct values of a column in these rows. */
 static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet *sheet,
                          tl_role role, tl_span rows) {
-    uint32_t column = tl_sheet_find_role(sheet, role, TL_STATS);
+    uint32_t column = TL_COLUMN(sheet, role, TL_STATS);
     tl_strings values = {0};
     TL_EACH(row, rows)
         tl_intern(&values, tl_cell_text(tl_sheet_get(sheet, *row, column)));
@@ -52,8 +52,8 @@ static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet
 
 /* The rows of an op on a side are group `op * TL_SIDES + side`. */
 static tl_groups group_rows(const tl_sheet *sheet, tl_strings *ops) {
-    uint32_t op_column = tl_sheet_find_role(sheet, TL_IS_PARENT, TL_STATS);
-    uint32_t source = tl_sheet_find_role(sheet, TL_IS_SOURCE, TL_STATS);
+    uint32_t op_column = TL_COLUMN(sheet, TL_IS_PARENT, TL_STATS);
+    uint32_t source = TL_COLUMN(sheet, TL_IS_SOURCE, TL_STATS);
     uint32_t *numbers = TL_NEW(uint32_t, sheet->row_count);
     for (size_t row = 0; row < sheet->row_count; row++)
         numbers[row] =

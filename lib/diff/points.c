@@ -50,7 +50,7 @@ static const tl_field fields[] = {
 
 static void sort_by_size_of_delta(tl_sheet *sheet) {
     static const char size_title[] = "size";
-    uint32_t delta = tl_sheet_find_role(sheet, TL_IS_GPU_TIME, TL_SUM);
+    uint32_t delta = TL_COLUMN(sheet, TL_IS_GPU_TIME, TL_SUM);
     uint32_t size = tl_sheet_column_for(sheet, tl_text_of(size_title));
     for (size_t row = 0; row < sheet->row_count; row++)
         tl_sheet_set(sheet, row, size,

@@ -108,9 +108,9 @@ static void rename_listed(renamer *work) {
 
 /* Returns the id of each row's op. */
 static uint32_t *collect_ops(renamer *work, const tl_sheet *stats) {
-    uint32_t op_column = tl_sheet_find_role(stats, TL_IS_PARENT, TL_STATS);
-    uint32_t module_column = tl_sheet_find_role(stats, TL_IS_MODULE, TL_STATS);
-    uint32_t source = tl_sheet_find_role(stats, TL_IS_SOURCE, TL_STATS);
+    uint32_t op_column = TL_COLUMN(stats, TL_IS_PARENT, TL_STATS);
+    uint32_t module_column = TL_COLUMN(stats, TL_IS_MODULE, TL_STATS);
+    uint32_t source = TL_COLUMN(stats, TL_IS_SOURCE, TL_STATS);
     uint32_t *ops = TL_NEW(uint32_t, stats->row_count);
     for (size_t row = 0; row < stats->row_count; row++) {
         ops[row] = tl_intern(&work->names, tl_cell_text(tl_sheet_get(stats, row, op_column)));
@@ -126,8 +126,8 @@ static uint32_t *collect_ops(renamer *work, const tl_sheet *stats) {
 
 static void find_new_names(renamer *work, const tl_sheet *stats) {
     uint32_t *ops = collect_ops(work, stats);
-    uint32_t lca_column = tl_sheet_find_role(stats, TL_IS_ANCESTOR, TL_STATS);
-    uint32_t source = tl_sheet_find_role(stats, TL_IS_SOURCE, TL_STATS);
+    uint32_t lca_column = tl_sheet_find(stats, TL_DIFF_LCA_ID);
+    uint32_t source = TL_COLUMN(stats, TL_IS_SOURCE, TL_STATS);
     for (uint32_t start = 0, row = 0; start < stats->row_count; start = row) {
         tl_cell lca = tl_sheet_get(stats, start, lca_column);
         work->lists[0].count = work->lists[1].count = 0;
@@ -149,8 +149,8 @@ static void find_new_names(renamer *work, const tl_sheet *stats) {
 void tl_rename_ops(tl_sheet *summary, const tl_sheet *stats) {
     renamer work = {0};
     find_new_names(&work, stats);
-    uint32_t op_column = tl_sheet_find_role(summary, TL_IS_PARENT, TL_STATS);
-    uint32_t module_column = tl_sheet_find_role(summary, TL_IS_MODULE, TL_STATS);
+    uint32_t op_column = TL_COLUMN(summary, TL_IS_PARENT, TL_STATS);
+    uint32_t module_column = TL_COLUMN(summary, TL_IS_MODULE, TL_STATS);
     for (size_t row = 0; row < summary->row_count; row++) {
         tl_id op =
             tl_strings_find(&work.names, tl_cell_text(tl_sheet_get(summary, row, op_column)));

@@ -4,6 +4,7 @@
 
 #include "diff/change.h"
 #include "diff/comparison.h"
+#include "table/lookup.h"
 
 typedef struct {
     tl_change change; /* first, so that the sheets of diff/change.h take a source too */
@@ -15,6 +16,9 @@ enum { TL_WITH_LONG_SHEETS = 1 };
 
 extern const tl_sheet_def tl_diff_answer_def, tl_diff_points_def, tl_diff_stats_def,
     tl_diff_summary_def;
+
+/* A column of diff_stats that has its role in common with others. */
+#define TL_DIFF_LCA_ID "lowest_common_ancestor_id"
 
 static inline size_t tl_side_of_row(const tl_sheet *sheet, size_t row, uint32_t source) {
     return tl_text_is(tl_cell_text(tl_sheet_get(sheet, row, source)), tl_side_names[1]);

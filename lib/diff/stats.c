@@ -53,7 +53,7 @@ static const tl_field stats_fields[] = {
     {"kernel_time", TL_VALUE, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
      "its duration"},
     {TL_INCLUDE(lca_fields)},
-    {"lowest_common_ancestor_id", TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ANCESTOR, TL_NO_UNIT,
+    {TL_DIFF_LCA_ID, TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ID, TL_NO_UNIT,
      "the same in both traces"},
     {"gpu_op_uid", TL_VALUE, TL_MEMBER(event_row, kernel_uid), TL_IS_ID, TL_NO_UNIT,
      "the GPU event's uid"},

@@ -1,10 +1,10 @@
 #include "select/modules.h"
 
-#include "table/summary.h"
 #include "tree/lineage.h"
 
 /* A class's totals. A call inside a call of the same class adds only to `calls` and `own_ns`. */
 typedef struct {
+    tl_text name;
     int64_t calls, gpu_ns, own_ns, backward_ns;
     uint32_t covered_until; /* the end of its last outermost call */
 } class_total;
@@ -122,38 +122,65 @@ tl_modules tl_modules_of(const tl_trace *trace) {
     return modules;
 }
 
-tl_sheet *tl_modules_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed) {
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("modules"));
-    TL_EACH(number, listed) {
-        const tl_module *module = &modules->items[*number];
-        const tl_module *parent =
-            module->parent == TL_NONE ? NULL : &modules->items[module->parent];
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "name", tl_text_cell(tl_node_name(trace, module->node)));
-        tl_sheet_put(sheet, "depth", tl_integer_cell(module->depth));
-        tl_sheet_put(sheet, "GPU Time", tl_time_cell(module->gpu_ns));
-        tl_sheet_put(sheet, "Pct Parent",
-                     tl_number_cell(100 * tl_ratio((double)module->gpu_ns,
-                                                   parent ? (double)parent->gpu_ns : 0)));
-        tl_sheet_put(sheet, "Non-nn.Module GPU Time",
-                     tl_time_cell(module->has_children ? module->own_ns : TL_MISSING));
-        tl_sheet_put(sheet, "Backward GPU Time", tl_time_cell(module->backward_ns));
-        tl_sheet_put(sheet, "UID", tl_integer_cell(tl_node_at(trace, module->node)->uid));
-        tl_sheet_put(sheet, "parent_UID",
-                     parent ? tl_integer_cell(tl_node_at(trace, parent->node)->uid) : TL_EMPTY);
-    }
-    return sheet;
+#define VIEW ((const tl_module_view *)at->context)
+#define MODULE ((const tl_module *)at->item)
+#define PARENT (VIEW->modules->items[MODULE->parent])
+
+TL_GETTER(name_of, tl_text_cell(tl_node_name(VIEW->trace, MODULE->node)))
+TL_GETTER(uid_of, tl_integer_cell(tl_node_at(VIEW->trace, MODULE->node)->uid))
+TL_GETTER(own_time, tl_time_cell(MODULE->has_children ? MODULE->own_ns : TL_MISSING))
+TL_GETTER(share_of,
+          MODULE->parent == TL_NONE
+              ? TL_EMPTY
+              : tl_number_cell(100 * tl_ratio((double)MODULE->gpu_ns, (double)PARENT.gpu_ns)))
+TL_GETTER(parent_uid, MODULE->parent == TL_NONE
+                          ? TL_EMPTY
+                          : tl_integer_cell(tl_node_at(VIEW->trace, PARENT.node)->uid))
+
+static const tl_field module_fields[] = {
+    {"name", TL_VALUE, TL_GET(name_of), TL_IS_NAME, TL_NO_UNIT, "the module's frame"},
+    {"depth", TL_VALUE, TL_MEMBER(tl_module, depth), TL_IS_DEPTH, TL_NO_UNIT, "modules above it"},
+    {"GPU Time", TL_VALUE, TL_MEMBER(tl_module, gpu_ns), TL_IS_SUBTREE_TIME, TL_US,
+     "of all that it launches"},
+    {"Pct Parent", TL_VALUE, TL_GET(share_of), TL_IS_SHARE, TL_PERCENT, "of its parent's GPU time"},
+    {"Non-nn.Module GPU Time", TL_VALUE, TL_GET(own_time), TL_IS_GPU_TIME, TL_US,
+     "of a module with children, the part under none of them"},
+    {"Backward GPU Time", TL_VALUE, TL_MEMBER(tl_module, backward_ns), TL_IS_BACKWARD_TIME, TL_US,
+     "of the backward ops of its forward ops"},
+    {"UID", TL_VALUE, TL_GET(uid_of), TL_IS_UID, TL_NO_UNIT, "its frame's uid"},
+    {"parent_UID", TL_VALUE, TL_GET(parent_uid), TL_IS_UID, TL_NO_UNIT, "its parent's"},
+    {0},
+};
+
+static const tl_field class_fields[] = {
+    {"class", TL_VALUE, TL_MEMBER(class_total, name), TL_NO_ROLE, TL_NO_UNIT, "the module's class"},
+    {"calls", TL_VALUE, TL_MEMBER(class_total, calls), TL_NO_ROLE, TL_NO_UNIT,
+     "calls of its objects"},
+    {"GPU Time", TL_VALUE, TL_MEMBER(class_total, gpu_ns), TL_IS_SUBTREE_TIME, TL_US,
+     "of all that they launch, nested calls counted once"},
+    {"Own GPU Time", TL_VALUE, TL_MEMBER(class_total, own_ns), TL_NO_ROLE, TL_US,
+     "the part under no child module"},
+    {"Backward GPU Time", TL_VALUE, TL_MEMBER(class_total, backward_ns), TL_IS_BACKWARD_TIME, TL_US,
+     "of the backward ops of their forward ops"},
+    {0},
+};
+
+static tl_sheet *make_modules(const tl_sheet_def *def, void *context) {
+    const tl_module_view *view = context;
+    return tl_list_sheet(def, &(tl_items){context, view->modules->items, sizeof(tl_module),
+                                          view->listed.count, view->listed.items});
 }
 
-tl_sheet *tl_module_classes_sheet(const tl_trace *trace, const tl_modules *modules,
-                                  tl_span listed) {
-    static const tl_sort_key by_time[] = {{"GPU Time", true}, {0}};
+static tl_sheet *make_classes(const tl_sheet_def *def, void *context) {
+    const tl_module_view *view = context;
+    const tl_trace *trace = view->trace;
     tl_strings names = {0};
-    class_total *totals = TL_NEW(class_total, listed.count);
-    TL_EACH(number, listed) {
-        const tl_module *module = &modules->items[*number];
-        class_total *total =
-            &totals[tl_intern(&names, tl_module_class(tl_node_name(trace, module->node)))];
+    class_total *totals = TL_NEW(class_total, view->listed.count);
+    TL_EACH(number, view->listed) {
+        const tl_module *module = &view->modules->items[*number];
+        tl_text name = tl_module_class(tl_node_name(trace, module->node));
+        class_total *total = &totals[tl_intern(&names, name)];
+        total->name = name;
         total->calls++;
         total->own_ns = tl_add(total->own_ns, TL_MAX(module->own_ns, 0));
         if (module->node < total->covered_until)
@@ -162,17 +189,17 @@ tl_sheet *tl_module_classes_sheet(const tl_trace *trace, const tl_modules *modul
         total->gpu_ns = tl_add(total->gpu_ns, module->gpu_ns);
         total->backward_ns = tl_add(total->backward_ns, module->backward_ns);
     }
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("module_classes"));
-    for (tl_id id = 0; id < tl_strings_count(&names); id++) {
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "class", tl_text_cell(tl_string(&names, id)));
-        tl_sheet_put(sheet, "calls", tl_integer_cell(totals[id].calls));
-        tl_sheet_put(sheet, "GPU Time", tl_time_cell(totals[id].gpu_ns));
-        tl_sheet_put(sheet, "Own GPU Time", tl_time_cell(totals[id].own_ns));
-        tl_sheet_put(sheet, "Backward GPU Time", tl_time_cell(totals[id].backward_ns));
-    }
-    tl_sheet_sort(sheet, by_time);
+    tl_sheet *sheet =
+        tl_list_sheet(def, &(tl_items){NULL, totals, sizeof *totals, tl_strings_count(&names)});
     tl_strings_free(&names);
     free(totals);
     return sheet;
 }
+
+const tl_sheet_def *const tl_module_sheets[] = {
+    &(const tl_sheet_def){"module_classes", "GPU time by class of module.", class_fields,
+                          make_classes, "GPU Time", .even_if_empty = true},
+    &(const tl_sheet_def){"modules", "Every call of a module, in tree order.", module_fields,
+                          make_modules, .even_if_empty = true},
+    NULL,
+};

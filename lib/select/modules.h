@@ -3,7 +3,7 @@
 #ifndef TL_SELECT_MODULES_H
 #define TL_SELECT_MODULES_H
 
-#include "table/sheet.h"
+#include "table/field.h"
 #include "tree/names.h"
 #include "tree/trace.h"
 
@@ -26,8 +26,13 @@ tl_modules tl_modules_of(const tl_trace *trace);
 /* Says why a source has no modules, and what to do. Always false. */
 bool tl_fail_without_modules(const tl_facts *facts, tl_error *error);
 
-/* The sheets "modules" and "module_classes" of the listed modules. The caller frees them. */
-tl_sheet *tl_modules_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);
-tl_sheet *tl_module_classes_sheet(const tl_trace *trace, const tl_modules *modules, tl_span listed);
+typedef struct {
+    const tl_trace *trace;
+    const tl_modules *modules;
+    tl_span listed;
+} tl_module_view;
+
+/* The `make` of each takes a tl_module_view. */
+extern const tl_sheet_def *const tl_module_sheets[];
 
 #endif

@@ -178,20 +178,34 @@ void tl_stacks_free(tl_stacks *stacks) {
     tl_map_free(&stacks->children);
 }
 
+typedef struct {
+    tl_text stack;
+    int64_t self_ns;
+} flame_row;
+
+static const tl_field flame_fields[] = {
+    {"stack", TL_VALUE, TL_MEMBER(flame_row, stack), TL_IS_NAME, TL_NO_UNIT,
+     "the names from the root down, joined by semicolons"},
+    {"gpu_time_us", TL_VALUE, TL_MEMBER(flame_row, self_ns), TL_IS_GPU_TIME, TL_US,
+     "of the events that end this stack"},
+    {0},
+};
+
+const tl_sheet_def tl_flame_def = {"flame", "GPU time by call stack.", flame_fields};
+
 tl_sheet *tl_flame_sheet(const tl_trace *trace, tl_span events) {
     tl_stacks stacks = {0};
     add_events(&stacks, trace, events, OUTLINE);
     prune(&stacks, MOST_FLAME_ROWS);
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("flame"));
+    tl_sheet *sheet = tl_empty_sheet(&tl_flame_def);
     tl_buffer text = {0};
     for (uint32_t stack = 0; stack < stacks.count; stack++) {
         if (!stacks.items[stack].self_ns)
             continue;
         text.size = 0;
         put_stack(&text, &stacks, stack);
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "stack", tl_text_cell(tl_buffer_text(&text)));
-        tl_sheet_put(sheet, "gpu_time_us", tl_time_cell(stacks.items[stack].self_ns));
+        tl_add_row(sheet, flame_fields,
+                   &(flame_row){tl_buffer_text(&text), stacks.items[stack].self_ns});
     }
     tl_buffer_free(&text);
     tl_stacks_free(&stacks);

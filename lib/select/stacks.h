@@ -3,7 +3,7 @@
 #define TL_SELECT_STACKS_H
 
 #include "base/map.h"
-#include "table/sheet.h"
+#include "table/field.h"
 #include "tree/trace.h"
 
 /* All zeros is an empty set; the holder frees it. */
@@ -25,5 +25,7 @@ void tl_stacks_free(tl_stacks *stacks);
 
 /* The sheet "flame", of a bounded size. The caller frees it. */
 tl_sheet *tl_flame_sheet(const tl_trace *trace, tl_span events);
+
+extern const tl_sheet_def tl_flame_def;
 
 #endif

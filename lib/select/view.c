@@ -2,6 +2,7 @@
 
 #include "select/outline.h"
 #include "select/stacks.h"
+#include "table/writer.h"
 
 typedef struct {
     const tl_view_settings *view;
@@ -61,15 +62,10 @@ static tl_indices list_modules(const tl_view_settings *view, const tl_trace *tra
 
 static void write_module_sheets(viewer *state, const tl_trace *trace, const tl_modules *modules,
                                 tl_span listed) {
-    tl_sheet *sheets[] = {tl_module_classes_sheet(trace, modules, listed),
-                          tl_modules_sheet(trace, modules, listed)};
-    tl_put_begin(&state->output.buffer, trace->rank);
-    tl_put_facts(&state->output.buffer, &trace->facts);
-    for (size_t i = 0; i < TL_COUNT_OF(sheets); i++) {
-        tl_sheet_write(sheets[i], &state->output, state->error);
-        tl_sheet_free(sheets[i]);
-    }
-    tl_put_end(&state->output.buffer);
+    tl_writer writer = {.output = &state->output, state->error};
+    tl_writer_begin(&writer, trace->rank, &trace->facts);
+    tl_writer_run(&writer, tl_module_sheets, &(tl_module_view){trace, modules, listed});
+    tl_writer_end(&writer);
 }
 
 static void show_modules(viewer *state, const tl_trace *trace, tl_span roots) {

@@ -50,25 +50,55 @@ void tl_summarize_piece(tl_details *details, uint32_t number, const char *path,
     tl_details_close(details, '}');
 }
 
+typedef struct {
+    size_t place;
+    const char *phase;
+    int64_t tokens, requests, start_ns, host_ns;
+    bool steady;
+    tl_text name, trace;
+} step_row;
+
+enum { LABELLED = 1 };
+
+static const tl_field step_fields[] = {
+    {"step", TL_VALUE, TL_MEMBER(step_row, place), TL_IS_STEP, TL_NO_UNIT, "its place, from 0"},
+    {"phase", TL_VALUE, TL_MEMBER(step_row, phase), TL_IS_NAME, TL_NO_UNIT,
+     "of a serving engine: prefill, decode or both", LABELLED},
+    {"tokens", TL_VALUE, TL_MEMBER(step_row, tokens), TL_IS_TOKENS, TL_NO_UNIT, "in its batch",
+     LABELLED},
+    {"requests", TL_VALUE, TL_MEMBER(step_row, requests), TL_NO_ROLE, TL_NO_UNIT, "in its batch",
+     LABELLED},
+    {"steady", TL_VALUE, TL_MEMBER(step_row, steady), TL_NO_ROLE, TL_NO_UNIT,
+     "whether the load is near its peak"},
+    {"start (µs)", TL_VALUE, TL_MEMBER(step_row, start_ns), TL_NO_ROLE, TL_US, "its start"},
+    {"host time (µs)", TL_VALUE, TL_MEMBER(step_row, host_ns), TL_IS_HOST_TIME, TL_US,
+     "its range on the host"},
+    {"name", TL_VALUE, TL_MEMBER(step_row, name), TL_IS_NAME, TL_NO_UNIT,
+     "its range or first call"},
+    {"trace", TL_VALUE, TL_MEMBER(step_row, trace), TL_NO_ROLE, TL_NO_UNIT, "the file"},
+    {0},
+};
+
+const tl_sheet_def *const tl_split_sheets[] = {
+    &(const tl_sheet_def){"steps", "The steps that tl-split can cut along.", step_fields}, NULL};
+
 void tl_summarize_steps(tl_sheet *sheet, tl_text base, const tl_forest *forest,
                         const tl_engine_steps *steps, const tl_step_ranges *steady) {
     for (size_t place = 0, region = 0; place < steps->count; place++) {
         const tl_engine_step *step = &steps->items[place];
         bool is_labelled = step->label.tier != TL_TIER_NONE;
         region += region < steady->count && place >= steady->items[region].end;
-        tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "step", tl_integer_cell((int64_t)place));
-        if (is_labelled) {
-            tl_sheet_put(sheet, "phase", tl_string_cell(tl_phase_name(tl_phase_of(&step->label))));
-            tl_sheet_put(sheet, "tokens", tl_integer_cell(step->label.batch_size));
-            tl_sheet_put(sheet, "requests", tl_integer_cell(tl_step_requests(step)));
-        }
-        tl_sheet_put(sheet, "steady",
-                     tl_flag_cell(region < steady->count && place >= steady->items[region].first));
-        tl_sheet_put(sheet, "start (µs)", tl_time_cell(step->time.start_ns));
-        tl_sheet_put(sheet, "host time (µs)",
-                     tl_time_cell(step->time.end_ns - step->time.start_ns));
-        tl_sheet_put(sheet, "name", tl_text_cell(tl_record_name(forest, step->event)));
-        tl_sheet_put(sheet, "trace", tl_text_cell(base));
+        step_row row = {place,
+                        tl_phase_name(tl_phase_of(&step->label)),
+                        step->label.batch_size,
+                        tl_step_requests(step),
+                        step->time.start_ns,
+                        step->time.end_ns - step->time.start_ns,
+                        region < steady->count && place >= steady->items[region].first,
+                        tl_record_name(forest, step->event),
+                        base};
+        tl_add_item_rows(
+            sheet, step_fields,
+            &(tl_items){.array = &row, .count = 1, .features = is_labelled ? LABELLED : 0});
     }
 }

@@ -4,6 +4,9 @@
 
 #include "split/cutter.h"
 #include "split/details.h"
+#include "table/field.h"
+
+extern const tl_sheet_def *const tl_split_sheets[];
 
 /* Adds a row and an object to execution_details. */
 void tl_summarize_piece(tl_details *details, uint32_t number, const char *path,

@@ -77,7 +77,6 @@
     X(COMMAND, "command") \
     X(FILE, "file") \
     X(PROSE, "prose") \
-    X(ANCESTOR, "ancestor")             /* the id of a node that two traces share */ \
     X(MODULE, "module")
 
 /* A unit's third word is the smallest of its dimension, and the number is how many of those it is. */
