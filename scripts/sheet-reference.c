@@ -1,11 +1,16 @@
 /* Prints the reference of sheets and columns for a page of the manual: see scripts/docs.mk. */
 #include <stdio.h>
 
+#include "advise/advise.h"
+#include "comm/nccl.h"
 #include "compare/compare.h"
+#include "diff/diff.h"
 #include "index/sheets.h"
 #include "model/list.h"
 #include "path/path.h"
 #include "perf/layouts.h"
+#include "select/modules.h"
+#include "split/summary.h"
 
 typedef struct {
     const char *maker;
@@ -14,9 +19,14 @@ typedef struct {
 
 static const section programs[] = {
     {"tl-path", tl_path_sheets},
-    {"tl-model --list", tl_model_list_sheets},
+    {"tl-nccl", tl_comm_sheets},
+    {"tl-diff", tl_diff_sheets},
     {"tl-compare", tl_compare_sheets},
+    {"tl-tree --module-sheets", tl_module_sheets},
+    {"tl-split", tl_split_sheets},
+    {"tl-model --list", tl_model_list_sheets},
     {"tl-index", tl_index_sheets},
+    {"tl-advise --sheets", tl_advise_sheets},
     {0},
 };
 
@@ -76,14 +86,12 @@ static bool print_columns(const tl_sheet_def *def, tl_strings *explained) {
     bool ok = collect(&rows, def->fields);
     tl_buffer repeated = {0};
     tl_buffer line = {0};
-    const char *heading = "\n| Column | Meaning |\n|---|---|\n";
     TL_EACH(row, rows) {
         line.size = 0;
         tl_put_format(&line, "| %s | %s |\n", tl_buffer_string(&row->titles), row->field->help);
         size_t known = tl_strings_count(explained);
         if (tl_intern(explained, tl_buffer_text(&line)) == known) {
-            printf("%s%s", heading, tl_buffer_string(&line));
-            heading = "";
+            fputs(tl_buffer_string(&line), stdout);
         } else {
             tl_put_format(&repeated, "%s%s", repeated.size ? ", " : "",
                           tl_buffer_string(&row->titles));
@@ -91,9 +99,7 @@ static bool print_columns(const tl_sheet_def *def, tl_strings *explained) {
         tl_buffer_free(&row->titles);
         tl_strings_free(&row->seen);
     }
-    if (repeated.size && *heading)
-        printf("Its columns are %s.\n", tl_buffer_string(&repeated));
-    else if (repeated.size)
+    if (repeated.size)
         printf("| %s | as above |\n", tl_buffer_string(&repeated));
     tl_buffer_free(&repeated);
     tl_buffer_free(&line);
@@ -104,16 +110,16 @@ static bool print_columns(const tl_sheet_def *def, tl_strings *explained) {
 static bool print_section(const char *prefix, section part) {
     tl_strings explained = {0};
     bool ok = true;
-    printf("\n## %s%s\n", prefix, part.maker);
+    printf("\n## %s%s\n\n| Sheet or column | Meaning |\n|---|---|\n", prefix, part.maker);
     for (const tl_sheet_def *const *def = part.sheets; *def; def++) {
         const tl_sheet_def *const *first = part.sheets;
         while ((*first)->fields != (*def)->fields)
             first++;
-        printf("\n**`%s`**: %s\n", (*def)->name, (*def)->help);
+        printf("| **%s** | **%s** |\n", (*def)->name, (*def)->help);
         if (first == def)
             ok &= print_columns(*def, &explained);
         else if ((*def)->fields)
-            printf("It has the columns of `%s`.\n", (*first)->name);
+            printf("| | the columns of %s |\n", (*first)->name);
     }
     tl_strings_free(&explained);
     return ok;

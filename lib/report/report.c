@@ -19,20 +19,8 @@ void tl_report_free(tl_report *report) {
     TL_RELEASE(report->intervals);
 }
 
-bool tl_report_wants_optional(tl_report *report, const char *sheet, bool enabled) {
-    return tl_writer_offer(&report->writer, &(tl_sheet_def){sheet, .needs = enabled ? 0 : ~0U});
-}
-
 bool tl_report_wants(tl_report *report, const char *sheet) {
-    return tl_report_wants_optional(report, sheet, true);
-}
-
-bool tl_report_is_complete(const tl_report *report) {
-    return tl_writer_is_complete(&report->writer);
-}
-
-void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet) {
-    tl_writer_add(&report->writer, &(tl_sheet_def){.even_if_empty = true}, sheet);
+    return tl_writer_offer(&report->writer, &(tl_sheet_def){sheet});
 }
 
 void tl_report_add(tl_report *report, tl_sheet *sheet) {

@@ -38,19 +38,9 @@ typedef struct tl_report {
 /* Frees what was derived. */
 void tl_report_free(tl_report *report);
 
-/* Whether to make this sheet. Ask for every sheet of a layout, even one that would be empty, so
- * that --sheet can tell a misspelt name from an empty sheet. */
+/* tl_writer_offer() and tl_writer_add() for a sheet that has no definition. */
 bool tl_report_wants(tl_report *report, const char *sheet);
-
-/* The same for a sheet that is made only if it is `enabled` or --sheet names it. */
-bool tl_report_wants_optional(tl_report *report, const char *sheet, bool enabled);
-
-/* Whether every sheet that --sheet names has had its turn, so that the rest need not be found. */
-bool tl_report_is_complete(const tl_report *report);
-
-/* Both write and free a sheet. The first leaves out one that has no rows, and accepts NULL. */
 void tl_report_add(tl_report *report, tl_sheet *sheet);
-void tl_report_add_even_if_empty(tl_report *report, tl_sheet *sheet);
 
 /* Prints a warning about the source's file, and writes it among the sheets. */
 void tl_report_warn(tl_report *report, const tl_warning *warning);

@@ -59,7 +59,7 @@ static const tl_sheet_def *const sheets[] = {
     &tl_kernel_sheet,
     &tl_histogram_sheet,
     &tl_short_kernel_sheet,
-    SHEET("coll_analysis", "Collectives by size and group.", NULL, collectives, .needs = TL_WITH_COLLECTIVES),
+    SHEET("coll_analysis", "Collectives by size and group.", tl_call_summary_fields, collectives, .needs = TL_WITH_COLLECTIVES),
     &tl_coverage_sheet,
     NULL,
 };

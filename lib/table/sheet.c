@@ -221,10 +221,3 @@ bool tl_sheet_write(const tl_sheet *sheet, tl_output *output, tl_error *error) {
     tl_put_char(buffer, '\n');
     return tl_sheet_write_rows(sheet, output, error);
 }
-
-bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error) {
-    bool ok = tl_sheet_write_rows(sheet, output, error);
-    tl_sheet_keep_first(sheet, 0);
-    tl_arena_free(&sheet->arena);
-    return ok;
-}

@@ -107,8 +107,4 @@ bool tl_sheet_write_rows(const tl_sheet *sheet, tl_output *output, tl_error *err
 /* Stands in a source that has no sheet, so that it is not taken for one that has no event. */
 #define TL_NO_SHEET_LINE "#fields\tsheet=\n"
 
-/* Writes only the rows and then removes them, so that a long sheet can go out in batches after
- * tl_sheet_write() has given its header. The columns must stay the same. */
-bool tl_sheet_flush_rows(tl_sheet *sheet, tl_output *output, tl_error *error);
-
 #endif
