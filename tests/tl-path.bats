@@ -243,3 +243,14 @@ aten::zeros|100'
         ! -name '*manifest.json')
     ((windows > 100))
 }
+
+@test "a copy's direction is read from each profiler's spelling" {
+    local name events='' at=0
+    for name in 'Memcpy HtoD (Pinned -> Device)' MemcpyD2H 'Memcpy PtoP (Device -> Device)' \
+        MEMORY_COPY_HOST_TO_DEVICE 'Memcpy HtoH'; do
+        events+="${events:+,}{\"ph\":\"X\",\"cat\":\"gpu_memcpy\",\"name\":\"$name\",\"pid\":0,\"tid\":7,"
+        events+="\"ts\":$((at += 100)),\"dur\":10,\"args\":{\"stream\":7,\"correlation\":$at}}"
+    done
+    echo "{\"traceEvents\":[$events]}" >copies.json
+    same "$(tl-path --sheet copies copies.json | columns copies direction | xargs)" 'H2D D2H D2D H2D other'
+}

@@ -36,7 +36,7 @@ enum { TL_OWN_ARGUMENT = 1 << 8 };
 #define TL_CALL_STREAM TL_GET(tl_kernel_arg, TL_ARG_STREAM), TL_IS_STREAM, TL_NO_UNIT, "the kernel's stream"
 #define TL_KERNEL_COLLECTIVE_ID TL_GET(tl_kernel_collective_id), TL_IS_ID, TL_NO_UNIT, "the same for the kernels of one collective"
 #define TL_KERNEL_RANK TL_GET(tl_kernel_rank), TL_IS_RANK, TL_NO_UNIT, "the kernel's rank"
-#define TL_KERNEL_START TL_GET(tl_kernel_start), TL_IS_ID, TL_US, "the kernel's start"
+#define TL_KERNEL_START TL_GET(tl_kernel_start), TL_IS_ID, TL_NO_UNIT, "the kernel's start"
 #define TL_KERNEL_DURATION TL_GET(tl_kernel_duration), TL_IS_GPU_TIME, TL_US, "the kernel's duration"
 #define TL_KERNEL_IN_MIB TL_GET(tl_kernel_size, TL_ARG_IN_ELEMENTS), TL_IS_INPUT_BYTES, TL_MIB, "one rank's input"
 #define TL_KERNEL_OUT_MIB TL_GET(tl_kernel_size, TL_ARG_OUT_ELEMENTS), TL_NO_ROLE, TL_MIB, "one rank's output"

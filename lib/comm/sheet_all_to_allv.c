@@ -66,7 +66,7 @@ static const tl_field summary_fields[] = {
 };
 
 static const tl_field kernel_fields[] = {
-    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_US,
+    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_NO_UNIT,
      "the start of the rank's kernel"},
     {"rank_*_dur", TL_VALUE, TL_GET(tl_kernel_duration, TL_OF_EACH_RANK), TL_NO_ROLE, TL_US,
      "its duration"},

@@ -149,7 +149,7 @@ static const tl_field kernel_fields[] = {
     {"node", TL_KEY, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "the host's profile"},
     {"gpu_rank", TL_KEY, GPU_RANK},
     {"pid", TL_KEY, TL_GET(pid), TL_IS_ID, TL_NO_UNIT, "the GPU's process in the profile"},
-    {"ts", TL_KEY, TL_GET(start), TL_IS_ID, TL_US, "the kernel's start"},
+    {"ts", TL_KEY, TL_GET(start), TL_IS_ID, TL_NO_UNIT, "the kernel's start"},
     {"dur", TL_KEY, DURATION},
     {"collective_name", TL_KEY, NAME},
     {"hlo_module", TL_KEY, MODULE},

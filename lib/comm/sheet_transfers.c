@@ -70,7 +70,7 @@ static const tl_field pair_fields[] = {
     {TL_INCLUDE(transfer_fields)},
     {"send_ts", TL_KEY, TL_KERNEL_START},
     {"send_dur", TL_KEY, TL_KERNEL_DURATION},
-    {"recv_ts", TL_KEY, TL_GET(receive_start), TL_IS_ID, TL_US, "the recv's start"},
+    {"recv_ts", TL_KEY, TL_GET(receive_start), TL_IS_ID, TL_NO_UNIT, "the recv's start"},
     {"recv_dur", TL_KEY, TL_GET(receive_duration), TL_NO_ROLE, TL_US, "the recv's duration"},
     {"send_wait_time", TL_KEY, SEND_WAIT},
     {"recv_wait_time", TL_KEY, RECEIVE_WAIT},

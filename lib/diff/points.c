@@ -33,8 +33,17 @@ static tl_cell op_of(const tl_at *at) {
 /* The argument is a side. */
 TL_GETTER(name_of, name_cell(&OUTLINES[at->argument], MATCH->nodes[at->argument]))
 TL_GETTER(time_of, tl_time_cell(time_below_ns(at->context, MATCH, (size_t)at->argument)))
-TL_GETTER(delta_of,
-          tl_time_cell(time_below_ns(at->context, MATCH, 1) - time_below_ns(at->context, MATCH, 0)))
+
+static tl_cell delta_of(const tl_at *at) {
+    int64_t delta_ns = 0;
+    TL_EACH(point, at->group) {
+        const tl_merged_node *match =
+            &((const point_reader *)at->context)->tree->matches.items[*point];
+        delta_ns = tl_add(delta_ns, time_below_ns(at->context, match, 1) -
+                                        time_below_ns(at->context, match, 0));
+    }
+    return tl_time_cell(delta_ns);
+}
 
 static const tl_field fields[] = {
     {"under", TL_KEY, TL_GET(op_of), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above the point"},
@@ -44,13 +53,14 @@ static const tl_field fields[] = {
     {"trace1_us", TL_SUM, TL_GET(time_of, 0), TL_IS_BASELINE, TL_US,
      "GPU time below them in the first trace"},
     {"trace2_us", TL_SUM, TL_GET(time_of, 1), TL_IS_VARIANT, TL_US, "the same in the second"},
-    {"delta_us", TL_SUM, TL_GET(delta_of), TL_IS_GPU_TIME, TL_US, "the second less the first"},
+    {"delta_us", TL_DIFFERENCE, TL_GET_ROW(delta_of), TL_IS_GPU_TIME, TL_US,
+     "the second less the first"},
     {0},
 };
 
 static void sort_by_size_of_delta(tl_sheet *sheet) {
     static const char size_title[] = "size";
-    uint32_t delta = TL_COLUMN(sheet, TL_IS_GPU_TIME, TL_SUM);
+    uint32_t delta = TL_COLUMN(sheet, TL_IS_GPU_TIME, TL_DIFFERENCE);
     uint32_t size = tl_sheet_column_for(sheet, tl_text_of(size_title));
     for (size_t row = 0; row < sheet->row_count; row++)
         tl_sheet_set(sheet, row, size,
