@@ -105,23 +105,20 @@ TL_GETTER(rank_of, tl_integer_cell(at->index + 1))
 TL_GETTER(tier_of, tl_string_cell(tl_tier_names[FINDING->tier]))
 TL_GETTER(headline_of, tl_text_cell(tl_headline(at->context, FINDING)))
 
+/* clang-format off */
 static const tl_field fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "its place by impact, from 1"},
     {"tier", TL_VALUE, TL_GET(tier_of), TL_NO_ROLE, TL_NO_UNIT, "compute, fusion or system"},
     {"finding", TL_VALUE, TL_GET(headline_of), TL_IS_NAME, TL_NO_UNIT, "what costs time"},
-    {"impact (%)", TL_VALUE, TL_MEMBER(tl_finding, impact), TL_IS_SHARE, TL_PERCENT,
-     "of the total time, what could be saved"},
-    {"evidence", TL_VALUE, TL_MEMBER(tl_finding, evidence), TL_IS_EVIDENCE, TL_NO_UNIT,
-     "what the trace shows"},
+    {"impact (%)", TL_VALUE, TL_MEMBER(tl_finding, impact), TL_IS_SHARE, TL_PERCENT, "of the total time, what could be saved"},
+    {"evidence", TL_VALUE, TL_MEMBER(tl_finding, evidence), TL_IS_EVIDENCE, TL_NO_UNIT, "what the trace shows"},
     {"remedy", TL_VALUE, TL_MEMBER(tl_finding, remedy), TL_IS_REMEDY, TL_NO_UNIT, "what to try"},
-    {"command", TL_VALUE, TL_MEMBER(tl_finding, command), TL_IS_COMMAND, TL_NO_UNIT,
-     "a command that shows more"},
-    {"rule", TL_VALUE, TL_MEMBER(tl_finding, rule), TL_NO_ROLE, TL_NO_UNIT,
-     "the category, pattern or rule that found it"},
-    {"host cap (%)", TL_VALUE, TL_MEMBER(tl_finding, cap), TL_IS_SHARE, TL_PERCENT,
-     "the most that the host's own time lets it gain"},
+    {"command", TL_VALUE, TL_MEMBER(tl_finding, command), TL_IS_COMMAND, TL_NO_UNIT, "a command that shows more"},
+    {"rule", TL_VALUE, TL_MEMBER(tl_finding, rule), TL_NO_ROLE, TL_NO_UNIT, "the category, pattern or rule that found it"},
+    {"host cap (%)", TL_VALUE, TL_MEMBER(tl_finding, cap), TL_IS_SHARE, TL_PERCENT, "the most that the host's own time lets it gain"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *advice) {
     return tl_list_sheet(def, &(tl_items){TL_ITEMS(advice, ((tl_advice *)advice)->findings)});

@@ -164,16 +164,15 @@ typedef struct {
     tl_gpu_times times;
 } collective_row;
 
+/* clang-format off */
 static const tl_field collective_fields[] = {
-    {"collective", TL_VALUE, TL_MEMBER(collective_row, name), TL_IS_NAME, TL_NO_UNIT,
-     "the kind of collective"},
+    {"collective", TL_VALUE, TL_MEMBER(collective_row, name), TL_IS_NAME, TL_NO_UNIT, "the kind of collective"},
     {"count", TL_COUNT, TL_MEMBER(collective_row, count), TL_IS_COUNT, TL_NO_UNIT, "kernels"},
-    {"time_us", TL_VALUE, TL_MEMBER(collective_row, times.comm_ns), TL_IS_TIME, TL_US,
-     "time with one of them running"},
-    {"exposed_us", TL_VALUE, TL_MEMBER(collective_row, times.exposed_comm_ns), TL_IS_COMM, TL_US,
-     "the part that no computation hides"},
+    {"time_us", TL_VALUE, TL_MEMBER(collective_row, times.comm_ns), TL_IS_TIME, TL_US, "time with one of them running"},
+    {"exposed_us", TL_VALUE, TL_MEMBER(collective_row, times.exposed_comm_ns), TL_IS_COMM, TL_US, "the part that no computation hides"},
     {0},
 };
+/* clang-format on */
 
 static const tl_sheet_def collectives_def = {"collectives", "Communication by kind.",
                                              collective_fields, .order = "exposed_us"};

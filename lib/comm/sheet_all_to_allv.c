@@ -38,13 +38,13 @@ static tl_cell member_skew(const tl_at *at) {
     TL_GET(imbalance), TL_IS_IMBALANCE, TL_NO_UNIT, "the largest input over the mean one"
 #define LONGEST TL_GET(longest), TL_NO_ROLE, TL_US, "the longest kernel"
 
+/* clang-format off */
 static const tl_field summary_fields[] = {
     {"Process Group Name", TL_KEY, TL_CALL_GROUP_NAME},
     {"dtype", TL_KEY, TL_CALL_DTYPE},
     {"total data communicated (MB)", TL_STATS, TOTAL_MIB},
     {"wall_time (us)", TL_STATS, WALL_TIME},
-    {"Total wall_time (us)", TL_SUM, TL_GET(wall_time), TL_NO_ROLE, TL_US,
-     "the sum of the wall times"},
+    {"Total wall_time (us)", TL_SUM, TL_GET(wall_time), TL_NO_ROLE, TL_US, "the sum of the wall times"},
     {"throughput (GB/s)", TL_STATS, THROUGHPUT_GIB},
     {"size_imbalance_mean", TL_MEAN, IMBALANCE},
     {"size_imbalance_max", TL_GREATEST, IMBALANCE},
@@ -58,40 +58,27 @@ static const tl_field summary_fields[] = {
     {"Process Group Ranks", TL_FIRST, TL_CALL_GROUP_RANKS},
     {"Collective name", TL_FIRST, TL_CALL_COLLECTIVE},
     {"Group size", TL_FIRST, TL_CALL_GROUP_SIZE},
-    {"Total wall_time (ms)", TL_SUM, TL_GET(wall_time), TL_IS_TIME, TL_MS,
-     "the sum of the wall times"},
+    {"Total wall_time (ms)", TL_SUM, TL_GET(wall_time), TL_IS_TIME, TL_MS, "the sum of the wall times"},
     {"node_span", TL_FIRST, TL_KERNEL_NODE_SPAN, TL_WITH_NODES},
     {"throughput (10^9 B/s)", TL_STATS, THROUGHPUT_GB},
     {0},
 };
 
 static const tl_field kernel_fields[] = {
-    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_NO_UNIT,
-     "the start of the rank's kernel"},
-    {"rank_*_dur", TL_VALUE, TL_GET(tl_kernel_duration, TL_OF_EACH_RANK), TL_NO_ROLE, TL_US,
-     "its duration"},
-    {"rank_*_In msg nelems", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_IN_ELEMENTS),
-     TL_NO_ROLE, TL_NO_UNIT, "elements of its input"},
-    {"rank_*_Out msg nelems", TL_VALUE,
-     TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_OUT_ELEMENTS), TL_NO_ROLE, TL_NO_UNIT,
-     "elements of its output"},
-    {"rank_*_In msg size (MB)", TL_VALUE,
-     TL_GET(tl_kernel_size, TL_OF_EACH_RANK + TL_ARG_IN_ELEMENTS), TL_NO_ROLE, TL_MIB, "its input"},
-    {"rank_*_Out msg size (MB)", TL_VALUE,
-     TL_GET(tl_kernel_size, TL_OF_EACH_RANK + TL_ARG_OUT_ELEMENTS), TL_NO_ROLE, TL_MIB,
-     "its output"},
-    {"rank_*_In split size", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_IN_SPLITS),
-     TL_NO_ROLE, TL_NO_UNIT, "how its input is divided"},
-    {"rank_*_Out split size", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_OUT_SPLITS),
-     TL_NO_ROLE, TL_NO_UNIT, "how its output is divided"},
+    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_NO_UNIT, "the start of the rank's kernel"},
+    {"rank_*_dur", TL_VALUE, TL_GET(tl_kernel_duration, TL_OF_EACH_RANK), TL_NO_ROLE, TL_US, "its duration"},
+    {"rank_*_In msg nelems", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_IN_ELEMENTS), TL_NO_ROLE, TL_NO_UNIT, "elements of its input"},
+    {"rank_*_Out msg nelems", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_OUT_ELEMENTS), TL_NO_ROLE, TL_NO_UNIT, "elements of its output"},
+    {"rank_*_In msg size (MB)", TL_VALUE, TL_GET(tl_kernel_size, TL_OF_EACH_RANK + TL_ARG_IN_ELEMENTS), TL_NO_ROLE, TL_MIB, "its input"},
+    {"rank_*_Out msg size (MB)", TL_VALUE, TL_GET(tl_kernel_size, TL_OF_EACH_RANK + TL_ARG_OUT_ELEMENTS), TL_NO_ROLE, TL_MIB, "its output"},
+    {"rank_*_In split size", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_IN_SPLITS), TL_NO_ROLE, TL_NO_UNIT, "how its input is divided"},
+    {"rank_*_Out split size", TL_VALUE, TL_GET(tl_kernel_arg, TL_OF_EACH_RANK + TL_ARG_OUT_SPLITS), TL_NO_ROLE, TL_NO_UNIT, "how its output is divided"},
     {0},
 };
 
 static const tl_field skew_fields[] = {
-    {"rank_*_skew in start time", TL_VALUE, TL_GET(member_skew), TL_NO_ROLE, TL_US,
-     "from the first start to the rank's"},
-    {"rank_*_skew in end time", TL_VALUE, TL_GET(member_skew, true), TL_NO_ROLE, TL_US,
-     "from the rank's end to the last"},
+    {"rank_*_skew in start time", TL_VALUE, TL_GET(member_skew), TL_NO_ROLE, TL_US, "from the first start to the rank's"},
+    {"rank_*_skew in end time", TL_VALUE, TL_GET(member_skew, true), TL_NO_ROLE, TL_US, "from the rank's end to the last"},
     {0},
 };
 
@@ -100,16 +87,13 @@ static const tl_field fields[] = {
     {TL_INCLUDE(tl_group_fields)},
     {"stream", TL_KEY, TL_CALL_STREAM},
     {"total data communicated (MB)", TL_KEY, TOTAL_MIB},
-    {"total nelems communicated", TL_KEY, TL_GET(total_elements), TL_NO_ROLE, TL_NO_UNIT,
-     "elements of all inputs"},
+    {"total nelems communicated", TL_KEY, TL_GET(total_elements), TL_NO_ROLE, TL_NO_UNIT, "elements of all inputs"},
     {"wall_time (us)", TL_KEY, WALL_TIME},
     {"max_rank_dur (us)", TL_KEY, LONGEST},
     {"min_rank_dur (us)", TL_KEY, TL_GET(shortest), TL_NO_ROLE, TL_US, "the shortest kernel"},
-    {"avg_rank_dur (us)", TL_KEY, TL_GET(mean_duration), TL_NO_ROLE, TL_US,
-     "the mean of the kernels' durations"},
+    {"avg_rank_dur (us)", TL_KEY, TL_GET(mean_duration), TL_NO_ROLE, TL_US, "the mean of the kernels' durations"},
     {"throughput (GB/s)", TL_KEY, THROUGHPUT_GIB},
-    {"max_rank_throughput (GB/s)", TL_KEY, TL_GET(fastest), TL_NO_ROLE, TL_GIB_PER_S,
-     "the most that a rank sends over its kernel's duration"},
+    {"max_rank_throughput (GB/s)", TL_KEY, TL_GET(fastest), TL_NO_ROLE, TL_GIB_PER_S, "the most that a rank sends over its kernel's duration"},
     {"min_rank_throughput (GB/s)", TL_KEY, TL_GET(slowest), TL_NO_ROLE, TL_GIB_PER_S, "the least"},
     {"size_imbalance", TL_KEY, IMBALANCE},
     {"skew in start time", TL_KEY, TL_FIELD_START_SKEW},
@@ -118,13 +102,12 @@ static const tl_field fields[] = {
     {TL_INCLUDE(skew_fields), .needs = TL_WITH_RANKS, .names = tl_rank_names},
     {"node_span", TL_KEY, TL_KERNEL_NODE_SPAN, TL_WITH_NODES},
     {"throughput (10^9 B/s)", TL_KEY, THROUGHPUT_GB},
-    {"max_rank_throughput (10^9 B/s)", TL_KEY, TL_GET(fastest, true), TL_NO_ROLE, TL_GB_PER_S,
-     "max_rank_throughput in powers of ten"},
-    {"min_rank_throughput (10^9 B/s)", TL_KEY, TL_GET(slowest, true), TL_NO_ROLE, TL_GB_PER_S,
-     "min_rank_throughput in powers of ten"},
+    {"max_rank_throughput (10^9 B/s)", TL_KEY, TL_GET(fastest, true), TL_NO_ROLE, TL_GB_PER_S, "max_rank_throughput in powers of ten"},
+    {"min_rank_throughput (10^9 B/s)", TL_KEY, TL_GET(slowest, true), TL_NO_ROLE, TL_GB_PER_S, "min_rank_throughput in powers of ten"},
     {"ranks_matched", TL_KEY, TL_FIELD_MEMBER_COUNT},
     {0},
 };
+/* clang-format on */
 
 static int largest_first(const void *context, uint32_t a, uint32_t b) {
     tl_collective_reader *reader = (tl_collective_reader *)context;

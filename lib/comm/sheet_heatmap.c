@@ -32,17 +32,16 @@ typedef struct {
 TL_GETTER(total_size, tl_number_cell(tl_mebibytes(ROUTE->bytes)))
 TL_GETTER(mean_size, tl_number_cell(tl_mebibytes(ROUTE->bytes) / (double)ROUTE->count))
 
+/* clang-format off */
 static const tl_field fields[] = {
-    {"src_rank", TL_VALUE, TL_MEMBER(route, source), TL_IS_SENDER, TL_NO_UNIT,
-     "the rank that sends"},
-    {"dst_rank", TL_VALUE, TL_MEMBER(route, destination), TL_IS_RECEIVER, TL_NO_UNIT,
-     "the rank that receives"},
-    {"total_sent_MB", TL_SUM, TL_GET(total_size), TL_IS_BYTES, TL_MIB,
-     "in all its all_to_allv kernels"},
+    {"src_rank", TL_VALUE, TL_MEMBER(route, source), TL_IS_SENDER, TL_NO_UNIT, "the rank that sends"},
+    {"dst_rank", TL_VALUE, TL_MEMBER(route, destination), TL_IS_RECEIVER, TL_NO_UNIT, "the rank that receives"},
+    {"total_sent_MB", TL_SUM, TL_GET(total_size), TL_IS_BYTES, TL_MIB, "in all its all_to_allv kernels"},
     {"avg_sent_MB", TL_MEAN, TL_GET(mean_size), TL_NO_ROLE, TL_MIB, "in one of them"},
     {"count", TL_COUNT, TL_MEMBER(route, count), TL_IS_COUNT, TL_NO_UNIT, "kernels"},
     {0},
 };
+/* clang-format on */
 
 static void add_route(heatmap *map, route added) {
     uint64_t pair = tl_pair(added.source, added.destination);

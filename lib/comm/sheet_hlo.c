@@ -145,6 +145,7 @@ static tl_cell spread(const tl_at *at) {
 #define BUS_BANDWIDTH                                                                              \
     TL_GET(bandwidth, OF_BUS), TL_IS_BUS_RATE, TL_GIB_PER_S, "the bandwidth times the bus factor"
 
+/* clang-format off */
 static const tl_field kernel_fields[] = {
     {"node", TL_KEY, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "the host's profile"},
     {"gpu_rank", TL_KEY, GPU_RANK},
@@ -153,17 +154,12 @@ static const tl_field kernel_fields[] = {
     {"dur", TL_KEY, DURATION},
     {"collective_name", TL_KEY, NAME},
     {"hlo_module", TL_KEY, MODULE},
-    {"correlation_id", TL_KEY, TL_GET(correlation), TL_IS_ID, TL_NO_UNIT,
-     "the id that links the kernel to its launch"},
-    {"replica_string", TL_KEY, TL_GET(replica_string), TL_NO_ROLE, TL_NO_UNIT,
-     "the replica groups, as the HLO spells them"},
-    {"replica_groups", TL_KEY, TL_GET(replica_groups), TL_NO_ROLE, TL_NO_UNIT,
-     "the ranks of each replica group"},
+    {"correlation_id", TL_KEY, TL_GET(correlation), TL_IS_ID, TL_NO_UNIT, "the id that links the kernel to its launch"},
+    {"replica_string", TL_KEY, TL_GET(replica_string), TL_NO_ROLE, TL_NO_UNIT, "the replica groups, as the HLO spells them"},
+    {"replica_groups", TL_KEY, TL_GET(replica_groups), TL_NO_ROLE, TL_NO_UNIT, "the ranks of each replica group"},
     {"data(bytes)", TL_KEY, DATA_BYTES},
-    {"process_name", TL_KEY, TL_GET(process_name), TL_IS_DETAIL, TL_NO_UNIT,
-     "the name of the GPU's process"},
-    {"index_in_group", TL_KEY, TL_GET(index_of), TL_IS_ID, TL_NO_UNIT,
-     "which run of the instruction it is"},
+    {"process_name", TL_KEY, TL_GET(process_name), TL_IS_DETAIL, TL_NO_UNIT, "the name of the GPU's process"},
+    {"index_in_group", TL_KEY, TL_GET(index_of), TL_IS_ID, TL_NO_UNIT, "which run of the instruction it is"},
     {"collective_id", TL_KEY, COLLECTIVE_ID},
     {"type", TL_KEY, TYPE},
     {0},
@@ -173,24 +169,20 @@ static const tl_field group_fields[] = {
     {"collective_id", TL_KEY, COLLECTIVE_ID},
     {"group_idx", TL_KEY, TL_GET(group_of), TL_IS_ID, TL_NO_UNIT, "the replica group"},
     {"gpu_group", TL_KEY, TL_GET(ranks_of), TL_NO_ROLE, TL_NO_UNIT, "its ranks"},
-    {"gpus_in_data", TL_KEY, TL_GET(ranks_of, true), TL_NO_ROLE, TL_NO_UNIT,
-     "those that have a kernel"},
+    {"gpus_in_data", TL_KEY, TL_GET(ranks_of, true), TL_NO_ROLE, TL_NO_UNIT, "those that have a kernel"},
     {"algorithmic_bandwidth_gbps", TL_KEY, BANDWIDTH},
     {"bus_bandwidth_gbps", TL_KEY, BUS_BANDWIDTH},
-    {"bus_bandwidth_scaler", TL_KEY, TL_GET(bus_factor), TL_NO_ROLE, TL_NO_UNIT,
-     "the bus factor of nccl-tests"},
+    {"bus_bandwidth_scaler", TL_KEY, TL_GET(bus_factor), TL_NO_ROLE, TL_NO_UNIT, "the bus factor of nccl-tests"},
     {"duration_us", TL_KEY, DURATION},
     {"fastest_gpu_rank", TL_KEY, GPU_RANK},
-    {"algorithmic_bytes", TL_KEY, TL_GET(full_bytes), TL_IS_BYTES, TL_BYTES,
-     "the size that bandwidths are worked out from"},
+    {"algorithmic_bytes", TL_KEY, TL_GET(full_bytes), TL_IS_BYTES, TL_BYTES, "the size that bandwidths are worked out from"},
     {"group_data_size_bytes", TL_KEY, DATA_BYTES},
-    {"actual_group_size", TL_KEY, TL_GET(group_size), TL_IS_GROUP_SIZE, TL_NO_UNIT,
-     "ranks in the group"},
-    {"participants_in_data", TL_KEY, TL_GET(present), TL_NO_ROLE, TL_NO_UNIT,
-     "ranks that have a kernel"},
+    {"actual_group_size", TL_KEY, TL_GET(group_size), TL_IS_GROUP_SIZE, TL_NO_UNIT, "ranks in the group"},
+    {"participants_in_data", TL_KEY, TL_GET(present), TL_NO_ROLE, TL_NO_UNIT, "ranks that have a kernel"},
     {"hlo_module", TL_KEY, MODULE},
     {0},
 };
+/* clang-format on */
 
 static const tl_field slice_fields[] = {
     {"", TL_KEY, TL_GET(slice_of), TL_NO_ROLE, TL_NO_UNIT, "the run"},
@@ -218,6 +210,7 @@ static const tl_field instruction_fields[] = {
     {0},
 };
 
+/* clang-format off */
 static const tl_field type_fields[] = {
     {"type", TL_KEY, TYPE},
     {"num_operations", TL_VALUE, TL_GET_ROW(of_calls), TL_NO_ROLE, TL_NO_UNIT, "instructions"},
@@ -227,26 +220,20 @@ static const tl_field type_fields[] = {
     {"median_bandwidth_gbps", TL_MEDIAN, BANDWIDTH},
     {"min_bandwidth_gbps", TL_LEAST, BANDWIDTH},
     {"max_bandwidth_gbps", TL_GREATEST, BANDWIDTH},
-    {"std_bandwidth_gbps", TL_STD, TL_GET_ROW(spread), TL_NO_ROLE, TL_GIB_PER_S,
-     "the standard deviation of the population"},
-    {"p25_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, LOWER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S,
-     "the lower quartile"},
-    {"p75_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, UPPER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S,
-     "the upper quartile"},
+    {"std_bandwidth_gbps", TL_STD, TL_GET_ROW(spread), TL_NO_ROLE, TL_GIB_PER_S, "the standard deviation of the population"},
+    {"p25_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, LOWER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S, "the lower quartile"},
+    {"p75_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, UPPER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S, "the upper quartile"},
     {"avg_bus_bandwidth_gbps", TL_MEAN, BUS_BANDWIDTH},
     {"median_bus_bandwidth_gbps", TL_MEDIAN, BUS_BANDWIDTH},
     {"min_bus_bandwidth_gbps", TL_LEAST, BUS_BANDWIDTH},
     {"max_bus_bandwidth_gbps", TL_GREATEST, BUS_BANDWIDTH},
-    {"std_bus_bandwidth_gbps", TL_STD, TL_GET_ROW(spread, OF_BUS), TL_NO_ROLE, TL_GIB_PER_S,
-     "the standard deviation of the population"},
-    {"p25_bus_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, OF_BUS + LOWER_QUARTILE), TL_NO_ROLE,
-     TL_GIB_PER_S, "the lower quartile"},
-    {"p75_bus_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, OF_BUS + UPPER_QUARTILE), TL_NO_ROLE,
-     TL_GIB_PER_S, "the upper quartile"},
-    {"avg_data_size_mb", TL_VALUE, TL_GET_ROW(of_calls, true), TL_NO_ROLE, TL_MIB,
-     "the mean of the instructions' data"},
+    {"std_bus_bandwidth_gbps", TL_STD, TL_GET_ROW(spread, OF_BUS), TL_NO_ROLE, TL_GIB_PER_S, "the standard deviation of the population"},
+    {"p25_bus_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, OF_BUS + LOWER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S, "the lower quartile"},
+    {"p75_bus_bandwidth_gbps", TL_VALUE, TL_GET_ROW(spread, OF_BUS + UPPER_QUARTILE), TL_NO_ROLE, TL_GIB_PER_S, "the upper quartile"},
+    {"avg_data_size_mb", TL_VALUE, TL_GET_ROW(of_calls, true), TL_NO_ROLE, TL_MIB, "the mean of the instructions' data"},
     {0},
 };
+/* clang-format on */
 
 /* Nothing is written for a job that has no kernel of JAX's. */
 static tl_sheet *make(const tl_sheet_def *def, void *context) {

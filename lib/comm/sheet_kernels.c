@@ -4,10 +4,10 @@
 
 TL_GETTER(index_of, tl_integer_cell(((const tl_comm_kernel *)at->item)->index))
 
+/* clang-format off */
 static const tl_field kernel_fields[] = {
     {"collective_id", TL_KEY, TL_KERNEL_COLLECTIVE_ID},
-    {"index_in_group", TL_KEY, TL_GET(index_of), TL_IS_ID, TL_NO_UNIT,
-     "its place among the collectives of its group"},
+    {"index_in_group", TL_KEY, TL_GET(index_of), TL_IS_ID, TL_NO_UNIT, "its place among the collectives of its group"},
     {"rank", TL_KEY, TL_KERNEL_RANK},
     {TL_INCLUDE(tl_group_fields)},
     {"In msg nelems", TL_KEY, TL_CALL_IN_ELEMENTS},
@@ -23,6 +23,7 @@ static const tl_field kernel_fields[] = {
     {"node_span", TL_KEY, TL_KERNEL_NODE_SPAN, TL_WITH_NODES},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_comm_report *report = context;

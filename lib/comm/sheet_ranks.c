@@ -28,42 +28,32 @@ TL_GETTER(reference, tl_integer_cell(RANKS[CLOCK->reference].number))
 TL_GETTER(is_off, tl_flag_cell(tl_clock_is_off(CLOCK)))
 TL_GETTER(corrected, tl_flag_cell(REPORT->clocks_corrected))
 
+/* clang-format off */
 static const tl_field straggler_fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "the rank"},
-    {"total_wait_time_us", TL_SUM, TL_GET(total_wait), TL_IS_WAIT, TL_US,
-     "its waits for the last rank to start; the straggler waits least"},
+    {"total_wait_time_us", TL_SUM, TL_GET(total_wait), TL_IS_WAIT, TL_US, "its waits for the last rank to start; the straggler waits least"},
     {"mean_wait_time_us", TL_MEAN, TL_GET(mean_wait), TL_NO_ROLE, TL_US, "in one collective"},
-    {"times_arrived_last", TL_VALUE, TL_MEMBER(tally, times_last), TL_NO_ROLE, TL_NO_UNIT,
-     "collectives that it starts last"},
-    {"times_arrived_first", TL_VALUE, TL_MEMBER(tally, times_first), TL_NO_ROLE, TL_NO_UNIT,
-     "collectives that it starts first"},
-    {"pct_arrived_last", TL_VALUE, TL_GET(share_last), TL_IS_SHARE, TL_PERCENT,
-     "of its collectives"},
-    {"num_collectives", TL_VALUE, TL_MEMBER(tally, collectives), TL_NO_ROLE, TL_NO_UNIT,
-     "its synchronising collectives"},
-    {"total_nccl_dur_us", TL_VALUE, TL_GET(total_duration), TL_NO_ROLE, TL_US,
-     "all its collective kernels"},
+    {"times_arrived_last", TL_VALUE, TL_MEMBER(tally, times_last), TL_NO_ROLE, TL_NO_UNIT, "collectives that it starts last"},
+    {"times_arrived_first", TL_VALUE, TL_MEMBER(tally, times_first), TL_NO_ROLE, TL_NO_UNIT, "collectives that it starts first"},
+    {"pct_arrived_last", TL_VALUE, TL_GET(share_last), TL_IS_SHARE, TL_PERCENT, "of its collectives"},
+    {"num_collectives", TL_VALUE, TL_MEMBER(tally, collectives), TL_NO_ROLE, TL_NO_UNIT, "its synchronising collectives"},
+    {"total_nccl_dur_us", TL_VALUE, TL_GET(total_duration), TL_NO_ROLE, TL_US, "all its collective kernels"},
     {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
     {0},
 };
 
 static const tl_field clock_fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "the rank"},
-    {"clock_offset_us", TL_VALUE, TL_MEMBER(tl_clock, offset_ns), TL_NO_ROLE, TL_US,
-     "how far its clock is ahead of the reference's"},
-    {"spread_us", TL_VALUE, TL_GET(spread), TL_NO_ROLE, TL_US,
-     "the median distance of its corrected ends from the others'"},
-    {"reference_rank", TL_VALUE, TL_GET(reference), TL_IS_ID, TL_NO_UNIT,
-     "the rank that it is compared with"},
-    {"num_collectives", TL_VALUE, TL_MEMBER(tl_clock, collective_count), TL_NO_ROLE, TL_NO_UNIT,
-     "collectives that the offset rests on"},
-    {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT,
-     "whether the offset is too large to be chance"},
-    {"corrected", TL_VALUE, TL_GET(corrected), TL_NO_ROLE, TL_NO_UNIT,
-     "whether the other sheets allow for it"},
+    {"clock_offset_us", TL_VALUE, TL_MEMBER(tl_clock, offset_ns), TL_NO_ROLE, TL_US, "how far its clock is ahead of the reference's"},
+    {"spread_us", TL_VALUE, TL_GET(spread), TL_NO_ROLE, TL_US, "the median distance of its corrected ends from the others'"},
+    {"reference_rank", TL_VALUE, TL_GET(reference), TL_IS_ID, TL_NO_UNIT, "the rank that it is compared with"},
+    {"num_collectives", TL_VALUE, TL_MEMBER(tl_clock, collective_count), TL_NO_ROLE, TL_NO_UNIT, "collectives that the offset rests on"},
+    {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT, "whether the offset is too large to be chance"},
+    {"corrected", TL_VALUE, TL_GET(corrected), TL_NO_ROLE, TL_NO_UNIT, "whether the other sheets allow for it"},
     {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
     {0},
 };
+/* clang-format on */
 
 static void tally_collective(tl_collective_reader *reader, uint32_t item, tally *tallies) {
     const tl_job *job = reader->kernels.job;

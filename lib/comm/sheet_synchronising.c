@@ -43,13 +43,11 @@ TL_GETTER(mean_wait, tl_number_cell(TL_COLLECTIVE->total_wait_ns /
 #define ALGORITHM_GB TL_GET(bandwidth), TL_NO_ROLE, TL_GB_PER_S, "algo bw in powers of ten"
 #define BUS_GB TL_GET(bandwidth, OF_BUS), TL_NO_ROLE, TL_GB_PER_S, "bus bw in powers of ten"
 
+/* clang-format off */
 static const tl_field summary_fields[] = {
-    {"Collective name", TL_KEY, TL_GET(or_unknown, TL_ARG_COLLECTIVE), TL_IS_NAME, TL_NO_UNIT,
-     "the collective, as the trace names it"},
-    {"dtype", TL_KEY, TL_GET(or_unknown, TL_ARG_DTYPE), TL_IS_TYPES, TL_NO_UNIT,
-     "the element type"},
-    {"In msg nelems", TL_KEY, TL_GET(or_unknown, TL_ARG_IN_ELEMENTS), TL_NO_ROLE, TL_NO_UNIT,
-     "elements of one rank's input"},
+    {"Collective name", TL_KEY, TL_GET(or_unknown, TL_ARG_COLLECTIVE), TL_IS_NAME, TL_NO_UNIT, "the collective, as the trace names it"},
+    {"dtype", TL_KEY, TL_GET(or_unknown, TL_ARG_DTYPE), TL_IS_TYPES, TL_NO_UNIT, "the element type"},
+    {"In msg nelems", TL_KEY, TL_GET(or_unknown, TL_ARG_IN_ELEMENTS), TL_NO_ROLE, TL_NO_UNIT, "elements of one rank's input"},
     {"Process Group Name", TL_FIRST, TL_CALL_GROUP_NAME},
     {"Group size", TL_KEY, TL_CALL_GROUP_SIZE},
     {"Full msg size (MB)", TL_FIRST, TL_KERNEL_FULL_MIB},
@@ -59,24 +57,20 @@ static const tl_field summary_fields[] = {
     {"algo bw (GB/s)", TL_STATS, ALGORITHM_GIB, WITH_ALGORITHM_BANDWIDTH},
     {"bus bw (GB/s)", TL_STATS, BUS_GIB, WITH_BUS_BANDWIDTH},
     {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "how many the row stands for"},
-    {"Total comm latency (ms)", TL_SUM, TL_GET(latency), TL_IS_GPU_TIME, TL_MS,
-     "the sum of the latencies"},
+    {"Total comm latency (ms)", TL_SUM, TL_GET(latency), TL_IS_GPU_TIME, TL_MS, "the sum of the latencies"},
     {"algo bw (10^9 B/s)", TL_STATS, ALGORITHM_GB, WITH_ALGORITHM_BANDWIDTH},
     {"bus bw (10^9 B/s)", TL_STATS, BUS_GB, WITH_BUS_BANDWIDTH},
     {0},
 };
 
 static const tl_field time_fields[] = {
-    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_NO_UNIT,
-     "the start of the rank's kernel"},
-    {"rank_*_dur", TL_VALUE, TL_GET(tl_kernel_duration, TL_OF_EACH_RANK), TL_NO_ROLE, TL_US,
-     "its duration"},
+    {"rank_*_ts", TL_VALUE, TL_GET(tl_kernel_start, TL_OF_EACH_RANK), TL_IS_ID, TL_NO_UNIT, "the start of the rank's kernel"},
+    {"rank_*_dur", TL_VALUE, TL_GET(tl_kernel_duration, TL_OF_EACH_RANK), TL_NO_ROLE, TL_US, "its duration"},
     {0},
 };
 
 static const tl_field wait_fields[] = {
-    {"rank_*_wait_time", TL_VALUE, TL_GET(member_wait), TL_NO_ROLE, TL_US,
-     "how long the rank waits for the last to start"},
+    {"rank_*_wait_time", TL_VALUE, TL_GET(member_wait), TL_NO_ROLE, TL_US, "how long the rank waits for the last to start"},
     {0},
 };
 
@@ -90,10 +84,8 @@ static const tl_field fields[] = {
     {"Full msg size (MB)", TL_KEY, TL_KERNEL_FULL_MIB},
     {"comm_latency", TL_KEY, LATENCY},
     {"skew in start time", TL_KEY, TL_FIELD_START_SKEW},
-    {"earliest arrival rank", TL_KEY, TL_GET(earliest_rank), TL_IS_ID, TL_NO_UNIT,
-     "the rank that starts first"},
-    {"avg_wait_time", TL_KEY, TL_GET(mean_wait), TL_NO_ROLE, TL_US,
-     "the mean of the ranks' waits for the last to start"},
+    {"earliest arrival rank", TL_KEY, TL_GET(earliest_rank), TL_IS_ID, TL_NO_UNIT, "the rank that starts first"},
+    {"avg_wait_time", TL_KEY, TL_GET(mean_wait), TL_NO_ROLE, TL_US, "the mean of the ranks' waits for the last to start"},
     {"skew in end time", TL_KEY, TL_FIELD_END_SKEW},
     {"algo bw (GB/s)", TL_KEY, ALGORITHM_GIB},
     {"bus bw (GB/s)", TL_KEY, BUS_GIB},
@@ -105,6 +97,7 @@ static const tl_field fields[] = {
     {"ranks_matched", TL_KEY, TL_FIELD_MEMBER_COUNT},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make_summary(const tl_sheet_def *def, void *report) {
     tl_collective_reader reader = tl_read_synchronising(report);

@@ -53,11 +53,11 @@ static const tl_field transfer_fields[] = {
     {0},
 };
 
+/* clang-format off */
 static const tl_field summary_fields[] = {
     {TL_INCLUDE(transfer_fields)},
     {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "how many the row stands for"},
-    {"Total comm latency (ms)", TL_SUM, TL_GET(latency), TL_IS_GPU_TIME, TL_MS,
-     "the sum of the latencies"},
+    {"Total comm latency (ms)", TL_SUM, TL_GET(latency), TL_IS_GPU_TIME, TL_MS, "the sum of the latencies"},
     {"comm_latency", TL_STATS, LATENCY},
     {"send_wait_time", TL_STATS, SEND_WAIT},
     {"recv_wait_time", TL_STATS, RECEIVE_WAIT},
@@ -77,10 +77,10 @@ static const tl_field pair_fields[] = {
     {"comm_latency", TL_KEY, LATENCY},
     {"algo bw (GB/s)", TL_KEY, BANDWIDTH_GIB},
     {"algo bw (10^9 B/s)", TL_KEY, BANDWIDTH_GB},
-    {"paired_by", TL_KEY, TL_GET(paired_by), TL_NO_ROLE, TL_NO_UNIT,
-     "order, or time where the trace names no peer"},
+    {"paired_by", TL_KEY, TL_GET(paired_by), TL_NO_ROLE, TL_NO_UNIT, "order, or time where the trace names no peer"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_comm_report *report = context;

@@ -57,34 +57,29 @@ void tl_change_free(tl_change *change) {
 
 TL_GETTER(delta_of, tl_time_cell(tl_delta_ns(at->item)))
 
+/* clang-format off */
 static const tl_field time_fields[] = {
-    {"trace1_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[0]), TL_IS_BASELINE, TL_US,
-     "in the first trace"},
-    {"trace2_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[1]), TL_IS_VARIANT, TL_US,
-     "in the second trace"},
-    {"delta_us", TL_DIFFERENCE, TL_GET(delta_of), TL_IS_GPU_TIME, TL_US,
-     "the second less the first"},
+    {"trace1_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[0]), TL_IS_BASELINE, TL_US, "in the first trace"},
+    {"trace2_us", TL_VALUE, TL_MEMBER(tl_part_change, time_ns[1]), TL_IS_VARIANT, TL_US, "in the second trace"},
+    {"delta_us", TL_DIFFERENCE, TL_GET(delta_of), TL_IS_GPU_TIME, TL_US, "the second less the first"},
     {0},
 };
 
 const tl_field tl_waterfall_fields[] = {
-    {"part", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT,
-     "a category, idle, remainder or total"},
+    {"part", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT, "a category, idle, remainder or total"},
     {TL_INCLUDE(time_fields)},
     {0},
 };
 
 static const tl_field op_fields[] = {
-    {"name", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT,
-     "the op, or a kernel that no op launched"},
+    {"name", TL_VALUE, TL_MEMBER(tl_part_change, name), TL_IS_NAME, TL_NO_UNIT, "the op, or a kernel that no op launched"},
     {"part", TL_VALUE, TL_MEMBER(tl_part_change, category), TL_IS_NAME, TL_NO_UNIT, "its category"},
     {TL_INCLUDE(time_fields)},
-    {"trace1_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[0]), TL_NO_ROLE, TL_NO_UNIT,
-     "calls in the first trace"},
-    {"trace2_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[1]), TL_NO_ROLE, TL_NO_UNIT,
-     "calls in the second trace"},
+    {"trace1_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[0]), TL_NO_ROLE, TL_NO_UNIT, "calls in the first trace"},
+    {"trace2_count", TL_VALUE, TL_MEMBER(tl_part_change, counts[1]), TL_NO_ROLE, TL_NO_UNIT, "calls in the second trace"},
     {0},
 };
+/* clang-format on */
 
 tl_sheet *tl_change_waterfall(const tl_change *change, const char *name) {
     tl_sheet *sheet = tl_sheet_new(tl_text_of(name));

@@ -45,18 +45,18 @@ static tl_cell delta_of(const tl_at *at) {
     return tl_time_cell(delta_ns);
 }
 
+/* clang-format off */
 static const tl_field fields[] = {
     {"under", TL_KEY, TL_GET(op_of), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above the point"},
     {"trace1", TL_KEY, TL_GET(name_of, 0), TL_NO_ROLE, TL_NO_UNIT, "the node in the first trace"},
     {"trace2", TL_KEY, TL_GET(name_of, 1), TL_NO_ROLE, TL_NO_UNIT, "the node in the second trace"},
     {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "such points"},
-    {"trace1_us", TL_SUM, TL_GET(time_of, 0), TL_IS_BASELINE, TL_US,
-     "GPU time below them in the first trace"},
+    {"trace1_us", TL_SUM, TL_GET(time_of, 0), TL_IS_BASELINE, TL_US, "GPU time below them in the first trace"},
     {"trace2_us", TL_SUM, TL_GET(time_of, 1), TL_IS_VARIANT, TL_US, "the same in the second"},
-    {"delta_us", TL_DIFFERENCE, TL_GET_ROW(delta_of), TL_IS_GPU_TIME, TL_US,
-     "the second less the first"},
+    {"delta_us", TL_DIFFERENCE, TL_GET_ROW(delta_of), TL_IS_GPU_TIME, TL_US, "the second less the first"},
     {0},
 };
+/* clang-format on */
 
 static void sort_by_size_of_delta(tl_sheet *sheet) {
     static const char size_title[] = "size";

@@ -15,48 +15,37 @@ typedef struct {
     int64_t op_uid, kernel_uid, lca, kernel_ns, busy_ns;
 } event_row;
 
+/* clang-format off */
 static const tl_field op_fields[] = {
-    {"cpu_op_name", TL_KEY, TL_MEMBER(event_row, op), TL_IS_PARENT, TL_NO_UNIT,
-     "the nearest op above it"},
+    {"cpu_op_name", TL_KEY, TL_MEMBER(event_row, op), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above it"},
     {"cpu_op_uid", TL_KEY, TL_MEMBER(event_row, op_uid), TL_IS_ID, TL_NO_UNIT, "that op's uid"},
     {"source", TL_KEY, TL_MEMBER(event_row, source), TL_IS_SOURCE, TL_NO_UNIT, "trace1 or trace2"},
-    {"Input Dims", TL_KEY, TL_MEMBER(event_row, arguments[0]), TL_IS_SHAPES, TL_NO_UNIT,
-     "the op's shapes"},
-    {"Input Strides", TL_KEY, TL_MEMBER(event_row, arguments[1]), TL_IS_STRIDES, TL_NO_UNIT,
-     "the op's strides"},
-    {"Input type", TL_KEY, TL_MEMBER(event_row, arguments[2]), TL_IS_TYPES, TL_NO_UNIT,
-     "the op's types"},
-    {"Concrete Inputs", TL_KEY, TL_MEMBER(event_row, arguments[3]), TL_IS_VALUES, TL_NO_UNIT,
-     "the op's scalars"},
+    {"Input Dims", TL_KEY, TL_MEMBER(event_row, arguments[0]), TL_IS_SHAPES, TL_NO_UNIT, "the op's shapes"},
+    {"Input Strides", TL_KEY, TL_MEMBER(event_row, arguments[1]), TL_IS_STRIDES, TL_NO_UNIT, "the op's strides"},
+    {"Input type", TL_KEY, TL_MEMBER(event_row, arguments[2]), TL_IS_TYPES, TL_NO_UNIT, "the op's types"},
+    {"Concrete Inputs", TL_KEY, TL_MEMBER(event_row, arguments[3]), TL_IS_VALUES, TL_NO_UNIT, "the op's scalars"},
     {0},
 };
 
 static const tl_field lca_fields[] = {
-    {"busy_time", TL_KEY, TL_MEMBER(event_row, busy_ns), TL_NO_ROLE, TL_US,
-     "the GPU time of the ancestor in this trace"},
-    {"lowest_common_ancestor_name", TL_KEY, TL_MEMBER(event_row, lca_name), TL_NO_ROLE, TL_NO_UNIT,
-     "the nearest node above it that both traces have"},
+    {"busy_time", TL_KEY, TL_MEMBER(event_row, busy_ns), TL_NO_ROLE, TL_US, "the GPU time of the ancestor in this trace"},
+    {"lowest_common_ancestor_name", TL_KEY, TL_MEMBER(event_row, lca_name), TL_NO_ROLE, TL_NO_UNIT, "the nearest node above it that both traces have"},
     {0},
 };
 
 static const tl_field module_fields[] = {
-    {"nn_module_stack", TL_KEY, TL_MEMBER(event_row, module_stack), TL_NO_ROLE, TL_NO_UNIT,
-     "the modules above the op"},
-    {"nn_module_parent", TL_KEY, TL_MEMBER(event_row, module), TL_IS_MODULE, TL_NO_UNIT,
-     "the nearest of them"},
+    {"nn_module_stack", TL_KEY, TL_MEMBER(event_row, module_stack), TL_NO_ROLE, TL_NO_UNIT, "the modules above the op"},
+    {"nn_module_parent", TL_KEY, TL_MEMBER(event_row, module), TL_IS_MODULE, TL_NO_UNIT, "the nearest of them"},
     {0},
 };
 
 static const tl_field stats_fields[] = {
     {"name", TL_VALUE, TL_MEMBER(event_row, kernel), TL_IS_NAME, TL_NO_UNIT, "the GPU event"},
     {TL_INCLUDE(op_fields)},
-    {"kernel_time", TL_VALUE, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
-     "its duration"},
+    {"kernel_time", TL_VALUE, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US, "its duration"},
     {TL_INCLUDE(lca_fields)},
-    {TL_DIFF_LCA_ID, TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ID, TL_NO_UNIT,
-     "the same in both traces"},
-    {"gpu_op_uid", TL_VALUE, TL_MEMBER(event_row, kernel_uid), TL_IS_ID, TL_NO_UNIT,
-     "the GPU event's uid"},
+    {TL_DIFF_LCA_ID, TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ID, TL_NO_UNIT, "the same in both traces"},
+    {"gpu_op_uid", TL_VALUE, TL_MEMBER(event_row, kernel_uid), TL_IS_ID, TL_NO_UNIT, "the GPU event's uid"},
     {TL_INCLUDE(module_fields)},
     {0},
 };
@@ -67,12 +56,11 @@ static const tl_field summary_fields[] = {
     {TL_INCLUDE(op_fields)},
     {TL_INCLUDE(lca_fields)},
     {TL_INCLUDE(module_fields)},
-    {"kernel_time_mean", TL_MEAN, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
-     "of their durations"},
-    {"kernel_time_sum", TL_SUM, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US,
-     "of their durations"},
+    {"kernel_time_mean", TL_MEAN, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US, "of their durations"},
+    {"kernel_time_sum", TL_SUM, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US, "of their durations"},
     {0},
 };
+/* clang-format on */
 
 typedef struct {
     TL_VECTOR(event_row) rows;

@@ -11,19 +11,17 @@ typedef struct {
     double busy[CLASSES];
 } bin_row;
 
+/* clang-format off */
 static const tl_field fields[] = {
     {TL_INCLUDE(tl_stream_fields)},
-    {"start_us", TL_VALUE, TL_MEMBER(bin_row, start_ns), TL_IS_START, TL_US,
-     "the bin's start, from the first GPU event"},
+    {"start_us", TL_VALUE, TL_MEMBER(bin_row, start_ns), TL_IS_START, TL_US, "the bin's start, from the first GPU event"},
     {"width_us", TL_VALUE, TL_MEMBER(bin_row, width_ns), TL_IS_TIME, TL_US, "the bin's length"},
-    {"compute", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMPUTE]), TL_IS_COMPUTE, TL_FRACTION,
-     "the part of the bin in which the stream computes"},
-    {"comm", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMM]), TL_IS_COMM, TL_FRACTION,
-     "the part in which it communicates"},
-    {"memcpy", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_MEMCPY]), TL_IS_COPY, TL_FRACTION,
-     "the part in which it copies"},
+    {"compute", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMPUTE]), TL_IS_COMPUTE, TL_FRACTION, "the part of the bin in which the stream computes"},
+    {"comm", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMM]), TL_IS_COMM, TL_FRACTION, "the part in which it communicates"},
+    {"memcpy", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_MEMCPY]), TL_IS_COPY, TL_FRACTION, "the part in which it copies"},
     {0},
 };
+/* clang-format on */
 
 const tl_sheet_def tl_activity_def = {"activity", "How busy each stream is over time.", fields};
 

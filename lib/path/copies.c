@@ -24,18 +24,17 @@ static tl_cell volume_of(const tl_at *at) {
                         : tl_integer_cell(bytes ? bytes : TL_MISSING);
 }
 
+/* clang-format off */
 static const tl_field fields[] = {
     {"name", TL_KEY, TL_MEMBER(copy, name), TL_IS_NAME, TL_NO_UNIT, "the copy's name"},
-    {"direction", TL_KEY, TL_MEMBER(copy, direction), TL_IS_CATEGORY, TL_NO_UNIT,
-     "H2D, D2H, D2D or other"},
+    {"direction", TL_KEY, TL_MEMBER(copy, direction), TL_IS_CATEGORY, TL_NO_UNIT, "H2D, D2H, D2D or other"},
     {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "copies"},
-    {"bytes", TL_SUM, TL_GET_ROW(volume_of), TL_IS_BYTES, TL_BYTES,
-     "of the copies whose size is known"},
+    {"bytes", TL_SUM, TL_GET_ROW(volume_of), TL_IS_BYTES, TL_BYTES, "of the copies whose size is known"},
     {"time_us", TL_SUM, TL_MEMBER(copy, time_ns), TL_IS_TIME, TL_US, "their durations"},
-    {"GB/s", TL_VALUE, TL_GET_ROW(volume_of, true), TL_IS_BYTE_RATE, TL_GB_PER_S,
-     "of the copies whose size is known"},
+    {"GB/s", TL_VALUE, TL_GET_ROW(volume_of, true), TL_IS_BYTE_RATE, TL_GB_PER_S, "of the copies whose size is known"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *waits) {
     const tl_trace *trace = ((const tl_waits *)waits)->trace;

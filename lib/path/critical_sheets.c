@@ -72,25 +72,19 @@ bool tl_find_critical_paths(tl_path_source *source, tl_span windows, int64_t top
 
 enum { OF_CLASSES = 1, OF_EVENTS = 2 };
 
+/* clang-format off */
 static const tl_field fields[] = {
-    {"window", TL_VALUE, TL_MEMBER(tl_critical_row, window), TL_NO_ROLE, TL_NO_UNIT,
-     "the step or range, or trace"},
-    {"class", TL_VALUE, TL_MEMBER(tl_critical_row, class), TL_IS_CATEGORY, TL_NO_UNIT,
-     "what the path is in or waits for"},
-    {"name", TL_VALUE, TL_MEMBER(tl_critical_row, name), TL_IS_NAME, TL_NO_UNIT,
-     "the event, call or op", OF_EVENTS},
-    {"time_us", TL_VALUE, TL_MEMBER(tl_critical_row, time_ns), TL_IS_TIME, TL_US,
-     "its time on the path"},
-    {"window (%)", TL_VALUE, TL_MEMBER(tl_critical_row, share), TL_IS_SHARE, TL_PERCENT,
-     "of the window's path"},
-    {"window_us", TL_VALUE, TL_MEMBER(tl_critical_row, window_ns), TL_NO_ROLE, TL_US,
-     "the length of the window's path", OF_CLASSES},
-    {"inferred", TL_VALUE, TL_MEMBER(tl_critical_row, inferred), TL_NO_ROLE, TL_NO_UNIT,
-     "whether the path follows a wait that the trace does not state", OF_CLASSES},
-    {"window_UID", TL_VALUE, TL_MEMBER(tl_critical_row, window_uid), TL_IS_UID, TL_NO_UNIT,
-     "the window's event"},
+    {"window", TL_VALUE, TL_MEMBER(tl_critical_row, window), TL_NO_ROLE, TL_NO_UNIT, "the step or range, or trace"},
+    {"class", TL_VALUE, TL_MEMBER(tl_critical_row, class), TL_IS_CATEGORY, TL_NO_UNIT, "what the path is in or waits for"},
+    {"name", TL_VALUE, TL_MEMBER(tl_critical_row, name), TL_IS_NAME, TL_NO_UNIT, "the event, call or op", OF_EVENTS},
+    {"time_us", TL_VALUE, TL_MEMBER(tl_critical_row, time_ns), TL_IS_TIME, TL_US, "its time on the path"},
+    {"window (%)", TL_VALUE, TL_MEMBER(tl_critical_row, share), TL_IS_SHARE, TL_PERCENT, "of the window's path"},
+    {"window_us", TL_VALUE, TL_MEMBER(tl_critical_row, window_ns), TL_NO_ROLE, TL_US, "the length of the window's path", OF_CLASSES},
+    {"inferred", TL_VALUE, TL_MEMBER(tl_critical_row, inferred), TL_NO_ROLE, TL_NO_UNIT, "whether the path follows a wait that the trace does not state", OF_CLASSES},
+    {"window_UID", TL_VALUE, TL_MEMBER(tl_critical_row, window_uid), TL_IS_UID, TL_NO_UNIT, "the window's event"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     const tl_path_source *source = context;

@@ -92,28 +92,22 @@ typedef struct {
     size_t events;
 } idle_row;
 
+/* clang-format off */
 static const tl_field idle_fields[] = {
     {TL_INCLUDE(tl_stream_fields)},
-    {"idle (%)", TL_VALUE, TL_MEMBER(idle_row, share), TL_IS_SHARE, TL_PERCENT,
-     "idle time over the span"},
-    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US,
-     "gaps that began before the next event was launched"},
-    {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE,
-     TL_US, "gaps under 30 us with work queued"},
-    {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US,
-     "longer gaps with work queued"},
-    {"host_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_HOST_WAIT]), TL_NO_ROLE,
-     TL_NO_UNIT, "the number of gaps in host_wait_us"},
-    {"kernel_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_KERNEL_WAIT]), TL_NO_ROLE,
-     TL_NO_UNIT, "the number in kernel_wait_us"},
-    {"other_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_OTHER_WAIT]), TL_NO_ROLE, TL_NO_UNIT,
-     "the number in other_us"},
+    {"idle (%)", TL_VALUE, TL_MEMBER(idle_row, share), TL_IS_SHARE, TL_PERCENT, "idle time over the span"},
+    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US, "gaps that began before the next event was launched"},
+    {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_US, "gaps under 30 us with work queued"},
+    {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US, "longer gaps with work queued"},
+    {"host_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_HOST_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number of gaps in host_wait_us"},
+    {"kernel_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number in kernel_wait_us"},
+    {"other_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_OTHER_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number in other_us"},
     {"idle_us", TL_VALUE, TL_MEMBER(idle_row, idle.idle_ns), TL_IS_IDLE, TL_US, "all gaps"},
-    {"span_us", TL_VALUE, TL_MEMBER(idle_row, idle.span_ns), TL_IS_TIME, TL_US,
-     "from the first start to the last end"},
+    {"span_us", TL_VALUE, TL_MEMBER(idle_row, idle.span_ns), TL_IS_TIME, TL_US, "from the first start to the last end"},
     {"events", TL_VALUE, TL_MEMBER(idle_row, events), TL_IS_COUNT, TL_NO_UNIT, "GPU events"},
     {0},
 };
+/* clang-format on */
 
 static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t stream) {
     tl_partition partition = stream == TL_NONE ? TL_PER_DEVICE : TL_PER_STREAM;
@@ -143,21 +137,18 @@ static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
 const tl_sheet_def tl_idle_def = {"idle", "The gaps of each GPU and stream, by cause.", idle_fields,
                                   make_idle};
 
+/* clang-format off */
 static const tl_field site_fields[] = {
-    {"site", TL_VALUE, TL_MEMBER(site_total, name), TL_IS_NAME, TL_NO_UNIT,
-     "the innermost frame of the user's, else the annotation, else the op"},
-    {"time_us", TL_VALUE, TL_MEMBER(site_total, time_ns), TL_IS_TIME, TL_US,
-     "how long the GPU waited while the host was there"},
-    {"host_wait (%)", TL_VALUE, TL_MEMBER(site_total, share), TL_IS_SHARE, TL_PERCENT,
-     "of that GPU's wait for the host"},
-    {"gaps", TL_COUNT, TL_MEMBER(site_total, gaps), TL_IS_COUNT, TL_NO_UNIT,
-     "gaps in which the host was there"},
+    {"site", TL_VALUE, TL_MEMBER(site_total, name), TL_IS_NAME, TL_NO_UNIT, "the innermost frame of the user's, else the annotation, else the op"},
+    {"time_us", TL_VALUE, TL_MEMBER(site_total, time_ns), TL_IS_TIME, TL_US, "how long the GPU waited while the host was there"},
+    {"host_wait (%)", TL_VALUE, TL_MEMBER(site_total, share), TL_IS_SHARE, TL_PERCENT, "of that GPU's wait for the host"},
+    {"gaps", TL_COUNT, TL_MEMBER(site_total, gaps), TL_IS_COUNT, TL_NO_UNIT, "gaps in which the host was there"},
     {"device", TL_VALUE, TL_MEMBER(site_total, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
-    {"kind", TL_VALUE, TL_MEMBER(site_total, kind), TL_NO_ROLE, TL_NO_UNIT,
-     "the kind of event that the site is"},
+    {"kind", TL_VALUE, TL_MEMBER(site_total, kind), TL_NO_ROLE, TL_NO_UNIT, "the kind of event that the site is"},
     {"ex_UID", TL_VALUE, TL_MEMBER(site_total, uid), TL_IS_UID, TL_NO_UNIT, "one such event"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make_sites(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;

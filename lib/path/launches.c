@@ -16,26 +16,20 @@ typedef struct {
     int64_t longest_delay_ns, long_delays, long_calls, short_events;
 } launches;
 
+/* clang-format off */
 static const tl_field fields[] = {
     {TL_INCLUDE(tl_stream_fields)},
-    {"events", TL_VALUE, TL_MEMBER(launches, delays_ns.count), TL_IS_COUNT, TL_NO_UNIT,
-     "GPU events that have a launch"},
-    {"median_delay_us", TL_MEDIAN, TL_MEMBER(launches, median_delay_us), TL_NO_ROLE, TL_US,
-     "from the end of a launch to the start of its event"},
-    {"max_delay_us", TL_GREATEST, TL_MEMBER(launches, longest_delay_ns), TL_NO_ROLE, TL_US,
-     "the longest such delay"},
-    {"max_queue", TL_VALUE, TL_MEMBER(launches, depth.longest), TL_NO_ROLE, TL_NO_UNIT,
-     "the most events launched and not yet started"},
-    {"delays_over_100us", TL_VALUE, TL_MEMBER(launches, long_delays), TL_NO_ROLE, TL_NO_UNIT,
-     "events with a delay that long"},
-    {"calls_over_50us", TL_VALUE, TL_MEMBER(launches, long_calls), TL_NO_ROLE, TL_NO_UNIT,
-     "events whose launch took that long"},
-    {"shorter_than_call", TL_VALUE, TL_MEMBER(launches, short_events), TL_NO_ROLE, TL_NO_UNIT,
-     "events that took less time than their launch"},
-    {"queue_full_us", TL_VALUE, TL_MEMBER(launches, depth.full_ns), TL_NO_ROLE, TL_US,
-     "time with 1024 or more events queued"},
+    {"events", TL_VALUE, TL_MEMBER(launches, delays_ns.count), TL_IS_COUNT, TL_NO_UNIT, "GPU events that have a launch"},
+    {"median_delay_us", TL_MEDIAN, TL_MEMBER(launches, median_delay_us), TL_NO_ROLE, TL_US, "from the end of a launch to the start of its event"},
+    {"max_delay_us", TL_GREATEST, TL_MEMBER(launches, longest_delay_ns), TL_NO_ROLE, TL_US, "the longest such delay"},
+    {"max_queue", TL_VALUE, TL_MEMBER(launches, depth.longest), TL_NO_ROLE, TL_NO_UNIT, "the most events launched and not yet started"},
+    {"delays_over_100us", TL_VALUE, TL_MEMBER(launches, long_delays), TL_NO_ROLE, TL_NO_UNIT, "events with a delay that long"},
+    {"calls_over_50us", TL_VALUE, TL_MEMBER(launches, long_calls), TL_NO_ROLE, TL_NO_UNIT, "events whose launch took that long"},
+    {"shorter_than_call", TL_VALUE, TL_MEMBER(launches, short_events), TL_NO_ROLE, TL_NO_UNIT, "events that took less time than their launch"},
+    {"queue_full_us", TL_VALUE, TL_MEMBER(launches, depth.full_ns), TL_NO_ROLE, TL_US, "time with 1024 or more events queued"},
     {0},
 };
+/* clang-format on */
 
 static void measure_delays(launches *found, const tl_schedule *schedule, tl_span events) {
     TL_EACH(event, events) {

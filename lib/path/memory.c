@@ -167,56 +167,39 @@ void tl_measure_memory(tl_path_source *source) {
     TL_RELEASE(devices);
 }
 
+/* clang-format off */
 static const tl_field peak_fields[] = {
-    {"device", TL_VALUE, TL_MEMBER(tl_memory_peak, level.device), TL_IS_DEVICE, TL_NO_UNIT,
-     "the GPU, or host"},
-    {"peak_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.allocated), TL_IS_BYTES, TL_BYTES,
-     "the most that was allocated"},
-    {"peak_op", TL_VALUE, TL_MEMBER(tl_memory_peak, op), TL_IS_PARENT, TL_NO_UNIT,
-     "the op that reached the peak"},
-    {"start_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, start_bytes), TL_NO_ROLE, TL_BYTES,
-     "allocated when the trace starts"},
-    {"end_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, end_bytes), TL_NO_ROLE, TL_BYTES,
-     "allocated when it ends"},
-    {"peak_reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.reserved), TL_NO_ROLE,
-     TL_BYTES, "the most that the allocator reserved"},
-    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_peak, allocations), TL_IS_COUNT, TL_NO_UNIT,
-     "allocations in the trace"},
-    {"peak_site", TL_VALUE, TL_MEMBER(tl_memory_peak, site), TL_IS_NAME, TL_NO_UNIT,
-     "where the host was at the peak"},
-    {"peak_at_us", TL_VALUE, TL_MEMBER(tl_memory_peak, level.at_ns), TL_IS_ID, TL_US,
-     "when the peak was"},
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_peak, level.device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU, or host"},
+    {"peak_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.allocated), TL_IS_BYTES, TL_BYTES, "the most that was allocated"},
+    {"peak_op", TL_VALUE, TL_MEMBER(tl_memory_peak, op), TL_IS_PARENT, TL_NO_UNIT, "the op that reached the peak"},
+    {"start_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, start_bytes), TL_NO_ROLE, TL_BYTES, "allocated when the trace starts"},
+    {"end_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, end_bytes), TL_NO_ROLE, TL_BYTES, "allocated when it ends"},
+    {"peak_reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_peak, level.reserved), TL_NO_ROLE, TL_BYTES, "the most that the allocator reserved"},
+    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_peak, allocations), TL_IS_COUNT, TL_NO_UNIT, "allocations in the trace"},
+    {"peak_site", TL_VALUE, TL_MEMBER(tl_memory_peak, site), TL_IS_NAME, TL_NO_UNIT, "where the host was at the peak"},
+    {"peak_at_us", TL_VALUE, TL_MEMBER(tl_memory_peak, level.at_ns), TL_IS_ID, TL_US, "when the peak was"},
     {0},
 };
 
 static const tl_field holder_fields[] = {
-    {"device", TL_VALUE, TL_MEMBER(tl_memory_holder, device), TL_IS_DEVICE, TL_NO_UNIT,
-     "the GPU, or host"},
-    {"op", TL_VALUE, TL_MEMBER(tl_memory_holder, op), TL_IS_PARENT, TL_NO_UNIT,
-     "the outermost op that allocated"},
-    {"site", TL_VALUE, TL_MEMBER(tl_memory_holder, site), TL_IS_NAME, TL_NO_UNIT,
-     "where the host was"},
-    {"bytes", TL_VALUE, TL_MEMBER(tl_memory_holder, bytes), TL_IS_BYTES, TL_BYTES,
-     "still allocated at the peak"},
-    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_holder, allocations), TL_IS_COUNT, TL_NO_UNIT,
-     "allocations alive at the peak"},
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_holder, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU, or host"},
+    {"op", TL_VALUE, TL_MEMBER(tl_memory_holder, op), TL_IS_PARENT, TL_NO_UNIT, "the outermost op that allocated"},
+    {"site", TL_VALUE, TL_MEMBER(tl_memory_holder, site), TL_IS_NAME, TL_NO_UNIT, "where the host was"},
+    {"bytes", TL_VALUE, TL_MEMBER(tl_memory_holder, bytes), TL_IS_BYTES, TL_BYTES, "still allocated at the peak"},
+    {"allocations", TL_VALUE, TL_MEMBER(tl_memory_holder, allocations), TL_IS_COUNT, TL_NO_UNIT, "allocations alive at the peak"},
     {"ex_UID", TL_VALUE, TL_MEMBER(tl_memory_holder, uid), TL_IS_UID, TL_NO_UNIT, "one such op"},
-    {"peak (%)", TL_VALUE, TL_MEMBER(tl_memory_holder, share), TL_IS_SHARE, TL_PERCENT,
-     "of the peak"},
+    {"peak (%)", TL_VALUE, TL_MEMBER(tl_memory_holder, share), TL_IS_SHARE, TL_PERCENT, "of the peak"},
     {0},
 };
 
 static const tl_field level_fields[] = {
-    {"device", TL_VALUE, TL_MEMBER(tl_memory_level, device), TL_IS_DEVICE, TL_NO_UNIT,
-     "the GPU, or host"},
-    {"at_us", TL_VALUE, TL_MEMBER(tl_memory_level, at_ns), TL_IS_ID, TL_US,
-     "the time of an allocation or a release"},
-    {"allocated_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, allocated), TL_IS_BYTES, TL_BYTES,
-     "allocated after it"},
-    {"reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, reserved), TL_NO_ROLE, TL_BYTES,
-     "reserved after it"},
+    {"device", TL_VALUE, TL_MEMBER(tl_memory_level, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU, or host"},
+    {"at_us", TL_VALUE, TL_MEMBER(tl_memory_level, at_ns), TL_IS_ID, TL_US, "the time of an allocation or a release"},
+    {"allocated_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, allocated), TL_IS_BYTES, TL_BYTES, "allocated after it"},
+    {"reserved_bytes", TL_VALUE, TL_MEMBER(tl_memory_level, reserved), TL_NO_ROLE, TL_BYTES, "reserved after it"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make_peaks(const tl_sheet_def *def, void *source) {
     return tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, ((tl_path_source *)source)->peaks)});

@@ -165,12 +165,13 @@ tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device) {
     return tl_cell_parse(tl_string(&schedule->devices, device));
 }
 
+/* clang-format off */
 const tl_field tl_stream_fields[] = {
     {"device", TL_VALUE, TL_MEMBER(tl_stream_label, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
-    {"stream", TL_VALUE, TL_MEMBER(tl_stream_label, stream), TL_IS_STREAM, TL_NO_UNIT,
-     "the stream, or all for the GPU as a whole"},
+    {"stream", TL_VALUE, TL_MEMBER(tl_stream_label, stream), TL_IS_STREAM, TL_NO_UNIT, "the stream, or all for the GPU as a whole"},
     {0},
 };
+/* clang-format on */
 
 tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, uint32_t stream) {
     return (tl_stream_label){tl_device_cell(schedule, device),

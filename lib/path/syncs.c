@@ -96,21 +96,19 @@ typedef struct {
     int64_t host_ns, awaited, awaited_ns, uid;
 } sync_row;
 
+/* clang-format off */
 static const tl_field fields[] = {
-    {"call", TL_KEY, TL_MEMBER(sync_row, call), TL_IS_CALL, TL_NO_UNIT,
-     "the runtime call that blocks"},
-    {"root_op", TL_KEY, TL_MEMBER(sync_row, root), TL_IS_PARENT, TL_NO_UNIT,
-     "the outermost op above it"},
+    {"call", TL_KEY, TL_MEMBER(sync_row, call), TL_IS_CALL, TL_NO_UNIT, "the runtime call that blocks"},
+    {"root_op", TL_KEY, TL_MEMBER(sync_row, root), TL_IS_PARENT, TL_NO_UNIT, "the outermost op above it"},
     {"site", TL_KEY, TL_MEMBER(sync_row, site), TL_IS_NAME, TL_NO_UNIT, "where the host was"},
     {"count", TL_COUNT, {0}, TL_IS_COUNT, TL_NO_UNIT, "calls"},
     {"host_us", TL_SUM, TL_MEMBER(sync_row, host_ns), TL_IS_HOST_TIME, TL_US, "their durations"},
-    {"awaited", TL_SUM, TL_MEMBER(sync_row, awaited), TL_IS_AWAITED, TL_NO_UNIT,
-     "the calls during which a GPU event ended"},
-    {"awaited_us", TL_SUM, TL_MEMBER(sync_row, awaited_ns), TL_IS_TIME, TL_US,
-     "the durations of those"},
+    {"awaited", TL_SUM, TL_MEMBER(sync_row, awaited), TL_IS_AWAITED, TL_NO_UNIT, "the calls during which a GPU event ended"},
+    {"awaited_us", TL_SUM, TL_MEMBER(sync_row, awaited_ns), TL_IS_TIME, TL_US, "the durations of those"},
     {"ex_UID", TL_FIRST, TL_MEMBER(sync_row, uid), TL_IS_UID, TL_NO_UNIT, "one of the calls"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;

@@ -137,16 +137,14 @@ TL_GETTER(parent_uid, MODULE->parent == TL_NONE
                           ? TL_EMPTY
                           : tl_integer_cell(tl_node_at(VIEW->trace, PARENT.node)->uid))
 
+/* clang-format off */
 static const tl_field module_fields[] = {
     {"name", TL_VALUE, TL_GET(name_of), TL_IS_NAME, TL_NO_UNIT, "the module's frame"},
     {"depth", TL_VALUE, TL_MEMBER(tl_module, depth), TL_IS_DEPTH, TL_NO_UNIT, "modules above it"},
-    {"GPU Time", TL_VALUE, TL_MEMBER(tl_module, gpu_ns), TL_IS_SUBTREE_TIME, TL_US,
-     "of all that it launches"},
+    {"GPU Time", TL_VALUE, TL_MEMBER(tl_module, gpu_ns), TL_IS_SUBTREE_TIME, TL_US, "of all that it launches"},
     {"Pct Parent", TL_VALUE, TL_GET(share_of), TL_IS_SHARE, TL_PERCENT, "of its parent's GPU time"},
-    {"Non-nn.Module GPU Time", TL_VALUE, TL_GET(own_time), TL_IS_GPU_TIME, TL_US,
-     "of a module with children, the part under none of them"},
-    {"Backward GPU Time", TL_VALUE, TL_MEMBER(tl_module, backward_ns), TL_IS_BACKWARD_TIME, TL_US,
-     "of the backward ops of its forward ops"},
+    {"Non-nn.Module GPU Time", TL_VALUE, TL_GET(own_time), TL_IS_GPU_TIME, TL_US, "of a module with children, the part under none of them"},
+    {"Backward GPU Time", TL_VALUE, TL_MEMBER(tl_module, backward_ns), TL_IS_BACKWARD_TIME, TL_US, "of the backward ops of its forward ops"},
     {"UID", TL_VALUE, TL_GET(uid_of), TL_IS_UID, TL_NO_UNIT, "its frame's uid"},
     {"parent_UID", TL_VALUE, TL_GET(parent_uid), TL_IS_UID, TL_NO_UNIT, "its parent's"},
     {0},
@@ -154,16 +152,13 @@ static const tl_field module_fields[] = {
 
 static const tl_field class_fields[] = {
     {"class", TL_VALUE, TL_MEMBER(class_total, name), TL_NO_ROLE, TL_NO_UNIT, "the module's class"},
-    {"calls", TL_VALUE, TL_MEMBER(class_total, calls), TL_NO_ROLE, TL_NO_UNIT,
-     "calls of its objects"},
-    {"GPU Time", TL_VALUE, TL_MEMBER(class_total, gpu_ns), TL_IS_SUBTREE_TIME, TL_US,
-     "of all that they launch, nested calls counted once"},
-    {"Own GPU Time", TL_VALUE, TL_MEMBER(class_total, own_ns), TL_NO_ROLE, TL_US,
-     "the part under no child module"},
-    {"Backward GPU Time", TL_VALUE, TL_MEMBER(class_total, backward_ns), TL_IS_BACKWARD_TIME, TL_US,
-     "of the backward ops of their forward ops"},
+    {"calls", TL_VALUE, TL_MEMBER(class_total, calls), TL_NO_ROLE, TL_NO_UNIT, "calls of its objects"},
+    {"GPU Time", TL_VALUE, TL_MEMBER(class_total, gpu_ns), TL_IS_SUBTREE_TIME, TL_US, "of all that they launch, nested calls counted once"},
+    {"Own GPU Time", TL_VALUE, TL_MEMBER(class_total, own_ns), TL_NO_ROLE, TL_US, "the part under no child module"},
+    {"Backward GPU Time", TL_VALUE, TL_MEMBER(class_total, backward_ns), TL_IS_BACKWARD_TIME, TL_US, "of the backward ops of their forward ops"},
     {0},
 };
+/* clang-format on */
 
 static tl_sheet *make_modules(const tl_sheet_def *def, void *context) {
     const tl_module_view *view = context;

@@ -183,13 +183,13 @@ typedef struct {
     int64_t self_ns;
 } flame_row;
 
+/* clang-format off */
 static const tl_field flame_fields[] = {
-    {"stack", TL_VALUE, TL_MEMBER(flame_row, stack), TL_IS_NAME, TL_NO_UNIT,
-     "the names from the root down, joined by semicolons"},
-    {"gpu_time_us", TL_VALUE, TL_MEMBER(flame_row, self_ns), TL_IS_GPU_TIME, TL_US,
-     "of the events that end this stack"},
+    {"stack", TL_VALUE, TL_MEMBER(flame_row, stack), TL_IS_NAME, TL_NO_UNIT, "the names from the root down, joined by semicolons"},
+    {"gpu_time_us", TL_VALUE, TL_MEMBER(flame_row, self_ns), TL_IS_GPU_TIME, TL_US, "of the events that end this stack"},
     {0},
 };
+/* clang-format on */
 
 const tl_sheet_def tl_flame_def = {"flame", "GPU time by call stack.", flame_fields};
 

@@ -60,24 +60,20 @@ typedef struct {
 
 enum { LABELLED = 1 };
 
+/* clang-format off */
 static const tl_field step_fields[] = {
     {"step", TL_VALUE, TL_MEMBER(step_row, place), TL_IS_STEP, TL_NO_UNIT, "its place, from 0"},
-    {"phase", TL_VALUE, TL_MEMBER(step_row, phase), TL_IS_NAME, TL_NO_UNIT,
-     "of a serving engine: prefill, decode or both", LABELLED},
-    {"tokens", TL_VALUE, TL_MEMBER(step_row, tokens), TL_IS_TOKENS, TL_NO_UNIT, "in its batch",
-     LABELLED},
-    {"requests", TL_VALUE, TL_MEMBER(step_row, requests), TL_NO_ROLE, TL_NO_UNIT, "in its batch",
-     LABELLED},
-    {"steady", TL_VALUE, TL_MEMBER(step_row, steady), TL_NO_ROLE, TL_NO_UNIT,
-     "whether the load is near its peak"},
+    {"phase", TL_VALUE, TL_MEMBER(step_row, phase), TL_IS_NAME, TL_NO_UNIT, "of a serving engine: prefill, decode or both", LABELLED},
+    {"tokens", TL_VALUE, TL_MEMBER(step_row, tokens), TL_IS_TOKENS, TL_NO_UNIT, "in its batch", LABELLED},
+    {"requests", TL_VALUE, TL_MEMBER(step_row, requests), TL_NO_ROLE, TL_NO_UNIT, "in its batch", LABELLED},
+    {"steady", TL_VALUE, TL_MEMBER(step_row, steady), TL_NO_ROLE, TL_NO_UNIT, "whether the load is near its peak"},
     {"start (µs)", TL_VALUE, TL_MEMBER(step_row, start_ns), TL_NO_ROLE, TL_US, "its start"},
-    {"host time (µs)", TL_VALUE, TL_MEMBER(step_row, host_ns), TL_IS_HOST_TIME, TL_US,
-     "its range on the host"},
-    {"name", TL_VALUE, TL_MEMBER(step_row, name), TL_IS_NAME, TL_NO_UNIT,
-     "its range or first call"},
+    {"host time (µs)", TL_VALUE, TL_MEMBER(step_row, host_ns), TL_IS_HOST_TIME, TL_US, "its range on the host"},
+    {"name", TL_VALUE, TL_MEMBER(step_row, name), TL_IS_NAME, TL_NO_UNIT, "its range or first call"},
     {"trace", TL_VALUE, TL_MEMBER(step_row, trace), TL_NO_ROLE, TL_NO_UNIT, "the file"},
     {0},
 };
+/* clang-format on */
 
 const tl_sheet_def *const tl_split_sheets[] = {
     &(const tl_sheet_def){"steps", "The steps that tl-split can cut along.", step_fields}, NULL};
