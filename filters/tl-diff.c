@@ -22,6 +22,7 @@ static const tl_option options[] = {
      "write the sheets as CSV, the op maps and the merged tree into DIR"},
     {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "align Python frames too"},
     {"pseudo-ops", 0, TL_OPTION_FLAG, AT(pseudo_ops), NULL, "add pseudo ops to both trees first"},
+    TL_ACCOUNT_OPTIONS(AT(account)),
     {0},
 };
 

@@ -1,11 +1,12 @@
-#include "model/run.h"
+#include "account/model.h"
 
 static const tl_command command = {
     "[OPTION]... [FILE]...\n"
     "   or: tl-model OP --dims SHAPES [OPTION]...\n"
     "   or: tl-model --op gemm|sdpa [OPTION]...",
-    "Add the category, FLOPs, bytes and parameters of each op to its line, as tags. A FILE is a\n"
-    "stream of events or a raw trace. With shapes in place of a trace, model one op.",
+    "Add the category, FLOPs, bytes and parameters of each op to its line, as tags, and to each\n"
+    "GPU event its labels. A FILE is a stream of events or a raw trace. With shapes in place of a\n"
+    "trace, model one op.",
     "  tl-model trace.json.gz | grep category=GEMM\n"
     "  tl-model aten::mm --dims 4096x4096,4096x4096 --type bf16 --gpu H100\n"
     "  tl-model --op gemm --M 40960 --N 6144 --K 1536 --dtype bf16 --gpu MI300X",
@@ -16,6 +17,8 @@ static const tl_command command = {
 
 static const tl_option options[] = {
     TL_OPS_OPTION(AT(op_set)),
+    {"frames", 0, TL_OPTION_FLAG, AT(load.parse.frames), NULL,
+     "keep the Python frames of a raw trace, for the label module"},
     {"list", 0, TL_OPTION_FLAG, AT(list), NULL, "list the built-in ops and GPUs"},
     {0},
 };
@@ -66,9 +69,11 @@ static const tl_option form_options[] = {
 
 int main(int argc, char **argv) {
     (void)argc;
-    tl_model_settings settings = {.calculator = {.form = TL_FORM_NONE, .batch = 1}};
+    tl_model_settings settings = {.calculator = {.form = TL_FORM_NONE, .batch = 1},
+                                  .load = tl_load_defaults(false)};
     const tl_option_group groups[] = {
         {"Models", options, &settings},
+        {NULL, tl_account_options, &settings.account},
         {"One op by its name", op_options, &settings},
         {"A GEMM or attention by its sizes", form_options, &settings},
         {"Simulators, for one op", tl_simulator_options, &settings.calculator.simulator},

@@ -21,6 +21,7 @@ static const tl_option options[] = {
      "find the critical path of each annotation of this name; may be repeated"},
     {"no-frames", 0, TL_OPTION_FLAG, AT(no_frames), NULL,
      "name sites by annotation and op, not by Python frame"},
+    TL_ACCOUNT_OPTIONS(AT(account)),
     {0},
 };
 

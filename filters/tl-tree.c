@@ -19,6 +19,8 @@ static const tl_option tree_options[] = {
      "add ops that give MoE and attention kernels a name and a model of their own"},
     {"serving", 0, TL_OPTION_FLAG, AT(load.tree.serving), NULL,
      "the same, but only if the trace has a serving engine's steps or ops"},
+    {"step-marker", 0, TL_OPTION_STRING, AT(load.tree.step_marker), "PATTERN",
+     "take the ranges or ops of this name as the steps"},
     {"lean", 0, TL_OPTION_FLAG, AT(load.tree.lean), NULL,
      "leave out the views, allocations and queries that launch nothing"},
     {"frames", 0, TL_OPTION_FLAG, AT(load.parse.frames), NULL,

@@ -1,6 +1,8 @@
 /* Prints the reference of sheets and columns for a page of the manual: see scripts/docs.mk. */
 #include <stdio.h>
 
+#include "account/sum.h"
+#include "account/summary.h"
 #include "advise/advise.h"
 #include "comm/nccl.h"
 #include "compare/compare.h"
@@ -18,6 +20,8 @@ typedef struct {
 } section;
 
 static const section programs[] = {
+    {"tl-sum", tl_sum_sheets},
+    {"tl-perf and tl-report, after the standard layout", tl_summary_sheets},
     {"tl-path", tl_path_sheets},
     {"tl-nccl", tl_comm_sheets},
     {"tl-diff", tl_diff_sheets},

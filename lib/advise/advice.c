@@ -19,13 +19,9 @@ static void find_owners(tl_advice *advice) {
 
 static void measure(tl_advice *advice) {
     tl_report *report = advice->report;
-    advice->times = tl_gpu_times_of(advice->trace, tl_report_timeline_events(report), 0);
-    if (report->second) {
-        tl_indices storage = {0};
-        tl_span events = tl_timeline_events(report->second, report->settings->unlinked, &storage);
-        advice->second_times = tl_gpu_times_of(report->second, events, 0);
-        TL_RELEASE(storage);
-    }
+    advice->times = tl_report_budget(report, report->account);
+    if (report->second)
+        advice->second_times = tl_report_budget(report, report->second_account);
     advice->steps = tl_steps_of(&advice->waits);
     advice->host_floor_ns = TL_MIN(tl_host_floor_ns(&advice->steps), advice->times.total_ns);
 }
@@ -63,7 +59,7 @@ void tl_advice_open(tl_advice *advice, tl_report *report) {
                           tl_report_has_ops(report) ? tl_report_unified(report) : &none,
                           .traits = {report->trace}};
     tl_instance_reader_open(&advice->reader, report, advice->instances);
-    tl_waits_open(&advice->waits, report->trace);
+    tl_waits_open(&advice->waits, report->account);
     measure(advice);
     find_owners(advice);
     tl_list_rows(advice);

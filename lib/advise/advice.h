@@ -41,7 +41,7 @@ typedef struct {
     tl_report second; /* of the second trace, for its categories; else all zeros */
     tl_waits waits;
     tl_steps steps;
-    tl_gpu_times times, second_times;
+    tl_budget times, second_times;
     int64_t host_floor_ns; /* 0 for a trace without steps */
 
     TL_VECTOR(tl_row) rows;

@@ -73,8 +73,8 @@ static double percent(int64_t part_ns, int64_t whole_ns) {
 
 static tl_sheet *metrics(writer *out) {
     tl_advice *advice = out->advice;
-    const tl_gpu_times *a = &advice->times;
-    const tl_gpu_times *b = &advice->second_times;
+    const tl_budget *a = &advice->times;
+    const tl_budget *b = &advice->second_times;
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("metrics"));
     add_metric(out, sheet, "Total Time", " ms",
                (double[]){(double)a->total_ns / 1e6, (double)b->total_ns / 1e6});

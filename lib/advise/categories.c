@@ -53,8 +53,8 @@ static void add_difference(tl_sheet *sheet, tl_text part, int64_t first_ns, int6
 tl_sheet *tl_difference_sheet(const tl_advice *advice) {
     static const tl_sort_key by_delta[] = {{"delta_us"}, {0}};
     tl_sheet *sheet = tl_empty_sheet(&tl_difference_def);
-    const tl_gpu_times *first = &advice->times;
-    const tl_gpu_times *second = &advice->second_times;
+    const tl_budget *first = &advice->times;
+    const tl_budget *second = &advice->second_times;
     int64_t rest_ns[] = {first->busy_ns - first->exposed_comm_ns,
                          second->busy_ns - second->exposed_comm_ns};
     TL_EACH(category, advice->categories) {

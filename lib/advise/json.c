@@ -109,15 +109,14 @@ static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *fi
     tl_put_char(json, '}');
 }
 
-static void put_trace(tl_buffer *json, tl_advice *advice, const tl_trace *trace,
-                      tl_gpu_times times) {
+static void put_trace(tl_buffer *json, tl_advice *advice, const tl_trace *trace, tl_budget times) {
     put(json, "file", tl_text_cell(tl_shared_name(tl_facts_file(&trace->facts, &advice->arena))));
     put(json, "rank", tl_integer_cell(trace->rank));
     put(json, "platform", tl_text_cell(tl_platform_of(advice, trace)));
     put(json, "total_us", tl_time_cell(times.total_ns));
     put(json, "computation_us", tl_time_cell(times.compute_ns));
     put(json, "exposed_comm_us", tl_time_cell(times.exposed_comm_ns));
-    put(json, "exposed_memcpy_us", tl_time_cell(times.exposed_memcpy_ns));
+    put(json, "exposed_memcpy_us", tl_time_cell(times.exposed_copy_ns));
     put(json, "idle_us", tl_time_cell(times.idle_ns));
 }
 

@@ -27,13 +27,13 @@ static bool fits(listing *list, size_t mark) {
 static void show_head(listing *list) {
     tl_advice *advice = list->advice;
     tl_buffer *text = &list->screen->text;
-    const tl_gpu_times *times = &advice->times;
+    const tl_budget *times = &advice->times;
     const struct {
         const char *name;
         int64_t time_ns;
     } parts[] = {{"compute", times->compute_ns},
                  {"communication", times->exposed_comm_ns},
-                 {"copies", times->exposed_memcpy_ns},
+                 {"copies", times->exposed_copy_ns},
                  {"idle", times->idle_ns}};
     tl_screen_gap(list->screen);
     tl_put_format(text, "%.*s: %s on %.*s",

@@ -81,8 +81,8 @@ static bool is_collective(const tl_advice *advice, tl_id category, tl_text name)
 static void add_second_times(tl_advice *advice) {
     const tl_report *first = advice->report;
     tl_report *second = &advice->second;
-    *second =
-        (tl_report){first->settings, first->second, .costs = {first->second, first->costs.op_set}};
+    *second = (tl_report){first->settings, first->second, first->second_account,
+                          .costs = {first->second, first->costs.op_set}};
     const tl_instances *instances = tl_report_unified(second);
     TL_EACH(instance, *instances) {
         tl_id id = category_named(advice, tl_report_label(second, instance->category));

@@ -142,7 +142,7 @@ static bool check_copies(tl_advice *advice, tl_finding *finding) {
         prescribe(advice, finding, transfers[i].cause, transfers[i].remedy);
     }
     finding->title = joined(advice, finding->title, finding->count == 1 ? "copy" : "copies");
-    finding->time_ns = advice->times.exposed_memcpy_ns;
+    finding->time_ns = advice->times.exposed_copy_ns;
     tl_say(advice, "Of all copies, %s is not hidden by other work.",
            tl_spell_time(advice, finding->time_ns));
     return finding->count > 0;
@@ -161,7 +161,7 @@ static tl_collective_kind collective_of(const tl_trace *trace, uint32_t event) {
 typedef struct {
     const char *name;
     size_t count;
-    tl_gpu_times times;
+    tl_budget times;
 } collective_row;
 
 /* clang-format off */
@@ -186,7 +186,7 @@ static tl_sheet *tabulate_collectives(tl_advice *advice) {
         tl_gpu_class class_of_event = tl_node_at(trace, *event)->gpu_class;
         tl_indices *list =
             class_of_event == TL_CLASS_COMM ? &events[collective_of(trace, *event)] : &computing;
-        if (class_of_event != TL_CLASS_MEMCPY)
+        if (class_of_event != TL_CLASS_COPY)
             TL_PUSH(*list, *event);
     }
     tl_sheet *sheet = tl_empty_sheet(&collectives_def);
@@ -197,7 +197,8 @@ static tl_sheet *tabulate_collectives(tl_advice *advice) {
         collective_row row = {tl_collective_kinds[kind].label, list->count};
         TL_EACH(event, computing)
             TL_PUSH(*list, *event);
-        row.times = tl_gpu_times_of(trace, (tl_span){list->items, list->count}, 0);
+        row.times =
+            tl_budget_of_nodes(advice->report->account, (tl_span){list->items, list->count}, NULL);
         tl_add_row(sheet, collective_fields, &row);
         TL_RELEASE(*list);
     }
@@ -206,7 +207,7 @@ static tl_sheet *tabulate_collectives(tl_advice *advice) {
 }
 
 static bool check_communication(tl_advice *advice, tl_finding *finding) {
-    const tl_gpu_times *times = &advice->times;
+    const tl_budget *times = &advice->times;
     double hidden = 1 - tl_ratio((double)times->exposed_comm_ns, (double)times->comm_ns);
     bool is_exposed = share(advice, times->exposed_comm_ns) > much_time;
     bool overlaps_poorly = times->comm_ns >= LEAST_COMM_NS && hidden < good_overlap;
@@ -281,7 +282,7 @@ static bool check_synchronisation(tl_advice *advice, tl_finding *finding) {
 
 static bool check_steps(tl_advice *advice, tl_finding *finding) {
     static const tl_sort_key by_time[] = {{"time_us", true}, {0}};
-    const tl_step *slowest = tl_slowest_step(&advice->steps);
+    const tl_path_step *slowest = tl_slowest_step(&advice->steps);
     if (!slowest)
         return false;
     tl_say(advice, "Step %lld is slow by %s (%.1f%%), with %s more %s", (long long)slowest->number,

@@ -45,7 +45,7 @@ tl_sheet *tl_coll_analysis(const tl_trace *trace) {
     TL_PUSH(job.ranks, (tl_comm_rank){.number = trace->rank});
     TL_EACH(index, trace->gpu) {
         const tl_node *node = tl_node_at(trace, *index);
-        if (node->kind != TL_KIND_KERNEL || node->gpu_class != TL_CLASS_COMM)
+        if (node->kind != TL_KIND_KERNEL || !(node->flags & TL_NODE_COLLECTIVE))
             continue;
         uint32_t call =
             tl_calls_add(&job.calls, tl_node_name(trace, *index), tl_node_tags(trace, *index));

@@ -68,7 +68,8 @@ static void take_event(tl_job_loader *loader, const tl_line *line, tl_error *err
     tl_comm_kernel kernel = {event->start_ns, event->dur_ns, TL_MISSING, .uid = event->uid};
     bool counts = false;
     int64_t number = TL_MISSING;
-    if (event->kind == TL_KIND_KERNEL && tl_is_comm_kernel(event->name)) {
+    if (event->kind == TL_KIND_KERNEL &&
+        tl_known_work(&loader->kernels, event->name) == TL_WORK_COMMUNICATION) {
         tl_text rest = event->tags;
         for (tl_tag tag; tl_tags_next(&rest, &tag);) {
             counts |= tl_text_is(tag.key, "corr") || tl_text_is(tag.key, "ext");
@@ -119,5 +120,6 @@ bool tl_load_job(tl_job_loader *loader, tl_words operands, const tl_load_setting
     TL_RELEASE(files);
     tl_map_free(&loader->rank_of_number);
     tl_buffer_free(&loader->devices);
+    tl_known_kernels_free(&loader->kernels);
     return !error->failed;
 }

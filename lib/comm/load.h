@@ -2,6 +2,7 @@
 #ifndef TL_COMM_LOAD_H
 #define TL_COMM_LOAD_H
 
+#include "account/kernel_names.h"
 #include "base/map.h"
 #include "comm/job.h"
 #include "tree/load.h"
@@ -25,6 +26,7 @@ typedef struct tl_job_loader {
     uint32_t kernel_rank; /* the rank that the last line gave a collective kernel to, or TL_NONE */
     /* Private. */
     tl_map rank_of_number;
+    tl_known_kernels kernels;
     uint32_t source_count;
     tl_loaded_source source;
     tl_buffer devices; /* that source's */

@@ -7,7 +7,6 @@
 #include "diff/sheets.h"
 #include "table/csv.h"
 #include "table/writer.h"
-#include "tree/load.h"
 
 const tl_sheet_def *const tl_diff_sheets[] = {&tl_diff_answer_def,
                                               &tl_waterfall_def,
@@ -19,7 +18,7 @@ const tl_sheet_def *const tl_diff_sheets[] = {&tl_diff_answer_def,
 
 typedef struct {
     const tl_diff_settings *settings;
-    tl_trace traces[TL_SIDES];
+    tl_accounted *sources[TL_SIDES];
     size_t trace_count;
     const char *labels[TL_SIDES];
     tl_diff_source source;
@@ -37,14 +36,15 @@ static bool check_settings(job *work, tl_error *error) {
     return tl_check_sheet_names(settings->sheets, tl_diff_sheets, error);
 }
 
-static bool take_trace(void *context, tl_trace *read, tl_error *error) {
+static bool take_trace(void *context, tl_accounted **read, tl_error *error) {
     job *work = context;
     size_t side = work->trace_count++;
     if (side == TL_SIDES)
         return tl_fail(error, "%s: the input holds more than two traces; give one rank of each run",
-                       read->input);
-    tl_trace *trace = &work->traces[side];
-    tl_trace_move(trace, read);
+                       (*read)->trace.input);
+    const tl_trace *trace = &(*read)->trace;
+    work->sources[side] = *read;
+    *read = NULL;
     tl_text file = tl_facts_meta(&trace->facts, "file").data
                        ? tl_facts_file(&trace->facts, &work->arena)
                        : tl_text_of(trace->input);
@@ -62,12 +62,12 @@ static bool read_traces(job *work, tl_words files, tl_error *error) {
     load.parse.frames = settings->frames;
     load.tree.pseudo_ops = settings->pseudo_ops;
     tl_trace_content content = {.frames = settings->frames, .idle = true};
-    return tl_load_traces(files, &load, content, take_trace, work, error) &&
+    return tl_load_accounts(files, &load, &settings->account, content, take_trace, work, error) &&
            (work->trace_count == TL_SIDES ||
             tl_fail(
                 error,
                 "%s: this is one trace, and two are needed; give the baseline and then the other",
-                work->trace_count ? work->traces[0].input : "standard input"));
+                work->trace_count ? work->sources[0]->trace.input : "standard input"));
 }
 
 /* Into the book, unless that is NULL. */
@@ -83,8 +83,8 @@ static void write_sheets(job *work, tl_output *output, tl_book *book, tl_error *
     tl_run_totals totals[TL_SIDES] = {{work->labels[0]}, {work->labels[1]}};
     tl_buffer origins = {0};
     for (size_t side = 0; side < TL_SIDES; side++) {
-        tl_run_totals_of_trace(&totals[side], &work->traces[side]);
-        tl_put_origin(&origins, &work->traces[side].facts, tl_side_names[side]);
+        tl_run_totals_of_trace(&totals[side], &work->sources[side]->account);
+        tl_put_origin(&origins, &work->sources[side]->trace.facts, tl_side_names[side]);
     }
     tl_facts facts = {0};
     tl_facts_add_lines(&facts, tl_buffer_text(&origins));
@@ -152,12 +152,13 @@ bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error) 
         return tl_fail_usage(error, "give two traces; tl-compare takes more");
     job work = {.settings = settings};
     if (check_settings(&work, error) && read_traces(&work, files, error)) {
-        work.source.comparison = tl_comparison_new(&work.traces[0], &work.traces[1]);
+        work.source.comparison =
+            tl_comparison_new(&work.sources[0]->trace, &work.sources[1]->trace);
         write_result(&work, error);
     }
     tl_comparison_free(work.source.comparison);
     for (size_t side = 0; side < TL_SIDES; side++)
-        tl_trace_free(&work.traces[side]);
+        tl_accounted_free(work.sources[side]);
     tl_arena_free(&work.arena);
     return !error->failed;
 }

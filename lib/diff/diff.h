@@ -2,6 +2,7 @@
 #ifndef TL_DIFF_DIFF_H
 #define TL_DIFF_DIFF_H
 
+#include "account/load.h"
 #include "stream/filter.h"
 #include "table/field.h"
 
@@ -9,6 +10,7 @@ extern const tl_sheet_def *const tl_diff_sheets[];
 
 typedef struct {
     tl_filter_settings filter;
+    tl_account_settings account;
     tl_words sheets; /* none for the usual ones */
     int64_t top;     /* rows of diff_ops and diff_points; negative for the usual number */
     const char *folder;

@@ -1,10 +1,11 @@
 #include "diff/totals.h"
 
+#include "account/category.h"
+#include "account/timeline.h"
 #include "base/map.h"
 #include "diff/outline.h"
 #include "model/cost.h"
 #include "tree/lineage.h"
-#include "tree/timeline.h"
 
 uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
     parts->key.size = 0;
@@ -33,8 +34,8 @@ void tl_run_totals_free(tl_run_totals *totals) {
     tl_parts_free(&totals->ops);
 }
 
-static void measure_timeline(tl_run_totals *totals, const tl_trace *trace, tl_span events) {
-    tl_gpu_times times = tl_gpu_times_of(trace, events, 0);
+static void measure_timeline(tl_run_totals *totals, const tl_account *account) {
+    tl_budget times = tl_timeline_of(account, (tl_timeline_settings){0}).budget;
     totals->total_ns = times.total_ns;
     totals->idle_ns = times.idle_ns;
     if (times.comm_ns)
@@ -64,52 +65,26 @@ static tl_groups group_by_launcher(const tl_trace *trace, tl_span events) {
     return groups;
 }
 
-/* The categories that ops have by their names and tags, each asked for once. */
-typedef struct {
-    tl_map place_of_op;
-    TL_VECTOR(tl_text) categories;
-    tl_arena arena;
-} category_memory;
-
-static tl_text category_of(category_memory *memory, const tl_trace *trace, uint32_t launcher,
-                           tl_span events) {
-    uint64_t key = tl_pair(tl_node_at(trace, launcher)->name, tl_node_at(trace, launcher)->tags);
-    uint32_t place = tl_map_get(&memory->place_of_op, key);
-    if (place == TL_NONE) {
-        tl_op op = {.name = tl_node_name(trace, launcher), .tags = tl_node_tags(trace, launcher)};
-        place = (uint32_t)memory->categories.count;
-        TL_PUSH(memory->categories, tl_op_cost(&op, TL_OPS_ALL, &memory->arena).category);
-        tl_map_set(&memory->place_of_op, key, place);
-    }
-    if (memory->categories.items[place].data)
-        return memory->categories.items[place];
-    uint32_t earliest = events.items[0];
-    TL_EACH(event, events)
-        if (tl_by_start(trace, *event, earliest) < 0)
-            earliest = *event;
-    return tl_kernel_category(tl_node_name(trace, earliest));
-}
-
-void tl_run_totals_of_trace(tl_run_totals *totals, const tl_trace *trace) {
-    tl_indices storage = {0};
-    tl_span counted = tl_timeline_events(trace, false, &storage);
-    measure_timeline(totals, trace, counted);
-    tl_groups direct = group_by_launcher(trace, counted);
-    category_memory memory = {0};
+void tl_run_totals_of_trace(tl_run_totals *totals, const tl_account *account) {
+    const tl_trace *trace = account->trace;
+    measure_timeline(totals, account);
+    tl_groups direct = group_by_launcher(trace, tl_timeline_events(trace, false));
+    tl_costs costs = {trace, TL_OPS_ALL};
+    tl_op_categories categories = {account, &costs};
     tl_intervals scratch = {0};
     for (uint32_t launcher = 0; launcher < direct.count; launcher++) {
         tl_span events = tl_group_span(&direct, launcher);
         if (!events.count)
             continue;
-        tl_part op = {tl_node_name(trace, launcher), category_of(&memory, trace, launcher, events),
-                      tl_busy_ns(trace, events, &scratch), 1};
+        tl_text category = events.items[0] == launcher ? tl_event_category(&categories, launcher)
+                                                       : tl_op_category(&categories, launcher);
+        tl_part op = {tl_node_name(trace, launcher), category, tl_busy_ns(trace, events, &scratch),
+                      1};
         tl_parts_add(&totals->ops, op);
         tl_parts_add(&totals->categories, (tl_part){op.category, TL_ABSENT, op.time_ns, 1});
     }
     TL_RELEASE(scratch);
-    TL_RELEASE(storage);
     tl_groups_free(&direct);
-    tl_map_free(&memory.place_of_op);
-    TL_RELEASE(memory.categories);
-    tl_arena_free(&memory.arena);
+    tl_op_categories_free(&categories);
+    tl_costs_free(&costs);
 }

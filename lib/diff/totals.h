@@ -3,7 +3,7 @@
 #ifndef TL_DIFF_TOTALS_H
 #define TL_DIFF_TOTALS_H
 
-#include "tree/trace.h"
+#include "account/account.h"
 
 /* The category of the collectives' time that no computation hides. */
 #define TL_EXPOSED_COMM "communication"
@@ -35,7 +35,7 @@ void tl_parts_free(tl_parts *parts);
 
 /* The figures are those of gpu_timeline, ops_summary_by_category and ops_summary, but that a
  * kernel which no op launched stands for itself. */
-void tl_run_totals_of_trace(tl_run_totals *totals, const tl_trace *trace);
+void tl_run_totals_of_trace(tl_run_totals *totals, const tl_account *account);
 
 void tl_run_totals_free(tl_run_totals *totals);
 

@@ -69,7 +69,7 @@ bool tl_copy_is_pageable(tl_text name) {
 }
 
 bool tl_is_driver_category(tl_text category) {
-    return tl_text_is(category, "cuda_driver");
+    return tl_text_ends(tl_text_without(category, "\""), "_driver");
 }
 
 tl_text tl_collective_name(tl_text tags) {

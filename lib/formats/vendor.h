@@ -18,7 +18,8 @@ int64_t tl_copy_bytes(tl_text tags);
 
 bool tl_copy_is_pageable(tl_text name);
 
-/* Whether an API call of this category is the driver's rather than the runtime's. */
+/* Whether an API call of this category, quoted or not, is the driver's rather than the runtime's.
+ */
 bool tl_is_driver_category(tl_text category);
 
 /* The args of a collective's kernel, as PyTorch names them. */

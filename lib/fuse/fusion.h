@@ -58,6 +58,7 @@ typedef struct {
     tl_id_field link; /* 0 until a launch has shown which it is */
     tl_chrome_writer writer;
     tl_element element;
+    tl_known_kernels kernels;
 } tl_fusion;
 
 /* The rank of this number, which is added if it is new. Valid until the next is added. */

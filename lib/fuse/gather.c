@@ -27,6 +27,7 @@ void tl_fusion_free(tl_fusion *fusion) {
     for (tl_id_field field = 0; field < TL_ID_COUNT; field++)
         tl_id_space_free(&fusion->spaces[field]);
     tl_spool_free(&fusion->spool);
+    tl_known_kernels_free(&fusion->kernels);
     tl_chrome_free(&fusion->writer);
     tl_element_free(&fusion->element);
 }
@@ -102,7 +103,7 @@ static bool take_event(tl_fusion *fusion, tl_fused_rank *rank, const tl_event *e
     if (phase == 'M')
         return take_metadata(fusion, rank, event, error);
     bool selective = tl_fuse_chooses_events(fusion->selection);
-    if (!tl_fuse_keeps_event(fusion->selection, event))
+    if (!tl_fuse_keeps_event(fusion->selection, &fusion->kernels, event))
         return !(selective && is_launch_flow(event, phase)) ||
                keep_element(fusion, rank, TL_ROLE_FLOW, error);
     bool is_raw = tl_chrome_is_raw(event);

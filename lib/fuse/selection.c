@@ -43,13 +43,15 @@ static bool fits_any(tl_text text, tl_words words, bool (*fits)(tl_text, const c
     return !words.count;
 }
 
-bool tl_fuse_keeps_event(const tl_fuse_selection *selection, const tl_event *event) {
+bool tl_fuse_keeps_event(const tl_fuse_selection *selection, tl_known_kernels *kernels,
+                         const tl_event *event) {
     if (event->kind == TL_KIND_FRAME && !selection->frames && !selection->categories.count)
         return false;
     if (!tl_fuse_chooses_events(selection))
         return event->kind != TL_KIND_OTHER || !tl_text_is(tl_chrome_category(event), "Trace");
     bool on_gpu = event->kind == TL_KIND_KERNEL || event->kind == TL_KIND_GPU_RANGE;
-    return (!selection->collectives || (on_gpu && tl_is_comm_kernel(event->name))) &&
+    return (!selection->collectives ||
+            (on_gpu && tl_known_work(kernels, event->name) == TL_WORK_COMMUNICATION)) &&
            fits_any(event->name, selection->names, tl_text_has_any_case) &&
            (fits_any(tl_chrome_category(event), selection->categories, tl_text_matches) ||
             fits_any(tl_text_of(tl_kind_name(event->kind)), selection->categories, tl_text_is));

@@ -2,6 +2,7 @@
 #ifndef TL_FUSE_SELECTION_H
 #define TL_FUSE_SELECTION_H
 
+#include "account/kernel_names.h"
 #include "base/options.h"
 #include "stream/event.h"
 
@@ -23,6 +24,7 @@ bool tl_fuse_keeps_rank(const tl_fuse_selection *selection, uint32_t rank);
 /* Whether it chooses among events, so that flows and names may lose what they refer to. */
 bool tl_fuse_chooses_events(const tl_fuse_selection *selection);
 
-bool tl_fuse_keeps_event(const tl_fuse_selection *selection, const tl_event *event);
+bool tl_fuse_keeps_event(const tl_fuse_selection *selection, tl_known_kernels *kernels,
+                         const tl_event *event);
 
 #endif

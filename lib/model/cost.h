@@ -78,10 +78,6 @@ tl_text tl_op_forward_name(tl_text name);
 /* Whether an op is such a forward op. */
 bool tl_op_is_read_by_backward(tl_text name);
 
-/* The category of an op whose cost has none, from its earliest direct GPU event, which may be
- * absent. Never absent: the last resort is "other". */
-tl_text tl_kernel_category(tl_text kernel);
-
 /* Whether a kernel's name shows that it multiplies floats as TF32. */
 bool tl_kernel_uses_tf32(tl_text kernel);
 

@@ -1,6 +1,7 @@
 #include "model/costs.h"
 
 #include "table/literal.h"
+#include "tree/names.h"
 
 /* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
 typedef struct {
@@ -137,4 +138,31 @@ double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward) {
         priced->simulated_us[backward] = tl_simulate(costs->simulator, &priced->cost, backward);
     priced->simulated[backward] = true;
     return priced->simulated_us[backward];
+}
+
+/* The one op below a wrapper that bears the name of its autograd node and launches; or TL_NONE. */
+static uint32_t main_op(const tl_trace *trace, uint32_t wrapper) {
+    tl_text name = tl_node_name(trace, wrapper);
+    const char *colon = tl_text_find(name, ": ");
+    tl_id wanted =
+        colon ? tl_strings_find(&trace->strings, tl_text_between(colon + 2, tl_text_end(name)))
+              : TL_NONE;
+    uint32_t found = TL_NONE;
+    for (uint32_t index = wrapper + 1; index < tl_node_at(trace, wrapper)->end;) {
+        const tl_node *node = tl_node_at(trace, index);
+        bool launches = node->kind == TL_KIND_OP && tl_node_gpu(trace, index).count;
+        if (launches && node->name == wanted && found != TL_NONE)
+            return TL_NONE;
+        found = launches && node->name == wanted ? index : found;
+        /* A wrapper inside this one has a main op of its own. */
+        index =
+            launches && !tl_is_autograd_wrapper(tl_node_name(trace, index)) ? index + 1 : node->end;
+    }
+    return found;
+}
+
+uint32_t tl_costs_backward_op(tl_costs *costs, tl_backward_link link) {
+    const tl_cost *cost = &tl_costs_by_name(costs, link.forward)->cost;
+    return cost->has_backward && cost->backward_category.data ? main_op(costs->trace, link.wrapper)
+                                                              : TL_NONE;
 }

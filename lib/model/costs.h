@@ -42,6 +42,9 @@ tl_priced *tl_costs_by_name(tl_costs *costs, uint32_t node);
 /* With what the op's kernels and its forward op add. Takes time in the number of its GPU events. */
 tl_priced *tl_costs_of(tl_costs *costs, uint32_t node);
 
+/* The backward op whose figures the model of its forward op gives; or TL_NONE. */
+uint32_t tl_costs_backward_op(tl_costs *costs, tl_backward_link link);
+
 /* The simulator's time in microseconds, or NaN. */
 double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward);
 

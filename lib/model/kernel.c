@@ -1,14 +1,5 @@
-/* What the name of a kernel says: a category, the layout of a GEMM's operands, its tile. */
+/* What the name of a kernel says of a GEMM: the layout of its operands, and its tile. */
 #include "model/cost.h"
-
-tl_text tl_kernel_category(tl_text kernel) {
-    static const char *const categories[] = {"elementwise", "reduce", "multi_tensor_apply"};
-    if (tl_text_starts(kernel, "void at::native"))
-        for (size_t i = 0; i < TL_COUNT_OF(categories); i++)
-            if (tl_text_has(kernel, categories[i]))
-                return tl_text_of(categories[i]);
-    return TL_TEXT("other");
-}
 
 /* Tensile names a kernel by the indices of its three matrices, as in Cijk_Alik_Bljk. */
 static bool is_tensile(tl_text kernel) {

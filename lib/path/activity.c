@@ -3,7 +3,7 @@
 #include "path/schedule.h"
 
 /* Many streams share the rows among them. */
-enum { MOST_BINS = 400, MOST_ROWS = 20000, CLASSES = TL_CLASS_MEMCPY + 1 };
+enum { MOST_BINS = 400, MOST_ROWS = 20000, CLASSES = TL_CLASS_COPY + 1 };
 
 typedef struct {
     tl_stream_label label;
@@ -18,7 +18,7 @@ static const tl_field fields[] = {
     {"width_us", TL_VALUE, TL_MEMBER(bin_row, width_ns), TL_IS_TIME, TL_US, "the bin's length"},
     {"compute", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMPUTE]), TL_IS_COMPUTE, TL_FRACTION, "the part of the bin in which the stream computes"},
     {"comm", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COMM]), TL_IS_COMM, TL_FRACTION, "the part in which it communicates"},
-    {"memcpy", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_MEMCPY]), TL_IS_COPY, TL_FRACTION, "the part in which it copies"},
+    {"memcpy", TL_VALUE, TL_MEMBER(bin_row, busy[TL_CLASS_COPY]), TL_IS_COPY, TL_FRACTION, "the part in which it copies"},
     {0},
 };
 /* clang-format on */
@@ -49,7 +49,7 @@ static void add_rows(tl_sheet *sheet, const bins *time, const tl_schedule *sched
                      uint32_t stream) {
     for (size_t bin = 0; bin < time->count; bin++) {
         const int64_t *busy_ns = time->busy_ns[bin];
-        if (!busy_ns[TL_CLASS_COMPUTE] && !busy_ns[TL_CLASS_COMM] && !busy_ns[TL_CLASS_MEMCPY])
+        if (!busy_ns[TL_CLASS_COMPUTE] && !busy_ns[TL_CLASS_COMM] && !busy_ns[TL_CLASS_COPY])
             continue;
         int64_t start_ns = (int64_t)bin * time->width_ns;
         bin_row row = {tl_label_stream(schedule, schedule->streams.items[stream].device, stream),

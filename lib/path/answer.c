@@ -39,7 +39,7 @@ static void put_idle(tl_buffer *text, tl_waits *waits) {
 }
 
 static void put_steps(tl_buffer *text, const tl_steps *steps) {
-    const tl_step *slowest = tl_slowest_step(steps);
+    const tl_path_step *slowest = tl_slowest_step(steps);
     if (slowest)
         tl_put_format(
             text, "Step %lld is slow: %.3f ms over the median of %.3f ms, with %.3f ms more %s.",

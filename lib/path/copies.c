@@ -40,7 +40,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *waits) {
     const tl_trace *trace = ((const tl_waits *)waits)->trace;
     TL_VECTOR(copy) copies = {0};
     TL_EACH(event, trace->gpu) {
-        if (tl_node_at(trace, *event)->gpu_class != TL_CLASS_MEMCPY)
+        if (tl_node_at(trace, *event)->gpu_class != TL_CLASS_COPY)
             continue;
         tl_text name = tl_node_name(trace, *event);
         tl_text tags = tl_node_tags(trace, *event);

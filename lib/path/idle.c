@@ -121,7 +121,7 @@ static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t 
 
 static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
-    const tl_stream *streams = waits->schedule.streams.items;
+    const tl_path_stream *streams = waits->schedule.streams.items;
     tl_sheet *sheet = tl_empty_sheet(def);
     uint32_t *order = tl_streams_in_order(&waits->schedule);
     for (size_t i = 0; i < waits->schedule.streams.count; i++) {

@@ -90,7 +90,7 @@ static void add_row(tl_sheet *sheet, tl_schedule *schedule, uint32_t device, uin
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     tl_schedule *schedule = &waits->schedule;
-    const tl_stream *streams = schedule->streams.items;
+    const tl_path_stream *streams = schedule->streams.items;
     tl_sheet *sheet = tl_empty_sheet(def);
     uint32_t *order = tl_streams_in_order(schedule);
     for (size_t i = 0; i < schedule->streams.count; i++) {

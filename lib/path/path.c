@@ -2,7 +2,6 @@
 
 #include "path/sheets.h"
 #include "table/writer.h"
-#include "tree/load.h"
 #include "tree/step_choice.h"
 
 #define SHEETS(...) ((const tl_sheet_def *const[]){__VA_ARGS__, NULL})
@@ -79,14 +78,15 @@ static void find_critical_paths(job *work, tl_path_source *source) {
     TL_RELEASE(windows);
 }
 
-static bool write_source(void *context, tl_trace *trace, tl_error *error) {
+static bool write_source(void *context, tl_accounted **read, tl_error *error) {
     job *work = context;
+    const tl_trace *trace = &(*read)->trace;
     if (work->settings->sheets.count && wants_any(work, SHEETS(MEMORY_SHEETS)) &&
         tl_facts_left_out(&trace->facts, "memory"))
         return tl_fail(error, "the memory sheets need allocation events, which this stream lacks; "
                               "add --memory to tl-parse");
     tl_path_source source = {0};
-    tl_waits_open(&source.waits, trace);
+    tl_waits_open(&source.waits, &(*read)->account);
     source.steps = tl_steps_of(&source.waits);
     if (wants_any(work,
                   SHEETS(&tl_path_answer_def, &tl_critical_path_def, &tl_critical_events_def)))
@@ -116,7 +116,8 @@ static void read_sources(job *work, tl_words files) {
     tl_load_settings load = tl_load_defaults(work->settings->filter.partial);
     load.parse.frames = content.frames;
     load.parse.memory = content.memory;
-    tl_load_traces(files, &load, content, write_source, work, work->error);
+    tl_load_accounts(files, &load, &work->settings->account, content, write_source, work,
+                     work->error);
 }
 
 bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) {

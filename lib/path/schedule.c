@@ -30,7 +30,7 @@ static uint32_t number_stream(tl_schedule *schedule, uint32_t event, tl_buffer *
     tl_id stream = tl_intern(&schedule->stream_keys, tl_buffer_text(key));
     if (stream == schedule->streams.count) {
         tl_text name = tl_text_after(tl_string(&schedule->stream_keys, stream), sizeof device);
-        TL_PUSH(schedule->streams, (tl_stream){name, device});
+        TL_PUSH(schedule->streams, (tl_path_stream){name, device});
     }
     return stream;
 }
@@ -182,8 +182,8 @@ tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, ui
 
 static int by_name(const void *context, uint32_t a, uint32_t b) {
     const tl_schedule *schedule = context;
-    const tl_stream *left = &schedule->streams.items[a];
-    const tl_stream *right = &schedule->streams.items[b];
+    const tl_path_stream *left = &schedule->streams.items[a];
+    const tl_path_stream *right = &schedule->streams.items[b];
     int order = tl_cell_compare(tl_device_cell(schedule, left->device),
                                 tl_device_cell(schedule, right->device));
     return order ? order : tl_cell_compare(tl_cell_parse(left->name), tl_cell_parse(right->name));

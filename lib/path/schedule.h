@@ -13,7 +13,7 @@ enum { TL_START_COST_NS = 30000 };
 typedef struct {
     tl_text name;
     uint32_t device;
-} tl_stream;
+} tl_path_stream;
 
 /* Ways to divide the GPU events. */
 typedef enum { TL_PER_STREAM, TL_PER_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
@@ -24,7 +24,7 @@ typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
 typedef struct {
     const tl_trace *trace;
     tl_strings devices;
-    TL_VECTOR(tl_stream) streams;
+    TL_VECTOR(tl_path_stream) streams;
     /* Private. The arrays are by an event's place in the trace's `gpu`. */
     tl_strings stream_keys;
     uint32_t *stream_of, *call_of;

@@ -10,9 +10,9 @@ const char *const tl_step_part_names[TL_STEP_PARTS] = {"computation", "exposed c
                                                        "exposed copies", "idle time"};
 
 /* TL_STEP_PARTS gives the step's whole time. */
-static int64_t part_ns(const tl_step *step, tl_step_part part) {
+static int64_t part_ns(const tl_path_step *step, tl_step_part part) {
     const int64_t times_ns[] = {step->gpu.compute_ns, step->gpu.exposed_comm_ns,
-                                step->gpu.exposed_memcpy_ns, step->gpu.idle_ns, step->time_ns};
+                                step->gpu.exposed_copy_ns, step->gpu.idle_ns, step->time_ns};
     return times_ns[part];
 }
 
@@ -24,8 +24,8 @@ static tl_steps list_steps(const tl_trace *trace) {
     tl_sort(nodes.items, nodes.count, tl_by_start, trace);
     tl_steps steps = {0};
     TL_EACH(node, nodes)
-        TL_PUSH(steps, (tl_step){*node, tl_profiler_step(tl_node_name(trace, *node)),
-                                 .host_ns = tl_node_at(trace, *node)->dur_ns});
+        TL_PUSH(steps, (tl_path_step){*node, tl_profiler_step(tl_node_name(trace, *node)),
+                                      .host_ns = tl_node_at(trace, *node)->dur_ns});
     TL_RELEASE(nodes);
     return steps;
 }
@@ -33,7 +33,7 @@ static tl_steps list_steps(const tl_trace *trace) {
 /* The step that a call starts in; the count of steps if there is none. */
 static uint32_t step_of(const tl_trace *trace, const tl_steps *steps, uint32_t call) {
     int64_t start_ns = call == TL_NONE ? TL_MISSING : tl_node_at(trace, call)->start_ns;
-    const tl_step *step = steps->items;
+    const tl_path_step *step = steps->items;
     for (size_t left = steps->count; left > 1; left -= left / 2)
         if (tl_node_at(trace, step[left / 2].node)->start_ns <= start_ns)
             step += left / 2;
@@ -50,10 +50,10 @@ static void measure_gpu(const tl_waits *waits, tl_steps *steps) {
     tl_groups owned =
         tl_group_by_number(numbers, steps->count + 1, trace->gpu.items, trace->gpu.count);
     for (size_t i = 0; i < steps->count; i++) {
-        tl_step *step = &steps->items[i];
+        tl_path_step *step = &steps->items[i];
         tl_span events = {owned.items + owned.starts[i], owned.starts[i + 1] - owned.starts[i]};
         step->event_count = (int64_t)events.count;
-        step->gpu = tl_gpu_times_of(trace, events, 0);
+        step->gpu = tl_budget_of_nodes(waits->account, events, NULL);
         step->time_ns = TL_MAX(step->host_ns, step->gpu.total_ns);
     }
     tl_groups_free(&owned);
@@ -119,8 +119,8 @@ tl_steps tl_steps_of(tl_waits *waits) {
     return steps;
 }
 
-const tl_step *tl_slowest_step(const tl_steps *steps) {
-    const tl_step *slowest = NULL;
+const tl_path_step *tl_slowest_step(const tl_steps *steps) {
+    const tl_path_step *slowest = NULL;
     TL_EACH(step, *steps)
         if (step->slow && (!slowest || step->excess_ns > slowest->excess_ns))
             slowest = step;
@@ -134,43 +134,44 @@ int64_t tl_host_floor_ns(const tl_steps *steps) {
     return floor_ns;
 }
 
-#define STEP ((const tl_step *)at->item)
+#define STEP ((const tl_path_step *)at->item)
 
 TL_GETTER(slow_part, tl_string_cell(STEP->slow ? tl_step_part_names[STEP->part] : NULL))
 TL_GETTER(excess, tl_time_cell(STEP->slow ? STEP->excess_ns : TL_MISSING))
 TL_GETTER(host_floor, tl_time_cell(STEP->host_ns - STEP->blocked_ns))
 
 static const tl_field fields[] = {
-    {"step", TL_VALUE, TL_MEMBER(tl_step, number), TL_IS_STEP, TL_NO_UNIT, "the step's number"},
-    {"host_us", TL_VALUE, TL_MEMBER(tl_step, host_ns), TL_IS_HOST_TIME, TL_US,
+    {"step", TL_VALUE, TL_MEMBER(tl_path_step, number), TL_IS_STEP, TL_NO_UNIT,
+     "the step's number"},
+    {"host_us", TL_VALUE, TL_MEMBER(tl_path_step, host_ns), TL_IS_HOST_TIME, TL_US,
      "its range on the host"},
-    {"time_us", TL_VALUE, TL_MEMBER(tl_step, time_ns), TL_IS_TIME, TL_US,
+    {"time_us", TL_VALUE, TL_MEMBER(tl_path_step, time_ns), TL_IS_TIME, TL_US,
      "the longer of host_us and total_us"},
-    {"computation_us", TL_VALUE, TL_MEMBER(tl_step, gpu.compute_ns), TL_IS_COMPUTE, TL_US,
+    {"computation_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.compute_ns), TL_IS_COMPUTE, TL_US,
      "time with a compute kernel running"},
-    {"exposed_comm_us", TL_VALUE, TL_MEMBER(tl_step, gpu.exposed_comm_ns), TL_IS_COMM, TL_US,
+    {"exposed_comm_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.exposed_comm_ns), TL_IS_COMM, TL_US,
      "communication that no computation hides"},
-    {"exposed_memcpy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.exposed_memcpy_ns), TL_IS_COPY, TL_US,
+    {"exposed_memcpy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.exposed_copy_ns), TL_IS_COPY, TL_US,
      "copies that nothing hides"},
-    {"idle_us", TL_VALUE, TL_MEMBER(tl_step, gpu.idle_ns), TL_IS_IDLE, TL_US,
+    {"idle_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.idle_ns), TL_IS_IDLE, TL_US,
      "gaps between its GPU events"},
-    {"slow", TL_VALUE, TL_MEMBER(tl_step, slow), TL_IS_SLOW, TL_NO_UNIT,
+    {"slow", TL_VALUE, TL_MEMBER(tl_path_step, slow), TL_IS_SLOW, TL_NO_UNIT,
      "whether it takes 5% longer than the median step"},
     {"slow_part", TL_VALUE, TL_GET(slow_part), TL_IS_SLOW, TL_NO_UNIT,
      "of a slow step, the part furthest over its median"},
     {"excess_us", TL_VALUE, TL_GET(excess), TL_NO_ROLE, TL_US,
      "of a slow step, its time over the median"},
-    {"events", TL_VALUE, TL_MEMBER(tl_step, event_count), TL_IS_COUNT, TL_NO_UNIT,
+    {"events", TL_VALUE, TL_MEMBER(tl_path_step, event_count), TL_IS_COUNT, TL_NO_UNIT,
      "GPU events that it launched"},
-    {"busy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.busy_ns), TL_IS_GPU_TIME, TL_US,
+    {"busy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.busy_ns), TL_IS_GPU_TIME, TL_US,
      "time with any of them running"},
-    {"total_us", TL_VALUE, TL_MEMBER(tl_step, gpu.total_ns), TL_NO_ROLE, TL_US,
+    {"total_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.total_ns), TL_NO_ROLE, TL_US,
      "from their first start to their last end"},
-    {"total_comm_us", TL_VALUE, TL_MEMBER(tl_step, gpu.comm_ns), TL_NO_ROLE, TL_US,
+    {"total_comm_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.comm_ns), TL_NO_ROLE, TL_US,
      "communication, hidden or not"},
-    {"total_memcpy_us", TL_VALUE, TL_MEMBER(tl_step, gpu.memcpy_ns), TL_NO_ROLE, TL_US,
+    {"total_memcpy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.copy_ns), TL_NO_ROLE, TL_US,
      "copies, hidden or not"},
-    {"blocked_us", TL_VALUE, TL_MEMBER(tl_step, blocked_ns), TL_NO_ROLE, TL_US,
+    {"blocked_us", TL_VALUE, TL_MEMBER(tl_path_step, blocked_ns), TL_NO_ROLE, TL_US,
      "time that the host waits for the GPU"},
     {"host_floor_us", TL_VALUE, TL_GET(host_floor), TL_NO_ROLE, TL_US,
      "the host's own time, which no faster GPU shortens"},

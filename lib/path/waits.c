@@ -1,7 +1,8 @@
 #include "path/waits.h"
 
-void tl_waits_open(tl_waits *waits, const tl_trace *trace) {
-    *waits = (tl_waits){trace, .sites = {trace}};
+void tl_waits_open(tl_waits *waits, tl_account *account) {
+    const tl_trace *trace = account->trace;
+    *waits = (tl_waits){trace, account, .sites = {trace}};
     tl_schedule_open(&waits->schedule, trace);
     tl_find_blocks(waits);
 }

@@ -3,11 +3,11 @@
 #ifndef TL_PATH_WAITS_H
 #define TL_PATH_WAITS_H
 
+#include "account/timeline.h"
 #include "formats/vendor.h"
 #include "path/schedule.h"
 #include "path/sites.h"
 #include "table/lookup.h"
-#include "tree/timeline.h"
 
 /* A runtime call that holds the host until the GPU has caught up. */
 typedef struct {
@@ -17,12 +17,13 @@ typedef struct {
 
 typedef struct {
     const tl_trace *trace;
+    tl_account *account;
     tl_schedule schedule;
     tl_sites sites;
     TL_VECTOR(tl_blocking_call) blocks; /* in tree order */
 } tl_waits;
 
-void tl_waits_open(tl_waits *waits, const tl_trace *trace);
+void tl_waits_open(tl_waits *waits, tl_account *account);
 void tl_waits_close(tl_waits *waits);
 
 /* The caller frees the sheet. */
@@ -74,16 +75,16 @@ typedef struct {
     uint32_t node;
     int64_t number, event_count;
     int64_t host_ns, blocked_ns, time_ns;
-    tl_gpu_times gpu;
+    tl_budget gpu;
     bool slow;
     /* Of a slow step: its time over the median, and the part furthest over its own. */
     int64_t excess_ns, part_excess_ns;
     tl_step_part part;
-} tl_step;
+} tl_path_step;
 
 /* By start. The holder releases it. */
 typedef struct {
-    tl_step *items;
+    tl_path_step *items;
     size_t count, capacity;
     int64_t median_ns;
 } tl_steps;
@@ -91,7 +92,7 @@ typedef struct {
 tl_steps tl_steps_of(tl_waits *waits);
 
 /* The slow step with the greatest excess; or NULL. */
-const tl_step *tl_slowest_step(const tl_steps *steps);
+const tl_path_step *tl_slowest_step(const tl_steps *steps);
 
 /* The host's own time in the steps, below which no faster GPU work brings them. */
 int64_t tl_host_floor_ns(const tl_steps *steps);

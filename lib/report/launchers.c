@@ -42,21 +42,14 @@ static int by_host_start(const void *context, uint32_t a, uint32_t b) {
     return order ? order : TL_COMPARE(found->least_uids.items[a], found->least_uids.items[b]);
 }
 
-/* `launcher` may be NULL. */
-static tl_id category_of(tl_report *report, tl_text named, const tl_instance *launcher) {
-    if (named.data)
-        return tl_intern(&report->labels, named);
-    tl_id kernel =
-        launcher
-            ? tl_node_at(report->trace, report->launchers.events.items[launcher->first_event])->name
-            : TL_NONE;
-    tl_id label = tl_map_get(&report->label_of_kernel, kernel);
-    if (label == TL_NONE) {
-        label = tl_intern(&report->labels,
-                          tl_kernel_category(tl_string(&report->trace->strings, kernel)));
-        tl_map_set(&report->label_of_kernel, kernel, label);
-    }
-    return label;
+tl_op_categories *tl_report_categories(tl_report *report) {
+    report->categories.account = report->account;
+    report->categories.costs = &report->costs;
+    return &report->categories;
+}
+
+tl_id tl_report_category(tl_report *report, uint32_t node) {
+    return tl_intern(&report->labels, tl_op_category(tl_report_categories(report), node));
 }
 
 const tl_instances *tl_report_launchers(tl_report *report) {
@@ -75,8 +68,7 @@ const tl_instances *tl_report_launchers(tl_report *report) {
         tl_span events = {found.events.items + starts[0], starts[1] - starts[0]};
         instances[host] = i;
         tl_report_add_instance(report, list, tl_report_instance(report, host), events, tl_by_start);
-        tl_text named = tl_costs_by_name(&report->costs, host)->cost.category;
-        TL_LAST(*list).category = category_of(report, named, &TL_LAST(*list));
+        TL_LAST(*list).category = tl_report_category(report, host);
     }
     free(order);
     TL_RELEASE(found.hosts);
@@ -91,11 +83,38 @@ const tl_instance *tl_report_launcher(tl_report *report, uint32_t node) {
     return instance == TL_NONE ? NULL : &list->items[instance];
 }
 
-tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node) {
-    return category_of(report, named, named.data ? NULL : tl_report_launcher(report, node));
+static int by_work(const void *account, uint32_t a, uint32_t b) {
+    const tl_account *of = account;
+    return TL_COMPARE(of->events[tl_node_at(of->trace, a)->first_gpu].work,
+                      of->events[tl_node_at(of->trace, b)->first_gpu].work);
 }
 
-tl_id tl_report_category(tl_report *report, uint32_t node) {
-    return tl_report_category_or(report, tl_costs_by_name(&report->costs, node)->cost.category,
-                                 node);
+tl_instances tl_split_by_category(tl_report *report, const tl_instances *list) {
+    tl_instances parts = {0};
+    tl_id mixed = tl_intern(&report->labels, TL_TEXT(TL_MIXED_CATEGORY));
+    tl_indices events = {0};
+    TL_EACH(whole, *list) {
+        if (whole->category != mixed) {
+            TL_PUSH(parts, *whole);
+            TL_LAST(parts).first_event = (uint32_t)parts.events.count;
+        }
+        tl_span own = tl_instance_events(list, whole);
+        events.count = 0;
+        TL_EACH(event, own)
+            TL_PUSH(*(whole->category == mixed ? &events : &parts.events), *event);
+        tl_sort(events.items, events.count, by_work, report->account);
+        for (size_t first = 0, end = 0; first < events.count; first = end) {
+            while (end < events.count &&
+                   !by_work(report->account, events.items[first], events.items[end]))
+                end++;
+            tl_instance part = *whole;
+            part.category =
+                tl_intern(&report->labels,
+                          tl_event_category(tl_report_categories(report), events.items[first]));
+            tl_report_add_instance(report, &parts, part,
+                                   (tl_span){events.items + first, end - first}, tl_by_start);
+        }
+    }
+    TL_RELEASE(events);
+    return parts;
 }

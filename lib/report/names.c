@@ -2,7 +2,7 @@
 
 static bool takes(const tl_name_category *category, bool exact_case, tl_text name) {
     if (!category->parts)
-        return !category->test || category->test(name);
+        return !category->is_communication;
     return tl_fits_any(name, category->parts, exact_case ? tl_text_has : tl_text_has_any_case);
 }
 
@@ -13,7 +13,14 @@ uint32_t tl_category_of_name(const tl_name_category *categories, bool exact_case
     return place;
 }
 
-uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, tl_id label) {
+uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, uint32_t node,
+                     tl_id label) {
+    const tl_name_category *category = classifier->categories;
+    for (; tl_node_at(report->trace, node)->gpu_class == TL_CLASS_COMM &&
+           (category->parts || category->is_communication);
+         category++)
+        if (category->is_communication)
+            return (uint32_t)(category - classifier->categories);
     uint32_t place = tl_map_get(&classifier->known, label);
     if (place == TL_NONE) {
         place = tl_category_of_name(classifier->categories, classifier->exact_case,

@@ -5,11 +5,11 @@
 #include "report/report.h"
 
 /* A kernel belongs to the first category that takes its name. A table ends with one that has
- * neither parts nor a test, which takes any. */
+ * no parts and is not for communication, which takes any. */
 typedef struct {
     const char *name;
     const char *const *parts; /* it takes a name that holds one of these */
-    bool (*test)(tl_text name);
+    bool is_communication;    /* it takes what the account calls that, before any other */
 } tl_name_category;
 
 /* The place of a name's category in the table. */
@@ -23,7 +23,8 @@ typedef struct {
     tl_map known;
 } tl_classifier;
 
-uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, tl_id label);
+uint32_t tl_classify(tl_classifier *classifier, const tl_report *report, uint32_t node,
+                     tl_id label);
 void tl_classifier_free(tl_classifier *classifier);
 
 /* What these give lies in `name` or replaces the content of `scratch`. The second leaves a name of

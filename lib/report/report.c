@@ -7,14 +7,13 @@ void tl_report_free(tl_report *report) {
     tl_costs_free(&report->costs);
     tl_strings_free(&report->labels);
     tl_map_free(&report->label_of_name);
-    tl_map_free(&report->label_of_kernel);
+    tl_op_categories_free(&report->categories);
     free(report->nearest_ops);
     free(report->nearest_modules);
     free(report->subtree_ns);
     tl_instances_free(&report->launchers);
     tl_instances_free(&report->unified);
     free(report->launcher_instances);
-    TL_RELEASE(report->timeline_events);
     tl_overlaps_free(report->overlaps);
     TL_RELEASE(report->intervals);
 }
@@ -60,8 +59,12 @@ int64_t tl_report_subtree_ns(tl_report *report, uint32_t node) {
     return report->subtree_ns[node];
 }
 
-tl_span tl_report_timeline_events(tl_report *report) {
-    return tl_timeline_events(report->trace, report->settings->unlinked, &report->timeline_events);
+tl_span tl_report_timeline_events(const tl_report *report) {
+    return tl_timeline_events(report->trace, report->settings->unlinked);
+}
+
+tl_budget tl_report_budget(const tl_report *report, const tl_account *account) {
+    return tl_timeline_of(account, (tl_timeline_settings){report->settings->unlinked}).budget;
 }
 
 tl_instance tl_report_instance(tl_report *report, uint32_t node) {

@@ -3,18 +3,21 @@
 #ifndef TL_REPORT_REPORT_H
 #define TL_REPORT_REPORT_H
 
+#include "account/category.h"
+#include "account/timeline.h"
 #include "base/sort.h"
 #include "report/instance.h"
 #include "report/settings.h"
 #include "stream/fault.h"
 #include "table/summary.h"
 #include "table/writer.h"
-#include "tree/timeline.h"
 
 typedef struct tl_report {
     const tl_report_settings *settings;
     const tl_trace *trace;
-    const tl_trace *second;           /* with --against; else NULL */
+    tl_account *account;
+    const tl_trace *second; /* with --against; else NULL */
+    tl_account *second_account;
     struct tl_comparison *comparison; /* of the two: see diff/comparison.h */
     const tl_gpu *gpu;                /* NULL for no roofline */
     tl_costs costs;
@@ -24,13 +27,13 @@ typedef struct tl_report {
     tl_error *error;  /* once it holds a failure, no sheet is wanted or written */
     tl_writer writer; /* has the same output and error */
     /* Private. */
-    tl_map label_of_name, label_of_kernel;
+    tl_map label_of_name;
+    tl_op_categories categories;
     uint32_t *nearest_ops, *nearest_modules;
     int64_t *subtree_ns;
     tl_instances launchers, unified;
     uint32_t *launcher_instances;
     bool has_unified;
-    tl_indices timeline_events;
     struct tl_overlaps *overlaps;
     tl_intervals intervals;
 } tl_report;
@@ -57,11 +60,14 @@ static inline tl_text tl_report_label(const tl_report *report, tl_id label) {
     return tl_string(&report->labels, label);
 }
 
-/* See tree/lineage.h and tree/timeline.h. */
+/* See tree/lineage.h and account/timeline.h. */
 uint32_t tl_report_nearest_op(tl_report *report, uint32_t node);
 uint32_t tl_report_nearest_module(tl_report *report, uint32_t node);
 int64_t tl_report_subtree_ns(tl_report *report, uint32_t node);
-tl_span tl_report_timeline_events(tl_report *report);
+tl_span tl_report_timeline_events(const tl_report *report);
+
+/* The budget of gpu_timeline, for the first trace or the second. */
+tl_budget tl_report_budget(const tl_report *report, const tl_account *account);
 
 /* An instance for a host node, under its own name, with no events and no category yet. */
 tl_instance tl_report_instance(tl_report *report, uint32_t node);
@@ -77,10 +83,14 @@ const tl_instances *tl_report_launchers(tl_report *report);
 /* The instance of a node that is a launcher; else NULL. */
 const tl_instance *tl_report_launcher(tl_report *report, uint32_t node);
 
-/* The label of a host node's category; or of `named`, if that is not absent, failing which of the
- * category that the node's earliest direct GPU event gives. */
+/* The label of a host node's category. */
 tl_id tl_report_category(tl_report *report, uint32_t node);
-tl_id tl_report_category_or(tl_report *report, tl_text named, uint32_t node);
+
+tl_op_categories *tl_report_categories(tl_report *report);
+
+/* A copy in which each instance that launches several kinds of work, as a graph does, is one for
+ * each kind. The caller frees it. */
+tl_instances tl_split_by_category(tl_report *report, const tl_instances *list);
 
 /* unified.c. The highest ops that have a model, and whatever else owns the remaining GPU events. */
 const tl_instances *tl_report_unified(tl_report *report);

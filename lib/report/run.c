@@ -5,7 +5,7 @@ typedef struct {
     const tl_report_settings *settings;
     const tl_layout_use *layouts;
     tl_output *output;
-    tl_trace second;
+    tl_accounted *second;
 } run;
 
 static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) {
@@ -13,23 +13,25 @@ static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) 
                                 (tl_op_set)((const tl_report_settings *)settings)->op_set);
 }
 
-static bool take_second(void *context, tl_trace *trace, tl_error *error) {
-    tl_trace *second = context;
-    if (second->input)
+static bool take_second(void *context, tl_accounted **source, tl_error *error) {
+    tl_accounted **second = context;
+    if (*second)
         return tl_fail(error, "%s: this holds several traces or ranks; give --against just one",
-                       trace->input);
-    tl_trace_move(second, trace);
+                       (*source)->trace.input);
+    *second = *source;
+    *source = NULL;
     return true;
 }
 
-static bool read_second(tl_trace *second, const tl_report_plan *plan, tl_error *error) {
+static bool read_second(tl_accounted **second, const tl_report_plan *plan, tl_error *error) {
     const tl_report_settings *settings = plan->settings;
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.frames = settings->frames;
     load.tree.pseudo_ops = settings->load.tree.pseudo_ops;
     load.tree.capture = settings->comparison_capture;
     const char *path = settings->comparison;
-    return tl_load_traces((tl_words){&path, 1}, &load, plan->content, take_second, second, error);
+    return tl_load_accounts((tl_words){&path, 1}, &load, &settings->account, plan->content,
+                            take_second, second, error);
 }
 
 static bool check_frames(const tl_report_settings *settings, const tl_trace *trace,
@@ -78,10 +80,16 @@ static void write_report(tl_report *report, const tl_layout_use *layouts) {
     tl_arena_free(&arena);
 }
 
-static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
+static bool take_trace(void *context, tl_accounted **source, tl_error *error) {
     run *state = context;
-    tl_report report = {state->settings, trace, state->settings->comparison ? &state->second : NULL,
-                        .output = state->output, .error = error};
+    tl_accounted *second = state->second;
+    tl_report report = {state->settings,
+                        &(*source)->trace,
+                        &(*source)->account,
+                        second ? &second->trace : NULL,
+                        second ? &second->account : NULL,
+                        .output = state->output,
+                        .error = error};
     write_report(&report, state->layouts);
     return !error->failed && tl_output_flush(state->output, error);
 }
@@ -100,8 +108,9 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
 
     run state = {settings, layouts, output};
     if (!settings->comparison || read_second(&state.second, &plan, error))
-        tl_load_traces(files, &settings->load, plan.content, take_trace, &state, error);
-    tl_trace_free(&state.second);
+        tl_load_accounts(files, &settings->load, &settings->account, plan.content, take_trace,
+                         &state, error);
+    tl_accounted_free(state.second);
     return !error->failed;
 }
 

@@ -26,6 +26,7 @@ const tl_option tl_report_input_options[] = {
     {"gpu-arch-platform", 0, TL_OPTION_STRING, AT(gpu), "NAME", NULL},
     {"gpu-arch-json-path", 0, TL_OPTION_STRING, AT(gpu), "FILE", NULL},
     TL_OPS_OPTION(AT(op_set)),
+    TL_ACCOUNT_OPTIONS(AT(account)),
     {"frames", 0, TL_OPTION_FLAG, AT(frames), NULL, "keep Python frames in the tree"},
     {"capture", 0, TL_OPTION_STRING, AT(load.tree.capture), "DIR",
      "for a raw trace: graft these graph captures"},

@@ -2,8 +2,8 @@
 #ifndef TL_REPORT_SETTINGS_H
 #define TL_REPORT_SETTINGS_H
 
+#include "account/load.h"
 #include "model/simulator.h"
-#include "tree/load.h"
 
 typedef struct {
     tl_words sheets; /* the only ones to write; none means the usual ones */
@@ -11,6 +11,7 @@ typedef struct {
     int op_set; /* a tl_op_set */
     const char *comparison, *comparison_capture;
     tl_load_settings load;
+    tl_account_settings account;
     bool frames;
     bool unlinked, no_collectives, kernel_summary, short_kernels, kernel_details, notes;
     bool by_kernel_count, by_module, first_occurrence, overlap, call_stack, recompute;

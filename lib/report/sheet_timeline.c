@@ -1,6 +1,15 @@
 /* gpu_timeline: where the time from the first GPU event to the last goes. */
 #include "report/sheets.h"
 
+/* clang-format off */
+const tl_field tl_time_part_fields[] = {
+    {"type",    TL_KEY,   {0}, TL_IS_NAME,     0,          "a part of the time, or a total"},
+    {"time ms", TL_VALUE, {0}, TL_IS_GPU_TIME, TL_MS,      "its length"},
+    {"percent", TL_VALUE, {0}, TL_IS_SHARE,    TL_PERCENT, "of total_time"},
+    {0},
+};
+/* clang-format on */
+
 void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, double share) {
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "type", tl_string_cell(type));
@@ -8,76 +17,72 @@ void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, dou
     tl_sheet_put(sheet, "percent", tl_number_cell(100 * share));
 }
 
-void tl_put_timeline_rows(tl_sheet *sheet, tl_gpu_times times, bool micro_idle) {
+/* Where the gaps say nothing, as in a selection, the whole is the busy time. */
+static void put_rows(tl_sheet *sheet, tl_timeline timeline, bool has_idle, bool splits_idle) {
+    tl_budget budget = timeline.budget;
     const struct {
         const char *type;
         int64_t time_ns;
         bool shown;
     } rows[] = {
-        {"computation_time", times.compute_ns, true},
-        {"exposed_comm_time", times.exposed_comm_ns, true},
-        {"exposed_memcpy_time", times.exposed_memcpy_ns, true},
-        {"busy_time", times.busy_ns, true},
-        {"idle_time", times.idle_ns, !micro_idle},
-        {"micro_idle_time", times.short_idle_ns, micro_idle},
-        {"macro_idle_time", times.idle_ns - times.short_idle_ns, micro_idle},
-        {"total_time", times.total_ns, true},
-        {"total_comm_time", times.comm_ns, true},
-        {"total_memcpy_time", times.memcpy_ns, true},
+        {"computation_time", budget.compute_ns, true},
+        {"exposed_comm_time", budget.exposed_comm_ns, true},
+        {"exposed_memcpy_time", budget.exposed_copy_ns, true},
+        {"busy_time", budget.busy_ns, true},
+        {"idle_time", budget.idle_ns, has_idle && !splits_idle},
+        {"micro_idle_time", timeline.short_idle_ns, has_idle && splits_idle},
+        {"macro_idle_time", budget.idle_ns - timeline.short_idle_ns, has_idle && splits_idle},
+        {"total_time", budget.total_ns, has_idle},
+        {"total_comm_time", budget.comm_ns, true},
+        {"total_memcpy_time", budget.copy_ns, true},
     };
+    double whole_ns = (double)(has_idle ? budget.total_ns : budget.busy_ns);
     for (size_t i = 0; i < TL_COUNT_OF(rows); i++)
         if (rows[i].shown)
             tl_put_timeline_row(sheet, rows[i].type, rows[i].time_ns,
-                                tl_ratio((double)rows[i].time_ns, (double)times.total_ns));
+                                tl_ratio((double)rows[i].time_ns, whole_ns));
 }
 
-static void put_block(const tl_report *report, tl_sheet *sheet, tl_span events) {
-    int64_t threshold_ns = report->settings->micro_idle_ns;
-    tl_put_timeline_rows(sheet, tl_gpu_times_of(report->trace, events, threshold_ns),
-                         threshold_ns != TL_MISSING);
+void tl_put_timeline_rows(tl_sheet *sheet, tl_budget budget) {
+    put_rows(sheet, (tl_timeline){budget}, true, false);
 }
 
-static tl_indices block_events(const tl_trace *trace, tl_span all, bool recomputed) {
-    tl_indices events = {0};
-    TL_EACH(event, all)
-        if (!!(tl_node_at(trace, *event)->flags & TL_NODE_RECOMPUTE) == recomputed)
-            TL_PUSH(events, *event);
-    return events;
+static tl_timeline timeline_of(const tl_report *report, tl_work_choice work) {
+    const tl_report_settings *settings = report->settings;
+    return tl_timeline_of(
+        report->account, (tl_timeline_settings){settings->unlinked, work, settings->micro_idle_ns});
 }
 
-int64_t tl_report_total_ns(tl_report *report) {
-    tl_span all = tl_report_timeline_events(report);
-    tl_indices first =
-        report->settings->recompute ? block_events(report->trace, all, false) : (tl_indices){0};
-    int64_t total_ns =
-        tl_gpu_times_of(report->trace, first.count ? (tl_span){first.items, first.count} : all, 0)
-            .total_ns;
-    TL_RELEASE(first);
-    return total_ns;
+int64_t tl_report_total_ns(const tl_report *report) {
+    tl_timeline first =
+        report->settings->recompute ? timeline_of(report, TL_WORK_DONE_ONCE) : (tl_timeline){0};
+    return (first.gpu_count ? first : timeline_of(report, TL_ALL_WORK)).budget.total_ns;
 }
 
-static void put_recompute_block(const tl_report *report, tl_sheet *sheet, tl_span all,
-                                bool recomputed) {
-    tl_indices events = block_events(report->trace, all, recomputed);
+static void put_block(tl_sheet *sheet, const tl_report *report, tl_work_choice work) {
+    tl_timeline timeline = timeline_of(report, work);
     size_t row = sheet->row_count;
-    if (events.count)
-        put_block(report, sheet, (tl_span){events.items, events.count});
-    for (; row < sheet->row_count; row++)
+    if (timeline.gpu_count || work == TL_ALL_WORK)
+        put_rows(sheet, timeline, report->account->has_idle,
+                 report->settings->micro_idle_ns != TL_MISSING);
+    for (; row < sheet->row_count && work != TL_ALL_WORK; row++)
         tl_sheet_set(sheet, row, tl_sheet_column_for(sheet, TL_TEXT("is_recompute")),
-                     tl_flag_cell(recomputed));
-    TL_RELEASE(events);
+                     tl_flag_cell(work == TL_WORK_RECOMPUTED));
 }
 
-void tl_report_add_timeline(tl_report *report) {
-    if (!tl_report_wants(report, "gpu_timeline"))
-        return;
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("gpu_timeline"));
-    tl_span events = tl_report_timeline_events(report);
-    if (report->settings->recompute && events.count) {
-        put_recompute_block(report, sheet, events, false);
-        put_recompute_block(report, sheet, events, true);
+static tl_sheet *make(const tl_sheet_def *def, void *context) {
+    const tl_report *report = context;
+    tl_sheet *sheet = tl_empty_sheet(def);
+    if (report->settings->recompute && report->trace->gpu.count) {
+        put_block(sheet, report, TL_WORK_DONE_ONCE);
+        put_block(sheet, report, TL_WORK_RECOMPUTED);
     } else {
-        put_block(report, sheet, events);
+        put_block(sheet, report, TL_ALL_WORK);
     }
-    tl_report_add(report, sheet);
+    return sheet;
 }
+
+const tl_sheet_def tl_timeline_sheet = {
+    "gpu_timeline",
+    "Where the time from the first linked GPU event to the last goes, as a mean over the GPUs.",
+    tl_time_part_fields, make};

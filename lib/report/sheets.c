@@ -1,5 +1,6 @@
 #include "report/sheets.h"
 
+#include "account/summary.h"
 #include "comm/analysis.h"
 #include "diff/comparison.h"
 #include "report/layout.h"
@@ -9,13 +10,16 @@ static tl_sheet *op_sheet(const tl_sheet_def *def, void *context) {
     if (!tl_report_has_ops(report) ||
         (tl_text_ends(tl_text_of(def->name), TL_OVERLAP_SUFFIX) && !report->settings->overlap))
         return NULL;
+    const tl_instances *list =
+        def->fields == tl_unified_fields ? tl_report_unified(report) : tl_report_launchers(report);
+    bool by_category = def->fields == tl_category_fields;
+    tl_instances parts = by_category ? tl_split_by_category(report, list) : (tl_instances){0};
     tl_instance_reader reader;
-    tl_instance_reader_open(&reader, report,
-                            def->fields == tl_unified_fields ? tl_report_unified(report)
-                                                             : tl_report_launchers(report));
+    tl_instance_reader_open(&reader, report, by_category ? &parts : list);
     tl_sheet *sheet = tl_op_sheet_make(
         def, &reader, def->fields == tl_op_args_fields ? report->settings->top_ops : -1);
     tl_instance_reader_close(&reader);
+    tl_instances_free(&parts);
     return sheet;
 }
 
@@ -43,6 +47,7 @@ const tl_sheet_def tl_unified_sheet = {
     tl_unified_fields, op_sheet, .shares_of = TL_KERNEL_TIME "_sum"};
 
 static const tl_sheet_def *const sheets[] = {
+    &tl_timeline_sheet,
     SHEET("ops_summary_by_category", "Launchers by category.",
           tl_category_fields, op_sheet, .shares_of = TL_DIRECT_TIME "_ms", .argument = TL_TIES_BY_KEY),
     SHEET("ops_summary", "Launchers by name.",
@@ -70,14 +75,14 @@ void tl_report_add_standard_sheets(tl_report *report) {
     bool with_collectives = !report->settings->no_collectives && !report->serving &&
                             (tl_report_has_ops(report) || all_ops);
     tl_writer *writer = &report->writer;
-    writer->features =
-        (with_collectives ? TL_WITH_COLLECTIVES : 0) | (all_ops ? TL_WITH_COVERAGE : 0);
-    tl_report_add_timeline(report);
+    writer->features = (with_collectives ? TL_WITH_COLLECTIVES : 0) |
+                       (all_ops ? TL_WITH_COVERAGE | TL_WITH_SUMMARY : 0);
     for (const tl_sheet_def *const *def = sheets; *def; def++)
         if (*def == &tl_roofline_sheet)
             tl_report_add_roofline_sheets(report);
         else if (tl_writer_offer(writer, *def))
             tl_writer_add(writer, *def, (*def)->make(*def, report));
+    tl_writer_run(writer, tl_summary_sheets, &(tl_summary){report->account, &report->costs});
     tl_report_warn_of_failed_models(report);
 }
 

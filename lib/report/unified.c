@@ -30,7 +30,7 @@ static void look_below(chooser *choice) {
         below own = choice->nodes[index];
         below *parent = &choice->nodes[node->parent];
         bool is_gpu = tl_kind_is_gpu(node->kind);
-        parent->comm |= own.comm || (is_gpu && node->gpu_class == TL_CLASS_COMM);
+        parent->comm |= own.comm || node->flags & TL_NODE_COLLECTIVE;
         if (node->kind == TL_KIND_OP || node->kind == TL_KIND_FRAME) {
             const tl_priced *op =
                 node->kind == TL_KIND_OP ? tl_costs_by_name(&choice->report->costs, index) : NULL;
@@ -45,33 +45,9 @@ static void look_below(chooser *choice) {
     }
 }
 
-/* The one op below a wrapper that bears the name of its autograd node and launches; or TL_NONE. */
-static uint32_t main_op(const tl_trace *trace, uint32_t wrapper) {
-    tl_text name = tl_node_name(trace, wrapper);
-    const char *colon = tl_text_find(name, ": ");
-    tl_id wanted =
-        colon ? tl_strings_find(&trace->strings, tl_text_between(colon + 2, tl_text_end(name)))
-              : TL_NONE;
-    uint32_t found = TL_NONE;
-    for (uint32_t index = wrapper + 1; index < tl_node_at(trace, wrapper)->end;) {
-        const tl_node *node = tl_node_at(trace, index);
-        bool launches = node->kind == TL_KIND_OP && tl_node_gpu(trace, index).count;
-        if (launches && node->name == wanted && found != TL_NONE)
-            return TL_NONE;
-        found = launches && node->name == wanted ? index : found;
-        /* A wrapper inside this one has a main op of its own. */
-        index =
-            launches && !tl_is_autograd_wrapper(tl_node_name(trace, index)) ? index + 1 : node->end;
-    }
-    return found;
-}
-
 static void find_forward_ops(chooser *choice) {
     TL_EACH(link, choice->trace->backward) {
-        const tl_cost *cost = &tl_costs_by_name(&choice->report->costs, link->forward)->cost;
-        uint32_t backward = cost->has_backward && cost->backward_category.data
-                                ? main_op(choice->trace, link->wrapper)
-                                : TL_NONE;
+        uint32_t backward = tl_costs_backward_op(&choice->report->costs, *link);
         if (backward != TL_NONE)
             tl_map_set(&choice->forward_ops, backward, link->forward);
     }
@@ -88,10 +64,9 @@ static void take(chooser *choice, uint32_t node, uint32_t modelled) {
     tl_instance instance = tl_report_instance(report, node);
     instance.priced = modelled == TL_NONE ? NULL : tl_costs_of(&report->costs, modelled);
     instance.backward = instance.priced && modelled != node;
-    instance.category =
-        instance.backward
-            ? tl_report_category_or(report, instance.priced->cost.backward_category, node)
-            : tl_report_category(report, node);
+    instance.category = instance.backward
+                            ? tl_intern(&report->labels, instance.priced->cost.backward_category)
+                            : tl_report_category(report, node);
     tl_span events = tl_node_gpu(choice->trace, node);
     TL_EACH(event, events)
         choice->nodes[*event].taken = true;
@@ -158,7 +133,7 @@ static tl_indices list_leftovers(chooser *choice) {
     tl_indices events = {0};
     TL_EACH(event, trace->gpu) {
         const tl_node *node = tl_node_at(trace, *event);
-        if (node->parent != TL_NONE && node->gpu_class != TL_CLASS_COMM &&
+        if (node->parent != TL_NONE && !(node->flags & TL_NODE_COLLECTIVE) &&
             !choice->nodes[*event].taken)
             TL_PUSH(events, *event);
     }
@@ -196,6 +171,14 @@ static tl_instance synthetic_op(tl_report *report, uint32_t event, uint32_t uid,
                          .synthetic = true};
 }
 
+/* TraceLens gives every kernel of a launcher the category of the first. */
+static tl_id unnamed_category(tl_report *report, uint32_t host, uint32_t event) {
+    tl_op_categories *categories = tl_report_categories(report);
+    return tl_intern(&report->labels, report->costs.op_set == TL_OPS_TRACELENS
+                                          ? tl_launched_category(categories, host)
+                                          : tl_event_category(categories, event));
+}
+
 static void take_leftovers(chooser *choice) {
     tl_report *report = choice->report;
     tl_indices events = list_leftovers(choice);
@@ -212,8 +195,7 @@ static void take_leftovers(chooser *choice) {
             named = category.data ? tl_intern(&report->labels, category) + 1 : 0;
             tl_map_set(&named_categories, instance.name, named);
         }
-        instance.category =
-            named ? named - 1 : tl_report_category_or(report, TL_ABSENT, instance.host);
+        instance.category = named ? named - 1 : unnamed_category(report, instance.host, *event);
         tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
     }
     tl_map_free(&named_categories);

@@ -29,7 +29,7 @@ void tl_put_mix(tl_buffer *name, tl_step_mix mix) {
 tl_engine_steps tl_profiler_steps_of(const tl_forest *forest) {
     tl_engine_steps steps = {0};
     TL_EACH(step, forest->steps)
-        TL_PUSH(steps, tl_unlabelled_step(step->time, step->record));
+        TL_PUSH(steps, tl_unlabelled_step(step->step.host, step->record));
     tl_engine_steps_finish(&steps);
     return steps;
 }

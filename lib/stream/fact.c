@@ -1,7 +1,9 @@
 #include "stream/fact.h"
 
-static const char *const fact_names[TL_FACT_OTHER] = {"#meta",   "#device", "#process",
-                                                      "#thread", "#group",  "#warning"};
+#include "json/quote.h"
+
+static const char *const fact_names[TL_FACT_OTHER] = {"#meta",  "#device",  "#process", "#thread",
+                                                      "#group", "#warning", "#step"};
 
 void tl_put_begin(tl_buffer *buffer, uint32_t rank) {
     tl_put_format(buffer, "#tl\tv%d\t%u\n", TL_STREAM_VERSION, rank);
@@ -65,6 +67,14 @@ tl_text tl_facts_meta(const tl_facts *facts, const char *key) {
     return value;
 }
 
+tl_text tl_facts_meta_text(const tl_facts *facts, const char *key, tl_arena *arena) {
+    tl_buffer scratch = {0};
+    tl_text value = tl_facts_meta(facts, key);
+    tl_text text = value.data ? tl_arena_copy(arena, tl_json_unquote(value, &scratch)) : TL_ABSENT;
+    tl_buffer_free(&scratch);
+    return text;
+}
+
 tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena) {
     tl_text file = TL_ABSENT;
     for (size_t i = 0; i < facts->count && !file.data; i++)
@@ -92,7 +102,8 @@ static bool goes_with_sheets(const tl_fact *fact) {
     tl_tag first;
     if (fact->kind == TL_FACT_META && tl_tags_next(&tags, &first))
         return !tl_text_starts(first.value, "{") && !tl_text_starts(first.value, "[");
-    return fact->kind != TL_FACT_PROCESS && fact->kind != TL_FACT_THREAD;
+    return fact->kind != TL_FACT_STEP && fact->kind != TL_FACT_PROCESS &&
+           fact->kind != TL_FACT_THREAD;
 }
 
 void tl_put_facts(tl_buffer *buffer, const tl_facts *facts) {

@@ -13,6 +13,7 @@ typedef enum {
     TL_FACT_THREAD,
     TL_FACT_GROUP,
     TL_FACT_WARNING,
+    TL_FACT_STEP,
     TL_FACT_OTHER, /* a comment, or a kind that this version does not know */
 } tl_fact_kind;
 
@@ -54,6 +55,9 @@ void tl_facts_free(tl_facts *facts);
 
 /* The last value that a #meta line gives to `key`, as it is written; or absent. */
 tl_text tl_facts_meta(const tl_facts *facts, const char *key);
+
+/* The same as a string, without its quotes and escapes, in the arena. */
+tl_text tl_facts_meta_text(const tl_facts *facts, const char *key, tl_arena *arena);
 
 /* The name of the source's file, for messages; "standard input" if it is not known. */
 tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena);

@@ -36,12 +36,25 @@ const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT] = {
                            "kernels launched in them are credited to the op around them"},
     [TL_FAULT_NO_SHAPES] = {"no-shapes", "ops have no shapes, so there are no FLOPs or rooflines",
                             "op", "record with record_shapes=True"},
-    [TL_FAULT_COVERING] = {"covering",
-                           "kernels overlap whole later kernels of their own stream, so their "
-                           "durations are probably wrong",
-                           "kernel", "busy time may be too high, so record the trace again"},
+    [TL_FAULT_COVERING] =
+        {"covering",
+         "kernels that overlap two later events of their stream were ended where the next begins",
+         "kernel", "the profiler lost their ends, so record again if they matter"},
     [TL_FAULT_EMPTY_STEPS] = {"empty-steps", "steps have no GPU event", "step",
                               "the profiler's buffer may have filled, so record fewer steps"},
+    [TL_FAULT_STRAY] = {"stray-time",
+                        "GPU events whose timestamps lie over a second before their launch, or "
+                        "after a wait for them, were left out",
+                        "event", "the profiler's clock slipped, so record again if they matter"},
+    [TL_FAULT_LOST_WORK] =
+        {"lost-work", "launches have no GPU event, so GPU time is too low and idle time too high",
+         "launch",
+         "the trace was cut or the profiler dropped records, so record fewer steps and synchronise "
+         "before it stops"},
+    [TL_FAULT_CAPTURE] =
+        {"capture",
+         "this is a graph capture, not a run: its launches went into a graph, so it has no budget",
+         "launch", "record the replays, and give this trace's folder to --capture"},
     [TL_FAULT_GRAPHS] = {"graphs",
                          "graph replays hide the ops and shapes behind most of the GPU time",
                          "replay",
@@ -50,6 +63,18 @@ const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT] = {
     [TL_FAULT_PARTIAL] = {"partial", "the stream was cut off, so this result is incomplete", NULL,
                           "run the earlier stages again"},
 };
+
+bool tl_fact_is_fault(const tl_fact *fact, tl_fault what) {
+    return fact->kind == TL_FACT_WARNING &&
+           tl_text_is(tl_tag_find(fact->tags, "code"), tl_fault_warnings[what].code);
+}
+
+bool tl_facts_have_fault(const tl_facts *facts, tl_fault what) {
+    TL_EACH(fact, *facts)
+        if (tl_fact_is_fault(fact, what))
+            return true;
+    return false;
+}
 
 void tl_note_fault(tl_faults *faults, tl_fault what, int64_t count, int64_t time_ns,
                    const char *format, ...) {

@@ -20,6 +20,9 @@ typedef enum {
     TL_FAULT_NO_SHAPES,
     TL_FAULT_COVERING,
     TL_FAULT_EMPTY_STEPS,
+    TL_FAULT_STRAY,
+    TL_FAULT_LOST_WORK,
+    TL_FAULT_CAPTURE,
     TL_FAULT_GRAPHS,
     /* Found by any reader under --partial. */
     TL_FAULT_PARTIAL,
@@ -27,6 +30,10 @@ typedef enum {
 } tl_fault;
 
 extern const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT];
+
+/* Whether a fact is that warning, and whether any is. */
+bool tl_fact_is_fault(const tl_fact *fact, tl_fault what);
+bool tl_facts_have_fault(const tl_facts *facts, tl_fault what);
 
 /* A count for each row of the table, with the first case of each. All zeros is an empty tally. */
 typedef struct {

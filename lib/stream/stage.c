@@ -31,6 +31,7 @@ static bool judge(tl_text head, bool is_all, tl_stage *stage) {
     int64_t last_place = -1;
     bool first = true;
     bool begun = false;
+    bool has_steps = false;
     *stage = TL_STAGE_TREE;
     for (tl_text line; tl_text_split(&head, '\n', &line) && (head.data || is_all || first);) {
         line = tl_text_trim(line);
@@ -52,8 +53,10 @@ static bool judge(tl_text head, bool is_all, tl_stage *stage) {
         if (!head.data && !is_all)
             break;
         bool is_event = line.data[0] != '#';
+        /* A tree without its # lines, or of version 0.1.0, does not say what its steps are. */
+        has_steps |= tl_text_starts(line, "#meta\t") && tl_text_has(line, "\tsteps_from=");
         int64_t place = is_event ? tl_tag_integer(line, "place", -1) : last_place;
-        if (is_event ? place <= last_place : tl_text_starts(line, "#end") && !begun) {
+        if (is_event ? place <= last_place || !has_steps : tl_text_starts(line, "#end") && !begun) {
             *stage = TL_STAGE_EVENTS;
             return true;
         }

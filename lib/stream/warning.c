@@ -30,7 +30,9 @@ void tl_put_warning_sentence(tl_buffer *buffer, tl_text tags) {
     size_t bare_size = buffer->size;
     if (unit.size)
         tl_put_format(buffer, " (%lld %.*s%s", (long long)count, TL_SPELL(unit),
-                      count == 1 ? "" : "s");
+                      count == 1                 ? ""
+                      : tl_text_ends(unit, "ch") ? "es"
+                                                 : "s");
     if (time_us != 0)
         tl_put_format(buffer, "%s%.3f ms", buffer->size > bare_size ? ", " : " (", time_us / 1e3);
     if (detail.size)

@@ -15,6 +15,11 @@
     X(SUBTREE_TIME, "subtree_time")     /* the same with those of the ops below */ \
     X(HOST_TIME, "host_time") \
     X(TIME, "time")                     /* a stretch of wall time */ \
+    X(COMPUTE_TIME, "compute_time")     /* the four parts of a budget */ \
+    X(COMM_TIME, "exposed_comm_time") \
+    X(COPY_TIME, "exposed_copy_time") \
+    X(IDLE_TIME, "idle_time") \
+    X(STEADY, "steady")                 /* how many steps a mean is of */ \
     X(SHARE, "share")                   /* of the sheet's total */ \
     X(RUNNING_SHARE, "running_share") \
     X(FLOPS, "flops") \
@@ -82,7 +87,7 @@
 /* A unit's third word is the smallest of its dimension, and the number is how many of those it is. */
 #define TL_UNITS(X) \
     X(NS, "ns", NS, 1) X(US, "us", NS, 1e3) X(MS, "ms", NS, 1e6) X(SECONDS, "s", NS, 1e9) \
-    X(BYTES, "bytes", BYTES, 1) X(MIB, "MiB", BYTES, 0x1p20) X(GIB, "GiB", BYTES, 0x1p30) \
+    X(BYTES, "bytes", BYTES, 1) X(GB, "GB", BYTES, 1e9) X(MIB, "MiB", BYTES, 0x1p20) X(GIB, "GiB", BYTES, 0x1p30) \
     X(PERCENT, "percent", PERCENT, 1) X(FRACTION, "fraction", PERCENT, 100) \
     X(GB_PER_S, "GB/s", GB_PER_S, 1) X(TB_PER_S, "TB/s", GB_PER_S, 1e3) \
     X(GFLOP, "GFLOP", GFLOP, 1) X(TFLOP_PER_S, "TFLOP/s", TFLOP_PER_S, 1) \

@@ -28,7 +28,7 @@ void tl_event_table_free(tl_event_table *table) {
 
 void tl_add_kernel(tl_event_table *table, uint32_t node, tl_id name) {
     table->rows[node] =
-        (struct tl_event_row){name, tl_classify(&table->classifier, table->report, name)};
+        (struct tl_event_row){name, tl_classify(&table->classifier, table->report, node, name)};
     TL_PUSH(table->kernels, node);
 }
 
@@ -81,13 +81,6 @@ tl_cell tl_get_event_share(const tl_at *at) {
 const tl_field tl_event_share_fields[] = {
     {TL_SHARE_COLUMN,         TL_SUM,   TL_GET(tl_get_event_time), TL_IS_SHARE,         TL_PERCENT, "of all kernel time"},
     {TL_RUNNING_SHARE_COLUMN, TL_VALUE, {0},                       TL_IS_RUNNING_SHARE, TL_PERCENT, "the same with the rows above"},
-    {0},
-};
-
-const tl_field tl_time_part_fields[] = {
-    {"type",    TL_KEY,   {0}, TL_IS_NAME,     0,          "a part of the time, or a total"},
-    {"time ms", TL_VALUE, {0}, TL_IS_GPU_TIME, TL_MS,      "its length"},
-    {"percent", TL_VALUE, {0}, TL_IS_SHARE,    TL_PERCENT, "of total_time"},
     {0},
 };
 

@@ -75,8 +75,8 @@ tl_getter tl_get_event_share;
  * summed time. */
 extern const tl_field tl_event_share_fields[];
 
-/* The columns that tl_put_timeline_row() and tl_notes_add() fill. */
-extern const tl_field tl_time_part_fields[], tl_note_fields[];
+/* The column that tl_notes_add() fills. */
+extern const tl_field tl_note_fields[];
 
 /* A statistic of a getter over a row. As in TraceLens's Perfetto reports, TL_STD divides by n. */
 double tl_row_statistic(const tl_at *at, tl_getter *get, tl_aggregate how);

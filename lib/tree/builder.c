@@ -1,5 +1,6 @@
 #include "tree/builder.h"
 
+#include "formats/vendor.h"
 #include "tree/names.h"
 #include "tree/thread_names.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     tl_node node;
     int64_t place, last;
     int64_t forward_uid; /* negative for none */
+    int64_t step;        /* TL_MISSING for none */
 } entry;
 
 struct tl_builder {
@@ -30,9 +32,10 @@ struct tl_builder {
     tl_trace trace;
     TL_VECTOR(open_node) open;
     TL_VECTOR(pending_link) links;
+    bool has_no_gpu; /* so the host is all there is to report on */
     int64_t place;
     tl_threads threads;
-    tl_map class_of_name, waits_by_name;
+    tl_map waits_by_name;
     tl_map is_kept; /* by name and tags */
     tl_tag_picker picker;
 };
@@ -70,21 +73,6 @@ static bool is_wanted(const tl_trace_content *content, tl_kind kind) {
     }
 }
 
-static tl_gpu_class class_of(tl_builder *build, const tl_node *event) {
-    if (event->kind == TL_KIND_MEMCPY)
-        return TL_CLASS_MEMCPY;
-    uint32_t known = tl_map_get(&build->class_of_name, tl_pair(event->kind, event->name));
-    if (known == TL_NONE) {
-        tl_text name = tl_string(&build->trace.strings, event->name);
-        bool is_copy = event->kind == TL_KIND_KERNEL && tl_is_copy_kernel(name);
-        known = is_copy                   ? TL_CLASS_MEMCPY
-                : tl_is_comm_kernel(name) ? TL_CLASS_COMM
-                                          : TL_CLASS_COMPUTE;
-        tl_map_set(&build->class_of_name, tl_pair(event->kind, event->name), known);
-    }
-    return known;
-}
-
 static bool says(tl_text value, const char *word) {
     return tl_text_is(
         value.size == strlen(word) + 2 ? (tl_text){value.data + 1, value.size - 2} : value, word);
@@ -93,8 +81,9 @@ static bool says(tl_text value, const char *word) {
 static uint8_t flags_of(const tl_text *tags) {
     return (says(tags[TL_TAG_RECOMPUTE], "true") ? TL_NODE_RECOMPUTE : 0) |
            (says(tags[TL_TAG_BLEEDS], "true") ? TL_NODE_BLEEDS : 0) |
-           (says(tags[TL_TAG_CATEGORY], "cuda_driver") ? TL_NODE_DRIVER : 0) |
-           (says(tags[TL_TAG_PSEUDO], "isolate") ? TL_NODE_ISOLATING : 0);
+           (tl_is_driver_category(tags[TL_TAG_CATEGORY]) ? TL_NODE_DRIVER : 0) |
+           (says(tags[TL_TAG_PSEUDO], "isolate") ? TL_NODE_ISOLATING : 0) |
+           (tags[TL_TAG_PSEUDO].data ? TL_NODE_PSEUDO : 0);
 }
 
 static bool tells_of_waiting(tl_builder *build, const tl_node *node) {
@@ -125,8 +114,8 @@ static void add_node(tl_builder *build, const entry *given) {
         node.dur_ns = 0;
     }
     if (tl_kind_is_gpu(node.kind)) {
-        node.gpu_class = (uint8_t)class_of(build, &node);
         TL_PUSH(trace->gpu, index);
+        TL_PUSH(trace->gpu_steps, given->step);
     }
     TL_PUSH(trace->nodes, node);
     if (!tl_kind_is_host(node.kind))
@@ -135,7 +124,7 @@ static void add_node(tl_builder *build, const entry *given) {
     if (is_wrapper)
         TL_PUSH(build->links, (pending_link){index, (uint32_t)given->forward_uid});
     /* Any op with a sequence number may be the forward op of a later one. */
-    bool needed = build->content.idle || is_wrapper ||
+    bool needed = build->content.idle || build->has_no_gpu || is_wrapper ||
                   (node.kind == TL_KIND_OP && node.link != TL_MISSING) ||
                   tells_of_waiting(build, &node);
     TL_PUSH(build->open, (open_node){index, TL_MIN(given->last, INT64_MAX - 1), needed});
@@ -167,6 +156,7 @@ static entry entry_of(tl_builder *build, const tl_event *event) {
         .place = tl_value_integer(found.values[TL_TAG_PLACE], -1),
         .last = tl_value_integer(found.values[TL_TAG_LAST], -1),
         .forward_uid = tl_value_integer(found.values[TL_TAG_FORWARD], -1),
+        .step = tl_value_integer(found.values[TL_TAG_STEP], TL_MISSING),
     };
 }
 
@@ -210,7 +200,8 @@ static bool read_record(tl_builder *build, tl_forest *forest, uint32_t index, tr
         *given = (entry){{record->start_ns, record->dur_ns, record->link, record->uid,
                           .name = *name - 1, .tags = known->tags[common] - 1, .thread = *thread - 1,
                           .kind = record->kind, .flags = known->flags[common]},
-                         .forward_uid = -1};
+                         .forward_uid = -1,
+                         .step = TL_MISSING};
         return true;
     }
     tl_event event;
@@ -231,9 +222,11 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *err
     translation known = {TL_NEW(tl_id, tl_strings_count(&forest->names)), TL_NEW(tl_id, tags_count),
                          TL_NEW(uint8_t, tags_count),
                          TL_NEW(uint32_t, 2 * tl_threads_count(&forest->threads))};
+    uint32_t root = TL_NONE;
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
         const tl_tree_record *record = tl_record_at(forest, index);
+        root = record->parent < TL_ROOT ? root : index;
         entry given;
         if (record->flags & TL_RECORD_TRIMMED || !admit(builder, record->kind, record->uid) ||
             !read_record(builder, forest, index, &known, &given, error))
@@ -244,6 +237,8 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *err
         given.forward_uid = found.forward_uid == TL_NONE ? given.forward_uid : found.forward_uid;
         given.node.flags |=
             (found.recompute ? TL_NODE_RECOMPUTE : 0) | (found.bleeds ? TL_NODE_BLEEDS : 0);
+        if (tl_kind_is_gpu(record->kind) && !(record->flags & TL_RECORD_SAYS_STEP))
+            given.step = tl_forest_step_number(forest, index, root);
         add_node(builder, &given);
     }
     free(known.names);
@@ -282,7 +277,6 @@ static void end_building(tl_builder *build) {
     TL_RELEASE(build->open);
     TL_RELEASE(build->links);
     tl_threads_free(&build->threads);
-    tl_map_free(&build->class_of_name);
     tl_map_free(&build->waits_by_name);
     tl_map_free(&build->is_kept);
     tl_tag_picker_free(&build->picker);
@@ -310,8 +304,12 @@ static bool take_line(void *context, const tl_line *line, tl_error *error) {
         build->trace.rank = line->rank;
         build->trace.input = tl_arena_copy(&build->trace.arena, tl_text_of(line->file)).data;
         build->place = -1;
+        build->has_no_gpu = false;
         break;
-    case TL_LINE_FACT: tl_facts_add(&build->trace.facts, line->text); break;
+    case TL_LINE_FACT:
+        tl_facts_add(&build->trace.facts, line->text);
+        build->has_no_gpu |= tl_fact_is_fault(&line->fact, TL_FAULT_NO_GPU);
+        break;
     case TL_LINE_EVENT: problem = add_event(build, &line->event); break;
     case TL_LINE_SHEET: problem = TL_SHEET_AMONG_EVENTS; break;
     case TL_LINE_END: return end_source(build, error);

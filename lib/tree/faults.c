@@ -33,60 +33,6 @@ static void check_shapes(tl_forest *forest, int64_t gpu_ns) {
                       gpu_ns, "");
 }
 
-/* By one call, or by the calls of one grafted capture, which all have the times of its replay. */
-static bool launched_together(const tl_forest *forest, const tl_tree_record *a,
-                              const tl_tree_record *b) {
-    if (a->parent >= TL_ROOT || b->parent >= TL_ROOT)
-        return false;
-    const tl_tree_record *first = tl_record_at(forest, a->parent);
-    const tl_tree_record *second = tl_record_at(forest, b->parent);
-    return first->start_ns == second->start_ns && first->dur_ns == second->dur_ns;
-}
-
-/* A stream runs one kernel after another. Ends may overlap a little, and the branches of one graph
- * replay may be shown on one stream, but otherwise a kernel cannot outlast a later one. */
-static void check_covering(tl_forest *forest) {
-    struct {
-        const tl_tree_record *longest;
-        bool counted;
-    } *streams = tl_allocate(tl_threads_count(&forest->threads), sizeof *streams);
-    TL_EACH(index, forest->by_time) {
-        const tl_tree_record *kernel = tl_record_at(forest, *index);
-        if (kernel->kind != TL_KIND_KERNEL || !kernel->dur_ns)
-            continue;
-        const tl_tree_record *earlier = streams[kernel->thread].longest;
-        if (!earlier || kernel->start_ns + kernel->dur_ns >= earlier->start_ns + earlier->dur_ns) {
-            streams[kernel->thread].longest = kernel;
-            streams[kernel->thread].counted = false;
-        } else if (!streams[kernel->thread].counted &&
-                   !launched_together(forest, kernel, earlier)) {
-            streams[kernel->thread].counted = true;
-            tl_note_fault(&forest->faults, TL_FAULT_COVERING, 1, earlier->dur_ns,
-                          "first: event %u, %.*s", earlier->uid,
-                          TL_BRIEF(tl_string(&forest->names, earlier->name)));
-        }
-    }
-    free(streams);
-}
-
-static void check_steps(tl_forest *forest) {
-    for (uint32_t index = 0; index < forest->records.count && forest->steps.count; index++) {
-        bool is_gpu = tl_kind_is_gpu(tl_record_at(forest, index)->kind);
-        uint32_t step = is_gpu ? tl_forest_step_of(forest, index) : TL_NONE;
-        if (step != TL_NONE)
-            forest->steps.items[step].launches = true;
-    }
-    TL_EACH(step, forest->steps) {
-        /* Stopping the profiler just after step() leaves the stub of one more. */
-        int64_t dur_ns = step->time.end_ns - step->time.start_ns;
-        bool is_stub = step == &TL_LAST(forest->steps) && step > forest->steps.items &&
-                       dur_ns < (step[-1].time.end_ns - step[-1].time.start_ns) / 10;
-        if (!step->launches && !is_stub && forest->kind_counts[TL_KIND_API])
-            tl_note_fault(&forest->faults, TL_FAULT_EMPTY_STEPS, 1, dur_ns,
-                          "first: ProfilerStep#%lld", (long long)step->number);
-    }
-}
-
 static void check_graphs(tl_forest *forest, int64_t gpu_ns) {
     int64_t replays = 0;
     int64_t hidden_ns = 0;
@@ -120,6 +66,7 @@ void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
         }
     }
     check_crossing(forest);
+    tl_forest_find_lost_work(forest);
     if (!has_gpu) {
         tl_note_fault(&forest->faults, TL_FAULT_NO_GPU, 1, 0, "");
         return;
@@ -127,7 +74,5 @@ void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
     if (!unlinked_is_normal)
         check_unlinked(forest);
     check_shapes(forest, gpu_ns);
-    check_covering(forest);
-    check_steps(forest);
     check_graphs(forest, gpu_ns);
 }

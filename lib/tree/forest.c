@@ -31,10 +31,13 @@ void tl_forest_free(tl_forest *forest) {
 
 static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_error *error) {
     tl_tree_tags found;
-    tl_text tags = tl_tree_tags_pick(&forest->store->picker, event->tags, TL_TAG_FORWARD, &found);
+    tl_tree_tag first_kept = forest->drops_step_tags ? TL_TAG_FORWARD : TL_TAG_STEP;
+    tl_text tags = tl_tree_tags_pick(&forest->store->picker, event->tags, first_kept, &found);
     unsigned flags = tags.size ? TL_RECORD_HAS_TAGS : 0;
     for (size_t i = 0; i < TL_COUNT_OF(noticed_tags); i++)
-        flags |= found.values[noticed_tags[i].tag].data ? noticed_tags[i].flags : 0;
+        flags |= noticed_tags[i].tag >= first_kept && found.values[noticed_tags[i].tag].data
+                     ? noticed_tags[i].flags
+                     : 0;
     if (found.values[TL_TAG_PLACE].data) {
         int64_t place = tl_value_integer(found.values[TL_TAG_PLACE], 0);
         TL_PUSH(forest->old_spans,

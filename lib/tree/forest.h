@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "stream/fault.h"
 #include "stream/sink.h"
+#include "tree/step.h"
 #include "tree/store.h"
 #include "tree/threads.h"
 
@@ -43,27 +44,28 @@ typedef struct {
     int64_t place, last;
 } tl_old_span;
 
-/* A step that gives the tag `step`: a ProfilerStep#N, or else one that an engine has labelled. */
 typedef struct {
-    int64_t number;
-    tl_interval time;
-    uint32_t record;
-    bool launches; /* GPU work; known once faults are found */
-} tl_numbered_step;
+    tl_host_step step;
+    tl_id process;   /* TL_NONE if it is a step of all */
+    uint32_t record; /* the range or op that it was found by, or TL_NONE */
+} tl_forest_step;
 
-/* All zeros but for the store, which it borrows, and the rank. */
+/* All zeros but for the store, which it borrows, the rank and `drops_step_tags`. */
 typedef struct {
     tl_store *store;
     uint32_t rank;
+    bool drops_step_tags;
     uint32_t next_uid;
     TL_VECTOR(tl_tree_record) records;
     tl_strings names;
     tl_threads threads;
     uint64_t kind_counts[TL_KIND_COUNT];
     TL_VECTOR(tl_old_span) old_spans;
-    TL_VECTOR(tl_numbered_step) steps; /* by start, once found */
-    tl_map forward;                    /* from the record of a wrapper to that of its forward op */
-    bool links_by_external_id;         /* which then is the `link` of calls and GPU events */
+    TL_VECTOR(tl_forest_step) steps; /* by process and start, once found */
+    tl_step_source step_source;
+    bool has_no_launch;        /* so a GPU event lies in the step in which it starts */
+    tl_map forward;            /* from the record of a wrapper to that of its forward op */
+    bool links_by_external_id; /* which then is the `link` of calls and GPU events */
     tl_faults faults;
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
      * descendant. Marks come first and unlinked GPU events last. */
@@ -86,6 +88,11 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
 /* The record at a place of tree order. */
 static inline tl_tree_record *tl_record_in_order(const tl_forest *forest, uint32_t place) {
     return tl_record_at(forest, forest->order[place]);
+}
+
+/* Of a GPU event, this numbers its GPU. */
+static inline tl_id tl_record_process(const tl_forest *forest, const tl_tree_record *record) {
+    return forest->threads.process_of.items[record->thread];
 }
 
 /* TL_ROOT for a root. Parents must be settled. */
@@ -138,13 +145,24 @@ void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error
 /* order.c. Also marks what lies below a recompute frame. False if parents form a loop. */
 bool tl_forest_order(tl_forest *forest);
 
-/* steps.c. The second gives the place in `steps` of the one that a record lies in, or TL_NONE;
- * a GPU event lies in the step of its launch. */
-void tl_forest_find_steps(tl_forest *forest);
-uint32_t tl_forest_step_of(const tl_forest *forest, uint32_t record);
+/* repair.c. Leaves out or shortens the GPU events whose times cannot be true, and orders again. */
+void tl_forest_repair_times(tl_forest *forest);
 
-/* faults.c. Counts what is suspect about an ordered forest. */
+/* steps.c. The only step finder. `marker` is the user's pattern, or NULL. The steps may borrow from
+ * the facts. */
+bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker, tl_error *error);
+
+/* The place in `steps` of the one that holds an instant of a process; or TL_NONE. */
+uint32_t tl_forest_step_at(const tl_forest *forest, tl_id process, int64_t time_ns);
+
+/* The number of the step in which a record, or its launch, starts; or TL_MISSING. `root` is the top
+ * of its tree. */
+int64_t tl_forest_step_number(const tl_forest *forest, uint32_t record, uint32_t root);
+
+/* faults.c and lost.c. Count what is suspect about an ordered forest, and mark the steps that lost
+ * work. */
 void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal);
+void tl_forest_find_lost_work(tl_forest *forest);
 
 /* lean.c. Marks the views, allocations and queries that launch nothing and that no report reads. */
 void tl_forest_trim(tl_forest *forest);

@@ -41,6 +41,34 @@ static tl_map find_launches(const tl_forest *forest, tl_map *launches) {
     return shared;
 }
 
+static int64_t external_id(tl_forest *forest, uint32_t record, tl_error *error) {
+    tl_event event;
+    return tl_forest_event(forest, record, &event, error) ? tl_tag_integer(event.tags, "ext", 0)
+                                                          : 0;
+}
+
+/* Kineto drops some calls, but the external id of their events still names the op. 0 names none. */
+static void link_to_ops(tl_forest *forest, const tl_indices *unlinked, tl_error *error) {
+    tl_map op_of_id = {0};
+    TL_EACH(event, *unlinked)
+        tl_map_set(&op_of_id, (uint64_t)external_id(forest, *event, error), TL_ROOT);
+    bool any = op_of_id.count > (tl_map_get(&op_of_id, 0) != TL_NONE);
+    for (uint32_t index = 0; any && index < forest->records.count; index++) {
+        int64_t id =
+            tl_record_at(forest, index)->kind == TL_KIND_OP ? external_id(forest, index, error) : 0;
+        uint32_t rival = id ? tl_map_get(&op_of_id, (uint64_t)id) : TL_NONE;
+        /* An id that several ops have says nothing. */
+        if (rival != TL_NONE)
+            tl_map_set(&op_of_id, (uint64_t)id, rival == TL_ROOT ? index : TL_ROOT - 1);
+    }
+    for (size_t i = 0; any && i < unlinked->count; i++) {
+        uint32_t op =
+            tl_map_get(&op_of_id, (uint64_t)external_id(forest, unlinked->items[i], error));
+        tl_record_at(forest, unlinked->items[i])->parent = op < TL_ROOT - 1 ? op : TL_ROOT;
+    }
+    tl_map_free(&op_of_id);
+}
+
 bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
     forest->links_by_external_id = links_by_external_id(forest);
     if (forest->links_by_external_id && !take_external_ids(forest, error))
@@ -51,6 +79,7 @@ bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
             tl_map_set(&launches, (uint64_t)record->link,
                        (uint32_t)(record - forest->records.items));
     tl_map shared = find_launches(forest, &launches);
+    tl_indices unlinked = {0};
     TL_EACH(record, forest->records) {
         if (!tl_kind_is_gpu(record->kind) || record->parent != TL_NONE ||
             tl_map_get(&shared, (uint64_t)record->link) != TL_NONE)
@@ -58,7 +87,11 @@ bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
         uint32_t launch = tl_map_get(&launches, (uint64_t)record->link);
         bool linked = launch != TL_NONE && tl_record_at(forest, launch)->kind == TL_KIND_API;
         record->parent = linked ? launch : TL_ROOT;
+        if (!linked && forest->kind_counts[TL_KIND_OP])
+            TL_PUSH(unlinked, (uint32_t)(record - forest->records.items));
     }
+    link_to_ops(forest, &unlinked, error);
+    TL_RELEASE(unlinked);
     if (shared.count)
         tl_forest_link_shared_ids(forest, &shared, error);
     tl_map_free(&launches);
@@ -70,7 +103,12 @@ static bool has_sequence(const tl_tree_record *record) {
     return record->kind == TL_KIND_OP && record->link != TL_MISSING;
 }
 
-static bool is_better_forward(const tl_tree_record *op, const tl_tree_record *rival) {
+/* Each thread counts by itself, and autograd's own runs forward ops only to recompute them. So one
+ * of the wrapper's thread is the last resort. */
+static bool is_better_forward(const tl_tree_record *op, const tl_tree_record *rival,
+                              uint32_t thread) {
+    if ((op->thread == thread) != (rival->thread == thread))
+        return op->thread != thread;
     return op->start_ns != rival->start_ns ? op->start_ns > rival->start_ns : op->uid < rival->uid;
 }
 
@@ -87,10 +125,12 @@ void tl_forest_link_backward(tl_forest *forest) {
     for (uint32_t index = 0; index < forest->records.count && wrappers.count; index++) {
         const tl_tree_record *op = tl_record_at(forest, index);
         uint32_t wrapper = has_sequence(op) ? tl_map_get(&wrappers, (uint64_t)op->link) : TL_NONE;
-        if (wrapper == TL_NONE || tl_record_at(forest, wrapper)->thread == op->thread)
+        const tl_tree_record *backward = wrapper == TL_NONE ? NULL : tl_record_at(forest, wrapper);
+        if (!backward || (backward->thread == op->thread && op->start_ns >= backward->start_ns))
             continue;
         uint32_t rival = tl_map_get(&forest->forward, wrapper);
-        if (rival == TL_NONE || is_better_forward(op, tl_record_at(forest, rival)))
+        if (rival == TL_NONE ||
+            is_better_forward(op, tl_record_at(forest, rival), backward->thread))
             tl_map_set(&forest->forward, wrapper, index);
     }
     tl_map_free(&wrappers);

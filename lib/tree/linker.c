@@ -15,7 +15,7 @@ static uint32_t forest_of(tl_linker *linker, uint32_t rank) {
     if (place == TL_NONE) {
         place = (uint32_t)linker->forests.count;
         tl_map_set(&linker->forest_of_rank, rank, place);
-        TL_PUSH(linker->forests, (tl_forest){&linker->store, rank});
+        TL_PUSH(linker->forests, (tl_forest){&linker->store, rank, linker->step_marker != NULL});
     }
     return place;
 }
@@ -78,10 +78,12 @@ static bool link_forest(tl_linker *linker, tl_forest *forest, tl_error *error) {
     if (!tl_forest_link_launches(forest, error))
         return false;
     tl_forest_link_backward(forest);
-    tl_forest_find_steps(forest);
-    return tl_forest_order(forest) ||
-           tl_fail(error, "%s: the parents in field 4 form a loop; set them to '.' to link afresh",
-                   linker->file);
+    if (!tl_forest_order(forest))
+        return tl_fail(error,
+                       "%s: the parents in field 4 form a loop; set them to '.' to link afresh",
+                       linker->file);
+    tl_forest_repair_times(forest);
+    return tl_forest_find_steps(forest, &linker->facts, linker->step_marker, error);
 }
 
 static int by_rank(const void *a, const void *b) {

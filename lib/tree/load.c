@@ -19,7 +19,8 @@ static bool read_trees(tl_words files, tl_load_settings settings, tl_sink sink, 
     tl_tree_stage *tree = tl_tree_open(&settings.tree, sink, builder, error);
     if (tree)
         read_files(files, &settings.parse,
-                   &(tl_routes){tl_tree_sink(tree), settings.relink ? (tl_sink){0} : sink,
+                   &(tl_routes){tl_tree_sink(tree),
+                                settings.relink || settings.tree.step_marker ? (tl_sink){0} : sink,
                                 settings.sheets},
                    error);
     tl_tree_close(tree);

@@ -1,18 +1,9 @@
 #include "tree/names.h"
 
-static const char *const comm_words[] = {"nccl", "rccl", "cross_device_reduce", NULL};
-
 static const char module_prefix[] = "nn.Module:";
 
 static const char *const engine_prefixes[] = {
     "vllm::", "_rocm_C::", "aiter::", "sgl_kernel::", "sglang_profiler::", NULL};
-
-static const char *const copy_kernels[] = {
-    "MEMORY_COPY_HOST_TO_DEVICE",         "MEMORY_COPY_DEVICE_TO_HOST",
-    "MEMORY_COPY_DEVICE_TO_DEVICE",       "__amd_rocclr_copyBuffer",
-    "__amd_rocclr_copyBufferRect",        "__amd_rocclr_copyBufferAligned",
-    "__amd_rocclr_copyBufferRectAligned", NULL,
-};
 
 static const char *const bookkeeping_ops[] = {
     "_reshape_alias",
@@ -54,12 +45,24 @@ static const char *const bookkeeping_ops[] = {
     "view_as",
 };
 
-bool tl_is_comm_kernel(tl_text name) {
-    return tl_mentions(name, comm_words);
+tl_call_role tl_call_role_of(tl_text name) {
+    if (tl_is_graph_launch(name))
+        return TL_CALL_LAUNCHES_GRAPH;
+    if (tl_text_matches(name, "*Launch*Kernel*") || tl_text_has(name, "KernelLaunch"))
+        return TL_CALL_LAUNCHES_KERNEL;
+    return tl_text_has(name, "StreamBeginCapture") ? TL_CALL_BEGINS_CAPTURE
+           : tl_text_has(name, "StreamEndCapture") ? TL_CALL_ENDS_CAPTURE
+                                                   : TL_CALL_OTHER;
 }
 
-bool tl_is_copy_kernel(tl_text name) {
-    return tl_fits_any(tl_text_without(name, ".kd"), copy_kernels, tl_text_is);
+tl_wait_scope tl_wait_scope_of(tl_text name) {
+    if (tl_text_ends(name, "DeviceSynchronize") || tl_text_ends(name, "CtxSynchronize"))
+        return TL_WAITS_FOR_GPU;
+    return tl_text_ends(name, "StreamSynchronize") ? TL_WAITS_FOR_STREAM : TL_WAITS_FOR_NOTHING;
+}
+
+bool tl_is_optimizer_step(tl_text name) {
+    return tl_text_is(name, "Optimizer.step") || tl_text_starts(name, "Optimizer.step#");
 }
 
 bool tl_is_graph_launch(tl_text name) {

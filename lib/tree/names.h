@@ -6,11 +6,23 @@
 #include "base/options.h"
 #include "stream/event.h"
 
-/* A kernel of a collective library. */
-bool tl_is_comm_kernel(tl_text name);
+typedef enum {
+    TL_CALL_OTHER,
+    TL_CALL_LAUNCHES_KERNEL,
+    TL_CALL_LAUNCHES_GRAPH,
+    TL_CALL_BEGINS_CAPTURE,
+    TL_CALL_ENDS_CAPTURE,
+} tl_call_role;
 
-/* A copy that ROCm records as a kernel. */
-bool tl_is_copy_kernel(tl_text name);
+tl_call_role tl_call_role_of(tl_text name);
+
+/* Whose work a runtime call is sure to wait for. */
+typedef enum { TL_WAITS_FOR_NOTHING, TL_WAITS_FOR_STREAM, TL_WAITS_FOR_GPU } tl_wait_scope;
+
+tl_wait_scope tl_wait_scope_of(tl_text name);
+
+/* The range in which a PyTorch optimiser takes its step. */
+bool tl_is_optimizer_step(tl_text name);
 
 /* A runtime call that replays a graph. */
 bool tl_is_graph_launch(tl_text name);

@@ -8,15 +8,13 @@ enum { SEVERAL = TL_NONE - 1 };
 
 typedef struct {
     tl_forest *forest;
-    tl_strings pids;    /* of processes and of GPUs */
-    tl_id *pid_of;      /* by thread */
     tl_map gpu_owners;  /* the process whose unshared ids a GPU runs, or SEVERAL */
     tl_id *process_of;  /* by record; TL_NONE for a GPU event whose process is not known */
     tl_map last_launch; /* within one id, by process */
 } linker;
 
 static tl_id pid_of(const linker *link, uint32_t record) {
-    return link->pid_of[tl_record_at(link->forest, record)->thread];
+    return tl_record_process(link->forest, tl_record_at(link->forest, record));
 }
 
 static bool is_call(const linker *link, uint32_t record) {
@@ -41,7 +39,9 @@ static tl_id known_process(linker *link, uint32_t record, tl_error *error) {
                         ? tl_tag_find(event.tags, "process")
                         : TL_ABSENT;
     tl_id owner = tl_map_get(&link->gpu_owners, pid_of(link, record));
-    return named.data ? tl_strings_find(&link->pids, named) : owner == SEVERAL ? TL_NONE : owner;
+    return named.data         ? tl_process_named(&link->forest->threads, named)
+           : owner == SEVERAL ? TL_NONE
+                              : owner;
 }
 
 /* Pairs the processes that no event has claimed with the GPUs of the other events, each in order of
@@ -103,11 +103,7 @@ static tl_span take_run(const tl_forest *forest, tl_span *rest, int64_t id) {
 }
 
 void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error *error) {
-    size_t thread_count = tl_threads_count(&forest->threads);
-    linker link = {forest, .pid_of = TL_NEW(tl_id, thread_count),
-                   .process_of = TL_NEW(tl_id, forest->records.count)};
-    for (uint32_t thread = 0; thread < thread_count; thread++)
-        link.pid_of[thread] = tl_intern(&link.pids, tl_thread_pid(&forest->threads, thread));
+    linker link = {forest, .process_of = TL_NEW(tl_id, forest->records.count)};
     tl_indices calls = {0};
     tl_indices events = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
@@ -131,8 +127,6 @@ void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error
     }
     TL_RELEASE(calls);
     TL_RELEASE(events);
-    tl_strings_free(&link.pids);
-    free(link.pid_of);
     free(link.process_of);
     tl_map_free(&link.gpu_owners);
     tl_map_free(&link.last_launch);

@@ -50,6 +50,19 @@ static int64_t field_of(tl_text fields, const char *key) {
     return number;
 }
 
+/* REQUESTS(TOKENS), where patched engines put more figures after the tokens. */
+static bool take_side(tl_text *rest, int64_t *numbers) {
+    const char *end = take_form(rest, "#(#", numbers) ? tl_text_find(*rest, ")") : NULL;
+    if (end)
+        *rest = tl_text_after(*rest, (size_t)(end + 1 - rest->data));
+    return end;
+}
+
+static bool read_sides(tl_text name, int64_t *numbers) {
+    return take_text(&name, "execute_context_") && take_side(&name, numbers) &&
+           take_text(&name, "_generation_") && take_side(&name, numbers + 2);
+}
+
 static bool read_execute(tl_text name, tl_step_label *label) {
     int64_t n[11];
     if (take_form(&name, "execute_#_context_#(sq#sk#sqsq#sqsk#)_generation_#(sq#sk#sqsq#sqsk#)", n))
@@ -58,7 +71,7 @@ static bool read_execute(tl_text name, tl_step_label *label) {
                                  {n[1], n[2], n[3], n[4], n[5]},
                                  {n[6], n[7], n[8], n[9], n[10]},
                                  n[2] + n[7]};
-    else if (take_form(&name, "execute_context_#(#)_generation_#(#)", n))
+    else if (read_sides(name, n))
         *label = (tl_step_label){TL_TIER_NATIVE, false, {n[0], n[1]}, {n[2], n[3]}, n[1] + n[3]};
     else if (take_form(&name, "execute_diffusion_#_#x#", n))
         *label = (tl_step_label){TL_TIER_NATIVE, .generation = {1, 1}, .batch_size = n[0]};
@@ -96,16 +109,30 @@ static tl_step_label native_sglang(tl_text rest, tl_step_phase mode) {
         *(decodes ? &label.generation : &label.context) = (tl_step_side){n[0], tokens};
     }
     label.tier = TL_TIER_NATIVE;
+    label.is_mixed = mode == TL_PHASE_MIXED;
     return label;
 }
 
+/* Speculative decoding drafts tokens and verifies them, and both only serve to decode. */
+static const struct {
+    const char *mode;
+    tl_step_phase phase;
+} sglang_modes[] = {
+    {"EXTEND", TL_PHASE_PREFILL}, {"SPLIT_PREFILL", TL_PHASE_PREFILL}, {"MIXED", TL_PHASE_MIXED},
+    {"DECODE", TL_PHASE_DECODE},  {"DRAFT*", TL_PHASE_DECODE},         {"*VERIFY", TL_PHASE_DECODE},
+};
+
 static bool read_sglang(tl_text name, tl_step_label *label) {
-    tl_step_phase mode = take_text(&name, "step[EXTEND")   ? TL_PHASE_PREFILL
-                         : take_text(&name, "step[DECODE") ? TL_PHASE_DECODE
-                         : take_text(&name, "step[MIXED")  ? TL_PHASE_MIXED
-                                                           : TL_PHASE_IDLE;
-    const char *end = mode == TL_PHASE_IDLE ? NULL : tl_text_find(name, "]");
-    if (!end || (name.data != end && name.data[0] != ' '))
+    const char *end = take_text(&name, "step[") ? tl_text_find(name, "]") : NULL;
+    if (!end)
+        return false;
+    tl_text word = tl_text_between(name.data, end);
+    tl_text_split(&(tl_text){word.data, word.size}, ' ', &word);
+    name = tl_text_after(name, word.size);
+    tl_step_phase mode = TL_PHASE_IDLE;
+    for (size_t i = 0; i < TL_COUNT_OF(sglang_modes); i++)
+        mode = tl_text_matches(word, sglang_modes[i].mode) ? sglang_modes[i].phase : mode;
+    if (mode == TL_PHASE_IDLE)
         return false;
     tl_text fields = tl_text_between(name.data, end);
     int64_t squares;
@@ -133,14 +160,35 @@ static bool read_atom(tl_text name, tl_step_label *label) {
     return true;
 }
 
+static bool read_tensorrt(tl_text name, tl_step_label *label) {
+    int64_t n[4] = {0};
+    if (!take_form(&name, "[Executor] _forward_step #", &n[0]))
+        return false;
+    *label = unreadable;
+    if (take_form(&name, ": # ctx reqs, ", &n[1])) {
+        if (!take_form(&name, "# ctx tokens, ", &n[2]))
+            n[2] = 0;
+        take_form(&name, "# gen reqs", &n[3]);
+        *label = (tl_step_label){
+            .context = {n[1], n[2]}, .generation = {n[3], n[3]}, .batch_size = n[2] + n[3]};
+    }
+    label->tier = TL_TIER_NATIVE;
+    label->is_numbered = true;
+    label->number = n[0];
+    return true;
+}
+
 tl_step_label tl_parse_step_label(tl_text name) {
     tl_step_label label;
-    return read_execute(name, &label) || read_sglang(name, &label) || read_atom(name, &label)
+    return read_execute(name, &label) || read_sglang(name, &label) || read_atom(name, &label) ||
+                   read_tensorrt(name, &label)
                ? label
                : unreadable;
 }
 
 tl_step_phase tl_phase_of(const tl_step_label *label) {
+    if (label->is_mixed)
+        return TL_PHASE_MIXED;
     if (label->context.requests)
         return label->generation.requests ? TL_PHASE_MIXED : TL_PHASE_PREFILL;
     return label->generation.requests ? TL_PHASE_DECODE : TL_PHASE_IDLE;
@@ -150,6 +198,11 @@ const char *tl_phase_name(tl_step_phase phase) {
     static const char *const names[TL_PHASE_COUNT] = {"idle", "prefill_only", "decode_only",
                                                       "prefilldecode"};
     return names[phase];
+}
+
+const char *tl_phase_word(tl_step_phase phase) {
+    static const char *const words[TL_PHASE_COUNT] = {"other", "prefill", "decode", "mixed"};
+    return words[phase];
 }
 
 bool tl_parse_capture_label(tl_text name, int64_t *batch_size, tl_text *mode) {

@@ -1,4 +1,5 @@
-/* The labels that serving engines (vLLM, SGLang, ATOM, xDiT) give their steps and captures. */
+/* The labels that serving engines (vLLM, SGLang, TensorRT-LLM, ATOM, xDiT) give their steps and
+ * captures. */
 #ifndef TL_TREE_STEP_LABEL_H
 #define TL_TREE_STEP_LABEL_H
 
@@ -27,6 +28,9 @@ typedef struct {
     bool has_sums; /* it gives all that an attention model needs */
     tl_step_side context, generation;
     int64_t batch_size; /* tokens in the step */
+    bool is_mixed;      /* it says so without telling its two sides apart */
+    bool is_numbered;
+    int64_t number;
 } tl_step_label;
 
 /* A name that is no label has TL_TIER_NONE. It counts as one decoded token, as does a label whose
@@ -37,6 +41,9 @@ tl_step_phase tl_phase_of(const tl_step_label *label);
 
 /* "idle", "prefill_only", "decode_only" or "prefilldecode". */
 const char *tl_phase_name(tl_step_phase phase);
+
+/* As the label `phase` spells it: "other", "prefill", "decode" or "mixed". */
+const char *tl_phase_word(tl_step_phase phase);
 
 /* Reads capture_SIZE_MODE. `mode` lies in `name`. */
 bool tl_parse_capture_label(tl_text name, int64_t *batch_size, tl_text *mode);

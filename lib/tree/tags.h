@@ -12,8 +12,8 @@ typedef enum {
     TL_TAG_OP,
     TL_TAG_GPU,
     /* What it adds only where it is missing. */
-    TL_TAG_FORWARD,
     TL_TAG_STEP,
+    TL_TAG_FORWARD,
     TL_TAG_RECOMPUTE,
     TL_TAG_BLEEDS,
     /* The profiler's ids. */
@@ -58,8 +58,8 @@ typedef struct {
 
 void tl_tag_picker_free(tl_tag_picker *picker);
 
-/* The same result, but quickly, for a `first_kept` of TL_TAG_FORWARD or TL_TAG_DIMS. The text lies
- * in `tags`, or lasts until the next call. */
+/* The same result, but quickly, for a `first_kept` of TL_TAG_STEP, TL_TAG_FORWARD or TL_TAG_DIMS.
+ * The text lies in `tags`, or lasts until the next call. */
 tl_text tl_tree_tags_pick(tl_tag_picker *picker, tl_text tags, tl_tree_tag first_kept,
                           tl_tree_tags *found);
 

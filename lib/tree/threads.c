@@ -28,7 +28,10 @@ uint32_t tl_thread_number(tl_threads *threads, bool on_device, tl_text pid, tl_t
     tl_put(&threads->key, TL_BYTES_OF(word));
     tl_put(&threads->key, pid);
     tl_put(&threads->key, tid);
-    return *latest = tl_intern(&threads->keys, tl_buffer_text(&threads->key));
+    *latest = tl_intern(&threads->keys, tl_buffer_text(&threads->key));
+    if (*latest == threads->process_of.count)
+        TL_PUSH(threads->process_of, tl_intern(&threads->pids, pid));
+    return *latest;
 }
 
 tl_text tl_thread_pid(const tl_threads *threads, uint32_t thread) {
@@ -45,5 +48,7 @@ tl_text tl_thread_tid(const tl_threads *threads, uint32_t thread) {
 
 void tl_threads_free(tl_threads *threads) {
     tl_strings_free(&threads->keys);
+    tl_strings_free(&threads->pids);
+    TL_RELEASE(threads->process_of);
     tl_buffer_free(&threads->key);
 }

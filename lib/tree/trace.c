@@ -8,6 +8,7 @@ void tl_trace_free(tl_trace *trace) {
     TL_RELEASE(trace->nodes);
     TL_RELEASE(trace->threads);
     TL_RELEASE(trace->gpu);
+    TL_RELEASE(trace->gpu_steps);
     TL_RELEASE(trace->backward);
     tl_arena_free(&trace->arena);
     *trace = (tl_trace){0};

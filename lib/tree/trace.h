@@ -10,11 +10,7 @@
 #include "stream/event.h"
 #include "stream/fact.h"
 
-typedef enum {
-    TL_CLASS_COMPUTE,
-    TL_CLASS_COMM,
-    TL_CLASS_MEMCPY,
-} tl_gpu_class;
+typedef enum { TL_CLASS_COMPUTE, TL_CLASS_COMM, TL_CLASS_COPY, TL_CLASS_COUNT } tl_gpu_class;
 
 enum {
     TL_NODE_RECOMPUTE = 1 << 0,
@@ -22,6 +18,9 @@ enum {
     TL_NODE_DRIVER = 1 << 2,    /* a call of the driver rather than the runtime */
     TL_NODE_ISOLATING = 1 << 3, /* a pseudo op that only the model sheets see: pseudo=isolate */
     TL_NODE_UNTIMED = 1 << 4,   /* it has no times; start_ns is its parent's and dur_ns is 0 */
+    TL_NODE_PSEUDO = 1 << 5,
+    /* A kernel that coll_analysis lists and the sheets of ops do not. The account sets it. */
+    TL_NODE_COLLECTIVE = 1 << 6,
 };
 
 typedef struct {
@@ -32,10 +31,11 @@ typedef struct {
     uint32_t end;       /* one past its last descendant */
     uint32_t first_gpu; /* the number of GPU events before it in the table */
     tl_id name;
-    tl_id tags;        /* all but corr, ext, seq, raw and those that tl-tree adds */
-    uint32_t thread;   /* an index into `threads` */
-    uint8_t kind;      /* a tl_kind */
-    uint8_t gpu_class; /* a tl_gpu_class, for a GPU event */
+    tl_id tags;      /* all but corr, ext, seq, raw and those that tl-tree adds */
+    uint32_t thread; /* an index into `threads` */
+    uint8_t kind;    /* a tl_kind */
+    uint8_t gpu_class,
+        work; /* of a GPU event, once it has its account: a tl_gpu_class and a tl_work */
     uint8_t flags;
 } tl_node;
 
@@ -58,6 +58,7 @@ typedef struct {
     TL_VECTOR(tl_node) nodes;
     TL_VECTOR(tl_thread) threads;
     tl_indices gpu;                       /* the GPU events in tree order; unlinked ones are last */
+    TL_VECTOR(int64_t) gpu_steps;         /* the tag `step` of each, or TL_MISSING */
     TL_VECTOR(tl_backward_link) backward; /* in order of forward op */
     uint64_t kind_counts[TL_KIND_COUNT];  /* of the source's lines, kept or not */
     uint32_t next_uid;                    /* above every uid of the source */

@@ -6,7 +6,8 @@
 
 typedef struct {
     int64_t memory_limit;
-    const char *capture; /* a folder of graph captures, or NULL */
+    const char *capture;     /* a folder of graph captures, or NULL */
+    const char *step_marker; /* a pattern for the ranges that are steps, or NULL */
     bool pseudo_ops;
     bool serving; /* pseudo ops, if the trace is a serving engine's */
     bool lean;

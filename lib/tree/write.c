@@ -39,14 +39,15 @@ static void put_gpu_time(tl_buffer *buffer, const gpu_sums *sums, uint32_t last)
     tl_put_tag_time(buffer, "gpu", (int64_t)TL_MIN(time_ns, INT64_MAX));
 }
 
-static void put_findings(tl_buffer *buffer, const tl_forest *forest, uint32_t index) {
+static void put_findings(tl_buffer *buffer, const tl_forest *forest, uint32_t index,
+                         uint32_t root) {
     tl_findings found = tl_forest_findings(forest, index);
     bool says_step = tl_record_at(forest, index)->flags & TL_RECORD_SAYS_STEP;
-    uint32_t step = says_step ? TL_NONE : tl_forest_step_of(forest, index);
+    int64_t step = says_step ? TL_MISSING : tl_forest_step_number(forest, index, root);
     if (found.forward_uid != TL_NONE)
         tl_put_tag_integer(buffer, "fwd", found.forward_uid);
-    if (step != TL_NONE)
-        tl_put_tag_integer(buffer, "step", forest->steps.items[step].number);
+    if (step != TL_MISSING)
+        tl_put_tag_integer(buffer, "step", step);
     if (found.recompute)
         tl_put_string(buffer, "\trecompute=true");
     if (found.bleeds)
@@ -56,16 +57,18 @@ static void put_findings(tl_buffer *buffer, const tl_forest *forest, uint32_t in
 bool tl_forest_write(tl_forest *forest, tl_feed *feed, tl_error *error) {
     tl_buffer *tags = &forest->store->tags;
     gpu_sums sums = sum_gpu_time(forest);
+    uint32_t root = TL_NONE;
     tl_indices open_ops = {0}; /* their places */
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
         const tl_tree_record *record = tl_record_at(forest, index);
+        root = record->parent < TL_ROOT ? root : index;
         tl_event event;
         if (record->flags & TL_RECORD_TRIMMED || !tl_forest_event(forest, index, &event, error))
             continue;
         while (open_ops.count && forest->last[TL_LAST(open_ops)] < place)
             open_ops.count--;
-        put_findings(tags, forest, index);
+        put_findings(tags, forest, index, root);
         if (!tl_kind_is_gpu(record->kind))
             put_gpu_time(tags, &sums, forest->last[place]);
         else if (open_ops.count)

@@ -1,8 +1,6 @@
-/* On random trees: the busy time of each subtree is that of a plain union, and a timeline's parts
- * add up to what counting each nanosecond gives. */
+/* On random trees, the busy time of each subtree is that of a plain union. */
 #include "check.h"
 #include "tree/lineage.h"
-#include "tree/timeline.h"
 
 enum { SPAN_NS = 600, LONGEST_NS = 60 };
 
@@ -20,7 +18,6 @@ static tl_trace random_trace(uint32_t size, uint64_t *seed) {
                         .end = index + 1,
                         .first_gpu = (uint32_t)trace.gpu.count};
         node.kind = next_random(seed) % 2 ? TL_KIND_OP : TL_KIND_KERNEL;
-        node.gpu_class = (uint8_t)(next_random(seed) % 3);
         node.start_ns = (int64_t)(next_random(seed) % SPAN_NS);
         node.dur_ns = (int64_t)(next_random(seed) % LONGEST_NS);
         TL_PUSH(trace.nodes, node);
@@ -35,27 +32,6 @@ static tl_trace random_trace(uint32_t size, uint64_t *seed) {
     return trace;
 }
 
-static void check_timeline(const tl_trace *trace) {
-    unsigned classes[SPAN_NS + LONGEST_NS] = {0};
-    tl_interval whole = {trace->gpu.count ? INT64_MAX : 0, 0};
-    TL_EACH(event, trace->gpu) {
-        tl_interval own = tl_node_interval(trace, *event);
-        whole =
-            (tl_interval){TL_MIN(whole.start_ns, own.start_ns), TL_MAX(whole.end_ns, own.end_ns)};
-        for (int64_t at = own.start_ns; at < own.end_ns; at++)
-            classes[at] |= 1U << tl_node_at(trace, *event)->gpu_class;
-    }
-    int64_t foremost_ns[4] = {0};
-    for (int64_t at = whole.start_ns; at < whole.end_ns; at++)
-        foremost_ns[__builtin_ctz(classes[at] | 8)]++;
-    tl_gpu_times times = tl_gpu_times_of(trace, (tl_span){trace->gpu.items, trace->gpu.count}, 0);
-    CHECK(times.compute_ns == foremost_ns[TL_CLASS_COMPUTE] &&
-          times.exposed_comm_ns == foremost_ns[TL_CLASS_COMM]);
-    CHECK(times.exposed_memcpy_ns == foremost_ns[TL_CLASS_MEMCPY] &&
-          times.idle_ns == foremost_ns[3]);
-    CHECK(times.total_ns == whole.end_ns - whole.start_ns);
-}
-
 int main(void) {
     uint64_t seed = 5;
     tl_intervals scratch = {0};
@@ -64,7 +40,6 @@ int main(void) {
         int64_t *busy_ns = tl_subtree_busy_ns(&trace);
         for (uint32_t node = 0; node < trace.nodes.count; node++)
             CHECK(busy_ns[node] == tl_busy_ns(&trace, tl_node_gpu(&trace, node), &scratch));
-        check_timeline(&trace);
         free(busy_ns);
         tl_trace_free(&trace);
     }

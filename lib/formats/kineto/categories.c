@@ -18,10 +18,7 @@ static const tl_kineto_category categories[] = {
     {TL_STATIC_TEXT("Memcpy"), TL_KIND_MEMCPY},
     {TL_STATIC_TEXT("Memset"), TL_KIND_MEMSET},
     /* Other accelerators. */
-    {TL_STATIC_TEXT("mtia_runtime"), TL_KIND_API, .named = true},
     {TL_STATIC_TEXT("mtia_ccp_events"), TL_KIND_KERNEL, .named = true},
-    {TL_STATIC_TEXT("xpu_runtime"), TL_KIND_API, .named = true},
-    {TL_STATIC_TEXT("privateuse1_runtime"), TL_KIND_API, .named = true},
     /* The profiler's own span and cost, and hardware counters. */
     {TL_STATIC_TEXT("Trace"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
     {TL_STATIC_TEXT("overhead"), TL_KIND_OTHER, .named = true, .bookkeeping = true},
@@ -46,6 +43,10 @@ tl_kineto_category tl_kineto_category_of(tl_text category, tl_text name) {
             break;
         }
     }
+    /* Each accelerator has categories of its own for calls, such as xpu_runtime and xpu_driver. */
+    if (found.kind == TL_KIND_OTHER &&
+        (tl_text_ends(category, "_runtime") || tl_text_ends(category, "_driver")))
+        found.kind = TL_KIND_API;
     if (tl_text_is(category, "mtia_ccp_events"))
         for (size_t i = 0; i < TL_COUNT_OF(mtia_events); i++)
             if (tl_text_is(name, mtia_events[i].name))

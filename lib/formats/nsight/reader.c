@@ -26,6 +26,7 @@ typedef struct {
     tl_map string_of_id;
     TL_VECTOR(tl_text) strings;
     tl_map processes, threads; /* those that have events */
+    tl_map physical_gpus;      /* by a process and its own number for the GPU */
     int64_t latest_ns;
     tl_buffer name;
     tl_arena arena;
@@ -230,6 +231,23 @@ static const event_table event_tables[] = {
     {"NVTX_EVENTS", TL_KIND_RANGE, range_columns, complete_range},
 };
 
+static uint64_t gpu_key(int64_t process, int64_t local_id) {
+    return tl_pair((uint32_t)process, (uint32_t)local_id);
+}
+
+/* Each process numbers the GPUs that CUDA_VISIBLE_DEVICES leaves it from 0. */
+static void read_physical_gpus(nsight_reader *reader) {
+    enum { GPU, LOCAL_ID, PROCESS };
+    static const tl_database_column columns[] = {{"gpuId"}, {"cudaId"}, {"pid"}, {0}};
+    TL_EACH_ROW(rows, &reader->database, "TARGET_INFO_CUDA_DEVICE", columns) {
+        int64_t gpu = tl_row_integer(&rows, GPU);
+        if (gpu >= 0 && gpu < TL_NONE)
+            tl_map_set(&reader->physical_gpus,
+                       gpu_key(tl_row_integer(&rows, PROCESS), tl_row_integer(&rows, LOCAL_ID)),
+                       (uint32_t)gpu);
+    }
+}
+
 static void read_events(nsight_reader *reader, const event_table *table) {
     TL_EACH_ROW(rows, &reader->database, table->name, table->columns) {
         tl_record record;
@@ -238,7 +256,12 @@ static void read_events(nsight_reader *reader, const event_table *table) {
             continue;
         int64_t global_id = tl_row_integer(&rows, GLOBAL_ID);
         record.values[TL_RECORD_PROCESS] = process_of(global_id);
-        if (!tl_kind_is_gpu(table->kind)) {
+        int64_t *device = &record.values[TL_RECORD_DEVICE];
+        if (tl_kind_is_gpu(table->kind)) {
+            uint32_t gpu =
+                tl_map_get(&reader->physical_gpus, gpu_key(process_of(global_id), *device));
+            *device = gpu == TL_NONE ? *device : gpu;
+        } else {
             record.values[TL_RECORD_THREAD] = thread_of(global_id);
             tl_map_set(&reader->threads, (uint64_t)global_id, 0);
             tl_map_set(&reader->processes, (uint64_t)process_of(global_id), 0);
@@ -308,6 +331,7 @@ static void read_database(nsight_reader *reader) {
     check_version(reader);
     read_session(reader);
     read_devices(reader);
+    read_physical_gpus(reader);
     read_strings(reader);
     for (size_t i = 0; i < TL_COUNT_OF(event_tables); i++)
         read_events(reader, &event_tables[i]);
@@ -324,6 +348,7 @@ static bool read_source(tl_source *source, tl_error *error) {
     TL_RELEASE(reader.strings);
     tl_map_free(&reader.processes);
     tl_map_free(&reader.threads);
+    tl_map_free(&reader.physical_gpus);
     tl_buffer_free(&reader.name);
     tl_arena_free(&reader.arena);
     return !error->failed;

@@ -3,6 +3,7 @@
 
 #include "base/input.h"
 #include "report/notes.h"
+#include "report/sheets.h"
 #include "tracelens/genesis/steady.h"
 #include "tracelens/rocprof/kernels.h"
 #include "json/value.h"

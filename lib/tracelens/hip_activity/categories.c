@@ -1,10 +1,9 @@
 #include "tracelens/hip_activity/categories.h"
 
 #include "base/statistics.h"
-#include "tree/names.h"
 
 const tl_name_category tl_hip_categories[TL_HIP_CATEGORY_COUNT] = {
-    [TL_HIP_RCCL] = {"rccl", .test = tl_is_comm_kernel},
+    [TL_HIP_RCCL] = {"rccl", .is_communication = true},
     [TL_HIP_GEMM] = {"gemm", TL_LIST("cublasLt", "Cijk", "gemm", "nvjet")},
     [TL_HIP_CK_BACKWARD] = {"ckbwd", TL_LIST("FmhaBwd", "kernel_func", "flash_bprop")},
     [TL_HIP_CK_FORWARD] = {"ckfwd", TL_LIST("FmhaFwd", "flash_fprop")},

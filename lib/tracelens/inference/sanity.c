@@ -12,12 +12,12 @@ static const char *verdict(bool passes) {
 }
 
 static bool counts(const tl_trace *trace, uint32_t event, bool collectives) {
-    return collectives || tl_node_at(trace, event)->gpu_class != TL_CLASS_COMM;
+    return collectives || !(tl_node_at(trace, event)->flags & TL_NODE_COLLECTIVE);
 }
 
 static void put_time_check(tl_buffer *text, tl_report *report, const char *title,
                            const tl_instances *list, bool collectives) {
-    tl_gpu_times times = tl_gpu_times_of(report->trace, tl_report_timeline_events(report), 0);
+    tl_budget times = tl_report_budget(report, report->account);
     int64_t least_ns = collectives ? times.busy_ns : times.compute_ns;
     int64_t time_ns = 0;
     TL_EACH(instance, *list)

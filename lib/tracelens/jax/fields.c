@@ -66,22 +66,22 @@ void tl_jax_rank_rows(const tl_sheet_def *def, tl_sheet *sheet) {
     tl_sheet_add_shares(sheet, def->order);
 }
 
-static tl_gpu_times summed_times(const tl_jax_profile *jax) {
-    tl_gpu_times sum = {0};
+static tl_budget summed_times(const tl_jax_profile *jax) {
+    tl_budget sum = {0};
     TL_EACH(gpu, jax->gpus) {
         sum.compute_ns = tl_add(sum.compute_ns, gpu->times.compute_ns);
         sum.exposed_comm_ns = tl_add(sum.exposed_comm_ns, gpu->times.exposed_comm_ns);
-        sum.exposed_memcpy_ns = tl_add(sum.exposed_memcpy_ns, gpu->times.exposed_memcpy_ns);
+        sum.exposed_copy_ns = tl_add(sum.exposed_copy_ns, gpu->times.exposed_copy_ns);
         sum.busy_ns = tl_add(sum.busy_ns, gpu->times.busy_ns);
         sum.idle_ns = tl_add(sum.idle_ns, gpu->times.idle_ns);
         sum.total_ns = tl_add(sum.total_ns, gpu->times.total_ns);
         sum.comm_ns = tl_add(sum.comm_ns, gpu->times.comm_ns);
-        sum.memcpy_ns = tl_add(sum.memcpy_ns, gpu->times.memcpy_ns);
+        sum.copy_ns = tl_add(sum.copy_ns, gpu->times.copy_ns);
     }
     return sum;
 }
 
-static void add_overlap_row(tl_sheet *sheet, tl_gpu_times sum) {
+static void add_overlap_row(tl_sheet *sheet, tl_budget sum) {
     static const uint32_t after_total[] = {0, 1, 2, 3, 4, 5, 8, 6, 7};
     int64_t hidden_ns = sum.comm_ns - sum.exposed_comm_ns;
     tl_put_timeline_row(sheet, "overlapped_comm", hidden_ns,
@@ -92,8 +92,8 @@ static void add_overlap_row(tl_sheet *sheet, tl_gpu_times sum) {
 tl_sheet *tl_jax_averages(const tl_sheet_def *def, void *context) {
     const tl_jax_profile *jax = context;
     tl_sheet *sheet = tl_empty_sheet(def);
-    tl_gpu_times sum = summed_times(jax);
-    tl_put_timeline_rows(sheet, sum, false);
+    tl_budget sum = summed_times(jax);
+    tl_put_timeline_rows(sheet, sum);
     if (def->argument)
         add_overlap_row(sheet, sum);
     tl_jax_scale_column(sheet, "time ms", "time ms", 1.0 / (double)jax->gpus.count);

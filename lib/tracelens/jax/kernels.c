@@ -26,22 +26,14 @@ static int by_stream_and_start(const void *trace, uint32_t a, uint32_t b) {
 /* Here a fill counts as a copy, and ROCm's copy kernels as computation. */
 static tl_gpu_class class_of(const tl_node *event) {
     if (event->kind != TL_KIND_KERNEL)
-        return TL_CLASS_MEMCPY;
+        return TL_CLASS_COPY;
     return event->gpu_class == TL_CLASS_COMM ? TL_CLASS_COMM : TL_CLASS_COMPUTE;
 }
 
 static void add_gpu(tl_jax_profile *jax, tl_span events) {
-    const tl_trace *trace = jax->table.trace;
-    tl_trace classed = {0};
-    TL_EACH(event, events) {
-        TL_PUSH(classed.nodes, *tl_node_at(trace, *event));
-        TL_LAST(classed.nodes).gpu_class = (uint8_t)class_of(tl_node_at(trace, *event));
-    }
-    uint32_t *all = tl_identity(events.count);
-    TL_PUSH(jax->gpus, (tl_jax_gpu){tl_node_thread(trace, events.items[0])->pid,
-                                    tl_gpu_times_of(&classed, (tl_span){all, events.count}, 0)});
-    free(all);
-    TL_RELEASE(classed.nodes);
+    TL_PUSH(jax->gpus,
+            (tl_jax_gpu){tl_node_thread(jax->table.trace, events.items[0])->pid,
+                         tl_budget_of_nodes(jax->table.report->account, events, class_of)});
 }
 
 static void add_kernel(tl_jax_profile *jax, uint32_t node) {

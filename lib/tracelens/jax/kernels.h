@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     tl_text pid;
-    tl_gpu_times times;
+    tl_budget times;
 } tl_jax_gpu;
 
 typedef struct {

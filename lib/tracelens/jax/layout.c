@@ -161,7 +161,7 @@ static tl_sheet *make_timeline(const tl_sheet_def *def, void *context) {
     tl_sheet *sheet = tl_empty_sheet(def);
     TL_EACH(gpu, jax->gpus) {
         size_t row = sheet->row_count;
-        tl_put_timeline_rows(sheet, gpu->times, false);
+        tl_put_timeline_rows(sheet, gpu->times);
         for (; row < sheet->row_count; row++)
             tl_sheet_set(sheet, row, tl_sheet_find(sheet, "gpu_pid"), tl_cell_parse(gpu->pid));
     }

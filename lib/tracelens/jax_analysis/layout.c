@@ -1,6 +1,7 @@
 /* The tables of TraceLens's JAX analysis script: computation by category, and the library GEMMs. */
 #include "report/layout.h"
 
+#include "report/sheets.h"
 #include "tracelens/jax/fields.h"
 
 #define UNCATEGORIZED "Uncategorized Events"

@@ -1,11 +1,11 @@
 /* The sheets of TraceLens's rocprof report. */
 #include "report/layout.h"
 
+#include "report/sheets.h"
 #include "tracelens/rocprof/kernels.h"
-#include "tree/names.h"
 
 static const tl_name_category categories[] = {
-    {"COMM", .test = tl_is_comm_kernel},
+    {"COMM", .is_communication = true},
     {"GEMM", TL_LIST("gemm", "matmul", "cijk")},
     {"Elementwise", TL_LIST("elementwise")},
     {"Reduction", TL_LIST("reduce", "sum")},

@@ -42,6 +42,18 @@ tl_engine_steps tl_engine_steps_of(const tl_forest *forest) {
     return steps;
 }
 
+tl_engine_steps tl_engine_steps_in(const tl_trace *trace) {
+    tl_engine_steps steps = {0};
+    TL_EACH_ROOT(root, trace) {
+        const tl_node *node = tl_node_at(trace, root);
+        if (node->kind == TL_KIND_RANGE && !(node->flags & TL_NODE_UNTIMED))
+            tl_engine_steps_offer(&steps, tl_node_name(trace, root), tl_node_interval(trace, root),
+                                  root);
+    }
+    tl_engine_steps_finish(&steps);
+    return steps;
+}
+
 uint32_t tl_engine_step_around(const tl_engine_steps *steps, tl_interval time) {
     size_t low = 0;
     for (size_t high = steps->count; low < high;) {
@@ -65,18 +77,7 @@ static uint32_t step_of_op(const tl_forest *forest, const tl_engine_steps *steps
     return tl_engine_step_around(steps, (tl_interval){op->start_ns, op->start_ns + op->dur_ns + 1});
 }
 
-/* An engine may label a step in which it has nothing to run, so none is is_damaged for being empty.
- */
-static void number_steps(tl_forest *forest, const tl_engine_steps *steps) {
-    TL_EACH(step, *steps)
-        if (tl_phase_of(&step->label) != TL_PHASE_IDLE)
-            TL_PUSH(forest->steps, (tl_numbered_step){step - steps->items, step->time, step->event,
-                                                      .launches = true});
-}
-
 bool tl_forest_label_steps(tl_forest *forest, const tl_engine_steps *steps, tl_error *error) {
-    if (!forest->steps.count)
-        number_steps(forest, steps);
     tl_editor editor = {forest, error};
     tl_buffer tag = {0};
     uint32_t spelled = TL_NONE;

@@ -1,6 +1,6 @@
-#include "model/run.h"
+#include "account/model.h"
 
-#include "model/annotate.h"
+#include "account/annotate.h"
 #include "model/list.h"
 #include "table/sheet.h"
 
@@ -14,7 +14,9 @@ bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *e
         if (tl_output_open_as(&output, settings->filter.output, TL_FILE_TEXT, error))
             tl_calculate(&settings->calculator, files, &output, error);
     } else if (tl_output_open_as(&output, settings->filter.output, TL_FILE_STREAM, error)) {
-        tl_annotate(files, set, settings->filter.partial, &output, error);
+        tl_load_settings load = settings->load;
+        load.parse.partial = settings->filter.partial;
+        tl_annotate(files, load, &settings->account, set, &output, error);
     }
     return tl_output_close(&output, error);
 }

@@ -1,0 +1,32 @@
+#include "account/account.h"
+
+#include "account/host.h"
+#include "account/parts.h"
+#include "stream/fault.h"
+
+void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules) {
+    bool is_capture = tl_facts_have_fault(&trace->facts, TL_FAULT_CAPTURE);
+    bool is_selection = tl_text_is(tl_facts_meta(&trace->facts, "selection"), "true");
+    *account = (tl_account){trace, TL_NEW(tl_account_event, trace->gpu.count),
+                            .has_idle = !is_capture && !is_selection, .is_capture = is_capture};
+    for (tl_work work = 0; work < TL_WORK_COUNT; work++)
+        tl_intern(&account->labels, tl_text_of(tl_work_name(work)));
+    tl_account_find_streams(account);
+    tl_account_classify(account, trace, rules);
+    tl_account_find_periods(account);
+}
+
+void tl_account_close(tl_account *account) {
+    tl_host_free(account->host);
+    TL_EACH(gpu, account->gpus) {
+        TL_RELEASE(gpu->events);
+        TL_RELEASE(gpu->steps);
+    }
+    TL_RELEASE(account->gpus);
+    TL_RELEASE(account->streams);
+    TL_RELEASE(account->host_steps);
+    free(account->events);
+    tl_strings_free(&account->labels);
+    tl_arena_free(&account->arena);
+    *account = (tl_account){0};
+}

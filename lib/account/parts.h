@@ -1,0 +1,16 @@
+/* The passes of tl_account_open(), in order. Only lib/account includes this. */
+#ifndef TL_ACCOUNT_PARTS_H
+#define TL_ACCOUNT_PARTS_H
+
+#include "account/account.h"
+
+/* streams.c. The GPUs and streams, and each event's stream, launch and own time. */
+void tl_account_find_streams(tl_account *account);
+
+/* classify.c. Each event's work and class. */
+void tl_account_classify(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules);
+
+/* periods.c. Each GPU's steps, each event's step, and the window. */
+void tl_account_find_periods(tl_account *account);
+
+#endif

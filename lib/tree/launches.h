@@ -1,0 +1,24 @@
+/* The GPU events of an ordered forest, in the order in which each process launched them. */
+#ifndef TL_TREE_LAUNCHES_H
+#define TL_TREE_LAUNCHES_H
+
+#include "tree/forest.h"
+
+typedef struct {
+    int64_t time_ns;
+    uint32_t event;
+    uint32_t call; /* the nearest record above the event that has times */
+    tl_id process; /* that of its tree's root, since a grafted call has its capture's */
+} tl_launched;
+
+/* The holder releases it. */
+typedef TL_VECTOR(tl_launched) tl_launch_list;
+
+/* By process, then by time. An event without a launch is left out, unless none has one: then each
+ * stands for its own call, at its own start, and the process is TL_NONE. */
+tl_launch_list tl_list_launches(const tl_forest *forest);
+
+/* The first place whose process and time are these or later. */
+size_t tl_first_launch_from(const tl_launch_list *launches, tl_id process, int64_t time_ns);
+
+#endif
