@@ -102,7 +102,7 @@ bool tl_index_add(const tl_index_file *index, tl_words words, const tl_index_set
     tl_sheet_column_for(result, TL_TEXT("status"));
     tl_sheet_column_for(result, TL_TEXT("reason"));
     tl_candidates found = {0};
-    if (tl_scan(&found, words, index->path, error) &&
+    if (tl_find_candidates(&found, words, index->path, error) &&
         guard_output(settings->output, &found, error) && settings->force)
         mark_stale(index, &found, error);
     freshness *states = TL_NEW(freshness, found.count);

@@ -18,14 +18,6 @@ void tl_report_free(tl_report *report) {
     TL_RELEASE(report->intervals);
 }
 
-bool tl_report_wants(tl_report *report, const char *sheet) {
-    return tl_writer_offer(&report->writer, &(tl_sheet_def){sheet});
-}
-
-void tl_report_add(tl_report *report, tl_sheet *sheet) {
-    tl_writer_add(&report->writer, &(tl_sheet_def){0}, sheet);
-}
-
 void tl_report_warn(tl_report *report, const tl_warning *warning) {
     const tl_trace *trace = report->trace;
     tl_arena arena = {0};

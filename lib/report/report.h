@@ -9,7 +9,6 @@
 #include "report/instance.h"
 #include "report/settings.h"
 #include "stream/fault.h"
-#include "table/summary.h"
 #include "table/writer.h"
 
 typedef struct tl_report {
@@ -40,10 +39,6 @@ typedef struct tl_report {
 
 /* Frees what was derived. */
 void tl_report_free(tl_report *report);
-
-/* tl_writer_offer() and tl_writer_add() for a sheet that has no definition. */
-bool tl_report_wants(tl_report *report, const char *sheet);
-void tl_report_add(tl_report *report, tl_sheet *sheet);
 
 /* Prints a warning about the source's file, and writes it among the sheets. */
 void tl_report_warn(tl_report *report, const tl_warning *warning);

@@ -114,7 +114,6 @@ typedef enum {
     TL_DIFFERENCE, /* from a baseline; only a label, like the next */
     TL_CHANGE,     /* the same in percent */
     TL_STATS,      /* in a field: a column for each statistic; in a lookup: any statistic */
-    TL_CUSTOM,
 } tl_aggregate;
 
 typedef struct {
