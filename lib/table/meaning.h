@@ -77,7 +77,8 @@
     X(WAIT, "wait")                     /* for other ranks */ \
     X(SKEW, "skew")                     /* between the ranks' starts */ \
     X(IMBALANCE, "imbalance") \
-    X(EVIDENCE, "evidence")             /* of a finding, like the next two */ \
+    X(EVIDENCE, "evidence")             /* of a finding, like the next three */ \
+    X(FINDING, "finding")               /* the same for the same finding in any trace */ \
     X(REMEDY, "remedy") \
     X(COMMAND, "command") \
     X(FILE, "file") \
