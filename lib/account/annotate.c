@@ -37,17 +37,17 @@ typedef struct {
 } tagger;
 
 static void put_op_tags(tagger *tags, uint32_t node, tl_buffer *out) {
-    const tl_priced *priced = tl_costs_of(&tags->costs, node);
-    tl_cost cost = priced->cost;
+    const tl_op_model *model = tl_costs_of(&tags->costs, node);
+    tl_cost cost = model->cost;
     cost.category = tl_op_category(&tags->categories, node);
     /* A later stage believes a category, and would not part this op's kernels again. */
     if (tl_text_is(cost.category, TL_MIXED_CATEGORY))
         cost.category = TL_ABSENT;
-    const void *key[] = {priced, cost.category.data};
+    const void *key[] = {model, cost.category.data};
     tl_id id = tl_intern(&tags->keys, TL_BYTES_OF(key));
     if (id == tags->spelled.count) {
         size_t start = out->size;
-        tl_put_cost_tags(out, &cost, priced->op.tags);
+        tl_put_cost_tags(out, &cost, model->op.tags);
         TL_PUSH(tags->spelled,
                 tl_arena_copy(&tags->arena, tl_text_after(tl_buffer_text(out), start)));
     } else {
@@ -55,7 +55,7 @@ static void put_op_tags(tagger *tags, uint32_t node, tl_buffer *out) {
     }
     if (cost.failure.data && !cost.unrecordable && !tags->failures.count++)
         tags->failures.detail = tl_arena_format(&tags->arena, "%.*s: %.*s",
-                                                TL_BRIEF(priced->op.name), TL_SPELL(cost.failure));
+                                                TL_BRIEF(model->op.name), TL_SPELL(cost.failure));
 }
 
 /* A value that is one word needs no quotes, which makes work=GEMM easy to match. */

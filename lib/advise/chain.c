@@ -27,7 +27,7 @@ bool tl_is_modelled(const tl_advice *advice, uint32_t event) {
 
 bool tl_is_matrix(tl_advice *advice, uint32_t event) {
     return tl_is_modelled(advice, event)
-               ? tl_text_starts(tl_owner_of(advice, event)->priced->cost.spec, "matrix_")
+               ? tl_text_starts(tl_owner_of(advice, event)->model->cost.spec, "matrix_")
                : tl_traits_of(&advice->traits, event) & TL_IS_MATRIX;
 }
 
@@ -37,7 +37,7 @@ static bool is_in(const tl_advice *advice, const tl_instance *owner, const char 
 
 /* The part of an op's bytes that it reads. */
 static double input_part(const tl_advice *advice, const tl_instance *owner) {
-    const tl_cost *cost = &owner->priced->cost;
+    const tl_cost *cost = &owner->model->cost;
     if (is_in(advice, owner, "GEMM")) {
         double m = tl_cell_number(tl_cost_parameter(cost, "M"));
         double n = tl_cell_number(tl_cost_parameter(cost, "N"));

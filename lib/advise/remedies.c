@@ -17,7 +17,7 @@ typedef struct {
 static double parameter(const patient *it, const char *name) {
     const tl_instance *first = it->row->first;
     return tl_instance_evaluated(first)
-               ? tl_cell_number(tl_cost_parameter(&first->priced->cost, name))
+               ? tl_cell_number(tl_cost_parameter(&first->model->cost, name))
                : NAN;
 }
 
@@ -116,7 +116,7 @@ static bool converts_layout(patient *it) {
 static bool is_depthwise(patient *it) {
     if (!(parameter(it, "groups") > 1))
         return tl_text_has_any_case(it->op, "depthwise");
-    tl_text filter = tl_cell_text(tl_cost_parameter(&it->row->first->priced->cost, "filter_shape"));
+    tl_text filter = tl_cell_text(tl_cost_parameter(&it->row->first->model->cost, "filter_shape"));
     const char *comma = tl_text_find(filter, ",");
     return comma && tl_text_starts(tl_text_between(comma, tl_text_end(filter)), ", 1,");
 }

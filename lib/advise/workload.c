@@ -56,8 +56,8 @@ static tl_text find_architecture(tl_advice *advice) {
 static tl_text find_precision(const tl_advice *advice) {
     TL_EACH(row, advice->rows)
         if (tl_instance_evaluated(row->first) &&
-            tl_text_starts(row->first->priced->cost.spec, "matrix_"))
-            return tl_text_after(row->first->priced->cost.spec, strlen("matrix_"));
+            tl_text_starts(row->first->model->cost.spec, "matrix_"))
+            return tl_text_after(row->first->model->cost.spec, strlen("matrix_"));
     return TL_ABSENT;
 }
 

@@ -41,37 +41,37 @@ static bool is_beyond_tracelens(tl_text name) {
            !tl_op_may_have_model(name, TL_ABSENT, TL_OPS_TRACELENS);
 }
 
-static tl_id price(tl_costs *costs, cost_key key) {
+static tl_id add_model(tl_costs *costs, cost_key key) {
     tl_id id = tl_intern(&costs->keys, TL_BYTES_OF(key));
     if (id < costs->entries.count)
         return id;
     const tl_strings *strings = &costs->trace->strings;
-    tl_priced *priced = TL_ARENA_NEW(&costs->arena, tl_priced, 1);
-    priced->op = (tl_op){.name = tl_string(strings, key.name),
-                         .tags = tl_string(strings, key.tags),
-                         .forward_tags = tl_string(strings, key.forward_tags),
-                         .kernel = tl_string(strings, key.kernel),
-                         .first_kernel = tl_string(strings, key.first_kernel)};
-    const tl_cost *cost = &priced->cost;
-    priced->cost = tl_op_cost(&priced->op, costs->op_set, &costs->arena);
-    priced->is_core = cost->has_model && !is_beyond_tracelens(priced->op.name);
+    tl_op_model *model = TL_ARENA_NEW(&costs->arena, tl_op_model, 1);
+    model->op = (tl_op){.name = tl_string(strings, key.name),
+                        .tags = tl_string(strings, key.tags),
+                        .forward_tags = tl_string(strings, key.forward_tags),
+                        .kernel = tl_string(strings, key.kernel),
+                        .first_kernel = tl_string(strings, key.first_kernel)};
+    const tl_cost *cost = &model->cost;
+    model->cost = tl_op_cost(&model->op, costs->op_set, &costs->arena);
+    model->is_core = cost->has_model && !is_beyond_tracelens(model->op.name);
     if (cost->evaluated) {
-        priced->parameters = spell_parameters(cost, &costs->arena);
-        priced->has_roofline[0] =
-            tl_gpu_roofline(costs->gpu, cost->spec, cost->work, &priced->roofline[0]);
-        priced->has_roofline[1] =
+        model->parameters = spell_parameters(cost, &costs->arena);
+        model->has_roofline[0] =
+            tl_gpu_roofline(costs->gpu, cost->spec, cost->work, &model->roofline[0]);
+        model->has_roofline[1] =
             cost->has_backward &&
-            tl_gpu_roofline(costs->gpu, cost->spec, cost->backward, &priced->roofline[1]);
+            tl_gpu_roofline(costs->gpu, cost->spec, cost->backward, &model->roofline[1]);
     }
-    TL_PUSH(costs->entries, priced);
+    TL_PUSH(costs->entries, model);
     return id;
 }
 
-tl_priced *tl_costs_by_name(tl_costs *costs, uint32_t node) {
+tl_op_model *tl_costs_by_name(tl_costs *costs, uint32_t node) {
     const tl_node *op = tl_node_at(costs->trace, node);
     tl_id id = tl_map_get(&costs->by_name_and_tags, tl_pair(op->name, op->tags));
     if (id == TL_NONE) {
-        id = price(costs, (cost_key){op->name, op->tags, TL_NONE, TL_NONE, TL_NONE});
+        id = add_model(costs, (cost_key){op->name, op->tags, TL_NONE, TL_NONE, TL_NONE});
         tl_map_set(&costs->by_name_and_tags, tl_pair(op->name, op->tags), id);
     }
     return costs->entries.items[id];
@@ -110,9 +110,9 @@ static bool tells_layout(tl_costs *costs, tl_id kernel) {
     return tells;
 }
 
-tl_priced *tl_costs_of(tl_costs *costs, uint32_t node) {
+tl_op_model *tl_costs_of(tl_costs *costs, uint32_t node) {
     const tl_trace *trace = costs->trace;
-    tl_priced *by_name = tl_costs_by_name(costs, node);
+    tl_op_model *by_name = tl_costs_by_name(costs, node);
     if (!by_name->cost.has_model)
         return by_name;
     uint32_t first = TL_NONE;
@@ -127,17 +127,17 @@ tl_priced *tl_costs_of(tl_costs *costs, uint32_t node) {
     }
     const tl_node *op = tl_node_at(trace, node);
     tl_id id =
-        price(costs, (cost_key){op->name, op->tags, forward_tags(costs, node),
-                                telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
-                                first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name});
+        add_model(costs, (cost_key){op->name, op->tags, forward_tags(costs, node),
+                                    telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
+                                    first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name});
     return costs->entries.items[id];
 }
 
-double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward) {
-    if (!priced->simulated[backward])
-        priced->simulated_us[backward] = tl_simulate(costs->simulator, &priced->cost, backward);
-    priced->simulated[backward] = true;
-    return priced->simulated_us[backward];
+double tl_costs_simulate(tl_costs *costs, tl_op_model *model, bool backward) {
+    if (!model->simulated[backward])
+        model->simulated_us[backward] = tl_simulate(costs->simulator, &model->cost, backward);
+    model->simulated[backward] = true;
+    return model->simulated_us[backward];
 }
 
 /* The one op below a wrapper that bears the name of its autograd node and launches; or TL_NONE. */

@@ -17,9 +17,9 @@ typedef struct {
     tl_roofline roofline[2];
     bool simulated[2];
     double simulated_us[2];
-} tl_priced;
+} tl_op_model;
 
-/* Set the first four members; the rest start as zeros. It owns every tl_priced that it gives. */
+/* Set the first four members; the rest start as zeros. It owns every tl_op_model that it gives. */
 typedef struct {
     const tl_trace *trace;
     tl_op_set op_set;
@@ -27,7 +27,7 @@ typedef struct {
     tl_simulator *simulator;
     /* Private. */
     tl_strings keys;
-    TL_VECTOR(tl_priced *) entries; /* by the id of the key */
+    TL_VECTOR(tl_op_model *) entries; /* by the id of the key */
     tl_map by_name_and_tags, tells_layout;
     tl_strings sequence_keys; /* the ops by name and sequence number, once one is asked for */
     tl_indices op_of_sequence;
@@ -37,15 +37,15 @@ typedef struct {
 void tl_costs_free(tl_costs *costs);
 
 /* By name and tags alone, which settle the category, the family and whether there is a model. */
-tl_priced *tl_costs_by_name(tl_costs *costs, uint32_t node);
+tl_op_model *tl_costs_by_name(tl_costs *costs, uint32_t node);
 
 /* With what the op's kernels and its forward op add. Takes time in the number of its GPU events. */
-tl_priced *tl_costs_of(tl_costs *costs, uint32_t node);
+tl_op_model *tl_costs_of(tl_costs *costs, uint32_t node);
 
 /* The backward op whose figures the model of its forward op gives; or TL_NONE. */
 uint32_t tl_costs_backward_op(tl_costs *costs, tl_backward_link link);
 
 /* The simulator's time in microseconds, or NaN. */
-double tl_costs_simulate(tl_costs *costs, tl_priced *priced, bool backward);
+double tl_costs_simulate(tl_costs *costs, tl_op_model *model, bool backward);
 
 #endif

@@ -20,7 +20,7 @@ struct tl_args {
 #define TRACE (READER->report->trace)
 #define HOST tl_node_at(TRACE, OP->host)
 #define THREAD tl_node_thread(TRACE, OP->host)
-#define COST (&OP->priced->cost)
+#define COST (&OP->model->cost)
 #define IF_MODELLED(cell) (tl_instance_evaluated(OP) ? (cell) : TL_EMPTY)
 #define IF_ROOFLINE(cell) IF_MODELLED(tl_instance_roofline(OP) ? (cell) : TL_EMPTY)
 
@@ -72,7 +72,7 @@ static tl_cell subtree_time(const tl_at *at) {
 static tl_tiling tiling(const tl_at *at) {
     tl_tiling found;
     if (tl_instance_evaluated(OP) &&
-        tl_gemm_tiling(COST, OP->priced->op.kernel, READER->units, &found))
+        tl_gemm_tiling(COST, OP->model->op.kernel, READER->units, &found))
         return found;
     return (tl_tiling){.tile_m = TL_MISSING,
                        .tile_n = TL_MISSING,
@@ -87,7 +87,7 @@ static double time_us(const tl_at *at) {
 
 static double simulated_us(const tl_at *at) {
     tl_report *report = *(tl_report **)at->context;
-    return tl_instance_evaluated(OP) ? tl_costs_simulate(&report->costs, OP->priced, OP->backward)
+    return tl_instance_evaluated(OP) ? tl_costs_simulate(&report->costs, OP->model, OP->backward)
                                      : NAN;
 }
 
@@ -117,8 +117,8 @@ TL_GETTER(thread,          name_or_unknown(THREAD->name))
 TL_GETTER(recompute,       tl_flag_cell(HOST->flags & TL_NODE_RECOMPUTE))
 TL_GETTER(start,           tl_time_cell(HOST->start_ns - tl_node_at(TRACE, READER->list->items[0].host)->start_ns))
 TL_GETTER(duration,        HOST->flags & TL_NODE_UNTIMED ? TL_EMPTY : tl_time_cell(HOST->dur_ns))
-TL_GETTER(has_model,       tl_flag_cell(OP->priced != NULL))
-TL_GETTER(parameters,      IF_MODELLED(tl_literal_cell(OP->priced->parameters)))
+TL_GETTER(has_model,       tl_flag_cell(OP->model != NULL))
+TL_GETTER(parameters,      IF_MODELLED(tl_literal_cell(OP->model->parameters)))
 TL_GETTER(parameter,       IF_MODELLED(tl_cost_parameter(COST, parameter_name(at).data)))
 TL_GETTER(inferred,        IF_MODELLED(tl_flag_cell(COST->inferred)))
 TL_GETTER(precision,       IF_MODELLED(tl_text_cell(COST->spec)))
@@ -368,7 +368,7 @@ static unsigned features_of_settings(const tl_report *report) {
 
 /* Notes the parameters of a model's result, and returns the features that it brings. */
 static unsigned note_model(tl_instance_reader *reader, const tl_instance *instance) {
-    const tl_cost *cost = &instance->priced->cost;
+    const tl_cost *cost = &instance->model->cost;
     for (size_t i = 0; i < cost->parameter_count; i++)
         tl_intern(&reader->parameter_names, cost->parameters[i].name);
     tl_at at = {reader, instance};
@@ -391,7 +391,7 @@ void tl_instance_reader_open(tl_instance_reader *reader, tl_report *report,
     tl_map noted = {0};
     TL_EACH(instance, *list)
         if (tl_instance_evaluated(instance) &&
-            tl_map_set(&noted, (uintptr_t)instance->priced + instance->backward, 0) == TL_NONE)
+            tl_map_set(&noted, (uintptr_t)instance->model + instance->backward, 0) == TL_NONE)
             reader->items.features |= note_model(reader, instance);
     tl_map_free(&noted);
 }

@@ -9,10 +9,10 @@ typedef struct {
     uint32_t uid;
     tl_id name, category; /* in the report's `labels` */
     uint32_t first_event, event_count;
-    int64_t time_ns;   /* the length of the union of its events */
-    tl_priced *priced; /* NULL unless it has a model, its own or its forward op's */
-    bool backward;     /* the model's backward formulas apply */
-    bool synthetic;    /* it stands for one GPU event that no op of its sheet owns */
+    int64_t time_ns;    /* the length of the union of its events */
+    tl_op_model *model; /* NULL unless it has a model, its own or its forward op's */
+    bool backward;      /* the model's backward formulas apply */
+    bool synthetic;     /* it stands for one GPU event that no op of its sheet owns */
 } tl_instance;
 
 /* All zeros is an empty list; the holder frees it. */
@@ -28,22 +28,21 @@ static inline tl_span tl_instance_events(const tl_instances *list, const tl_inst
 }
 
 static inline bool tl_instance_evaluated(const tl_instance *instance) {
-    return instance->priced && instance->priced->cost.evaluated;
+    return instance->model && instance->model->cost.evaluated;
 }
 
 /* NaN for what is unknown. */
 static inline tl_flops_bytes tl_instance_work(const tl_instance *instance) {
     if (!tl_instance_evaluated(instance))
         return (tl_flops_bytes){NAN, NAN};
-    return instance->backward ? instance->priced->cost.backward : instance->priced->cost.work;
+    return instance->backward ? instance->model->cost.backward : instance->model->cost.work;
 }
 
 /* NULL if it has none. */
 static inline const tl_roofline *tl_instance_roofline(const tl_instance *instance) {
-    const tl_priced *priced = instance->priced;
-    return priced && priced->has_roofline[instance->backward]
-               ? &priced->roofline[instance->backward]
-               : NULL;
+    const tl_op_model *model = instance->model;
+    return model && model->has_roofline[instance->backward] ? &model->roofline[instance->backward]
+                                                            : NULL;
 }
 
 static inline void tl_instances_free(tl_instances *list) {

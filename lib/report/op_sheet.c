@@ -35,7 +35,7 @@ static int by_sort_key(const void *context, uint32_t a, uint32_t b) {
 
 /* Everything that an instance's key cells are made from, overlaps apart. */
 typedef struct {
-    uintptr_t priced;
+    uintptr_t model;
     uint32_t name, category, thread, tags, module, event_count, flags, backward;
 } signature;
 
@@ -43,7 +43,7 @@ static signature signature_of(tl_report *report, const tl_instance *instance) {
     const tl_node *host = tl_node_at(report->trace, instance->host);
     uint32_t module =
         report->settings->by_module ? tl_report_nearest_module(report, instance->host) : TL_NONE;
-    return (signature){(uintptr_t)instance->priced,
+    return (signature){(uintptr_t)instance->model,
                        instance->name,
                        instance->category,
                        host->thread,

@@ -38,9 +38,9 @@ static int64_t compute_ns(const tl_report *report, const tl_instance *instance) 
 }
 
 static tl_text reason(const tl_report *report, const tl_instance *instance) {
-    if (instance->priced)
-        return instance->priced->cost.failure.data ? instance->priced->cost.failure
-                                                   : TL_TEXT("its model gave no figures");
+    if (instance->model)
+        return instance->model->cost.failure.data ? instance->model->cost.failure
+                                                  : TL_TEXT("its model gave no figures");
     if (!instance->synthetic)
         return TL_TEXT("no model for this op");
     if (tl_node_at(report->trace, instance->host)->kind == TL_KIND_OP)
@@ -76,7 +76,7 @@ static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
         if (!time_ns)
             continue;
         add_to(&rows.items[evaluated ? MODELLED : NOT_MODELLED], time_ns);
-        if (evaluated && instance->priced->cost.inferred)
+        if (evaluated && instance->model->cost.inferred)
             add_to(&rows.items[INFERRED], time_ns);
         if (evaluated)
             continue;
@@ -111,12 +111,12 @@ void tl_report_warn_of_failed_models(tl_report *report) {
     tl_warning failed = {&unusable_shapes};
     tl_arena arena = {0};
     TL_EACH(instance, report->unified) {
-        if (!instance->priced || instance->priced->cost.evaluated ||
-            instance->priced->cost.unrecordable)
+        if (!instance->model || instance->model->cost.evaluated ||
+            instance->model->cost.unrecordable)
             continue;
         if (!failed.count++)
             failed.detail =
-                tl_arena_format(&arena, "first: %.*s, %.*s", TL_BRIEF(instance->priced->op.name),
+                tl_arena_format(&arena, "first: %.*s, %.*s", TL_BRIEF(instance->model->op.name),
                                 TL_SPELL(reason(report, instance)));
         failed.time_ns = tl_add(failed.time_ns, instance->time_ns);
     }

@@ -143,9 +143,9 @@ static void add_linked_backward(tl_report *report, tl_span ops, tl_instances *li
             tl_fits_any(tl_node_name(trace, *op), never_backward, tl_text_is))
             continue;
         tl_instance instance = tl_report_instance(report, *op);
-        instance.priced = tl_costs_of(&report->costs, *op);
+        instance.model = tl_costs_of(&report->costs, *op);
         instance.backward = true;
-        if (!instance.priced->cost.evaluated || !instance.priced->cost.has_backward)
+        if (!instance.model->cost.evaluated || !instance.model->cost.has_backward)
             continue;
         gather_backward_events(trace, *op, &events);
         tl_report_add_instance(report, list, instance, (tl_span){events.items, events.count},
@@ -159,12 +159,12 @@ typedef enum { EVERY_OP, FORWARD_OPS, BACKWARD_OPS } selection;
 static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instances *list) {
     TL_EACH(op, ops) {
         tl_instance instance = tl_report_instance(report, *op);
-        instance.priced = tl_costs_of(&report->costs, *op);
-        const tl_priced *priced = instance.priced;
-        bool is_backward = tl_text_ends(priced->cost.category, "_bwd");
-        if (priced->cost.evaluated &&
+        instance.model = tl_costs_of(&report->costs, *op);
+        const tl_op_model *model = instance.model;
+        bool is_backward = tl_text_ends(model->cost.category, "_bwd");
+        if (model->cost.evaluated &&
             (wanted == EVERY_OP || is_backward == (wanted == BACKWARD_OPS)) &&
-            !(report->serving && tl_fits_any(priced->op.name, never_serving, tl_text_is)))
+            !(report->serving && tl_fits_any(model->op.name, never_serving, tl_text_is)))
             tl_report_add_instance(report, list, instance, tl_node_gpu(report->trace, *op),
                                    tl_by_start);
     }

@@ -32,7 +32,7 @@ static void look_below(chooser *choice) {
         bool is_gpu = tl_kind_is_gpu(node->kind);
         parent->comm |= own.comm || node->flags & TL_NODE_COLLECTIVE;
         if (node->kind == TL_KIND_OP || node->kind == TL_KIND_FRAME) {
-            const tl_priced *op =
+            const tl_op_model *op =
                 node->kind == TL_KIND_OP ? tl_costs_by_name(&choice->report->costs, index) : NULL;
             parent->modelled |= own.modelled || (op && op->cost.has_model);
             parent->core_modelled |= own.core_modelled || (op && op->is_core);
@@ -62,10 +62,10 @@ static int by_call(const void *trace, uint32_t a, uint32_t b) {
 static void take(chooser *choice, uint32_t node, uint32_t modelled) {
     tl_report *report = choice->report;
     tl_instance instance = tl_report_instance(report, node);
-    instance.priced = modelled == TL_NONE ? NULL : tl_costs_of(&report->costs, modelled);
-    instance.backward = instance.priced && modelled != node;
+    instance.model = modelled == TL_NONE ? NULL : tl_costs_of(&report->costs, modelled);
+    instance.backward = instance.model && modelled != node;
     instance.category = instance.backward
-                            ? tl_intern(&report->labels, instance.priced->cost.backward_category)
+                            ? tl_intern(&report->labels, instance.model->cost.backward_category)
                             : tl_report_category(report, node);
     tl_span events = tl_node_gpu(choice->trace, node);
     TL_EACH(event, events)

@@ -47,10 +47,10 @@ tl_cell tl_jax_get_plain_name(const tl_at *at) {
 
 /* The tags give M and N as PyTorch does. These sheets have BLAS's view, which exchanges them. */
 tl_cell tl_jax_parameter(const tl_jax_variant *variant, const char *name) {
-    if (!variant->priced)
+    if (!variant->model)
         return TL_EMPTY;
     const char *other = strcmp(name, "M") == 0 ? "N" : strcmp(name, "N") == 0 ? "M" : name;
-    return tl_cost_parameter(&variant->priced->cost, other);
+    return tl_cost_parameter(&variant->model->cost, other);
 }
 
 void tl_jax_scale_column(tl_sheet *sheet, const char *title, const char *of, double factor) {

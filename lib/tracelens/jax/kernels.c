@@ -38,7 +38,7 @@ static void add_gpu(tl_jax_profile *jax, tl_span events) {
 
 static void add_kernel(tl_jax_profile *jax, uint32_t node) {
     const tl_jax_variant *variant = tl_jax_variant_of(&jax->known, node);
-    jax->by_node[node] = (tl_jax_kernel){{.priced = variant->priced}, variant};
+    jax->by_node[node] = (tl_jax_kernel){{.model = variant->model}, variant};
     jax->table.rows[node] = (struct tl_event_row){variant->label, variant->category};
     TL_PUSH(jax->table.kernels, node);
 }

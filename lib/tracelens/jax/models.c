@@ -41,16 +41,16 @@ const tl_field tl_jax_model_fields[] = {
 /* clang-format on */
 
 static bool is_listed(const tl_sheet_def *def, const tl_jax_variant *variant) {
-    return variant->priced && variant->category == (tl_jax_category)def->argument;
+    return variant->model && variant->category == (tl_jax_category)def->argument;
 }
 
 /* Notes the names of the variant's parameters, and gives the features that it brings. */
 static unsigned note_columns(tl_jax_profile *jax, const tl_jax_variant *variant) {
-    const tl_cost *cost = &variant->priced->cost;
+    const tl_cost *cost = &variant->model->cost;
     for (size_t i = 0; i < cost->parameter_count; i++)
         if (cost->parameters[i].value.kind != TL_CELL_EMPTY)
             tl_intern(&jax->parameters, cost->parameters[i].name);
-    bool simulated = !isnan(tl_costs_simulate(&jax->table.report->costs, variant->priced, false));
+    bool simulated = !isnan(tl_costs_simulate(&jax->table.report->costs, variant->model, false));
     return (simulated ? TL_IF_SIMULATED : 0) |
            (variant->transposition.kind != TL_CELL_EMPTY ? IF_TRANSPOSED : 0);
 }

@@ -109,13 +109,13 @@ static void spell_details(tl_jax_variants *table, tl_jax_variant *variant, tl_te
 static void find_model(tl_jax_variants *table, tl_jax_variant *variant, uint32_t node) {
     if (variant->category >= TL_JAX_COMMUNICATION)
         return;
-    tl_priced *priced = tl_costs_by_name(&table->report->costs, node);
-    tl_text family = priced->cost.family;
+    tl_op_model *model = tl_costs_by_name(&table->report->costs, node);
+    tl_text family = model->cost.family;
     bool is_product = tl_text_is(family, "GEMM");
-    if (!priced->cost.evaluated || (is_product && variant->category != TL_JAX_GEMM) ||
+    if (!model->cost.evaluated || (is_product && variant->category != TL_JAX_GEMM) ||
         (tl_text_is(family, "CONV") && variant->category != TL_JAX_CONVOLUTION) || !family.data)
         return;
-    variant->priced = priced;
+    variant->model = model;
     if (is_product && tl_put_transposition(&table->text, variant->name))
         variant->transposition = tl_literal_cell(keep_text(table));
 }

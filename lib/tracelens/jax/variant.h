@@ -29,7 +29,7 @@ typedef struct {
     tl_text dims, types, concrete_inputs; /* Python literals */
     tl_text details;                      /* the members of kernel_details that follow `dur` */
     double input_bytes;
-    tl_priced *priced; /* NULL unless its category has a model for its instruction */
+    tl_op_model *model; /* NULL unless its category has a model for its instruction */
     tl_cell transposition;
 } tl_jax_variant;
 

@@ -108,7 +108,7 @@ static bool covers(int which, const tl_jax_profile *jax, uint32_t node) {
         return tl_node_at(jax->table.trace, node)->gpu_class != TL_CLASS_COMM &&
                (which == COMPUTATION || category_of(variant) == TL_JAX_UNCATEGORIZED);
     /* Only a library call has a beta. */
-    return variant->priced && tl_tag_find(variant->tags, "beta").data &&
+    return variant->model && tl_tag_find(variant->tags, "beta").data &&
            (which == GEMMS || tl_on_one_gpu(jax->table.trace, node, jax->table.kernels.items[0]));
 }
 
