@@ -21,14 +21,20 @@ classes() {
         launch e 30 230 10 side 9
     } | path --sheet idle)
     same "$(columns idle stream host_wait_us kernel_wait_us other_us events <<<"$out")" \
-        'all|50.0|40.0|0.0|5
-7|50.0|10.0|40.0|4
+        'all|43.0|47.0|0.0|5
+7|43.0|17.0|40.0|4
 9|0.0|0.0|0.0|1'
 }
 
-@test "a call that starts just as the gap begins is no host wait" {
+@test "host wait ends when the launch returns" {
     out=$({ launch a 0 10 91 && launch b 100 105 5; } | path --sheet idle)
-    same "$(columns idle host_wait_us kernel_wait_us <<<"$out" | head -1)" '0.0|4.0'
+    same "$(columns idle host_wait_us kernel_wait_us <<<"$out" | head -1)" '2.0|2.0'
+}
+
+@test "time in which the host waits for the GPU is no host wait" {
+    out=$({ launch a 0 10 10 && echo 'api|1|5|95|cudaDeviceSynchronize|corr=7' && launch b 110 115 5; } |
+        path --sheet idle)
+    same "$(columns idle host_wait_us kernel_wait_us other_us <<<"$out" | head -1)" '13.0|2.0|80.0'
 }
 
 @test "host wait goes to the user's frame, else the annotation, else the outermost op" {
@@ -40,11 +46,11 @@ range|1|15|35|load
 op|1|45|25|outer
 op|1|55|5|inner
 END
-    same "$(path --sheet idle_sites <trace | columns idle_sites site time_us)" '(untraced)|41.0
+    same "$(path --sheet idle_sites <trace | columns idle_sites site time_us)" '(untraced)|35.0
 model.py(3): forward|20.0
 outer|20.0
 load|15.0
-b|4.0'
+b|3.0'
     same "$(path --sheet idle_sites --no-frames --top 2 <trace | cell idle_sites load time_us)" 35.0
 }
 
@@ -71,15 +77,25 @@ cudaMemcpyAsync|aten::copy_|1|50.0|1'
 
 @test "a step owns what it launches, whenever that runs, and the slow one names its part" {
     out=$(for step in 0 1 2; do
-        echo "range|1|$((step * 100))|100|ProfilerStep#$step"
-        launch a $((step * 100)) $((1000 + step * 200)) 100
-        launch b $((step * 100 + 10)) $((1100 + step * 200)) $((step == 1 ? 60 : 10)) ncclKernel
+        at=$((5 + step * 110 + (step == 2) * 50))
+        echo "range|1|$((step * 20))|20|ProfilerStep#$step"
+        launch a $((step * 20)) "$at" 100
+        launch b $((step * 20 + 10)) $((at + 100)) $((step == 1 ? 60 : 10)) ncclKernel
     done | path)
     same "$(columns steps step time_us exposed_comm_us slow slow_part excess_us <<<"$out")" \
-        '0|110.0|10.0|False||
-1|160.0|60.0|True|exposed communication|50.0
+        '0|115.0|10.0|False||
+1|160.0|60.0|True|exposed communication|45.0
 2|110.0|10.0|False||'
     contains "$(columns answer answer <<<"$out")" 'Step 1 is slow'
+}
+
+@test "an engine's steps are compared within their phase, and each has a critical path" {
+    for step in 0 1 2 3; do
+        echo "range|1|$((step * 100))|$((step == 3 ? 900 : 100))|step[$( ((step == 3)) && echo EXTEND || echo DECODE) bs=2]"
+        launch a $((step * 100)) $((step * 100 + 20)) 10
+    done >trace
+    same "$(path <trace | columns steps phase time_us slow | uniq)" $'decode|100.0|False\nprefill|900.0|False'
+    same "$(path --step 2 <trace | columns critical_path window window_us | uniq)" 'step 2|30.0'
 }
 
 @test "the critical path follows a sync, a stream's wait, a gap and a launch" {
@@ -204,7 +220,7 @@ aten::zeros|100'
         'host=32056 compute=3712 untraced=176 kernel_gap=50 launch=30 sync=8 stream_wait=1'
     same "$(of simple-add | classes)" 'host=41394449 untraced=143717 memcpy=39080 launch=1555 sync=105'
     same "$(forward simple-add | classes)" 'host=241735 untraced=1146'
-    same "$(of event-sync-streams | classes)" \
+    same "$(of event-sync-streams | grep -v 'step [0-9]' | classes)" \
         'untraced=18723 host=1041 compute=124 kernel_gap=15 launch=14 sync=13'
     same "$(of recsys-train --step 1009 --step 1010 | classes)" \
         'host=44634 untraced=14054 compute=11277 comm=4850 kernel_gap=628 launch=117 sync=73 memcpy=20 stream_wait=1 host=44200 untraced=12491 compute=11291 comm=8115 kernel_gap=623 launch=111 sync=75 memcpy=16 stream_wait=3'

@@ -282,20 +282,20 @@ static bool check_synchronisation(tl_advice *advice, tl_finding *finding) {
 
 static bool check_steps(tl_advice *advice, tl_finding *finding) {
     static const tl_sort_key by_time[] = {{"time_us", true}, {0}};
-    const tl_path_step *slowest = tl_slowest_step(&advice->steps);
+    const tl_compared_step *slowest = tl_slowest_step(&advice->steps);
     if (!slowest)
         return false;
-    tl_say(advice, "Step %lld is slow by %s (%.1f%%), with %s more %s", (long long)slowest->number,
-           tl_spell_time(advice, slowest->excess_ns),
-           100 * tl_ratio((double)slowest->excess_ns, (double)advice->steps.median_ns),
+    tl_say(advice, "Step %lld is slow by %s (%.1f%%), with %s more %s",
+           (long long)slowest->step->number, tl_spell_time(advice, slowest->excess_ns),
+           100 * tl_ratio((double)slowest->excess_ns, (double)slowest->median_ns),
            tl_spell_time(advice, slowest->part_excess_ns), tl_step_part_names[slowest->part]);
     finding->title = tl_take_sentence(advice);
     tl_say(advice, "It takes %s; the median of %zu steps is %s.",
-           tl_spell_time(advice, slowest->time_ns), advice->steps.count,
-           tl_spell_time(advice, advice->steps.median_ns));
+           tl_spell_time(advice, slowest->median_ns + slowest->excess_ns), advice->steps.count,
+           tl_spell_time(advice, slowest->median_ns));
     TL_EACH(step, advice->steps) {
         if (step->slow && step != slowest && finding->count++ < TL_NAMED_ITEMS)
-            tl_say(advice, " Step %lld is slow too, by %s (%s).", (long long)step->number,
+            tl_say(advice, " Step %lld is slow too, by %s (%s).", (long long)step->step->number,
                    tl_spell_time(advice, step->excess_ns), tl_step_part_names[step->part]);
         finding->time_ns = tl_add(finding->time_ns, step->excess_ns);
     }

@@ -52,30 +52,32 @@ static void add_rows(tl_sheet *sheet, const bins *time, const tl_schedule *sched
         if (!busy_ns[TL_CLASS_COMPUTE] && !busy_ns[TL_CLASS_COMM] && !busy_ns[TL_CLASS_COPY])
             continue;
         int64_t start_ns = (int64_t)bin * time->width_ns;
-        bin_row row = {tl_label_stream(schedule, schedule->streams.items[stream].device, stream),
-                       start_ns, TL_MIN(time->width_ns, time->span_ns - start_ns)};
+        bin_row row = {
+            tl_label_stream(schedule, schedule->account->streams.items[stream].gpu, stream),
+            start_ns, TL_MIN(time->width_ns, time->span_ns - start_ns)};
         for (size_t i = 0; i < CLASSES; i++)
             row.busy[i] = (double)busy_ns[i] / (double)row.width_ns;
         tl_add_row(sheet, fields, &row);
     }
 }
 
-tl_sheet *tl_activity_sheet(const tl_trace *trace) {
+tl_sheet *tl_activity_sheet(const tl_account *account) {
+    const tl_trace *trace = account->trace;
     tl_sheet *sheet = tl_empty_sheet(&tl_activity_def);
     if (!trace->gpu.count)
         return sheet;
     tl_schedule schedule;
-    tl_schedule_open(&schedule, trace);
+    tl_schedule_open(&schedule, account);
     tl_interval span = {INT64_MAX, INT64_MIN};
     TL_EACH(event, trace->gpu) {
         span.start_ns = TL_MIN(span.start_ns, tl_node_interval(trace, *event).start_ns);
         span.end_ns = TL_MAX(span.end_ns, tl_node_end_ns(trace, *event));
     }
     bins time = {span.start_ns, span.end_ns - span.start_ns,
-                 .count = TL_MIN(MOST_BINS, MOST_ROWS / schedule.streams.count + 1)};
+                 .count = TL_MIN(MOST_BINS, MOST_ROWS / account->streams.count + 1)};
     time.width_ns = (time.span_ns - 1) / (int64_t)time.count + 1;
     uint32_t *order = tl_streams_in_order(&schedule);
-    for (size_t i = 0; i < schedule.streams.count; i++) {
+    for (size_t i = 0; i < account->streams.count; i++) {
         fill(&time, trace, tl_schedule_list(&schedule, TL_PER_STREAM, order[i], TL_AT_START));
         add_rows(sheet, &time, &schedule, order[i]);
     }

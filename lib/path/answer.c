@@ -6,7 +6,7 @@ enum { NAMED_CLASSES = 3 };
 
 static const char *const causes[TL_WAIT_CLASSES] = {
     "waiting for the host to launch work", "starting queued kernels",
-    "waiting with work queued, usually for another stream"};
+    "unexplained: work is queued, or the host is waiting for the GPU"};
 
 static double milliseconds(int64_t time_ns) {
     return (double)time_ns / 1e6;
@@ -15,14 +15,17 @@ static double milliseconds(int64_t time_ns) {
 static void put_idle(tl_buffer *text, tl_waits *waits) {
     tl_idle idle = tl_idlest_device(waits);
     if (!idle.idle_ns) {
-        tl_put_string(text, waits->trace->gpu.count ? "The GPU is never idle."
-                                                    : "The trace has no GPU events.");
+        tl_put_string(text, !waits->trace->gpu.count ? "The trace has no GPU events."
+                            : waits->account->is_capture
+                                ? "This is a graph capture, not a run, so it has no idle time."
+                            : !waits->account->has_idle
+                                ? "This is a selection, so it has no idle time."
+                                : "The GPU is never idle.");
         return;
     }
     tl_put_format(text, "The %sGPU is idle for %.3f of %.3f ms (%.1f%%); ",
-                  tl_strings_count(&waits->schedule.devices) > 1 ? "idlest " : "",
-                  milliseconds(idle.idle_ns), milliseconds(idle.span_ns),
-                  tl_percent_cell(idle.idle_ns, idle.span_ns).number);
+                  waits->account->gpus.count > 1 ? "idlest " : "", milliseconds(idle.idle_ns),
+                  milliseconds(idle.span_ns), tl_percent_cell(idle.idle_ns, idle.span_ns).number);
     if (!waits->trace->kind_counts[TL_KIND_API])
         tl_put_string(text, "the trace has no launches, so it cannot show why.");
     else
@@ -38,17 +41,24 @@ static void put_idle(tl_buffer *text, tl_waits *waits) {
     tl_sheet_free(sites);
 }
 
-static void put_steps(tl_buffer *text, const tl_steps *steps) {
-    const tl_path_step *slowest = tl_slowest_step(steps);
-    if (slowest)
-        tl_put_format(
-            text, "Step %lld is slow: %.3f ms over the median of %.3f ms, with %.3f ms more %s.",
-            (long long)slowest->number, milliseconds(slowest->excess_ns),
-            milliseconds(steps->median_ns), milliseconds(slowest->part_excess_ns),
-            tl_step_part_names[slowest->part]);
-    else if (steps->count >= TL_FEWEST_COMPARED_STEPS)
-        tl_put_format(text, "None of the %zu steps is slow; the median takes %.3f ms.",
-                      steps->count, milliseconds(steps->median_ns));
+static void put_steps(tl_buffer *text, const tl_account *account, const tl_steps *steps) {
+    const tl_compared_step *slowest = tl_slowest_step(steps);
+    size_t count = tl_account_step_count(account);
+    if (slowest) {
+        tl_put_format(text, "Step %lld is slow", (long long)slowest->step->number);
+        if (account->gpus.count > 1) {
+            tl_put_string(text, " on GPU ");
+            tl_put_cell(text, slowest->device);
+        }
+        tl_put_format(text, ": %.3f ms over the median of %.3f ms, with %.3f ms more %s.",
+                      milliseconds(slowest->excess_ns), milliseconds(slowest->median_ns),
+                      milliseconds(slowest->part_excess_ns), tl_step_part_names[slowest->part]);
+    } else if (count >= TL_FEWEST_COMPARED_STEPS) {
+        tl_step_phase phase = TL_LAST(*steps).step->host->phase;
+        tl_put_format(text, "None of the %zu steps is slow; the median %s%stakes %.3f ms.", count,
+                      phase ? tl_phase_word(phase) : "", phase ? " step " : "",
+                      milliseconds(TL_LAST(*steps).median_ns));
+    }
 }
 
 static void put_critical_path(tl_buffer *text, const tl_critical_rows *classes) {
@@ -56,7 +66,7 @@ static void put_critical_path(tl_buffer *text, const tl_critical_rows *classes) 
         return;
     const tl_critical_row *rows = classes->items;
     tl_put_format(text, "The critical path of %s%.*s (%.3f ms) is",
-                  rows->window_uid == TL_MISSING ? "the " : "", TL_SPELL(rows->window),
+                  tl_text_is(rows->window, "trace") ? "the " : "", TL_SPELL(rows->window),
                   milliseconds(rows->window_ns));
     for (size_t i = 0; i < NAMED_CLASSES && rows[i].time_ns; i++)
         tl_put_format(text, "%s %.0f%% %s", i ? "," : "", rows[i].share.number, rows[i].class);
@@ -69,7 +79,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_buffer text = {0};
     put_idle(&text, &source->waits);
     tl_add_sentence(answer, &text);
-    put_steps(&text, &source->steps);
+    put_steps(&text, source->waits.account, &source->steps);
     tl_add_sentence(answer, &text);
     put_critical_path(&text, &source->critical_classes);
     tl_add_sentence(answer, &text);

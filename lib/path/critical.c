@@ -75,7 +75,7 @@ static void add_dependency(tl_walker *walker, uint32_t record) {
 
 static void link_streams(tl_walker *walker) {
     tl_schedule *schedule = &walker->waits->schedule;
-    for (uint32_t stream = 0; stream < schedule->streams.count; stream++) {
+    for (uint32_t stream = 0; stream < schedule->account->streams.count; stream++) {
         tl_span events = tl_schedule_list(schedule, TL_PER_STREAM, stream, TL_AT_START);
         for (size_t i = 0; i < events.count; i++)
             walker->previous[tl_node_at(walker->trace, events.items[i])->first_gpu] =

@@ -9,30 +9,22 @@ static const char *const class_names[TL_PATH_CLASSES] = {
     "compute", "comm", "memcpy", "kernel_gap", "stream_wait", "launch", "host", "sync", "untraced",
 };
 
-static tl_interval interval_of(const tl_trace *trace, uint32_t window) {
-    return window == TL_NONE ? (tl_interval){INT64_MIN, INT64_MAX}
-                             : tl_node_interval(trace, window);
-}
-
 static int longest_first(const void *context, uint32_t a, uint32_t b) {
     const tl_charge *charges = context;
     return TL_COMPARE(charges[b].time_ns, charges[a].time_ns);
 }
 
 /* The first `top` charges, longest first. */
-static void add_rows(tl_critical_rows *rows, const tl_trace *trace, uint32_t window,
+static void add_rows(tl_critical_rows *rows, const tl_trace *trace, const tl_window *window,
                      const tl_critical_path *path, int64_t top) {
     uint32_t *order = tl_identity(path->charges.count);
     tl_sort(order, path->charges.count, longest_first, path->charges.items);
     for (size_t i = 0; i < path->charges.count && (top < 0 || i < (size_t)top); i++) {
         const tl_charge *charge = &path->charges.items[order[i]];
-        bool is_trace = window == TL_NONE;
-        TL_PUSH(*rows,
-                (tl_critical_row){is_trace ? TL_TEXT("trace") : tl_node_name(trace, window),
-                                  tl_site_name(trace, charge->example), class_names[charge->class],
-                                  charge->time_ns, path->span_ns,
-                                  is_trace ? TL_MISSING : tl_node_at(trace, window)->uid,
-                                  tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
+        TL_PUSH(*rows, (tl_critical_row){
+                           window->name, tl_site_name(trace, charge->example),
+                           class_names[charge->class], charge->time_ns, path->span_ns, window->uid,
+                           tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
     }
     free(order);
 }
@@ -46,23 +38,24 @@ static tl_critical_path by_class(const tl_critical_path *path) {
     return sums;
 }
 
-bool tl_find_critical_paths(tl_path_source *source, tl_span windows, int64_t top, tl_error *error) {
+bool tl_find_critical_paths(tl_path_source *source, const tl_windows *windows, int64_t top,
+                            tl_error *error) {
     tl_waits *waits = &source->waits;
     const tl_trace *trace = waits->trace;
     tl_walker *walker = tl_walker_open(waits);
     uint64_t visited = 0;
-    TL_EACH(window, windows)
-        visited += tl_window_nodes(walker, interval_of(trace, *window)).count;
+    TL_EACH(window, *windows)
+        visited += tl_window_nodes(walker, window->host).count;
     if (visited > (uint64_t)MOST_PASSES * trace->nodes.count)
         tl_fail(error,
                 "the windows of the critical path overlap more than %d deep; choose fewer with "
                 "--step or --range",
                 MOST_PASSES);
-    for (size_t i = 0; i < windows.count && !error->failed; i++) {
-        tl_critical_path path = tl_walk(walker, interval_of(trace, windows.items[i]));
+    for (size_t i = 0; i < windows->count && !error->failed; i++) {
+        tl_critical_path path = tl_walk(walker, windows->items[i].host);
         tl_critical_path sums = by_class(&path);
-        add_rows(&source->critical_classes, trace, windows.items[i], &sums, -1);
-        add_rows(&source->critical_events, trace, windows.items[i], &path, top);
+        add_rows(&source->critical_classes, trace, &windows->items[i], &sums, -1);
+        add_rows(&source->critical_events, trace, &windows->items[i], &path, top);
         TL_RELEASE(path.charges);
         TL_RELEASE(sums.charges);
     }

@@ -1,4 +1,5 @@
 /* The gaps between GPU events, their causes, and the code that the host was in meanwhile. */
+#include "account/idle.h"
 #include "path/waits.h"
 
 /* The time that one device waited for the host at one site. */
@@ -7,7 +8,7 @@ typedef struct {
     tl_cell device, share;
     const char *kind;
     int64_t uid, time_ns, gaps;
-    int64_t last_gap_ns;
+    uint64_t last_gap;
 } site_total;
 
 typedef struct {
@@ -15,10 +16,16 @@ typedef struct {
     TL_VECTOR(site_total) totals;
 } site_totals;
 
-static void charge_sites(tl_waits *waits, site_totals *sites, uint32_t event, tl_interval gap) {
+/* A gap is known by the events around it. */
+static uint64_t gap_of(const tl_idle_time *part) {
+    return tl_pair(part->before, part->after);
+}
+
+static void charge_sites(tl_waits *waits, site_totals *sites, const tl_idle_time *part) {
     const tl_trace *trace = waits->trace;
-    uint32_t device = tl_device_of(&waits->schedule, event);
-    uint32_t thread = tl_node_at(trace, tl_call_of(&waits->schedule, event))->thread;
+    uint32_t device = part->gpu;
+    uint32_t thread = tl_launching_thread(tl_host_of(waits->account), part->after);
+    tl_interval gap = part->time;
     for (int64_t now_ns = gap.start_ns; now_ns < gap.end_ns;) {
         tl_site site = tl_site_at(&waits->sites, TL_SITE_FRAME, thread, now_ns);
         const tl_node *node = site.node == TL_NONE ? NULL : tl_node_at(trace, site.node);
@@ -26,48 +33,74 @@ static void charge_sites(tl_waits *waits, site_totals *sites, uint32_t event, tl
         uint32_t place = tl_map_get(&sites->place_of_site, key);
         if (place == TL_NONE) {
             tl_map_set(&sites->place_of_site, key, place = (uint32_t)sites->totals.count);
-            TL_PUSH(sites->totals,
-                    (site_total){tl_site_name(trace, site.node),
-                                 tl_device_cell(&waits->schedule, device),
-                                 .kind = node ? tl_kind_name(node->kind) : NULL,
-                                 .uid = node ? node->uid : TL_MISSING, .last_gap_ns = TL_MISSING});
+            TL_PUSH(sites->totals, (site_total){tl_site_name(trace, site.node),
+                                                tl_device_cell(&waits->schedule, device),
+                                                .kind = node ? tl_kind_name(node->kind) : NULL,
+                                                .uid = node ? node->uid : TL_MISSING});
         }
         site_total *total = &sites->totals.items[place];
         int64_t until_ns = TL_MIN(site.until_ns, gap.end_ns);
         total->time_ns += until_ns - now_ns;
-        total->gaps += total->last_gap_ns != gap.start_ns;
-        total->last_gap_ns = gap.start_ns;
+        total->gaps += !total->gaps || total->last_gap != gap_of(part);
+        total->last_gap = gap_of(part);
         now_ns = until_ns;
     }
 }
 
-static tl_wait_class class_of(const tl_waits *waits, uint32_t event, tl_interval gap) {
-    uint32_t call = tl_call_of(&waits->schedule, event);
-    if (call != TL_NONE && tl_node_at(waits->trace, call)->start_ns > gap.start_ns)
+typedef struct {
+    tl_waits *waits;
+    site_totals *sites; /* may be NULL */
+    tl_idle idle;
+    uint64_t last_gap[TL_WAIT_CLASSES];
+} meter;
+
+static tl_wait_class class_of(const tl_account *account, const tl_idle_time *part) {
+    if (part->cause == TL_IDLE_HOST)
         return TL_HOST_WAIT;
-    return gap.end_ns - gap.start_ns < TL_START_COST_NS ? TL_KERNEL_WAIT : TL_OTHER_WAIT;
+    if (part->cause == TL_IDLE_BLOCKED)
+        return TL_OTHER_WAIT;
+    const tl_account_event *next = &account->events[part->after];
+    int64_t ready_ns = tl_own_time(account, part->before).end_ns;
+    if (next->launch != TL_NONE)
+        ready_ns = TL_MAX(ready_ns, tl_node_end_ns(account->trace, next->launch));
+    return next->own_start_ns - ready_ns < TL_START_COST_NS ? TL_KERNEL_WAIT : TL_OTHER_WAIT;
 }
 
-/* `sites` may be NULL. */
+static void take_part(void *context, const tl_idle_time *part) {
+    meter *sums = context;
+    tl_wait_class class = class_of(sums->waits->account, part);
+    sums->idle.time_ns[class] += part->time.end_ns - part->time.start_ns;
+    sums->idle.gaps[class] += !sums->idle.gaps[class] || sums->last_gap[class] != gap_of(part);
+    sums->last_gap[class] = gap_of(part);
+    if (sums->sites && class == TL_HOST_WAIT)
+        charge_sites(sums->waits, sums->sites, part);
+}
+
+static bool has_gaps(const tl_waits *waits) {
+    return waits->account->has_idle && waits->trace->gpu.count;
+}
+
+/* From the first event of a stream or GPU to its last. `sites` may be NULL. */
 static tl_idle measure(tl_waits *waits, tl_partition partition, uint32_t number,
                        site_totals *sites) {
-    tl_span events = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START);
-    tl_idle idle = {0};
-    int64_t first_ns = tl_node_at(waits->trace, events.items[0])->start_ns;
-    int64_t busy_until_ns = first_ns;
-    TL_EACH(event, events) {
-        tl_interval run = tl_node_interval(waits->trace, *event);
-        tl_interval gap = {busy_until_ns, run.start_ns};
-        busy_until_ns = TL_MAX(busy_until_ns, run.end_ns);
-        if (gap.end_ns <= gap.start_ns)
-            continue;
-        tl_wait_class class = class_of(waits, *event, gap);
-        idle.time_ns[class] += gap.end_ns - gap.start_ns;
-        idle.gaps[class]++;
-        if (sites && class == TL_HOST_WAIT)
-            charge_sites(waits, sites, *event, gap);
+    if (!has_gaps(waits))
+        return (tl_idle){0};
+    const tl_trace *trace = waits->trace;
+    meter sums = {waits, sites};
+    tl_span nodes = tl_schedule_list(&waits->schedule, partition, number, TL_AT_START);
+    uint32_t before = tl_node_at(trace, nodes.items[0])->first_gpu;
+    tl_interval span = tl_node_interval(trace, nodes.items[0]);
+    TL_EACH(node, nodes) {
+        uint32_t event = tl_node_at(trace, *node)->first_gpu;
+        tl_interval run = tl_node_interval(trace, *node);
+        if (run.start_ns > span.end_ns)
+            tl_split_gap(waits->account, tl_event_gpu(waits->account, event),
+                         (tl_interval){span.end_ns, run.start_ns}, before, event, take_part, &sums);
+        before = run.end_ns >= span.end_ns ? event : before;
+        span.end_ns = TL_MAX(span.end_ns, run.end_ns);
     }
-    idle.span_ns = busy_until_ns - first_ns;
+    tl_idle idle = sums.idle;
+    idle.span_ns = span.end_ns - span.start_ns;
     for (tl_wait_class each = 0; each < TL_WAIT_CLASSES; each++) {
         idle.idle_ns += idle.time_ns[each];
         idle.largest = idle.time_ns[each] > idle.time_ns[idle.largest] ? each : idle.largest;
@@ -77,7 +110,7 @@ static tl_idle measure(tl_waits *waits, tl_partition partition, uint32_t number,
 
 tl_idle tl_idlest_device(tl_waits *waits) {
     tl_idle idlest = {0};
-    for (uint32_t device = 0; device < tl_strings_count(&waits->schedule.devices); device++) {
+    for (uint32_t device = 0; device < waits->account->gpus.count; device++) {
         tl_idle idle = measure(waits, TL_PER_DEVICE, device, NULL);
         if (!device || idle.idle_ns > idlest.idle_ns)
             idlest = idle;
@@ -96,9 +129,9 @@ typedef struct {
 static const tl_field idle_fields[] = {
     {TL_INCLUDE(tl_stream_fields)},
     {"idle (%)", TL_VALUE, TL_MEMBER(idle_row, share), TL_IS_SHARE, TL_PERCENT, "idle time over the span"},
-    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US, "gaps that began before the next event was launched"},
-    {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_US, "gaps under 30 us with work queued"},
-    {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US, "longer gaps with work queued"},
+    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US, "idle time before the next event's launch has returned"},
+    {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_US, "waits of under 30 us with work queued"},
+    {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US, "longer waits with work queued, and idle time while the host waits for the GPU"},
     {"host_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_HOST_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number of gaps in host_wait_us"},
     {"kernel_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number in kernel_wait_us"},
     {"other_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_OTHER_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number in other_us"},
@@ -121,12 +154,12 @@ static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t 
 
 static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
-    const tl_path_stream *streams = waits->schedule.streams.items;
+    const tl_stream *streams = waits->account->streams.items;
     tl_sheet *sheet = tl_empty_sheet(def);
     uint32_t *order = tl_streams_in_order(&waits->schedule);
-    for (size_t i = 0; i < waits->schedule.streams.count; i++) {
-        uint32_t device = streams[order[i]].device;
-        if (!i || streams[order[i - 1]].device != device)
+    for (size_t i = 0; has_gaps(waits) && i < waits->account->streams.count; i++) {
+        uint32_t device = streams[order[i]].gpu;
+        if (!i || streams[order[i - 1]].gpu != device)
             add_row(sheet, waits, device, TL_NONE);
         add_row(sheet, waits, device, order[i]);
     }
@@ -153,7 +186,7 @@ static const tl_field site_fields[] = {
 static tl_sheet *make_sites(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     site_totals sites = {0};
-    for (uint32_t device = 0; device < tl_strings_count(&waits->schedule.devices); device++) {
+    for (uint32_t device = 0; device < waits->account->gpus.count; device++) {
         size_t first = sites.totals.count;
         int64_t waited_ns = measure(waits, TL_PER_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
         for (size_t i = first; i < sites.totals.count; i++)

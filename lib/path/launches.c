@@ -90,12 +90,12 @@ static void add_row(tl_sheet *sheet, tl_schedule *schedule, uint32_t device, uin
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     tl_schedule *schedule = &waits->schedule;
-    const tl_path_stream *streams = schedule->streams.items;
+    const tl_stream *streams = schedule->account->streams.items;
     tl_sheet *sheet = tl_empty_sheet(def);
     uint32_t *order = tl_streams_in_order(schedule);
-    for (size_t i = 0; i < schedule->streams.count; i++) {
-        uint32_t device = streams[order[i]].device;
-        if (!i || streams[order[i - 1]].device != device)
+    for (size_t i = 0; i < schedule->account->streams.count; i++) {
+        uint32_t device = streams[order[i]].gpu;
+        if (!i || streams[order[i - 1]].gpu != device)
             add_row(sheet, schedule, device, TL_NONE, (queue){TL_MISSING, TL_MISSING});
         add_row(sheet, schedule, device, order[i], measure_queue(schedule, order[i]));
     }

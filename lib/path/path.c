@@ -24,6 +24,7 @@ typedef struct {
     tl_step_choice steps;
     tl_writer writer;
     tl_error *error;
+    tl_arena names; /* of windows */
 } job;
 
 static bool wants_any(const job *work, const tl_sheet_def *const *defs) {
@@ -32,11 +33,33 @@ static bool wants_any(const job *work, const tl_sheet_def *const *defs) {
     return *defs != NULL;
 }
 
-static void add_steps(job *work, const tl_steps *steps, tl_step_run run, tl_indices *windows) {
+/* A step that the profiler marks goes by the name of its range. The names lie in the arena. */
+static tl_windows list_steps(const tl_account *account, tl_arena *arena) {
+    const tl_trace *trace = account->trace;
+    tl_map range_at = {0};
+    for (uint32_t node = 0;
+         account->step_source == TL_STEPS_BY_PROFILER && node < trace->nodes.count; node++)
+        if (tl_is_step(trace, node))
+            tl_map_set(&range_at, (uint64_t)tl_node_at(trace, node)->start_ns, node);
+    tl_windows steps = {0};
+    TL_EACH(step, account->host_steps) {
+        uint32_t range = tl_map_get(&range_at, (uint64_t)step->host.start_ns);
+        TL_PUSH(steps,
+                (tl_window){range == TL_NONE
+                                ? tl_arena_format(arena, "step %lld", (long long)step->number)
+                                : tl_node_name(trace, range),
+                            step->host,
+                            range == TL_NONE ? TL_MISSING : tl_node_at(trace, range)->uid, step});
+    }
+    tl_map_free(&range_at);
+    return steps;
+}
+
+static void add_steps(job *work, const tl_windows *steps, tl_step_run run, tl_windows *windows) {
     size_t before = windows->count;
-    TL_EACH(step, *steps)
-        if (tl_step_run_holds(run, step->number))
-            TL_PUSH(*windows, step->node);
+    TL_EACH(window, *steps)
+        if (tl_step_run_holds(run, window->step->number))
+            TL_PUSH(*windows, *window);
     if (windows->count > before)
         return;
     if (run.first == run.last)
@@ -48,12 +71,13 @@ static void add_steps(job *work, const tl_steps *steps, tl_step_run run, tl_indi
                 (long long)run.first, (long long)run.last);
 }
 
-static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl_indices *windows) {
+static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl_windows *windows) {
     size_t before = windows->count;
     TL_EACH_ROOT(root, trace)
         if (tl_node_at(trace, root)->kind == TL_KIND_RANGE &&
             tl_text_matches(tl_node_name(trace, root), pattern))
-            TL_PUSH(*windows, root);
+            TL_PUSH(*windows, (tl_window){tl_node_name(trace, root), tl_node_interval(trace, root),
+                                          tl_node_at(trace, root)->uid});
     if (windows->count == before)
         tl_fail(work->error,
                 "the trace has no range '%s'; tl-select --kind range --fields name lists them",
@@ -61,20 +85,20 @@ static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl
 }
 
 static void find_critical_paths(job *work, tl_path_source *source) {
-    const tl_steps *steps = &source->steps;
+    tl_windows steps = list_steps(source->waits.account, &work->names);
     const tl_path_settings *settings = work->settings;
-    tl_indices windows = {0};
+    tl_windows windows = {0};
     TL_EACH(run, work->steps)
-        add_steps(work, steps, *run, &windows);
+        add_steps(work, &steps, *run, &windows);
     TL_EACH(pattern, settings->ranges)
         add_ranges(work, source->waits.trace, *pattern, &windows);
     if (!settings->steps.count && !settings->ranges.count) {
-        TL_PUSH(windows, TL_NONE);
-        TL_EACH(step, *steps)
-            TL_PUSH(windows, step->node);
+        TL_PUSH(windows, (tl_window){TL_TEXT("trace"), {INT64_MIN, INT64_MAX}, TL_MISSING});
+        TL_EACH(step, steps)
+            TL_PUSH(windows, *step);
     }
-    tl_find_critical_paths(source, (tl_span){windows.items, windows.count}, settings->top,
-                           work->error);
+    tl_find_critical_paths(source, &windows, settings->top, work->error);
+    TL_RELEASE(steps);
     TL_RELEASE(windows);
 }
 
@@ -129,5 +153,6 @@ bool tl_path(tl_words files, const tl_path_settings *settings, tl_error *error) 
         tl_output_open_sheets(&output, settings->filter.output, error))
         read_sources(&work, files);
     TL_RELEASE(work.steps);
+    tl_arena_free(&work.names);
     return tl_output_close(&output, error);
 }

@@ -14,25 +14,18 @@ static tl_text tag_or(const tl_trace *trace, uint32_t node, const char *tag, tl_
     return value.data ? tl_json_unquote(value, scratch) : fallback;
 }
 
-static void put_stream_key(tl_buffer *key, uint32_t device, tl_text name) {
-    tl_put(key, TL_BYTES_OF(device));
-    tl_put(key, name);
-}
-
-static uint32_t number_stream(tl_schedule *schedule, uint32_t event, tl_buffer *key,
-                              tl_buffer *scratch) {
-    const tl_trace *trace = schedule->trace;
-    const tl_thread *thread = tl_node_thread(trace, event);
-    uint32_t device =
-        tl_intern(&schedule->devices, tag_or(trace, event, "device", thread->pid, scratch));
+/* Of the stream that a tag of a GPU event or sync record names. */
+static tl_text stream_key(const tl_trace *trace, uint32_t node, const char *tag, tl_text fallback,
+                          tl_buffer *key) {
+    tl_buffer scratch = {0};
     key->size = 0;
-    put_stream_key(key, device, tag_or(trace, event, "stream", thread->tid, scratch));
-    tl_id stream = tl_intern(&schedule->stream_keys, tl_buffer_text(key));
-    if (stream == schedule->streams.count) {
-        tl_text name = tl_text_after(tl_string(&schedule->stream_keys, stream), sizeof device);
-        TL_PUSH(schedule->streams, (tl_path_stream){name, device});
-    }
-    return stream;
+    tl_put(key, tag_or(trace, node, "device", tl_node_thread(trace, node)->pid, &scratch));
+    tl_put_char(key, '\t');
+    tl_put(key, tag_or(trace, node, tag, fallback, &scratch));
+    tl_put_char(key, '\t');
+    tl_put(key, tag_or(trace, node, "process", TL_ABSENT, &scratch));
+    tl_buffer_free(&scratch);
+    return tl_buffer_text(key);
 }
 
 static bool is_call(const tl_trace *trace, uint32_t node) {
@@ -52,32 +45,23 @@ static uint32_t find_call(tl_schedule *schedule, const tl_node *event) {
     return call == TL_NONE && is_child ? event->parent : call;
 }
 
-void tl_schedule_open(tl_schedule *schedule, const tl_trace *trace) {
-    *schedule = (tl_schedule){trace, .stream_of = TL_NEW(uint32_t, trace->gpu.count),
-                              .call_of = TL_NEW(uint32_t, trace->gpu.count)};
-    tl_map known = {0};
+void tl_schedule_open(tl_schedule *schedule, const tl_account *account) {
+    const tl_trace *trace = account->trace;
+    *schedule = (tl_schedule){trace, account, .call_of = TL_NEW(uint32_t, trace->gpu.count)};
     tl_buffer key = {0};
-    tl_buffer scratch = {0};
     for (size_t place = 0; place < trace->gpu.count; place++) {
-        const tl_node *event = tl_node_at(trace, trace->gpu.items[place]);
-        uint32_t stream = tl_map_get(&known, tl_pair(event->thread, event->tags));
-        if (stream == TL_NONE) {
-            stream = number_stream(schedule, trace->gpu.items[place], &key, &scratch);
-            tl_map_set(&known, tl_pair(event->thread, event->tags), stream);
-        }
-        schedule->stream_of[place] = stream;
-        schedule->call_of[place] = find_call(schedule, event);
+        uint32_t event = trace->gpu.items[place];
+        /* The account numbers the streams as they first appear. */
+        if (account->events[place].stream == tl_strings_count(&schedule->stream_keys))
+            tl_intern(&schedule->stream_keys,
+                      stream_key(trace, event, "stream", tl_node_thread(trace, event)->tid, &key));
+        schedule->call_of[place] = find_call(schedule, tl_node_at(trace, event));
     }
-    tl_map_free(&known);
     tl_buffer_free(&key);
-    tl_buffer_free(&scratch);
 }
 
 void tl_schedule_close(tl_schedule *schedule) {
-    tl_strings_free(&schedule->devices);
     tl_strings_free(&schedule->stream_keys);
-    TL_RELEASE(schedule->streams);
-    free(schedule->stream_of);
     free(schedule->call_of);
     tl_map_free(&schedule->call_of_correlation);
     for (int partition = 0; partition < TL_PARTITION_COUNT; partition++)
@@ -96,15 +80,10 @@ uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation) {
 }
 
 uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const char *tag) {
-    const tl_trace *trace = schedule->trace;
     tl_buffer key = {0};
-    tl_buffer scratch = {0};
-    tl_text device = tag_or(trace, record, "device", tl_node_thread(trace, record)->pid, &scratch);
-    uint32_t number = tl_strings_find(&schedule->devices, device);
-    put_stream_key(&key, number, tag_or(trace, record, tag, TL_ABSENT, &scratch));
-    uint32_t stream = tl_strings_find(&schedule->stream_keys, tl_buffer_text(&key));
+    uint32_t stream = tl_strings_find(&schedule->stream_keys,
+                                      stream_key(schedule->trace, record, tag, TL_ABSENT, &key));
     tl_buffer_free(&key);
-    tl_buffer_free(&scratch);
     return stream;
 }
 
@@ -129,8 +108,8 @@ static tl_groups make_lists(const tl_schedule *schedule, tl_partition partition,
     for (size_t place = 0; place < events->count && partition != TL_AS_ONE; place++)
         numbers[place] = (partition == TL_PER_STREAM ? tl_stream_of : tl_device_of)(
             schedule, events->items[place]);
-    size_t counts[TL_PARTITION_COUNT] = {schedule->streams.count,
-                                         tl_strings_count(&schedule->devices), 1};
+    size_t counts[TL_PARTITION_COUNT] = {schedule->account->streams.count,
+                                         schedule->account->gpus.count, 1};
     tl_groups lists = tl_group_by_number(numbers, counts[partition], events->items, events->count);
     for (size_t i = 0; i < lists.count; i++)
         tl_sort(lists.items + lists.starts[i], lists.starts[i + 1] - lists.starts[i], by_moment,
@@ -162,7 +141,7 @@ size_t tl_count_until(const tl_schedule *schedule, tl_span list, tl_moment momen
 }
 
 tl_cell tl_device_cell(const tl_schedule *schedule, uint32_t device) {
-    return tl_cell_parse(tl_string(&schedule->devices, device));
+    return tl_cell_parse(schedule->account->gpus.items[device].id);
 }
 
 /* clang-format off */
@@ -177,20 +156,19 @@ tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, ui
     return (tl_stream_label){tl_device_cell(schedule, device),
                              stream == TL_NONE
                                  ? tl_string_cell("all")
-                                 : tl_cell_parse(schedule->streams.items[stream].name)};
+                                 : tl_cell_parse(schedule->account->streams.items[stream].name)};
 }
 
 static int by_name(const void *context, uint32_t a, uint32_t b) {
     const tl_schedule *schedule = context;
-    const tl_path_stream *left = &schedule->streams.items[a];
-    const tl_path_stream *right = &schedule->streams.items[b];
-    int order = tl_cell_compare(tl_device_cell(schedule, left->device),
-                                tl_device_cell(schedule, right->device));
+    const tl_stream *left = &schedule->account->streams.items[a];
+    const tl_stream *right = &schedule->account->streams.items[b];
+    int order = TL_COMPARE(left->gpu, right->gpu);
     return order ? order : tl_cell_compare(tl_cell_parse(left->name), tl_cell_parse(right->name));
 }
 
 uint32_t *tl_streams_in_order(const tl_schedule *schedule) {
-    uint32_t *order = tl_identity(schedule->streams.count);
-    tl_sort(order, schedule->streams.count, by_name, schedule);
+    uint32_t *order = tl_identity(schedule->account->streams.count);
+    tl_sort(order, schedule->account->streams.count, by_name, schedule);
     return order;
 }

@@ -1,19 +1,14 @@
 /* The GPU events of a trace as their queues saw them: by stream and by device, each with the call
- * that asked for it. A schedule borrows its trace and owns the rest. */
+ * that asked for it. A schedule borrows its account and owns the rest. */
 #ifndef TL_PATH_SCHEDULE_H
 #define TL_PATH_SCHEDULE_H
 
+#include "account/account.h"
 #include "base/map.h"
 #include "table/field.h"
-#include "tree/trace.h"
 
 /* Starting queued work takes less than this; a longer gap has another cause. */
 enum { TL_START_COST_NS = 30000 };
-
-typedef struct {
-    tl_text name;
-    uint32_t device;
-} tl_path_stream;
 
 /* Ways to divide the GPU events. */
 typedef enum { TL_PER_STREAM, TL_PER_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
@@ -23,25 +18,24 @@ typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
 
 typedef struct {
     const tl_trace *trace;
-    tl_strings devices;
-    TL_VECTOR(tl_path_stream) streams;
-    /* Private. The arrays are by an event's place in the trace's `gpu`. */
-    tl_strings stream_keys;
-    uint32_t *stream_of, *call_of;
+    const tl_account *account;
+    /* Private. */
+    tl_strings stream_keys; /* in the order of the account's streams */
+    uint32_t *call_of;      /* by an event's place in the trace's `gpu` */
     tl_map call_of_correlation;
     bool has_correlations;
     tl_groups lists[TL_PARTITION_COUNT][TL_MOMENT_COUNT];
 } tl_schedule;
 
-void tl_schedule_open(tl_schedule *schedule, const tl_trace *trace);
+void tl_schedule_open(tl_schedule *schedule, const tl_account *account);
 void tl_schedule_close(tl_schedule *schedule);
 
 static inline uint32_t tl_stream_of(const tl_schedule *schedule, uint32_t event) {
-    return schedule->stream_of[tl_node_at(schedule->trace, event)->first_gpu];
+    return schedule->account->events[tl_node_at(schedule->trace, event)->first_gpu].stream;
 }
 
 static inline uint32_t tl_device_of(const tl_schedule *schedule, uint32_t event) {
-    return schedule->streams.items[tl_stream_of(schedule, event)].device;
+    return tl_event_gpu(schedule->account, tl_node_at(schedule->trace, event)->first_gpu);
 }
 
 /* The runtime call of a GPU event; TL_NONE if it has none. */

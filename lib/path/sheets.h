@@ -9,7 +9,7 @@ typedef struct {
     tl_text window, name;
     const char *class;
     int64_t time_ns, window_ns;
-    int64_t window_uid; /* TL_MISSING for the whole trace */
+    int64_t window_uid; /* TL_MISSING if it has no range */
     tl_cell share;
     bool inferred;
 } tl_critical_row;
@@ -44,9 +44,19 @@ typedef struct {
     TL_VECTOR(tl_memory_level) levels;
 } tl_path_source;
 
-/* critical_sheets.c. A window is a step or a range; TL_NONE is the whole trace. `top` limits each
- * window's events, unless it is negative. */
-bool tl_find_critical_paths(tl_path_source *source, tl_span windows, int64_t top, tl_error *error);
+/* What the host does in this time has a critical path: a step, a range, or the whole trace. */
+typedef struct {
+    tl_text name;
+    tl_interval host;
+    int64_t uid;              /* of its range, or TL_MISSING */
+    const tl_host_step *step; /* or NULL */
+} tl_window;
+
+typedef TL_VECTOR(tl_window) tl_windows;
+
+/* critical_sheets.c. `top` limits each window's events, unless it is negative. */
+bool tl_find_critical_paths(tl_path_source *source, const tl_windows *windows, int64_t top,
+                            tl_error *error);
 extern const tl_sheet_def tl_critical_path_def, tl_critical_events_def;
 
 /* memory.c. The trace must have been read with `memory`. */

@@ -1,8 +1,7 @@
-/* The profiler's steps: where the time of each went, and which are slow. */
+/* The account's steps: where the time of each went, and which are slow. */
 #include "base/sort.h"
 #include "base/statistics.h"
 #include "path/waits.h"
-#include "tree/names.h"
 
 static const double slow_ratio = 1.05;
 
@@ -10,117 +9,103 @@ const char *const tl_step_part_names[TL_STEP_PARTS] = {"computation", "exposed c
                                                        "exposed copies", "idle time"};
 
 /* TL_STEP_PARTS gives the step's whole time. */
-static int64_t part_ns(const tl_path_step *step, tl_step_part part) {
-    const int64_t times_ns[] = {step->gpu.compute_ns, step->gpu.exposed_comm_ns,
-                                step->gpu.exposed_copy_ns, step->gpu.idle_ns, step->time_ns};
+static int64_t part_ns(const tl_compared_step *compared, tl_step_part part) {
+    const tl_budget *gpu = &compared->step->budget;
+    const int64_t times_ns[] = {gpu->compute_ns, gpu->exposed_comm_ns, gpu->exposed_copy_ns,
+                                compared->has_idle ? gpu->idle_ns : 0,
+                                compared->has_idle ? gpu->total_ns : gpu->busy_ns};
     return times_ns[part];
 }
 
-static tl_steps list_steps(const tl_trace *trace) {
-    tl_indices nodes = {0};
-    for (uint32_t node = 0; node < trace->nodes.count; node++)
-        if (tl_is_step(trace, node))
-            TL_PUSH(nodes, node);
-    tl_sort(nodes.items, nodes.count, tl_by_start, trace);
-    tl_steps steps = {0};
-    TL_EACH(node, nodes)
-        TL_PUSH(steps, (tl_path_step){*node, tl_profiler_step(tl_node_name(trace, *node)),
-                                      .host_ns = tl_node_at(trace, *node)->dur_ns});
-    TL_RELEASE(nodes);
-    return steps;
+static tl_interval range_of(const tl_host_step *step) {
+    return (tl_interval){step->host.start_ns,
+                         step->range_end_ns == TL_MISSING
+                             ? step->host.end_ns
+                             : TL_MAX(step->range_end_ns, step->host.start_ns)};
 }
 
-/* The step that a call starts in; the count of steps if there is none. */
-static uint32_t step_of(const tl_trace *trace, const tl_steps *steps, uint32_t call) {
-    int64_t start_ns = call == TL_NONE ? TL_MISSING : tl_node_at(trace, call)->start_ns;
-    const tl_path_step *step = steps->items;
-    for (size_t left = steps->count; left > 1; left -= left / 2)
-        if (tl_node_at(trace, step[left / 2].node)->start_ns <= start_ns)
-            step += left / 2;
-    tl_interval span = tl_node_interval(trace, step->node);
-    bool inside = span.start_ns <= start_ns && start_ns < span.end_ns;
-    return (uint32_t)(inside ? (size_t)(step - steps->items) : steps->count);
-}
-
-static void measure_gpu(const tl_waits *waits, tl_steps *steps) {
-    const tl_trace *trace = waits->trace;
-    uint32_t *numbers = TL_NEW(uint32_t, trace->gpu.count);
-    for (size_t i = 0; i < trace->gpu.count; i++)
-        numbers[i] = step_of(trace, steps, tl_call_of(&waits->schedule, trace->gpu.items[i]));
-    tl_groups owned =
-        tl_group_by_number(numbers, steps->count + 1, trace->gpu.items, trace->gpu.count);
-    for (size_t i = 0; i < steps->count; i++) {
-        tl_path_step *step = &steps->items[i];
-        tl_span events = {owned.items + owned.starts[i], owned.starts[i + 1] - owned.starts[i]};
-        step->event_count = (int64_t)events.count;
-        step->gpu = tl_budget_of_nodes(waits->account, events, NULL);
-        step->time_ns = TL_MAX(step->host_ns, step->gpu.total_ns);
+/* `calls` are the blocking ones, by start. Threads that block at once lose that time only once. */
+static int64_t blocked_in(const tl_trace *trace, const tl_indices *calls,
+                          const tl_host_step *step) {
+    tl_interval range = range_of(step);
+    size_t at = 0;
+    for (size_t high = calls->count; at < high;) {
+        size_t middle = at + (high - at) / 2;
+        if (tl_node_at(trace, calls->items[middle])->start_ns < range.start_ns)
+            at = middle + 1;
+        else
+            high = middle;
     }
-    tl_groups_free(&owned);
-    free(numbers);
-}
-
-/* Threads that block at once lose that time only once. */
-static void measure_blocks(const tl_waits *waits, tl_steps *steps) {
-    const tl_trace *trace = waits->trace;
-    tl_intervals *blocked = TL_NEW(tl_intervals, steps->count);
-    TL_EACH(block, waits->blocks) {
-        uint32_t step = step_of(trace, steps, block->call);
-        if (step == steps->count)
+    int64_t blocked_ns = 0;
+    for (int64_t reached_ns = range.start_ns; at < calls->count; at++) {
+        tl_interval held = tl_node_interval(trace, calls->items[at]);
+        if (held.start_ns >= TL_MIN(range.end_ns, step->host.end_ns))
+            break;
+        if (step->pid.data &&
+            !tl_text_equal(step->pid, tl_node_thread(trace, calls->items[at])->pid))
             continue;
-        tl_interval held = tl_node_interval(trace, block->call);
-        held.end_ns = TL_MIN(held.end_ns, tl_node_end_ns(trace, steps->items[step].node));
-        TL_PUSH(blocked[step], held);
+        blocked_ns += TL_MAX(tl_shared_ns(held, (tl_interval){reached_ns, range.end_ns}), 0);
+        reached_ns = TL_MAX(reached_ns, held.end_ns);
     }
-    for (size_t i = 0; i < steps->count; i++) {
-        steps->items[i].blocked_ns = tl_intervals_merge(&blocked[i]);
-        TL_RELEASE(blocked[i]);
-    }
-    free(blocked);
+    return blocked_ns;
 }
 
-static void mark_slow(tl_steps *steps) {
+/* A prefill step is no slow decode step, so each phase has its own median. */
+static void mark_slow(tl_steps of_gpu, tl_step_phase phase) {
     double medians_ns[TL_STEP_PARTS + 1];
-    double *values = TL_NEW(double, steps->count);
+    tl_doubles values = {0};
     for (tl_step_part part = 0; part <= TL_STEP_PARTS; part++) {
-        for (size_t i = 0; i < steps->count; i++)
-            values[i] = (double)part_ns(&steps->items[i], part);
-        medians_ns[part] = tl_median(values, steps->count);
+        values.count = 0;
+        TL_EACH(step, of_gpu)
+            if (step->step->host->phase == phase)
+                TL_PUSH(values, (double)part_ns(step, part));
+        medians_ns[part] = values.count ? tl_median(values.items, values.count) : 0;
     }
-    free(values);
-    steps->median_ns = llround(medians_ns[TL_STEP_PARTS]);
-    TL_EACH(step, *steps) {
-        step->slow = steps->count >= TL_FEWEST_COMPARED_STEPS &&
-                     (double)step->time_ns > slow_ratio * medians_ns[TL_STEP_PARTS];
+    bool are_enough = values.count >= TL_FEWEST_COMPARED_STEPS;
+    TL_RELEASE(values);
+    TL_EACH(step, of_gpu) {
+        if (step->step->host->phase != phase)
+            continue;
+        int64_t time_ns = part_ns(step, TL_STEP_PARTS);
+        step->median_ns = llround(medians_ns[TL_STEP_PARTS]);
+        step->slow = are_enough && (double)time_ns > slow_ratio * medians_ns[TL_STEP_PARTS];
         if (!step->slow)
             continue;
-        step->excess_ns = step->time_ns - steps->median_ns;
+        step->excess_ns = time_ns - step->median_ns;
         step->part_excess_ns = TL_MISSING;
         for (tl_step_part part = 0; part < TL_STEP_PARTS; part++) {
             int64_t excess_ns = part_ns(step, part) - llround(medians_ns[part]);
             step->part = excess_ns > step->part_excess_ns ? part : step->part;
             step->part_excess_ns = TL_MAX(step->part_excess_ns, excess_ns);
         }
-        /* A host that stalls before the step's first launch leaves no trace in its GPU times. */
-        if (step->part_excess_ns <= 0) {
-            step->part = TL_IN_IDLE;
-            step->part_excess_ns = step->excess_ns;
-        }
     }
 }
 
 tl_steps tl_steps_of(tl_waits *waits) {
-    tl_steps steps = list_steps(waits->trace);
-    if (steps.count) {
-        measure_gpu(waits, &steps);
-        measure_blocks(waits, &steps);
-        mark_slow(&steps);
+    const tl_account *account = waits->account;
+    tl_indices calls = {0};
+    TL_EACH(block, waits->blocks)
+        TL_PUSH(calls, block->call);
+    tl_sort(calls.items, calls.count, tl_by_start, waits->trace);
+    tl_steps steps = {0};
+    TL_EACH(gpu, account->gpus) {
+        TL_EACH(step, gpu->steps) {
+            tl_interval range = range_of(step->host);
+            TL_PUSH(steps,
+                    (tl_compared_step){step, tl_cell_parse(gpu->id), range.end_ns - range.start_ns,
+                                       blocked_in(waits->trace, &calls, step->host),
+                                       .has_idle = account->has_idle});
+        }
+        size_t count = gpu->steps.count;
+        for (tl_step_phase phase = 0; count && phase < TL_PHASE_COUNT; phase++)
+            mark_slow((tl_steps){steps.items + steps.count - count, count}, phase);
     }
+    TL_RELEASE(calls);
     return steps;
 }
 
-const tl_path_step *tl_slowest_step(const tl_steps *steps) {
-    const tl_path_step *slowest = NULL;
+const tl_compared_step *tl_slowest_step(const tl_steps *steps) {
+    const tl_compared_step *slowest = NULL;
     TL_EACH(step, *steps)
         if (step->slow && (!slowest || step->excess_ns > slowest->excess_ns))
             slowest = step;
@@ -129,54 +114,59 @@ const tl_path_step *tl_slowest_step(const tl_steps *steps) {
 
 int64_t tl_host_floor_ns(const tl_steps *steps) {
     int64_t floor_ns = 0;
-    TL_EACH(step, *steps)
-        floor_ns = tl_add(floor_ns, step->host_ns - step->blocked_ns);
+    int64_t of_gpu_ns = 0;
+    TL_EACH(step, *steps) {
+        if (step > steps->items && tl_cell_compare(step->device, step[-1].device))
+            of_gpu_ns = 0;
+        of_gpu_ns = tl_add(of_gpu_ns, step->host_ns - step->blocked_ns);
+        floor_ns = TL_MAX(floor_ns, of_gpu_ns);
+    }
     return floor_ns;
 }
 
-#define STEP ((const tl_path_step *)at->item)
+#define STEP ((const tl_compared_step *)at->item)
 
 TL_GETTER(slow_part, tl_string_cell(STEP->slow ? tl_step_part_names[STEP->part] : NULL))
 TL_GETTER(excess, tl_time_cell(STEP->slow ? STEP->excess_ns : TL_MISSING))
 TL_GETTER(host_floor, tl_time_cell(STEP->host_ns - STEP->blocked_ns))
 
+TL_GETTER(number, tl_integer_cell(STEP->step->number))
+TL_GETTER(events, tl_integer_cell(STEP->step->event_count))
+TL_GETTER(steady, tl_flag_cell(STEP->step->steady))
+TL_GETTER(phase,
+          tl_string_cell(STEP->step->host->phase ? tl_phase_word(STEP->step->host->phase) : NULL))
+TL_GETTER(part, tl_time_cell(at->argument == TL_IN_IDLE && !STEP->has_idle
+                                 ? TL_MISSING
+                                 : part_ns(STEP, (tl_step_part)at->argument)))
+TL_GETTER(busy, tl_time_cell(STEP->step->budget.busy_ns))
+TL_GETTER(all_comm, tl_time_cell(STEP->step->budget.comm_ns))
+TL_GETTER(all_copies, tl_time_cell(STEP->step->budget.copy_ns))
+
+/* clang-format off */
 static const tl_field fields[] = {
-    {"step", TL_VALUE, TL_MEMBER(tl_path_step, number), TL_IS_STEP, TL_NO_UNIT,
-     "the step's number"},
-    {"host_us", TL_VALUE, TL_MEMBER(tl_path_step, host_ns), TL_IS_HOST_TIME, TL_US,
-     "its range on the host"},
-    {"time_us", TL_VALUE, TL_MEMBER(tl_path_step, time_ns), TL_IS_TIME, TL_US,
-     "the longer of host_us and total_us"},
-    {"computation_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.compute_ns), TL_IS_COMPUTE, TL_US,
-     "time with a compute kernel running"},
-    {"exposed_comm_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.exposed_comm_ns), TL_IS_COMM, TL_US,
-     "communication that no computation hides"},
-    {"exposed_memcpy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.exposed_copy_ns), TL_IS_COPY, TL_US,
-     "copies that nothing hides"},
-    {"idle_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.idle_ns), TL_IS_IDLE, TL_US,
-     "gaps between its GPU events"},
-    {"slow", TL_VALUE, TL_MEMBER(tl_path_step, slow), TL_IS_SLOW, TL_NO_UNIT,
-     "whether it takes 5% longer than the median step"},
-    {"slow_part", TL_VALUE, TL_GET(slow_part), TL_IS_SLOW, TL_NO_UNIT,
-     "of a slow step, the part furthest over its median"},
-    {"excess_us", TL_VALUE, TL_GET(excess), TL_NO_ROLE, TL_US,
-     "of a slow step, its time over the median"},
-    {"events", TL_VALUE, TL_MEMBER(tl_path_step, event_count), TL_IS_COUNT, TL_NO_UNIT,
-     "GPU events that it launched"},
-    {"busy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.busy_ns), TL_IS_GPU_TIME, TL_US,
-     "time with any of them running"},
-    {"total_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.total_ns), TL_NO_ROLE, TL_US,
-     "from their first start to their last end"},
-    {"total_comm_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.comm_ns), TL_NO_ROLE, TL_US,
-     "communication, hidden or not"},
-    {"total_memcpy_us", TL_VALUE, TL_MEMBER(tl_path_step, gpu.copy_ns), TL_NO_ROLE, TL_US,
-     "copies, hidden or not"},
-    {"blocked_us", TL_VALUE, TL_MEMBER(tl_path_step, blocked_ns), TL_NO_ROLE, TL_US,
-     "time that the host waits for the GPU"},
-    {"host_floor_us", TL_VALUE, TL_GET(host_floor), TL_NO_ROLE, TL_US,
-     "the host's own time, which no faster GPU shortens"},
+    {"step", TL_VALUE, TL_GET(number), TL_IS_STEP, TL_NO_UNIT, "the step's number"},
+    {"host_us", TL_VALUE, TL_MEMBER(tl_compared_step, host_ns), TL_IS_HOST_TIME, TL_US, "its range on the host"},
+    {"time_us", TL_VALUE, TL_GET(part, TL_STEP_PARTS), TL_IS_TIME, TL_US, "its period, from the end of the step before; in a selection, its busy time"},
+    {"computation_us", TL_VALUE, TL_GET(part, TL_IN_COMPUTE), TL_IS_COMPUTE, TL_US, "time with a compute kernel running"},
+    {"exposed_comm_us", TL_VALUE, TL_GET(part, TL_IN_COMM), TL_IS_COMM, TL_US, "communication that no computation hides"},
+    {"exposed_memcpy_us", TL_VALUE, TL_GET(part, TL_IN_MEMCPY), TL_IS_COPY, TL_US, "copies that nothing hides"},
+    {"idle_us", TL_VALUE, TL_GET(part, TL_IN_IDLE), TL_IS_IDLE, TL_US, "time in which the GPU does nothing"},
+    {"slow", TL_VALUE, TL_MEMBER(tl_compared_step, slow), TL_IS_SLOW, TL_NO_UNIT, "whether it takes 5% longer than the median step of its GPU and phase"},
+    {"slow_part", TL_VALUE, TL_GET(slow_part), TL_IS_SLOW, TL_NO_UNIT, "of a slow step, the part furthest over its median"},
+    {"excess_us", TL_VALUE, TL_GET(excess), TL_NO_ROLE, TL_US, "of a slow step, its time over the median"},
+    {"events", TL_VALUE, TL_GET(events), TL_IS_COUNT, TL_NO_UNIT, "GPU events that belong to it"},
+    {"busy_us", TL_VALUE, TL_GET(busy), TL_IS_GPU_TIME, TL_US, "time with any GPU event running"},
+    {"total_us", TL_VALUE, TL_GET(part, TL_STEP_PARTS), TL_NO_ROLE, TL_US, "busy_us and idle_us"},
+    {"total_comm_us", TL_VALUE, TL_GET(all_comm), TL_NO_ROLE, TL_US, "communication, hidden or not"},
+    {"total_memcpy_us", TL_VALUE, TL_GET(all_copies), TL_NO_ROLE, TL_US, "copies, hidden or not"},
+    {"blocked_us", TL_VALUE, TL_MEMBER(tl_compared_step, blocked_ns), TL_NO_ROLE, TL_US, "time that the host waits for the GPU"},
+    {"host_floor_us", TL_VALUE, TL_GET(host_floor), TL_NO_ROLE, TL_US, "the host's own time, which no faster GPU shortens"},
+    {"device", TL_VALUE, TL_MEMBER(tl_compared_step, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
+    {"steady", TL_VALUE, TL_GET(steady), TL_NO_ROLE, TL_NO_UNIT, "whether it counts in the figures per step"},
+    {"phase", TL_VALUE, TL_GET(phase), TL_NO_ROLE, TL_NO_UNIT, "of a serving engine: prefill, decode or mixed"},
     {0},
 };
+/* clang-format on */
 
 tl_sheet *tl_steps_sheet(const tl_steps *steps) {
     return tl_list_sheet(&tl_steps_def, &(tl_items){TL_ITEMS(NULL, *steps)});

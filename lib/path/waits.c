@@ -3,7 +3,7 @@
 void tl_waits_open(tl_waits *waits, tl_account *account) {
     const tl_trace *trace = account->trace;
     *waits = (tl_waits){trace, account, .sites = {trace}};
-    tl_schedule_open(&waits->schedule, trace);
+    tl_schedule_open(&waits->schedule, account);
     tl_find_blocks(waits);
 }
 

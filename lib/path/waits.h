@@ -71,28 +71,26 @@ extern const char *const tl_step_part_names[TL_STEP_PARTS];
 /* With fewer steps, none is slow. */
 enum { TL_FEWEST_COMPARED_STEPS = 3 };
 
+/* A step of one GPU, beside the others of that GPU and phase. */
 typedef struct {
-    uint32_t node;
-    int64_t number, event_count;
-    int64_t host_ns, blocked_ns, time_ns;
-    tl_budget gpu;
+    const tl_step *step;
+    tl_cell device;
+    int64_t host_ns, blocked_ns;
+    int64_t median_ns;
+    bool has_idle;
     bool slow;
     /* Of a slow step: its time over the median, and the part furthest over its own. */
     int64_t excess_ns, part_excess_ns;
     tl_step_part part;
-} tl_path_step;
+} tl_compared_step;
 
-/* By start. The holder releases it. */
-typedef struct {
-    tl_path_step *items;
-    size_t count, capacity;
-    int64_t median_ns;
-} tl_steps;
+/* By GPU and number. The holder releases it. */
+typedef TL_VECTOR(tl_compared_step) tl_steps;
 
 tl_steps tl_steps_of(tl_waits *waits);
 
 /* The slow step with the greatest excess; or NULL. */
-const tl_path_step *tl_slowest_step(const tl_steps *steps);
+const tl_compared_step *tl_slowest_step(const tl_steps *steps);
 
 /* The host's own time in the steps, below which no faster GPU work brings them. */
 int64_t tl_host_floor_ns(const tl_steps *steps);

@@ -11,7 +11,7 @@ static void write_sheets(tl_report *report, const void *settings) {
         tl_writer_add(writer, &tl_flame_def,
                       tl_flame_sheet(report->trace, tl_report_timeline_events(report)));
     if (tl_writer_offer(writer, &tl_activity_def))
-        tl_writer_add(writer, &tl_activity_def, tl_activity_sheet(report->trace));
+        tl_writer_add(writer, &tl_activity_def, tl_activity_sheet(report->account));
 }
 
 static const tl_sheet_def *const sheets[] = {&tl_flame_def, &tl_activity_def, NULL};
