@@ -8,6 +8,7 @@
 
 #include "account/kernel_rules.h"
 #include "account/work.h"
+#include "table/groups.h"
 #include "tree/step.h"
 #include "tree/trace.h"
 
@@ -97,6 +98,9 @@ uint32_t tl_step_at(const tl_gpu_account *gpu, int64_t time_ns);
 
 /* The place of the first step that ends after an instant; the count of steps if there is none. */
 size_t tl_first_step_after(const tl_gpu_account *gpu, int64_t time_ns);
+
+/* A group of events for each step of a GPU, then one of those in no step. The caller frees it. */
+tl_groups tl_events_by_step(const tl_account *account, const tl_gpu_account *gpu);
 
 /* The most steps that any GPU has. */
 size_t tl_account_step_count(const tl_account *account);

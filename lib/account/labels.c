@@ -1,5 +1,6 @@
 #include "account/labels.h"
 
+#include "account/layers.h"
 #include "formats/vendor.h"
 #include "tree/lineage.h"
 #include "tree/names.h"
@@ -13,7 +14,8 @@ struct tl_labeller {
     tl_map known[TL_LABEL_COUNT], stated[TL_LABEL_COUNT], of_string;
     /* By node, once a label has needed them: the nearest above it of each sort. */
     uint32_t *ops, *categorised_ops, *collective_ops, *modules;
-    int trains; /* 0 until it is known */
+    uint32_t *layers; /* by event, likewise */
+    int trains;       /* 0 until it is known */
     tl_buffer text;
     tl_arena arena;
 };
@@ -187,6 +189,19 @@ static tl_id module_of(tl_labeller *self, uint32_t event) {
                                        tl_module_instance(tl_node_name(self->trace, frame)));
 }
 
+static tl_id layer_of(tl_labeller *self, uint32_t event) {
+    if (!self->layers)
+        self->layers = tl_layers_of(self->account);
+    return self->layers[event] == TL_NONE ? TL_NONE : number(self, self->layers[event]);
+}
+
+/* The wait for a step's first layer is not that layer's. */
+static tl_id idle_layer(tl_labeller *self, const tl_idle_time *idle) {
+    bool is_inside = idle->before != TL_NONE && idle->after != TL_NONE &&
+                     tl_label_of(self, TL_LABEL_LAYER, idle->before) != TL_NONE;
+    return is_inside ? tl_label_of(self, TL_LABEL_LAYER, idle->after) : TL_NONE;
+}
+
 static tl_id op_of(tl_labeller *self, uint32_t event) {
     if (!self->ops)
         self->ops = tl_nearest_ops(self->trace);
@@ -308,6 +323,7 @@ static const struct {
     [TL_LABEL_PHASE] = {"phase", phase_of, idle_phase, true, true, true},
     [TL_LABEL_RANGE] = {"range", range_of, idle_range, true, true, true},
     [TL_LABEL_MODULE] = {"module", module_of, NULL, true, true, true},
+    [TL_LABEL_LAYER] = {"layer", layer_of, idle_layer, false, true, true},
     [TL_LABEL_OP] = {"op", op_of, idle_itself},
     [TL_LABEL_KERNEL] = {"kernel", kernel_of, idle_itself},
     [TL_LABEL_STREAM] = {"stream", stream_of, NULL, true},
@@ -385,6 +401,7 @@ void tl_labeller_close(tl_labeller *labeller) {
     free(labeller->categorised_ops);
     free(labeller->collective_ops);
     free(labeller->modules);
+    free(labeller->layers);
     tl_buffer_free(&labeller->text);
     tl_arena_free(&labeller->arena);
     free(labeller);

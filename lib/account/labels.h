@@ -14,6 +14,7 @@ typedef enum {
     TL_LABEL_PHASE,
     TL_LABEL_RANGE,
     TL_LABEL_MODULE,
+    TL_LABEL_LAYER,
     TL_LABEL_OP,
     TL_LABEL_KERNEL,
     TL_LABEL_STREAM,
@@ -33,6 +34,11 @@ tl_label tl_label_named(tl_text name);
 
 /* Whether tl-model writes it. The others are fields of the line, or tags of tl-tree. */
 bool tl_label_is_tag(tl_label label);
+
+/* Whether it is found from Python frames, where a trace has them. */
+static inline bool tl_label_reads_frames(tl_label label) {
+    return label == TL_LABEL_MODULE || label == TL_LABEL_LAYER;
+}
 
 typedef struct tl_labeller tl_labeller;
 

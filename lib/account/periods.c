@@ -231,6 +231,16 @@ size_t tl_first_step_after(const tl_gpu_account *gpu, int64_t time_ns) {
     return low;
 }
 
+tl_groups tl_events_by_step(const tl_account *account, const tl_gpu_account *gpu) {
+    uint32_t *steps = TL_NEW(uint32_t, gpu->events.count);
+    for (size_t i = 0; i < gpu->events.count; i++)
+        steps[i] = TL_MIN(account->events[gpu->events.items[i]].step, (uint32_t)gpu->steps.count);
+    tl_groups groups =
+        tl_group_by_number(steps, gpu->steps.count + 1, gpu->events.items, gpu->events.count);
+    free(steps);
+    return groups;
+}
+
 size_t tl_account_step_count(const tl_account *account) {
     size_t most = 0;
     TL_EACH(gpu, account->gpus)

@@ -93,7 +93,7 @@ static void add_up(job *work, tl_words files, const tl_sum_settings *settings, t
     tl_load_settings load = settings->load;
     load.parse.partial = settings->filter.partial;
     TL_EACH(key, work->sums.keys)
-        load.parse.frames |= *key == TL_LABEL_MODULE;
+        load.parse.frames |= tl_label_reads_frames(*key);
     if (!tl_load_accounts(files, &load, &settings->account, (tl_trace_content){load.parse.frames},
                           take_source, work, error))
         return;
