@@ -68,10 +68,15 @@ struct tl_host {
 
 typedef TL_VECTOR(mark) marks;
 
+/* Before PyTorch 1.10 no wrapper stands around an autograd node, such as ReluBackward1. */
 static bool is_wrapper(const tl_trace *trace, uint32_t node, void *context) {
     (void)context;
-    return tl_node_at(trace, node)->kind == TL_KIND_OP &&
-           tl_is_autograd_wrapper(tl_node_name(trace, node));
+    if (tl_node_at(trace, node)->kind != TL_KIND_OP)
+        return false;
+    tl_text name = tl_node_name(trace, node);
+    name.size -= name.size && tl_is_digit(name.data[name.size - 1]);
+    return tl_is_autograd_wrapper(name) || tl_text_ends(name, "Backward") ||
+           tl_text_is(name, "torch::autograd::AccumulateGrad");
 }
 
 static void note_launches(tl_host *host) {
@@ -164,10 +169,10 @@ static void list_thread_marks(const tl_host *host, marks *found) {
             tl_map_set(&known, tl_pair(node->kind, node->name), place = (uint32_t)described.count);
             TL_PUSH(described, describe(host, node, marker));
         }
-        const mark *like = &described.items[place];
-        if (like->name != TL_NONE || like->blocks)
-            TL_PUSH(*found, (mark){tl_node_interval(trace, index), node->thread, index, like->name,
-                                   like->phase, like->blocks});
+        const mark *its = &described.items[place];
+        if (its->name != TL_NONE || its->blocks)
+            TL_PUSH(*found, (mark){tl_node_interval(trace, index), node->thread, index, its->name,
+                                   its->phase, its->blocks});
     }
     TL_RELEASE(described);
     tl_map_free(&known);

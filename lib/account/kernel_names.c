@@ -154,7 +154,7 @@ static const tl_kernel_work rules[] = {
     {TL_WORK_OPTIMIZER, "adam*|adagrad|adadelta|adafactor|sgd|lamb"},
     {TL_WORK_OPTIMIZER, "lars|lion|rms_prop|novograd|muon|optimizer"},
     {TL_WORK_OPTIMIZER, "apply_momentum|keras_momentum|gradient_descent|opt_step|amp_update_scale"},
-    {TL_WORK_ELEMENTWISE, "multi_tensor_apply <copy_functor|zero_functor>"},
+    {TL_WORK_ELEMENTWISE, "multi_tensor_apply <copy|zero_functor>"},
     {TL_WORK_OPTIMIZER, "multi_tensor*|lpnorm_cleanup|foreach"},
 
     /* llama.cpp's rope_norm is the normal kind of RoPE. */

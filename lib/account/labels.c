@@ -118,10 +118,11 @@ static const char *evident_phase(tl_labeller *self, uint32_t event) {
     return phase || !optimises ? phase : tl_optimizer;
 }
 
+/* An optimiser's kernels alone do not count: they leave forward and backward work alike. */
 static bool trains(tl_labeller *self) {
     for (uint32_t event = 0; !self->trains && event < self->trace->gpu.count; event++) {
-        const char *phase = evident_phase(self, event);
-        self->trains = phase == tl_backward || phase == tl_optimizer;
+        self->trains = evident_phase(self, event) == tl_backward ||
+                       launched_in(self, event).phase == tl_optimizer;
     }
     self->trains = self->trains ? self->trains : -1;
     return self->trains > 0;

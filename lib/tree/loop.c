@@ -27,27 +27,34 @@ static const tl_tree_record *kernel_at(const sequence *items, size_t kernel) {
     return tl_record_at(items->forest, items->kernels.items[kernel].event);
 }
 
-static void list_kernels(sequence *items, const tl_launched *launches, size_t count) {
+static tl_id lane_of(const tl_forest *forest, const tl_launched *kernel, bool by_stream) {
+    const tl_tree_record *record = tl_record_at(forest, kernel->event);
+    return by_stream ? record->thread : tl_record_process(forest, record);
+}
+
+/* Keeps the kernels of the GPU, or of the stream, that has most. */
+static void keep_busiest(sequence *items, bool by_stream) {
     tl_map counts = {0};
     tl_id busiest = TL_NONE;
-    for (size_t i = 0, most = 0; i < count; i++) {
-        tl_id gpu =
-            tl_record_process(items->forest, tl_record_at(items->forest, launches[i].event));
-        uint32_t its = tl_map_get(&counts, gpu) + 1;
-        tl_map_set(&counts, gpu, its);
-        busiest = its >= most ? gpu : busiest;
+    uint32_t most = 0;
+    TL_EACH(kernel, items->kernels) {
+        tl_id lane = lane_of(items->forest, kernel, by_stream);
+        uint32_t its = tl_map_get(&counts, lane) + 1;
+        tl_map_set(&counts, lane, its);
+        busiest = its >= most ? lane : busiest;
         most = TL_MAX(most, its);
     }
     tl_map_free(&counts);
-    for (size_t i = 0; i < count; i++) {
-        const tl_tree_record *event = tl_record_at(items->forest, launches[i].event);
-        if (event->kind == TL_KIND_KERNEL && tl_record_process(items->forest, event) == busiest)
-            TL_PUSH(items->kernels, launches[i]);
-    }
+    size_t kept = 0;
+    TL_EACH(kernel, items->kernels)
+        if (lane_of(items->forest, kernel, by_stream) == busiest)
+            items->kernels.items[kept++] = *kernel;
+    items->kernels.count = kept;
 }
 
 static void list_items(sequence *items) {
     tl_map symbol_of_sum = {0};
+    items->symbols.count = items->firsts.count = 0;
     const tl_launched *kernels = items->kernels.items;
     for (size_t first = 0, end = 0; first < items->kernels.count; first = end) {
         uint64_t sum = 0;
@@ -63,14 +70,15 @@ static void list_items(sequence *items) {
 }
 
 /* The repetition that holds most kernels. It must hold the middle one. */
-static bool find_repetition(const sequence *items, tl_repetition *found) {
+static bool find_repetition(sequence *items, size_t kernel_count, tl_repetition *found) {
+    list_items(items);
     size_t middle = 0;
     while (items->firsts.items[middle + 1] <= items->kernels.count / 2)
         middle++;
     *found =
         tl_longest_repetition(items->symbols.items, items->symbols.count, middle, FEWEST_TURNS);
     size_t held = items->firsts.items[found->end] - items->firsts.items[found->start];
-    return found->period && 2 * held > items->kernels.count;
+    return found->period && 2 * held > kernel_count;
 }
 
 static double time_of_kernels(const sequence *items, size_t first, size_t end) {
@@ -181,15 +189,26 @@ static void mark_turns(const sequence *items, tl_repetition run, tl_step_marks *
     }
 }
 
+/* Kernels of different streams may start in no fixed order, so one stream may repeat alone. */
+static bool find_loop(sequence *items, tl_repetition *run) {
+    keep_busiest(items, false);
+    size_t kernel_count = items->kernels.count;
+    if (find_repetition(items, kernel_count, run))
+        return true;
+    keep_busiest(items, true);
+    return items->kernels.count < kernel_count && find_repetition(items, kernel_count, run);
+}
+
 void tl_mark_by_loop(const tl_step_evidence *evidence, tl_step_marks *marks) {
     const tl_launch_list *launches = evidence->launches;
     for (size_t first = 0, end; first < launches->count; first = end) {
         end = tl_first_launch_from(launches, launches->items[first].process, INT64_MAX);
         sequence items = {evidence->forest};
+        for (size_t i = first; i < end; i++)
+            if (tl_record_at(items.forest, launches->items[i].event)->kind == TL_KIND_KERNEL)
+                TL_PUSH(items.kernels, launches->items[i]);
         tl_repetition run;
-        list_kernels(&items, launches->items + first, end - first);
-        list_items(&items);
-        if (items.kernels.count && find_repetition(&items, &run) && !are_layers(&items, run))
+        if (items.kernels.count && find_loop(&items, &run) && !are_layers(&items, run))
             mark_turns(&items, run, marks);
         TL_RELEASE(items.kernels);
         TL_RELEASE(items.symbols);
