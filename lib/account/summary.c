@@ -14,7 +14,7 @@ typedef struct {
     const char *phase, *steps_from;
     size_t steps, steady_steps;
     int64_t step_ns, median_ns, least_ns, greatest_ns;
-    int64_t compute_ns, exposed_comm_ns, exposed_copy_ns, idle_ns;
+    int64_t compute_ns, exposed_comm_ns, exposed_copy_ns, idle_ns, host_wait_ns;
     double gflops;
 } step_row;
 
@@ -37,10 +37,11 @@ static const tl_field summary_fields[] = {
     {"name",         TL_VALUE,    OF(name),         TL_IS_NAME,   0,        "its model"},
     {TL_INCLUDE(step_fields)},
     {"gflops",       TL_MEAN,     OF(gflops),       TL_IS_FLOPS,  TL_GFLOP, "matrix work in a step, of the ops that have a model"},
+    {"host_wait_us", TL_MEAN,     OF(host_wait_ns), TL_IS_HOST_WAIT, TL_US, "the idle time in which the next launch had not returned"},
     {"step_min_us",  TL_LEAST,    OF(least_ns),     TL_IS_TIME,   TL_US,    "the shortest steady step"},
     {"step_max_us",  TL_GREATEST, OF(greatest_ns),  TL_IS_TIME,   TL_US,    "the longest"},
     {"steady_steps", TL_VALUE,    OF(steady_steps), TL_IS_STEADY, 0,        "all but the first, and those that lost work"},
-    {"steps_from",   TL_VALUE,    OF(steps_from),   TL_IS_SOURCE, 0,        "marker, profiler, engine, optimizer, tags, loop or none"},
+    {"steps_from",   TL_VALUE,    OF(steps_from),   TL_IS_STEP_SOURCE, 0,   "marker, profiler, engine, optimizer, tags, loop or none"},
     {0},
 };
 
@@ -83,6 +84,25 @@ static double matrix_gflops(const tl_account *account, const tl_gpu_account *gpu
     return flops > 0 ? flops / 1e9 / (double)TL_MAX(gpu->steady_count, 1) : NAN;
 }
 
+typedef struct {
+    bool has_steps;
+    int64_t sum_ns;
+} host_wait;
+
+static void add_host_wait(void *context, const tl_idle_time *idle) {
+    host_wait *wait = context;
+    if (idle->cause == TL_IDLE_HOST && (!wait->has_steps || (idle->step && idle->step->steady)))
+        wait->sum_ns += idle->time.end_ns - idle->time.start_ns;
+}
+
+static int64_t host_wait_ns(tl_account *account, const tl_gpu_account *gpu) {
+    if (!account->has_idle || !account->trace->kind_counts[TL_KIND_API] || !gpu->events.count)
+        return TL_MISSING;
+    host_wait wait = {gpu->steps.count > 0};
+    tl_each_idle(account, (uint32_t)(gpu - account->gpus.items), add_host_wait, &wait);
+    return wait.sum_ns / (int64_t)TL_MAX(gpu->steady_count, 1);
+}
+
 static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
     const tl_summary *of = context;
     const tl_account *account = of->account;
@@ -99,6 +119,7 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
                         .steps = gpu->steps.count,
                         .steady_steps = gpu->steady_count,
                         .gflops = matrix_gflops(account, gpu, work)};
+        row.host_wait_ns = host_wait_ns(of->account, gpu);
         tl_doubles periods_ns = {0};
         TL_EACH(step, gpu->steps)
             if (step->steady)

@@ -9,6 +9,7 @@
 #include "render/html/html.h"
 #include "render/terminal/show.h"
 #include "render/xlsx/xlsx.h"
+#include "stream/warning.h"
 #include "tree/serving/captures.h"
 
 static const char *const trace_suffixes[] = {".gz", ".zst",    ".zip", ".json",   ".trace",
@@ -136,6 +137,7 @@ bool tl_report_job_run(tl_report_job *job, tl_words traces, tl_error *error) {
     if (job->dry_run)
         return tl_print_pipeline(job, traces, error);
     tl_book book = {0};
+    tl_print_warnings(job->quiet); /* else the summary shows them */
     if (make_book(job, traces, &book, error) && job->form->write(&book, path, error) && !job->quiet)
         show_summary(&book, path, error);
     tl_book_free(&book);

@@ -46,7 +46,15 @@ static bool check_frames(const tl_report_settings *settings, const tl_trace *tra
                    option);
 }
 
-static void put_gpu(tl_buffer *buffer, const tl_report *report) {
+static void put_gpus(tl_buffer *buffer, const tl_report *report) {
+    TL_EACH(gpu, report->account->gpus) {
+        if (!gpu->name.size || !gpu->events.count)
+            continue;
+        tl_put_fact(buffer, TL_FACT_META, report->trace->rank);
+        tl_put_tag_text(buffer, "gpu_used", gpu->name);
+        tl_put_tag_text(buffer, "id", gpu->id);
+        tl_put_char(buffer, '\n');
+    }
     if (report->gpu) {
         tl_put_fact(buffer, TL_FACT_META, report->trace->rank);
         tl_put_gpu_tags(buffer, report->gpu);
@@ -66,7 +74,7 @@ static void write_report(tl_report *report, const tl_layout_use *layouts) {
         report->comparison = report->second ? tl_comparison_new(trace, report->second) : NULL;
         report->writer = (tl_writer){settings->sheets, report->output, report->error, .top = -1};
         tl_writer_begin(&report->writer, trace->rank, &trace->facts);
-        put_gpu(buffer, report);
+        put_gpus(buffer, report);
         for (; layouts->layout; layouts++) {
             report->writer.layout = layouts->layout->name;
             layouts->layout->write(report, layouts->settings);

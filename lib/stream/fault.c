@@ -22,10 +22,9 @@ const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT] = {
     [TL_FAULT_NO_GPU] =
         {"no-gpu", "the trace has no GPU event", NULL,
          "run on a GPU, and record its activity (in PyTorch, ProfilerActivity.CUDA)"},
-    [TL_FAULT_UNLINKED] = {"unlinked", "unlinked GPU events have no launch and belong to no op",
-                           "event",
-                           "synchronise before recording starts, or count them in the timeline "
-                           "with --include-unlinked-kernels"},
+    [TL_FAULT_UNLINKED] =
+        {"unlinked", "unlinked GPU events have no launch and belong to no op", "event",
+         "they count in every budget; to link them, synchronise before recording starts"},
     [TL_FAULT_SHARED_CORRELATION] = {"shared-correlation",
                                      "several launches share a correlation id, so kernels were "
                                      "paired with them in order",

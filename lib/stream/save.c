@@ -1,6 +1,7 @@
 #include "stream/save.h"
 
 #include "base/input.h"
+#include "stream/warning.h"
 
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
     static const char *const show[] = {"tl-show", NULL};
@@ -8,6 +9,8 @@ bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error)
         tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
     if (!tl_output_open_as(output, path, TL_FILE_SHEETS, error))
         return false;
+    if (renderer == show)
+        tl_print_warnings(false); /* it shows them with the sheets */
     if (renderer && output->gzip)
         return tl_fail_usage(error, "%s: leave out .gz, or pipe the sheets to %s", path, *renderer);
     return !renderer || tl_output_pass_through(output, renderer, error);

@@ -19,6 +19,8 @@
     X(COMM_TIME, "exposed_comm_time") \
     X(COPY_TIME, "exposed_copy_time") \
     X(IDLE_TIME, "idle_time") \
+    X(HOST_WAIT, "host_wait")           /* the part of idle time that waits for the host */ \
+    X(STEP_SOURCE, "step_source")       /* what the steps were found by */ \
     X(STEADY, "steady")                 /* how many steps a mean is of */ \
     X(SHARE, "share")                   /* of the sheet's total */ \
     X(RUNNING_SHARE, "running_share") \

@@ -6,24 +6,21 @@ enum { ITEM, VALUE, COUNT, TIME_MS, REMEDY };
 
 static const char *const titles[] = {"item", "value", "count", "time ms", "remedy"};
 
-typedef struct {
-    tl_fact_kind kind;
-    const char *key, *item;
-} described;
-
-static const described items[] = {
+const tl_source_item tl_source_items[] = {
     {TL_FACT_META, "file", "file"},
     {TL_FACT_META, "format", "format"},
-    {TL_FACT_META, "world_size", "world size"},
-    {TL_FACT_META, "steps", "steps"},
-    {TL_FACT_DEVICE, "name", "GPU"},
-    {TL_FACT_META, "roofline_gpu", "roofline GPU"},
-    {TL_FACT_META, "roofline_basis", "roofline basis"},
+    {TL_FACT_META, "world_size", "world size", .is_read_back = true},
+    {TL_FACT_META, "steps", "steps", .is_read_back = true},
+    {TL_FACT_DEVICE, "name", "GPU", .is_counted = true, .is_read_back = true},
+    {TL_FACT_META, "gpu_used", "GPU used", .is_counted = true, .is_read_back = true},
+    {TL_FACT_META, "roofline_gpu", "roofline GPU", .is_read_back = true},
+    {TL_FACT_META, "roofline_basis", "roofline basis", .is_read_back = true},
     {TL_FACT_META, "mem_bw_gbps", "memory bandwidth (GB/s)"},
+    {0},
 };
 
 /* Every rank lists all the GPUs of its machine, so those of the first to name a model count. */
-static void add_values(tl_sheet *sheet, const tl_facts *facts, const described *what,
+static void add_values(tl_sheet *sheet, const tl_facts *facts, const tl_source_item *what,
                        tl_arena *arena) {
     tl_strings values = {0};
     tl_strings devices = {0};
@@ -43,7 +40,7 @@ static void add_values(tl_sheet *sheet, const tl_facts *facts, const described *
                          tl_text_cell(is_file ? tl_shared_name(value) : value));
         }
         size_t known = tl_strings_count(&devices);
-        if (what->kind == TL_FACT_DEVICE && fact->rank == ranks.items[id] &&
+        if (what->is_counted && (what->kind != TL_FACT_DEVICE || fact->rank == ranks.items[id]) &&
             tl_intern(&devices, fact->line) == known)
             tl_sheet_set(sheet, first_row + id, COUNT,
                          tl_integer_cell(tl_sheet_get(sheet, first_row + id, COUNT).integer + 1));
@@ -71,8 +68,8 @@ tl_sheet *tl_source_sheet(const tl_facts *facts) {
     tl_arena arena = {0};
     for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
         tl_sheet_column_for(sheet, tl_text_of(titles[i]));
-    for (size_t i = 0; i < TL_COUNT_OF(items); i++)
-        add_values(sheet, facts, &items[i], &arena);
+    for (const tl_source_item *what = tl_source_items; what->item; what++)
+        add_values(sheet, facts, what, &arena);
     bool several_ranks = false;
     TL_EACH(fact, *facts)
         several_ranks |= fact->kind != TL_FACT_OTHER && fact->rank != facts->items[0].rank;
@@ -87,9 +84,13 @@ tl_sheet *tl_source_sheet(const tl_facts *facts) {
     return sheet;
 }
 
+static bool is_item(const tl_sheet *source, size_t row, const char *item) {
+    return tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item);
+}
+
 tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *title) {
     for (size_t row = 0; row < source->row_count; row++)
-        if (tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item))
+        if (is_item(source, row, item))
             return tl_cell_under(source, row, title);
     return TL_EMPTY;
 }
@@ -97,7 +98,7 @@ tl_cell tl_source_cell(const tl_sheet *source, const char *item, const char *tit
 static void put_brief_value(tl_buffer *buffer, const tl_sheet *source, size_t row) {
     tl_text value = tl_cell_text(tl_sheet_get(source, row, VALUE));
     int64_t count = tl_sheet_get(source, row, COUNT).integer;
-    if (count > 1)
+    if (count > 1 && !is_item(source, row, "GPU"))
         tl_put_format(buffer, "%lld × ", (long long)count);
     tl_put(buffer, value);
 }
@@ -106,7 +107,7 @@ bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *i
     size_t found = 0;
     size_t last = 0;
     for (size_t row = 0; row < source->row_count; row++) {
-        if (!tl_text_is(tl_cell_text(tl_sheet_get(source, row, ITEM)), item))
+        if (!is_item(source, row, item))
             continue;
         if (!found++)
             put_brief_value(buffer, source, row);
@@ -120,20 +121,38 @@ bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *i
     return found > 0;
 }
 
+static int64_t count_of(const tl_sheet *source, const char *item) {
+    int64_t count = 0;
+    for (size_t row = 0; row < source->row_count; row++)
+        count += is_item(source, row, item) ? tl_sheet_get(source, row, COUNT).integer : 0;
+    return count;
+}
+
+/* A trace lists all the GPUs of its machine, of which a rank mostly uses one. */
+static bool put_gpus(tl_buffer *buffer, const tl_sheet *source, const char *item) {
+    int64_t used = count_of(source, item);
+    int64_t listed = count_of(source, "GPU");
+    bool named = tl_put_source_item(buffer, source, used ? item : "GPU");
+    if (used && used < listed)
+        tl_put_format(buffer, " (%lld of %lld GPUs)", (long long)used, (long long)listed);
+    return named;
+}
+
 void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source) {
     static const struct {
         const char *item, *separator, *before;
+        bool (*put)(tl_buffer *buffer, const tl_sheet *source, const char *item);
     } parts[] = {
-        {"format", "", ""},
-        {"GPU", "; ", ""},
-        {"roofline GPU", "; ", "roofline of "},
-        {"roofline basis", ": ", ""},
+        {"format", "", "", tl_put_source_item},
+        {"GPU used", "; ", "", put_gpus},
+        {"roofline GPU", "; ", "roofline of ", tl_put_source_item},
+        {"roofline basis", ": ", "", tl_put_source_item},
     };
     size_t start = buffer->size;
     for (size_t i = 0; i < TL_COUNT_OF(parts); i++) {
         size_t size = buffer->size;
         tl_put_format(buffer, "%s%s", size > start ? parts[i].separator : "", parts[i].before);
-        if (!tl_put_source_item(buffer, source, parts[i].item))
+        if (!parts[i].put(buffer, source, parts[i].item))
             buffer->size = size;
     }
 }

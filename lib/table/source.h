@@ -4,6 +4,16 @@
 
 #include "table/book.h"
 
+/* The rows of the sheet "source" that come from facts. The table ends with zeros. */
+typedef struct {
+    tl_fact_kind kind;
+    const char *key, *item;
+    bool is_counted;   /* each fact is one GPU */
+    bool is_read_back; /* it becomes a fact again when a saved report is read */
+} tl_source_item;
+
+extern const tl_source_item tl_source_items[];
+
 /* A new sheet named "source", with the columns item, value, count, time ms and remedy. An item is
  * "file" (without its folder), "format", "GPU", "warning" and so on. Where the facts are of several
  * ranks, a last column gives the rank of each warning. */

@@ -3,19 +3,7 @@
 #include "formats/report/known.h"
 #include "formats/report/workbook.h"
 #include "formats/source.h"
-
-/* The items of the sheet "source" that were facts, and become facts again. */
-static const struct {
-    const char *item;
-    tl_fact_kind kind;
-    const char *key;
-} source_items[] = {
-    {"world size", TL_FACT_META, "world_size"},
-    {"steps", TL_FACT_META, "steps"},
-    {"GPU", TL_FACT_DEVICE, "name"},
-    {"roofline GPU", TL_FACT_META, "roofline_gpu"},
-    {"roofline basis", TL_FACT_META, "roofline_basis"},
-};
+#include "table/source.h"
 
 static const struct {
     const char *pattern, *what;
@@ -83,18 +71,27 @@ static void put_warning(tl_source *source, const tl_sheet *sheet, size_t row) {
     tl_put_char(buffer, '\n');
 }
 
+static void put_item(tl_source *source, const tl_source_item *what, const tl_sheet *sheet,
+                     size_t row) {
+    enum { MOST_GPUS = 1 << 17 };
+    double count = what->is_counted ? tl_number_under(sheet, row, "count") : 1;
+    for (int64_t id = 0; id < (count > 1 && count < MOST_GPUS ? (int64_t)count : 1); id++) {
+        tl_buffer *buffer = tl_source_begin_fact(source, what->kind);
+        put_cell_tag(buffer, what->key, tl_cell_under(sheet, row, "value"));
+        if (count > 1)
+            tl_put_tag_integer(buffer, "id", id);
+        tl_put_char(buffer, '\n');
+    }
+}
+
 static void put_source_facts(tl_source *source, const tl_sheet *sheet) {
     for (size_t row = 0; row < sheet->row_count; row++) {
         tl_text item = tl_cell_text(tl_cell_under(sheet, row, "item"));
         if (tl_text_is(item, "warning"))
             put_warning(source, sheet, row);
-        for (size_t i = 0; i < TL_COUNT_OF(source_items); i++) {
-            if (!tl_text_is(item, source_items[i].item))
-                continue;
-            tl_buffer *buffer = tl_source_begin_fact(source, source_items[i].kind);
-            put_cell_tag(buffer, source_items[i].key, tl_cell_under(sheet, row, "value"));
-            tl_put_char(buffer, '\n');
-        }
+        for (const tl_source_item *what = tl_source_items; what->item; what++)
+            if (what->is_read_back && tl_text_is(item, what->item))
+                put_item(source, what, sheet, row);
     }
 }
 

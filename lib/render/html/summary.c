@@ -1,5 +1,5 @@
+#include "render/headline.h"
 #include "render/html/sections.h"
-#include "render/overview.h"
 #include "render/spell.h"
 #include "table/source.h"
 
@@ -21,22 +21,34 @@ static void put_tile(tl_buffer *html, const char *label, tl_buffer *figure) {
     tl_put_string(html, "</div>");
 }
 
-/* Only for a single block: several may be of different traces, and cannot be summed. */
-static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
-    tl_breakdown breakdown = tl_breakdown_of(book);
-    const tl_time_split *split = breakdown.blocks.items;
-    if (breakdown.blocks.count == 1 && split->total_us > 0) {
-        tl_put_string(html, "<dl class=\"figures\">");
-        tl_put_duration(text, split->total_us);
-        put_tile(html, "GPU time", text);
-        for (size_t part = 0; part < TL_PART_COUNT; part++) {
-            if (isnan(split->time_us[part]))
-                continue;
-            tl_put_format(text, "%.1f%%", 100 * split->time_us[part] / split->total_us);
-            put_tile(html, tl_time_part_names[part], text);
-        }
-        tl_put_string(html, "</dl>\n");
+static void put_split(tl_buffer *html, const char *title, const tl_time_split *split,
+                      tl_buffer *text) {
+    tl_put_string(html, "<dl class=\"figures\">");
+    tl_put_duration(text, split->total_us);
+    put_tile(html, title, text);
+    for (size_t part = 0; part < TL_PART_COUNT && split->total_us > 0; part++) {
+        if (isnan(split->time_us[part]))
+            continue;
+        tl_put_format(text, "%.1f%%", 100 * split->time_us[part] / split->total_us);
+        put_tile(html, tl_time_part_names[part], text);
     }
+    tl_put_string(html, "</dl>\n");
+}
+
+/* Without a summary, only for a single block: several may be of different traces. */
+static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
+    tl_headline headline = tl_headline_of(book);
+    if (headline.summary) {
+        put_split(html, headline.title, &headline.split, text);
+        tl_put_steps_note(text, &headline);
+        tl_put_char(text, ' ');
+        tl_put_gpus_note(text, &headline);
+        put_element(html, "<p>", text, "</p>\n");
+        return;
+    }
+    tl_breakdown breakdown = tl_breakdown_of(book);
+    if (breakdown.blocks.count == 1 && breakdown.blocks.items->total_us > 0)
+        put_split(html, "GPU time", breakdown.blocks.items, text);
     tl_breakdown_free(&breakdown);
 }
 

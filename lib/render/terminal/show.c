@@ -5,6 +5,7 @@
 #include "render/terminal/prose.h"
 #include "render/terminal/summary.h"
 #include "render/terminal/table.h"
+#include "stream/warning.h"
 #include "table/source.h"
 
 enum { SUMMARY_ROWS = 5, USUAL_ROWS = 10, LONE_SHEET_ROWS = 50 };
@@ -77,6 +78,8 @@ bool tl_show(tl_words files, const tl_show_settings *settings, tl_error *error) 
     const char *path = settings->render.filter.output;
     tl_show_settings chosen = *settings;
     chosen.markdown |= !settings->summary && tl_file_type_of(path)->bit == TL_FILE_MARKDOWN;
+    if (!path && (chosen.summary || tl_output_is_terminal(NULL)))
+        tl_print_warnings(false); /* they are shown with the sheets */
     tl_renderer renderer = {write_book, &chosen, .for_sharing = chosen.markdown};
     return tl_check_suffix(path, chosen.markdown ? TL_FILE_MARKDOWN : TL_FILE_TEXT, error) &&
            tl_render(files, &settings->render, &renderer, error);

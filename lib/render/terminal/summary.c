@@ -1,12 +1,13 @@
 #include "render/terminal/summary.h"
 
-#include "render/overview.h"
+#include "render/headline.h"
 #include "render/spell.h"
 #include "render/terminal/prose.h"
 #include "render/terminal/table.h"
+#include "stream/fault.h"
 #include "table/source.h"
 
-enum { TOP_FINDINGS = 3, TOP_WARNINGS = 5, TOP_BLOCKS = 8 };
+enum { TOP_FINDINGS = 3, TOP_WARNINGS = 5, TOP_BLOCKS = 8, TOP_KINDS = 8 };
 enum { TIME_WIDTH = 10, SHARE_WIDTH = 8, COUNT_WIDTH = 10, BAR_WIDTH = 20, NAME_WIDTH = 46 };
 
 /* The lists share their columns, so that they line up down the screen. */
@@ -54,11 +55,8 @@ static void show_line(const layout *lines, double time_us, double percent, doubl
     tl_screen_end_line(screen);
 }
 
-static void show_split(const layout *lines, const tl_time_split *split) {
+static void show_parts(const layout *lines, const tl_time_split *split) {
     tl_screen *screen = lines->screen;
-    tl_screen_gap(screen);
-    tl_put_string(&screen->text, "GPU time");
-    show_line(lines, split->total_us, NAN, NAN, TL_INK_BOLD);
     for (size_t part = 0; part < TL_PART_COUNT && split->total_us > 0; part++) {
         if (isnan(split->time_us[part]))
             continue;
@@ -68,10 +66,10 @@ static void show_split(const layout *lines, const tl_time_split *split) {
     }
 }
 
-static bool show_splits(tl_screen *screen, const tl_breakdown *breakdown, tl_error *error) {
-    static const char *const titles[TL_PART_COUNT] = {"compute (%)", "exposed comm (%)",
-                                                      "exposed copies (%)", "idle (%)"};
-    tl_sheet *sheet = tl_sheet_new(TL_TEXT("GPU time"));
+static bool show_splits(tl_screen *screen, const char *title, const tl_breakdown *breakdown,
+                        tl_error *error) {
+    static const char *const titles[TL_PART_COUNT] = {"compute %", "comm %", "copies %", "idle %"};
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(title));
     TL_EACH(split, breakdown->blocks) {
         tl_sheet_add_row(sheet);
         tl_sheet_put(sheet, "", tl_text_cell(split->label));
@@ -88,10 +86,9 @@ static bool show_splits(tl_screen *screen, const tl_breakdown *breakdown, tl_err
     return ok;
 }
 
-static bool show_ranking(const layout *lines, const tl_book *book, tl_ranking_kind what,
-                         size_t rows) {
+/* Frees the ranking, which may be NULL. */
+static bool show_ranking(const layout *lines, tl_sheet *ranking, const char *counted, size_t rows) {
     tl_screen *screen = lines->screen;
-    tl_sheet *ranking = tl_ranking_of(book, what);
     if (!ranking)
         return false;
     tl_screen_gap(screen);
@@ -99,7 +96,7 @@ static bool show_ranking(const layout *lines, const tl_book *book, tl_ranking_ki
     if (rows < ranking->row_count)
         tl_put_format(&screen->text, " (%zu of %zu)", rows, ranking->row_count);
     tl_screen_field(screen, lines->name_width + TIME_WIDTH + SHARE_WIDTH, TL_FIT_LEFT, TL_INK_BOLD);
-    tl_put_string(&screen->text, what == TL_RANK_PHASES ? "steps" : "calls");
+    tl_put_string(&screen->text, counted);
     tl_screen_field(screen, lines->count_width, TL_FIT_RIGHT, TL_INK_FAINT);
     tl_screen_end_line(screen);
     for (size_t row = 0; row < TL_MIN(rows, ranking->row_count); row++) {
@@ -113,20 +110,66 @@ static bool show_ranking(const layout *lines, const tl_book *book, tl_ranking_ki
     return true;
 }
 
+static void show_headline(const layout *lines, const tl_book *book, const tl_headline *headline,
+                          size_t rows, tl_error *error) {
+    tl_screen *screen = lines->screen;
+    if (headline->summary) {
+        tl_screen_gap(screen);
+        tl_put_string(&screen->text, headline->title);
+        show_line(lines, headline->split.total_us, NAN, NAN, TL_INK_BOLD);
+        tl_put_steps_note(&screen->text, headline);
+        tl_screen_paragraph(screen, "  ", TL_INK_FAINT);
+        tl_put_gpus_note(&screen->text, headline);
+        tl_screen_paragraph(screen, "  ", TL_INK_FAINT);
+        show_parts(lines, &headline->split);
+        if (!isnan(headline->host_wait_us) && headline->split.total_us > 0) {
+            tl_put_string(&screen->text, "    of it waiting for the host");
+            show_line(lines, headline->host_wait_us,
+                      100 * headline->host_wait_us / headline->split.total_us, NAN, TL_INK_FAINT);
+        }
+    }
+    if (headline->summary && headline->summary->row_count > 1) {
+        tl_breakdown budgets = tl_gpu_budgets(headline);
+        show_splits(screen, "by GPU", &budgets, error);
+        tl_breakdown_free(&budgets);
+    }
+    for (tl_part_list list = 0; list < TL_PART_LISTS; list++)
+        show_ranking(lines, tl_parts_of_step(book, headline, list),
+                     list == TL_BY_SERVING_STEP ? "steps" : "calls",
+                     list == TL_BY_HOST_OP ? rows : TL_MAX(rows, TOP_KINDS));
+}
+
+/* A report of TraceLens's sheets alone has no steps, and its categories and ops stand in. */
+static bool show_older_sheets(const layout *lines, const tl_book *book, size_t rows,
+                              tl_error *error) {
+    tl_screen *screen = lines->screen;
+    tl_breakdown breakdown = tl_breakdown_of(book);
+    bool shown = breakdown.blocks.count > 0;
+    if (breakdown.blocks.count > 1) {
+        show_splits(screen, "GPU time", &breakdown, error);
+    } else if (shown) {
+        tl_screen_gap(screen);
+        tl_put_string(&screen->text, "GPU time");
+        show_line(lines, breakdown.blocks.items->total_us, NAN, NAN, TL_INK_BOLD);
+        show_parts(lines, breakdown.blocks.items);
+    }
+    tl_breakdown_free(&breakdown);
+    shown |= show_ranking(lines, tl_ranking_of(book, TL_RANK_CATEGORIES), "calls", rows);
+    shown |= show_ranking(lines, tl_ranking_of(book, TL_RANK_OPS), "calls", rows);
+    shown |= show_ranking(lines, tl_ranking_of(book, TL_RANK_PHASES), "steps", rows);
+    return shown;
+}
+
 /* False if the book is no performance report. */
 static bool show_overview(tl_screen *screen, const tl_book *book, size_t rows, tl_error *error) {
     layout lines = layout_for(screen);
-    tl_breakdown breakdown = tl_breakdown_of(book);
-    bool shown = breakdown.blocks.count > 0;
-    if (breakdown.blocks.count > 1)
-        show_splits(screen, &breakdown, error);
-    else if (shown)
-        show_split(&lines, &breakdown.blocks.items[0]);
-    tl_breakdown_free(&breakdown);
-    shown |= show_ranking(&lines, book, TL_RANK_CATEGORIES, rows);
-    shown |= show_ranking(&lines, book, TL_RANK_OPS, rows);
-    shown |= show_ranking(&lines, book, TL_RANK_PHASES, rows);
-    return shown;
+    tl_headline headline = tl_headline_of(book);
+    if (tl_facts_have_fault(&book->facts, TL_FAULT_CAPTURE) && !headline.summary)
+        return true;
+    if (!headline.summary && !tl_book_find(book, "host_ops"))
+        return show_older_sheets(&lines, book, rows, error);
+    show_headline(&lines, book, &headline, rows, error);
+    return true;
 }
 
 static void show_first_table(tl_screen *screen, const tl_book *book, size_t rows, tl_error *error) {
