@@ -16,6 +16,8 @@ static const tl_command command = {
 static const tl_option selection_options[] = {
     {"step", 0, TL_OPTION_LIST, AT(steps), "N",
      "what starts in these steps: 7, 7-9 or 7,9; may be repeated"},
+    {"step-marker", 0, TL_OPTION_STRING, AT(step_marker), "PATTERN",
+     "take the ranges or ops of this name as the steps"},
     {"range", 0, TL_OPTION_LIST, AT(ranges), "PATTERN",
      "what starts in an annotation of this name; may be repeated"},
     {"module", 0, TL_OPTION_LIST, AT(modules), "PATTERN",

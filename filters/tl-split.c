@@ -6,8 +6,7 @@
 static const tl_command command = {
     "[OPTION]... [FILE]...",
     "Cut a trace into its steps, its prefill and decode phases, or windows of its steady state.\n"
-    "Steps are those that a serving engine has labelled, or else the turns of the main loop.\n"
-    "With no option, list them. A FILE is a raw trace or a stream of events.",
+    "With no option, list the steps. A FILE is a raw trace or a stream of events.",
     "  tl-split trace.json.gz\n"
     "  tl-split --steady -d windows trace.json.gz\n"
     "  tl-split --match -d pairs before.json.gz after.json.gz",
@@ -33,8 +32,12 @@ static const tl_option piece_options[] = {
      "the benchmark's longest output, in tokens"},
     {"shortest-share", 0, TL_OPTION_NUMBER, AT(shortest_share), "R",
      "its shortest output, as a share of the longest"},
+    {"step-marker", 0, TL_OPTION_STRING, AT(step_marker), "PATTERN",
+     "take the ranges or ops of this name as the steps"},
+    {"tracelens-steps", 0, TL_OPTION_FLAG, AT(tracelens_steps), NULL,
+     "find steps as TraceLens does: an engine's labels, else a loop of Python calls"},
     {"profiler-steps", 0, TL_OPTION_FLAG, AT(profiler_steps), NULL,
-     "cut along the ProfilerStep#N ranges"},
+     "cut only along ProfilerStep#N ranges"},
     {"inside-steps", 0, TL_OPTION_FLAG, AT(inside_steps), NULL,
      "leave out unlinked GPU events and work between steps, as TraceLens does"},
     {"format", 0, TL_OPTION_CHOICE, AT(format), "json|stream",

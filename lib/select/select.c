@@ -63,7 +63,6 @@ static void write_event(selector *state, tl_text line, const tl_event *event) {
 
 static void judge_mark(selector *state, tl_text line, const tl_event *event) {
     const tl_select_settings *settings = state->settings;
-    tl_when_count_steps(&state->when, event);
     if ((!selects_work(settings) || settings->ancestors) && tl_when_holds(&state->when, event))
         write_event(state, line, event);
 }
@@ -83,8 +82,22 @@ static void hold(selector *state, tl_text line) {
     tl_put_char(&state->held, '\n');
 }
 
+/* Only a choice of times leaves gaps that are the GPU's own. */
+static void put_outline(selector *state) {
+    const tl_select_settings *settings = state->settings;
+    tl_buffer *buffer = &state->output.buffer;
+    if (selects_work(settings) || settings->ranges.count || state->kinds != ~0U) {
+        tl_put_fact(buffer, TL_FACT_META, state->rank);
+        tl_put_string(buffer, "\tselection=true\n");
+    }
+    if (tl_selects_time(settings) && tl_step_source_of(&state->facts) != TL_NO_STEPS)
+        tl_put_held_steps(buffer, &state->when, state->rank);
+}
+
 static void end_marks(selector *state) {
     tl_when_settle(&state->when, &state->facts);
+    if (!state->settings->fields)
+        put_outline(state);
     release_held(state, judge_mark);
     state->held.size = state->held_written = 0;
     state->in_trees = true;
@@ -148,7 +161,8 @@ static const char *read_tree_line(selector *state, const tl_line *line) {
         return "this line is out of tree order; pass the stream through tl-tree again";
     state->place = place;
     state->has_hosts |= tl_kind_is_host(event->kind);
-    tl_when_count_steps(&state->when, event);
+    if (tl_kind_is_gpu(event->kind))
+        tl_when_follow_gpu(&state->when, event);
     level own = inherit(state, place);
     classify(state, &own, event, tags.values);
     if (settings->backward && tags.values[TL_TAG_SEQUENCE].data && selects_names(settings) &&
@@ -179,8 +193,7 @@ static const char *read_event(selector *state, const tl_line *line) {
     }
     if (!is_mark)
         return read_tree_line(state, line);
-    if (!state->in_trees && (state->settings->ranges.count || state->when.from.relative ||
-                             state->when.to.relative || state->settings->steps.count))
+    if (!state->in_trees && tl_selects_time(state->settings))
         hold(state, line->text);
     else
         judge_mark(state, line->text, event);
@@ -203,12 +216,8 @@ static void end_source(selector *state) {
         end_marks(state);
     if (settings->modules.count && !state->has_modules)
         tl_fail_without_modules(&state->facts, state->error);
-    /* Figures per step must not divide by the steps that were cut. */
-    if (!settings->fields && state->when.step_count && tl_facts_meta(&state->facts, "steps").data) {
-        tl_put_fact(&state->output.buffer, TL_FACT_META, state->rank);
-        tl_put_tag_integer(&state->output.buffer, "steps", state->when.step_count);
-        tl_put_char(&state->output.buffer, '\n');
-    }
+    else if (settings->steps.count && tl_step_source_of(&state->facts) == TL_NO_STEPS)
+        tl_message("warning: the trace has no steps; name their range with --step-marker");
 }
 
 static bool take_line(void *context, const tl_line *given, tl_error *error) {
@@ -228,7 +237,9 @@ static bool take_line(void *context, const tl_line *given, tl_error *error) {
         tl_facts_add(&state->facts, line.text);
     else if (line.kind == TL_LINE_END)
         end_source(state);
-    if (line.kind != TL_LINE_EVENT && !state->settings->fields && !error->failed)
+    bool is_step = line.kind == TL_LINE_FACT && TL_LAST(state->facts).kind == TL_FACT_STEP;
+    if (line.kind != TL_LINE_EVENT && !state->settings->fields && !error->failed &&
+        !(is_step && tl_selects_time(state->settings)))
         tl_put_line(&state->output.buffer, &line);
     return !error->failed;
 }
@@ -236,6 +247,7 @@ static bool take_line(void *context, const tl_line *given, tl_error *error) {
 static void read_sources(selector *state, tl_words files) {
     const tl_select_settings *settings = state->settings;
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.tree.step_marker = settings->step_marker;
     load.parse.frames =
         settings->frames || settings->modules.count || state->kinds == 1U << TL_KIND_FRAME;
     load.parse.memory = settings->memory || state->kinds == 1U << TL_KIND_MEMORY;

@@ -10,6 +10,7 @@ typedef struct {
     tl_filter_settings filter;
     tl_words steps, ranges, modules, ops;
     const char *from, *to;
+    const char *step_marker;
     bool forward, backward;
     bool ancestors, frames, memory;
     tl_words kinds;

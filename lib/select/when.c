@@ -1,9 +1,6 @@
 #include "select/when.h"
 
 #include "tree/names.h"
-#include "tree/step_label.h"
-
-enum { BEGINS = 1 << 0, LAUNCHES = 1 << 1 };
 
 static bool parse_bound(const char *word, tl_bound_in_time *bound, tl_error *error) {
     bound->relative = word && *word == '+';
@@ -23,16 +20,18 @@ bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *e
 
 void tl_when_free(tl_when *when) {
     TL_RELEASE(when->steps);
-    TL_RELEASE(when->step_times);
-    TL_RELEASE(when->range_times);
-    tl_map_free(&when->step_signs);
+    tl_when_reset(when);
 }
 
 void tl_when_reset(tl_when *when) {
     when->origin_ns = INT64_MAX;
-    when->step_times.count = when->range_times.count = 0;
-    when->step_count = 0;
-    tl_map_free(&when->step_signs);
+    when->periods_are_merged = false;
+    TL_RELEASE(when->step_times);
+    TL_RELEASE(when->range_times);
+    TL_RELEASE(when->held_steps);
+    TL_RELEASE(when->periods);
+    tl_strings_free(&when->stepping_pids);
+    tl_map_free(&when->period_of_number);
 }
 
 void tl_when_note(tl_when *when, const tl_event *event) {
@@ -41,20 +40,8 @@ void tl_when_note(tl_when *when, const tl_event *event) {
     tl_interval span = {event->start_ns, event->start_ns + event->dur_ns};
     if (event->kind != TL_KIND_OTHER)
         when->origin_ns = TL_MIN(when->origin_ns, span.start_ns);
-    if (event->kind != TL_KIND_RANGE)
-        return;
-    if (tl_step_is_chosen(&when->steps, tl_profiler_step(event->name)))
-        TL_PUSH(when->step_times, span);
-    if (tl_name_fits_any(event->name, when->settings->ranges))
+    if (event->kind == TL_KIND_RANGE && tl_name_fits_any(event->name, when->settings->ranges))
         TL_PUSH(when->range_times, span);
-}
-
-void tl_when_settle(tl_when *when, const tl_facts *facts) {
-    int64_t stated_ns;
-    if (tl_parse_time(tl_facts_meta(facts, "start"), &stated_ns))
-        when->origin_ns = stated_ns;
-    tl_intervals_merge(&when->step_times);
-    tl_intervals_merge(&when->range_times);
 }
 
 static int against_interval(const void *time_ns, const void *interval) {
@@ -72,39 +59,93 @@ static int64_t resolve(const tl_when *when, tl_bound_in_time bound) {
     return bound.relative ? tl_add(when->origin_ns, bound.time_ns) : bound.time_ns;
 }
 
+static int against_span(const void *key, const void *interval) {
+    const tl_interval *time = key;
+    const tl_interval *span = interval;
+    return time->end_ns <= span->start_ns ? -1 : time->start_ns >= span->end_ns;
+}
+
+/* A step that a bound cuts has no true period, so it is left out. */
+static bool holds_step(const tl_when *when, const tl_host_step *step) {
+    const tl_select_settings *settings = when->settings;
+    const tl_intervals *ranges = &when->range_times;
+    int64_t end_ns = step->range_end_ns == TL_MISSING ? step->host.end_ns : step->range_end_ns;
+    return (!settings->steps.count || tl_step_is_chosen(&when->steps, step->number)) &&
+           (!settings->ranges.count ||
+            (ranges->count && bsearch(&step->host, ranges->items, ranges->count,
+                                      sizeof(tl_interval), against_span))) &&
+           step->host.start_ns >= resolve(when, when->from) && end_ns <= resolve(when, when->to);
+}
+
+static void hold_step(tl_when *when, const tl_host_step *step) {
+    TL_PUSH(when->held_steps, *step);
+    if (tl_map_get(&when->period_of_number, (uint64_t)step->number) != TL_NONE)
+        return;
+    int64_t begin_ns = step->begin_ns == TL_MISSING ? step->host.start_ns : step->begin_ns;
+    tl_map_set(&when->period_of_number, (uint64_t)step->number, (uint32_t)when->periods.count);
+    TL_PUSH(when->periods, (tl_interval){begin_ns, TL_MAX(begin_ns, step->range_end_ns)});
+}
+
+void tl_when_settle(tl_when *when, tl_facts *facts) {
+    int64_t stated_ns;
+    if (tl_parse_time(tl_facts_meta(facts, "start"), &stated_ns))
+        when->origin_ns = stated_ns;
+    tl_intervals_merge(&when->range_times);
+    tl_host_step step;
+    TL_EACH(fact, *facts) {
+        if (!tl_step_parse(fact, &step, &facts->arena))
+            continue;
+        if (step.pid.data)
+            tl_intern(&when->stepping_pids, step.pid);
+        if (tl_step_is_chosen(&when->steps, step.number))
+            TL_PUSH(when->step_times, step.host);
+        if (holds_step(when, &step))
+            hold_step(when, &step);
+    }
+    tl_intervals_merge(&when->step_times);
+}
+
+void tl_put_held_steps(tl_buffer *buffer, const tl_when *when, uint32_t rank) {
+    tl_put_fact(buffer, TL_FACT_META, rank);
+    tl_put_tag_integer(buffer, "steps", (int64_t)when->periods.count);
+    tl_put_char(buffer, '\n');
+    TL_EACH(step, when->held_steps)
+        tl_put_step(buffer, rank, step);
+}
+
+/* Tree order puts the GPU events that have no launch last. */
+void tl_when_follow_gpu(tl_when *when, const tl_event *event) {
+    if (!when->steps.count || when->periods_are_merged)
+        return;
+    int64_t number = tl_tag_integer(event->tags, "step", TL_MISSING);
+    uint32_t place = tl_map_get(&when->period_of_number, (uint64_t)number);
+    if (place != TL_NONE) {
+        int64_t *end_ns = &when->periods.items[place].end_ns;
+        *end_ns = TL_MAX(*end_ns, event->start_ns + event->dur_ns);
+    } else if (number == TL_MISSING && event->parent >= TL_ROOT) {
+        tl_intervals_merge(&when->periods);
+        when->periods_are_merged = true;
+    }
+}
+
+/* A GPU event belongs to the step of its launch; without one, to the step in which it starts. */
+static bool is_in_step(const tl_when *when, const tl_event *event) {
+    int64_t number = tl_tag_integer(event->tags, "step", TL_MISSING);
+    if (number != TL_MISSING)
+        return tl_step_is_chosen(&when->steps, number);
+    if (tl_kind_is_gpu(event->kind))
+        return when->periods_are_merged && covers(&when->periods, event->start_ns);
+    return covers(&when->step_times, event->start_ns) &&
+           !(tl_kind_is_host(event->kind) &&
+             tl_strings_find(&when->stepping_pids, event->pid) != TL_NONE);
+}
+
 bool tl_when_holds(const tl_when *when, const tl_event *event) {
     const tl_select_settings *settings = when->settings;
-    if (settings->steps.count) {
-        int64_t step = tl_tag_integer(event->tags, "step", TL_MISSING);
-        /* A GPU event belongs to the step of its call, whenever it runs. */
-        bool by_time = step == TL_MISSING && !tl_kind_is_gpu(event->kind);
-        if (by_time ? !covers(&when->step_times, event->start_ns)
-                    : !tl_step_is_chosen(&when->steps, step))
-            return false;
-    }
+    if (settings->steps.count && !is_in_step(when, event))
+        return false;
     if (settings->ranges.count && !covers(&when->range_times, event->start_ns))
         return false;
     return (!settings->from && !settings->to) || (event->start_ns >= resolve(when, when->from) &&
                                                   event->start_ns < resolve(when, when->to));
-}
-
-static bool is_step(const tl_event *event) {
-    if (event->kind == TL_KIND_RANGE && tl_parse_step_label(event->name).tier != TL_TIER_NONE)
-        return true;
-    return (event->kind == TL_KIND_RANGE || event->kind == TL_KIND_OP) &&
-           tl_profiler_step(event->name) != TL_MISSING;
-}
-
-void tl_when_count_steps(tl_when *when, const tl_event *event) {
-    bool is_gpu = tl_kind_is_gpu(event->kind);
-    if (!tl_selects_time(when->settings) ||
-        !(is_gpu || (is_step(event) && tl_when_holds(when, event))))
-        return;
-    int64_t number = tl_tag_integer(event->tags, "step", TL_MISSING);
-    if (number == TL_MISSING)
-        return;
-    uint32_t before = tl_map_get(&when->step_signs, (uint64_t)number);
-    uint32_t signs = (before == TL_NONE ? 0 : before) | (is_gpu ? LAUNCHES : BEGINS);
-    tl_map_set(&when->step_signs, (uint64_t)number, signs);
-    when->step_count += signs != before && signs == (BEGINS | LAUNCHES);
 }

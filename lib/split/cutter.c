@@ -224,8 +224,7 @@ static void gather_unlinked(piece *cut, tl_interval launched) {
 static void gather_step(piece *cut, uint32_t place, uint32_t last, bool is_whole) {
     const tl_cutter *cutter = cut->cutter;
     const tl_engine_step *step = &cutter->steps->items[place];
-    uint32_t thread = tl_record_at(cutter->forest, step->event)->thread;
-    scope taken = {tl_thread_pid(&cutter->forest->threads, thread),
+    scope taken = {tl_step_pid(cutter->forest, step),
                    {step->time.start_ns, tl_add(step->time.end_ns, 1)},
                    step->time.end_ns,
                    is_whole};
@@ -234,7 +233,8 @@ static void gather_step(piece *cut, uint32_t place, uint32_t last, bool is_whole
         taken.starts.end_ns = cutter->reach.end_ns[place];
         taken.end_ns = TL_MAX(cutter->reach.end_ns[place], cutter->reach.end_ns[last]);
         /* Even a step that takes no time holds its own range. */
-        take(cut, &cut->hosts, step->event);
+        if (step->event != TL_NONE)
+            take(cut, &cut->hosts, step->event);
         gather_unlinked(cut, taken.starts);
     }
     gather_hosts(cut, &taken);
@@ -278,7 +278,7 @@ static void put_meta_without_steps(tl_buffer *buffer, const tl_fact *meta) {
     size_t heading_end = buffer->size;
     tl_text rest = meta->tags;
     for (tl_tag tag; tl_tags_next(&rest, &tag);) {
-        if (!tl_text_is(tag.key, "steps")) {
+        if (!tl_text_is(tag.key, "steps") && !tl_text_is(tag.key, "steps_from")) {
             tl_put_char(buffer, '\t');
             tl_put(buffer, tl_tag_field(tag));
         }
@@ -294,19 +294,37 @@ static bool concerns_piece(const tl_cutter *cutter, const tl_fact *fact) {
     return fact->rank == cutter->forest->rank || fact->rank == cutter->facts->items[0].rank;
 }
 
+/* A part of a loop does not repeat, and the step before is gone, so a piece states its steps. One
+ * that holds only a part of one of tl-tree's steps leaves them to be found again. */
+static void put_host_steps(piece *cut, const tl_indices *places) {
+    const tl_forest *forest = cut->cutter->forest;
+    tl_buffer *buffer = &cut->output.buffer;
+    if (cut->cutter->steps->count != forest->steps.count || cut->cutter->settings->tracelens_steps)
+        return;
+    tl_put_fact(buffer, TL_FACT_META, forest->rank);
+    tl_put_tag(buffer, "steps_from", tl_text_of(tl_step_source_name(forest->step_source)));
+    tl_put_char(buffer, '\n');
+    TL_EACH(place, *places) {
+        const tl_host_step *step = tl_host_step_of(forest, &cut->cutter->steps->items[*place]);
+        if (step)
+            tl_put_step(buffer, forest->rank, step);
+    }
+}
+
 /* Damage to the trace may touch any piece. Its count of steps and what tl-tree found do not. */
-static void begin_stream(piece *cut) {
+static void begin_stream(piece *cut, const tl_indices *places) {
     tl_buffer *buffer = &cut->output.buffer;
     tl_put_begin(buffer, cut->cutter->forest->rank);
     TL_EACH(fact, *cut->cutter->facts) {
         if (fact->kind == TL_FACT_META) {
             put_meta_without_steps(buffer, fact);
-        } else if (fact->kind != TL_FACT_WARNING ||
+        } else if ((fact->kind != TL_FACT_WARNING && fact->kind != TL_FACT_STEP) ||
                    (tl_is_lasting_warning(fact) && concerns_piece(cut->cutter, fact))) {
             tl_put(buffer, fact->line);
             tl_put_char(buffer, '\n');
         }
     }
+    put_host_steps(cut, places);
 }
 
 static void end_trace(piece *cut) {
@@ -330,7 +348,7 @@ bool tl_cut_piece(tl_cutter *cutter, const tl_indices *places, tl_folder *folder
         tl_folder_begin_path(folder, path, &cut.output, error)) {
         cutter->writer.output = &cut.output;
         if (cutter->as_stream)
-            begin_stream(&cut);
+            begin_stream(&cut, places);
         else
             tl_chrome_begin(&cutter->writer, cutter->facts);
         put_steps(&cut, places);

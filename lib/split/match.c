@@ -228,7 +228,7 @@ static bool take_side(void *context, const tl_split_source *source, tl_error *er
     tl_forest *forest = &source->linked->forests.items[0];
     trace->is_read = true;
     trace->source = *source;
-    trace->steps = tl_engine_steps_of(forest);
+    trace->steps = tl_labelled_steps_of(forest, settings->tracelens_steps);
     trace->blocks =
         tl_blocks_of(&trace->steps, settings->window < 0 ? USUAL_BLOCK_LENGTH : settings->window);
     trace->cutter = (tl_cutter){forest, &source->linked->facts, &trace->steps, settings};

@@ -4,8 +4,7 @@ static void find_ends(tl_reach *reach, const tl_forest *forest, const tl_engine_
     tl_indices latest = {0}; /* by process: its last step so far */
     for (uint32_t place = 0; place < steps->count; place++) {
         const tl_engine_step *step = &steps->items[place];
-        uint32_t thread = tl_record_at(forest, step->event)->thread;
-        tl_id process = tl_intern(&reach->pids, tl_thread_pid(&forest->threads, thread));
+        tl_id process = tl_intern(&reach->pids, tl_step_pid(forest, step));
         reach->end_ns[place] = tl_add(step->time.end_ns, 1);
         if (process == latest.count) {
             TL_PUSH(latest, place);
@@ -14,6 +13,12 @@ static void find_ends(tl_reach *reach, const tl_forest *forest, const tl_engine_
         uint32_t before = latest.items[process];
         reach->end_ns[before] = TL_MAX(steps->items[before].time.end_ns, step->time.start_ns);
         latest.items[process] = place;
+    }
+    /* What is launched after the last range belongs to its step. */
+    TL_EACH(place, latest) {
+        const tl_host_step *host = tl_host_step_of(forest, &steps->items[*place]);
+        if (host && host->host.start_ns == steps->items[*place].time.start_ns)
+            reach->end_ns[*place] = TL_MAX(reach->end_ns[*place], host->host.end_ns);
     }
     TL_RELEASE(latest);
 }

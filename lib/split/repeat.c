@@ -3,44 +3,17 @@
  * period at once. The search then goes on with the other three quarters. */
 #include "split/repeat.h"
 
+#include "base/period.h"
+
 enum { FEWEST_REPEATS = 3 };
-
-/* For each place after the first, how many items from there equal those from the start. */
-static uint32_t *prefix_matches(const uint32_t *items, size_t count) {
-    uint32_t *lengths = TL_NEW(uint32_t, count + 1);
-    for (size_t at = 1, left = 0, right = 0; at < count; at++) {
-        size_t length = at < right ? TL_MIN(right - at, lengths[at - left]) : 0;
-        while (at + length < count && items[length] == items[at + length])
-            length++;
-        lengths[at] = (uint32_t)length;
-        if (at + length > right) {
-            left = at;
-            right = at + length;
-        }
-    }
-    return lengths;
-}
-
-/* The same for the items before the anchor, backwards, followed by all the items, backwards. */
-static uint32_t *suffix_matches(const uint32_t *items, size_t count, size_t anchor) {
-    uint32_t *reversed = TL_NEW(uint32_t, anchor + count);
-    for (size_t i = 0; i < anchor; i++)
-        reversed[i] = items[anchor - 1 - i];
-    for (size_t i = 0; i < count; i++)
-        reversed[anchor + i] = items[count - 1 - i];
-    uint32_t *lengths = prefix_matches(reversed, anchor + count);
-    free(reversed);
-    return lengths;
-}
 
 /* The best repeat whose offset is at most `anchor`. */
 static tl_repeat find_through(const uint32_t *items, size_t count, size_t anchor) {
-    uint32_t *ahead = prefix_matches(items + anchor, count - anchor);
-    uint32_t *behind = suffix_matches(items, count, anchor);
+    tl_repetition *runs = tl_repetitions_through(items, count, anchor);
     tl_repeat best = {anchor + 1};
     for (size_t period = 1; anchor + period < count; period++) {
-        size_t start = anchor - TL_MIN(behind[count - period], anchor);
-        size_t end = anchor + period + ahead[period];
+        size_t start = runs[period].start;
+        size_t end = runs[period].end;
         size_t repeats = (end - start) / period;
         size_t covered = repeats * period;
         if (repeats < FEWEST_REPEATS || end + covered <= count)
@@ -50,8 +23,7 @@ static tl_repeat find_through(const uint32_t *items, size_t count, size_t anchor
         if (offset < best.offset)
             best = (tl_repeat){offset, period, repeats};
     }
-    free(ahead);
-    free(behind);
+    free(runs);
     return best;
 }
 

@@ -29,7 +29,8 @@ bool tl_each_split_source(const char *path, const tl_split_settings *settings,
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.raw = settings->format == TL_PIECES_AS_JSON;
     load.parse.frames = !load.parse.raw;
-    tl_linker linker = {settings->memory_limit, take_linked, &(reading){path, take, context}};
+    tl_linker linker = {settings->memory_limit, take_linked, &(reading){path, take, context},
+                        settings->step_marker};
     tl_load_events((tl_words){&path, 1}, &load, tl_linker_sink(&linker), error);
     tl_linker_free(&linker);
     return !error->failed;

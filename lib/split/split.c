@@ -49,8 +49,9 @@ static void cut_each(splitter *split, tl_step_range range) {
     for (uint32_t place = range.first; place < range.end && !split->error->failed; place++) {
         const tl_engine_step *step = &split->steps.items[place];
         tl_put_format(&split->stem, "%.*s_annotation_iteration_%u", TL_SPELL(split->base), place);
-        if (step->label.tier != TL_TIER_NONE)
-            put_label(&split->stem, tl_record_name(split->cutter.forest, step->event));
+        tl_text name = tl_step_name(split->cutter.forest, step);
+        if (tl_parse_step_label(name).tier != TL_TIER_NONE)
+            put_label(&split->stem, name);
         TL_PUSH(split->places, place);
         cut(split, NULL, place);
     }
@@ -163,11 +164,20 @@ static void cut_steps(splitter *split, tl_step_range range) {
     TL_RELEASE(regions);
 }
 
-static tl_engine_steps find_steps(const tl_forest *forest, bool by_profiler) {
-    if (by_profiler)
-        return tl_profiler_steps_of(forest);
-    tl_engine_steps labelled = tl_engine_steps_of(forest);
-    return labelled.count ? labelled : tl_loop_steps_of(forest);
+/* Phases and steady windows are made of an engine's steps, of which one ProfilerStep may hold many.
+ */
+static tl_engine_steps find_steps(const tl_forest *forest, const tl_split_settings *settings) {
+    bool by_profiler = forest->step_source == TL_STEPS_BY_PROFILER;
+    if (settings->profiler_steps)
+        return by_profiler ? tl_found_steps_of(forest) : (tl_engine_steps){0};
+    tl_engine_steps labelled = tl_labelled_steps_of(forest, settings->tracelens_steps);
+    if (settings->tracelens_steps)
+        return labelled.count ? labelled : tl_loop_steps_of(forest);
+    if (by_profiler && (settings->phases || settings->steady) &&
+        labelled.count > forest->steps.count)
+        return labelled;
+    TL_RELEASE(labelled);
+    return tl_found_steps_of(forest);
 }
 
 static void split_rank(splitter *split, const tl_split_source *source, tl_forest *forest) {
@@ -177,14 +187,14 @@ static void split_rank(splitter *split, const tl_split_source *source, tl_forest
                       ? source->base
                       : tl_arena_format(&split->destination.arena, "%.*s_rank%u",
                                         TL_SPELL(source->base), forest->rank);
-    split->steps = find_steps(forest, settings->profiler_steps);
+    split->steps = find_steps(forest, settings);
     split->cutter = (tl_cutter){forest, &source->linked->facts, &split->steps, settings};
     int64_t count = (int64_t)split->steps.count;
     if (!count)
-        tl_message("%.*s: warning: no steps were found; record with the engine's step labels or "
-                   "with Python stacks%s",
-                   TL_SPELL(split->file),
-                   forest->steps.count ? ", or give tl-split --profiler-steps" : "");
+        tl_message("%.*s: warning: no steps were found; %s", TL_SPELL(split->file),
+                   forest->steps.count ? "tl-split finds some with no option about steps"
+                                       : "name their range with tl-split --step-marker, or record "
+                                         "with an engine's step labels");
     else if (split->first_step >= count)
         tl_fail(split->error, "%.*s: the range %s is empty; the steps are 0 to %lld",
                 TL_SPELL(split->file), settings->steps, (long long)count - 1);
@@ -219,6 +229,9 @@ static bool check_settings(splitter *split) {
     split->window = settings->window < 0 ? USUAL_WINDOW : settings->window;
     if (!split->window)
         return tl_fail_usage(split->error, "a window has at least one step");
+    if (settings->profiler_steps + settings->tracelens_steps + !!settings->step_marker > 1)
+        return tl_fail_usage(
+            split->error, "give just one of --step-marker, --profiler-steps and --tracelens-steps");
     if (!read_range(split, settings->steps))
         return false;
     split->cuts = settings->each || settings->phases || settings->steady || split->has_range;

@@ -13,6 +13,8 @@ typedef struct {
     int format; /* a tl_piece_format */
     const char *steps;
     bool each, phases, steady, profiler_steps;
+    const char *step_marker;
+    bool tracelens_steps; /* an engine's labels as TraceLens reads them, else a loop of calls */
     bool inside_steps; /* only what is launched inside the ranges of the steps, as in TraceLens */
     int64_t window;    /* -1 for the usual length */
     int64_t concurrency, output_length; /* 0 if not known */

@@ -46,11 +46,23 @@ tl_step_mix tl_mix_of(const tl_engine_steps *steps, const tl_indices *places);
 /* Appends prefill_A_prefilldecode_B_decode_C_bsD_concE. */
 void tl_put_mix(tl_buffer *name, tl_step_mix mix);
 
-/* The ProfilerStep#N ranges of a forest. */
-tl_engine_steps tl_profiler_steps_of(const tl_forest *forest);
+/* The steps that tl-tree finds, each with the first engine's label that begins in it. The `event`
+ * of one is its range, else its first op or call, else TL_NONE. */
+tl_engine_steps tl_found_steps_of(const tl_forest *forest);
 
-/* loop.c. The turns of the outermost loop that launches GPU work; none if there is no loop.
- * The `event` of a turn is its first call. */
+/* The steps of an engine's labels. To TraceLens a mixed step that does not tell its sides apart is
+ * one that only prefills. */
+tl_engine_steps tl_labelled_steps_of(const tl_forest *forest, bool as_tracelens);
+
+/* The step of tl-tree that one begins in; or NULL. */
+const tl_host_step *tl_host_step_of(const tl_forest *forest, const tl_engine_step *step);
+
+/* Of its event; absent if it has none. */
+tl_text tl_step_name(const tl_forest *forest, const tl_engine_step *step);
+tl_text tl_step_pid(const tl_forest *forest, const tl_engine_step *step);
+
+/* loop.c. The steps that TraceLens finds without labels: the turns of the outermost loop that
+ * launches GPU work; none if there is no loop. The `event` of a turn is its first call. */
 tl_engine_steps tl_loop_steps_of(const tl_forest *forest);
 
 #endif

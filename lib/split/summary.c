@@ -56,6 +56,7 @@ typedef struct {
     int64_t tokens, requests, start_ns, host_ns;
     bool steady;
     tl_text name, trace;
+    int64_t number;
 } step_row;
 
 enum { LABELLED = 1 };
@@ -71,6 +72,7 @@ static const tl_field step_fields[] = {
     {"host time (µs)", TL_VALUE, TL_MEMBER(step_row, host_ns), TL_IS_HOST_TIME, TL_US, "its range on the host"},
     {"name", TL_VALUE, TL_MEMBER(step_row, name), TL_IS_NAME, TL_NO_UNIT, "its range or first call"},
     {"trace", TL_VALUE, TL_MEMBER(step_row, trace), TL_NO_ROLE, TL_NO_UNIT, "the file"},
+    {"number", TL_VALUE, TL_MEMBER(step_row, number), TL_NO_ROLE, TL_NO_UNIT, "what tl-select --step and the other programs call it"},
     {0},
 };
 /* clang-format on */
@@ -84,6 +86,7 @@ void tl_summarize_steps(tl_sheet *sheet, tl_text base, const tl_forest *forest,
         const tl_engine_step *step = &steps->items[place];
         bool is_labelled = step->label.tier != TL_TIER_NONE;
         region += region < steady->count && place >= steady->items[region].end;
+        const tl_host_step *host = tl_host_step_of(forest, step);
         step_row row = {place,
                         tl_phase_name(tl_phase_of(&step->label)),
                         step->label.batch_size,
@@ -91,8 +94,9 @@ void tl_summarize_steps(tl_sheet *sheet, tl_text base, const tl_forest *forest,
                         step->time.start_ns,
                         step->time.end_ns - step->time.start_ns,
                         region < steady->count && place >= steady->items[region].first,
-                        tl_record_name(forest, step->event),
-                        base};
+                        tl_step_name(forest, step),
+                        base,
+                        host ? host->number : TL_MISSING};
         tl_add_item_rows(
             sheet, step_fields,
             &(tl_items){.array = &row, .count = 1, .features = is_labelled ? LABELLED : 0});

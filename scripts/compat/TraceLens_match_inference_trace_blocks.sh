@@ -18,7 +18,7 @@ parse_flags "$@"
 ((${#operands[@]} == 2)) || fail_usage 'give two traces'
 length=${value[num-steps]-16}
 [[ $length == -* ]] && length=0
-stage tl-split --match --inside-steps --window "${length#+}" "${split[@]}" -- "${operands[@]}"
+stage tl-split --match --tracelens-steps --inside-steps --window "${length#+}" "${split[@]}" -- "${operands[@]}"
 # shellcheck disable=SC2016
 stage awk -F '\t' '$1 == "row" { print $4 ": " $5 " steps match, at distance " $6 }'
 run_pipeline

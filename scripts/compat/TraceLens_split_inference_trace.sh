@@ -23,7 +23,7 @@ parse_flags "$@"
 
 ((${#operands[@]} == 1)) || fail_usage 'give one trace'
 [[ ${value[OSL]-} ]] && split+=(--output-length "$(LC_ALL=C printf %.0f "${value[OSL]}")")
-stage tl-split --inside-steps "${split[@]}" -- "${operands[0]}"
+stage tl-split --tracelens-steps --inside-steps "${split[@]}" -- "${operands[0]}"
 # shellcheck disable=SC2016
 stage awk -F '\t' '$1 == "row" && $2 == "execution_details" { print "wrote " $4 }'
 run_pipeline
