@@ -357,6 +357,11 @@ uint32_t tl_launching_thread(const tl_host *host, uint32_t event) {
     return host->thread_of_event[event];
 }
 
+uint32_t tl_leading_thread(const tl_host *host, uint32_t thread_index) {
+    uint32_t main = host->threads[thread_index].main;
+    return main == TL_NONE ? thread_index : main;
+}
+
 bool tl_is_backward(const tl_host *host, uint32_t event) {
     uint32_t index = host->thread_of_event[event];
     return host->is_backward[event] || (index != TL_NONE && host->threads[index].main != TL_NONE);

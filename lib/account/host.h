@@ -28,6 +28,9 @@ tl_host_state tl_host_at(tl_host *host, uint32_t thread, int64_t time_ns);
 /* The thread that launched an event, which for a grafted call is that of its replay; or TL_NONE. */
 uint32_t tl_launching_thread(const tl_host *host, uint32_t event);
 
+/* Of an autograd thread, the main thread of its process, if it has one; else the thread itself. */
+uint32_t tl_leading_thread(const tl_host *host, uint32_t thread);
+
 /* Whether autograd launched it. */
 bool tl_is_backward(const tl_host *host, uint32_t event);
 

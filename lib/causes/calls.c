@@ -1,0 +1,33 @@
+#include "causes/calls.h"
+
+#include "formats/vendor.h"
+#include "tree/names.h"
+
+enum { LONG_COPY_CALL_NS = 50000 };
+
+/* The driver reads or fills pageable memory while the caller waits, but for small uploads. */
+static bool copy_blocks(const tl_trace *trace, uint32_t call, uint32_t copy) {
+    tl_text name = tl_node_name(trace, copy);
+    if (!tl_text_has(tl_node_name(trace, call), "Async"))
+        return true;
+    return tl_copy_is_pageable(name) &&
+           (tl_copy_direction(name, tl_node_tags(trace, copy)) == TL_DEVICE_TO_HOST ||
+            (tl_node_at(trace, call)->dur_ns > LONG_COPY_CALL_NS &&
+             tl_node_at(trace, copy)->start_ns < tl_node_end_ns(trace, call)));
+}
+
+tl_wait_kind tl_wait_kind_of(const tl_trace *trace, uint32_t call) {
+    tl_text name = tl_node_name(trace, call);
+    tl_span events = tl_node_gpu(trace, call);
+    if (events.count)
+        return tl_text_has(name, "Memcpy") && copy_blocks(trace, call, events.items[0])
+                   ? TL_WAIT_COPY
+                   : TL_WAIT_NONE;
+    if (!tl_is_waiting_call(name))
+        return TL_WAIT_NONE;
+    tl_wait_scope scope = tl_wait_scope_of(name);
+    return scope == TL_WAITS_FOR_GPU      ? TL_WAIT_DEVICE
+           : scope == TL_WAITS_FOR_STREAM ? TL_WAIT_STREAM
+           : tl_text_ends(name, "Free")   ? TL_WAIT_FREE
+                                          : TL_WAIT_EVENT;
+}

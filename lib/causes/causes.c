@@ -1,0 +1,55 @@
+#include "causes/parts.h"
+
+static void find_causes(tl_causes *causes) {
+    const tl_trace *trace = causes->account->trace;
+    tl_graph *graph = causes->graph;
+    causes->points = TL_NEW(tl_points, trace->nodes.count);
+    memset(causes->points, 0xFF, trace->nodes.count * sizeof *causes->points);
+    causes->pace.first_point = (uint32_t)graph->times_ns.count;
+    causes->pace.event_count = (uint32_t)trace->gpu.count;
+    TL_EACH(node, trace->gpu) {
+        causes->points[*node].start = tl_add_point(graph, tl_node_at(trace, *node)->start_ns);
+        causes->points[*node].end = tl_add_point(graph, tl_node_end_ns(trace, *node));
+    }
+    causes->lanes = TL_NEW(tl_lanes, 1);
+    tl_link_host(causes);
+    tl_name_streams(causes);
+    tl_queues queues = tl_queues_open(causes);
+    tl_link_streams(&queues);
+    tl_candidates candidates = tl_follow_calls(&queues);
+    tl_explain_late_starts(&queues);
+    tl_link_blocking_calls(causes, &candidates);
+    tl_link_steps(causes);
+    TL_RELEASE(candidates);
+    tl_queues_close(&queues);
+}
+
+tl_causes *tl_causes_add(tl_graph *graph, tl_account *account) {
+    tl_causes *causes = TL_NEW(tl_causes, 1);
+    *causes = (tl_causes){account, graph ? graph : &causes->own_graph};
+    find_causes(causes);
+    return causes;
+}
+
+tl_causes *tl_causes_open(tl_account *account) {
+    tl_causes *causes = tl_causes_add(NULL, account);
+    tl_graph_settle(causes->graph);
+    return causes;
+}
+
+void tl_pace_free(tl_pace *pace) {
+    TL_RELEASE(pace->steady);
+    TL_RELEASE(pace->gpu_ends);
+}
+
+void tl_causes_close(tl_causes *causes) {
+    tl_lanes_free(causes);
+    tl_pace_free(&causes->pace);
+    free(causes->points);
+    free(causes->step_points);
+    TL_RELEASE(causes->waits);
+    TL_RELEASE(causes->host_nodes);
+    TL_RELEASE(causes->remainders);
+    tl_graph_free(&causes->own_graph);
+    free(causes);
+}

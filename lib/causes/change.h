@@ -1,0 +1,23 @@
+/* A change to one source: factors for the time of GPU events and of the host. Factors multiply. */
+#ifndef TL_CAUSES_CHANGE_H
+#define TL_CAUSES_CHANGE_H
+
+#include "causes/causes.h"
+
+typedef struct {
+    const tl_causes *causes;
+    double *factors; /* by point, from the source's first to the graph's last */
+} tl_change;
+
+/* Every factor is 1. It borrows the causes. */
+tl_change tl_change_open(const tl_causes *causes);
+void tl_change_free(tl_change *change);
+
+/* Scales a GPU event's own time; of a collective whose members are known, only the transfer. */
+void tl_scale_event(tl_change *change, uint32_t event, double factor);
+
+/* Scales the host's own time, once, while any node is open that is `chosen`. NULL stands for all
+ * of it, even where nothing is open. */
+void tl_scale_host(tl_change *change, const bool *chosen, double factor);
+
+#endif

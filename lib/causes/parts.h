@@ -1,0 +1,104 @@
+/* What the files that find causes share. */
+#ifndef TL_CAUSES_PARTS_H
+#define TL_CAUSES_PARTS_H
+
+#include "base/map.h"
+#include "causes/causes.h"
+
+/* The clocks of the host and the GPU may disagree by this much. */
+enum { TL_SKEW_NS = 50000 };
+
+/* A lane is a run of points in order of time: a chain of the host, or a stream. */
+typedef struct tl_lanes {
+    uint32_t *chain_of_thread; /* a chain has the number of its leading thread */
+    uint32_t *main_of_thread;  /* the main chain of its process */
+    uint32_t main;             /* that of the source; TL_NONE if it has no host */
+    tl_indices *chains;        /* by chain */
+    tl_indices *streams;       /* by the account's stream */
+    /* The account's streams come first, and then those that only sync records name. */
+    tl_strings stream_keys, processes;
+    tl_buffer key;
+    tl_arena arena;
+    tl_map calls; /* by process and correlation id; only if there are sync records */
+} tl_lanes;
+
+/* lanes.c */
+void tl_link_host(tl_causes *causes);
+void tl_name_streams(tl_causes *causes);
+void tl_lanes_free(tl_causes *causes);
+
+/* The stream of a node's GPU that has this name. */
+uint32_t tl_stream_beside(tl_causes *causes, uint32_t node, tl_text name);
+
+/* The call of a sync record's process that has this correlation id; or TL_NONE. */
+uint32_t tl_call_beside(tl_causes *causes, uint32_t record, int64_t id);
+
+/* How many points of a lane come at this time or before. */
+size_t tl_count_points_until(const tl_graph *graph, const tl_indices *lane, int64_t time_ns);
+
+/* A point for an instant on a lane, which may be NULL. */
+uint32_t tl_point_on(tl_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end);
+
+/* starts.c. The GPU events in three orders, and what is typical of their starts. */
+typedef struct {
+    tl_causes *causes;
+    int64_t *launched_ns; /* by event; it never falls along a stream */
+    uint32_t *by_start, *by_launch, *by_end;
+    tl_indices *of_stream; /* by start */
+    int64_t launch_delay_ns, gap_ns;
+} tl_queues;
+
+tl_queues tl_queues_open(tl_causes *causes);
+void tl_queues_close(tl_queues *queues);
+
+/* Gives each event its launch and the events before it on its stream as causes. */
+void tl_link_streams(tl_queues *queues);
+
+/* Gives an event the causes of a wait, made at this time, of which the trace has no record. */
+void tl_infer_wait(tl_queues *queues, uint32_t event, int64_t called_ns);
+
+/* Finds causes for the events that start later than theirs allow, and counts those that remain. */
+void tl_explain_late_starts(tl_queues *queues);
+
+/* The event on `gpu`, or on any if that is TL_NONE, that ended last in (start, end] and was
+ * launched before `launched_ns`; or TL_NONE. */
+uint32_t tl_last_to_end(const tl_queues *queues, uint32_t gpu, tl_interval time,
+                        int64_t launched_ns);
+
+static inline int64_t tl_event_end_ns(const tl_causes *causes, uint32_t event) {
+    return tl_point_ns(causes->graph, tl_event_points(&causes->pace, event).end);
+}
+
+/* The call or op that launched an event; or TL_NONE. */
+static inline uint32_t tl_host_launch(const tl_causes *causes, uint32_t event) {
+    uint32_t launch = causes->account->events[event].launch;
+    return launch != TL_NONE && tl_kind_is_host(tl_node_at(causes->account->trace, launch)->kind)
+               ? launch
+               : TL_NONE;
+}
+
+/* syncs.c. Some GPU work: a point at which all of it has ended, and its last event. */
+typedef struct {
+    uint32_t point, event;
+} tl_awaited;
+
+/* A call, and what it would wait for. The kind of one that only a queue could hold is none. */
+typedef struct {
+    uint32_t call;
+    tl_wait_kind kind;
+    tl_awaited awaited; /* TL_NONE for nothing */
+    bool at_full_queue;
+} tl_candidate;
+
+typedef TL_VECTOR(tl_candidate) tl_candidates;
+
+/* Follows the calls in order of time. Adds the waits between streams, and lists the calls. */
+tl_candidates tl_follow_calls(tl_queues *queues);
+
+/* blocking.c */
+void tl_link_blocking_calls(tl_causes *causes, const tl_candidates *candidates);
+
+/* pace.c */
+void tl_link_steps(tl_causes *causes);
+
+#endif

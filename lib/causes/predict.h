@@ -1,0 +1,20 @@
+/* The step time before and after a change. */
+#ifndef TL_CAUSES_PREDICT_H
+#define TL_CAUSES_PREDICT_H
+
+#include "causes/change.h"
+
+/* The mean of the steady steps, on the GPU where that is greatest; without steps, the window. */
+typedef struct {
+    int64_t before_ns, after_ns;
+    bool has_steps;
+} tl_prediction;
+
+/* For causes with a graph of their own. It takes linear time. */
+tl_prediction tl_predict(const tl_change *change);
+
+/* For one source of a graph that has been re-timed. */
+tl_prediction tl_read_prediction(const tl_graph *graph, const tl_pace *pace,
+                                 const int64_t *times_ns);
+
+#endif

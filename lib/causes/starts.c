@@ -1,0 +1,281 @@
+/* Why a GPU event starts when it does: its launch, its stream, and waits that have no record. */
+#include "base/sort.h"
+#include "base/statistics.h"
+#include "causes/parts.h"
+
+enum {
+    DEFAULT_LAUNCH_DELAY_NS = 8000,
+    DEFAULT_GAP_NS = 1000,
+    LONGEST_TYPICAL_NS = 100000,
+    LATE_NS = 10000,
+    /* A late event may have waited for one that ended this near to its start. */
+    ENDED_BEFORE_NS = 30000,
+    ENDED_AFTER_NS = 2000,
+    /* A search among the events that ended about some time gives up after so many. */
+    MOST_TRIED = 64,
+};
+
+static int64_t start_ns_of(const tl_causes *causes, uint32_t event) {
+    return tl_point_ns(causes->graph, tl_event_points(&causes->pace, event).start);
+}
+
+static int by_end(const void *causes, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_event_end_ns(causes, a), tl_event_end_ns(causes, b));
+}
+
+static int by_start(const void *causes, uint32_t a, uint32_t b) {
+    int order = TL_COMPARE(start_ns_of(causes, a), start_ns_of(causes, b));
+    return order ? order : by_end(causes, a, b);
+}
+
+static int by_launch(const void *launched_ns, uint32_t a, uint32_t b) {
+    return TL_COMPARE(((const int64_t *)launched_ns)[a], ((const int64_t *)launched_ns)[b]);
+}
+
+static int by_point_time(const void *graph, uint32_t a, uint32_t b) {
+    return TL_COMPARE(tl_point_ns(graph, a), tl_point_ns(graph, b));
+}
+
+/* Events ahead of a stream's first launch were queued before the trace. Any other without a launch
+ * was queued as late as can be. */
+static void date_launches(tl_queues *queues, const tl_indices *events) {
+    const tl_causes *causes = queues->causes;
+    int64_t next_ns = INT64_MAX;
+    size_t first_linked = 0;
+    for (size_t i = events->count; i--;) {
+        uint32_t launch = tl_host_launch(causes, events->items[i]);
+        next_ns = launch == TL_NONE ? TL_MIN(next_ns, start_ns_of(causes, events->items[i]))
+                                    : tl_node_at(causes->account->trace, launch)->start_ns;
+        first_linked = launch == TL_NONE ? first_linked : i;
+        queues->launched_ns[events->items[i]] = next_ns;
+    }
+    int64_t reached_ns = INT64_MIN;
+    for (size_t i = 0; i < events->count; i++) {
+        int64_t *launched_ns = &queues->launched_ns[events->items[i]];
+        *launched_ns = reached_ns = i < first_linked ? INT64_MIN : TL_MAX(reached_ns, *launched_ns);
+    }
+}
+
+static int64_t typical_ns(tl_doubles *samples, int64_t default_ns) {
+    int64_t median_ns =
+        samples->count ? (int64_t)tl_median(samples->items, samples->count) : default_ns;
+    TL_RELEASE(*samples);
+    return median_ns;
+}
+
+static void find_typical_delays(tl_queues *queues) {
+    const tl_causes *causes = queues->causes;
+    const tl_trace *trace = causes->account->trace;
+    tl_doubles delays = {0};
+    tl_doubles gaps = {0};
+    for (size_t stream = 0; stream < causes->account->streams.count; stream++) {
+        int64_t reached_ns = INT64_MIN;
+        TL_EACH(event, queues->of_stream[stream]) {
+            uint32_t launch = tl_host_launch(causes, *event);
+            tl_interval call =
+                launch == TL_NONE ? (tl_interval){0} : tl_node_interval(trace, launch);
+            int64_t delay_ns =
+                tl_add(start_ns_of(causes, *event), -TL_MAX(call.start_ns, reached_ns));
+            if (launch != TL_NONE && delay_ns <= LONGEST_TYPICAL_NS) {
+                if (reached_ns <= call.start_ns)
+                    TL_PUSH(delays, (double)delay_ns);
+                else if (reached_ns > call.end_ns + LATE_NS)
+                    TL_PUSH(gaps, (double)TL_MAX(delay_ns, 0));
+            }
+            reached_ns = TL_MAX(reached_ns, tl_event_end_ns(causes, *event));
+        }
+    }
+    queues->launch_delay_ns = typical_ns(&delays, DEFAULT_LAUNCH_DELAY_NS);
+    queues->gap_ns = typical_ns(&gaps, DEFAULT_GAP_NS);
+}
+
+static uint32_t *sorted_copy(const uint32_t *events, size_t count, tl_order order,
+                             const void *context) {
+    uint32_t *copy = memcpy(TL_NEW(uint32_t, count), events, count * sizeof *events);
+    tl_sort(copy, count, order, context);
+    return copy;
+}
+
+tl_queues tl_queues_open(tl_causes *causes) {
+    const tl_account *account = causes->account;
+    size_t count = account->trace->gpu.count;
+    tl_queues queues = {causes, TL_NEW(int64_t, count), tl_identity(count),
+                        .of_stream = TL_NEW(tl_indices, account->streams.count)};
+    tl_sort(queues.by_start, count, by_start, causes);
+    for (size_t i = 0; i < count; i++)
+        TL_PUSH(queues.of_stream[account->events[queues.by_start[i]].stream], queues.by_start[i]);
+    for (size_t stream = 0; stream < account->streams.count; stream++)
+        date_launches(&queues, &queues.of_stream[stream]);
+    queues.by_launch = sorted_copy(queues.by_start, count, by_launch, queues.launched_ns);
+    queues.by_end = sorted_copy(queues.by_start, count, by_end, causes);
+    find_typical_delays(&queues);
+    return queues;
+}
+
+void tl_queues_close(tl_queues *queues) {
+    for (size_t stream = 0; stream < queues->causes->account->streams.count; stream++)
+        TL_RELEASE(queues->of_stream[stream]);
+    free(queues->of_stream);
+    free(queues->launched_ns);
+    free(queues->by_start);
+    free(queues->by_launch);
+    free(queues->by_end);
+}
+
+/* An event that starts before the one ahead of it has ended keeps that overlap and the order of the
+ * starts, and its own time begins at that end. */
+static void link_stream(tl_queues *queues, const tl_indices *events, tl_indices *lane) {
+    tl_causes *causes = queues->causes;
+    tl_graph *graph = causes->graph;
+    uint32_t reached = TL_NONE;
+    TL_EACH(event, *events) {
+        tl_points its = tl_event_points(&causes->pace, *event);
+        int64_t reached_ns = reached == TL_NONE ? INT64_MIN : tl_point_ns(graph, reached);
+        bool overlaps = reached_ns > tl_point_ns(graph, its.start);
+        bool is_covered = reached_ns > tl_point_ns(graph, its.end);
+        uint32_t launch = tl_host_launch(causes, *event);
+        if (overlaps)
+            tl_add_cause(graph, its.start, tl_event_points(&causes->pace, event[-1]).start,
+                         TL_BY_STREAM, 0);
+        if (launch != TL_NONE)
+            tl_add_cause(graph, its.start, causes->points[launch].start, TL_BY_LAUNCH,
+                         queues->launch_delay_ns);
+        if (reached != TL_NONE)
+            tl_add_cause(graph, its.start, reached, TL_BY_STREAM, queues->gap_ns);
+        uint32_t own_start =
+            overlaps && !is_covered ? tl_add_junction(graph, its.start, reached) : its.start;
+        tl_add_cause(graph, its.end, own_start, TL_BY_WORK,
+                     tl_point_ns(graph, its.end) - tl_point_ns(graph, own_start));
+        reached = is_covered ? tl_add_junction(graph, reached, its.end) : its.end;
+        TL_PUSH(*lane, its.start);
+        TL_PUSH(*lane, its.end);
+    }
+    tl_sort(lane->items, lane->count, by_point_time, graph);
+}
+
+void tl_link_streams(tl_queues *queues) {
+    for (size_t stream = 0; stream < queues->causes->account->streams.count; stream++)
+        link_stream(queues, &queues->of_stream[stream], &queues->causes->lanes->streams[stream]);
+}
+
+void tl_infer_wait(tl_queues *queues, uint32_t event, int64_t called_ns) {
+    tl_causes *causes = queues->causes;
+    const tl_account *account = causes->account;
+    for (uint32_t stream = 0; stream < account->streams.count; stream++) {
+        if (stream == account->events[event].stream ||
+            account->streams.items[stream].gpu != tl_event_gpu(account, event))
+            continue;
+        const tl_indices *others = &queues->of_stream[stream];
+        size_t count = 0;
+        for (size_t high = others->count; count < high;) {
+            size_t middle = count + (high - count) / 2;
+            if (queues->launched_ns[others->items[middle]] < called_ns &&
+                tl_event_end_ns(causes, others->items[middle]) <= start_ns_of(causes, event))
+                count = middle + 1;
+            else
+                high = middle;
+        }
+        if (count)
+            tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
+                         tl_event_points(&causes->pace, others->items[count - 1]).end,
+                         TL_BY_INFERRED_WAIT, queues->gap_ns);
+    }
+}
+
+/* The events that ended in (start, end], or the last few of them. */
+static tl_span ended_in(const tl_queues *queues, tl_interval time) {
+    const tl_causes *causes = queues->causes;
+    size_t end = 0;
+    for (size_t high = causes->pace.event_count; end < high;) {
+        size_t middle = end + (high - end) / 2;
+        if (tl_event_end_ns(causes, queues->by_end[middle]) <= time.end_ns)
+            end = middle + 1;
+        else
+            high = middle;
+    }
+    size_t first = end;
+    while (first && end - first < MOST_TRIED &&
+           tl_event_end_ns(causes, queues->by_end[first - 1]) > time.start_ns)
+        first--;
+    return (tl_span){queues->by_end + first, end - first};
+}
+
+uint32_t tl_last_to_end(const tl_queues *queues, uint32_t gpu, tl_interval time,
+                        int64_t launched_ns) {
+    tl_span ended = ended_in(queues, time);
+    while (ended.count--) {
+        uint32_t event = ended.items[ended.count];
+        if (queues->launched_ns[event] < launched_ns &&
+            (gpu == TL_NONE || tl_event_gpu(queues->causes->account, event) == gpu))
+            return event;
+    }
+    return TL_NONE;
+}
+
+static bool follow_other_stream(tl_queues *queues, uint32_t event) {
+    tl_causes *causes = queues->causes;
+    const tl_account *account = causes->account;
+    int64_t start_ns = start_ns_of(causes, event);
+    tl_span ended =
+        ended_in(queues, (tl_interval){start_ns - ENDED_BEFORE_NS - 1, start_ns + ENDED_AFTER_NS});
+    while (ended.count--) {
+        uint32_t other = ended.items[ended.count];
+        if (account->events[other].stream == account->events[event].stream ||
+            queues->launched_ns[other] > queues->launched_ns[event] ||
+            start_ns_of(causes, other) >= start_ns)
+            continue;
+        tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
+                     tl_event_points(&causes->pace, other).end, TL_BY_INFERRED_WAIT,
+                     queues->gap_ns);
+        return true;
+    }
+    return false;
+}
+
+/* A first launch loads its kernel before it queues it, and that time is the host's. */
+static bool follow_slow_launch(tl_queues *queues, uint32_t event) {
+    tl_causes *causes = queues->causes;
+    uint32_t launch = tl_host_launch(causes, event);
+    tl_interval call = tl_node_interval(causes->account->trace, launch);
+    int64_t start_ns = start_ns_of(causes, event);
+    if (start_ns - queues->launch_delay_ns - LATE_NS > call.end_ns)
+        return false;
+    tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
+                 causes->points[launch].start, TL_BY_SLOW_LAUNCH, start_ns - call.start_ns);
+    return true;
+}
+
+/* An event with no cause would keep its time and hold back all that follows it. */
+static void follow_anything(tl_queues *queues, const uint32_t *event) {
+    tl_causes *causes = queues->causes;
+    if (event > queues->by_start && queues->launched_ns[*event] != INT64_MIN)
+        tl_add_cause(causes->graph, tl_event_points(&causes->pace, *event).start,
+                     tl_event_points(&causes->pace, event[-1]).start, TL_BY_STREAM, 0);
+}
+
+void tl_explain_late_starts(tl_queues *queues) {
+    tl_causes *causes = queues->causes;
+    const tl_graph *graph = causes->graph;
+    tl_span events = {queues->by_start, causes->pace.event_count};
+    TL_EACH(event, events) {
+        uint32_t start = tl_event_points(&causes->pace, *event).start;
+        uint32_t last = tl_last_cause(graph, start);
+        if (last == TL_NONE) {
+            if (!follow_other_stream(queues, *event))
+                follow_anything(queues, event);
+            continue;
+        }
+        tl_cause cause = graph->causes.items[last];
+        tl_cause_kind kind = graph->kinds.items[last];
+        int64_t late_ns = tl_add(tl_point_ns(graph, start),
+                                 -tl_add(tl_point_ns(graph, cause.from), cause.delay_ns));
+        if (late_ns <= LATE_NS) {
+            causes->inferred += kind == TL_BY_INFERRED_WAIT;
+        } else if (follow_other_stream(queues, *event)) {
+            causes->inferred++;
+        } else if (kind != TL_BY_LAUNCH || !follow_slow_launch(queues, *event)) {
+            causes->unexplained_ns = tl_add(causes->unexplained_ns, late_ns);
+            causes->late_count++;
+        }
+    }
+}
