@@ -1,6 +1,8 @@
 #include "formats/record.h"
 
+#include "formats/emitted.h"
 #include "formats/metadata.h"
+
 /* Correlation ids are unique only within a process, but one source links by them alone. So those
  * of a source's Nth process are raised by N times this. */
 #define CORRELATION_STRIDE INT64_C(1000000000000)
@@ -247,19 +249,19 @@ static void introduce(tl_recorder *recorder, const tl_record *record, int64_t de
         tl_put_format(out, "\"%s %lld\"\n", has_stream ? "stream" : "queue", (long long)lane);
 }
 
-static int64_t correlation_of(tl_recorder *recorder, const int64_t *values) {
+int64_t tl_recorder_correlation(tl_recorder *recorder, const tl_record *record, int64_t id) {
+    const int64_t *values = record->values;
     uint32_t place;
     int64_t raise;
     int64_t origin = either(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]);
     if (!recorder->origins.count)
         recorder->first_origin = origin;
     else if (origin == recorder->first_origin)
-        return values[TL_RECORD_CORRELATION];
+        return id;
     enrol(&recorder->origins, (uint64_t)origin, &place);
-    if (values[TL_RECORD_CORRELATION] == TL_MISSING ||
-        __builtin_mul_overflow(CORRELATION_STRIDE, place, &raise))
+    if (id == TL_MISSING || __builtin_mul_overflow(CORRELATION_STRIDE, place, &raise))
         return TL_MISSING;
-    return tl_add(values[TL_RECORD_CORRELATION], raise);
+    return tl_add(id, raise);
 }
 
 static inline void put_axes(tl_buffer *out, tl_text opening, const int64_t *axes) {
@@ -305,16 +307,21 @@ static tl_text kernel_name(tl_text name, tl_buffer *tags) {
     return name;
 }
 
+static bool lies_on_gpu(tl_kind kind) {
+    return tl_kind_is_gpu(kind) || kind == TL_KIND_SYNC;
+}
+
 static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
     const int64_t *values = record->values;
     tl_put(out, record->tags);
-    if (record->kind == TL_KIND_RANGE)
+    if (record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP)
         return;
-    put_value(out, TL_TEXT("\tcorr="), correlation_of(recorder, values));
+    put_value(out, TL_TEXT("\tcorr="),
+              tl_recorder_correlation(recorder, record, values[TL_RECORD_CORRELATION]));
     if (record->domain)
         tl_put_tag(out, "domain", tl_text_of(record->domain));
     put_geometry(out, values);
-    size_t first = tl_kind_is_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
+    size_t first = lies_on_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
     /* Unrolling the loop makes each key a constant. */
 #pragma GCC unroll 32
     for (size_t field = TL_RECORD_PROCESS; field < TL_RECORD_FIELD_COUNT; field++)
@@ -343,22 +350,27 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
         return tl_fail(error, "%s: too many events to number; record a shorter window",
                        source->name);
     uint32_t uid = source->next_uid++;
-    if (!has_sound_times(source, record) || !tl_source_wants(source, record->kind))
+    tl_emitted_range range = {record->kind, record->name};
+    if (record->kind == TL_KIND_RANGE)
+        range = tl_read_emitted_range(record->name);
+    if (!has_sound_times(source, record) || !tl_source_wants(source, range.kind))
         return true;
-    bool on_gpu = tl_kind_is_gpu(record->kind);
+    bool on_gpu = lies_on_gpu(record->kind);
     int64_t pid = on_gpu ? device_of(record) : either(values[TL_RECORD_PROCESS], 0);
     int64_t tid = on_gpu ? lane_of(record) : either(values[TL_RECORD_THREAD], 0);
-    if (on_gpu)
+    if (tl_kind_is_gpu(record->kind))
         introduce(recorder, record, pid, tid);
 
     int64_t start_ns = values[TL_RECORD_START_NS];
     tl_event event = {
-        record->kind, source->rank,         uid,
-        TL_NONE,      .start_ns = start_ns, .dur_ns = values[TL_RECORD_END_NS] - start_ns};
+        range.kind, source->rank,         uid,
+        TL_NONE,    .start_ns = start_ns, .dur_ns = values[TL_RECORD_END_NS] - start_ns};
     tl_set_thread(&recorder->thread, pid, tid);
     tl_put_on_thread(&event, &recorder->thread);
     event.name =
-        record->kind == TL_KIND_KERNEL ? kernel_name(record->name, &source->tags) : record->name;
+        record->kind == TL_KIND_KERNEL ? kernel_name(record->name, &source->tags) : range.name;
+    if (range.kind == TL_KIND_OP)
+        tl_put_emitted_tags(&source->tags, &range);
     put_tags(recorder, record, &source->tags);
     return tl_source_put(source, &event, error);
 }

@@ -104,6 +104,9 @@ void tl_recorder_close(tl_recorder *recorder);
 /* Writes the event, or counts a fault if its times are impossible. False if the output fails. */
 bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *error);
 
+/* The `corr` that the stream gives a call with this id, of the record's process. */
+int64_t tl_recorder_correlation(tl_recorder *recorder, const tl_record *record, int64_t id);
+
 /* The rest of the file is cut off or garbled. That is a fault if some events came before it, and
  * otherwise an error. */
 bool tl_recorder_stop(tl_recorder *recorder, tl_fault why, uint64_t offset, tl_error *error);

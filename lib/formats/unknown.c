@@ -6,6 +6,13 @@
     "an Nsight Systems .nsys-rep report, whose format is closed; convert it with: nsys export "    \
     "--type sqlite FILE"
 
+#define ROCPROF_V1                                                                                 \
+    "the output of the first rocprof, which tl does not read; record with rocprofv3 or "           \
+    "rocmProfileData"
+
+/* The offset of a word that may be anywhere in the head, in the case given. */
+#define ANYWHERE SIZE_MAX
+
 static const struct signature {
     size_t offset;
     const char *magic; /* in any case */
@@ -21,6 +28,13 @@ static const struct signature {
     {0, "version https://git-lfs",
      "a Git LFS pointer, not the trace itself; fetch that with: git lfs pull"},
     {0, "NVIDIA Tegra Profiler Report", NSIGHT_REPORT},
+    {ANYWHERE, "\"CPU HIP API\"", ROCPROF_V1},
+    {ANYWHERE, "\"CPU HSA API\"", ROCPROF_V1},
+    {ANYWHERE, "\"DurationNs\"", ROCPROF_V1},
+    {ANYWHERE, "BeginNs,EndNs", ROCPROF_V1},
+    {ANYWHERE, "\"BeginNs\"", ROCPROF_V1},
+    {ANYWHERE, "/stream:all Compute",
+     "a timeline of TensorFlow 1, which tl does not read; record an .xplane.pb with tf.profiler"},
     {0, "BZh", "compressed with bzip2; pipe it in through: bzip2 -dc FILE"},
     {0,
      "\xfd"
@@ -36,7 +50,9 @@ static const struct signature *identify(tl_text head) {
     for (size_t i = 0; i < TL_COUNT_OF(signatures); i++) {
         const struct signature *row = &signatures[i];
         tl_text start = row->offset ? tl_text_after(head, row->offset) : tl_text_trim(head);
-        if (tl_text_is_any_case(tl_text_first(start, strlen(row->magic)), row->magic))
+        if (row->offset == ANYWHERE
+                ? tl_text_has(head, row->magic)
+                : tl_text_is_any_case(tl_text_first(start, strlen(row->magic)), row->magic))
             return row;
     }
     return NULL;

@@ -83,10 +83,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_add_sentence(answer, &text);
     put_critical_path(&text, &source->critical_classes);
     tl_add_sentence(answer, &text);
-    if (source->peaks.count)
-        tl_put_format(&text, "Allocated memory peaks at %.1f MB, in %.*s.",
-                      (double)source->peaks.items->level.allocated / 1e6,
-                      TL_SPELL(source->peaks.items->op));
+    tl_put_memory_peak(&text, source);
     tl_add_sentence(answer, &text);
     tl_buffer_free(&text);
     return answer;

@@ -94,6 +94,24 @@ static tl_indices alive_at_peak(const device_memory *memory) {
     return alive;
 }
 
+/* Without addresses, a release is taken to free the latest live allocation of its size. */
+static void add_alive_by_size(const device_memory *memory, tl_indices *alive) {
+    tl_map releases = {0};
+    for (size_t place = memory->peak + 1; place-- > 0;) {
+        const change *made = &memory->changes.items[place];
+        if (made->address != TL_MISSING || !made->bytes)
+            continue;
+        uint64_t size = (uint64_t)(made->bytes < 0 ? -made->bytes : made->bytes);
+        uint32_t waiting = tl_map_get(&releases, size);
+        waiting = waiting == TL_NONE ? 0 : waiting;
+        if (made->bytes > 0 && !waiting)
+            TL_PUSH(*alive, (uint32_t)place);
+        else
+            tl_map_set(&releases, size, made->bytes < 0 ? waiting + 1 : waiting - 1);
+    }
+    tl_map_free(&releases);
+}
+
 static uint32_t name_id(const tl_trace *trace, uint32_t node) {
     return node == TL_NONE ? TL_NONE : tl_node_at(trace, node)->name;
 }
@@ -103,6 +121,7 @@ static void add_holders(tl_path_source *source, const device_memory *memory) {
     int64_t peak = memory->changes.items[memory->peak].allocated;
     int64_t rest = peak;
     tl_indices alive = alive_at_peak(memory);
+    add_alive_by_size(memory, &alive);
     tl_map place_of_holder = {0};
     TL_EACH(each, alive) {
         const change *made = &memory->changes.items[*each];
@@ -165,6 +184,19 @@ void tl_measure_memory(tl_path_source *source) {
         TL_RELEASE(memory->changes);
     }
     TL_RELEASE(devices);
+}
+
+void tl_put_memory_peak(tl_buffer *text, const tl_path_source *source) {
+    const tl_memory_peak *highest = NULL;
+    TL_EACH(peak, source->peaks)
+        if (!tl_cell_is_text(peak->level.device) &&
+            (!highest || peak->level.allocated > highest->level.allocated))
+            highest = peak;
+    if (highest)
+        tl_put_format(text, "Allocated memory peaks at %.1f MB, in %.*s.",
+                      (double)highest->level.allocated / 1e6, TL_SPELL(highest->op));
+    else if (source->peaks.count)
+        tl_put_string(text, "The trace records the host's allocations only, not the GPU's.");
 }
 
 /* clang-format off */

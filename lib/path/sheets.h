@@ -61,6 +61,8 @@ extern const tl_sheet_def tl_critical_path_def, tl_critical_events_def;
 
 /* memory.c. The trace must have been read with `memory`. */
 void tl_measure_memory(tl_path_source *source);
+/* Appends a sentence on the fullest GPU, if the trace has memory events. */
+void tl_put_memory_peak(tl_buffer *text, const tl_path_source *source);
 extern const tl_sheet_def tl_memory_def, tl_memory_holders_def, tl_memory_timeline_def;
 
 /* answer.c */

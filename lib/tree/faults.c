@@ -1,6 +1,11 @@
 #include "tree/forest.h"
 #include "tree/names.h"
 
+/* It shares the code of TL_FAULT_NO_GPU, whose advice would be wrong here. */
+static const tl_warning_type unknown_dialect = {
+    "no-gpu", "the events are in a dialect that tl does not know, so none counts as GPU work", NULL,
+    "tl-parse(1) lists the profilers whose traces it reads"};
+
 static void check_unlinked(tl_forest *forest) {
     TL_EACH(record, forest->records)
         if (tl_kind_is_gpu(record->kind) && record->parent == TL_ROOT &&
@@ -69,6 +74,8 @@ void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
     tl_forest_find_lost_work(forest);
     if (!has_gpu) {
         tl_note_fault(&forest->faults, TL_FAULT_NO_GPU, 1, 0, "");
+        if (forest->records.count && forest->kind_counts[TL_KIND_OTHER] == forest->records.count)
+            forest->faults.warnings[TL_FAULT_NO_GPU].type = &unknown_dialect;
         return;
     }
     if (!unlinked_is_normal)

@@ -88,19 +88,6 @@ static uint32_t rank_of(tl_kineto *reader, char phase) {
     return has_rank ? (uint32_t)rank : source->rank;
 }
 
-bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event) {
-    tl_fault fault = TL_FAULT_COUNT;
-    if (event->start_ns == TL_MISSING ||
-        (tl_kind_is_gpu(event->kind) && !event->start_ns && !event->dur_ns))
-        fault = TL_FAULT_NO_TIMESTAMP;
-    else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
-        fault = TL_FAULT_BAD_DURATION;
-    if (fault != TL_FAULT_COUNT)
-        tl_note_fault(&reader->source->faults, fault, 1, 0, "first: event %u, %.*s", event->uid,
-                      TL_BRIEF(event->name));
-    return fault == TL_FAULT_COUNT;
-}
-
 static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buffer *buffer) {
     tl_kineto_put_args(reader, item->event.kind, buffer);
     if (named && item->category.size)
@@ -129,12 +116,46 @@ static void put_leftover(tl_kineto *reader, element *item) {
     put_line(reader, item, true);
 }
 
+static void put_capitalised(tl_buffer *name, const char *before, tl_text word) {
+    tl_put_string(name, before);
+    size_t start = name->size;
+    tl_put(name, word);
+    if (word.size && word.data[0] >= 'a' && word.data[0] <= 'z')
+        name->data[start] = (char)(word.data[0] - 'a' + 'A');
+}
+
+/* PyTorch's Python collector calls every copy "Memcpy", and puts in args what Kineto's name says.
+ */
+static void name_copy(tl_kineto *reader, tl_event *event) {
+    if (!tl_text_is(event->name, "Memcpy"))
+        return;
+    static const struct {
+        const char *arg, *before, *after;
+    } parts[] = {{"copy kind", " ", ""}, {"src kind", " (", ""}, {"dst kind", " -> ", ")"}};
+    for (size_t i = 0; i < TL_COUNT_OF(parts); i++)
+        if (!tl_kineto_arg_value(reader, parts[i].arg).data)
+            return;
+    tl_buffer *name = &reader->texts.name;
+    name->size = 0;
+    tl_put_string(name, "Memcpy");
+    for (size_t i = 0; i < TL_COUNT_OF(parts); i++) {
+        put_capitalised(
+            name, parts[i].before,
+            tl_json_unquote(tl_kineto_arg_value(reader, parts[i].arg), &reader->scratch));
+        tl_put_string(name, parts[i].after);
+    }
+    event->name = tl_buffer_text(name);
+}
+
 /* False if the element gave no event. */
 static bool put_event(tl_kineto *reader, element *item) {
     tl_event *event = &item->event;
     tl_kineto_category category =
         tl_kineto_category_of(tl_json_unquote(item->category, &reader->scratch), event->name);
-    bool is_memory = tl_lower(item->phase) == 'i' && tl_text_is(event->name, "[memory]");
+    /* PyTorch's Python exporter writes an allocation as a span, whose length means nothing. */
+    bool is_memory =
+        (tl_lower(item->phase) == 'i' || (item->phase == 'X' && category.kind == TL_KIND_OTHER)) &&
+        tl_text_is(event->name, "[memory]");
     event->kind = is_memory ? TL_KIND_MEMORY : category.kind;
     bool wanted = tl_source_wants(reader->source, event->kind) && !category.bookkeeping;
     switch (is_memory ? 'X' : item->phase) {
@@ -142,6 +163,8 @@ static bool put_event(tl_kineto *reader, element *item) {
         event->dur_ns = is_memory ? 0 : event->dur_ns;
         if (!wanted || !tl_kineto_check_times(reader, event))
             return false;
+        if (event->kind == TL_KIND_MEMCPY)
+            name_copy(reader, event);
         put_line(reader, item, category.named && !is_memory);
         return true;
     case 'B':

@@ -67,7 +67,7 @@ void tl_kineto_open_mark(tl_kineto *reader, const tl_event *event, tl_text tags,
 bool tl_kineto_close_mark(tl_kineto *reader, const tl_event *end);
 void tl_kineto_finish_marks(tl_kineto *reader);
 
-/* events.c. Whether the times of a span are usable; counts it as left out if not. */
+/* times.c. Whether the times of a span are usable; counts it as left out if not. */
 bool tl_kineto_check_times(tl_kineto *reader, const tl_event *event);
 
 /* facts.c. A top-level member other than the events, and a metadata event. */

@@ -1,6 +1,6 @@
 /* The SQLite export of Nsight Systems. Any table may be absent, and most texts are keys into the
  * table StringIds. */
-#include "formats/database.h"
+#include "formats/nsight/syncs.h"
 
 enum { NEWEST_SCHEMA = 3, ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
 /* A call with a backtrace has a second, slightly longer row, of a class of its own. */
@@ -28,6 +28,7 @@ typedef struct {
     tl_map processes, threads; /* those that have events */
     tl_map physical_gpus;      /* by a process and its own number for the GPU */
     int64_t latest_ns;
+    tl_recorded_events recorded;
     tl_buffer name;
     tl_arena arena;
 } nsight_reader;
@@ -214,6 +215,26 @@ static bool complete_range(nsight_reader *reader, const tl_rows *rows, tl_record
     return type == NVTX_MARK || type == NVTX_PUSH_POP || type == NVTX_START_END;
 }
 
+static const tl_database_column sync_columns[] = {
+    {"globalPid", TL_UNMAPPED},
+    {"eventId", TL_UNMAPPED},
+    {"eventSyncId", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"deviceId", TL_RECORD_DEVICE},
+    {"streamId", TL_RECORD_STREAM},
+    {"correlationId", TL_RECORD_CORRELATION},
+    {0},
+};
+
+static bool complete_sync(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
+    enum { EVENT = 1, USE };
+    tl_event_use awaited = {tl_row_integer(rows, GLOBAL_ID), tl_row_integer(rows, EVENT),
+                            tl_row_integer(rows, USE), record->values[TL_RECORD_CORRELATION]};
+    tl_describe_sync(record, awaited, &reader->recorded, &reader->recorder, &reader->name);
+    return true;
+}
+
 typedef struct {
     const char *name;
     tl_kind kind;
@@ -229,6 +250,7 @@ static const event_table event_tables[] = {
     {"CUPTI_ACTIVITY_KIND_MEMCPY", TL_KIND_MEMCPY, copy_columns, complete_copy},
     {"CUPTI_ACTIVITY_KIND_MEMSET", TL_KIND_MEMSET, span_columns, complete_memset},
     {"NVTX_EVENTS", TL_KIND_RANGE, range_columns, complete_range},
+    {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", TL_KIND_SYNC, sync_columns, complete_sync},
 };
 
 static uint64_t gpu_key(int64_t process, int64_t local_id) {
@@ -252,12 +274,12 @@ static void read_events(nsight_reader *reader, const event_table *table) {
     TL_EACH_ROW(rows, &reader->database, table->name, table->columns) {
         tl_record record;
         tl_row_fill(&rows, table->kind, &record);
-        if (!table->complete(reader, &rows, &record))
-            continue;
         int64_t global_id = tl_row_integer(&rows, GLOBAL_ID);
         record.values[TL_RECORD_PROCESS] = process_of(global_id);
+        if (!table->complete(reader, &rows, &record))
+            continue;
         int64_t *device = &record.values[TL_RECORD_DEVICE];
-        if (tl_kind_is_gpu(table->kind)) {
+        if (tl_kind_is_gpu(table->kind) || table->kind == TL_KIND_SYNC) {
             uint32_t gpu =
                 tl_map_get(&reader->physical_gpus, gpu_key(process_of(global_id), *device));
             *device = gpu == TL_NONE ? *device : gpu;
@@ -321,10 +343,16 @@ static void check_version(nsight_reader *reader) {
 
 static void read_database(nsight_reader *reader) {
     if (!tl_database_has_table(&reader->database, "StringIds")) {
-        tl_fail(reader->database.error,
-                "%s: this SQLite database is not a trace; tl reads rocprofv3's rocpd files and "
-                "the output of `nsys export --type sqlite`",
-                reader->database.source->name);
+        if (tl_database_has_table(&reader->database, "CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL"))
+            tl_fail(reader->database.error,
+                    "%s: this is a profile of nvprof, which tl does not read; record with Nsight "
+                    "Systems",
+                    reader->database.source->name);
+        else
+            tl_fail(reader->database.error,
+                    "%s: this SQLite database is not a trace; tl reads rocprofv3's rocpd files, "
+                    "rocmProfileData's .rpd files and the output of `nsys export --type sqlite`",
+                    reader->database.source->name);
         return;
     }
     tl_recorder_open(&reader->recorder, reader->database.source);
@@ -333,6 +361,7 @@ static void read_database(nsight_reader *reader) {
     read_devices(reader);
     read_physical_gpus(reader);
     read_strings(reader);
+    reader->recorded = tl_read_recorded_events(&reader->database);
     for (size_t i = 0; i < TL_COUNT_OF(event_tables); i++)
         read_events(reader, &event_tables[i]);
     read_names(reader);
@@ -346,6 +375,7 @@ static bool read_source(tl_source *source, tl_error *error) {
     tl_database_close(&reader.database);
     tl_map_free(&reader.string_of_id);
     TL_RELEASE(reader.strings);
+    TL_RELEASE(reader.recorded);
     tl_map_free(&reader.processes);
     tl_map_free(&reader.threads);
     tl_map_free(&reader.physical_gpus);

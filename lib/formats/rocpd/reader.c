@@ -226,7 +226,11 @@ static bool read_source(tl_source *source, tl_error *error) {
 }
 
 static tl_claim claim(tl_source *source, tl_text head) {
-    return tl_source_has_table(source, head, "rocpd_metadata") ? TL_CLAIM_SURE : TL_CLAIM_NONE;
+    /* rocmProfileData's older schema has a table of that name too. */
+    return tl_source_has_table(source, head, "rocpd_metadata") &&
+                   !tl_source_has_table(source, head, "rocpd_api_ops")
+               ? TL_CLAIM_SURE
+               : TL_CLAIM_NONE;
 }
 
 const tl_format tl_format_rocpd = {"rocpd", claim, read_source};

@@ -1,0 +1,1 @@
+TL_LDLIBS += -lsqlite3
