@@ -69,6 +69,81 @@ END
     costs 1728/768 ${FLASH}_varlen_forward 12x2x4,12x2x4,12x2x4,4,4 --values ,,,,,6,6
 }
 
+@test "every fused backward pass computes the scores again" {
+    costs 5120/896 aten::_scaled_dot_product_cudnn_attention 1x2x8x4,1x2x8x4,1x2x8x4 --backward
+    costs 5120/896 aten::_scaled_dot_product_efficient_attention 1x2x8x4,1x2x8x4,1x2x8x4 --backward
+    costs 5120/896 EvoformerAttention 1x1x8x2x4 --backward
+}
+
+# Of 8 x 8 pairs, a causal window of 4 keys leaves 8 * 4 - 4 * 4 / 2 = 24.
+@test "a sliding window leaves a band of the scores, and hides old keys" {
+    local qkv=1x8x2x4,1x8x2x4,1x8x2x4
+    costs 768/512 ${FLASH}_forward $qkv --values ,,,0,1,True,3,0
+    costs 1024/512 ${FLASH}_forward $qkv --values ,,,0,1,True,-1,-1
+    costs 1216/512 ${FLASH}_forward $qkv --values ,,,0,1,False,3,2
+    costs 768/512 aten::_flash_attention_forward $qkv --values ,,,,,8,8,0,True,False,,3,0
+    costs 768/256 aten::_flash_attention_forward $qkv --type fp8 --values ,,,,,8,8,0,True,False,,,,,3,0
+    costs 768/512 aten::_efficient_attention_forward $qkv --values ,,,,,,,,0,1,False,,,4
+    costs 128/160 ${FLASH}_forward 1x1x2x4,1x100x2x4,1x100x2x4 --values ,,,0,1,True,3,0
+}
+
+@test "a Python function has the window of the op that it calls" {
+    local qkv="dims=[[1,8,2,4],[1,8,2,4],[1,8,2,4]]	types=[$BF16]"
+    {
+        printf 'op\t0\t1\t.\t1\t1\t90.000\t70.000\tFlashAttnFunc\t%s\tvalues=["","","","0","","True",""]\n' "$qkv"
+        echo "${FLASH}_forward|k|$qkv"'|values=["","","","0","1","True","3","0"]' | launches
+    } >in.tl
+    same "$(tl-model in.tl | op_tags flops | xargs)" '768 768'
+}
+
+@test "the causal flag is found in each release and overload" {
+    local qkv=1x8x2x4,1x8x2x4,1x8x2x4
+    for values in ,,,0.1,,True ,,,,True,,,False ,,,,,,True,,,0.,1,,False; do
+        costs 1024/512 FlashAttnFunc $qkv --values $values
+    done
+    costs 1024/256 aten::_scaled_dot_product_flash_attention 1x2x8x4,1x2x8x4,1x2x8x4 --type fp8 --values ,,,,,,0.,True,False
+    costs 256/384 aten::_efficient_attention_forward 1x4x2x4,1x8x2x4,1x8x2x4 --values ,,,,,,,,0,1
+    costs 768/384 aten::_efficient_attention_forward 1x4x2x4,1x8x2x4,1x8x2x4 --values ,,,,,,,,0,2
+}
+
+@test "ops that take either layout are packed when they have offsets" {
+    local qkv=12x2x4,12x2x4,12x2x4
+    costs 1728/768 aten::_flash_attention_forward $qkv,4,4 --values ,,,,,6,6,0,False
+    costs 1728/768 aten::_efficient_attention_forward 1x12x2x4,1x12x2x4,1x12x2x4,,4,4 --values ,,,,,,6,6
+    costs 1728/768 flash_attn_3::fwd $qkv,,,,,4,4 --values ,,,,,,,,,,,,6,6
+    costs 1728/768 FlashAttnVarlenFunc $qkv,,4,4 --values ,,,,,,,,6,6,,,,,False
+    costs 4608/768 ${FLASH}_varlen_forward $qkv,2,2 --values ,,,,,4096,4096
+}
+
+@test "quantised and grouped products" {
+    costs 131072/4928 aten::_scaled_mm 16x32,32x64,64,256 --type fp4,fp4,fp8
+    costs 66560/4736 aten::_scaled_mm_v2 16x32,32x64,1,,,1,,,64 --type fp8
+    costs 65536/4608 aten::_weight_int4pack_mm 16x32,8x32,,2x64x2 --type bf16,int32,bf16
+    costs 65536/5248 aten::_weight_int8pack_mm 16x32,64x32,64 --type bf16,int8,bf16
+    costs 65536/4608 _C::cutlass_scaled_mm 16x64,16x32,32x64 --type bf16,fp8
+    costs 240/188 aten::_grouped_mm 10x3,2x3x4,2 --type bf16,bf16,int32
+    costs 240/188 aten::_grouped_mm 3x10,10x4,2 --type bf16,bf16,int32
+    costs 240/188 aten::_grouped_mm 2x5x3,2x3x4
+    costs 240/188 aten::_grouped_mm 2x4x3,3x10,2 --type bf16,bf16,int32
+    costs 240/134 aten::_scaled_grouped_mm 10x3,2x3x4,10,2x4,2 --type fp8,fp8,fp32,fp32,int32
+}
+
+@test "a bias is read as it is stored, an expanded operand once, and an overload is its op" {
+    costs 56/68 aten::addmm 2x4,2x3,3x4
+    costs 280/340 aten::baddbmm 5x2x4,5x2x3,5x3x4
+    costs 280/260 aten::baddbmm 5x2x4,5x2x3,5x3x4 --values ,,,0,1
+    costs 240/164 aten::bmm 5x2x3,5x3x4 --tag 'strides=[[6,3,1],[0,4,1]]'
+    costs 32/130 aten::div 4x8,4x8 --tag 'strides=[[0,0],[8,1]]'
+    costs 32/80 aten::copy_ 4x8,8
+    costs 48/52 aten::mm.out 2x3,3x4,2x4
+}
+
+@test "a Triton kernel reads only the rows that it gathers" {
+    echo 'triton_poi_fused_embedding_0|k|dims=[[2],[1000,8],[2,8],[]]|types=["long int","float","float","Scalar"]|values=["","","","16"]' |
+        launches >in.tl
+    same "$(tl-model in.tl | op_tags moved)" 144
+}
+
 @test "a reduction has an output for each position that it keeps" {
     costs 512/2176 aten::mean 4x8x16 --type fp32 --values ',[-1]'
     costs 512/2080 aten::sum 4x8x16 --type fp32 --values ',[0,2]'

@@ -17,7 +17,7 @@ roofline_gpu() {
         'GEMM|GEMM|48|52|matrix_bf16|3|[true,false]
 reduce||||||
 other||||||'
-    same "$(sed 's/\tcategory=.*//' modelled.tl)" "$(<tree.tl)"
+    same "$(sed 's/\t\(category\|class\)=.*//' modelled.tl)" "$(<tree.tl)"
     same "$(tl-model modelled.tl)" "$(<modelled.tl)"
 }
 
@@ -52,6 +52,22 @@ END
     echo 'aten::mm|sm80_xmma_gemm_f32f32_tf32f32_f32|dims=[[8,8],[8,8]]|types=["float","float"]' | launches >in.tl
     same "$(tl-model in.tl | op_tags spec)" matrix_tf32
     same "$(tl-model --ops tracelens in.tl | op_tags spec)" matrix_fp32
+}
+
+@test "so is one of Tensile's MX kernels, and a Triton kernel, which does not say" {
+    for kernel in Cijk_Ailk_Bljk_S_MX_B_MT256x256x16 triton_tem_fused_mm_0 Cijk_Ailk_Bljk_S_B_MT16x16x16; do
+        echo "aten::mm|$kernel"'|dims=[[8,8],[8,8]]|types=["float","float"]'
+    done | launches >in.tl
+    same "$(tl-model in.tl | op_tags spec inferred | xargs)" 'matrix_tf32| matrix_tf32|true matrix_fp32|'
+    near "$(tl-model aten::mm --dims 8192x8192,8192x8192 --type fp64 --gpu MI300X | figure 'Roofline TFLOPS/s')" 163.4
+}
+
+@test "a copy between host and device has bytes and no roofline" {
+    for copy in HtoD DtoD; do
+        echo "aten::copy_|Memcpy $copy"'|dims=[[1024,1024],[1024,1024]]|types=["float","float"]' | launches |
+            sed 's/^kernel/memcpy/' | tl-perf --gpu H100 | columns UnaryElementwise 'Data Moved (MB)_first' 'Roofline Bound_first' >"$copy"
+    done
+    same "$(cat HtoD DtoD | xargs)" '8.0|<no column> 8.0|MEMORY_BOUND'
 }
 
 @test "missing, ragged and absurd shapes give no figures and one warning" {
@@ -138,7 +154,12 @@ END
     same "$(roofline_gpu 'name="AMD Instinct MI300X VF"')" MI300X
     same "$(roofline_gpu 'name="AMD Radeon Graphics"|numSms=104|computeMajor=9|computeMinor=0|totalGlobalMem=68702699520')" MI250
     same "$(roofline_gpu 'name=""|numSms=304|computeMajor=9|computeMinor=4|totalGlobalMem=274861129728')" MI325X
-    for other in 'name="NVIDIA H100 NVL"' 'name="NVIDIA GH200 480GB"' 'name="AMD Radeon Graphics"|numSms=12' \
+    same "$(roofline_gpu 'name="AMD Instinct MI325 OAM"')" MI325X
+    same "$(roofline_gpu 'name="Tesla V100-SXM2-32GB"')" V100
+    same "$(roofline_gpu 'name="NVIDIA B300 SXM6 AC"')" B300
+    same "$(roofline_gpu 'name="NVIDIA GeForce RTX 3090 Ti"')" RTX-3090-Ti
+    same "$(roofline_gpu 'name="AMD Radeon RX 7900 XTX"|numSms=48')" RX-7900-XTX
+    for other in 'name="NVIDIA GeForce RTX 4090 Laptop GPU"' 'name="NVIDIA H100 NVL"' 'name="NVIDIA GH200 480GB"' 'name="AMD Radeon Graphics"|numSms=12' \
         'name="AMD Instinct MI300X"|numSms=38'; do
         same "$(roofline_gpu "$other")" ""
     done

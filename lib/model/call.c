@@ -239,8 +239,21 @@ double tl_width(const tl_call *call, int argument) {
     return tl_type_width(tl_type(call, argument));
 }
 
+double tl_stored_count(tl_call *call, int argument) {
+    tl_shape shape = tl_shape_of(call, argument);
+    tl_text strides = tl_strides(call, argument);
+    tl_text rest = strides.size > 2 ? (tl_text){strides.data + 1, strides.size - 2} : TL_ABSENT;
+    double count = 1;
+    int rank = 0;
+    for (tl_text stride; tl_text_split(&rest, ',', &stride); rank++)
+        if (rank < shape.rank)
+            count *= tl_text_is(tl_text_trim(stride), "0") ? fmin(shape.sizes[rank], 1)
+                                                           : shape.sizes[rank];
+    return rank == shape.rank ? count : tl_elements(shape);
+}
+
 double tl_bytes(tl_call *call, int argument) {
-    return tl_count(call, argument) * tl_width(call, argument);
+    return tl_stored_count(call, argument) * tl_width(call, argument);
 }
 
 double tl_assume(tl_call *call, double value) {

@@ -94,7 +94,9 @@ double tl_quotient_up(tl_call *call, double a, double b);
 tl_text tl_type(const tl_call *call, int argument);
 tl_text tl_strides(const tl_call *call, int argument); /* as JSON */
 double tl_width(const tl_call *call, int argument);
-double tl_bytes(tl_call *call, int argument);
+/* The elements that it holds in memory: a dimension of stride 0 counts once. */
+double tl_stored_count(tl_call *call, int argument);
+double tl_bytes(tl_call *call, int argument); /* of those */
 /* Gives `value`, and marks the figures as inferred. */
 double tl_assume(tl_call *call, double value);
 /* The width of a type, else an assumed one. */

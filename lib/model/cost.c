@@ -6,6 +6,16 @@
 #include "model/triton.h"
 #include "stream/tags.h"
 
+/* A profile with capture_overload_names has aten::mm.out for aten::mm. */
+static tl_text without_overload(tl_text name) {
+    size_t size = name.size;
+    while (size && (tl_is_letter(name.data[size - 1]) || tl_is_digit(name.data[size - 1]) ||
+                    name.data[size - 1] == '_'))
+        size--;
+    bool has_overload = size && name.data[size - 1] == '.' && tl_text_has(name, "::");
+    return has_overload ? tl_text_first(name, size - 1) : name;
+}
+
 /* Absent for an op that the table lacks. */
 static tl_text value_in(const tl_op_table *table, tl_text name) {
     const tl_op_row *row = tl_find_row(name, table->rows, table->count, sizeof *row);
@@ -34,6 +44,7 @@ static tl_text unmodelled_category(tl_text name) {
 }
 
 const tl_model *tl_model_for(tl_text name) {
+    name = without_overload(name);
     tl_text listed = listed_model(name, TL_OPS_ALL);
     if (!listed.data)
         listed = value_in(&tl_composite_ops, name);
@@ -88,12 +99,15 @@ static void run_model(tl_call *call, const tl_model *model) {
 }
 
 tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena) {
-    tl_call call = {op, set, .cost = {.work = {NAN, NAN}, .backward = {NAN, NAN}}, .arena = arena};
+    tl_op plain = *op;
+    plain.name = without_overload(op->name);
+    tl_call call = {&plain, set, .cost = {.work = {NAN, NAN}, .backward = {NAN, NAN}},
+                    .arena = arena};
     const tl_model *model = choose_model(&call);
     if (model)
         run_model(&call, model);
     else
-        call.cost.category = unmodelled_category(op->name);
+        call.cost.category = unmodelled_category(plain.name);
     tl_override_by_tags(&call);
     tl_cost cost = call.cost;
     if (cost.evaluated && call.parameters.count) {
@@ -106,7 +120,7 @@ tl_cost tl_op_cost(const tl_op *op, tl_op_set set, tl_arena *arena) {
 }
 
 bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set) {
-    if (listed_model(name, set).data)
+    if (listed_model(without_overload(name), set).data)
         return true;
     tl_text rest = tags;
     for (tl_tag tag; tl_tags_next(&rest, &tag);)

@@ -81,6 +81,9 @@ bool tl_op_is_read_by_backward(tl_text name);
 /* Whether a kernel's name shows that it multiplies floats as TF32. */
 bool tl_kernel_uses_tf32(tl_text kernel);
 
+/* Whether it may do so without its name showing it. */
+bool tl_kernel_may_use_tf32(tl_text kernel);
+
 /* Appends which of a GEMM's operands are transposed, as a Python pair; false if the name of its
  * kernel does not say. */
 bool tl_put_transposition(tl_buffer *buffer, tl_text kernel);

@@ -1,12 +1,16 @@
 #include "model/costs.h"
 
+#include "formats/vendor.h"
 #include "table/literal.h"
 #include "tree/names.h"
 
 /* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
 typedef struct {
     tl_id name, tags, forward_tags, kernel, first_kernel;
+    uint32_t crosses_link; /* a flag, as wide as the rest so that the key has no padding */
 } cost_key;
+
+enum { TELLS_LAYOUT = 1 << 0, CROSSES_LINK = 1 << 1 };
 
 typedef struct {
     int64_t name, sequence;
@@ -16,7 +20,7 @@ void tl_costs_free(tl_costs *costs) {
     tl_strings_free(&costs->keys);
     TL_RELEASE(costs->entries);
     tl_map_free(&costs->by_name_and_tags);
-    tl_map_free(&costs->tells_layout);
+    tl_map_free(&costs->traits_of_event);
     tl_strings_free(&costs->sequence_keys);
     TL_RELEASE(costs->op_of_sequence);
     tl_arena_free(&costs->arena);
@@ -57,8 +61,10 @@ static tl_id add_model(tl_costs *costs, cost_key key) {
     model->is_core = cost->has_model && !is_beyond_tracelens(model->op.name);
     if (cost->evaluated) {
         model->parameters = spell_parameters(cost, &costs->arena);
-        model->has_roofline[0] =
-            tl_gpu_roofline(costs->gpu, cost->spec, cost->work, &model->roofline[0]);
+        /* A copy over a link is bound by that link, and not by the GPU's memory. */
+        bool is_transfer = key.crosses_link && tl_text_is(cost->model, "unary");
+        model->has_roofline[0] = !is_transfer && tl_gpu_roofline(costs->gpu, cost->spec, cost->work,
+                                                                 &model->roofline[0]);
         model->has_roofline[1] =
             cost->has_backward &&
             tl_gpu_roofline(costs->gpu, cost->spec, cost->backward, &model->roofline[1]);
@@ -101,13 +107,32 @@ static tl_id forward_tags(tl_costs *costs, uint32_t node) {
     return found == TL_NONE ? TL_NONE : tl_node_at(trace, costs->op_of_sequence.items[found])->tags;
 }
 
-static bool tells_layout(tl_costs *costs, tl_id kernel) {
-    uint32_t tells = tl_map_get(&costs->tells_layout, kernel);
-    if (tells == TL_NONE) {
-        tells = tl_kernel_tells_layout(tl_string(&costs->trace->strings, kernel));
-        tl_map_set(&costs->tells_layout, kernel, tells);
+static uint32_t traits_of(tl_costs *costs, uint32_t event) {
+    const tl_node *node = tl_node_at(costs->trace, event);
+    uint32_t traits = tl_map_get(&costs->traits_of_event, node->name);
+    if (traits == TL_NONE) {
+        tl_text name = tl_node_name(costs->trace, event);
+        tl_direction direction = tl_copy_direction(name, TL_ABSENT);
+        bool crosses = node->kind == TL_KIND_MEMCPY &&
+                       (direction == TL_HOST_TO_DEVICE || direction == TL_DEVICE_TO_HOST ||
+                        tl_text_has(name, "PtoP"));
+        traits = (tl_kernel_tells_layout(name) ? TELLS_LAYOUT : 0) | (crosses ? CROSSES_LINK : 0);
+        tl_map_set(&costs->traits_of_event, node->name, traits);
     }
-    return tells;
+    return traits;
+}
+
+/* The profiler does not record the tuple in which a Python function gets its window. The op that
+ * the function calls, among its first few descendants, has it as two numbers. */
+static uint32_t op_with_window(tl_costs *costs, uint32_t function) {
+    enum { MOST_DESCENDANTS = 64 };
+    uint32_t end = TL_MIN(tl_node_at(costs->trace, function)->end, function + MOST_DESCENDANTS);
+    for (uint32_t node = function + 1; node < end; node++)
+        if (tl_node_at(costs->trace, node)->kind == TL_KIND_OP &&
+            tl_cost_parameter(&tl_costs_by_name(costs, node)->cost, "sliding_window").kind !=
+                TL_CELL_EMPTY)
+            return node;
+    return function;
 }
 
 tl_op_model *tl_costs_of(tl_costs *costs, uint32_t node) {
@@ -115,21 +140,26 @@ tl_op_model *tl_costs_of(tl_costs *costs, uint32_t node) {
     tl_op_model *by_name = tl_costs_by_name(costs, node);
     if (!by_name->cost.has_model)
         return by_name;
+    if (tl_text_starts(by_name->op.name, "FlashAttn"))
+        node = op_with_window(costs, node);
+    uint32_t traits = 0;
     uint32_t first = TL_NONE;
     uint32_t telling = TL_NONE;
     tl_span events = tl_node_gpu(trace, node);
     TL_EACH(event, events) {
         if (first == TL_NONE || tl_by_start(trace, *event, first) < 0)
             first = *event;
-        if ((telling == TL_NONE || tl_by_start(trace, *event, telling) < 0) &&
-            tells_layout(costs, tl_node_at(trace, *event)->name))
+        uint32_t own = traits_of(costs, *event);
+        traits |= own;
+        if ((telling == TL_NONE || tl_by_start(trace, *event, telling) < 0) && own & TELLS_LAYOUT)
             telling = *event;
     }
     const tl_node *op = tl_node_at(trace, node);
     tl_id id =
         add_model(costs, (cost_key){op->name, op->tags, forward_tags(costs, node),
                                     telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
-                                    first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name});
+                                    first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name,
+                                    traits & CROSSES_LINK});
     return costs->entries.items[id];
 }
 

@@ -28,7 +28,7 @@ typedef struct {
     /* Private. */
     tl_strings keys;
     TL_VECTOR(tl_op_model *) entries; /* by the id of the key */
-    tl_map by_name_and_tags, tells_layout;
+    tl_map by_name_and_tags, traits_of_event;
     tl_strings sequence_keys; /* the ops by name and sequence number, once one is asked for */
     tl_indices op_of_sequence;
     tl_arena arena;

@@ -7,8 +7,8 @@ static void unary(tl_call *call, const void *recipe) {
     int input = tl_is_scalar(call, 0) && tl_text_is(call->op->name, "aten::pow");
     int other = !input && tl_optional_shape(call, 1).rank ? 1 : TL_NO_ARGUMENT;
     double elements = tl_count(call, input);
-    double widths = tl_width(call, input) + tl_width(call, other == 1 ? other : input);
-    tl_vector_work(call, tl_type(call, input), elements, elements * widths);
+    double other_bytes = other == 1 ? tl_bytes(call, other) : elements * tl_width(call, input);
+    tl_vector_work(call, tl_type(call, input), elements, tl_bytes(call, input) + other_bytes);
     tl_note_unary(call, input, tl_type(call, other), other);
 }
 

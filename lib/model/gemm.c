@@ -7,6 +7,7 @@ typedef struct recipe {
     bool bias;
     bool lists_scales; /* their types are parameters */
     int left_scale, right_scale;
+    int optional_bias; /* its position; or 0 */
 } recipe;
 
 void tl_gemm_work(tl_call *call, tl_text type, const tl_gemm *gemm) {
@@ -14,7 +15,7 @@ void tl_gemm_work(tl_call *call, tl_text type, const tl_gemm *gemm) {
     double flops = 2 * outputs * gemm->k + gemm->bias * outputs;
     double bytes = gemm->m * gemm->k * gemm->left_width + gemm->k * gemm->n * gemm->right_width +
                    (outputs + gemm->bias * gemm->n) * gemm->output_width + gemm->scale_bytes;
-    tl_matrix_work(call, type, gemm->batch * flops, gemm->batch * bytes);
+    tl_matrix_work(call, type, gemm->batch * flops, gemm->batch * bytes + gemm->further_bytes);
 }
 
 void tl_note_gemm(tl_call *call, const tl_gemm *gemm) {
@@ -53,10 +54,40 @@ static void widen_output(tl_call *call, tl_gemm *gemm) {
         gemm->output_width = tl_assume(call, 2);
 }
 
+/* Shapes count pairs of 4-bit values. */
+static void unpack_pairs(tl_call *call, const recipe *how, tl_gemm *gemm) {
+    gemm->k *= 2;
+    gemm->left_width /= 2;
+    gemm->right_width = tl_width(call, how->right) / 2;
+    gemm->output_width = tl_assume(call, 2);
+}
+
+/* Of a tensor or a list of them, whose type is not recorded. Block scales take a byte each. */
+static double block_scale_bytes(tl_call *call, int argument) {
+    tl_shapes scales = tl_shapes_of(call, argument);
+    double count = 0;
+    for (size_t i = 0; i < scales.count; i++)
+        count += tl_elements(scales.items[i]);
+    return count;
+}
+
 static void scaled(tl_call *call, const recipe *how, tl_gemm *gemm) {
     plain(call, how, gemm);
-    gemm->bias = tl_has(call, 4);
     widen_output(call, gemm);
+    if (!tl_type_is_pair(tl_type(call, how->left)))
+        return;
+    unpack_pairs(call, how, gemm);
+    gemm->scale_bytes =
+        block_scale_bytes(call, how->left_scale) + block_scale_bytes(call, how->right_scale);
+}
+
+/* However the weight is packed, its own size counts, and it has a scale for each column. */
+static void weight_only(tl_call *call, const recipe *how, tl_gemm *gemm) {
+    gemm->m = tl_leading_size(call, how->left);
+    gemm->k = tl_size(call, how->left, -1);
+    gemm->n = tl_size(call, how->right_scale, tl_shape_of(call, how->right_scale).rank > 1);
+    gemm->right_width = 0;
+    gemm->scale_bytes = tl_bytes(call, how->right) + tl_bytes(call, how->right_scale);
 }
 
 static void integer(tl_call *call, const recipe *how, tl_gemm *gemm) {
@@ -117,12 +148,9 @@ static void flagged(tl_call *call, const recipe *how, tl_gemm *gemm) {
     widen_output(call, gemm);
 }
 
-/* Shapes count pairs of 4-bit values, and each block of them has a scale. */
+/* Each block of 4-bit values has a scale. */
 static void unpack_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
-    gemm->k *= 2;
-    gemm->left_width /= 2;
-    gemm->right_width = tl_width(call, how->right) / 2;
-    gemm->output_width = tl_assume(call, 2);
+    unpack_pairs(call, how, gemm);
     gemm->scale_bytes = ceil(gemm->k / TL_FP4_SCALE_BLOCK) *
                         (gemm->m * tl_width_or(call, tl_type(call, how->left_scale), 1) +
                          gemm->n * tl_width_or(call, tl_type(call, how->right_scale), 1));
@@ -140,18 +168,40 @@ static void linear_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
     unpack_fp4(call, how, gemm);
 }
 
+/* Its operands are recorded as bytes, and its scales are for smaller blocks. */
+static void cutlass_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
+    linear_fp4(call, how, gemm);
+    gemm->scale_bytes = tl_bytes(call, how->left_scale) + tl_bytes(call, how->right_scale);
+}
+
+/* What an expanded operand's shape counts more than once. */
+static double repeated_bytes(tl_call *call, int argument) {
+    double repeats = tl_count(call, argument) - tl_stored_count(call, argument);
+    return repeats > 0 ? repeats * tl_width(call, argument) : 0;
+}
+
+/* The first argument may be a row or a whole matrix, and is not read if its factor is 0. */
+static double bias_beyond_rows(tl_call *call, const tl_gemm *gemm) {
+    double elements = tl_optional_number(call, 3, 1) != 0 ? tl_stored_count(call, 0) : 0;
+    return (elements - gemm->batch * gemm->n) * gemm->output_width;
+}
+
 static void evaluate(tl_call *call, const void *data) {
     const recipe *how = data;
     tl_text left = tl_type(call, how->left);
     tl_text right = tl_type(call, how->right);
     double width = tl_type_width(left);
     tl_gemm gemm = {.batch = 1,
-                    .bias = how->bias,
+                    .bias = how->bias || (how->optional_bias && tl_has(call, how->optional_bias)),
                     .left_width = width,
                     .right_width = width,
                     .output_width = width};
     how->measure(call, how, &gemm);
-    tl_gemm_work(call, left, &gemm);
+    if (how->bias)
+        gemm.further_bytes = bias_beyond_rows(call, &gemm);
+    if (how->measure == plain || how->measure == batched)
+        gemm.further_bytes -= repeated_bytes(call, how->left) + repeated_bytes(call, how->right);
+    tl_gemm_work(call, how->measure == cutlass_fp4 ? TL_TEXT("fp4") : left, &gemm);
 
     if (how->measure == batched)
         tl_note_size(call, "B", gemm.batch);
@@ -178,7 +228,15 @@ const tl_model tl_gemm_models[] = {
     GEMM("addmm", 1, 2, plain, .bias = true),
     GEMM("bmm", 0, 1, batched),
     GEMM("baddbmm", 1, 2, batched, .bias = true),
-    GEMM("scaled_mm", 0, 1, scaled),
+    GEMM("scaled_mm", 0, 1, scaled, .left_scale = 2, 3, 4),
+    GEMM("scaled_mm_v2", 0, 1, scaled, .left_scale = 2, 5, 8),
+    GEMM("sgl_scaled_mm", 0, 1, scaled, .left_scale = 2, 3, 5),
+    GEMM("cutlass_mm", 1, 2, scaled, .left_scale = 3, 4, 5),
+    GEMM("cutlass_azp_mm", 1, 2, scaled, .left_scale = 3, 4, 7),
+    GEMM("cutlass_fp4_mm", 1, 2, cutlass_fp4, .left_scale = 3, 4, 6),
+    GEMM("weight_only_mm", 0, 1, weight_only, .right_scale = 2),
+    GEMM("int4_mm", 0, 1, weight_only, .right_scale = 3),
+    GEMM("marlin_mm", 0, 2, weight_only, .right_scale = 4, 3),
     GEMM("int_mm", 0, 1, integer),
     GEMM("int8_mm", 0, 1, integer_linear),
     GEMM("dq_gemm", 0, 1, dynamically_quantised),

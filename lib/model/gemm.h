@@ -10,6 +10,7 @@ typedef struct {
     bool bias;
     double left_width, right_width, output_width;
     double scale_bytes;
+    double further_bytes; /* of the whole batch; negative for operands that its products share */
 } tl_gemm;
 
 void tl_gemm_work(tl_call *call, tl_text type, const tl_gemm *gemm);

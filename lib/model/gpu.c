@@ -79,12 +79,18 @@ static double rate_for(const tl_gpu *gpu, tl_text spec) {
     return tflops;
 }
 
+double tl_gpu_rate(const tl_gpu *gpu, tl_text spec) {
+    if (!gpu)
+        return 0;
+    double tflops = rate_for(gpu, spec);
+    return tflops == 0 && tl_text_is(spec, "matrix_tf32") ? rate_for(gpu, TL_TEXT("matrix_fp32"))
+                                                          : tflops;
+}
+
 bool tl_gpu_roofline(const tl_gpu *gpu, tl_text spec, tl_flops_bytes work, tl_roofline *roofline) {
     if (!gpu || gpu->bandwidth_gbps == 0 || !(work.flops > 0) || isnan(work.bytes))
         return false;
-    double tflops = rate_for(gpu, spec);
-    if (tflops == 0 && tl_text_is(spec, "matrix_tf32"))
-        tflops = rate_for(gpu, TL_TEXT("matrix_fp32"));
+    double tflops = tl_gpu_rate(gpu, spec);
     if (tflops == 0)
         return false;
     double compute_us = work.flops / (tflops * 1e6);

@@ -16,7 +16,9 @@ typedef struct tl_gpu {
     const char *basis; /* where the figures come from, in words */
     double bandwidth_gbps;
     double units;
-    const tl_rate *rates;                                       /* ends with a row of zeros */
+    const tl_rate *rates; /* ends with a row of zeros */
+    double cache_mb;      /* of its last level */
+    const char *source;   /* who published the figures; NULL for an arch file */
     double clock_mhz, l1_bandwidth_gbps, matrix_cores_per_unit; /* for simulators */
 } tl_gpu;
 
@@ -34,6 +36,12 @@ const tl_gpu *tl_gpu_of_device(tl_text tags);
  * NULL for "none" and for a device that is not known. */
 bool tl_gpu_choose(const char *choice, const tl_facts *facts, tl_arena *arena, const tl_gpu **gpu,
                    tl_error *error);
+
+/* The same GPU with its datasheet's figures, if its own are measured ones. Accepts NULL. */
+const tl_gpu *tl_gpu_at_peak(const tl_gpu *gpu);
+
+/* In TFLOP/s; 0 if it has none for the spec, or is NULL. */
+double tl_gpu_rate(const tl_gpu *gpu, tl_text spec);
 
 /* Its compute units; 0 if unknown. Without a GPU, or a figure for it, those of the first device. */
 int64_t tl_gpu_units(const tl_gpu *gpu, const tl_facts *facts);

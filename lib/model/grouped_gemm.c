@@ -85,8 +85,38 @@ static void variable_k(tl_call *call, const void *recipe) {
     tl_note_literal(call, "group_pairs");
 }
 
+/* PyTorch's four forms. An operand of rank 3 has a matrix for each group; one of rank 2 is cut into
+ * groups by the offsets: along M, along N, or along K if both are. */
+static void by_offsets(tl_call *call, const void *recipe) {
+    (void)recipe;
+    int left_rank = tl_shape_of(call, 0).rank;
+    int right_rank = tl_shape_of(call, 1).rank;
+    double m = tl_size(call, 0, -2);
+    double k = tl_size(call, 0, -1);
+    double n = tl_size(call, 1, -1);
+    tl_require(call, left_rank <= 3 && right_rank <= 3, TL_WRONG_RANK);
+    tl_require(call, k == tl_size(call, 1, -2), TL_SIZES_DISAGREE);
+    int counted = left_rank == 3 ? 0 : 1;
+    if (left_rank == 2 && right_rank == 2) {
+        /* The offsets are its last vector of integers, after any scales. */
+        counted = TL_NO_ARGUMENT;
+        for (int i = 2; i < call->argument_count; i++)
+            counted = tl_text_is(tl_type(call, i), "int") ? i : counted;
+    }
+    double groups = tl_size(call, counted, 0);
+    double outputs = m * n * (left_rank == right_rank ? groups : 1);
+    double width = tl_width(call, 0);
+    k *= 1 + tl_type_is_pair(tl_type(call, 0));
+    m *= left_rank == 3 && right_rank == 3 ? groups : 1;
+    tl_matrix_work(call, tl_type(call, 0), 2 * m * k * n,
+                   tl_bytes(call, 0) + tl_bytes(call, 1) +
+                       outputs * (width == 1 ? tl_assume(call, 2) : width));
+    note_sizes(call, m, k, n, groups);
+}
+
 const tl_model tl_grouped_gemm_models[] = {
     {"grouped", "GroupedGEMM_fwd", "GroupedGEMM", same_k},
+    {"grouped_mm", "GroupedGEMM_fwd", "GroupedGEMM", by_offsets},
     {"grouped_vark", "GroupedGEMM_fwd", "GroupedGEMM", variable_k},
     {0},
 };

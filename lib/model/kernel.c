@@ -18,10 +18,14 @@ static bool is_tensile(tl_text kernel) {
 }
 
 /* CUTLASS calls the TF32 instruction, of shape 16x8x8 on single floats, s1688. With 16-bit inputs
- * the same name is followed by their type. */
+ * the same name is followed by their type. Tensile calls that arithmetic MX. */
 bool tl_kernel_uses_tf32(tl_text kernel) {
-    return tl_text_has(kernel, "tf32") ||
+    return tl_text_has(kernel, "tf32") || (is_tensile(kernel) && tl_text_has(kernel, "_S_MX_")) ||
            (tl_text_has(kernel, "tensorop_s1688") && !tl_text_has(kernel, "f16"));
+}
+
+bool tl_kernel_may_use_tf32(tl_text kernel) {
+    return tl_text_starts(kernel, "triton_");
 }
 
 bool tl_kernel_tells_layout(tl_text kernel) {

@@ -41,6 +41,7 @@ static const tl_field gpu_fields[] = {
     {"num_cus",     TL_VALUE, TL_GET(units),            0,               0,              "compute units"},
     {"mem_bw_gbps", TL_VALUE, TL_GET(bandwidth),        TL_IS_BYTE_RATE, TL_GB_PER_S,    "of its memory"},
     {"*",           TL_VALUE, TL_GET(rate),             TL_IS_FLOP_RATE, TL_TFLOP_PER_S, "for a compute spec, such as matrix_bf16", .names = rate_name},
+    {"source",      TL_VALUE, TL_MEMBER(tl_gpu, source), 0,              0,              "who published its rates"},
     {0},
 };
 /* clang-format on */

@@ -11,7 +11,7 @@ static const tl_op_row modelled[] = {
     {"CrossEntropyFunction", "cross_entropy"},
     {"DaoAILab::_causal_conv1d_fwd_cpp", "causal_conv1d"},
     {"EvoformerAttention", "evoformer"},
-    {"FlashAttnFunc", "fa_fwd"},
+    {"FlashAttnFunc", "fa_func"},
     {"FusedRoPEFunc", "rope"},
     {"LigerSiLUMulFunction", "silu_mul"},
     {"MambaSplitConv1dScanCombinedFn", "mamba_ssd"},

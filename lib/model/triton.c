@@ -106,6 +106,12 @@ static double note_fused_ops(tl_call *call) {
     return flops;
 }
 
+/* Such a kernel touches no more elements of a table than it has iterations. */
+static bool is_indexed(tl_text name) {
+    static const char *const words[] = {"embedding", "index", "gather", "scatter", NULL};
+    return tl_fits_any(name, words, tl_text_has);
+}
+
 static void evaluate(tl_call *call, const void *recipe) {
     (void)recipe;
     integers sizes = integer_arguments(call);
@@ -118,12 +124,15 @@ static void evaluate(tl_call *call, const void *recipe) {
 
     /* The trace does not say whether a pointwise kernel updates its first tensor in place. */
     double rewritten = is_pointwise(call->op->name) ? tl_assume(call, rows) : 0;
+    double most = is_indexed(call->op->name) ? rows * reduced : INFINITY;
     double bytes = 0;
     tl_text type = TL_ABSENT;
     for (int i = 0; i < call->argument_count; i++) {
         if (tl_is_scalar(call, i) || !tl_shape_of(call, i).rank)
             continue;
-        bytes += (tl_count(call, i) + rewritten) * tl_width_or(call, tl_type(call, i), 0);
+        double count = tl_stored_count(call, i);
+        bytes += (fmin(count, most) + (count < rewritten || count > most ? 0 : rewritten)) *
+                 tl_width_or(call, tl_type(call, i), 0);
         rewritten = 0;
         const char *precision = tl_type_precision(tl_type(call, i));
         if (!type.data && precision && strcmp(precision, "int8") != 0)

@@ -35,6 +35,10 @@ const char *tl_type_precision(tl_text type) {
     return found ? found->precision : NULL;
 }
 
+bool tl_type_is_pair(tl_text type) {
+    return tl_text_is(tl_text_of(tl_type_precision(type)), "fp4");
+}
+
 tl_text tl_type_spelling(tl_text name) {
     const tl_element_type *found = tl_short_type(name);
     return found ? tl_text_of(found->torch) : name;

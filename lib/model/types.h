@@ -16,6 +16,9 @@ double tl_type_width(tl_text type);
 /* Such as "bf16"; NULL if the type has none. */
 const char *tl_type_precision(tl_text type);
 
+/* Whether an element holds two 4-bit values. */
+bool tl_type_is_pair(tl_text type);
+
 /* How a trace spells a short name such as bf16 or int64; any other text is given back. */
 tl_text tl_type_spelling(tl_text name);
 

@@ -8,8 +8,11 @@ static void set_work(tl_call *call, const char *units, const char *precision, tl
 }
 
 void tl_matrix_work(tl_call *call, tl_text type, double flops, double bytes) {
-    bool tf32 = call->set == TL_OPS_ALL && tl_text_is(type, "float") &&
-                tl_kernel_uses_tf32(call->op->kernel);
+    bool is_float = call->set == TL_OPS_ALL && tl_text_is(type, "float");
+    bool tf32 = is_float && tl_kernel_uses_tf32(call->op->kernel);
+    /* Where the kernel does not say, only the higher rate is a roof. */
+    if (is_float && !tf32 && tl_kernel_may_use_tf32(call->op->first_kernel))
+        tf32 = call->cost.inferred = true;
     set_work(call, "matrix", tf32 ? "tf32" : tl_type_precision(type),
              (tl_flops_bytes){flops, bytes});
 }
