@@ -140,7 +140,7 @@ static mark describe(const tl_host *host, const tl_node *node, const char *marke
     tl_text name = tl_string(&host->account->trace->strings, node->name);
     mark made = {.name = TL_NONE};
     if (node->kind == TL_KIND_API) {
-        made.blocks = tl_text_ends(name, "Synchronize");
+        made.blocks = tl_is_sync(tl_wait_kind_named(name));
     } else if (node->kind == TL_KIND_RANGE || tl_text_starts(name, "Optimizer.") ||
                tl_text_starts(name, "enumerate(DataLoader)")) {
         bool is_step = tl_profiler_step(name) != TL_MISSING ||

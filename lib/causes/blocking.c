@@ -10,14 +10,14 @@ typedef struct {
     int64_t median_ns;
 } cost;
 
-static bool was_pending(const tl_causes *causes, const tl_candidate *candidate) {
+static bool was_pending(const tl_causes *causes, const tl_possible_wait *candidate) {
     return candidate->awaited.point != TL_NONE &&
            tl_point_ns(causes->graph, candidate->awaited.point) >
                tl_node_at(causes->account->trace, candidate->call)->start_ns;
 }
 
 /* A call may have points inside it. The wait ends at the one after the longest stretch. */
-static uint32_t end_of_wait(const tl_graph *graph, tl_points call, int64_t awaited_ns) {
+static uint32_t end_of_wait(const tl_cause_graph *graph, tl_points call, int64_t awaited_ns) {
     uint32_t end = call.start + 1;
     for (uint32_t point = end + 1; point <= call.end; point++)
         if (tl_point_ns(graph, point) - tl_point_ns(graph, point - 1) >
@@ -29,26 +29,26 @@ static uint32_t end_of_wait(const tl_graph *graph, tl_points call, int64_t await
 }
 
 /* A call that did not wait gets the cause too, since a change may make it wait. */
-static void link_call(tl_causes *causes, const tl_candidate *candidate, tl_wait_kind kind,
+static void link_call(tl_causes *causes, const tl_possible_wait *candidate, tl_wait_kind kind,
                       int64_t cost_ns) {
-    tl_graph *graph = causes->graph;
+    tl_cause_graph *graph = causes->graph;
     tl_interval call = tl_node_interval(causes->account->trace, candidate->call);
     int64_t awaited_ns = tl_point_ns(graph, candidate->awaited.point);
     uint32_t end = end_of_wait(graph, causes->points[candidate->call], awaited_ns);
     int64_t early_ns = TL_MAX(0, tl_add(tl_point_ns(graph, end - 1), -awaited_ns));
     uint32_t done = tl_add_follower(graph, tl_point_ns(graph, end) - early_ns,
-                                    candidate->awaited.point, TL_BY_REMAINDER);
+                                    candidate->awaited.point, TL_CAUSE_REMAINDER);
     TL_EACH_CAUSE(each, graph, end)
-    if (!early_ns && graph->kinds.items[each] == TL_BY_HOST)
+    if (!early_ns && graph->kinds.items[each] == TL_CAUSE_HOST)
         graph->causes.items[each].delay_ns = TL_MIN(graph->causes.items[each].delay_ns, cost_ns);
-    tl_add_cause(graph, end, done, TL_BY_BLOCKING, 0);
+    tl_add_cause(graph, end, done, TL_CAUSE_BLOCKING, 0);
     TL_PUSH(causes->remainders, (tl_remainder){candidate->call, done});
     if (awaited_ns > call.start_ns)
         TL_PUSH(causes->waits, (tl_wait){candidate->call, candidate->awaited.event, kind,
                                          TL_MIN(awaited_ns, call.end_ns) - call.start_ns});
 }
 
-void tl_link_blocking_calls(tl_causes *causes, const tl_candidates *candidates) {
+void tl_link_blocking_calls(tl_causes *causes, const tl_possible_waits *candidates) {
     const tl_trace *trace = causes->account->trace;
     TL_VECTOR(cost) costs = {0};
     tl_map cost_of_name = {0};
@@ -69,6 +69,8 @@ void tl_link_blocking_calls(tl_causes *causes, const tl_candidates *candidates) 
     }
     TL_EACH(candidate, *candidates) {
         const tl_node *call = tl_node_at(trace, candidate->call);
+        if (candidate->kind != TL_WAIT_NONE)
+            TL_PUSH(causes->blocking_calls, candidate->call);
         if (candidate->awaited.point == TL_NONE)
             continue;
         int64_t median_ns = costs.items[tl_map_get(&cost_of_name, call->name)].median_ns;

@@ -1,7 +1,6 @@
 #include "causes/calls.h"
 
 #include "formats/vendor.h"
-#include "tree/names.h"
 
 enum { LONG_COPY_CALL_NS = 50000 };
 
@@ -23,11 +22,5 @@ tl_wait_kind tl_wait_kind_of(const tl_trace *trace, uint32_t call) {
         return tl_text_has(name, "Memcpy") && copy_blocks(trace, call, events.items[0])
                    ? TL_WAIT_COPY
                    : TL_WAIT_NONE;
-    if (!tl_is_waiting_call(name))
-        return TL_WAIT_NONE;
-    tl_wait_scope scope = tl_wait_scope_of(name);
-    return scope == TL_WAITS_FOR_GPU      ? TL_WAIT_DEVICE
-           : scope == TL_WAITS_FOR_STREAM ? TL_WAIT_STREAM
-           : tl_text_ends(name, "Free")   ? TL_WAIT_FREE
-                                          : TL_WAIT_EVENT;
+    return tl_wait_kind_named(name);
 }

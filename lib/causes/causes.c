@@ -2,7 +2,7 @@
 
 static void find_causes(tl_causes *causes) {
     const tl_trace *trace = causes->account->trace;
-    tl_graph *graph = causes->graph;
+    tl_cause_graph *graph = causes->graph;
     causes->points = TL_NEW(tl_points, trace->nodes.count);
     memset(causes->points, 0xFF, trace->nodes.count * sizeof *causes->points);
     causes->pace.first_point = (uint32_t)graph->times_ns.count;
@@ -16,7 +16,7 @@ static void find_causes(tl_causes *causes) {
     tl_name_streams(causes);
     tl_queues queues = tl_queues_open(causes);
     tl_link_streams(&queues);
-    tl_candidates candidates = tl_follow_calls(&queues);
+    tl_possible_waits candidates = tl_follow_calls(&queues);
     tl_explain_late_starts(&queues);
     tl_link_blocking_calls(causes, &candidates);
     tl_link_steps(causes);
@@ -24,7 +24,7 @@ static void find_causes(tl_causes *causes) {
     tl_queues_close(&queues);
 }
 
-tl_causes *tl_causes_add(tl_graph *graph, tl_account *account) {
+tl_causes *tl_causes_add(tl_cause_graph *graph, tl_account *account) {
     tl_causes *causes = TL_NEW(tl_causes, 1);
     *causes = (tl_causes){account, graph ? graph : &causes->own_graph};
     find_causes(causes);
@@ -33,7 +33,7 @@ tl_causes *tl_causes_add(tl_graph *graph, tl_account *account) {
 
 tl_causes *tl_causes_open(tl_account *account) {
     tl_causes *causes = tl_causes_add(NULL, account);
-    tl_graph_settle(causes->graph);
+    tl_cause_graph_settle(causes->graph);
     return causes;
 }
 
@@ -48,8 +48,9 @@ void tl_causes_close(tl_causes *causes) {
     free(causes->points);
     free(causes->step_points);
     TL_RELEASE(causes->waits);
+    TL_RELEASE(causes->blocking_calls);
     TL_RELEASE(causes->host_nodes);
     TL_RELEASE(causes->remainders);
-    tl_graph_free(&causes->own_graph);
+    tl_cause_graph_free(&causes->own_graph);
     free(causes);
 }

@@ -43,28 +43,30 @@ typedef struct {
 
 typedef struct {
     tl_account *account;
-    tl_graph *graph;
+    tl_cause_graph *graph;
     tl_pace pace;
     tl_points *points;           /* by node; TL_NONE unless it is a GPU event or timed host work */
     tl_step_points *step_points; /* by host step */
     TL_VECTOR(tl_wait) waits;    /* by start */
-    int64_t unexplained_ns;      /* by which GPU events start later than any cause explains */
-    size_t late_count;           /* the number of those events */
-    size_t inferred;             /* the events that a wait held which the trace does not state */
+    tl_indices
+        blocking_calls;     /* by start: all that can wait for the GPU, whether they did or not */
+    int64_t unexplained_ns; /* by which GPU events start later than any cause explains */
+    size_t late_count;      /* the number of those events */
+    size_t inferred;        /* the events that a wait held which the trace does not state */
     /* The points of the host follow those of the GPU: chain after chain, each in order of time. */
     uint32_t first_host_point;
     tl_indices host_nodes; /* by host point, from that one on */
     TL_VECTOR(tl_remainder) remainders;
     /* Private. */
     struct tl_lanes *lanes;
-    tl_graph own_graph;
+    tl_cause_graph own_graph;
 } tl_causes;
 
 /* With a settled graph of its own. It borrows the account. */
 tl_causes *tl_causes_open(tl_account *account);
 
 /* Adds a source to the graph of a job, which the caller settles. */
-tl_causes *tl_causes_add(tl_graph *graph, tl_account *account);
+tl_causes *tl_causes_add(tl_cause_graph *graph, tl_account *account);
 
 void tl_causes_close(tl_causes *causes);
 

@@ -2,30 +2,30 @@
 
 #include <float.h>
 
-tl_change tl_change_open(const tl_causes *causes) {
+tl_scaling tl_scaling_open(const tl_causes *causes) {
     size_t count = causes->graph->times_ns.count - causes->pace.first_point;
-    tl_change change = {causes, TL_NEW(double, count)};
+    tl_scaling change = {causes, TL_NEW(double, count)};
     for (size_t point = 0; point < count; point++)
         change.factors[point] = 1;
     return change;
 }
 
-void tl_change_free(tl_change *change) {
+void tl_scaling_free(tl_scaling *change) {
     free(change->factors);
     change->factors = NULL;
 }
 
 /* It stays finite, so that a later factor of 0 gives 0. */
-static void scale(tl_change *change, uint32_t point, double factor) {
+static void scale(tl_scaling *change, uint32_t point, double factor) {
     double *product = &change->factors[point - change->causes->pace.first_point];
     *product = TL_MIN(*product * factor, DBL_MAX);
 }
 
-void tl_scale_event(tl_change *change, uint32_t event, double factor) {
+void tl_scale_event(tl_scaling *change, uint32_t event, double factor) {
     scale(change, tl_event_points(&change->causes->pace, event).end, factor);
 }
 
-void tl_scale_host(tl_change *change, const bool *chosen, double factor) {
+void tl_scale_host(tl_scaling *change, const bool *chosen, double factor) {
     const tl_causes *causes = change->causes;
     const tl_trace *trace = causes->account->trace;
     uint32_t point = causes->first_host_point;

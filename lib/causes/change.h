@@ -7,17 +7,17 @@
 typedef struct {
     const tl_causes *causes;
     double *factors; /* by point, from the source's first to the graph's last */
-} tl_change;
+} tl_scaling;
 
 /* Every factor is 1. It borrows the causes. */
-tl_change tl_change_open(const tl_causes *causes);
-void tl_change_free(tl_change *change);
+tl_scaling tl_scaling_open(const tl_causes *causes);
+void tl_scaling_free(tl_scaling *change);
 
 /* Scales a GPU event's own time; of a collective whose members are known, only the transfer. */
-void tl_scale_event(tl_change *change, uint32_t event, double factor);
+void tl_scale_event(tl_scaling *change, uint32_t event, double factor);
 
 /* Scales the host's own time, once, while any node is open that is `chosen`. NULL stands for all
  * of it, even where nothing is open. */
-void tl_scale_host(tl_change *change, const bool *chosen, double factor);
+void tl_scale_host(tl_scaling *change, const bool *chosen, double factor);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-void tl_graph_free(tl_graph *graph) {
+void tl_cause_graph_free(tl_cause_graph *graph) {
     TL_RELEASE(graph->times_ns);
     TL_RELEASE(graph->first_causes);
     TL_RELEASE(graph->causes);
@@ -12,7 +12,7 @@ void tl_graph_free(tl_graph *graph) {
     TL_RELEASE(graph->order);
 }
 
-uint32_t tl_add_point(tl_graph *graph, int64_t time_ns) {
+uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns) {
     if (graph->times_ns.count == TL_NONE)
         tl_out_of_memory();
     TL_PUSH(graph->times_ns, time_ns);
@@ -20,7 +20,7 @@ uint32_t tl_add_point(tl_graph *graph, int64_t time_ns) {
     return (uint32_t)graph->times_ns.count - 1;
 }
 
-void tl_add_cause(tl_graph *graph, uint32_t point, uint32_t from, tl_cause_kind kind,
+void tl_add_cause(tl_cause_graph *graph, uint32_t point, uint32_t from, tl_cause_kind kind,
                   int64_t delay_ns) {
     if (graph->causes.count == TL_NONE)
         tl_out_of_memory();
@@ -29,33 +29,34 @@ void tl_add_cause(tl_graph *graph, uint32_t point, uint32_t from, tl_cause_kind 
     graph->first_causes.items[point] = (uint32_t)graph->causes.count - 1;
 }
 
-static int64_t between_ns(const tl_graph *graph, uint32_t from, uint32_t point) {
+static int64_t between_ns(const tl_cause_graph *graph, uint32_t from, uint32_t point) {
     return tl_add(tl_point_ns(graph, point), -tl_point_ns(graph, from));
 }
 
-uint32_t tl_add_follower(tl_graph *graph, int64_t time_ns, uint32_t from, tl_cause_kind kind) {
+uint32_t tl_add_follower(tl_cause_graph *graph, int64_t time_ns, uint32_t from,
+                         tl_cause_kind kind) {
     uint32_t point = tl_add_point(graph, time_ns);
     tl_add_cause(graph, point, from, kind, between_ns(graph, from, point));
     return point;
 }
 
-uint32_t tl_add_junction(tl_graph *graph, uint32_t a, uint32_t b) {
+uint32_t tl_add_junction(tl_cause_graph *graph, uint32_t a, uint32_t b) {
     if (a == TL_NONE || b == TL_NONE || a == b)
         return a == TL_NONE ? b : a;
     uint32_t point = tl_add_point(graph, TL_MAX(tl_point_ns(graph, a), tl_point_ns(graph, b)));
-    tl_add_cause(graph, point, a, TL_BY_JUNCTION, 0);
-    tl_add_cause(graph, point, b, TL_BY_JUNCTION, 0);
+    tl_add_cause(graph, point, a, TL_CAUSE_JUNCTION, 0);
+    tl_add_cause(graph, point, b, TL_CAUSE_JUNCTION, 0);
     return point;
 }
 
 /* The only cause of a GPU event's end. */
-static tl_cause *work_before(const tl_graph *graph, uint32_t end) {
+static tl_cause *work_before(const tl_cause_graph *graph, uint32_t end) {
     return &graph->causes.items[graph->first_causes.items[end]];
 }
 
 /* The point `lateness` is no instant: it is by how much the transfer begins later than it did. So
  * only times of one rank are ever subtracted. */
-void tl_add_collective(tl_graph *graph, tl_span ends) {
+void tl_add_collective(tl_cause_graph *graph, tl_span ends) {
     int64_t transfer_ns = INT64_MAX;
     TL_EACH(end, ends)
         transfer_ns = TL_MIN(transfer_ns, work_before(graph, *end)->delay_ns);
@@ -64,14 +65,14 @@ void tl_add_collective(tl_graph *graph, tl_span ends) {
         uint32_t arrival = work_before(graph, *end)->from;
         int64_t began_ns = tl_point_ns(graph, *end) - transfer_ns;
         uint32_t beginning = tl_add_point(graph, began_ns);
-        tl_add_cause(graph, lateness, arrival, TL_BY_JUNCTION, -began_ns);
-        tl_add_cause(graph, beginning, arrival, TL_BY_JUNCTION, 0);
-        tl_add_cause(graph, beginning, lateness, TL_BY_PEER, began_ns);
+        tl_add_cause(graph, lateness, arrival, TL_CAUSE_JUNCTION, -began_ns);
+        tl_add_cause(graph, beginning, arrival, TL_CAUSE_JUNCTION, 0);
+        tl_add_cause(graph, beginning, lateness, TL_CAUSE_PEER, began_ns);
         *work_before(graph, *end) = (tl_cause){transfer_ns, beginning, TL_NONE};
     }
 }
 
-uint32_t tl_last_cause(const tl_graph *graph, uint32_t point) {
+uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point) {
     uint32_t last = TL_NONE;
     int64_t latest_ns = INT64_MIN;
     TL_EACH_CAUSE(each, graph, point) {
@@ -85,7 +86,7 @@ uint32_t tl_last_cause(const tl_graph *graph, uint32_t point) {
     return last;
 }
 
-static void fit_delays(tl_graph *graph, uint32_t point) {
+static void fit_delays(tl_cause_graph *graph, uint32_t point) {
     uint32_t last = tl_last_cause(graph, point);
     TL_EACH_CAUSE(each, graph, point) {
         tl_cause *cause = &graph->causes.items[each];
@@ -101,7 +102,7 @@ typedef struct {
 
 enum { UNSEEN, OPEN, ORDERED };
 
-void tl_graph_settle(tl_graph *graph) {
+void tl_cause_graph_settle(tl_cause_graph *graph) {
     uint8_t *states = TL_NEW(uint8_t, graph->times_ns.count);
     TL_VECTOR(visit) path = {0};
     TL_RESERVE(graph->order, graph->times_ns.count);
@@ -124,7 +125,7 @@ void tl_graph_settle(tl_graph *graph) {
             } else if (states[cause->from] == UNSEEN) {
                 TL_PUSH(path, (visit){cause->from, &graph->first_causes.items[cause->from]});
             } else {
-                for (; graph->kinds.items[*top->link] < TL_BY_STATED_WAIT; top--, path.count--)
+                for (; graph->kinds.items[*top->link] < TL_CAUSE_STATED_WAIT; top--, path.count--)
                     states[top->point] = UNSEEN;
                 *top->link = graph->causes.items[*top->link].next;
             }
@@ -138,7 +139,7 @@ static int64_t scaled_ns(int64_t time_ns, double factor) {
     return llround(fmin((double)time_ns * factor, (double)TL_TIME_LIMIT_NS));
 }
 
-static int64_t position_ns(const tl_graph *graph, const int64_t *times_ns, uint32_t point) {
+static int64_t position_ns(const tl_cause_graph *graph, const int64_t *times_ns, uint32_t point) {
     const tl_cause *after = &graph->causes.items[graph->first_causes.items[point]];
     uint32_t before = graph->causes.items[after->next].from;
     int64_t old_ns = between_ns(graph, before, after->from);
@@ -149,23 +150,23 @@ static int64_t position_ns(const tl_graph *graph, const int64_t *times_ns, uint3
     return tl_add(times_ns[before], part_ns);
 }
 
-static int64_t new_time_ns(const tl_graph *graph, const int64_t *times_ns, uint32_t point,
+static int64_t new_time_ns(const tl_cause_graph *graph, const int64_t *times_ns, uint32_t point,
                            double factor) {
     int64_t time_ns = TL_MISSING;
     TL_EACH_CAUSE(each, graph, point) {
         tl_cause_kind kind = graph->kinds.items[each];
-        if (kind == TL_BY_POSITION)
+        if (kind == TL_CAUSE_POSITION)
             return position_ns(graph, times_ns, point);
         int64_t delay_ns = graph->causes.items[each].delay_ns;
         /* The host keeps a nanosecond, so that its events keep their order, nesting and steps. */
-        if (factor != 1 && kind <= TL_BY_REMAINDER && delay_ns > 0)
-            delay_ns = TL_MAX(kind == TL_BY_HOST, scaled_ns(delay_ns, factor));
+        if (factor != 1 && kind <= TL_CAUSE_REMAINDER && delay_ns > 0)
+            delay_ns = TL_MAX(kind == TL_CAUSE_HOST, scaled_ns(delay_ns, factor));
         time_ns = TL_MAX(time_ns, tl_add(times_ns[graph->causes.items[each].from], delay_ns));
     }
     return time_ns == TL_MISSING ? tl_point_ns(graph, point) : TL_MIN(time_ns, TL_TIME_LIMIT_NS);
 }
 
-int64_t *tl_retime(const tl_graph *graph, const double *factors) {
+int64_t *tl_retime(const tl_cause_graph *graph, const double *factors) {
     int64_t *times_ns = TL_NEW(int64_t, graph->times_ns.count);
     TL_EACH(point, graph->order)
         times_ns[*point] = new_time_ns(graph, times_ns, *point, factors[*point]);

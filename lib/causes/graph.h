@@ -12,21 +12,21 @@
 
 typedef enum {
     /* The factor of the point scales these. */
-    TL_BY_WORK,        /* a GPU event's own time */
-    TL_BY_HOST,        /* the time since the neighbour on a chain of the host */
-    TL_BY_WAKING,      /* a thread wakes after a point of the main chain */
-    TL_BY_SLOW_LAUNCH, /* an event starts late because its launch is still running */
-    TL_BY_REMAINDER,   /* what a blocking call does once the GPU has caught up */
+    TL_CAUSE_WORK,        /* a GPU event's own time */
+    TL_CAUSE_HOST,        /* the time since the neighbour on a chain of the host */
+    TL_CAUSE_WAKING,      /* a thread wakes after a point of the main chain */
+    TL_CAUSE_SLOW_LAUNCH, /* an event starts late because its launch is still running */
+    TL_CAUSE_REMAINDER,   /* what a blocking call does once the GPU has caught up */
     /* These are fixed. */
-    TL_BY_LAUNCH,
-    TL_BY_STREAM,
-    TL_BY_JUNCTION, /* the point is only the later of others */
-    TL_BY_POSITION, /* the point keeps its place between two others, in proportion */
+    TL_CAUSE_LAUNCH,
+    TL_CAUSE_STREAM,
+    TL_CAUSE_JUNCTION, /* the point is only the later of others */
+    TL_CAUSE_POSITION, /* the point keeps its place between two others, in proportion */
     /* Only these can close a circle, which clocks that disagree may cause. Settling drops one. */
-    TL_BY_STATED_WAIT,
-    TL_BY_INFERRED_WAIT,
-    TL_BY_BLOCKING,
-    TL_BY_PEER,
+    TL_CAUSE_STATED_WAIT,
+    TL_CAUSE_INFERRED_WAIT,
+    TL_CAUSE_BLOCKING,
+    TL_CAUSE_PEER,
 } tl_cause_kind;
 
 typedef struct {
@@ -41,30 +41,30 @@ typedef struct {
     TL_VECTOR(tl_cause) causes;
     TL_VECTOR(uint8_t) kinds; /* by cause */
     tl_indices order;         /* once settled: each point after its causes */
-} tl_graph;
+} tl_cause_graph;
 
-void tl_graph_free(tl_graph *graph);
+void tl_cause_graph_free(tl_cause_graph *graph);
 
-uint32_t tl_add_point(tl_graph *graph, int64_t time_ns);
+uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns);
 
 /* The delay is the typical one. Settling cuts it to the recorded one, and gives the recorded one to
  * the cause that came last. So no change gives back every time exactly. */
-void tl_add_cause(tl_graph *graph, uint32_t point, uint32_t from, tl_cause_kind kind,
+void tl_add_cause(tl_cause_graph *graph, uint32_t point, uint32_t from, tl_cause_kind kind,
                   int64_t delay_ns);
 
 /* A new point with one cause, at its recorded delay. */
-uint32_t tl_add_follower(tl_graph *graph, int64_t time_ns, uint32_t from, tl_cause_kind kind);
+uint32_t tl_add_follower(tl_cause_graph *graph, int64_t time_ns, uint32_t from, tl_cause_kind kind);
 
 /* A point for the later of two. Either may be TL_NONE. */
-uint32_t tl_add_junction(tl_graph *graph, uint32_t a, uint32_t b);
+uint32_t tl_add_junction(tl_cause_graph *graph, uint32_t a, uint32_t b);
 
 /* Makes GPU events, given by their ends, the members of one collective. The shortest is the
  * transfer, which begins when the last has arrived. Their clocks need not agree. */
-void tl_add_collective(tl_graph *graph, tl_span ends);
+void tl_add_collective(tl_cause_graph *graph, tl_span ends);
 
-void tl_graph_settle(tl_graph *graph);
+void tl_cause_graph_settle(tl_cause_graph *graph);
 
-static inline int64_t tl_point_ns(const tl_graph *graph, uint32_t point) {
+static inline int64_t tl_point_ns(const tl_cause_graph *graph, uint32_t point) {
     return graph->times_ns.items[point];
 }
 
@@ -73,10 +73,10 @@ static inline int64_t tl_point_ns(const tl_graph *graph, uint32_t point) {
          (cause) = (graph)->causes.items[cause].next)
 
 /* The cause that would let a point come latest in the trace, the newest on a tie; or TL_NONE. */
-uint32_t tl_last_cause(const tl_graph *graph, uint32_t point);
+uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point);
 
 /* The new time of each point, given a factor for each; release it with free(). A time that would
  * pass TL_TIME_LIMIT_NS stops there. */
-int64_t *tl_retime(const tl_graph *graph, const double *factors);
+int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
 
 #endif

@@ -75,7 +75,7 @@ static void find_main_chains(tl_causes *causes) {
     free(launches);
 }
 
-size_t tl_count_points_until(const tl_graph *graph, const tl_indices *lane, int64_t time_ns) {
+size_t tl_count_points_until(const tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns) {
     size_t low = 0;
     for (size_t high = lane->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -90,7 +90,7 @@ size_t tl_count_points_until(const tl_graph *graph, const tl_indices *lane, int6
 /* A thread sleeps inside its frames and its step, so those do not show that it is awake. */
 static void link_chain(tl_causes *causes, uint32_t chain) {
     const tl_trace *trace = causes->account->trace;
-    tl_graph *graph = causes->graph;
+    tl_cause_graph *graph = causes->graph;
     const tl_lanes *lanes = causes->lanes;
     uint32_t main = lanes->main_of_thread[chain];
     int64_t open = 0;
@@ -103,9 +103,9 @@ static void link_chain(tl_causes *causes, uint32_t chain) {
                              : 0;
         uint32_t waker = earlier ? lanes->chains[main].items[earlier - 1] : TL_NONE;
         if (!is_first)
-            tl_add_cause(graph, *point, point[-1], TL_BY_HOST, earlier ? 1 : since_ns);
+            tl_add_cause(graph, *point, point[-1], TL_CAUSE_HOST, earlier ? 1 : since_ns);
         if (earlier)
-            tl_add_cause(graph, *point, waker, TL_BY_WAKING,
+            tl_add_cause(graph, *point, waker, TL_CAUSE_WAKING,
                          tl_add(time_ns, -tl_point_ns(graph, waker)));
         uint32_t node = causes->host_nodes.items[*point - causes->first_host_point];
         if (main != chain && tl_node_at(trace, node)->kind != TL_KIND_FRAME &&
@@ -207,7 +207,7 @@ void tl_lanes_free(tl_causes *causes) {
     free(lanes);
 }
 
-uint32_t tl_point_on(tl_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end) {
+uint32_t tl_point_on(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end) {
     if (!lane || !lane->count)
         return tl_add_point(graph, time_ns);
     size_t count = tl_count_points_until(graph, lane, time_ns - is_end);
@@ -216,9 +216,9 @@ uint32_t tl_point_on(tl_graph *graph, const tl_indices *lane, int64_t time_ns, b
     if (tl_point_ns(graph, is_end ? after : before) == time_ns)
         return is_end ? after : before;
     if (before == after)
-        return tl_add_follower(graph, time_ns, before, TL_BY_JUNCTION);
-    uint32_t point = tl_add_follower(graph, time_ns, before, TL_BY_POSITION);
-    tl_add_cause(graph, point, after, TL_BY_POSITION, 0);
+        return tl_add_follower(graph, time_ns, before, TL_CAUSE_JUNCTION);
+    uint32_t point = tl_add_follower(graph, time_ns, before, TL_CAUSE_POSITION);
+    tl_add_cause(graph, point, after, TL_CAUSE_POSITION, 0);
     return point;
 }
 

@@ -20,7 +20,7 @@ static const tl_indices *lane_of_step(const tl_causes *causes, const tl_map *mai
     return main == TL_NONE ? NULL : &lanes->chains[main];
 }
 
-static uint32_t point_if_known(tl_graph *graph, const tl_indices *lane, int64_t time_ns) {
+static uint32_t point_if_known(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns) {
     return time_ns == TL_MISSING ? TL_NONE : tl_point_on(graph, lane, time_ns, false);
 }
 
@@ -46,9 +46,9 @@ static void place_host_steps(tl_causes *causes) {
     tl_map_free(&main_of_process);
 }
 
-static void follow(tl_graph *graph, uint32_t point, uint32_t from) {
+static void follow(tl_cause_graph *graph, uint32_t point, uint32_t from) {
     if (from != TL_NONE)
-        tl_add_cause(graph, point, from, TL_BY_JUNCTION, 0);
+        tl_add_cause(graph, point, from, TL_CAUSE_JUNCTION, 0);
 }
 
 /* The first step begins with its range, or once the work from before it has ended. If it has no
@@ -75,16 +75,16 @@ static uint32_t beginning_of(tl_causes *causes, const tl_gpu_account *gpu) {
 
 static void link_periods(tl_causes *causes, const tl_gpu_account *gpu) {
     const tl_account *account = causes->account;
-    tl_graph *graph = causes->graph;
+    tl_cause_graph *graph = causes->graph;
     uint32_t *ends = TL_NEW(uint32_t, gpu->steps.count);
     uint32_t reached = beginning_of(causes, gpu);
     for (size_t place = 0; place < gpu->steps.count; place++) {
         const tl_step *step = &gpu->steps.items[place];
         tl_step_points *host = &causes->step_points[step->host - account->host_steps.items];
         if (step->period.start_ns != tl_point_ns(graph, reached))
-            reached = tl_add_follower(graph, step->period.start_ns, reached, TL_BY_JUNCTION);
+            reached = tl_add_follower(graph, step->period.start_ns, reached, TL_CAUSE_JUNCTION);
         if (host->begin != TL_NONE && step->host->begin_ns != step->host->host.start_ns)
-            host->begin = tl_add_follower(graph, step->host->begin_ns, reached, TL_BY_JUNCTION);
+            host->begin = tl_add_follower(graph, step->host->begin_ns, reached, TL_CAUSE_JUNCTION);
         else if (place && step->host->begin_ns == step->period.start_ns)
             host->begin = reached;
         ends[place] = tl_add_point(graph, step->period.end_ns);

@@ -34,10 +34,10 @@ uint32_t tl_stream_beside(tl_causes *causes, uint32_t node, tl_text name);
 uint32_t tl_call_beside(tl_causes *causes, uint32_t record, int64_t id);
 
 /* How many points of a lane come at this time or before. */
-size_t tl_count_points_until(const tl_graph *graph, const tl_indices *lane, int64_t time_ns);
+size_t tl_count_points_until(const tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns);
 
 /* A point for an instant on a lane, which may be NULL. */
-uint32_t tl_point_on(tl_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end);
+uint32_t tl_point_on(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end);
 
 /* starts.c. The GPU events in three orders, and what is typical of their starts. */
 typedef struct {
@@ -88,15 +88,15 @@ typedef struct {
     tl_wait_kind kind;
     tl_awaited awaited; /* TL_NONE for nothing */
     bool at_full_queue;
-} tl_candidate;
+} tl_possible_wait;
 
-typedef TL_VECTOR(tl_candidate) tl_candidates;
+typedef TL_VECTOR(tl_possible_wait) tl_possible_waits;
 
 /* Follows the calls in order of time. Adds the waits between streams, and lists the calls. */
-tl_candidates tl_follow_calls(tl_queues *queues);
+tl_possible_waits tl_follow_calls(tl_queues *queues);
 
 /* blocking.c */
-void tl_link_blocking_calls(tl_causes *causes, const tl_candidates *candidates);
+void tl_link_blocking_calls(tl_causes *causes, const tl_possible_waits *candidates);
 
 /* pace.c */
 void tl_link_steps(tl_causes *causes);

@@ -23,13 +23,13 @@ static int64_t step_ns(const tl_pace *pace, const int64_t *times_ns) {
     return pace->gpu_ends.count ? greatest_ns : window_ns(pace, times_ns);
 }
 
-tl_prediction tl_read_prediction(const tl_graph *graph, const tl_pace *pace,
+tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pace,
                                  const int64_t *times_ns) {
     return (tl_prediction){step_ns(pace, graph->times_ns.items), step_ns(pace, times_ns),
                            pace->gpu_ends.count > 0};
 }
 
-tl_prediction tl_predict(const tl_change *change) {
+tl_prediction tl_predict(const tl_scaling *change) {
     const tl_causes *causes = change->causes;
     int64_t *times_ns = tl_retime(causes->graph, change->factors);
     tl_prediction prediction = tl_read_prediction(causes->graph, &causes->pace, times_ns);

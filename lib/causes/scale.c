@@ -39,7 +39,7 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
     return true;
 }
 
-static size_t scale_host(tl_change *change, const tl_scale *scale) {
+static size_t scale_host(tl_scaling *change, const tl_scale *scale) {
     const tl_causes *causes = change->causes;
     const tl_trace *trace = causes->account->trace;
     if (!scale->glob[strspn(scale->glob, "*")]) {
@@ -63,7 +63,7 @@ static size_t scale_host(tl_change *change, const tl_scale *scale) {
     return edges / 2;
 }
 
-size_t tl_scale_apply(tl_change *change, const tl_scale *scale, tl_labeller *labeller) {
+size_t tl_scale_apply(tl_scaling *change, const tl_scale *scale, tl_labeller *labeller) {
     if (scale->label == TL_LABEL_COUNT)
         return scale_host(change, scale);
     const tl_account *account = change->causes->account;

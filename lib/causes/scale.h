@@ -15,6 +15,6 @@ typedef struct {
 bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error *error);
 
 /* Returns how many GPU events, or nodes of the host, it fits. */
-size_t tl_scale_apply(tl_change *change, const tl_scale *scale, tl_labeller *labeller);
+size_t tl_scale_apply(tl_scaling *change, const tl_scale *scale, tl_labeller *labeller);
 
 #endif

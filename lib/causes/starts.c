@@ -126,7 +126,7 @@ void tl_queues_close(tl_queues *queues) {
  * starts, and its own time begins at that end. */
 static void link_stream(tl_queues *queues, const tl_indices *events, tl_indices *lane) {
     tl_causes *causes = queues->causes;
-    tl_graph *graph = causes->graph;
+    tl_cause_graph *graph = causes->graph;
     uint32_t reached = TL_NONE;
     TL_EACH(event, *events) {
         tl_points its = tl_event_points(&causes->pace, *event);
@@ -136,15 +136,15 @@ static void link_stream(tl_queues *queues, const tl_indices *events, tl_indices 
         uint32_t launch = tl_host_launch(causes, *event);
         if (overlaps)
             tl_add_cause(graph, its.start, tl_event_points(&causes->pace, event[-1]).start,
-                         TL_BY_STREAM, 0);
+                         TL_CAUSE_STREAM, 0);
         if (launch != TL_NONE)
-            tl_add_cause(graph, its.start, causes->points[launch].start, TL_BY_LAUNCH,
+            tl_add_cause(graph, its.start, causes->points[launch].start, TL_CAUSE_LAUNCH,
                          queues->launch_delay_ns);
         if (reached != TL_NONE)
-            tl_add_cause(graph, its.start, reached, TL_BY_STREAM, queues->gap_ns);
+            tl_add_cause(graph, its.start, reached, TL_CAUSE_STREAM, queues->gap_ns);
         uint32_t own_start =
             overlaps && !is_covered ? tl_add_junction(graph, its.start, reached) : its.start;
-        tl_add_cause(graph, its.end, own_start, TL_BY_WORK,
+        tl_add_cause(graph, its.end, own_start, TL_CAUSE_WORK,
                      tl_point_ns(graph, its.end) - tl_point_ns(graph, own_start));
         reached = is_covered ? tl_add_junction(graph, reached, its.end) : its.end;
         TL_PUSH(*lane, its.start);
@@ -178,7 +178,7 @@ void tl_infer_wait(tl_queues *queues, uint32_t event, int64_t called_ns) {
         if (count)
             tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
                          tl_event_points(&causes->pace, others->items[count - 1]).end,
-                         TL_BY_INFERRED_WAIT, queues->gap_ns);
+                         TL_CAUSE_INFERRED_WAIT, queues->gap_ns);
     }
 }
 
@@ -225,7 +225,7 @@ static bool follow_other_stream(tl_queues *queues, uint32_t event) {
             start_ns_of(causes, other) >= start_ns)
             continue;
         tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
-                     tl_event_points(&causes->pace, other).end, TL_BY_INFERRED_WAIT,
+                     tl_event_points(&causes->pace, other).end, TL_CAUSE_INFERRED_WAIT,
                      queues->gap_ns);
         return true;
     }
@@ -241,7 +241,7 @@ static bool follow_slow_launch(tl_queues *queues, uint32_t event) {
     if (start_ns - queues->launch_delay_ns - LATE_NS > call.end_ns)
         return false;
     tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
-                 causes->points[launch].start, TL_BY_SLOW_LAUNCH, start_ns - call.start_ns);
+                 causes->points[launch].start, TL_CAUSE_SLOW_LAUNCH, start_ns - call.start_ns);
     return true;
 }
 
@@ -250,12 +250,12 @@ static void follow_anything(tl_queues *queues, const uint32_t *event) {
     tl_causes *causes = queues->causes;
     if (event > queues->by_start && queues->launched_ns[*event] != INT64_MIN)
         tl_add_cause(causes->graph, tl_event_points(&causes->pace, *event).start,
-                     tl_event_points(&causes->pace, event[-1]).start, TL_BY_STREAM, 0);
+                     tl_event_points(&causes->pace, event[-1]).start, TL_CAUSE_STREAM, 0);
 }
 
 void tl_explain_late_starts(tl_queues *queues) {
     tl_causes *causes = queues->causes;
-    const tl_graph *graph = causes->graph;
+    const tl_cause_graph *graph = causes->graph;
     tl_span events = {queues->by_start, causes->pace.event_count};
     TL_EACH(event, events) {
         uint32_t start = tl_event_points(&causes->pace, *event).start;
@@ -270,10 +270,10 @@ void tl_explain_late_starts(tl_queues *queues) {
         int64_t late_ns = tl_add(tl_point_ns(graph, start),
                                  -tl_add(tl_point_ns(graph, cause.from), cause.delay_ns));
         if (late_ns <= LATE_NS) {
-            causes->inferred += kind == TL_BY_INFERRED_WAIT;
+            causes->inferred += kind == TL_CAUSE_INFERRED_WAIT;
         } else if (follow_other_stream(queues, *event)) {
             causes->inferred++;
-        } else if (kind != TL_BY_LAUNCH || !follow_slow_launch(queues, *event)) {
+        } else if (kind != TL_CAUSE_LAUNCH || !follow_slow_launch(queues, *event)) {
             causes->unexplained_ns = tl_add(causes->unexplained_ns, late_ns);
             causes->late_count++;
         }

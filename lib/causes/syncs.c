@@ -113,7 +113,8 @@ static void take_launch(driver *self, uint32_t event) {
     uint32_t start = tl_event_points(&causes->pace, event).start;
     tl_awaited needed = if_ended(self, stream->needed, tl_point_ns(causes->graph, start));
     if (needed.point != TL_NONE)
-        tl_add_cause(causes->graph, start, needed.point, TL_BY_STATED_WAIT, self->queues->gap_ns);
+        tl_add_cause(causes->graph, start, needed.point, TL_CAUSE_STATED_WAIT,
+                     self->queues->gap_ns);
     tl_awaited work = work_of(self, event);
     stream->launched = ended_ns(self, work) < ended_ns(self, stream->launched)
                            ? both(self, work, stream->launched)
@@ -211,7 +212,7 @@ static tl_awaited awaited_by(driver *self, uint32_t call, tl_wait_kind kind, uin
     }
 }
 
-static void check_queue(driver *self, tl_candidate *candidate) {
+static void check_queue(driver *self, tl_possible_wait *candidate) {
     tl_causes *causes = self->causes;
     const tl_node *node = tl_node_at(self->trace, candidate->call);
     tl_interval time = tl_node_interval(self->trace, candidate->call);
@@ -232,10 +233,10 @@ static void check_queue(driver *self, tl_candidate *candidate) {
     tl_awaited oldest = work_of(self, gpu->launches.items[gpu->launches.count - CUDA_QUEUE_LIMIT]);
     if (ended_ns(self, oldest) <= time.end_ns)
         tl_add_cause(causes->graph, causes->points[candidate->call].end, oldest.point,
-                     TL_BY_BLOCKING, 0);
+                     TL_CAUSE_BLOCKING, 0);
 }
 
-static tl_candidate take_call(driver *self, uint32_t call) {
+static tl_possible_wait take_call(driver *self, uint32_t call) {
     const tl_node *node = tl_node_at(self->trace, call);
     uint32_t place = tl_map_get(&self->statement_of_call, call);
     statement unstated = {TL_NONE, TL_NONE};
@@ -247,14 +248,14 @@ static tl_candidate take_call(driver *self, uint32_t call) {
     if (stated->records) {
         stated->recorded = all_of_stream(self, stated->stream);
         stated->is_recorded = true;
-    } else if (tl_text_has(tl_node_name(self->trace, call), "StreamWaitEvent")) {
+    } else if (tl_is_stream_wait(tl_node_name(self->trace, call))) {
         if (recording && stated->stream != TL_NONE)
             self->streams[stated->stream].needed =
                 both(self, self->streams[stated->stream].needed, recording->recorded);
         else
             self->threads[node->thread].waited_ns = node->start_ns;
     }
-    tl_candidate candidate = {call, tl_wait_kind_of(self->trace, call), nothing};
+    tl_possible_wait candidate = {call, tl_wait_kind_of(self->trace, call), nothing};
     if (candidate.kind == TL_WAIT_NONE)
         check_queue(self, &candidate);
     else
@@ -279,7 +280,7 @@ static tl_indices list_calls(driver *self) {
     return calls;
 }
 
-tl_candidates tl_follow_calls(tl_queues *queues) {
+tl_possible_waits tl_follow_calls(tl_queues *queues) {
     const tl_account *account = queues->causes->account;
     const tl_trace *trace = account->trace;
     driver self = {queues, queues->causes, trace,
@@ -293,7 +294,7 @@ tl_candidates tl_follow_calls(tl_queues *queues) {
         self.streams[stream] = (stream_state){nothing, nothing, TL_NONE};
     for (size_t thread = 0; thread < trace->threads.count; thread++)
         self.threads[thread] = (thread_state){TL_NONE, TL_MISSING};
-    tl_candidates candidates = {0};
+    tl_possible_waits candidates = {0};
     TL_EACH(call, calls) {
         advance(&self, tl_node_at(trace, *call)->start_ns);
         TL_PUSH(candidates, take_call(&self, *call));

@@ -76,8 +76,3 @@ const tl_stretch *tl_cover_from(const tl_cover *cover, uint32_t thread, int64_t 
     const tl_stretch *last = count ? of_thread(cover, count - 1, thread) : NULL;
     return last && last->end_ns > time_ns ? last : of_thread(cover, count, thread);
 }
-
-const tl_stretch *tl_cover_before(const tl_cover *cover, uint32_t thread, int64_t time_ns) {
-    size_t count = count_before(cover, thread, time_ns);
-    return count ? of_thread(cover, count - 1, thread) : NULL;
-}

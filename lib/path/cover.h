@@ -19,7 +19,4 @@ void tl_cover_nodes(tl_cover *cover, const tl_trace *trace, uint32_t *nodes, siz
 /* The thread's first stretch that ends after this instant; or NULL. */
 const tl_stretch *tl_cover_from(const tl_cover *cover, uint32_t thread, int64_t time_ns);
 
-/* The thread's last stretch that starts before it; or NULL. */
-const tl_stretch *tl_cover_before(const tl_cover *cover, uint32_t thread, int64_t time_ns);
-
 #endif

@@ -1,11 +1,10 @@
-/* The critical path: the chain of waits that ends a window of the trace, found by walking back from
- * its last end. Each instant is charged once, so the classes add up to the window's span.
- *
- * The trace must have been read with `idle` and `marks`. A walker borrows `waits`. */
+/* The critical path: the chain of causes that ends a window of the trace, found by walking back
+ * from its last end, always to the cause that came last. Each instant is charged once, so the
+ * classes add up to the window's span. The trace must have been read with `idle`. */
 #ifndef TL_PATH_CRITICAL_H
 #define TL_PATH_CRITICAL_H
 
-#include "path/waits.h"
+#include "causes/causes.h"
 
 /* The first three are those of tl_gpu_class. */
 typedef enum {
@@ -30,19 +29,20 @@ typedef struct {
 
 typedef struct {
     int64_t span_ns;
-    bool inferred; /* it follows a wait between streams that the trace does not state */
+    int64_t end_ns; /* TL_MISSING for an empty window */
+    bool inferred;  /* it follows a wait between streams that the trace does not state */
+    uint64_t cost;  /* the nodes and points that it took to find */
     TL_VECTOR(tl_charge) charges;
 } tl_critical_path;
 
 typedef struct tl_walker tl_walker;
 
-tl_walker *tl_walker_open(tl_waits *waits);
+/* It borrows the causes, whose graph must be their own. */
+tl_walker *tl_walker_open(const tl_causes *causes);
 void tl_walker_close(tl_walker *walker);
 
-/* The ops and calls that start in a window, by start. */
-tl_span tl_window_nodes(const tl_walker *walker, tl_interval window);
-
-/* The caller releases the charges. */
-tl_critical_path tl_walk(tl_walker *walker, tl_interval window);
+/* The path of the ops and calls that start in a window, and of what they launch. It goes back to
+ * the first of them, but not past `floor_ns`. The caller releases the charges. */
+tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t floor_ns);
 
 #endif

@@ -2,7 +2,7 @@
 #include "path/critical.h"
 #include "path/sheets.h"
 
-/* Windows may nest, so their nodes are counted, against this many times the trace's. */
+/* Windows may nest, so the cost of their paths is counted, against this many times the graph. */
 enum { MOST_PASSES = 64 };
 
 static const char *const class_names[TL_PATH_CLASSES] = {
@@ -30,7 +30,7 @@ static void add_rows(tl_critical_rows *rows, const tl_trace *trace, const tl_win
 }
 
 static tl_critical_path by_class(const tl_critical_path *path) {
-    tl_critical_path sums = {path->span_ns, path->inferred};
+    tl_critical_path sums = {path->span_ns, .inferred = path->inferred};
     for (tl_path_class each = 0; each < TL_PATH_CLASSES && path->span_ns; each++)
         TL_PUSH(sums.charges, (tl_charge){each, TL_NONE});
     TL_EACH(charge, path->charges)
@@ -40,22 +40,26 @@ static tl_critical_path by_class(const tl_critical_path *path) {
 
 bool tl_find_critical_paths(tl_path_source *source, const tl_windows *windows, int64_t top,
                             tl_error *error) {
-    tl_waits *waits = &source->waits;
-    const tl_trace *trace = waits->trace;
-    tl_walker *walker = tl_walker_open(waits);
-    uint64_t visited = 0;
-    TL_EACH(window, *windows)
-        visited += tl_window_nodes(walker, window->host).count;
-    if (visited > (uint64_t)MOST_PASSES * trace->nodes.count)
-        tl_fail(error,
-                "the windows of the critical path overlap more than %d deep; choose fewer with "
-                "--step or --range",
-                MOST_PASSES);
+    const tl_causes *causes = source->waits.causes;
+    const tl_trace *trace = source->waits.trace;
+    tl_walker *walker = tl_walker_open(causes);
+    uint64_t cost = 0;
+    int64_t reached_ns = TL_MISSING;
     for (size_t i = 0; i < windows->count && !error->failed; i++) {
-        tl_critical_path path = tl_walk(walker, windows->items[i].host);
+        const tl_window *window = &windows->items[i];
+        if (!window->is_next || window[-1].host.end_ns > window->host.start_ns)
+            reached_ns = window->step ? window->step->begin_ns : TL_MISSING;
+        tl_critical_path path = tl_walk(walker, window->host, reached_ns);
+        reached_ns = TL_MAX(reached_ns, path.end_ns);
+        cost += path.cost;
+        if (cost > (uint64_t)MOST_PASSES * causes->graph->times_ns.count)
+            tl_fail(error,
+                    "the windows of the critical path overlap more than %d deep; choose fewer with "
+                    "--step or --range",
+                    MOST_PASSES);
         tl_critical_path sums = by_class(&path);
-        add_rows(&source->critical_classes, trace, &windows->items[i], &sums, -1);
-        add_rows(&source->critical_events, trace, &windows->items[i], &path, top);
+        add_rows(&source->critical_classes, trace, window, &sums, -1);
+        add_rows(&source->critical_events, trace, window, &path, top);
         TL_RELEASE(path.charges);
         TL_RELEASE(sums.charges);
     }

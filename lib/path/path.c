@@ -76,8 +76,9 @@ static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl
     TL_EACH_ROOT(root, trace)
         if (tl_node_at(trace, root)->kind == TL_KIND_RANGE &&
             tl_text_matches(tl_node_name(trace, root), pattern))
-            TL_PUSH(*windows, (tl_window){tl_node_name(trace, root), tl_node_interval(trace, root),
-                                          tl_node_at(trace, root)->uid});
+            TL_PUSH(*windows,
+                    (tl_window){tl_node_name(trace, root), tl_node_interval(trace, root),
+                                tl_node_at(trace, root)->uid, .is_next = windows->count > before});
     if (windows->count == before)
         tl_fail(work->error,
                 "the trace has no range '%s'; tl-select --kind range --fields name lists them",

@@ -1,36 +1,25 @@
 #include "path/schedule.h"
 
 #include "base/sort.h"
-#include "json/quote.h"
 
 typedef struct {
     const tl_schedule *schedule;
     tl_moment moment;
 } ordering;
 
-static tl_text tag_or(const tl_trace *trace, uint32_t node, const char *tag, tl_text fallback,
-                      tl_buffer *scratch) {
-    tl_text value = tl_tag_find(tl_node_tags(trace, node), tag);
-    return value.data ? tl_json_unquote(value, scratch) : fallback;
-}
-
-/* Of the stream that a tag of a GPU event or sync record names. */
-static tl_text stream_key(const tl_trace *trace, uint32_t node, const char *tag, tl_text fallback,
-                          tl_buffer *key) {
-    tl_buffer scratch = {0};
-    key->size = 0;
-    tl_put(key, tag_or(trace, node, "device", tl_node_thread(trace, node)->pid, &scratch));
-    tl_put_char(key, '\t');
-    tl_put(key, tag_or(trace, node, tag, fallback, &scratch));
-    tl_put_char(key, '\t');
-    tl_put(key, tag_or(trace, node, "process", TL_ABSENT, &scratch));
-    tl_buffer_free(&scratch);
-    return tl_buffer_text(key);
-}
-
 static bool is_call(const tl_trace *trace, uint32_t node) {
     return node != TL_NONE && tl_node_at(trace, node)->kind == TL_KIND_API &&
            !(tl_node_at(trace, node)->flags & TL_NODE_UNTIMED);
+}
+
+static uint32_t call_with(tl_schedule *schedule, int64_t correlation) {
+    const tl_trace *trace = schedule->trace;
+    for (uint32_t node = 0; !schedule->has_correlations && node < trace->nodes.count; node++)
+        if (is_call(trace, node) && tl_node_at(trace, node)->link != TL_MISSING)
+            tl_map_set(&schedule->call_of_correlation, (uint64_t)tl_node_at(trace, node)->link,
+                       node);
+    schedule->has_correlations = true;
+    return tl_map_get(&schedule->call_of_correlation, (uint64_t)correlation);
 }
 
 /* A pseudo op or a grafted capture may stand between an event and its call. */
@@ -41,27 +30,18 @@ static uint32_t find_call(tl_schedule *schedule, const tl_node *event) {
     bool is_child = is_call(trace, event->parent);
     if (is_child && tl_node_at(trace, event->parent)->link == event->link)
         return event->parent;
-    uint32_t call = tl_call_with(schedule, event->link);
+    uint32_t call = call_with(schedule, event->link);
     return call == TL_NONE && is_child ? event->parent : call;
 }
 
 void tl_schedule_open(tl_schedule *schedule, const tl_account *account) {
     const tl_trace *trace = account->trace;
     *schedule = (tl_schedule){trace, account, .call_of = TL_NEW(uint32_t, trace->gpu.count)};
-    tl_buffer key = {0};
-    for (size_t place = 0; place < trace->gpu.count; place++) {
-        uint32_t event = trace->gpu.items[place];
-        /* The account numbers the streams as they first appear. */
-        if (account->events[place].stream == tl_strings_count(&schedule->stream_keys))
-            tl_intern(&schedule->stream_keys,
-                      stream_key(trace, event, "stream", tl_node_thread(trace, event)->tid, &key));
-        schedule->call_of[place] = find_call(schedule, tl_node_at(trace, event));
-    }
-    tl_buffer_free(&key);
+    for (size_t place = 0; place < trace->gpu.count; place++)
+        schedule->call_of[place] = find_call(schedule, tl_node_at(trace, trace->gpu.items[place]));
 }
 
 void tl_schedule_close(tl_schedule *schedule) {
-    tl_strings_free(&schedule->stream_keys);
     free(schedule->call_of);
     tl_map_free(&schedule->call_of_correlation);
     for (int partition = 0; partition < TL_PARTITION_COUNT; partition++)
@@ -69,27 +49,7 @@ void tl_schedule_close(tl_schedule *schedule) {
             tl_groups_free(&schedule->lists[partition][moment]);
 }
 
-uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation) {
-    const tl_trace *trace = schedule->trace;
-    for (uint32_t node = 0; !schedule->has_correlations && node < trace->nodes.count; node++)
-        if (is_call(trace, node) && tl_node_at(trace, node)->link != TL_MISSING)
-            tl_map_set(&schedule->call_of_correlation, (uint64_t)tl_node_at(trace, node)->link,
-                       node);
-    schedule->has_correlations = true;
-    return tl_map_get(&schedule->call_of_correlation, (uint64_t)correlation);
-}
-
-uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const char *tag) {
-    tl_buffer key = {0};
-    uint32_t stream = tl_strings_find(&schedule->stream_keys,
-                                      stream_key(schedule->trace, record, tag, TL_ABSENT, &key));
-    tl_buffer_free(&key);
-    return stream;
-}
-
 static int64_t time_of(const tl_schedule *schedule, uint32_t event, tl_moment moment) {
-    if (moment == TL_AT_END)
-        return tl_node_end_ns(schedule->trace, event);
     uint32_t node = moment == TL_AT_CALL ? tl_call_of(schedule, event) : event;
     return node == TL_NONE ? TL_MISSING : tl_node_at(schedule->trace, node)->start_ns;
 }
@@ -105,11 +65,11 @@ static int by_moment(const void *context, uint32_t a, uint32_t b) {
 static tl_groups make_lists(const tl_schedule *schedule, tl_partition partition, tl_moment moment) {
     const tl_indices *events = &schedule->trace->gpu;
     uint32_t *numbers = TL_NEW(uint32_t, events->count);
-    for (size_t place = 0; place < events->count && partition != TL_AS_ONE; place++)
+    for (size_t place = 0; place < events->count; place++)
         numbers[place] = (partition == TL_PER_STREAM ? tl_stream_of : tl_device_of)(
             schedule, events->items[place]);
     size_t counts[TL_PARTITION_COUNT] = {schedule->account->streams.count,
-                                         schedule->account->gpus.count, 1};
+                                         schedule->account->gpus.count};
     tl_groups lists = tl_group_by_number(numbers, counts[partition], events->items, events->count);
     for (size_t i = 0; i < lists.count; i++)
         tl_sort(lists.items + lists.starts[i], lists.starts[i + 1] - lists.starts[i], by_moment,

@@ -11,17 +11,16 @@
 enum { TL_START_COST_NS = 30000 };
 
 /* Ways to divide the GPU events. */
-typedef enum { TL_PER_STREAM, TL_PER_DEVICE, TL_AS_ONE, TL_PARTITION_COUNT } tl_partition;
+typedef enum { TL_PER_STREAM, TL_PER_DEVICE, TL_PARTITION_COUNT } tl_partition;
 
 /* The moment of an event that a list is ordered by. */
-typedef enum { TL_AT_START, TL_AT_END, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
+typedef enum { TL_AT_START, TL_AT_CALL, TL_MOMENT_COUNT } tl_moment;
 
 typedef struct {
     const tl_trace *trace;
     const tl_account *account;
     /* Private. */
-    tl_strings stream_keys; /* in the order of the account's streams */
-    uint32_t *call_of;      /* by an event's place in the trace's `gpu` */
+    uint32_t *call_of; /* by an event's place in the trace's `gpu` */
     tl_map call_of_correlation;
     bool has_correlations;
     tl_groups lists[TL_PARTITION_COUNT][TL_MOMENT_COUNT];
@@ -43,13 +42,7 @@ static inline uint32_t tl_call_of(const tl_schedule *schedule, uint32_t event) {
     return schedule->call_of[tl_node_at(schedule->trace, event)->first_gpu];
 }
 
-/* The runtime call of a correlation id; TL_NONE if the table has none. */
-uint32_t tl_call_with(tl_schedule *schedule, int64_t correlation);
-
-/* The stream that this tag of a sync record names; TL_NONE if nothing ran on it. */
-uint32_t tl_stream_named_by(const tl_schedule *schedule, uint32_t record, const char *tag);
-
-/* The events of one stream, of one device, or all (number 0), by that moment and then by uid.
+/* The events of one stream or of one device, by that moment and then by uid.
  * By call, the events that have none come first. */
 tl_span tl_schedule_list(tl_schedule *schedule, tl_partition partition, uint32_t number,
                          tl_moment moment);

@@ -44,12 +44,14 @@ typedef struct {
     TL_VECTOR(tl_memory_level) levels;
 } tl_path_source;
 
-/* What the host does in this time has a critical path: a step, a range, or the whole trace. */
+/* What the host does in this time has a critical path: a step, a range, or the whole trace. The
+ * path of a step or range begins no earlier than where that of the one before it ends. */
 typedef struct {
     tl_text name;
     tl_interval host;
     int64_t uid;              /* of its range, or TL_MISSING */
     const tl_host_step *step; /* or NULL */
+    bool is_next;             /* a range that fits the same pattern as the window before */
 } tl_window;
 
 typedef TL_VECTOR(tl_window) tl_windows;

@@ -1,5 +1,4 @@
 /* The account's steps: where the time of each went, and which are slow. */
-#include "base/sort.h"
 #include "base/statistics.h"
 #include "path/waits.h"
 
@@ -83,24 +82,19 @@ static void mark_slow(tl_steps of_gpu, tl_step_phase phase) {
 
 tl_steps tl_steps_of(tl_waits *waits) {
     const tl_account *account = waits->account;
-    tl_indices calls = {0};
-    TL_EACH(block, waits->blocks)
-        TL_PUSH(calls, block->call);
-    tl_sort(calls.items, calls.count, tl_by_start, waits->trace);
     tl_steps steps = {0};
     TL_EACH(gpu, account->gpus) {
         TL_EACH(step, gpu->steps) {
             tl_interval range = range_of(step->host);
-            TL_PUSH(steps,
-                    (tl_compared_step){step, tl_cell_parse(gpu->id), range.end_ns - range.start_ns,
-                                       blocked_in(waits->trace, &calls, step->host),
-                                       .has_idle = account->has_idle});
+            TL_PUSH(steps, (tl_compared_step){
+                               step, tl_cell_parse(gpu->id), range.end_ns - range.start_ns,
+                               blocked_in(waits->trace, &waits->causes->blocking_calls, step->host),
+                               .has_idle = account->has_idle});
         }
         size_t count = gpu->steps.count;
         for (tl_step_phase phase = 0; count && phase < TL_PHASE_COUNT; phase++)
             mark_slow((tl_steps){steps.items + steps.count - count, count}, phase);
     }
-    TL_RELEASE(calls);
     return steps;
 }
 

@@ -4,6 +4,7 @@
 #define TL_PATH_WAITS_H
 
 #include "account/timeline.h"
+#include "causes/causes.h"
 #include "formats/vendor.h"
 #include "path/schedule.h"
 #include "path/sites.h"
@@ -12,7 +13,7 @@
 /* A runtime call that holds the host until the GPU has caught up. */
 typedef struct {
     uint32_t call;
-    uint32_t awaited; /* the last GPU event that ended meanwhile, or TL_NONE */
+    uint32_t awaited; /* the last GPU event that it waited for, or TL_NONE */
 } tl_blocking_call;
 
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
     tl_account *account;
     tl_schedule schedule;
     tl_sites sites;
-    TL_VECTOR(tl_blocking_call) blocks; /* in tree order */
+    tl_causes *causes;
+    TL_VECTOR(tl_blocking_call) blocks; /* by start */
 } tl_waits;
 
 void tl_waits_open(tl_waits *waits, tl_account *account);

@@ -55,10 +55,17 @@ tl_call_role tl_call_role_of(tl_text name) {
                                                    : TL_CALL_OTHER;
 }
 
-tl_wait_scope tl_wait_scope_of(tl_text name) {
+tl_wait_kind tl_wait_kind_named(tl_text name) {
+    if (!tl_text_ends(name, "Synchronize"))
+        return tl_text_is(name, "cudaFree") || tl_text_is(name, "hipFree") ? TL_WAIT_FREE
+                                                                           : TL_WAIT_NONE;
     if (tl_text_ends(name, "DeviceSynchronize") || tl_text_ends(name, "CtxSynchronize"))
-        return TL_WAITS_FOR_GPU;
-    return tl_text_ends(name, "StreamSynchronize") ? TL_WAITS_FOR_STREAM : TL_WAITS_FOR_NOTHING;
+        return TL_WAIT_DEVICE;
+    return tl_text_ends(name, "StreamSynchronize") ? TL_WAIT_STREAM : TL_WAIT_EVENT;
+}
+
+bool tl_is_stream_wait(tl_text name) {
+    return tl_text_has(name, "StreamWaitEvent");
 }
 
 bool tl_is_optimizer_step(tl_text name) {
@@ -69,14 +76,8 @@ bool tl_is_graph_launch(tl_text name) {
     return tl_text_has_any_case(name, "graphlaunch");
 }
 
-bool tl_is_waiting_call(tl_text name) {
-    return tl_text_ends(name, "Synchronize") || tl_text_is(name, "cudaFree") ||
-           tl_text_is(name, "hipFree");
-}
-
 bool tl_is_ordering_call(tl_text name) {
-    return tl_is_waiting_call(name) || tl_text_has(name, "StreamWaitEvent") ||
-           tl_text_has(name, "EventRecord");
+    return tl_is_waiting_call(name) || tl_is_stream_wait(name) || tl_text_has(name, "EventRecord");
 }
 
 bool tl_is_bookkeeping_op(tl_text name) {

@@ -16,19 +16,37 @@ typedef enum {
 
 tl_call_role tl_call_role_of(tl_text name);
 
-/* Whose work a runtime call is sure to wait for. */
-typedef enum { TL_WAITS_FOR_NOTHING, TL_WAITS_FOR_STREAM, TL_WAITS_FOR_GPU } tl_wait_scope;
+/* What a runtime call waits for. */
+typedef enum {
+    TL_WAIT_NONE,
+    TL_WAIT_DEVICE,
+    TL_WAIT_STREAM,
+    TL_WAIT_EVENT,
+    TL_WAIT_FREE, /* the device, unless there is nothing to free */
+    /* No name says these. causes/calls.h and causes/causes.h find them. */
+    TL_WAIT_COPY,
+    TL_WAIT_QUEUE,
+} tl_wait_kind;
 
-tl_wait_scope tl_wait_scope_of(tl_text name);
+tl_wait_kind tl_wait_kind_named(tl_text name);
+
+static inline bool tl_is_waiting_call(tl_text name) {
+    return tl_wait_kind_named(name) != TL_WAIT_NONE;
+}
+
+/* A call that does nothing but wait. */
+static inline bool tl_is_sync(tl_wait_kind kind) {
+    return kind == TL_WAIT_DEVICE || kind == TL_WAIT_STREAM || kind == TL_WAIT_EVENT;
+}
+
+/* A runtime call that makes a stream wait for an event. */
+bool tl_is_stream_wait(tl_text name);
 
 /* The range in which a PyTorch optimiser takes its step. */
 bool tl_is_optimizer_step(tl_text name);
 
 /* A runtime call that replays a graph. */
 bool tl_is_graph_launch(tl_text name);
-
-/* A runtime call that returns only once the GPU has caught up, whatever its arguments. */
-bool tl_is_waiting_call(tl_text name);
 
 /* A runtime call that waits for the GPU, makes a stream wait, or records what they wait for. */
 bool tl_is_ordering_call(tl_text name);

@@ -46,15 +46,17 @@ static void list_late(const tl_forest *forest, const tl_launch_list *launches, t
         its->one_gpu &= its->gpu == tl_record_process(forest, event);
     }
     uint8_t *scopes = TL_NEW(uint8_t, tl_strings_count(&forest->names));
-    for (tl_id name = 0; name < tl_strings_count(&forest->names); name++)
-        scopes[name] = (uint8_t)tl_wait_scope_of(tl_string(&forest->names, name));
+    for (tl_id name = 0; name < tl_strings_count(&forest->names); name++) {
+        tl_wait_kind kind = tl_wait_kind_named(tl_string(&forest->names, name));
+        scopes[name] = kind == TL_WAIT_DEVICE || kind == TL_WAIT_STREAM ? (uint8_t)kind : 0;
+    }
     TL_EACH(index, forest->by_time) {
         const tl_tree_record *call = tl_record_at(forest, *index);
         if (!scopes[call->name] || call->kind != TL_KIND_API || call->start_ns == TL_MISSING)
             continue;
         tl_id process = tl_record_process(forest, call);
         waiter *its = &waiters[process];
-        if (!(scopes[call->name] == TL_WAITS_FOR_GPU ? its->one_gpu : its->one_stream))
+        if (!(scopes[call->name] == TL_WAIT_DEVICE ? its->one_gpu : its->one_stream))
             continue;
         for (size_t end = tl_first_launch_from(launches, process, call->start_ns);
              its->next < end;) {
