@@ -24,10 +24,10 @@ static const tl_field step_fields[] = {
     {"steps",           TL_COUNT,  OF(steps),           TL_IS_COUNT,        0,     "steps; without any, the row is of the whole window"},
     {"step_us",         TL_MEAN,   OF(step_ns),         TL_IS_TIME,         TL_US, "the period of the steady steps"},
     {"step_median_us",  TL_MEDIAN, OF(median_ns),       TL_IS_TIME,         TL_US, "their median"},
-    {"compute_us",      TL_MEAN,   OF(compute_ns),      TL_IS_COMPUTE_TIME, TL_US, "the part of a step in which the GPU computes"},
-    {"exposed_comm_us", TL_MEAN,   OF(exposed_comm_ns), TL_IS_COMM_TIME,    TL_US, "in which it only communicates"},
-    {"exposed_copy_us", TL_MEAN,   OF(exposed_copy_ns), TL_IS_COPY_TIME,    TL_US, "in which it only copies"},
-    {"idle_us",         TL_MEAN,   OF(idle_ns),         TL_IS_IDLE_TIME,    TL_US, "the rest"},
+    {"compute_us",      TL_VALUE,   OF(compute_ns),      TL_IS_COMPUTE, TL_US, "the part of a step in which the GPU computes"},
+    {"exposed_comm_us", TL_VALUE,   OF(exposed_comm_ns), TL_IS_COMM,    TL_US, "in which it only communicates"},
+    {"exposed_copy_us", TL_VALUE,   OF(exposed_copy_ns), TL_IS_COPY,    TL_US, "in which it only copies"},
+    {"idle_us",         TL_VALUE,   OF(idle_ns),         TL_IS_IDLE,    TL_US, "the rest"},
     {0},
 };
 
@@ -37,7 +37,7 @@ static const tl_field summary_fields[] = {
     {"name",         TL_VALUE,    OF(name),         TL_IS_NAME,   0,        "its model"},
     {TL_INCLUDE(step_fields)},
     {"gflops",       TL_MEAN,     OF(gflops),       TL_IS_FLOPS,  TL_GFLOP, "matrix work in a step, of the ops that have a model"},
-    {"host_wait_us", TL_MEAN,     OF(host_wait_ns), TL_IS_HOST_WAIT, TL_US, "the idle time in which the next launch had not returned"},
+    {"host_wait_us", TL_VALUE,    OF(host_wait_ns), TL_IS_HOST_WAIT, TL_US, "the idle time in which the next launch had not returned"},
     {"step_min_us",  TL_LEAST,    OF(least_ns),     TL_IS_TIME,   TL_US,    "the shortest steady step"},
     {"step_max_us",  TL_GREATEST, OF(greatest_ns),  TL_IS_TIME,   TL_US,    "the longest"},
     {"steady_steps", TL_VALUE,    OF(steady_steps), TL_IS_STEADY, 0,        "all but the first, and those that lost work"},

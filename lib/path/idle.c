@@ -129,7 +129,7 @@ typedef struct {
 static const tl_field idle_fields[] = {
     {TL_INCLUDE(tl_stream_fields)},
     {"idle (%)", TL_VALUE, TL_MEMBER(idle_row, share), TL_IS_SHARE, TL_PERCENT, "idle time over the span"},
-    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_NO_ROLE, TL_US, "idle time before the next event's launch has returned"},
+    {"host_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_HOST_WAIT]), TL_IS_HOST_WAIT, TL_US, "idle time before the next event's launch has returned"},
     {"kernel_wait_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_KERNEL_WAIT]), TL_NO_ROLE, TL_US, "waits of under 30 us with work queued"},
     {"other_us", TL_VALUE, TL_MEMBER(idle_row, idle.time_ns[TL_OTHER_WAIT]), TL_NO_ROLE, TL_US, "longer waits with work queued, and idle time while the host waits for the GPU"},
     {"host_wait_gaps", TL_VALUE, TL_MEMBER(idle_row, idle.gaps[TL_HOST_WAIT]), TL_NO_ROLE, TL_NO_UNIT, "the number of gaps in host_wait_us"},

@@ -157,7 +157,7 @@ static const tl_field fields[] = {
     {"host_floor_us", TL_VALUE, TL_GET(host_floor), TL_NO_ROLE, TL_US, "the host's own time, which no faster GPU shortens"},
     {"device", TL_VALUE, TL_MEMBER(tl_compared_step, device), TL_IS_DEVICE, TL_NO_UNIT, "the GPU"},
     {"steady", TL_VALUE, TL_GET(steady), TL_NO_ROLE, TL_NO_UNIT, "whether it counts in the figures per step"},
-    {"phase", TL_VALUE, TL_GET(phase), TL_NO_ROLE, TL_NO_UNIT, "of a serving engine: prefill, decode or mixed"},
+    {"phase", TL_VALUE, TL_GET(phase), TL_IS_NAME, TL_NO_UNIT, "of a serving engine: prefill, decode or mixed"},
     {0},
 };
 /* clang-format on */

@@ -5,9 +5,6 @@
 
 enum { MOST_OTHER_PERCENT = 90 };
 
-static const tl_role part_roles[TL_PART_COUNT] = {TL_IS_COMPUTE_TIME, TL_IS_COMM_TIME,
-                                                  TL_IS_COPY_TIME, TL_IS_IDLE_TIME};
-
 static const struct {
     const char *source, *phrase;
 } step_sources[] = {
@@ -58,11 +55,12 @@ tl_headline tl_headline_of(const tl_book *book) {
                             .has_steps = spread_of(summary, TL_IS_COUNT, TL_COUNT, 0).greatest > 0};
     headline.split.total_us = spread_of(summary, TL_IS_TIME, TL_MEAN, TL_US).mean;
     for (size_t part = 0; part < TL_PART_COUNT; part++)
-        headline.split.time_us[part] = spread_of(summary, part_roles[part], TL_MEAN, TL_US).mean;
+        headline.split.time_us[part] =
+            spread_of(summary, tl_time_part_roles[part], TL_VALUE, TL_US).mean;
     headline.title = isnan(headline.split.total_us) ? "selection"
                      : headline.has_steps           ? "step"
                                                     : "whole trace";
-    headline.host_wait_us = spread_of(summary, TL_IS_HOST_WAIT, TL_MEAN, TL_US).mean;
+    headline.host_wait_us = spread_of(summary, TL_IS_HOST_WAIT, TL_VALUE, TL_US).mean;
     settle_total(&headline.split);
     return headline;
 }
@@ -109,8 +107,8 @@ tl_breakdown tl_gpu_budgets(const tl_headline *headline) {
             .total_us =
                 tl_sheet_number(summary, row, TL_COLUMN(summary, TL_IS_TIME, TL_MEAN), TL_US)};
         for (size_t part = 0; part < TL_PART_COUNT; part++)
-            split.time_us[part] =
-                tl_sheet_number(summary, row, TL_COLUMN(summary, part_roles[part], TL_MEAN), TL_US);
+            split.time_us[part] = tl_sheet_number(
+                summary, row, TL_COLUMN(summary, tl_time_part_roles[part], TL_VALUE), TL_US);
         settle_total(&split);
         TL_PUSH(budgets.blocks, split);
     }

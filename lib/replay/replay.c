@@ -1,13 +1,13 @@
 #include "replay/replay.h"
 
+#include "account/load.h"
 #include "replay/bundle.h"
 #include "replay/entries.h"
 #include "replay/pick.h"
-#include "tree/load.h"
 
-static bool pick_from_trace(void *picker, tl_trace *trace, tl_error *error) {
+static bool pick_from_trace(void *picker, tl_accounted **source, tl_error *error) {
     (void)error;
-    tl_pick_from_trace(picker, trace);
+    tl_pick_from_trace(picker, &(*source)->trace);
     return true;
 }
 
@@ -17,7 +17,8 @@ static bool pick(tl_picker *picker, tl_words files, bool partial, const char *fi
     tl_book_builder *reports = tl_book_builder_open(&book);
     tl_load_settings load = tl_load_defaults(partial);
     load.sheets = tl_book_sink(reports);
-    tl_load_traces(files, &load, (tl_trace_content){.idle = true}, pick_from_trace, picker, error);
+    tl_load_accounts(files, &load, &(tl_account_settings){0}, (tl_trace_content){.idle = true},
+                     pick_from_trace, picker, error);
     tl_book_builder_close(reports);
     if (book.sheets.count && !error->failed)
         tl_pick_from_report(picker, &book, file, error);

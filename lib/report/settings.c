@@ -38,7 +38,7 @@ const tl_option tl_report_input_options[] = {
     {"against-capture", 0, TL_OPTION_STRING, AT(comparison_capture), "DIR",
      "the second trace's graph captures"},
     {"include-unlinked-kernels", 0, TL_OPTION_FLAG, AT(unlinked), NULL,
-     "count GPU events that have no launch in the timeline and in overlaps"},
+     "let GPU events that have no launch widen gpu_timeline, and count in overlaps"},
     {0},
 };
 

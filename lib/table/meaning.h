@@ -15,10 +15,6 @@
     X(SUBTREE_TIME, "subtree_time")     /* the same with those of the ops below */ \
     X(HOST_TIME, "host_time") \
     X(TIME, "time")                     /* a stretch of wall time */ \
-    X(COMPUTE_TIME, "compute_time")     /* the four parts of a budget */ \
-    X(COMM_TIME, "exposed_comm_time") \
-    X(COPY_TIME, "exposed_copy_time") \
-    X(IDLE_TIME, "idle_time") \
     X(HOST_WAIT, "host_wait")           /* the part of idle time that waits for the host */ \
     X(STEP_SOURCE, "step_source")       /* what the steps were found by */ \
     X(STEADY, "steady")                 /* how many steps a mean is of */ \
