@@ -167,11 +167,11 @@ cut_everywhere() {
 
 @test "each doubt about a trace gives its count, its time and a remedy" {
     { launch 1 0 a 10 5 && event kernel stray 20 3; } | trace >t.json
-    warns t.json 'unlinked GPU events have no launch and belong to no op (1 event, 0.003 ms); synchronise'
+    warns t.json 'unlinked GPU events have no launch and belong to no op (1 event, 0.003 ms); they count'
     { op aten::mm 0 5 && launch 1 1 a 10 5; } | trace >t.json
     warns t.json 'ops have no shapes, so there are no FLOPs or rooflines (1 op, 0.005 ms); record with record_shapes=True'
     { launch 1 0 runaway 10 9000 && launch 2 2 b 20 5 && launch 3 4 c 30 5; } | trace >t.json
-    warns t.json 'their durations are probably wrong (1 kernel, 9.000 ms; first: event 1, runaway)'
+    warns t.json 'were ended where the next begins (1 kernel, 8.990 ms; first: event 1, runaway)'
     { event user_annotation 'ProfilerStep#1' 0 10 && launch 1 1 a 10 5 && event user_annotation 'ProfilerStep#2' 10 10; } | trace >t.json
     warns t.json 'steps have no GPU event (1 step, 0.010 ms; first: ProfilerStep#2)'
     { event cuda_runtime hipGraphLaunch 0 1 '"correlation": 1' && event kernel a 10 90 '"correlation": 1' && launch 2 2 b 100 10; } | trace >t.json

@@ -48,6 +48,11 @@ run_page() {
     same "$(COLUMNS=100 LC_ALL=C.UTF-8 bash -c "$(blocks sh docs/sheets.md)")" "$(blocks text docs/sheets.md)"
 }
 
+@test "the account's page shows what its command prints" {
+    run_page docs/account.md
+    same "$(COLUMNS=110 LC_ALL=C.UTF-8 bash -c "$(blocks sh docs/account.md 1)")" "$(blocks text docs/account.md)"
+}
+
 @test "every link leads to a file, and the README lists every page" {
     local page target
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
@@ -62,7 +67,7 @@ run_page() {
     local code
     while read -r code; do
         contains "$(cat "$ROOT/docs/limits.md")" "\`$code\`"
-    done < <(sed -n 's/.*\] = {"\([a-z-]*\)".*/\1/p' "$ROOT/lib/stream/trust.c")
+    done < <(grep -oP '{"\K[a-z-]+(?=",)' "$ROOT/lib/stream/fault.c")
 }
 
 @test "the recipes for collecting a PyTorch trace work on CPU" {

@@ -1,7 +1,7 @@
 load helpers
 load serving
 
-# A prefill of 100 tokens, two decodes of 4 of which one is a graph, and a kernel between steps.
+# A prefill of 100 tokens, two decodes of 4 of which one is a graph, and sampling after its label.
 served() {
     event range 0 100 'execute_context_2(100)_generation_0(0)'
     event op 10 20 aten::mm 'dims=[[100,16],[16,4]]' 'types=["float","float"]' && launch 15 1 mystery 150
@@ -19,8 +19,7 @@ served() {
     same "$(served | tl-perf --layout phases |
         columns phase_summary phase steps tokens 'GPU time (ms)' 'GPU time per token (µs)' 'Percentage (%)')" \
         'prefill|1|100|0.2|2.0|80.0
-decode|2|8|0.02|2.5|8.0
-other|0|0|0.03||12.0'
+decode|2|8|0.05|6.25|20.0'
 }
 
 @test "a phase's categories come from ops, or else from kernel names" {
@@ -29,7 +28,7 @@ other|0|0|0.03||12.0'
     same "$(columns phase_prefill category 'GPU time per token (µs)' tokens <sheets)" \
         $'GEMM|1.5|100\ncommunication|0.5|100'
     same "$(columns phase_decode category 'GPU events' 'Percentage (%)' <sheets)" \
-        $'InferenceAttention|2|80.0\nGEMM|1|20.0'
+        $'reduce|1|60.0\nattention|2|32.0\nGEMM|1|8.0'
 }
 
 @test "a trace without step labels has no sheets per phase, and the same others" {

@@ -147,7 +147,7 @@ END
 }
 
 @test "a saved CSV folder reads back with its source's warnings and steps" {
-    facts() { grep -E '^#warning|steps=' | tr '\t' '\n' | grep -E '^(code|cause|count|unit|time|detail|remedy|steps)=' | sed 's,[.]0*$,,' | sort; }
+    facts() { grep -E '^#warning|^#meta.*steps=' | tr '\t' '\n' | grep -E '^(code|cause|count|unit|time|detail|remedy|steps)=' | sed 's,[.]0*$,,' | sort; }
     { event user_annotation 'ProfilerStep#1' 0 10 && launch 1 1 a 10 5 && event kernel stray 20 3 &&
         op last 30 1; } | trace | head -c -20 >cut.json
     tl-perf -o sheets.tl cut.json

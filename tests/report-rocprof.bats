@@ -293,7 +293,7 @@ END
 
 @test "the standard report counts all GPU work, launched or not, and compares vendors" {
     sqlite3 t.sqlite <"$DATA/nsight.sql"
-    same "$(tl-perf t.sqlite | cell gpu_timeline busy_time 'time ms')" 0.016
+    same "$(tl-perf t.sqlite | cell gpu_timeline busy_time 'time ms')" 0.008 # 16 us on two GPUs
     tl-perf "$RUN" >amd.tl
     same "$(cell gpu_timeline busy_time 'time ms' <amd.tl)" 0.14
     tl-perf t.sqlite >nvidia.tl

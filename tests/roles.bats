@@ -53,7 +53,7 @@ keeps_roles() {
 
 @test "the summary and the charts do not depend on titles" {
     both_reports
-    contains "$(tl-show --summary new/r)" 'by category'
+    contains "$(tl-show --summary new/r)" 'by kind of work'
     same "$(tl-show --summary new/r)" "$(tl-show --summary old/r)"
     tl-html --svg old/charts old/r
     tl-html --svg new/charts new/r

@@ -31,9 +31,9 @@ total_memcpy_time|0.02|20.0'
     same "$(event kernel stray 20 3 | trace | busy)" 0.003
 }
 
-@test "a trace with no GPU event gets only a timeline of zeros" {
+@test "a trace with no GPU event gets a timeline of zeros, and its host ops" {
     op aten::mm 0 5 "$MM" | trace | tl-perf --enable-kernel-summary --short-kernel-study >s.tl
-    same "$(sheet_names <s.tl)" gpu_timeline
+    same "$(sheet_names <s.tl)" 'gpu_timeline host_ops'
     same "$(columns gpu_timeline 'time ms' percent <s.tl | sort -u)" '0.0|'
 }
 

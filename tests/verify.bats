@@ -12,6 +12,10 @@ load helpers
     verify 'speed/*'
 }
 
+@test "every GPU event has its labels, and the budget adds up" {
+    verify 'account/*'
+}
+
 @test "the defaults lose nothing and leak nothing" {
     verify 'safety/*'
 }
