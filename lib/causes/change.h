@@ -20,4 +20,7 @@ void tl_scale_event(tl_scaling *change, uint32_t event, double factor);
  * of it, even where nothing is open. */
 void tl_scale_host(tl_scaling *change, const bool *chosen, double factor);
 
+/* The calls that are `chosen` no longer wait for the GPU. A full queue still holds a launch. */
+void tl_remove_waits(tl_scaling *change, const bool *chosen);
+
 #endif

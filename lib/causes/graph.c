@@ -157,6 +157,8 @@ static int64_t new_time_ns(const tl_cause_graph *graph, const int64_t *times_ns,
         tl_cause_kind kind = graph->kinds.items[each];
         if (kind == TL_CAUSE_POSITION)
             return position_ns(graph, times_ns, point);
+        if (kind == TL_CAUSE_REMAINDER && signbit(factor))
+            return -TL_TIME_LIMIT_NS;
         int64_t delay_ns = graph->causes.items[each].delay_ns;
         /* The host keeps a nanosecond, so that its events keep their order, nesting and steps. */
         if (factor != 1 && kind <= TL_CAUSE_REMAINDER && delay_ns > 0)

@@ -76,7 +76,7 @@ static inline int64_t tl_point_ns(const tl_cause_graph *graph, uint32_t point) {
 uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point);
 
 /* The new time of each point, given a factor for each; release it with free(). A time that would
- * pass TL_TIME_LIMIT_NS stops there. */
+ * pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds nothing up. */
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
 
 #endif

@@ -10,7 +10,7 @@ static bool fail_for_kind(const char *text, tl_text kind, tl_error *error) {
     for (tl_label label = 0; label < TL_LABEL_COUNT; label++)
         if (label != TL_LABEL_WAIT)
             tl_put_format(&kinds, ", %s", tl_label_name(label));
-    tl_fail_usage(error, "--scale %s: there is no kind '%.*s'; the kinds are host%.*s", text,
+    tl_fail_usage(error, "--scale %s: there is no kind '%.*s'; the kinds are host, sync%.*s", text,
                   TL_SPELL(kind), TL_SPELL(tl_buffer_text(&kinds)));
     tl_buffer_free(&kinds);
     return false;
@@ -26,9 +26,11 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
     tl_text kind = tl_text_between(text, colon);
     *scale = (tl_scale){tl_label_named(kind),
                         tl_arena_copy(arena, tl_text_between(colon + 1, equals)).data};
+    bool is_sync = tl_text_is(kind, "sync");
     if (scale->label == TL_LABEL_WAIT ||
-        (scale->label == TL_LABEL_COUNT && !tl_text_is(kind, "host")))
+        (scale->label == TL_LABEL_COUNT && !is_sync && !tl_text_is(kind, "host")))
         return fail_for_kind(text, kind, error);
+    scale->label = is_sync ? TL_LABEL_WAIT : scale->label;
     char *end;
     scale->factor = strtod(equals + 1, &end);
     if (end == equals + 1 || *end || !isfinite(scale->factor) || scale->factor < 0)
@@ -36,7 +38,31 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
                              "--scale %s: the factor must be a number, 0 or more; 0.5 halves the "
                              "time, and 0 removes it",
                              text);
-    return true;
+    return !is_sync || scale->factor == 0 ||
+           tl_fail_usage(error, "--scale %s: a wait can only be removed, so the factor must be 0",
+                         text);
+}
+
+/* A call is chosen by its own name, or by that of any node above it. */
+static size_t remove_waits(tl_scaling *change, const tl_scale *scale) {
+    const tl_trace *trace = change->causes->account->trace;
+    bool *chosen = TL_NEW(bool, trace->nodes.count);
+    tl_map fits_by_name = {0};
+    size_t count = 0;
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        const tl_node *at = tl_node_at(trace, node);
+        uint32_t fits = tl_map_get(&fits_by_name, at->name);
+        if (fits == TL_NONE)
+            tl_map_set(&fits_by_name, at->name,
+                       fits = tl_name_fits(tl_node_name(trace, node), scale->glob));
+        chosen[node] = fits || (at->parent != TL_NONE && chosen[at->parent]);
+        count +=
+            chosen[node] && at->kind == TL_KIND_API && tl_wait_kind_of(trace, node) != TL_WAIT_NONE;
+    }
+    tl_remove_waits(change, chosen);
+    tl_map_free(&fits_by_name);
+    free(chosen);
+    return count;
 }
 
 static size_t scale_host(tl_scaling *change, const tl_scale *scale) {
@@ -66,6 +92,8 @@ static size_t scale_host(tl_scaling *change, const tl_scale *scale) {
 size_t tl_scale_apply(tl_scaling *change, const tl_scale *scale, tl_labeller *labeller) {
     if (scale->label == TL_LABEL_COUNT)
         return scale_host(change, scale);
+    if (scale->label == TL_LABEL_WAIT)
+        return remove_waits(change, scale);
     const tl_account *account = change->causes->account;
     tl_map fits_by_value = {0};
     size_t count = 0;

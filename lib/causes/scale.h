@@ -6,7 +6,7 @@
 #include "causes/change.h"
 
 typedef struct {
-    tl_label label; /* TL_LABEL_COUNT for the host */
+    tl_label label; /* TL_LABEL_COUNT for the host, and TL_LABEL_WAIT for its waits */
     const char *glob;
     double factor;
 } tl_scale;
