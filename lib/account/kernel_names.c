@@ -262,6 +262,24 @@ bool tl_is_of_collective_library(tl_text name) {
     return tl_fits_any(name, TL_LIST("nccl", "rccl", "cross_device_reduce"), tl_text_has_any_case);
 }
 
+bool tl_kernel_is(tl_text name, tl_kernel_trait trait) {
+    const struct {
+        const char *const *words, *const *unless;
+    } traits[] = {
+        [TL_PLAIN_FP32_KERNEL] = {TL_LIST("sgemm", "scudnn", "_ffma", "jk_SB_", "lk_SB_", "k_S_B_"),
+                                  TL_LIST("tf32", "tensorop", "half", "f16", "f64", "double")},
+        [TL_LAYOUT_KERNEL] = {TL_LIST("transpose", "nchwToNhwc", "nhwcToNchw", "nchw2", "nhwc2"),
+                              TL_LIST("conv_transpose", "ConvTranspose", "gemm")},
+        [TL_SOFTMAX_KERNEL] = {TL_LIST("softmax"), TL_LIST("logsoftmax", "log_softmax")},
+        [TL_FUSED_OPTIMIZER_KERNEL] = {TL_LIST("fused", "adam", "sgd", "lamb_", "LAMBStage")},
+        [TL_GENERATED_KERNEL] = {TL_LIST("triton_poi_", "triton_red_", "triton_per_", "_fusion", "fusion_",
+                                         "fusion."), TL_LIST("::", "<")},
+        [TL_WHOLE_GRAPH] = {TL_LIST("CUDA graph ")},
+    };
+    return tl_mentions(name, traits[trait].words) &&
+           !(traits[trait].unless && tl_mentions(name, traits[trait].unless));
+}
+
 tl_work tl_known_work(tl_known_kernels *known, tl_text name) {
     if (!known->works.count)
         known->table = tl_kernel_names_new();

@@ -1,117 +1,175 @@
 #include "advise/advice.h"
 
-#include "advise/words.h"
-#include "render/frames.h"
-#include "report/sheets.h"
+#include <float.h>
 
-static void find_owners(tl_advice *advice) {
-    const tl_trace *trace = advice->trace;
-    advice->fused_by = TL_NEW(uint32_t, trace->gpu.count);
-    advice->owners = TL_NEW(uint32_t, trace->gpu.count);
-    for (size_t i = 0; i < trace->gpu.count; i++)
-        advice->owners[i] = TL_NONE;
-    for (uint32_t i = 0; i < advice->instances->count; i++) {
-        tl_span events = tl_instance_events(advice->instances, &advice->instances->items[i]);
-        TL_EACH(event, events)
-            advice->owners[tl_node_at(trace, *event)->first_gpu] = i;
+#include "advise/rules.h"
+
+enum { LARGE_PERCENT = 20 };
+
+const char *const tl_tier_names[TL_TIER_COUNT] = {"compute", "fusion", "system"};
+
+/* In the order in which they run: a rule sees only the idle time and the kernels that those above
+ * it have not explained. */
+/* clang-format off */
+static const tl_advice_rule rules[] = {
+    {"whole_graph", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_whole_graphs, "The profiler recorded each replay as one span."},
+    {"start_up", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_start_up, "A job loads, compiles and tunes before it settles."},
+    {"warm_up", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_warm_up, "A first call loads its kernel and sets up its library."},
+    {"pause", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_pause, "The other steps have no such gap."},
+    {"allocator", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_allocator, "Each free waits for the GPU and goes to the driver."},
+    {"data_loader", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_loader, "The next batch is not ready when the GPU is."},
+    {"host_work", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_host_work, "The GPU's queue runs empty meanwhile."},
+    {"synchronisation", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_syncs, "The host loses its lead at each wait."},
+    {"idle", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_launches, "The GPU finishes its work before the host asks for more. The profiler itself slows the host."},
+    {"unexplained", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_unexplained, "The trace does not show what the GPU does or awaits then."},
+    {"copies", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_copies, "Nothing is computed meanwhile."},
+    {"bubble", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_bubble, "A stage has no work until its neighbour sends some."},
+    {"exposed_communication", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_communication, "One rank's trace cannot tell a slow link from a late rank, so the gain is a ceiling."},
+    {"against", TL_TIER_COMPUTE, TL_IF_AGAINST, tl_find_losses, "Trace 2 does this kind of work in less time."},
+    {"tf32", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_fp32, "Full fp32 cannot use the tensor cores' faster types."},
+    {"layout", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_layout_changes, "The library converts tensors to its own layout and back around each call."},
+    {"unfused_attention", TL_TIER_FUSION, TL_IF_ALONE, tl_find_unfused_attention, "The scores go through memory between the two products."},
+    {"unfused_optimizer", TL_TIER_FUSION, TL_IF_ALONE, tl_find_unfused_optimizer, "Each part of the update reads and writes the parameters' state again."},
+    {"fusion", TL_TIER_FUSION, TL_IF_ALONE, tl_find_runs, "Each kernel is a launch and a pass over memory; at best, one kernel takes as long as the longest."},
+    {"roofline", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_slow_kinds, "The gain is for kernels that reach the roofline, which few do."},
+    {"unmodelled", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_unmodelled, "Without FLOPs, bytes and the GPU's peaks, a duration is neither fast nor slow."},
+};
+/* clang-format on */
+
+static bool applies(const tl_advice_rule *rule, const tl_evidence *seen) {
+    const bool holds[] = {[TL_ALWAYS] = true,
+                          [TL_IF_IDLE] = seen->account->has_idle,
+                          [TL_IF_ALONE] = !seen->report->second,
+                          [TL_IF_AGAINST] = seen->report->second != NULL};
+    return holds[rule->applies];
+}
+
+/* In percent of the step, what a finding's events would save if nothing else held the step up. */
+static double direct_gain(const tl_evidence *seen, const tl_finding *finding) {
+    const int64_t exposed_ns[] = {seen->budget.compute_ns, seen->budget.exposed_comm_ns, seen->budget.exposed_copy_ns};
+    double saved_ns = 0;
+    if (!finding->savings.count)
+        return 0;
+    TL_EACH(saving, finding->savings)
+        saved_ns += saving->saved_ns;
+    tl_gpu_class class = tl_event_node(seen->account, finding->savings.items->event)->gpu_class;
+    return tl_step_percent(seen, fmin(saved_ns, (double)exposed_ns[class] * (double)seen->step_count));
+}
+
+/* A large cost stays on the list even if removing it gains nothing, since that is news too. */
+static void simulate_each(tl_advice *advice) {
+    size_t kept = 0;
+    TL_EACH(finding, advice->findings) {
+        double direct = direct_gain(&advice->seen, finding);
+        if (!finding->command) {
+            finding->impact = finding->scales.count ? tl_gain_of(advice, finding, 1) : 0;
+            finding->command = tl_spell_command(advice, "tl-whatif", finding);
+        }
+        if (finding->impact < direct / 2)
+            finding->evidence = tl_phrase(advice, "%s The GPU would save %.0f%% of the %s, but then the host or another stream sets the pace.",
+                                          finding->evidence, direct, tl_period_word(advice));
+        /* The simulation leaves out what the fused kernels' launches cost. */
+        double least = finding->rule->tier == TL_TIER_FUSION ? TL_LEAST_GAIN / 2.0 : TL_LEAST_GAIN;
+        if (finding->impact < least && (direct < LARGE_PERCENT || !finding->scales.count))
+            tl_finding_free(finding);
+        else
+            advice->findings.items[kept++] = *finding;
     }
+    advice->findings.count = kept;
 }
 
-static void measure(tl_advice *advice) {
-    tl_report *report = advice->report;
-    advice->times = tl_report_budget(report, report->account);
-    if (report->second)
-        advice->second_times = tl_report_budget(report, report->second_account);
-    advice->steps = tl_steps_of(&advice->waits);
-    advice->host_floor_ns = TL_MIN(tl_host_floor_ns(&advice->steps), advice->times.total_ns);
-}
-
-/* On a tie a system finding goes first, since it often causes the others. */
-static int by_impact(const void *a, const void *b) {
-    const tl_finding *left = a;
-    const tl_finding *right = b;
-    if (left->impact != right->impact)
-        return TL_COMPARE(right->impact, left->impact);
-    return left->tier != right->tier ? TL_COMPARE(right->tier, left->tier)
-                                     : TL_COMPARE(left->priority, right->priority);
+/* Those that only inform go last. Ties keep the order of the rules. */
+static int by_impact(const void *context, uint32_t a, uint32_t b) {
+    const tl_finding *findings = context;
+    return TL_COMPARE(fmax(findings[b].impact, -DBL_MAX), fmax(findings[a].impact, -DBL_MAX));
 }
 
 static void rank(tl_advice *advice) {
-    uint32_t counts[TL_TIER_COUNT] = {0};
-    double room =
-        tl_share_of_total(advice, (double)(advice->times.total_ns - advice->host_floor_ns));
-    TL_EACH(finding, advice->findings)
-        finding->priority = ++counts[finding->tier];
-    if (advice->findings.count)
-        qsort(advice->findings.items, advice->findings.count, sizeof(tl_finding), by_impact);
-    counts[TL_TIER_SYSTEM] = 0;
-    TL_EACH(finding, advice->findings) {
-        if (finding->tier == TL_TIER_SYSTEM)
-            finding->priority = ++counts[TL_TIER_SYSTEM];
-        finding->cap =
-            !finding->of_host && advice->host_floor_ns && finding->impact > room ? room : NAN;
+    size_t count = advice->findings.count;
+    tl_finding *found = advice->findings.items;
+    tl_finding *ranked = TL_NEW(tl_finding, count);
+    uint32_t *order = tl_identity(count);
+    uint32_t priorities[TL_TIER_COUNT] = {0};
+    tl_sort(order, count, by_impact, found);
+    for (size_t i = 0; i < count; i++) {
+        ranked[i] = found[order[i]];
+        ranked[i].priority = ++priorities[ranked[i].rule->tier];
+        if (i < TL_JOINT_FINDINGS && !isnan(ranked[i].impact))
+            ranked[i].together = i ? tl_gain_of(advice, ranked, i + 1) : ranked[i].impact;
     }
+    advice->findings.items = ranked;
+    advice->findings.capacity = count;
+    free(found);
+    free(order);
 }
 
 void tl_advice_open(tl_advice *advice, tl_report *report) {
-    static const tl_instances none;
-    *advice = (tl_advice){report, report->trace,
-                          tl_report_has_ops(report) ? tl_report_unified(report) : &none,
-                          .traits = {report->trace}};
-    tl_instance_reader_open(&advice->reader, report, advice->instances);
-    tl_waits_open(&advice->waits, report->account);
-    measure(advice);
-    find_owners(advice);
-    tl_list_rows(advice);
-    if (advice->times.total_ns) {
-        tl_find_fusion(advice);
-        tl_find_compute(advice);
-        tl_find_system(advice);
-    }
+    *advice = (tl_advice){tl_evidence_of(report)};
+    if (report->second && !tl_compare_runs(advice, report->error))
+        return;
+    if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)
+        return;
+    advice->causes = tl_causes_open(report->account);
+    advice->explained = TL_NEW(bool, report->trace->gpu.count);
+    for (advice->rule = rules; advice->rule < rules + TL_COUNT_OF(rules); advice->rule++)
+        if (applies(advice->rule, &advice->seen))
+            advice->rule->find(advice);
+    simulate_each(advice);
     rank(advice);
-    TL_EACH(finding, advice->findings) {
-        finding->site = tl_hide_frame_folders(finding->site, &advice->arena);
-        if (finding->table)
-            tl_sheet_hide_frame_folders(finding->table);
-    }
 }
 
 void tl_advice_close(tl_advice *advice) {
     TL_EACH(finding, advice->findings)
-        tl_sheet_free(finding->table);
-    tl_instance_reader_close(&advice->reader);
-    tl_report_free(&advice->second);
-    tl_waits_close(&advice->waits);
-    TL_RELEASE(advice->steps);
-    TL_RELEASE(advice->rows);
-    TL_RELEASE(advice->categories);
+        tl_finding_free(finding);
+    if (advice->causes)
+        tl_causes_close(advice->causes);
+    tl_evidence_free(&advice->seen);
     TL_RELEASE(advice->findings);
-    tl_map_free(&advice->traits.of_name);
-    free(advice->owners);
-    free(advice->fused_by);
-    tl_groups_free(&advice->row_groups);
-    tl_strings_free(&advice->category_names);
+    TL_RELEASE(advice->differences);
+    free(advice->explained);
     tl_buffer_free(&advice->text);
     tl_arena_free(&advice->arena);
 }
 
+const char *tl_no_findings(const tl_advice *advice) {
+    if (advice->seen.account->is_capture)
+        return "This is a graph capture, not a run, so there is nothing to judge.";
+    if (!advice->causes)
+        return "The trace has no GPU event that takes time, so there is nothing to judge.";
+    return "None of the changes that tl knows would gain 1% here.";
+}
+
+size_t tl_joint_gain(const tl_advice *advice, double *percent) {
+    size_t count = 0;
+    for (; count < advice->findings.count && !isnan(advice->findings.items[count].together);
+         count++)
+        *percent = advice->findings.items[count].together;
+    return count > 1 ? count : 0;
+}
+
 #define FINDING ((const tl_finding *)at->item)
+#define OF(member) TL_MEMBER(tl_finding, member)
 
 TL_GETTER(rank_of, tl_integer_cell(at->index + 1))
-TL_GETTER(tier_of, tl_string_cell(tl_tier_names[FINDING->tier]))
-TL_GETTER(headline_of, tl_text_cell(tl_headline(at->context, FINDING)))
+TL_GETTER(tier_of, tl_string_cell(tl_tier_names[FINDING->rule->tier]))
+TL_GETTER(rule_of, tl_string_cell(FINDING->rule->name))
+TL_GETTER(key_of, tl_string_cell(FINDING->subject
+                                     ? tl_phrase((tl_advice *)at->context, "%s:%s",
+                                                 FINDING->rule->name, FINDING->subject)
+                                     : FINDING->rule->name))
 
 /* clang-format off */
 static const tl_field fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "its place by impact, from 1"},
     {"tier", TL_VALUE, TL_GET(tier_of), TL_NO_ROLE, TL_NO_UNIT, "compute, fusion or system"},
-    {"finding", TL_VALUE, TL_GET(headline_of), TL_IS_NAME, TL_NO_UNIT, "what costs time"},
-    {"impact (%)", TL_VALUE, TL_MEMBER(tl_finding, impact), TL_IS_SHARE, TL_PERCENT, "of the total time, what could be saved"},
-    {"evidence", TL_VALUE, TL_MEMBER(tl_finding, evidence), TL_IS_EVIDENCE, TL_NO_UNIT, "what the trace shows"},
-    {"remedy", TL_VALUE, TL_MEMBER(tl_finding, remedy), TL_IS_REMEDY, TL_NO_UNIT, "what to try"},
-    {"command", TL_VALUE, TL_MEMBER(tl_finding, command), TL_IS_COMMAND, TL_NO_UNIT, "a command that shows more"},
-    {"rule", TL_VALUE, TL_MEMBER(tl_finding, rule), TL_NO_ROLE, TL_NO_UNIT, "the category, pattern or rule that found it"},
-    {"host cap (%)", TL_VALUE, TL_MEMBER(tl_finding, cap), TL_IS_SHARE, TL_PERCENT, "the most that the host's own time lets it gain"},
+    {"finding", TL_VALUE, OF(title), TL_IS_NAME, TL_NO_UNIT, "what costs time"},
+    {"impact (%)", TL_VALUE, OF(impact), TL_IS_SHARE, TL_PERCENT, "the simulated gain in step time, at best; empty if there is no change to simulate"},
+    {"evidence", TL_VALUE, OF(evidence), TL_IS_EVIDENCE, TL_NO_UNIT, "what the trace shows"},
+    {"remedy", TL_VALUE, OF(remedy), TL_IS_REMEDY, TL_NO_UNIT, "what to try"},
+    {"command", TL_VALUE, OF(command), TL_IS_COMMAND, TL_NO_UNIT, "the command that gives the impact, or else shows more"},
+    {"rule", TL_VALUE, TL_GET(rule_of), TL_NO_ROLE, TL_NO_UNIT, "the rule that found it"},
+    {"key", TL_VALUE, TL_GET(key_of), TL_IS_FINDING, TL_NO_UNIT, "the rule and its subject: the same in any rank or run"},
+    {"together (%)", TL_VALUE, OF(together), TL_IS_RUNNING_SHARE, TL_PERCENT, "in the first three rows, the gain with the changes above made too"},
     {0},
 };
 /* clang-format on */
@@ -120,5 +178,5 @@ static tl_sheet *make(const tl_sheet_def *def, void *advice) {
     return tl_list_sheet(def, &(tl_items){TL_ITEMS(advice, ((tl_advice *)advice)->findings)});
 }
 
-const tl_sheet_def tl_findings_def = {"findings", "What to fix, the largest gain first.", fields,
+const tl_sheet_def tl_findings_def = {"findings", "What to change, the largest gain first.", fields,
                                       make};

@@ -7,7 +7,7 @@
 #include "base/folder.h"
 #include "report/layout.h"
 
-enum { USUAL_OTHERS = 4 };
+enum { USUAL_FINDINGS = 8 };
 
 const tl_sheet_def *const tl_advise_sheets[] = {&tl_findings_def, &tl_difference_def, NULL};
 
@@ -64,8 +64,8 @@ static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
     const job *work = context;
     (void)error;
     plan->settings->frames = !work->settings->no_frames;
-    /* A frame that launches nothing may still be where the GPU's time is lost. */
-    plan->content.idle |= plan->settings->frames;
+    /* What launches nothing may still be where the GPU's time is lost. */
+    plan->content.idle = true;
     return true;
 }
 
@@ -77,7 +77,7 @@ static size_t screen_height(const tl_advise_settings *settings) {
 }
 
 static void write_sheets(tl_advice *advice, int64_t top) {
-    tl_report *report = advice->report;
+    tl_report *report = advice->seen.report;
     tl_put_advice_warnings(&report->output->buffer, advice);
     tl_sheet_def findings = tl_findings_def;
     findings.even_if_empty = findings.ranked = true;
@@ -92,7 +92,7 @@ static tl_facts gather_warnings(tl_advice *advice, bool with_traces) {
     tl_buffer lines = {0};
     tl_put_advice_warnings(&lines, advice);
     tl_facts_add_lines(&warnings, tl_buffer_text(&lines));
-    TL_EACH(fact, advice->trace->facts)
+    TL_EACH(fact, advice->seen.trace->facts)
         if (with_traces && fact->kind == TL_FACT_WARNING)
             tl_facts_add(&warnings, fact->line);
     tl_buffer_free(&lines);
@@ -102,7 +102,7 @@ static tl_facts gather_warnings(tl_advice *advice, bool with_traces) {
 static void write_forms(const job *work, tl_advice *advice) {
     const tl_advise_settings *settings = work->settings;
     tl_facts warnings = gather_warnings(advice, work->form != AS_TEXT || settings->all);
-    size_t usual = settings->all ? SIZE_MAX : USUAL_OTHERS;
+    size_t usual = settings->all ? SIZE_MAX : USUAL_FINDINGS;
     if (work->form == AS_TEXT)
         tl_show_advice(work->screen, advice, &warnings,
                        settings->top < 0 ? usual : (size_t)settings->top, screen_height(settings));
@@ -121,7 +121,7 @@ static void write_source(tl_report *report, const void *context) {
     tl_advice_open(&advice, report);
     if (work->form == AS_SHEETS)
         write_sheets(&advice, work->settings->top);
-    else
+    else if (!report->error->failed)
         write_forms(work, &advice);
     tl_advice_close(&advice);
 }

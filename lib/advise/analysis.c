@@ -1,9 +1,9 @@
+/* The report in the form of the TraceLens Agent's analysis.md. */
 #include "advise/forms.h"
-#include "advise/markdown.h"
 #include "advise/tables.h"
 #include "advise/words.h"
-#include "advise/workload.h"
-#include "stream/warning.h"
+#include "render/markdown.h"
+#include "render/spell.h"
 
 #define IMPACT_END "<!-- impact-end -->\n\n"
 
@@ -21,49 +21,79 @@ typedef struct {
     tl_buffer *page;
     tl_advice *advice;
     tl_workload workload;
+    tl_kind_totals kinds;
     bool compared;
 } writer;
 
-static void put_labelled(writer *out, const char *label, tl_text text) {
+static void put_labelled(writer *out, const char *label, const char *text) {
     tl_put_string(out->page, label);
-    tl_put_markdown(out->page, text);
+    tl_put_markdown(out->page, tl_text_of(text));
     tl_put_string(out->page, "\n\n");
 }
 
+static void put_table_head(tl_buffer *page, const tl_sheet *sheet) {
+    TL_EACH(column, sheet->columns)
+        tl_put_format(page, "| %.*s ", TL_SPELL(column->title));
+    tl_put_string(page, "|\n");
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        tl_put_string(page, "|---");
+    tl_put_string(page, "|\n");
+}
+
+static void put_table_row(tl_buffer *page, const tl_sheet *sheet, size_t row) {
+    for (uint32_t column = 0; column < sheet->columns.count; column++) {
+        tl_cell cell = tl_sheet_get(sheet, row, column);
+        tl_put_string(page, "| ");
+        if (cell.kind == TL_CELL_EMPTY)
+            tl_put_string(page, "—");
+        else if (tl_cell_is_text(cell))
+            tl_put_markdown(page, tl_cell_text(cell));
+        else if (cell.kind == TL_CELL_TIME)
+            tl_put_time(page, cell.integer);
+        else if (cell.kind == TL_CELL_NUMBER)
+            tl_put_format(page, "%.2f", cell.number);
+        else
+            tl_put_cell(page, cell);
+        tl_put_char(page, ' ');
+    }
+    tl_put_char(page, '|');
+}
+
 static void put_and_free(writer *out, tl_sheet *sheet) {
-    tl_put_table(out->page, sheet);
+    put_table_head(out->page, sheet);
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        put_table_row(out->page, sheet, row);
+        tl_put_char(out->page, '\n');
+    }
+    tl_put_char(out->page, '\n');
     tl_sheet_free(sheet);
 }
 
-static void put_score(writer *out, const char *name, double value) {
-    if (isnan(value))
-        tl_put_format(out->page, " %s=null", name);
-    else
-        tl_put_format(out->page, " %s=%.2f", name, value);
+static const char *spell_score(writer *out, double impact) {
+    return isnan(impact) ? "null" : tl_phrase(out->advice, "%.2f", impact);
 }
 
 static void put_title(writer *out) {
     tl_advice *advice = out->advice;
     tl_text model = out->workload.model.size ? out->workload.model : TL_TEXT("Workload");
-    tl_text platform = tl_platform_of(advice, advice->trace);
+    tl_text platform = tl_platform_of(advice, false);
     if (out->compared)
         tl_say(advice, "%.*s - Comparative Analysis: %.*s vs %.*s", TL_SPELL(model),
-               TL_SPELL(platform), TL_SPELL(tl_platform_of(advice, advice->report->second)));
+               TL_SPELL(platform), TL_SPELL(tl_platform_of(advice, true)));
     else
         tl_say(advice, "%.*s - %.*s Standalone Analysis", TL_SPELL(model), TL_SPELL(platform));
     put_labelled(out, "# ", tl_take_sentence(advice));
 }
 
-static void add_metric(writer *out, tl_sheet *sheet, const char *name, const char *unit,
-                       const double values[2]) {
+static void add_metric(writer *out, tl_sheet *sheet, const char *name, const char *unit, double first,
+                       double second) {
     const char *const titles[] = {out->compared ? "Trace 1" : "Value", "Trace 2", "Difference"};
+    const double values[] = {first, second, second - first};
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Metric", tl_string_cell(name));
     for (size_t i = 0; i < (out->compared ? TL_COUNT_OF(titles) : 1); i++) {
-        double value = i < 2 ? values[i] : values[1] - values[0];
-        tl_say(out->advice, "%s%.2f%s", i == 2 && value > 0 ? "+" : "", value, unit);
-        tl_text text = tl_take_sentence(out->advice);
-        tl_sheet_put(sheet, titles[i], isnan(value) ? TL_EMPTY : tl_text_cell(text));
+        const char *text = tl_phrase(out->advice, "%s%.2f%s", i == 2 && values[i] > 0 ? "+" : "", values[i], unit);
+        tl_sheet_put(sheet, titles[i], isnan(values[i]) ? TL_EMPTY : tl_string_cell(text));
     }
 }
 
@@ -72,51 +102,46 @@ static double percent(int64_t part_ns, int64_t whole_ns) {
 }
 
 static tl_sheet *metrics(writer *out) {
-    tl_advice *advice = out->advice;
-    const tl_budget *a = &advice->times;
-    const tl_budget *b = &advice->second_times;
+    const tl_evidence *seen = &out->advice->seen;
+    const tl_account *second = seen->report->second_account;
+    tl_budget a = seen->budget;
+    tl_budget b = second ? tl_steady_budget(second, tl_slowest_gpu(second)) : a;
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("metrics"));
-    add_metric(out, sheet, "Total Time", " ms",
-               (double[]){(double)a->total_ns / 1e6, (double)b->total_ns / 1e6});
-    add_metric(
-        out, sheet, "Compute %", "%",
-        (double[]){percent(a->compute_ns, a->total_ns), percent(b->compute_ns, b->total_ns)});
-    add_metric(out, sheet, "Idle %", "%",
-               (double[]){percent(a->idle_ns, a->total_ns), percent(b->idle_ns, b->total_ns)});
-    add_metric(out, sheet, "Exposed Communication %", "%",
-               (double[]){percent(a->exposed_comm_ns, a->total_ns),
-                          percent(b->exposed_comm_ns, b->total_ns)});
+    add_metric(out, sheet, "Total Time", " ms", (double)a.total_ns / 1e6, (double)b.total_ns / 1e6);
+    add_metric(out, sheet, "Compute %", "%", percent(a.compute_ns, a.total_ns), percent(b.compute_ns, b.total_ns));
+    add_metric(out, sheet, "Idle %", "%", seen->account->has_idle ? percent(a.idle_ns, a.total_ns) : NAN, percent(b.idle_ns, b.total_ns));
+    add_metric(out, sheet, "Exposed Communication %", "%", percent(a.exposed_comm_ns, a.total_ns), percent(b.exposed_comm_ns, b.total_ns));
     size_t row = tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Metric", tl_string_cell("Top Bottleneck Category"));
-    for (uint32_t side = 0; side <= out->compared; side++) {
-        const tl_category *top = tl_heaviest_category(advice, side);
-        if (!top)
-            continue;
-        tl_say(advice, "%.*s (%.2f%%)", TL_SPELL(top->name),
-               side ? percent(top->second_ns, b->compute_ns)
-                    : percent(top->time_ns, a->compute_ns));
-        tl_sheet_set(sheet, row, 1 + side, tl_text_cell(tl_take_sentence(advice)));
-    }
+    if (out->kinds.count)
+        tl_sheet_set(sheet, row, 1,
+                     tl_string_cell(tl_phrase(out->advice, "%.*s (%.2f%%)", TL_SPELL(out->kinds.items->name),
+                                              percent(out->kinds.items->time_ns, a.compute_ns))));
     return sheet;
 }
 
 static void put_summary(writer *out) {
     tl_advice *advice = out->advice;
-    const tl_finding *best = advice->findings.count ? advice->findings.items : NULL;
-    if (best)
-        tl_say(advice, "First: %.*s (%s P1, %s %.2f%% of the total time).",
-               TL_SPELL(tl_headline(advice, best)), tl_tier_names[best->tier],
-               best->tier == TL_TIER_SYSTEM ? "at most" : "about", best->impact);
+    const tl_finding *best = advice->findings.items;
+    double together;
+    size_t joined = tl_joint_gain(advice, &together);
+    if (advice->findings.count && !isnan(best->impact))
+        tl_say(advice, "First: %s (%s P1; at best the %s is %.2f%% shorter).", best->title,
+               tl_tier_names[best->rule->tier], tl_period_word(advice), best->impact);
     else
-        tl_say(advice, "No rule finds anything to fix.");
+        tl_say(advice, "%s", tl_no_findings(advice));
+    if (joined)
+        tl_say(advice, " The first %zu changes together gain at best %.2f%%.", joined, together);
+    if (advice->causes && advice->seen.gpu->steps.count)
+        tl_say(advice, " Times are those of a steady step.");
     put_labelled(out, "## Executive Summary\n\n", tl_take_sentence(advice));
-    put_and_free(out, metrics(out));
+    if (advice->causes)
+        put_and_free(out, metrics(out));
     if (!out->compared)
         return;
-    tl_put_string(out->page,
-                  "The findings show only where trace 1 loses. These lines add up to the "
-                  "whole difference (trace 2 - trace 1):\n\n");
-    put_and_free(out, tl_difference_sheet(advice));
+    tl_put_string(out->page, "The findings show only where trace 1 loses. These lines add up to the "
+                             "whole difference (trace 2 - trace 1):\n\n");
+    put_and_free(out, tl_difference_def.make(&tl_difference_def, advice));
 }
 
 static void put_warnings(writer *out, const tl_facts *warnings) {
@@ -124,154 +149,112 @@ static void put_warnings(writer *out, const tl_facts *warnings) {
     TL_EACH(warning, *warnings) {
         tl_put_warning_sentence(&out->advice->text, warning->tags);
         tl_put_string(out->page, "- ");
-        tl_put_markdown(out->page, tl_take_sentence(out->advice));
+        tl_put_markdown(out->page, tl_text_of(tl_take_sentence(out->advice)));
         tl_put_char(out->page, '\n');
     }
     tl_put_string(out->page, warnings->count ? "\n" : "");
 }
 
-static void add_category(const writer *out, tl_sheet *sheet, const tl_category *category) {
-    int64_t first_us = llround(tl_microseconds(category->time_ns));
-    int64_t second_us = llround(tl_microseconds(category->second_ns));
+static void add_kind(const writer *out, tl_sheet *sheet, const tl_kind_total *kind) {
+    int64_t first_us = llround(tl_microseconds(kind->time_ns));
+    int64_t second_us = 0;
+    TL_EACH(part, out->advice->differences)
+        if (tl_text_equal(part->name, kind->name))
+            second_us = llround(tl_microseconds(part->second_ns));
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Rank", tl_integer_cell((int64_t)sheet->row_count));
-    tl_sheet_put(sheet, "Category", tl_text_cell(category->name));
+    tl_sheet_put(sheet, "Category", tl_text_cell(kind->name));
     tl_sheet_put(sheet, out->compared ? "Trace 1 Time (ms)" : "Time (ms)", tl_time_cell(first_us));
     if (out->compared)
         tl_sheet_put(sheet, "Trace 2 Time (ms)", tl_time_cell(second_us));
-    tl_sheet_put(sheet, "% of Compute Time",
-                 tl_percent_cell(category->time_ns, out->advice->times.compute_ns));
-    tl_sheet_put(sheet, "Ops", tl_integer_cell(category->row_count));
+    tl_sheet_put(sheet, "% of Compute Time", tl_number_cell(percent(kind->time_ns, out->advice->seen.budget.compute_ns)));
+    tl_sheet_put(sheet, "Ops", tl_integer_cell(kind->row_count));
     if (out->compared)
         tl_sheet_put(sheet, "Difference (ms)", tl_time_cell(second_us - first_us));
 }
 
 static void put_top_operations(writer *out) {
-    const tl_category *categories = out->advice->categories.items;
-    tl_indices ranking = tl_rank_categories(out->advice);
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("categories"));
-    TL_EACH(id, ranking)
-        add_category(out, sheet, &categories[*id]);
+    TL_EACH(kind, out->kinds)
+        add_kind(out, sheet, kind);
     tl_put_string(out->page, "### Top Operations\n\n<!-- impact-begin kind=top_ops -->\n");
-    if (ranking.count)
-        tl_put_table_head(out->page, sheet);
-    for (size_t row = 0; row < ranking.count; row++) {
-        tl_score score = categories[ranking.items[row]].score;
-        tl_put_table_row(out->page, sheet, row);
-        tl_put_string(out->page, " <!-- top-ops-row");
-        put_score(out, "low", score.mid > 0 ? score.low : NAN);
-        put_score(out, "high", score.mid > 0 ? score.high : NAN);
-        tl_put_string(out->page, " -->\n");
+    if (out->kinds.count)
+        put_table_head(out->page, sheet);
+    for (size_t row = 0; row < out->kinds.count; row++) {
+        const char *score = spell_score(out, out->kinds.items[row].impact);
+        put_table_row(out->page, sheet, row);
+        tl_put_format(out->page, " <!-- top-ops-row low=%s high=%s -->\n", score, score);
     }
     tl_put_string(out->page, IMPACT_END);
     tl_sheet_free(sheet);
-    TL_RELEASE(ranking);
 }
 
 static void put_heading(writer *out, const char *marks, const tl_finding *finding) {
-    size_t icon = finding->tier == TL_TIER_FUSION
-                      ? TL_CONFIDENCE_HIGH - finding->confidence
-                      : TL_MIN(finding->priority, TL_COUNT_OF(icons)) - 1;
-    tl_put_format(out->page, "%s %s P%u: ", marks, icons[icon], finding->priority);
-    tl_put_markdown(out->page, finding->title);
-    if (finding->library)
-        tl_put_format(out->page, " (%s)", finding->library);
-    tl_put_string(out->page, "\n\n");
+    put_labelled(out,
+                 tl_phrase(out->advice, "%s %s P%u: ", marks,
+                           icons[TL_MIN(finding->priority, TL_COUNT_OF(icons)) - 1], finding->priority),
+                 finding->title);
 }
 
-static tl_text insight_of(tl_advice *advice, const tl_finding *finding) {
-    tl_say(advice, "%.*s %.*s", TL_SPELL(finding->evidence), TL_SPELL(finding->cause));
-    if (finding->tier == TL_TIER_SYSTEM)
-        tl_say(advice, " Ceiling: %.2f%% of the total time.", finding->impact);
-    if (!isnan(finding->cap))
-        tl_say(advice,
-               " The host caps the gain at %.2f%%: faster GPU work cannot take the total "
-               "below the host's own %s.",
-               finding->cap, tl_spell_time(advice, advice->host_floor_ns));
-    return tl_take_sentence(advice);
-}
-
-/* A category may come from a user's tag, and must not end the comment. */
-static void put_category(writer *out, tl_text name) {
+/* A kind of work may come from a user's tag, and must not end the comment. */
+static void put_category(writer *out, const tl_finding *finding) {
+    const tl_evidence *seen = &out->advice->seen;
+    tl_text name = tl_kind_text(seen, tl_event_kind(seen, finding->savings.items[0].event));
     tl_put_string(out->page, " category=");
     for (size_t i = 0; i < name.size; i++) {
         char c = name.data[i];
-        tl_put_char(out->page, (char)(tl_is_digit(c) || (c >= 'a' && c <= 'z') ? c : '_'));
+        tl_put_char(out->page, (char)(tl_is_digit(c) || tl_is_letter(c) ? tl_lower(c) : '_'));
     }
 }
 
 static void put_card(writer *out, const tl_finding *finding) {
     tl_buffer *page = out->page;
+    const char *score = spell_score(out, finding->impact);
     put_heading(out, "###", finding);
-    put_labelled(out, "**Insight**: ", insight_of(out->advice, finding));
+    put_labelled(out, "**Insight**: ", tl_phrase(out->advice, "%s %s", finding->evidence, finding->rule->cause));
     put_labelled(out, "**Action**: ", finding->remedy);
     tl_put_string(page, "<!-- impact-begin kind=p_item");
-    if (finding->tier == TL_TIER_COMPUTE)
-        put_category(out, finding->rule);
-    put_score(out, "low", finding->score.low);
-    put_score(out, "mid", finding->score.mid);
-    put_score(out, "high", finding->score.high);
-    tl_put_string(page, " -->\n**Impact**: ");
-    if (finding->tier == TL_TIER_SYSTEM)
+    if (finding->rule->tier == TL_TIER_COMPUTE)
+        put_category(out, finding);
+    tl_put_format(page, " low=%s mid=%s high=%s -->\n**Impact**: ", score, score, score);
+    if (isnan(finding->impact))
         tl_put_string(page, "Not quantifiable from trace data");
     else
-        tl_put_format(page, "impact_score: %.2f", finding->score.mid);
-    if (finding->tier == TL_TIER_FUSION && !out->compared)
-        tl_put_format(page, " (perf-model coverage %u/%zu kernels)", finding->modelled_count,
-                      finding->events[0].count);
-    tl_put_string(page, "\n" IMPACT_END);
-    if (finding->tier == TL_TIER_FUSION)
-        tl_put_format(page, "**Confidence**: %s\n\n", tl_confidence_names[finding->confidence]);
-    tl_put_format(page, "[Details](#detailed-analysis-%s%u)\n\n", tiers[finding->tier].anchor,
-                  finding->priority);
-}
-
-static void put_data(writer *out, const tl_finding *finding) {
-    tl_put_string(out->page, "**Data:**\n\n");
-    if (finding->tier == TL_TIER_SYSTEM)
-        tl_put_table(out->page, finding->table);
-    if (finding->tier == TL_TIER_COMPUTE)
-        put_and_free(out, tl_compute_table(out->advice, finding));
-    for (size_t side = 0; finding->tier == TL_TIER_FUSION && side <= out->compared; side++) {
-        if (out->compared)
-            tl_put_format(out->page, "Trace %zu:\n\n", side + 1);
-        put_and_free(out, tl_fusion_table(out->advice, finding, side));
-    }
+        tl_put_format(page, "impact_score: %s", score);
+    tl_put_format(page, "\n" IMPACT_END "[Details](#detailed-analysis-%s%u)\n\n",
+                  tiers[finding->rule->tier].anchor, finding->priority);
 }
 
 static void put_block(writer *out, const tl_finding *finding) {
     tl_buffer *page = out->page;
+    tl_tier tier = finding->rule->tier;
+    const char *score = spell_score(out, finding->impact);
     tl_put_format(page,
                   "<a id=\"detailed-analysis-%s%u\"></a>\n"
                   "<!-- reasoning-candidate tier=%s rank=%u -->\n",
-                  tiers[finding->tier].anchor, finding->priority, tl_tier_names[finding->tier],
-                  finding->priority);
+                  tiers[tier].anchor, finding->priority, tl_tier_names[tier], finding->priority);
     put_heading(out, "####", finding);
     put_labelled(out, "**Identification:** ", finding->evidence);
-    tl_put_markdown_command(page, finding->command);
-    put_data(out, finding);
-    if (finding->tier != TL_TIER_FUSION) {
-        put_labelled(out, "**Reasoning for Slowdown:** ", finding->cause);
-        put_labelled(out, "**Resolution:** ", finding->remedy);
-    }
-    tl_score score = finding->score;
-    if (finding->tier == TL_TIER_SYSTEM)
-        tl_put_format(page,
-                      "**Impact estimate:** Not quantifiable from trace data. Ceiling: %.2f%% of "
-                      "the total time.\n\n",
-                      finding->impact);
+    tl_put_string(page, "    ");
+    tl_put_legible(page, tl_text_of(finding->command), TL_KEEP_PRINTABLE);
+    tl_put_string(page, "\n\n**Data:**\n\n");
+    put_and_free(out, tl_finding_table(out->advice, finding));
+    put_labelled(out, "**Reasoning for Slowdown:** ", finding->rule->cause);
+    put_labelled(out, "**Resolution:** ", finding->remedy);
+    if (isnan(finding->impact))
+        tl_put_string(page, "**Impact estimate:** Not quantifiable from trace data.\n\n");
     else
         tl_put_format(page,
-                      "**Impact estimate:**\n\n"
-                      "<!-- impact-begin kind=detail_estimate low=%.2f high=%.2f -->\n"
-                      "- Low end impact_score: %.2f\n- High end impact_score: %.2f\n" IMPACT_END,
-                      score.low, score.high, score.low, score.high);
+                      "**Impact estimate:** a best case, as the command above simulates it.\n\n"
+                      "<!-- impact-begin kind=detail_estimate low=%s high=%s -->\n"
+                      "- Low end impact_score: %s\n- High end impact_score: %s\n" IMPACT_END,
+                      score, score, score, score);
 }
 
 static void put_tier(writer *out, tl_tier tier, void (*put)(writer *, const tl_finding *)) {
     size_t count = 0;
     TL_EACH(finding, out->advice->findings) {
-        if (finding->tier == tier) {
+        if (finding->rule->tier == tier) {
             put(out, finding);
             count++;
         }
@@ -287,14 +270,14 @@ static void put_item(writer *out, const char *label, tl_text text) {
 }
 
 static void put_appendix(writer *out) {
-    const tl_gpu *gpu = out->advice->report->gpu;
+    const tl_gpu *gpu = out->advice->seen.report->gpu;
     tl_put_string(out->page, "## Appendix\n\n### Model Architecture\n\n");
     put_item(out, "Model", out->workload.model);
     put_item(out, "Architecture", out->workload.architecture);
     put_item(out, "Scale", out->workload.scale);
     put_item(out, "Precision", out->workload.precision);
     tl_put_string(out->page, "\n### Hardware Reference\n\n");
-    put_item(out, "Platform", tl_platform_of(out->advice, out->advice->trace));
+    put_item(out, "Platform", tl_platform_of(out->advice, false));
     put_item(out, "Basis of the peaks", gpu ? tl_text_of(gpu->basis) : TL_ABSENT);
     if (!gpu)
         return;
@@ -307,7 +290,7 @@ static void put_appendix(writer *out) {
 }
 
 void tl_put_analysis(tl_buffer *page, tl_advice *advice, const tl_facts *warnings) {
-    writer out = {page, advice, tl_workload_of(advice), advice->report->comparison != NULL};
+    writer out = {page, advice, tl_workload_of(advice), tl_kind_totals_of(advice), advice->differences.count > 0};
     put_title(&out);
     put_summary(&out);
     put_warnings(&out, warnings);
@@ -323,4 +306,5 @@ void tl_put_analysis(tl_buffer *page, tl_advice *advice, const tl_facts *warning
         put_tier(&out, tier, put_block);
     }
     put_appendix(&out);
+    TL_RELEASE(out.kinds);
 }

@@ -1,6 +1,141 @@
 #include "advise/finding.h"
 
-const char *const tl_tier_names[TL_TIER_COUNT] = {"compute", "fusion", "system"};
-const char *const tl_bound_names[TL_BOUND_MEMORY + 1] = {"unmodeled", "unknown", "compute",
-                                                         "memory"};
-const char *const tl_confidence_names[TL_CONFIDENCE_HIGH + 1] = {"low", "medium", "high"};
+#include "advise/words.h"
+#include "causes/predict.h"
+#include "causes/scale.h"
+#include "render/frames.h"
+
+enum { MOST_KERNELS = 3, SHORTEST_PREFIX = 40, LONGEST_PREFIX = 90 };
+
+tl_finding *tl_propose(tl_advice *advice, const char *subject) {
+    TL_PUSH(advice->findings, (tl_finding){advice->rule, subject, .impact = NAN, .together = NAN});
+    return &TL_LAST(advice->findings);
+}
+
+void tl_finding_free(tl_finding *finding) {
+    TL_RELEASE(finding->scales);
+    TL_RELEASE(finding->savings);
+}
+
+void tl_add_saving(const tl_advice *advice, tl_finding *finding, uint32_t event, double saved_ns) {
+    TL_PUSH(finding->savings, (tl_saving){event, saved_ns});
+    finding->time_ns = tl_add(finding->time_ns, tl_own_ns(&advice->seen, event));
+    finding->count++;
+}
+
+void tl_scale_pattern(tl_advice *advice, tl_finding *finding, const char *kind, const char *pattern,
+                      double factor) {
+    TL_PUSH(finding->scales,
+            tl_phrase(advice, "%s:%s=%g", kind, pattern, round(1e3 * fmax(factor, 0)) / 1e3));
+}
+
+/* A ? stands for each byte that a pattern would misread or a terminal act on. */
+static const char *as_pattern(tl_advice *advice, tl_text name) {
+    char *pattern = TL_ARENA_NEW(&advice->arena, char, name.size + 1);
+    for (size_t i = 0; i < name.size; i++) {
+        char c = name.data[i];
+        pattern[i] = (char)(c < ' ' || c > '~' || strchr("*[\\", c) ? '?' : c);
+    }
+    return pattern;
+}
+
+void tl_scale_name(tl_advice *advice, tl_finding *finding, const char *kind, tl_text name,
+                   double factor) {
+    tl_text shown = tl_hide_frame_folders(name, &advice->arena);
+    tl_scale_pattern(
+        advice, finding, kind,
+        tl_phrase(advice, "%s%s", shown.size < name.size ? "*" : "", as_pattern(advice, shown)),
+        factor);
+}
+
+/* The start of a kernel's name that no other kernel has; NULL if that is too long. */
+static const char *kernel_pattern(tl_advice *advice, tl_text name) {
+    const tl_evidence *seen = &advice->seen;
+    size_t size = SHORTEST_PREFIX;
+    for (uint32_t event = 0; event < seen->trace->gpu.count && size <= LONGEST_PREFIX; event++) {
+        tl_text other = tl_event_name(seen, event);
+        while (other.data != name.data && size < name.size &&
+               tl_text_equal(tl_text_first(name, size), tl_text_first(other, size)))
+            size++;
+    }
+    if (size > LONGEST_PREFIX)
+        return NULL;
+    return tl_phrase(advice, "%s%s", as_pattern(advice, tl_text_first(name, size)),
+                     size < name.size ? "*" : "");
+}
+
+/* Savings and times by some key of the events, in order of first appearance. */
+typedef struct {
+    uint32_t event;
+    double saved_ns, time_ns;
+} tally;
+
+typedef TL_VECTOR(tally) tallies;
+
+static tallies tally_by(const tl_evidence *seen, const tl_finding *finding, bool by_kernel) {
+    tallies sums = {0};
+    tl_map places = {0};
+    for (size_t i = 0; i < finding->savings.count + seen->events.count; i++) {
+        const tl_saving *saving = i < finding->savings.count ? &finding->savings.items[i] : NULL;
+        uint32_t event = saving ? saving->event : seen->events.items[i - finding->savings.count];
+        tl_id key =
+            by_kernel ? tl_event_node(seen->account, event)->name : tl_event_kind(seen, event);
+        uint32_t place = tl_map_get(&places, key);
+        if (place == TL_NONE && saving && saving->saved_ns > 0) {
+            tl_map_set(&places, key, place = (uint32_t)sums.count);
+            TL_PUSH(sums, (tally){event});
+        }
+        if (place < sums.count && saving)
+            sums.items[place].saved_ns += saving->saved_ns;
+        else if (place < sums.count)
+            sums.items[place].time_ns += (double)tl_own_ns(seen, event);
+    }
+    tl_map_free(&places);
+    return sums;
+}
+
+void tl_scale_savings(tl_advice *advice, tl_finding *finding) {
+    const tl_evidence *seen = &advice->seen;
+    tallies kernels = tally_by(seen, finding, true);
+    tallies kinds = tally_by(seen, finding, false);
+    const char *patterns[MOST_KERNELS] = {0};
+    double others_ns = 0; /* of the kernels of the same kinds that save nothing */
+    TL_EACH(kind, kinds)
+        others_ns += kind->time_ns;
+    TL_EACH(kernel, kernels)
+        others_ns -= kernel->time_ns;
+    bool by_kernel = kernels.count <= MOST_KERNELS && others_ns > 0;
+    for (size_t i = 0; by_kernel && i < kernels.count; i++) {
+        patterns[i] = kernel_pattern(advice, tl_event_name(seen, kernels.items[i].event));
+        by_kernel = patterns[i] != NULL;
+    }
+    const tallies *chosen = by_kernel ? &kernels : &kinds;
+    TL_EACH(sum, *chosen) {
+        double factor = 1 - sum->saved_ns / sum->time_ns;
+        if (by_kernel)
+            tl_scale_pattern(advice, finding, "kernel", patterns[sum - chosen->items], factor);
+        else
+            tl_scale_name(advice, finding, "work",
+                          tl_kind_text(seen, tl_event_kind(seen, sum->event)), factor);
+    }
+    TL_RELEASE(kernels);
+    TL_RELEASE(kinds);
+}
+
+/* Each scale is read back from its text, so that the figure is the command's. */
+double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
+    tl_change change = tl_change_open(advice->causes);
+    for (tl_finding *finding = findings; finding < findings + count; finding++) {
+        size_t kept = 0;
+        TL_EACH(text, finding->scales) {
+            tl_scale scale;
+            if (tl_scale_parse(*text, &scale, &advice->arena, advice->seen.report->error) &&
+                tl_scale_apply(&change, &scale, advice->seen.labeller))
+                finding->scales.items[kept++] = *text;
+        }
+        finding->scales.count = kept;
+    }
+    tl_prediction step = tl_predict(&change);
+    tl_change_free(&change);
+    return step.before_ns > 0 ? 100 - 100 * (double)step.after_ns / (double)step.before_ns : 0;
+}

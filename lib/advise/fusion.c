@@ -1,232 +1,257 @@
-/* The fusion tier: chains grouped by the name of their site. */
-#include "advise/chain.h"
-#include "advise/words.h"
-#include "select/modules.h"
-#include "tree/names.h"
+/* Runs of kernels that could be one. They are found from the order of the kernels on each stream, so
+ * inside graphs too. Fused, a run takes at best as long as its kernels of one name do now. */
+#include "account/kernel_names.h"
+#include "advise/rules.h"
 
-enum { LEAST_SAVING_NS = 100000, LEAST_SHARE = 2 };
+enum { LONGEST_ATTENTION = 8, NAMED_KERNELS = 3, MOST_FINDINGS = 4, NEAR_NS = 1000000 };
 
+/* Small kernels in a row on one stream, and the events around them or TL_NONE. */
 typedef struct {
-    tl_text name;
-    tl_indices chains;
-    uint32_t example; /* the chain whose site has the least uid */
-    uint32_t depth;
-    bool is_module;
-    double saving_ns;
-} candidate;
+    tl_indices events;
+    uint32_t before, after;
+} run;
 
-typedef struct {
-    tl_advice *advice;
-    tl_chains chains;
-    TL_VECTOR(candidate) candidates;
-} contest;
+typedef void take_run(tl_advice *advice, const run *found, void *context);
 
-/* What a chain is made of. The first row applies that fits; the last fits all. */
-static const struct pattern {
-    const char *name;
-    size_t least_matrices, most_matrices, least_others;
-    tl_traits needed;
-    const char *cause, *remedy;
-} patterns[] = {
-    {"attention", 2, TL_LONGEST_CHAIN, 0, TL_IS_SOFTMAX,
-     "Attention is written out, so its scores go through memory.",
-     "Use fused attention, such as scaled_dot_product_attention."},
-    {"norm", 0, TL_LONGEST_CHAIN, 0, TL_IS_RSQRT, "A norm is written out as simple ops.",
-     "Use one fused norm op."},
-    {"mlp", 2, TL_LONGEST_CHAIN, 1, 0, "The ops between GEMMs each pass through memory.",
-     "Use a fused gated activation, or a GEMM epilogue."},
-    {"rope", 0, TL_LONGEST_CHAIN, 0, TL_IS_NEGATION | TL_IS_CONCATENATION,
-     "A rotary embedding is written out as simple ops.", "Use a fused rotary kernel."},
-    {"chain", 0, 0, 3, 0, "Each op of a chain reads what the last one wrote.",
-     "Compile the site, for instance with torch.compile."},
-    {"other", 0, TL_LONGEST_CHAIN, 0, 0, "Neighbouring kernels each pass through memory.",
-     "Look for a fused version of the site, or compile it."},
-};
-
-static const char *const *const telling_names =
-    TL_LIST("attention", "sdpa", "self_attn", "rmsnorm", "rms_norm", "layernorm", "layer_norm",
-            "batchnorm", "batch_norm", "mlp", "rotary", "rope", "silu", "swiglu");
-
-static const tl_chain *example_of(const contest *all, const candidate *one) {
-    return &all->chains.items[one->example];
+static bool is_small_work(const tl_evidence *seen, uint32_t event) {
+    const tl_node *node = tl_event_node(seen->account, event);
+    return node->kind == TL_KIND_KERNEL && node->work >= TL_WORK_NORM && node->work <= TL_WORK_INDEX;
 }
 
-static void add_chain(contest *all, candidate *one, uint32_t number) {
-    const tl_trace *trace = all->advice->trace;
-    const tl_chain *chain = &all->chains.items[number];
-    const tl_chain *last = one->chains.count ? &all->chains.items[TL_LAST(one->chains)] : NULL;
-    /* A site inside another of its name would count the same kernels again. */
-    if (last && chain->first < last->first + last->count &&
-        last->first < chain->first + chain->count)
+static bool is_optimizer(const tl_evidence *seen, uint32_t event) {
+    return tl_event_kind(seen, event) == TL_WORK_OPTIMIZER ||
+           tl_text_is(tl_event_label(seen, TL_LABEL_PHASE, event), tl_optimizer);
+}
+
+static bool continues(const tl_evidence *seen, uint32_t last, uint32_t event) {
+    return seen->account->events[last].step == seen->account->events[event].step &&
+           tl_label_of(seen->labeller, TL_LABEL_PHASE, last) ==
+               tl_label_of(seen->labeller, TL_LABEL_PHASE, event) &&
+           tl_own_time(seen->account, event).start_ns - tl_own_time(seen->account, last).end_ns <
+               NEAR_NS;
+}
+
+static void each_run(tl_advice *advice, take_run *take, void *context) {
+    const tl_evidence *seen = &advice->seen;
+    size_t count = seen->account->streams.count;
+    run *runs = TL_NEW(run, count);
+    for (size_t i = 0; i < count; i++)
+        runs[i].before = TL_NONE;
+    TL_EACH(event, seen->events) {
+        run *open = &runs[seen->account->events[*event].stream];
+        bool is_small = is_small_work(seen, *event) && !advice->explained[*event];
+        if (tl_event_node(seen->account, *event)->kind == TL_KIND_MEMSET)
+            continue;
+        if (open->events.count && !(is_small && continues(seen, TL_LAST(open->events), *event))) {
+            open->after = *event;
+            take(advice, open, context);
+            open->before = TL_LAST(open->events);
+            open->events.count = 0;
+        }
+        if (is_small)
+            TL_PUSH(open->events, *event);
+        else
+            open->before = *event;
+    }
+    for (size_t i = 0; i < count; i++) {
+        runs[i].after = TL_NONE;
+        if (runs[i].events.count)
+            take(advice, &runs[i], context);
+        TL_RELEASE(runs[i].events);
+    }
+    free(runs);
+}
+
+/* The part of a run's time that would be left. Kernels of one name are taken to work on different
+ * tensors, so they do not fuse with each other. */
+static double left_when_fused(const tl_evidence *seen, const run *found) {
+    tl_map places = {0};
+    tl_doubles sums_ns = {0};
+    double most_ns = 0;
+    double total_ns = 0;
+    TL_EACH(event, found->events) {
+        tl_id name = tl_event_node(seen->account, *event)->name;
+        uint32_t place = tl_map_get(&places, name);
+        if (place >= sums_ns.count) {
+            tl_map_set(&places, name, place = (uint32_t)sums_ns.count);
+            TL_PUSH(sums_ns, 0);
+        }
+        total_ns += (double)tl_own_ns(seen, *event);
+        sums_ns.items[place] += (double)tl_own_ns(seen, *event);
+        most_ns = fmax(most_ns, sums_ns.items[place]);
+    }
+    tl_map_free(&places);
+    TL_RELEASE(sums_ns);
+    return total_ns > 0 ? most_ns / total_ns : 1;
+}
+
+static void add_run(tl_advice *advice, tl_finding *finding, const run *found, double left) {
+    int64_t runs = finding->count + 1;
+    finding->run_length = finding->run_length ? finding->run_length : found->events.count;
+    TL_EACH(event, found->events) {
+        tl_add_saving(advice, finding, *event, (1 - left) * (double)tl_own_ns(&advice->seen, *event));
+        advice->explained[*event] = true;
+    }
+    finding->count = runs;
+}
+
+static void describe(tl_advice *advice, tl_finding *finding) {
+    tl_scale_savings(advice, finding);
+    finding->evidence = tl_phrase(advice, "%s, in %s that form %s.",
+                                  tl_spell_per_step(advice, (double)finding->time_ns),
+                                  tl_spell_count(advice, (int64_t)finding->savings.count, "kernel"),
+                                  tl_spell_count(advice, finding->count, "run"));
+}
+
+static bool is_gemm(const tl_evidence *seen, uint32_t event) {
+    return event != TL_NONE && tl_event_kind(seen, event) == TL_WORK_GEMM;
+}
+
+static void take_attention(tl_advice *advice, const run *found, void *finding) {
+    const tl_evidence *seen = &advice->seen;
+    bool has_softmax = false;
+    if (!is_gemm(seen, found->before) || !is_gemm(seen, found->after) ||
+        found->events.count > LONGEST_ATTENTION)
         return;
-    if (!last || tl_by_uid(trace, chain->site, example_of(all, one)->site) < 0)
-        one->example = number;
-    one->saving_ns += chain->saving_ns;
-    TL_PUSH(one->chains, number);
+    TL_EACH(event, found->events) {
+        if (tl_event_kind(seen, *event) == TL_WORK_INDEX)
+            return;
+        has_softmax |= tl_event_kind(seen, *event) == TL_WORK_REDUCE &&
+                       tl_kernel_is(tl_event_name(seen, *event), TL_SOFTMAX_KERNEL);
+    }
+    /* A router's or a loss's softmax follows a plain product, and attention's a batched one. */
+    tl_text op = tl_event_label(seen, TL_LABEL_OP, found->before);
+    if (has_softmax && (!tl_event_row(seen, found->before)->instance || tl_text_has(op, "bmm"))) {
+        add_run(advice, finding, found, 0);
+        advice->explained[found->before] = advice->explained[found->after] = true;
+    }
 }
 
-static void gather(contest *all) {
-    const tl_trace *trace = all->advice->trace;
-    tl_strings names = {0};
-    tl_map place_of_key = {0};
-    for (uint32_t number = 0; number < all->chains.count; number++) {
-        const tl_chain *chain = &all->chains.items[number];
-        tl_text name = tl_node_name(trace, chain->site);
-        bool is_module = tl_is_module_frame(name);
-        name = is_module ? tl_module_class(name) : tl_without_index(name);
-        uint64_t key = tl_pair(tl_intern(&names, name), chain->of_siblings);
-        uint32_t place = tl_map_get(&place_of_key, key);
-        if (place == TL_NONE) {
-            tl_map_set(&place_of_key, key, place = (uint32_t)all->candidates.count);
-            TL_PUSH(all->candidates, (candidate){name, .is_module = is_module});
+void tl_find_unfused_attention(tl_advice *advice) {
+    tl_finding *finding = tl_propose(advice, NULL);
+    each_run(advice, take_attention, finding);
+    if (finding->count > advice->seen.step_count)
+        describe(advice, finding);
+    finding->title = tl_phrase(advice, "Attention is written out: softmax and the kernels beside it take %s",
+                               tl_spell_share(advice, (double)finding->time_ns));
+    finding->remedy = "Use a fused attention kernel (in PyTorch, scaled_dot_product_attention).";
+}
+
+static void take_optimizer(tl_advice *advice, const run *found, void *finding) {
+    const tl_evidence *seen = &advice->seen;
+    if (!is_optimizer(seen, TL_LAST(found->events)))
+        return;
+    bool is_fused = false;
+    TL_EACH(event, found->events)
+        is_fused |= tl_kernel_is(tl_event_name(seen, *event), TL_FUSED_OPTIMIZER_KERNEL);
+    if (!is_fused)
+        add_run(advice, finding, found, left_when_fused(seen, found));
+    TL_EACH(event, found->events)
+        advice->explained[*event] |= tl_event_kind(seen, *event) == TL_WORK_OPTIMIZER;
+}
+
+void tl_find_unfused_optimizer(tl_advice *advice) {
+    tl_finding *finding = tl_propose(advice, NULL);
+    each_run(advice, take_optimizer, finding);
+    describe(advice, finding);
+    finding->title = tl_phrase(advice, "The optimiser is not fused, and takes %s",
+                               tl_spell_share(advice, (double)finding->time_ns));
+    finding->remedy = "Use a fused optimiser (in PyTorch, fused=True).";
+}
+
+typedef struct {
+    tl_strings subjects;
+    TL_VECTOR(tl_finding) findings; /* by the id of the subject */
+    const char **names;             /* by row, once spelled */
+} run_groups;
+
+/* Runs are alike if their first distinct ops or kernels are. */
+static void say_subject(tl_advice *advice, run_groups *groups, const run *found) {
+    const tl_evidence *seen = &advice->seen;
+    const char *named[NAMED_KERNELS];
+    size_t count = 0;
+    TL_EACH(event, found->events) {
+        const char **name = &groups->names[seen->row_of[*event]];
+        *name = *name ? *name : tl_spell_row(advice, tl_event_row(seen, *event));
+        size_t same = 0;
+        while (same < count && strcmp(named[same], *name) != 0)
+            same++;
+        if (same == NAMED_KERNELS) {
+            tl_say(advice, " and more");
+            break;
         }
-        add_chain(all, &all->candidates.items[place], number);
-    }
-    tl_strings_free(&names);
-    tl_map_free(&place_of_key);
-}
-
-static int by_merit(const void *context, uint32_t a, uint32_t b) {
-    const contest *all = context;
-    const candidate *left = &all->candidates.items[a];
-    const candidate *right = &all->candidates.items[b];
-    int order = TL_COMPARE(right->saving_ns, left->saving_ns);
-    if (!order)
-        order = TL_COMPARE(right->is_module, left->is_module);
-    if (!order)
-        order = TL_COMPARE(example_of(all, left)->of_siblings, example_of(all, right)->of_siblings);
-    return order ? order : TL_COMPARE(right->depth, left->depth);
-}
-
-/* The candidates that save enough, best first. */
-static tl_indices shortlist(contest *all) {
-    const tl_trace *trace = all->advice->trace;
-    tl_indices listed = {0};
-    for (uint32_t i = 0; i < all->candidates.count; i++) {
-        double saving_ns = all->candidates.items[i].saving_ns;
-        if (saving_ns >= LEAST_SAVING_NS &&
-            tl_share_of_total(all->advice, saving_ns) >= LEAST_SHARE)
-            TL_PUSH(listed, i);
-    }
-    if (listed.count < 2)
-        return listed;
-    uint32_t *depths = TL_NEW(uint32_t, trace->nodes.count);
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        uint32_t parent = tl_node_at(trace, node)->parent;
-        depths[node] = parent == TL_NONE ? 0 : depths[parent] + 1;
-    }
-    TL_EACH(one, all->candidates)
-        one->depth = depths[example_of(all, one)->site];
-    free(depths);
-    tl_sort(listed.items, listed.count, by_merit, all);
-    return listed;
-}
-
-/* Returns the time of the candidate's events, or TL_MISSING if better ones hold most of it. */
-static int64_t claim(contest *all, const candidate *one, uint32_t priority) {
-    tl_advice *advice = all->advice;
-    int64_t time_ns = 0;
-    int64_t taken_ns = 0;
-    TL_EACH(number, one->chains) {
-        tl_span events = tl_chain_events(&all->chains, &all->chains.items[*number]);
-        TL_EACH(event, events) {
-            const tl_node *node = tl_node_at(advice->trace, *event);
-            time_ns = tl_add(time_ns, node->dur_ns);
-            taken_ns = tl_add(taken_ns, advice->fused_by[node->first_gpu] ? node->dur_ns : 0);
+        if (same == count) {
+            tl_say(advice, "%s%s", count ? ", " : "", *name);
+            named[count++] = *name;
         }
     }
-    if (taken_ns > time_ns - taken_ns)
-        return TL_MISSING;
-    TL_EACH(number, one->chains) {
-        tl_span events = tl_chain_events(&all->chains, &all->chains.items[*number]);
-        TL_EACH(event, events) {
-            uint32_t *holder = &advice->fused_by[tl_node_at(advice->trace, *event)->first_gpu];
-            *holder = *holder ? *holder : priority;
+}
+
+static void take_other(tl_advice *advice, const run *found, void *context) {
+    const tl_evidence *seen = &advice->seen;
+    run_groups *groups = context;
+    size_t generated = 0;
+    double left = found->events.count > 1 ? left_when_fused(seen, found) : 1;
+    if (left >= 1)
+        return;
+    TL_EACH(event, found->events)
+        generated += tl_kernel_is(tl_event_name(seen, *event), TL_GENERATED_KERNEL);
+    /* A compiler has found that these do not fuse. */
+    if (2 * generated > found->events.count)
+        return;
+    say_subject(advice, groups, found);
+    tl_id id = tl_intern(&groups->subjects, tl_buffer_text(&advice->text));
+    if (id == groups->findings.count)
+        TL_PUSH(groups->findings, (tl_finding){.subject = tl_take_sentence(advice)});
+    advice->text.size = 0;
+    add_run(advice, &groups->findings.items[id], found, left);
+}
+
+static double saved_ns(const tl_finding *finding) {
+    double sum_ns = 0;
+    TL_EACH(saving, finding->savings)
+        sum_ns += saving->saved_ns;
+    return sum_ns;
+}
+
+void tl_find_runs(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    run_groups groups = {.names = TL_NEW(const char *, seen->rows.count)};
+    each_run(advice, take_other, &groups);
+    for (size_t i = 0; i < MOST_FINDINGS; i++) {
+        tl_finding *best = NULL;
+        double most_ns = 0;
+        TL_EACH(group, groups.findings) {
+            double its_ns = group->count > seen->step_count ? saved_ns(group) : 0;
+            best = its_ns > most_ns ? group : best;
+            most_ns = fmax(most_ns, its_ns);
         }
+        if (!best || tl_step_percent(seen, most_ns) < TL_LEAST_GAIN / 2.0)
+            break;
+        tl_finding *finding = tl_propose(advice, best->subject);
+        finding->savings = best->savings;
+        finding->time_ns = best->time_ns;
+        finding->count = best->count;
+        finding->run_length = best->run_length;
+        *best = (tl_finding){0};
+        describe(advice, finding);
+        uint32_t first = finding->savings.items[0].event;
+        tl_text module = tl_event_label(seen, TL_LABEL_MODULE, finding->savings.items[finding->run_length / 2].event);
+        finding->title = tl_phrase(advice, "%zu kernels in a row could be one, %s: %s", finding->run_length,
+                                   tl_spell_how_often(advice, finding->count), finding->subject);
+        if (module.size)
+            finding->evidence = tl_phrase(advice, "%s The first is in %s.", finding->evidence, tl_spell_name(advice, module));
+        finding->remedy = tl_text_starts(tl_event_label(seen, TL_LABEL_OP, first), "aten::")
+                              ? "Compile this code (torch.compile), or call a fused kernel for it."
+                              : "Call a fused kernel for these if their library has one, or write one.";
     }
-    return time_ns;
-}
-
-static const struct pattern *pattern_of(tl_advice *advice, tl_span events) {
-    size_t matrices = 0;
-    tl_traits traits = 0;
-    TL_EACH(event, events) {
-        matrices += tl_is_matrix(advice, *event);
-        traits |= tl_traits_of(&advice->traits, *event);
+    /* The runs that make no finding are left to the rules that follow. */
+    TL_EACH(group, groups.findings) {
+        TL_EACH(saving, group->savings)
+            advice->explained[saving->event] = false;
+        tl_finding_free(group);
     }
-    const struct pattern *pattern = patterns;
-    while (matrices < pattern->least_matrices || matrices > pattern->most_matrices ||
-           events.count - matrices < pattern->least_others ||
-           (traits & pattern->needed) != pattern->needed)
-        pattern++;
-    return pattern;
-}
-
-static void keep_events(tl_advice *advice, tl_finding *finding, tl_span events) {
-    uint32_t *own = TL_ARENA_NEW(&advice->arena, uint32_t, 2 * TL_LONGEST_CHAIN);
-    uint32_t *others = own + TL_LONGEST_CHAIN;
-    finding->events[0] =
-        (tl_span){memcpy(own, events.items, events.count * sizeof *own), events.count};
-    if (advice->report->comparison)
-        finding->events[1] = (tl_span){others, tl_counterparts(advice, events, others)};
-    TL_EACH(event, events)
-        finding->modelled_count += tl_is_modelled(advice, *event);
-}
-
-static void describe(tl_advice *advice, tl_finding *finding, double saving_ns) {
-    const char *site = tl_spell_name(advice, finding->site);
-    size_t count = finding->events[0].count;
-    if (advice->report->comparison)
-        tl_say(advice, "%s runs %zu kernels where trace 2 runs %zu", site, count,
-               finding->events[1].count);
-    else
-        tl_say(advice, "Fuse the %zu kernels of %s", count, site);
-    finding->title = tl_take_sentence(advice);
-    tl_say(advice,
-           "In %lld call%s these kernels take %s, of which fusion could save %s (%s confidence).",
-           (long long)finding->count, tl_plural(finding->count),
-           tl_spell_time(advice, finding->time_ns), tl_spell_time(advice, llround(saving_ns)),
-           tl_confidence_names[finding->confidence]);
-    finding->evidence = tl_take_sentence(advice);
-}
-
-static void add_finding(contest *all, const candidate *one, int64_t time_ns) {
-    tl_advice *advice = all->advice;
-    tl_span events = tl_chain_events(&all->chains, example_of(all, one));
-    const struct pattern *pattern = pattern_of(advice, events);
-    bool is_known = pattern + 1 < patterns + TL_COUNT_OF(patterns);
-    tl_finding finding = {
-        TL_TIER_FUSION,
-        .rule = tl_text_of(pattern->name),
-        .cause = tl_text_of(pattern->cause),
-        .remedy = tl_text_of(pattern->remedy),
-        .command = tl_command_for_node(advice, example_of(all, one)->site),
-        .score = tl_score_up_to(tl_share_of_total(advice, one->saving_ns)),
-        .time_ns = time_ns,
-        .count = (int64_t)one->chains.count,
-        .site = one->name,
-        .confidence = (tl_confidence)(is_known + tl_mentions(one->name, telling_names)),
-    };
-    finding.impact = finding.score.mid;
-    keep_events(advice, &finding, events);
-    describe(advice, &finding, one->saving_ns);
-    TL_PUSH(advice->findings, finding);
-}
-
-void tl_find_fusion(tl_advice *advice) {
-    contest all = {advice, tl_find_chains(advice)};
-    gather(&all);
-    tl_indices listed = shortlist(&all);
-    TL_EACH(place, listed) {
-        const candidate *one = &all.candidates.items[*place];
-        int64_t time_ns = claim(&all, one, (uint32_t)advice->findings.count + 1);
-        if (time_ns != TL_MISSING)
-            add_finding(&all, one, time_ns);
-    }
-    TL_RELEASE(listed);
-    TL_EACH(one, all.candidates)
-        TL_RELEASE(one->chains);
-    TL_RELEASE(all.candidates);
-    TL_RELEASE(all.chains.events);
-    TL_RELEASE(all.chains);
+    TL_RELEASE(groups.findings);
+    tl_strings_free(&groups.subjects);
+    free((void *)groups.names);
 }

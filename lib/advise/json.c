@@ -1,7 +1,6 @@
 #include "advise/forms.h"
 #include "advise/tables.h"
 #include "advise/words.h"
-#include "advise/workload.h"
 #include "stream/warning.h"
 #include "json/quote.h"
 
@@ -60,80 +59,70 @@ static void put_and_free(tl_buffer *json, const char *key, tl_sheet *sheet) {
     tl_sheet_free(sheet);
 }
 
-static void put_score(tl_buffer *json, tl_score score) {
-    put(json, "low", tl_number_cell(score.low));
-    put(json, "mid", tl_number_cell(score.mid));
-    put(json, "high", tl_number_cell(score.high));
-}
-
-static void put_particulars(tl_buffer *json, tl_advice *advice, const tl_finding *finding) {
-    if (finding->tier == TL_TIER_COMPUTE) {
-        put(json, "category", tl_text_cell(finding->rule));
-        put(json, "bound", tl_string_cell(tl_bound_names[finding->bound]));
-        put(json, "library", tl_string_cell(finding->library));
-        put(json, "band", tl_string_cell(finding->band));
-        put(json, "efficiency", tl_number_cell(finding->efficiency));
-        put(json, "heuristic", tl_flag_cell(finding->bound == TL_BOUND_UNMODELED));
-        put(json, "shares_fusion",
-            finding->shared_with ? tl_integer_cell(finding->shared_with) : TL_EMPTY);
-        put_and_free(json, "data", tl_compute_table(advice, finding));
-    } else if (finding->tier == TL_TIER_FUSION) {
-        put(json, "site", tl_text_cell(finding->site));
-        put(json, "confidence", tl_string_cell(tl_confidence_names[finding->confidence]));
-        put_and_free(json, "data", tl_fusion_table(advice, finding, 0));
-        if (advice->report->comparison)
-            put_and_free(json, "data_trace2", tl_fusion_table(advice, finding, 1));
-    } else {
-        put(json, "ceiling", tl_number_cell(finding->impact));
-        put_sheet(json, "data", finding->table);
-    }
+/* The three ends of the Agent's range are all the one simulated gain. */
+static void put_score(tl_buffer *json, double impact) {
+    put(json, "low", tl_number_cell(impact));
+    put(json, "mid", tl_number_cell(impact));
+    put(json, "high", tl_number_cell(impact));
 }
 
 static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *finding) {
+    const tl_evidence *seen = &advice->seen;
+    const tl_op_row *row = finding->row;
     open_item(json);
     put(json, "rank", tl_integer_cell(finding - advice->findings.items + 1));
-    put(json, "tier", tl_string_cell(tl_tier_names[finding->tier]));
+    put(json, "tier", tl_string_cell(tl_tier_names[finding->rule->tier]));
     put(json, "priority", tl_integer_cell(finding->priority));
-    put(json, "rule", tl_text_cell(finding->rule));
-    put(json, "title", tl_text_cell(finding->title));
+    put(json, "rule", tl_string_cell(finding->rule->name));
+    put(json, "subject", tl_string_cell(finding->subject));
+    put(json, "title", tl_string_cell(finding->title));
     put(json, "impact", tl_number_cell(finding->impact));
-    put_score(json, finding->score);
-    put(json, "host_cap", tl_number_cell(finding->cap));
-    put(json, "time_us", tl_time_cell(finding->time_ns));
-    put(json, "count", tl_integer_cell(finding->count));
-    put(json, "evidence", tl_text_cell(finding->evidence));
-    put(json, "cause", tl_text_cell(finding->cause));
-    put(json, "remedy", tl_text_cell(finding->remedy));
-    put(json, "command", tl_text_cell(finding->command));
-    put_particulars(json, advice, finding);
+    put_score(json, finding->impact);
+    put(json, "together", tl_number_cell(finding->together));
+    put(json, "time_us", tl_time_cell(finding->time_ns / seen->step_count));
+    put(json, "count", tl_number_cell((double)finding->count / (double)seen->step_count));
+    put(json, "evidence", tl_string_cell(finding->evidence));
+    put(json, "cause", tl_string_cell(finding->rule->cause));
+    put(json, "remedy", tl_string_cell(finding->remedy));
+    put(json, "command", tl_string_cell(finding->command));
+    if (finding->rule->tier == TL_TIER_COMPUTE)
+        put(json, "category", tl_text_cell(tl_kind_text(seen, tl_event_kind(seen, finding->savings.items[0].event))));
+    if (row && !isnan(row->roofline.time_us)) {
+        put(json, "bound", tl_string_cell(row->roofline.compute_bound ? "compute" : "memory"));
+        put(json, "efficiency", tl_number_cell(tl_row_efficiency(row)));
+    }
+    put_and_free(json, "data", tl_finding_table(advice, finding));
     tl_put_char(json, '}');
 }
 
-static void put_trace(tl_buffer *json, tl_advice *advice, const tl_trace *trace, tl_budget times) {
+static void put_trace(tl_buffer *json, tl_advice *advice, const tl_account *account) {
+    const tl_trace *trace = account->trace;
+    const tl_gpu_account *gpu = tl_slowest_gpu(account);
+    tl_budget times = tl_steady_budget(account, gpu);
     put(json, "file", tl_text_cell(tl_shared_name(tl_facts_file(&trace->facts, &advice->arena))));
     put(json, "rank", tl_integer_cell(trace->rank));
-    put(json, "platform", tl_text_cell(tl_platform_of(advice, trace)));
+    put(json, "platform", tl_text_cell(tl_platform_of(advice, account != advice->seen.account)));
+    put(json, "steady_steps", tl_integer_cell((int64_t)gpu->steady_count));
     put(json, "total_us", tl_time_cell(times.total_ns));
     put(json, "computation_us", tl_time_cell(times.compute_ns));
     put(json, "exposed_comm_us", tl_time_cell(times.exposed_comm_ns));
     put(json, "exposed_memcpy_us", tl_time_cell(times.exposed_copy_ns));
-    put(json, "idle_us", tl_time_cell(times.idle_ns));
+    put(json, "idle_us", account->has_idle ? tl_time_cell(times.idle_ns) : TL_EMPTY);
 }
 
 static void put_categories(tl_buffer *json, const tl_advice *advice) {
-    tl_indices ranking = tl_rank_categories(advice);
+    tl_kind_totals kinds = tl_kind_totals_of(advice);
     open_member(json, "categories", '[');
-    TL_EACH(id, ranking) {
-        const tl_category *category = &advice->categories.items[*id];
+    TL_EACH(kind, kinds) {
         open_item(json);
-        put(json, "category", tl_text_cell(category->name));
-        put(json, "time_us", tl_time_cell(category->time_ns));
-        put(json, "rows", tl_integer_cell(category->row_count));
-        put_score(json, category->score.mid > 0 ? category->score : (tl_score){NAN, NAN, NAN});
+        put(json, "category", tl_text_cell(kind->name));
+        put(json, "time_us", tl_time_cell(kind->time_ns));
+        put(json, "rows", tl_integer_cell(kind->row_count));
+        put_score(json, kind->impact);
         tl_put_char(json, '}');
     }
     tl_put_char(json, ']');
-    TL_RELEASE(ranking);
+    TL_RELEASE(kinds);
 }
 
 static void put_warnings(tl_buffer *json, tl_advice *advice, const tl_facts *warnings) {
@@ -142,7 +131,7 @@ static void put_warnings(tl_buffer *json, tl_advice *advice, const tl_facts *war
         open_item(json);
         put(json, "code", tl_text_cell(tl_tag_text(warning->tags, "code", &advice->arena)));
         tl_put_warning_sentence(&advice->text, warning->tags);
-        put(json, "text", tl_text_cell(tl_take_sentence(advice)));
+        put(json, "text", tl_string_cell(tl_take_sentence(advice)));
         tl_put_char(json, '}');
     }
     tl_put_char(json, ']');
@@ -150,15 +139,13 @@ static void put_warnings(tl_buffer *json, tl_advice *advice, const tl_facts *war
 
 void tl_put_advice_json(tl_buffer *json, tl_advice *advice, const tl_facts *warnings) {
     tl_put_char(json, '{');
-    put_trace(json, advice, advice->trace, advice->times);
+    put_trace(json, advice, advice->seen.account);
     put(json, "model", tl_text_cell(tl_workload_of(advice).model));
-    put(json, "host_floor_us",
-        advice->steps.count ? tl_time_cell(advice->host_floor_ns) : TL_EMPTY);
-    if (advice->report->second) {
+    if (advice->differences.count) {
         open_member(json, "against", '{');
-        put_trace(json, advice, advice->report->second, advice->second_times);
+        put_trace(json, advice, advice->seen.report->second_account);
         tl_put_char(json, '}');
-        put_and_free(json, "difference", tl_difference_sheet(advice));
+        put_and_free(json, "difference", tl_difference_def.make(&tl_difference_def, advice));
     }
     open_member(json, "findings", '[');
     TL_EACH(finding, advice->findings)

@@ -2,21 +2,33 @@
 #include "report/layout.h"
 
 #include "advise/advice.h"
+#include "path/waits.h"
+
+/* What launches nothing may still be where the GPU's time is lost. */
+static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
+    (void)settings;
+    (void)error;
+    plan->content.idle = true;
+    return true;
+}
 
 static void write_sheets(tl_report *report, const void *settings) {
     (void)settings;
-    bool findings = tl_writer_offer(&report->writer, &tl_findings_def);
-    bool steps = tl_writer_offer(&report->writer, &tl_steps_def);
-    if (!findings && !steps)
-        return;
-    tl_advice advice;
-    tl_advice_open(&advice, report);
-    if (findings)
+    if (tl_writer_offer(&report->writer, &tl_findings_def)) {
+        tl_advice advice;
+        tl_advice_open(&advice, report);
         tl_writer_add(&report->writer, &tl_findings_def,
                       tl_findings_def.make(&tl_findings_def, &advice));
-    if (steps)
-        tl_writer_add(&report->writer, &tl_steps_def, tl_steps_sheet(&advice.steps));
-    tl_advice_close(&advice);
+        tl_advice_close(&advice);
+    }
+    if (tl_writer_offer(&report->writer, &tl_steps_def)) {
+        tl_waits waits;
+        tl_waits_open(&waits, report->account);
+        tl_steps steps = tl_steps_of(&waits);
+        tl_writer_add(&report->writer, &tl_steps_def, tl_steps_sheet(&steps));
+        TL_RELEASE(steps);
+        tl_waits_close(&waits);
+    }
 }
 
-const tl_layout tl_layout_findings = {"findings", .write = write_sheets};
+const tl_layout tl_layout_findings = {"findings", .prepare = prepare, .write = write_sheets};

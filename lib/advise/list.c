@@ -1,7 +1,7 @@
 /* The advice as a short ranked list, for a terminal. */
 #include "advise/forms.h"
+#include "advise/tables.h"
 #include "advise/words.h"
-#include "advise/workload.h"
 #include "render/terminal/prose.h"
 
 /* The lines that the closing note and the shell's prompt take. */
@@ -26,8 +26,9 @@ static bool fits(listing *list, size_t mark) {
 
 static void show_head(listing *list) {
     tl_advice *advice = list->advice;
+    const tl_evidence *seen = &advice->seen;
     tl_buffer *text = &list->screen->text;
-    const tl_budget *times = &advice->times;
+    const tl_budget *times = &seen->budget;
     const struct {
         const char *name;
         int64_t time_ns;
@@ -36,52 +37,60 @@ static void show_head(listing *list) {
                  {"copies", times->exposed_copy_ns},
                  {"idle", times->idle_ns}};
     tl_screen_gap(list->screen);
-    tl_put_format(text, "%.*s: %s on %.*s",
-                  TL_SPELL(tl_shared_name(tl_facts_file(&advice->trace->facts, &advice->arena))),
-                  times->total_ns ? tl_spell_time(advice, times->total_ns) : "no time",
-                  TL_SPELL(tl_platform_of(advice, advice->trace)));
-    for (size_t i = 0; i < TL_COUNT_OF(parts); i++)
-        if (tl_share_of_total(advice, (double)parts[i].time_ns) >= 0.5)
-            tl_put_format(text, ", %.0f%% %s", tl_share_of_total(advice, (double)parts[i].time_ns),
-                          parts[i].name);
+    tl_put(text, tl_shared_name(tl_facts_file(&seen->trace->facts, &advice->arena)));
+    if (advice->causes && !seen->account->has_idle)
+        tl_put_format(text, ": a selection, with %s of GPU time", tl_spell_per_step(advice, (double)times->busy_ns * (double)seen->step_count));
+    else if (advice->causes)
+        tl_put_format(text, ": %s", tl_spell_per_step(advice, (double)times->total_ns * (double)seen->step_count));
+    if (advice->causes)
+        tl_put_format(text, " on %.*s", TL_SPELL(tl_platform_of(advice, false)));
+    for (size_t i = 0; advice->causes && seen->account->has_idle && i < TL_COUNT_OF(parts); i++) {
+        double percent = 100 * (double)parts[i].time_ns / (double)times->total_ns;
+        if (percent >= 0.5)
+            tl_put_format(text, ", %.0f%% %s", percent, parts[i].name);
+    }
     tl_screen_paragraph(list->screen, "", TL_INK_BOLD);
+    TL_EACH(part, advice->differences)
+        tl_put_format(text, "%s %.*s %+.3f ms",
+                      part == advice->differences.items      ? "Trace 2 - trace 1:"
+                      : part < &TL_LAST(advice->differences) ? ","
+                                                             : ";",
+                      TL_SPELL(part->name), (double)(part->second_ns - part->time_ns) / 1e6);
+    if (advice->differences.count)
+        tl_screen_paragraph(list->screen, "", TL_INK_PLAIN);
 }
 
-static void show_difference(listing *list) {
+static void show_headlines(listing *list, size_t count) {
     tl_advice *advice = list->advice;
-    tl_sheet *parts = tl_difference_sheet(advice);
-    tl_put_format(&list->screen->text, "Trace 2 - trace 1:");
-    for (size_t row = 0; row < parts->row_count; row++)
-        tl_put_format(&list->screen->text, "%s %.*s %+.3f ms",
-                      !row                         ? ""
-                      : row + 1 < parts->row_count ? ","
-                                                   : ";",
-                      TL_SPELL(tl_cell_text(tl_cell_with_role(parts, row, TL_IS_NAME))),
-                      tl_cell_number(tl_cell_with_role(parts, row, TL_IS_GPU_TIME)) / 1e3);
-    tl_screen_paragraph(list->screen, "", TL_INK_PLAIN);
-    tl_sheet_free(parts);
+    tl_screen *screen = list->screen;
+    double together;
+    size_t joined = tl_joint_gain(advice, &together);
+    if (!advice->findings.count || isnan(advice->findings.items[0].impact))
+        tl_put_string(&screen->text, tl_no_findings(advice));
+    else
+        tl_put_format(&screen->text, "At best, each change shortens the %s by:", tl_period_word(advice));
+    tl_screen_paragraph(screen, "", TL_INK_FAINT);
+    for (size_t rank = 0; rank < count; rank++) {
+        const tl_finding *finding = &advice->findings.items[rank];
+        const char *gain = isnan(finding->impact) ? "-" : tl_phrase(advice, "%.1f%%", finding->impact);
+        tl_put_string(&screen->text, finding->title);
+        tl_screen_paragraph(screen, tl_phrase(advice, "%2zu. %6s  ", rank + 1, gain), TL_INK_PLAIN);
+    }
+    if (joined && joined <= count) {
+        tl_put_format(&screen->text, "The first %s together: %.1f%%.", joined == 2 ? "two" : "three", together);
+        tl_screen_paragraph(screen, "", TL_INK_FAINT);
+    }
 }
 
-static void show_headline(listing *list, uint32_t rank) {
-    tl_advice *advice = list->advice;
-    const tl_finding *finding = &advice->findings.items[rank];
-    tl_text lead = tl_arena_format(&advice->arena, "%2u. %5.1f%% %-7s ", rank + 1, finding->impact,
-                                   tl_tier_names[finding->tier]);
-    tl_put(&list->screen->text, tl_headline(advice, finding));
-    tl_screen_paragraph(list->screen, lead.data, TL_INK_PLAIN);
-}
-
-static void show_evidence(listing *list, uint32_t rank) {
+static void show_evidence(listing *list, size_t rank) {
     tl_screen *screen = list->screen;
     const tl_finding *finding = &list->advice->findings.items[rank];
     tl_screen_gap(screen);
-    tl_put_format(&screen->text, "%.*s %.*s", TL_SPELL(finding->evidence),
-                  TL_SPELL(finding->cause));
-    tl_screen_paragraph(screen, tl_arena_format(&list->advice->arena, "%2u. ", rank + 1).data,
-                        TL_INK_PLAIN);
-    tl_put(&screen->text, finding->remedy);
+    tl_put_format(&screen->text, "%s %s", finding->evidence, finding->rule->cause);
+    tl_screen_paragraph(screen, tl_phrase(list->advice, "%2zu. ", rank + 1), TL_INK_PLAIN);
+    tl_put_string(&screen->text, finding->remedy);
     tl_screen_paragraph(screen, "    Try: ", TL_INK_BOLD);
-    tl_show_command(screen, finding->command);
+    tl_show_command(screen, tl_text_of(finding->command));
 }
 
 /* In full if they fit. Returns whether they did. */
@@ -109,31 +118,20 @@ static void show_closing(listing *list, size_t unlisted, size_t unexplained, siz
     tl_screen_paragraph(list->screen, "", TL_INK_FAINT);
 }
 
-void tl_show_advice(tl_screen *screen, tl_advice *advice, const tl_facts *warnings, size_t others,
+void tl_show_advice(tl_screen *screen, tl_advice *advice, const tl_facts *warnings, size_t most,
                     size_t height) {
     listing list = {screen, advice, screen->output.buffer.size, height};
-    tl_indices listed = {0};
-    for (uint32_t rank = 0, taken = 0; rank < advice->findings.count; rank++)
-        if (advice->findings.items[rank].tier == TL_TIER_SYSTEM || taken++ < others)
-            TL_PUSH(listed, rank);
-    show_head(&list);
-    if (advice->report->comparison)
-        show_difference(&list);
-    tl_put_string(&screen->text, listed.count
-                                     ? "Most to gain, in percent of that time (the gains overlap):"
-                                     : "No rule finds anything to fix.");
-    tl_screen_paragraph(screen, "", TL_INK_FAINT);
-    TL_EACH(rank, listed)
-        show_headline(&list, *rank);
+    size_t listed = TL_MIN(most, advice->findings.count);
     size_t explained = 0;
-    for (; explained < listed.count; explained++) {
+    show_head(&list);
+    show_headlines(&list, listed);
+    for (; explained < listed; explained++) {
         size_t mark = screen->output.buffer.size;
-        show_evidence(&list, listed.items[explained]);
+        show_evidence(&list, explained);
         if (!fits(&list, mark))
             break;
     }
     bool warned = show_warnings(&list, warnings);
-    show_closing(&list, advice->findings.count - listed.count, listed.count - explained,
+    show_closing(&list, advice->findings.count - listed, listed - explained,
                  warned ? 0 : warnings->count);
-    TL_RELEASE(listed);
 }

@@ -1,82 +1,130 @@
 #include "advise/words.h"
 
+#include "base/duration.h"
 #include "render/frames.h"
-#include "render/spell.h"
 
-enum { LONGEST_NAME = 100 };
+enum { LONGEST_NAME = 72 };
 
-const char *tl_spell_time(tl_advice *advice, int64_t time_ns) {
-    tl_buffer spelled = {0};
-    tl_put_duration(&spelled, tl_microseconds(time_ns));
-    tl_text copy = tl_arena_copy(&advice->arena, tl_buffer_text(&spelled));
-    tl_buffer_free(&spelled);
-    return copy.data;
-}
-
-const char *tl_spell_name(tl_advice *advice, tl_text name) {
-    name = tl_hide_frame_folders(name, &advice->arena);
-    tl_text start = tl_text_characters(name, LONGEST_NAME);
-    if (start.size == name.size)
-        return tl_arena_format(&advice->arena, "%.*s", TL_SPELL(name)).data;
-    /* The end of a frame's name has its file and its function. */
-    const char *file = tl_text_find(name, ".py(");
-    if (file)
-        start = tl_text_characters(
-            tl_text_between(tl_base_name(tl_text_between(name.data, file)).data, tl_text_end(name)),
-            LONGEST_NAME);
-    return tl_arena_format(&advice->arena, "%s%.*s%s", start.data == name.data ? "" : ".../",
-                           TL_SPELL(start), tl_text_end(start) < tl_text_end(name) ? "..." : "")
-        .data;
-}
-
-tl_text tl_take_sentence(tl_advice *advice) {
-    tl_text sentence = tl_arena_copy(&advice->arena, tl_buffer_text(&advice->text));
+const char *tl_take_sentence(tl_advice *advice) {
+    const char *sentence = tl_phrase(advice, "%.*s", TL_SPELL(tl_buffer_text(&advice->text)));
     advice->text.size = 0;
     return sentence;
 }
 
-static bool is_plain(char c) {
-    return tl_is_digit(c) || tl_is_letter(c) || (c && strchr("_-+.,/:@", c));
+const char *tl_spell_time(tl_advice *advice, double time_ns) {
+    tl_buffer spelled = {0};
+    tl_put_duration_ns(&spelled, time_ns, TL_THREE_DIGITS);
+    const char *copy = tl_phrase(advice, "%s", tl_buffer_string(&spelled));
+    tl_buffer_free(&spelled);
+    return copy;
 }
 
-void tl_say_word(tl_advice *advice, tl_text word) {
+static const char *per_step(const tl_advice *advice) {
+    return advice->seen.gpu->steps.count ? " a step" : "";
+}
+
+const char *tl_spell_per_step(tl_advice *advice, double time_ns) {
+    return tl_phrase(advice, "%s%s",
+                     tl_spell_time(advice, time_ns / (double)advice->seen.step_count),
+                     per_step(advice));
+}
+
+const char *tl_spell_share(tl_advice *advice, double time_ns) {
+    double percent = tl_step_percent(&advice->seen, time_ns);
+    return tl_phrase(advice, "%.*f%% of the %s", percent < 9.95, percent, tl_period_word(advice));
+}
+
+const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun) {
+    double mean = (double)count / (double)advice->seen.step_count;
+    return tl_phrase(advice, "%.*f %s%s", mean < 10 && mean != floor(mean), mean, noun,
+                     mean == 1 ? "" : "s");
+}
+
+const char *tl_spell_how_often(tl_advice *advice, int64_t count) {
+    int64_t steps = advice->seen.step_count;
+    return tl_phrase(advice, "%s%s", count == steps ? "once" : count == 2 * steps ? "twice" : tl_spell_count(advice, count, "time"), per_step(advice));
+}
+
+const char *tl_spell_name(tl_advice *advice, tl_text name) {
+    name = tl_hide_frame_folders(name, &advice->arena);
+    /* The end of a frame's name has its file and its function. */
+    const char *file = tl_text_find(name, ".py(");
+    if (file && name.size > LONGEST_NAME)
+        name = tl_text_between(tl_base_name(tl_text_between(name.data, file)).data,
+                               tl_text_end(name));
+    tl_text start = tl_text_characters(name, LONGEST_NAME);
+    return tl_phrase(advice, "%.*s%s", TL_SPELL(start), start.size < name.size ? "..." : "");
+}
+
+/* A C++ function without its type, namespaces and arguments. */
+static tl_text own_name(tl_text name) {
+    size_t start = 0;
+    size_t end = 0;
+    if (!tl_text_starts(name, "void ") && !tl_text_has(name, "::") && tl_text_has(name, " ("))
+        return name;
+    for (; end < name.size && name.data[end] != '<'; end++) {
+        if (name.data[end] == '(' && end > start)
+            break;
+        start = name.data[end] == ':' || (name.data[end] == ' ' && end == strlen("void")) ? end + 1
+                                                                                         : start;
+    }
+    return end > start ? (tl_text){name.data + start, end - start} : name;
+}
+
+const char *tl_spell_row(tl_advice *advice, const tl_op_row *row) {
+    return tl_spell_name(advice, row->instance
+                                     ? tl_report_label(advice->seen.report, row->instance->name)
+                                     : own_name(tl_event_name(&advice->seen, row->event)));
+}
+
+const char *tl_spell_call(tl_advice *advice, const tl_op_row *row) {
+    tl_text dims = row->instance
+                       ? tl_tag_find(tl_node_tags(advice->seen.trace, row->instance->host), "dims")
+                       : TL_ABSENT;
+    dims = tl_text_after(tl_text_first(dims, dims.size - 1), 1);
+    while (tl_text_ends(dims, ",[]"))
+        dims.size -= strlen(",[]");
+    return tl_phrase(advice, "%s%s%s", tl_spell_row(advice, row), dims.size ? " " : "",
+                     tl_spell_name(advice, dims));
+}
+
+static bool is_plain(char c) {
+    return tl_is_digit(c) || tl_is_letter(c) || (c && strchr("_-+.,/:@=", c));
+}
+
+/* Says an option, unless that is "", and one word of a shell command, quoted if need be. */
+static void say_word(tl_advice *advice, const char *option, tl_text word) {
     size_t plain = 0;
+    if (!word.data)
+        return;
     while (plain < word.size && is_plain(word.data[plain]))
         plain++;
     const char *quote = plain && plain == word.size ? "" : "'";
-    tl_say(advice, " %s", quote);
+    tl_say(advice, "%s%s %s", *option ? " " : "", option, quote);
     for (tl_text part; tl_text_split(&word, '\'', &part);)
         tl_say(advice, "%.*s%s", TL_SPELL(part), word.data ? "'\\''" : "");
     tl_say(advice, "%s", quote);
 }
 
-void tl_say_file(tl_advice *advice, bool as_tree) {
-    const tl_report_settings *settings = advice->report->settings;
-    if (as_tree && settings->load.tree.pseudo_ops)
-        tl_say(advice, " --pseudo-ops");
-    if (as_tree && settings->load.tree.capture) {
-        tl_say(advice, " --capture");
-        tl_say_word(advice, tl_shared_name(tl_text_of(settings->load.tree.capture)));
-    }
-    tl_text file = tl_facts_file(&advice->trace->facts, &advice->arena);
-    if (tl_text_is(file, "standard input") ||
+static void say_path(tl_advice *advice, const char *option, const char *path) {
+    if (path)
+        say_word(advice, option, tl_shared_name(tl_text_of(path)));
+}
+
+const char *tl_spell_command(tl_advice *advice, const char *program, const tl_finding *finding) {
+    const tl_report_settings *settings = advice->seen.report->settings;
+    tl_say(advice, "%s", program);
+    TL_EACH(scale, finding->scales)
+        say_word(advice, "--scale", tl_text_of(*scale));
+    say_word(advice, "--step-marker", tl_text_of(settings->account.step_marker));
+    say_path(advice, "--kernel-rules", settings->account.kernel_rules);
+    if (finding->scales.count)
+        say_path(advice, "--capture", settings->load.tree.capture);
+    tl_text file = tl_facts_file(&advice->seen.trace->facts, &advice->arena);
+    if (!file.data || tl_text_is(file, "standard input") ||
         tl_matches_any(file, TL_LIST("/dev/fd/*", "/dev/stdin")))
         file = TL_TEXT("TRACE");
     file = tl_shared_name(file);
-    if (tl_text_starts(file, "-"))
-        tl_say(advice, " --");
-    tl_say_word(advice, file);
-}
-
-tl_text tl_command_for_node(tl_advice *advice, uint32_t node) {
-    tl_say(advice, "tl-tree --frames --node %u", tl_node_at(advice->trace, node)->uid);
-    tl_say_file(advice, true);
+    say_word(advice, tl_text_starts(file, "-") ? "--" : "", file);
     return tl_take_sentence(advice);
-}
-
-tl_text tl_headline(tl_advice *advice, const tl_finding *finding) {
-    if (isnan(finding->cap))
-        return finding->title;
-    return tl_arena_format(&advice->arena, "%.*s; the host caps the gain at %.*f%%",
-                           TL_SPELL(finding->title), finding->cap > 0, finding->cap);
 }

@@ -1,35 +1,43 @@
-/* Making the sentences and commands of findings, in the advice's `text`. */
+/* The sentences and commands of findings. Every string that these give lies in the advice's arena.
+ */
 #ifndef TL_ADVISE_WORDS_H
 #define TL_ADVISE_WORDS_H
 
 #include "advise/advice.h"
 
-/* Of a list, a sentence names this many. */
-enum { TL_NAMED_ITEMS = 3 };
+#define tl_phrase(advice, ...) (tl_arena_format(&(advice)->arena, __VA_ARGS__).data)
 
+/* For a sentence that is made in parts, in the advice's `text`. */
 #define tl_say(advice, ...) tl_put_format(&(advice)->text, __VA_ARGS__)
-
-/* These give C strings in the advice's arena: "1.23 ms"; and a name cut to fit a sentence. */
-const char *tl_spell_time(tl_advice *advice, int64_t time_ns);
-const char *tl_spell_name(tl_advice *advice, tl_text name);
+const char *tl_take_sentence(tl_advice *advice);
 
 static inline const char *tl_plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-/* Copies what was said into the arena, and starts afresh. */
-tl_text tl_take_sentence(tl_advice *advice);
+/* What gains are measured in: "step", or "trace" if there are no steps. */
+static inline const char *tl_period_word(const tl_advice *advice) {
+    return advice->seen.gpu->steps.count ? "step" : "trace";
+}
 
-/* Says a blank and one word of a shell command, quoted if need be. */
-void tl_say_word(tl_advice *advice, tl_text word);
+/* "1.23 ms". */
+const char *tl_spell_time(tl_advice *advice, double time_ns);
 
-/* Says the trace's file as such a word, after the options that shape its tree if `as_tree`. */
-void tl_say_file(tl_advice *advice, bool as_tree);
+/* These take sums over all the steps, and give what falls to one: "1.23 ms a step", "12% of the
+ * step", "48 calls", "twice a step". */
+const char *tl_spell_per_step(tl_advice *advice, double time_ns);
+const char *tl_spell_share(tl_advice *advice, double time_ns);
+const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun);
+const char *tl_spell_how_often(tl_advice *advice, int64_t count);
 
-/* The command that prints a node, with what lies above and below it. */
-tl_text tl_command_for_node(tl_advice *advice, uint32_t node);
+/* A name, cut to fit a sentence. */
+const char *tl_spell_name(tl_advice *advice, tl_text name);
 
-/* A finding's title, followed by the host's cap if it has one. */
-tl_text tl_headline(tl_advice *advice, const tl_finding *finding);
+/* The op of a row if that has a model, else its kernel; and the same with the op's shapes. */
+const char *tl_spell_row(tl_advice *advice, const tl_op_row *row);
+const char *tl_spell_call(tl_advice *advice, const tl_op_row *row);
+
+/* A program and its options, then the finding's change, then the trace as it was read. */
+const char *tl_spell_command(tl_advice *advice, const char *program, const tl_finding *finding);
 
 #endif

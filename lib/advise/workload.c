@@ -1,5 +1,5 @@
-#include "advise/workload.h"
-
+/* What a trace shows of its model and its GPU. */
+#include "advise/tables.h"
 #include "advise/words.h"
 #include "select/modules.h"
 
@@ -20,7 +20,7 @@ static tl_text find_scale(tl_advice *advice, const tl_modules *modules) {
     TL_EACH(module, *modules) {
         if (!module->has_children || module->parent == TL_NONE)
             continue;
-        tl_text name = tl_module_class(tl_node_name(advice->trace, module->node));
+        tl_text name = tl_module_class(tl_node_name(advice->seen.trace, module->node));
         uint32_t *run = &runs[module->parent];
         *run = tl_text_equal(name, classes[module->parent]) ? *run + 1 : 1;
         classes[module->parent] = name;
@@ -35,36 +35,26 @@ static tl_text find_scale(tl_advice *advice, const tl_modules *modules) {
 }
 
 static tl_text find_architecture(tl_advice *advice) {
-    static const struct {
-        const char *category, *name;
-    } marks[] = {{"*sdpa*", "attention"},
-                 {"*attention*", "paged attention"},
-                 {"moe_*", "mixture of experts"},
-                 {"conv_*", "convolutions"},
-                 {"ssm_*", "state-space layers"}};
-    for (size_t i = 0; i < TL_COUNT_OF(marks); i++) {
-        bool present = false;
-        TL_EACH(category, advice->categories)
-            present |= category->time_ns && tl_text_matches(category->name, marks[i].category);
-        if (present)
-            tl_say(advice, "%s%s", advice->text.size ? ", " : "Uses ", marks[i].name);
-    }
-    return advice->text.size ? tl_take_sentence(advice) : TL_ABSENT;
+    for (tl_work work = TL_WORK_ATTENTION; tl_is_matrix_work(work); work++)
+        if (advice->seen.wall_ns[work] > 0)
+            tl_say(advice, "%s%s", advice->text.size ? ", " : "Uses ", tl_work_name(work));
+    return advice->text.size ? tl_text_of(tl_take_sentence(advice)) : TL_ABSENT;
 }
 
-/* That of the matrix row with the most time. */
+/* That of the matrix op with the most time. */
 static tl_text find_precision(const tl_advice *advice) {
-    TL_EACH(row, advice->rows)
-        if (tl_instance_evaluated(row->first) &&
-            tl_text_starts(row->first->model->cost.spec, "matrix_"))
-            return tl_text_after(row->first->model->cost.spec, strlen("matrix_"));
-    return TL_ABSENT;
+    const tl_op_row *best = NULL;
+    TL_EACH(row, advice->seen.rows)
+        if (row->instance && tl_text_starts(row->instance->model->cost.spec, "matrix_") &&
+            (!best || row->time_ns > best->time_ns))
+            best = row;
+    return best ? tl_text_after(best->instance->model->cost.spec, strlen("matrix_")) : TL_ABSENT;
 }
 
 tl_workload tl_workload_of(tl_advice *advice) {
-    tl_modules modules = tl_modules_of(advice->trace);
+    tl_modules modules = tl_modules_of(advice->seen.trace);
     tl_workload workload = {
-        .model = find_model(advice->trace, &modules),
+        .model = find_model(advice->seen.trace, &modules),
         .architecture = find_architecture(advice),
         .scale = find_scale(advice, &modules),
         .precision = find_precision(advice),
@@ -73,17 +63,9 @@ tl_workload tl_workload_of(tl_advice *advice) {
     return workload;
 }
 
-tl_text tl_platform_of(tl_advice *advice, const tl_trace *trace) {
-    if (trace == advice->trace && advice->report->gpu)
-        return tl_text_of(advice->report->gpu->name);
-    TL_EACH(fact, trace->facts) {
-        if (fact->kind != TL_FACT_DEVICE)
-            continue;
-        const tl_gpu *gpu = tl_gpu_of_device(fact->tags);
-        tl_text name =
-            gpu ? tl_text_of(gpu->name) : tl_tag_text(fact->tags, "name", &advice->arena);
-        if (name.size)
-            return name;
-    }
-    return TL_TEXT("Unknown GPU");
+tl_text tl_platform_of(const tl_advice *advice, bool of_second) {
+    const tl_report *report = advice->seen.report;
+    tl_text name = (of_second ? tl_slowest_gpu(report->second_account) : advice->seen.gpu)->name;
+    const tl_gpu *gpu = of_second || !report->gpu ? tl_gpu_named(name) : report->gpu;
+    return gpu ? tl_text_of(gpu->name) : name.size ? name : TL_TEXT("Unknown GPU");
 }

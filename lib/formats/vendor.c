@@ -68,6 +68,14 @@ bool tl_copy_is_pageable(tl_text name) {
     return tl_text_has(name, "Pageable");
 }
 
+tl_memory_call tl_memory_call_of(tl_text name) {
+    if (tl_matches_any(name, TL_LIST("cudaFree", "cudaFree_v*", "hipFree", "cuMemFree", "cuMemFree_v*")))
+        return TL_FREES;
+    return tl_matches_any(name, TL_LIST("cudaMalloc", "cudaMalloc_v*", "hipMalloc", "cuMemAlloc", "cuMemAlloc_v*"))
+               ? TL_ALLOCATES
+               : TL_NO_MEMORY_CALL;
+}
+
 bool tl_is_driver_category(tl_text category) {
     return tl_text_ends(tl_text_without(category, "\""), "_driver");
 }

@@ -18,6 +18,11 @@ int64_t tl_copy_bytes(tl_text tags);
 
 bool tl_copy_is_pageable(tl_text name);
 
+/* What a runtime call does with the GPU's memory, past any pool. */
+typedef enum { TL_NO_MEMORY_CALL, TL_ALLOCATES, TL_FREES } tl_memory_call;
+
+tl_memory_call tl_memory_call_of(tl_text name);
+
 /* Whether an API call of this category, quoted or not, is the driver's rather than the runtime's.
  */
 bool tl_is_driver_category(tl_text category);

@@ -1,0 +1,343 @@
+/* Idle time in which the GPU waits for the host. */
+#include "account/kernel_names.h"
+#include "advise/rules.h"
+#include "formats/vendor.h"
+#include "tree/lineage.h"
+#include "tree/names.h"
+
+enum { LEAST_FREES = 8, MOST_SITES = 3, NOTABLE_PERCENT = 5 };
+enum { LONG_CALL_NS = 100000, LONG_GAP_NS = 1000000 };
+
+/* The host's nodes of one name, in the steps. */
+typedef struct {
+    tl_id name;
+    tl_intervals times;
+    int64_t time_ns, idle_ns;
+    bool refused;
+} site;
+
+typedef TL_VECTOR(site) sites;
+
+static void free_sites(sites *list) {
+    TL_EACH(one, *list)
+        TL_RELEASE(one->times);
+    TL_RELEASE(*list);
+}
+
+static site *site_named(sites *list, tl_map *places, tl_id name) {
+    uint32_t place = tl_map_get(places, name);
+    if (place == TL_NONE) {
+        tl_map_set(places, name, place = (uint32_t)list->count);
+        TL_PUSH(*list, (site){name});
+    }
+    return &list->items[place];
+}
+
+static void add_time(site *to, tl_interval time) {
+    TL_PUSH(to->times, time);
+    to->time_ns = tl_add(to->time_ns, tl_length_ns(time));
+}
+
+/* The nodes that pass a test, which is asked once for each name, on threads that launch work. */
+static sites find_sites(const tl_evidence *seen, bool (*fits)(const tl_evidence *, uint32_t node)) {
+    const tl_trace *trace = seen->trace;
+    bool *launches = TL_NEW(bool, trace->threads.count);
+    sites list = {0};
+    tl_map places = {0};
+    TL_EACH_ROOT(root, trace)
+        launches[tl_node_at(trace, root)->thread] |= tl_node_gpu(trace, root).count > 0;
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        const tl_node *at = tl_node_at(trace, node);
+        if (!(tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE) || !launches[at->thread])
+            continue;
+        size_t known = list.count;
+        site *its = site_named(&list, &places, at->name);
+        its->refused = list.count > known ? !fits(seen, node) : its->refused;
+        if (!its->refused && tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
+            add_time(its, tl_node_interval(trace, node));
+    }
+    tl_map_free(&places);
+    free(launches);
+    return list;
+}
+
+/* The site in which the GPU idles longest; NULL if none has so much of the step. Of sites that are
+ * nearly alike, it is the first, which is the outermost. */
+static site *idlest(const tl_evidence *seen, sites *list, double least_percent) {
+    site *best = NULL;
+    TL_EACH(one, *list) {
+        one->idle_ns = 0;
+        for (size_t i = 0; !one->refused && i < one->times.count; i++)
+            one->idle_ns = tl_add(one->idle_ns, tl_host_idle_in(seen, one->times.items[i]));
+        if (tl_step_percent(seen, (double)one->idle_ns) >= least_percent &&
+            (!best || one->idle_ns - one->idle_ns / 20 > best->idle_ns))
+            best = one;
+    }
+    return best;
+}
+
+static tl_text site_name(const tl_evidence *seen, const site *one) {
+    return tl_string(&seen->trace->strings, one->name);
+}
+
+/* Makes the site take no time. Returns the idle time that it explains. */
+static int64_t remove_site(tl_advice *advice, tl_finding *finding, site *one) {
+    finding->time_ns = tl_add(finding->time_ns, one->time_ns);
+    finding->count += (int64_t)one->times.count;
+    tl_scale_name(advice, finding, "host", site_name(&advice->seen, one), 0);
+    int64_t idle_ns = tl_explain_idle(&advice->seen, &one->times);
+    advice->named_idle_ns += idle_ns;
+    return idle_ns;
+}
+
+static const char *spell_site(tl_advice *advice, const tl_finding *finding, const char *name,
+                              int64_t idle_ns) {
+    return tl_phrase(advice, "The host spends %s in %s (%s), and the GPU idles for %s of that.",
+                     tl_spell_per_step(advice, (double)finding->time_ns), name,
+                     tl_spell_count(advice, finding->count, "call"),
+                     tl_spell_time(advice, (double)idle_ns / (double)advice->seen.step_count));
+}
+
+static bool is_allocation(const tl_evidence *seen, uint32_t node) {
+    return tl_node_at(seen->trace, node)->kind == TL_KIND_API &&
+           tl_memory_call_of(tl_node_name(seen->trace, node)) != TL_NO_MEMORY_CALL;
+}
+
+void tl_find_allocator(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    sites list = find_sites(seen, is_allocation);
+    int64_t frees = 0;
+    int64_t idle_ns = 0;
+    TL_EACH(one, list)
+        if (one->times.count && tl_memory_call_of(site_name(seen, one)) == TL_FREES)
+            frees += (int64_t)one->times.count;
+    if (frees >= LEAST_FREES && !advice->is_cold) {
+        tl_finding *finding = tl_propose(advice, NULL);
+        TL_EACH(one, list) {
+            if (!one->times.count)
+                continue;
+            tl_say(advice, "%s%s", advice->text.size ? " and " : "",
+                   tl_spell_name(advice, site_name(seen, one)));
+            if (tl_memory_call_of(site_name(seen, one)) == TL_FREES)
+                tl_scale_name(advice, finding, "sync", site_name(seen, one), 0);
+            idle_ns += remove_site(advice, finding, one);
+        }
+        finding->evidence = spell_site(advice, finding, tl_take_sentence(advice), idle_ns);
+        finding->title = tl_phrase(advice, "GPU memory is allocated and freed %s",
+                                   tl_spell_how_often(advice, frees));
+        finding->remedy =
+            seen->trace->kind_counts[TL_KIND_OP]
+                ? "The caching allocator is off or thrashing. Unset PYTORCH_NO_CUDA_MEMORY_CACHING "
+                  "and call no empty_cache() in the loop; if memory is nearly full, set "
+                  "expandable_segments:True or shrink the batch."
+                : "Keep the buffers between steps, or use a caching allocator or a memory pool.";
+    }
+    free_sites(&list);
+}
+
+/* A range in which the account says that the host fetches data. */
+static bool loads_data(const tl_evidence *seen, uint32_t node) {
+    const tl_node *at = tl_node_at(seen->trace, node);
+    tl_host *host = tl_host_of(seen->account);
+    tl_host_state state = tl_host_at(host, at->thread, at->start_ns);
+    return state.phase && !strcmp(state.phase, "data") && state.ranges != TL_NONE &&
+           tl_take_innermost_range(host, &state.ranges) == at->name;
+}
+
+void tl_find_loader(tl_advice *advice) {
+    static const struct {
+        const char *word, *remedy;
+    } remedies[] = {
+        {"SingleProcess", "Load in worker processes: give the DataLoader num_workers above 0."},
+        {"MultiProcessing", "The workers do not keep up. Add more, raise prefetch_factor, or make "
+                            "decoding and transforms cheaper."},
+        {"", "Prepare the next batch in another thread or process while this one is computed."},
+    };
+    const tl_evidence *seen = &advice->seen;
+    sites list = find_sites(seen, loads_data);
+    site *one = idlest(seen, &list, TL_LEAST_GAIN);
+    if (one) {
+        tl_finding *finding = tl_propose(advice, NULL);
+        int64_t idle_ns = remove_site(advice, finding, one);
+        size_t row = 0;
+        while (*remedies[row].word && !tl_text_has(site_name(seen, one), remedies[row].word))
+            row++;
+        finding->title = tl_phrase(advice, "The GPU waits for the data loader for %s",
+                                   tl_spell_share(advice, (double)idle_ns));
+        finding->evidence =
+            spell_site(advice, finding, tl_spell_name(advice, site_name(seen, one)), idle_ns);
+        finding->remedy = remedies[row].remedy;
+    }
+    free_sites(&list);
+}
+
+/* A name that the user would know from their own code, or a call of the runtime. */
+static bool may_be_host_work(const tl_evidence *seen, uint32_t node) {
+    tl_text name = tl_node_name(seen->trace, node);
+    return !tl_node_gpu(seen->trace, node).count && !tl_is_step(seen->trace, node) &&
+           !tl_is_waiting_call(name) && tl_call_role_of(name) == TL_CALL_OTHER &&
+           (tl_node_at(seen->trace, node)->kind != TL_KIND_FRAME || tl_is_user_frame(name));
+}
+
+static int by_overlap(const void *key, const void *item) {
+    const tl_interval *a = key;
+    const tl_interval *b = item;
+    return (a->start_ns >= b->end_ns) - (a->end_ns <= b->start_ns);
+}
+
+/* Refuses the sites that are short, or during which any thread launches work. */
+static void keep_long_and_quiet(const tl_evidence *seen, sites *list) {
+    tl_intervals launches = {0};
+    for (uint32_t event = 0; event < seen->trace->gpu.count; event++) {
+        uint32_t launch = seen->account->events[event].launch;
+        int64_t start_ns = launch == TL_NONE ? 0 : tl_node_at(seen->trace, launch)->start_ns;
+        if (launch != TL_NONE)
+            TL_PUSH(launches, (tl_interval){start_ns, start_ns + 1});
+    }
+    tl_intervals_merge(&launches);
+    TL_EACH(one, *list) {
+        one->refused |= one->time_ns / LONG_CALL_NS < (int64_t)one->times.count;
+        for (size_t i = 0; launches.count && !one->refused && i < one->times.count; i++)
+            one->refused = bsearch(&one->times.items[i], launches.items,
+                                   launches.count, sizeof(tl_interval), by_overlap) != NULL;
+    }
+    TL_RELEASE(launches);
+}
+
+void tl_find_host_work(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    if (advice->is_cold || tl_step_percent(seen, (double)seen->host_ns) < NOTABLE_PERCENT)
+        return;
+    sites list = find_sites(seen, may_be_host_work);
+    keep_long_and_quiet(seen, &list);
+    site *one;
+    for (size_t i = 0; i < MOST_SITES && (one = idlest(seen, &list, NOTABLE_PERCENT)); i++) {
+        const char *name = tl_spell_name(advice, site_name(seen, one));
+        tl_finding *finding = tl_propose(advice, name);
+        int64_t idle_ns = remove_site(advice, finding, one);
+        finding->title = tl_phrase(advice, "The GPU waits for the host in %s for %s", name,
+                                   tl_spell_share(advice, (double)idle_ns));
+        finding->evidence = spell_site(advice, finding, name, idle_ns);
+        finding->remedy = "It launches nothing. Take it out of the loop, or run it in another "
+                          "thread or while the GPU has work queued.";
+    }
+    free_sites(&list);
+}
+
+/* Waits are known by the outermost op that makes them and launches nothing else, such as aten::item.
+ */
+static uint32_t waiting_op(const tl_trace *trace, uint32_t node) {
+    for (uint32_t parent; (parent = tl_node_at(trace, node)->parent) != TL_NONE &&
+                          tl_node_at(trace, parent)->kind == TL_KIND_OP &&
+                          tl_node_gpu(trace, parent).count <= 1 && !tl_is_step(trace, parent);)
+        node = parent;
+    return node;
+}
+
+void tl_find_syncs(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    sites list = {0};
+    tl_map places = {0};
+    TL_EACH(wait, advice->causes->waits) {
+        tl_interval time = tl_node_interval(seen->trace, wait->call);
+        if (wait->kind != TL_WAIT_QUEUE && wait->kind != TL_WAIT_FREE &&
+            tl_is_steady_at(seen, time.start_ns))
+            add_time(site_named(&list, &places,
+                                tl_node_at(seen->trace, waiting_op(seen->trace, wait->call))->name),
+                     time);
+    }
+    site *best = NULL;
+    /* A rare wait, or a single one, only opens or closes the trace. */
+    TL_EACH(one, list) {
+        one->refused = 2 * (int64_t)one->times.count <= seen->step_count ||
+                       (one->times.count == 1 && seen->gpu->steps.count < 2);
+        best = !one->refused && (!best || one->time_ns > best->time_ns) ? one : best;
+    }
+    /* Work that the trace lacks would go with the wait for it. */
+    if (best && !advice->is_cold &&
+        tl_step_percent(seen, (double)(seen->blocked_ns + seen->lost_ns)) < NOTABLE_PERCENT) {
+        tl_finding *finding = tl_propose(advice, NULL);
+        size_t named = 0;
+        TL_EACH(one, list) {
+            if (one->refused || one->time_ns < best->time_ns / 20 || ++named > (size_t)2 * MOST_SITES)
+                continue;
+            finding->time_ns = tl_add(finding->time_ns, one->time_ns);
+            finding->count += (int64_t)one->times.count;
+            tl_scale_name(advice, finding, "sync", site_name(seen, one), 0);
+            tl_say(advice, "%s %s in %s", named > 1 ? "," : "The host is blocked for",
+                   tl_spell_per_step(advice, (double)one->time_ns),
+                   tl_spell_name(advice, site_name(seen, one)));
+        }
+        tl_say(advice, ".");
+        finding->evidence = tl_take_sentence(advice);
+        finding->title = tl_phrase(advice, "The host synchronises with the GPU %s, longest in %s",
+                                   tl_spell_how_often(advice, finding->count),
+                                   tl_spell_name(advice, site_name(seen, best)));
+        finding->remedy = "Keep results on the GPU and read them a step later, make copies "
+                          "asynchronous, and take out waits that only serve to time the code.";
+    }
+    tl_map_free(&places);
+    free_sites(&list);
+}
+
+static bool is_replay(const tl_trace *trace, uint32_t node, void *context) {
+    (void)context;
+    return tl_node_at(trace, node)->kind == TL_KIND_API &&
+           tl_is_graph_launch(tl_node_name(trace, node));
+}
+
+static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool in_long_gaps,
+                                 bool compiled) {
+    if (in_long_gaps)
+        return seen->trace->kind_counts[TL_KIND_FRAME]
+                   ? "Most of it is in gaps of over 1 ms, so launches are not the cost: see where "
+                     "with tl-path --sheet idle_sites, and overlap that work with the GPU's."
+                   : "Most of it is in gaps of over 1 ms, so launches are not the cost: mark the "
+                     "host's code with ranges or record its stack, and overlap it with the GPU's "
+                     "work.";
+    if (graphed)
+        return "Graphs are in use. Prepare the next replay while this one runs, and move the "
+               "launches between replays into the graphs.";
+    if (compiled)
+        return "Capture a graph (torch.compile's reduce-overhead mode, XLA's command buffers), or enlarge the batch.";
+    return seen->trace->kind_counts[TL_KIND_OP]
+               ? "Capture a graph, compile the model, or enlarge the batch."
+               : "Capture a graph, or launch fewer and larger kernels.";
+}
+
+/* What the other rules leave of the host's time, unless they explain most of it. */
+void tl_find_launches(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    int64_t idle_ns = seen->host_ns + seen->latency_ns;
+    if (advice->is_cold || tl_step_percent(seen, (double)idle_ns) < NOTABLE_PERCENT ||
+        advice->named_idle_ns > idle_ns)
+        return;
+    uint32_t *replays = tl_nearest(seen->trace, is_replay, NULL);
+    int64_t graphed = 0;
+    int64_t long_ns = 0;
+    bool compiled = false;
+    TL_EACH(event, seen->events)
+        graphed += replays[seen->trace->gpu.items[*event]] != TL_NONE;
+    TL_EACH(row, seen->rows)
+        compiled |= tl_kernel_is(tl_event_name(seen, row->event), TL_GENERATED_KERNEL);
+    TL_EACH(gap, seen->host_gaps)
+        long_ns += tl_length_ns(gap->time) > LONG_GAP_NS ? tl_length_ns(gap->time) : 0;
+    free(replays);
+
+    tl_finding *finding = tl_propose(advice, NULL);
+    finding->time_ns = idle_ns;
+    finding->count = (int64_t)seen->host_gaps.count;
+    /* All the host's time would include what other findings have claimed. */
+    bool alone = advice->named_idle_ns + seen->blocked_ns + seen->lost_ns <= seen->host_ns / 10;
+    for (const char *const *pattern = alone ? TL_LIST("*") : TL_LIST("*::*", "*Launch*"); *pattern;
+         pattern++)
+        tl_scale_pattern(advice, finding, "host", *pattern, 0);
+    finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host's launches",
+                               tl_spell_share(advice, (double)idle_ns));
+    finding->evidence = tl_phrase(
+        advice, "It waits %s, in %s. Of its %s, %.0f%% come from graphs.",
+        tl_spell_per_step(advice, (double)idle_ns), tl_spell_count(advice, finding->count, "gap"),
+        tl_spell_count(advice, (int64_t)seen->events.count, "event"),
+        100 * (double)graphed / (double)seen->events.count);
+    finding->remedy = launch_remedy(seen, graphed, long_ns > seen->host_ns / 2, compiled);
+}

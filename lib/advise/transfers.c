@@ -1,0 +1,155 @@
+/* Copies and communication that no computation hides. */
+#include "advise/rules.h"
+#include "formats/vendor.h"
+
+/* By stream: whether more of its time goes to computing than a tenth. */
+static bool *find_compute_streams(const tl_evidence *seen) {
+    size_t count = seen->account->streams.count;
+    double *excess_ns = TL_NEW(double, count);
+    bool *computes = TL_NEW(bool, count);
+    TL_EACH(event, seen->events) {
+        uint32_t stream = seen->account->events[*event].stream;
+        bool is_compute = tl_event_node(seen->account, *event)->gpu_class == TL_CLASS_COMPUTE;
+        excess_ns[stream] += (is_compute ? 0.9 : -0.1) * (double)tl_own_ns(seen, *event);
+        computes[stream] = excess_ns[stream] > 0;
+    }
+    free(excess_ns);
+    return computes;
+}
+
+/* Whether most of a finding's time is on streams that carry little else. */
+static bool has_own_stream(const tl_evidence *seen, const tl_finding *finding) {
+    bool *computes = find_compute_streams(seen);
+    double own_ns = 0;
+    TL_EACH(saving, finding->savings)
+        own_ns += computes[seen->account->events[saving->event].stream] ? 0 : saving->saved_ns;
+    free(computes);
+    return 2 * own_ns > (double)finding->time_ns;
+}
+
+static const char *copy_remedy(tl_direction direction, bool pageable, bool own_stream) {
+    if (direction == TL_HOST_TO_DEVICE)
+        return pageable ? "Pin memory and copy asynchronously (non_blocking=True), or make these "
+                          "tensors on the GPU."
+               : own_stream ? "Start the copies a step ahead, or send fewer bytes: convert to a wider "
+                              "type on the GPU."
+                            : "Copy the next batch on another stream while this one is computed, or "
+                              "send fewer bytes.";
+    if (direction == TL_DEVICE_TO_HOST)
+        return pageable ? "Reduce on the GPU and read less, or read asynchronously into pinned memory."
+                        : "Reduce on the GPU and read less, or read while the next step is computed.";
+    return "Write results in place: look for clones, contiguous() and copies into a graph's inputs.";
+}
+
+void tl_find_copies(tl_advice *advice) {
+    static const char *const names[] = {[TL_HOST_TO_DEVICE] = "host-to-device",
+                                        [TL_DEVICE_TO_HOST] = "device-to-host",
+                                        [TL_DEVICE_TO_DEVICE] = "device-to-device",
+                                        [TL_DIRECTION_OTHER] = "other"};
+    const tl_evidence *seen = &advice->seen;
+    if (tl_step_percent(seen, seen->wall_ns[TL_WORK_COPY]) < TL_LEAST_GAIN)
+        return;
+    for (tl_direction direction = 0; direction <= TL_DIRECTION_OTHER; direction++) {
+        tl_finding *finding = tl_propose(advice, names[direction]);
+        double bytes = 0;
+        double pageable_ns = 0;
+        /* In a cold run, what is copied before the first kernel is the model. */
+        bool loading = advice->is_cold;
+        TL_EACH(event, seen->events) {
+            uint32_t node = seen->trace->gpu.items[*event];
+            tl_text name = tl_node_name(seen->trace, node);
+            loading &= !tl_is_matrix_work(tl_event_node(seen->account, *event)->work);
+            if (tl_event_kind(seen, *event) != TL_WORK_COPY || loading ||
+                tl_copy_direction(name, tl_node_tags(seen->trace, node)) != direction)
+                continue;
+            tl_add_saving(advice, finding, *event, (double)tl_own_ns(seen, *event));
+            bytes += (double)TL_MAX(tl_copy_bytes(tl_node_tags(seen->trace, node)), 0);
+            pageable_ns += tl_copy_is_pageable(name) ? (double)tl_own_ns(seen, *event) : 0;
+        }
+        double time_ns = (double)finding->time_ns;
+        double size = bytes / (double)finding->count;
+        tl_scale_savings(advice, finding);
+        finding->title = tl_phrase(advice, "The GPU spends %s on %s copies",
+                                   tl_spell_share(advice, time_ns), names[direction]);
+        tl_say(advice, "%s, in %s", tl_spell_per_step(advice, time_ns),
+               tl_spell_count(advice, finding->count, "transfer"));
+        if (bytes > 0 && time_ns > 0)
+            tl_say(advice, " of %.*f %s on average, at %.*f GB/s", size >= 1e6, size >= 1e6 ? size / 1e6 : size, size >= 1e6 ? "MB" : "bytes",
+                   bytes < time_ns ? 3 : 1, bytes / time_ns);
+        if (100 * pageable_ns > time_ns)
+            tl_say(advice, "; %.0f%% of the time is with pageable memory", 100 * pageable_ns / time_ns);
+        tl_say(advice, ".");
+        finding->evidence = tl_take_sentence(advice);
+        finding->remedy =
+            copy_remedy(direction, 2 * pageable_ns > time_ns, has_own_stream(seen, finding));
+    }
+}
+
+static tl_collective_kind collective_of(const tl_evidence *seen, uint32_t event) {
+    tl_text label = tl_event_label(seen, TL_LABEL_COLLECTIVE, event);
+    tl_collective_kind kind = TL_COLLECTIVE_KINDS - 1;
+    while (kind && !tl_text_is(label, tl_collective_kind_name(kind)))
+        kind--;
+    return kind;
+}
+
+/* Proposes that the sends and receives, or all other communication, take no time. Gives the time of
+ * each kind, and the kind that has most. */
+static tl_finding *free_communication(tl_advice *advice, bool of_stages, tl_collective_kind *most) {
+    const tl_evidence *seen = &advice->seen;
+    tl_finding *finding = tl_propose(advice, NULL);
+    int64_t times_ns[TL_COLLECTIVE_KINDS] = {0};
+    bool is_all = true;
+    TL_EACH(event, seen->events) {
+        if (tl_event_node(seen->account, *event)->gpu_class != TL_CLASS_COMM)
+            continue;
+        tl_collective_kind kind = collective_of(seen, *event);
+        is_all &= (kind == TL_COLLECTIVE_SEND_RECV) == of_stages;
+        if ((kind == TL_COLLECTIVE_SEND_RECV) == of_stages) {
+            tl_add_saving(advice, finding, *event, (double)tl_own_ns(seen, *event));
+            times_ns[kind] = tl_add(times_ns[kind], tl_own_ns(seen, *event));
+        }
+    }
+    *most = 0;
+    for (tl_collective_kind kind = 0; kind < TL_COLLECTIVE_KINDS; kind++) {
+        *most = times_ns[kind] > times_ns[*most] ? kind : *most;
+        if (times_ns[kind] && !is_all && !times_ns[TL_COLLECTIVE_UNKNOWN])
+            tl_scale_pattern(advice, finding, "collective", tl_collective_kind_name(kind), 0);
+    }
+    if (is_all && finding->count)
+        tl_scale_pattern(advice, finding, "class", tl_class_name(TL_CLASS_COMM), 0);
+    else if (times_ns[TL_COLLECTIVE_UNKNOWN])
+        tl_scale_savings(advice, finding);
+    finding->evidence = tl_phrase(
+        advice, "%s, in %s. Of all communication, %s is exposed.",
+        tl_spell_per_step(advice, (double)finding->time_ns),
+        tl_spell_count(advice, finding->count, "transfer"),
+        tl_spell_time(advice, (double)seen->budget.exposed_comm_ns));
+    return finding;
+}
+
+void tl_find_bubble(tl_advice *advice) {
+    tl_collective_kind most;
+    tl_finding *finding = free_communication(advice, true, &most);
+    finding->title = tl_phrase(advice, "Pipeline bubble: sends and receives take %s",
+                               tl_spell_share(advice, (double)finding->time_ns));
+    finding->remedy = "If this is a pipeline stage, use more micro-batches or an interleaved "
+                      "schedule, and balance the stages. tl-nccl on all ranks shows who waits.";
+}
+
+void tl_find_communication(tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    tl_collective_kind most;
+    tl_finding *finding = free_communication(advice, false, &most);
+    double exposed_ns = fmin((double)finding->time_ns,
+                             (double)seen->budget.exposed_comm_ns * (double)seen->step_count);
+    finding->title = tl_phrase(advice, "Exposed communication%s%s%s takes %s", most ? ", most of it " : "",
+                               most ? tl_collective_kinds[most].label : "", most ? "," : "",
+                               tl_spell_share(advice, exposed_ns));
+    finding->remedy =
+        has_own_stream(seen, finding)
+            ? "First run tl-nccl on all ranks, to see whether one is late. If none is, start the "
+              "collectives earlier (bucket sizes, prefetching), or send a narrower type."
+            : "First run tl-nccl on all ranks, to see whether one is late. If none is, overlap the "
+              "collectives with another micro-batch, or split the model over fewer GPUs.";
+}
