@@ -224,9 +224,14 @@ static void check_queue(driver *self, tl_possible_wait *candidate) {
     uint32_t number = causes->account->streams.items[stream].gpu;
     const gpu_state *gpu = &self->gpus[number];
     candidate->at_full_queue = gpu->outstanding >= FULL_QUEUE;
-    if (candidate->at_full_queue)
-        candidate->awaited =
-            work_of(self, tl_last_to_end(self->queues, number, time, time.start_ns));
+    if (candidate->at_full_queue) {
+        uint32_t freed = tl_last_to_end(self->queues, number, time, time.start_ns);
+        /* As for any wait, the clocks may put the event's end just after the return. */
+        tl_interval after = {time.end_ns, time.end_ns + TL_MIN(TL_SKEW_NS, node->dur_ns / 10)};
+        if (freed == TL_NONE)
+            freed = tl_last_to_end(self->queues, number, after, time.start_ns);
+        candidate->awaited = work_of(self, freed);
+    }
     if (!launches || gpu->launches.count < CUDA_QUEUE_LIMIT ||
         !tl_text_starts(tl_node_name(self->trace, candidate->call), "cu"))
         return;
