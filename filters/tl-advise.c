@@ -2,8 +2,8 @@
 
 static const tl_command command = {
     "[OPTION]... [FILE]...",
-    "Say what to fix first, and for how much: ops below the roofline, kernels that could be one,\n"
-    "and time that is not spent computing. A FILE is a stream of events or a raw trace.",
+    "Say what to change first. Each finding has its simulated gain in step time, a best case, and\n"
+    "the tl-whatif command that gives that figure. A FILE is a stream of events or a raw trace.",
     "  tl-advise trace.json.gz\n"
     "  tl-advise -o analysis.md trace.json.gz\n"
     "  tl-advise --json --against target.json.gz trace.json.gz | jq .findings[0]",
@@ -21,7 +21,7 @@ static const tl_option options[] = {
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR",
      "write analysis.md and analysis.json into DIR"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N",
-     "list N findings beside the system ones (default: 4); keep N rows of the sheet"},
+     "list N findings (default: 8); keep N rows of the sheet"},
     {"all", 'a', TL_OPTION_FLAG, AT(all), NULL, "list every finding, with its evidence"},
     {"no-frames", 0, TL_OPTION_FLAG, AT(no_frames), NULL,
      "do not read Python frames: faster, but with coarser sites"},

@@ -272,8 +272,9 @@ bool tl_kernel_is(tl_text name, tl_kernel_trait trait) {
                               TL_LIST("conv_transpose", "ConvTranspose", "gemm")},
         [TL_SOFTMAX_KERNEL] = {TL_LIST("softmax"), TL_LIST("logsoftmax", "log_softmax")},
         [TL_FUSED_OPTIMIZER_KERNEL] = {TL_LIST("fused", "adam", "sgd", "lamb_", "LAMBStage")},
-        [TL_GENERATED_KERNEL] = {TL_LIST("triton_poi_", "triton_red_", "triton_per_", "_fusion", "fusion_",
-                                         "fusion."), TL_LIST("::", "<")},
+        [TL_GENERATED_KERNEL] = {TL_LIST("triton_poi_", "triton_red_", "triton_per_", "_fusion",
+                                         "fusion_", "fusion."),
+                                 TL_LIST("::", "<")},
         [TL_WHOLE_GRAPH] = {TL_LIST("CUDA graph ")},
     };
     return tl_mentions(name, traits[trait].words) &&

@@ -46,14 +46,16 @@ static bool applies(const tl_advice_rule *rule, const tl_evidence *seen) {
 
 /* In percent of the step, what a finding's events would save if nothing else held the step up. */
 static double direct_gain(const tl_evidence *seen, const tl_finding *finding) {
-    const int64_t exposed_ns[] = {seen->budget.compute_ns, seen->budget.exposed_comm_ns, seen->budget.exposed_copy_ns};
+    const int64_t exposed_ns[] = {seen->budget.compute_ns, seen->budget.exposed_comm_ns,
+                                  seen->budget.exposed_copy_ns};
     double saved_ns = 0;
     if (!finding->savings.count)
         return 0;
     TL_EACH(saving, finding->savings)
         saved_ns += saving->saved_ns;
     tl_gpu_class class = tl_event_node(seen->account, finding->savings.items->event)->gpu_class;
-    return tl_step_percent(seen, fmin(saved_ns, (double)exposed_ns[class] * (double)seen->step_count));
+    return tl_step_percent(seen,
+                           fmin(saved_ns, (double)exposed_ns[class] * (double)seen->step_count));
 }
 
 /* A large cost stays on the list even if removing it gains nothing, since that is news too. */
@@ -66,7 +68,9 @@ static void simulate_each(tl_advice *advice) {
             finding->command = tl_spell_command(advice, "tl-whatif", finding);
         }
         if (finding->impact < direct / 2)
-            finding->evidence = tl_phrase(advice, "%s The GPU would save %.0f%% of the %s, but then the host or another stream sets the pace.",
+            finding->evidence = tl_phrase(advice,
+                                          "%s The GPU would save %.0f%% of the %s, but then the "
+                                          "host or another stream sets the pace.",
                                           finding->evidence, direct, tl_period_word(advice));
         /* The simulation leaves out what the fused kernels' launches cost. */
         double least = finding->rule->tier == TL_TIER_FUSION ? TL_LEAST_GAIN / 2.0 : TL_LEAST_GAIN;
@@ -103,13 +107,13 @@ static void rank(tl_advice *advice) {
     free(order);
 }
 
-void tl_advice_open(tl_advice *advice, tl_report *report) {
+void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes) {
     *advice = (tl_advice){tl_evidence_of(report)};
     if (report->second && !tl_compare_runs(advice, report->error))
         return;
     if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)
         return;
-    advice->causes = tl_causes_open(report->account);
+    advice->causes = causes;
     advice->explained = TL_NEW(bool, report->trace->gpu.count);
     for (advice->rule = rules; advice->rule < rules + TL_COUNT_OF(rules); advice->rule++)
         if (applies(advice->rule, &advice->seen))
@@ -121,8 +125,6 @@ void tl_advice_open(tl_advice *advice, tl_report *report) {
 void tl_advice_close(tl_advice *advice) {
     TL_EACH(finding, advice->findings)
         tl_finding_free(finding);
-    if (advice->causes)
-        tl_causes_close(advice->causes);
     tl_evidence_free(&advice->seen);
     TL_RELEASE(advice->findings);
     TL_RELEASE(advice->differences);
@@ -131,12 +133,20 @@ void tl_advice_close(tl_advice *advice) {
     tl_arena_free(&advice->arena);
 }
 
-const char *tl_no_findings(const tl_advice *advice) {
+const char *tl_no_findings(tl_advice *advice) {
     if (advice->seen.account->is_capture)
         return "This is a graph capture, not a run, so there is nothing to judge.";
     if (!advice->causes)
         return "The trace has no GPU event that takes time, so there is nothing to judge.";
-    return "None of the changes that tl knows would gain 1% here.";
+    const tl_op_row *top = advice->seen.rows.items;
+    TL_EACH(row, advice->seen.rows)
+        top = row->time_ns > top->time_ns ? row : top;
+    tl_say(advice, "No change that the rules know would gain %d%% here. Most GPU time goes to %s",
+           TL_LEAST_GAIN, tl_spell_call(advice, top));
+    if (!isnan(tl_row_efficiency(top)))
+        tl_say(advice, ", at %.0f%% of its roofline", tl_row_efficiency(top));
+    tl_say(advice, ".");
+    return tl_take_sentence(advice);
 }
 
 size_t tl_joint_gain(const tl_advice *advice, double *percent) {
@@ -153,10 +163,9 @@ size_t tl_joint_gain(const tl_advice *advice, double *percent) {
 TL_GETTER(rank_of, tl_integer_cell(at->index + 1))
 TL_GETTER(tier_of, tl_string_cell(tl_tier_names[FINDING->rule->tier]))
 TL_GETTER(rule_of, tl_string_cell(FINDING->rule->name))
-TL_GETTER(key_of, tl_string_cell(FINDING->subject
-                                     ? tl_phrase((tl_advice *)at->context, "%s:%s",
-                                                 FINDING->rule->name, FINDING->subject)
-                                     : FINDING->rule->name))
+TL_GETTER(key_of, tl_string_cell(FINDING->subject ? tl_phrase((tl_advice *)at->context, "%s:%s",
+                                                              FINDING->rule->name, FINDING->subject)
+                                                  : FINDING->rule->name))
 
 /* clang-format off */
 static const tl_field fields[] = {

@@ -1,5 +1,6 @@
 /* The advice on one source. A finding is a change and its simulated gain in step time; one with no
- * change to simulate only informs. The advice borrows the report, and owns the rest. */
+ * change to simulate only informs. The advice borrows the report and its causes, and owns the rest.
+ */
 #ifndef TL_ADVISE_ADVICE_H
 #define TL_ADVISE_ADVICE_H
 
@@ -46,7 +47,7 @@ typedef struct {
 
 typedef struct {
     tl_evidence seen;
-    tl_causes *causes;                    /* NULL if there is nothing to judge */
+    const tl_causes *causes;              /* NULL if there is nothing to judge */
     TL_VECTOR(tl_finding) findings;       /* the best first, once it is open */
     TL_VECTOR(tl_difference) differences; /* with a second trace; the total is last */
     /* What earlier rules leave for later ones. */
@@ -67,11 +68,11 @@ typedef struct tl_advice_rule {
 } tl_advice_rule;
 
 /* It must not move while it is open. A failure goes to the report's error. */
-void tl_advice_open(tl_advice *advice, tl_report *report);
+void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes);
 void tl_advice_close(tl_advice *advice);
 
-/* What to say in place of findings when there are none. */
-const char *tl_no_findings(const tl_advice *advice);
+/* What to say when no finding has a gain. */
+const char *tl_no_findings(tl_advice *advice);
 
 /* The joint gain of the first findings, and their number; 0 if fewer than two have a gain. */
 size_t tl_joint_gain(const tl_advice *advice, double *percent);

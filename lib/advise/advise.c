@@ -118,12 +118,14 @@ static void write_forms(const job *work, tl_advice *advice) {
 static void write_source(tl_report *report, const void *context) {
     const job *work = context;
     tl_advice advice;
-    tl_advice_open(&advice, report);
+    tl_causes *causes = tl_causes_open(report->account);
+    tl_advice_open(&advice, report, causes);
     if (work->form == AS_SHEETS)
         write_sheets(&advice, work->settings->top);
     else if (!report->error->failed)
         write_forms(work, &advice);
     tl_advice_close(&advice);
+    tl_causes_close(causes);
 }
 
 static bool run(tl_words files, tl_advise_settings *settings, job *work, tl_error *error) {

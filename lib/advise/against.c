@@ -20,7 +20,8 @@ static void add_side(tl_advice *advice, tl_strings *names, bool second) {
     TL_EACH(sum, sums.rows) {
         tl_id id = tl_intern(names, sum->labels[0]);
         if (id == advice->differences.count)
-            TL_PUSH(advice->differences, (tl_difference){tl_arena_copy(&advice->arena, sum->labels[0])});
+            TL_PUSH(advice->differences,
+                    (tl_difference){tl_arena_copy(&advice->arena, sum->labels[0])});
         tl_difference *part = &advice->differences.items[id];
         *(second ? &part->second_ns : &part->time_ns) = sum->wall_ns;
         *(second ? &part->second_calls : &part->calls) = sum->calls;
@@ -62,8 +63,8 @@ bool tl_compare_runs(tl_advice *advice, tl_error *error) {
 /* Copies and communication have rules of their own. */
 void tl_find_losses(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
-    for (const tl_difference *part = advice->differences.items; part < &TL_LAST(advice->differences);
-         part++) {
+    for (const tl_difference *part = advice->differences.items;
+         part < &TL_LAST(advice->differences); part++) {
         tl_id kind = tl_strings_find(&seen->account->labels, part->name);
         double factor = (double)part->second_ns / (double)part->time_ns;
         double lost_ns = (double)(part->time_ns - part->second_ns) * (double)seen->step_count;
@@ -76,14 +77,16 @@ void tl_find_losses(tl_advice *advice) {
             if (tl_event_kind(seen, *event) == kind)
                 tl_add_saving(advice, finding, *event, 0);
         tl_scale_name(advice, finding, "work", part->name, factor);
-        finding->title = tl_phrase(advice, "%s takes %.0f%% less time in trace 2", name, 100 - 100 * factor);
+        finding->title =
+            tl_phrase(advice, "%s takes %.0f%% less time in trace 2", name, 100 - 100 * factor);
         finding->evidence = tl_phrase(
-            advice, "In each %s it takes %s in %.0f kernels, and in trace 2 %s in %.0f.", tl_period_word(advice),
-            tl_spell_time(advice, (double)part->time_ns), part->calls,
+            advice, "In each %s it takes %s in %.0f kernels, and in trace 2 %s in %.0f.",
+            tl_period_word(advice), tl_spell_time(advice, (double)part->time_ns), part->calls,
             tl_spell_time(advice, (double)part->second_ns), part->second_calls);
-        finding->remedy = part->second_calls < 0.9 * part->calls
-                              ? "Trace 2 runs fewer kernels for it: see with tl-diff which it fuses or omits."
-                              : "See with tl-diff which kernels differ, and adopt trace 2's.";
+        finding->remedy =
+            part->second_calls < 0.9 * part->calls
+                ? "Trace 2 runs fewer kernels for it: see with tl-diff which it fuses or omits."
+                : "See with tl-diff which kernels differ, and adopt trace 2's.";
     }
 }
 
@@ -109,4 +112,5 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
 }
 
 const tl_sheet_def tl_difference_def = {
-    "difference", "With --against, the parts that add up to the change in step time.", fields, make};
+    "difference", "With --against, the parts that add up to the change in step time.", fields,
+    make};

@@ -85,14 +85,15 @@ static void put_title(writer *out) {
     put_labelled(out, "# ", tl_take_sentence(advice));
 }
 
-static void add_metric(writer *out, tl_sheet *sheet, const char *name, const char *unit, double first,
-                       double second) {
+static void add_metric(writer *out, tl_sheet *sheet, const char *name, const char *unit,
+                       double first, double second) {
     const char *const titles[] = {out->compared ? "Trace 1" : "Value", "Trace 2", "Difference"};
     const double values[] = {first, second, second - first};
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Metric", tl_string_cell(name));
     for (size_t i = 0; i < (out->compared ? TL_COUNT_OF(titles) : 1); i++) {
-        const char *text = tl_phrase(out->advice, "%s%.2f%s", i == 2 && values[i] > 0 ? "+" : "", values[i], unit);
+        const char *text =
+            tl_phrase(out->advice, "%s%.2f%s", i == 2 && values[i] > 0 ? "+" : "", values[i], unit);
         tl_sheet_put(sheet, titles[i], isnan(values[i]) ? TL_EMPTY : tl_string_cell(text));
     }
 }
@@ -108,15 +109,20 @@ static tl_sheet *metrics(writer *out) {
     tl_budget b = second ? tl_steady_budget(second, tl_slowest_gpu(second)) : a;
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("metrics"));
     add_metric(out, sheet, "Total Time", " ms", (double)a.total_ns / 1e6, (double)b.total_ns / 1e6);
-    add_metric(out, sheet, "Compute %", "%", percent(a.compute_ns, a.total_ns), percent(b.compute_ns, b.total_ns));
-    add_metric(out, sheet, "Idle %", "%", seen->account->has_idle ? percent(a.idle_ns, a.total_ns) : NAN, percent(b.idle_ns, b.total_ns));
-    add_metric(out, sheet, "Exposed Communication %", "%", percent(a.exposed_comm_ns, a.total_ns), percent(b.exposed_comm_ns, b.total_ns));
+    add_metric(out, sheet, "Compute %", "%", percent(a.compute_ns, a.total_ns),
+               percent(b.compute_ns, b.total_ns));
+    add_metric(out, sheet, "Idle %", "%",
+               seen->account->has_idle ? percent(a.idle_ns, a.total_ns) : NAN,
+               percent(b.idle_ns, b.total_ns));
+    add_metric(out, sheet, "Exposed Communication %", "%", percent(a.exposed_comm_ns, a.total_ns),
+               percent(b.exposed_comm_ns, b.total_ns));
     size_t row = tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Metric", tl_string_cell("Top Bottleneck Category"));
     if (out->kinds.count)
-        tl_sheet_set(sheet, row, 1,
-                     tl_string_cell(tl_phrase(out->advice, "%.*s (%.2f%%)", TL_SPELL(out->kinds.items->name),
-                                              percent(out->kinds.items->time_ns, a.compute_ns))));
+        tl_sheet_set(
+            sheet, row, 1,
+            tl_string_cell(tl_phrase(out->advice, "%.*s (%.2f%%)", TL_SPELL(out->kinds.items->name),
+                                     percent(out->kinds.items->time_ns, a.compute_ns))));
     return sheet;
 }
 
@@ -129,7 +135,7 @@ static void put_summary(writer *out) {
         tl_say(advice, "First: %s (%s P1; at best the %s is %.2f%% shorter).", best->title,
                tl_tier_names[best->rule->tier], tl_period_word(advice), best->impact);
     else
-        tl_say(advice, "%s", tl_no_findings(advice));
+        tl_put_string(&advice->text, tl_no_findings(advice));
     if (joined)
         tl_say(advice, " The first %zu changes together gain at best %.2f%%.", joined, together);
     if (advice->causes && advice->seen.gpu->steps.count)
@@ -139,8 +145,9 @@ static void put_summary(writer *out) {
         put_and_free(out, metrics(out));
     if (!out->compared)
         return;
-    tl_put_string(out->page, "The findings show only where trace 1 loses. These lines add up to the "
-                             "whole difference (trace 2 - trace 1):\n\n");
+    tl_put_string(out->page,
+                  "The findings show only where trace 1 loses. These lines add up to the "
+                  "whole difference (trace 2 - trace 1):\n\n");
     put_and_free(out, tl_difference_def.make(&tl_difference_def, advice));
 }
 
@@ -167,7 +174,8 @@ static void add_kind(const writer *out, tl_sheet *sheet, const tl_kind_total *ki
     tl_sheet_put(sheet, out->compared ? "Trace 1 Time (ms)" : "Time (ms)", tl_time_cell(first_us));
     if (out->compared)
         tl_sheet_put(sheet, "Trace 2 Time (ms)", tl_time_cell(second_us));
-    tl_sheet_put(sheet, "% of Compute Time", tl_number_cell(percent(kind->time_ns, out->advice->seen.budget.compute_ns)));
+    tl_sheet_put(sheet, "% of Compute Time",
+                 tl_number_cell(percent(kind->time_ns, out->advice->seen.budget.compute_ns)));
     tl_sheet_put(sheet, "Ops", tl_integer_cell(kind->row_count));
     if (out->compared)
         tl_sheet_put(sheet, "Difference (ms)", tl_time_cell(second_us - first_us));
@@ -192,7 +200,8 @@ static void put_top_operations(writer *out) {
 static void put_heading(writer *out, const char *marks, const tl_finding *finding) {
     put_labelled(out,
                  tl_phrase(out->advice, "%s %s P%u: ", marks,
-                           icons[TL_MIN(finding->priority, TL_COUNT_OF(icons)) - 1], finding->priority),
+                           icons[TL_MIN(finding->priority, TL_COUNT_OF(icons)) - 1],
+                           finding->priority),
                  finding->title);
 }
 
@@ -211,7 +220,8 @@ static void put_card(writer *out, const tl_finding *finding) {
     tl_buffer *page = out->page;
     const char *score = spell_score(out, finding->impact);
     put_heading(out, "###", finding);
-    put_labelled(out, "**Insight**: ", tl_phrase(out->advice, "%s %s", finding->evidence, finding->rule->cause));
+    put_labelled(out, "**Insight**: ",
+                 tl_phrase(out->advice, "%s %s", finding->evidence, finding->rule->cause));
     put_labelled(out, "**Action**: ", finding->remedy);
     tl_put_string(page, "<!-- impact-begin kind=p_item");
     if (finding->rule->tier == TL_TIER_COMPUTE)
@@ -290,7 +300,8 @@ static void put_appendix(writer *out) {
 }
 
 void tl_put_analysis(tl_buffer *page, tl_advice *advice, const tl_facts *warnings) {
-    writer out = {page, advice, tl_workload_of(advice), tl_kind_totals_of(advice), advice->differences.count > 0};
+    writer out = {page, advice, tl_workload_of(advice), tl_kind_totals_of(advice),
+                  advice->differences.count > 0};
     put_title(&out);
     put_summary(&out);
     put_warnings(&out, warnings);

@@ -60,9 +60,10 @@ static void find_rows(tl_evidence *seen) {
         if (place == TL_NONE) {
             place = (uint32_t)seen->rows.count;
             tl_map_set(&rows[owner != NULL], key, place);
-            TL_PUSH(seen->rows, (tl_op_row){owner, *event,
-                                            .roofline = owner ? roofline_of(seen->report->gpu, owner)
-                                                              : (tl_roofline){NAN}});
+            TL_PUSH(seen->rows,
+                    (tl_op_row){owner, *event,
+                                .roofline = owner ? roofline_of(seen->report->gpu, owner)
+                                                  : (tl_roofline){NAN}});
         }
         tl_op_row *row = &seen->rows.items[seen->row_of[*event] = place];
         row->event = tl_own_ns(seen, *event) > tl_own_ns(seen, row->event) ? *event : row->event;
@@ -135,9 +136,9 @@ tl_evidence tl_evidence_of(tl_report *report) {
     find_rows(&seen);
     seen.labeller = tl_labeller_open(account, &report->costs, 0);
     if (account->has_idle && gpu->events.count)
-        tl_each_idle(account, (uint32_t)(gpu - account->gpus.items), note_idle,
-                     &(idle_reader){&seen, tl_facts_have_fault(&report->trace->facts,
-                                                               TL_FAULT_LOST_WORK)});
+        tl_each_idle(
+            account, (uint32_t)(gpu - account->gpus.items), note_idle,
+            &(idle_reader){&seen, tl_facts_have_fault(&report->trace->facts, TL_FAULT_LOST_WORK)});
     return seen;
 }
 

@@ -1,5 +1,5 @@
-/* Runs of kernels that could be one. They are found from the order of the kernels on each stream, so
- * inside graphs too. Fused, a run takes at best as long as its kernels of one name do now. */
+/* Runs of kernels that could be one. They are found from the order of the kernels on each stream,
+ * so inside graphs too. Fused, a run takes at best as long as its kernels of one name do now. */
 #include "account/kernel_names.h"
 #include "advise/rules.h"
 
@@ -15,7 +15,8 @@ typedef void take_run(tl_advice *advice, const run *found, void *context);
 
 static bool is_small_work(const tl_evidence *seen, uint32_t event) {
     const tl_node *node = tl_event_node(seen->account, event);
-    return node->kind == TL_KIND_KERNEL && node->work >= TL_WORK_NORM && node->work <= TL_WORK_INDEX;
+    return node->kind == TL_KIND_KERNEL && node->work >= TL_WORK_NORM &&
+           node->work <= TL_WORK_INDEX;
 }
 
 static bool is_optimizer(const tl_evidence *seen, uint32_t event) {
@@ -89,7 +90,8 @@ static void add_run(tl_advice *advice, tl_finding *finding, const run *found, do
     int64_t runs = finding->count + 1;
     finding->run_length = finding->run_length ? finding->run_length : found->events.count;
     TL_EACH(event, found->events) {
-        tl_add_saving(advice, finding, *event, (1 - left) * (double)tl_own_ns(&advice->seen, *event));
+        tl_add_saving(advice, finding, *event,
+                      (1 - left) * (double)tl_own_ns(&advice->seen, *event));
         advice->explained[*event] = true;
     }
     finding->count = runs;
@@ -132,8 +134,9 @@ void tl_find_unfused_attention(tl_advice *advice) {
     each_run(advice, take_attention, finding);
     if (finding->count > advice->seen.step_count)
         describe(advice, finding);
-    finding->title = tl_phrase(advice, "Attention is written out: softmax and the kernels beside it take %s",
-                               tl_spell_share(advice, (double)finding->time_ns));
+    finding->title =
+        tl_phrase(advice, "Attention is written out: softmax and the kernels beside it take %s",
+                  tl_spell_share(advice, (double)finding->time_ns));
     finding->remedy = "Use a fused attention kernel (in PyTorch, scaled_dot_product_attention).";
 }
 
@@ -236,14 +239,18 @@ void tl_find_runs(tl_advice *advice) {
         *best = (tl_finding){0};
         describe(advice, finding);
         uint32_t first = finding->savings.items[0].event;
-        tl_text module = tl_event_label(seen, TL_LABEL_MODULE, finding->savings.items[finding->run_length / 2].event);
-        finding->title = tl_phrase(advice, "%zu kernels in a row could be one, %s: %s", finding->run_length,
-                                   tl_spell_how_often(advice, finding->count), finding->subject);
+        tl_text module = tl_event_label(seen, TL_LABEL_MODULE,
+                                        finding->savings.items[finding->run_length / 2].event);
+        finding->title =
+            tl_phrase(advice, "%zu kernels in a row could be one, %s: %s", finding->run_length,
+                      tl_spell_how_often(advice, finding->count), finding->subject);
         if (module.size)
-            finding->evidence = tl_phrase(advice, "%s The first is in %s.", finding->evidence, tl_spell_name(advice, module));
-        finding->remedy = tl_text_starts(tl_event_label(seen, TL_LABEL_OP, first), "aten::")
-                              ? "Compile this code (torch.compile), or call a fused kernel for it."
-                              : "Call a fused kernel for these if their library has one, or write one.";
+            finding->evidence = tl_phrase(advice, "%s The first is in %s.", finding->evidence,
+                                          tl_spell_name(advice, module));
+        finding->remedy =
+            tl_text_starts(tl_event_label(seen, TL_LABEL_OP, first), "aten::")
+                ? "Compile this code (torch.compile), or call a fused kernel for it."
+                : "Call a fused kernel for these if their library has one, or write one.";
     }
     /* The runs that make no finding are left to the rules that follow. */
     TL_EACH(group, groups.findings) {

@@ -198,8 +198,8 @@ static void keep_long_and_quiet(const tl_evidence *seen, sites *list) {
     TL_EACH(one, *list) {
         one->refused |= one->time_ns / LONG_CALL_NS < (int64_t)one->times.count;
         for (size_t i = 0; launches.count && !one->refused && i < one->times.count; i++)
-            one->refused = bsearch(&one->times.items[i], launches.items,
-                                   launches.count, sizeof(tl_interval), by_overlap) != NULL;
+            one->refused = bsearch(&one->times.items[i], launches.items, launches.count,
+                                   sizeof(tl_interval), by_overlap) != NULL;
     }
     TL_RELEASE(launches);
 }
@@ -224,7 +224,8 @@ void tl_find_host_work(tl_advice *advice) {
     free_sites(&list);
 }
 
-/* Waits are known by the outermost op that makes them and launches nothing else, such as aten::item.
+/* Waits are known by the outermost op that makes them and launches nothing else, such as
+ * aten::item.
  */
 static uint32_t waiting_op(const tl_trace *trace, uint32_t node) {
     for (uint32_t parent; (parent = tl_node_at(trace, node)->parent) != TL_NONE &&
@@ -259,7 +260,8 @@ void tl_find_syncs(tl_advice *advice) {
         tl_finding *finding = tl_propose(advice, NULL);
         size_t named = 0;
         TL_EACH(one, list) {
-            if (one->refused || one->time_ns < best->time_ns / 20 || ++named > (size_t)2 * MOST_SITES)
+            if (one->refused || one->time_ns < best->time_ns / 20 ||
+                ++named > (size_t)2 * MOST_SITES)
                 continue;
             finding->time_ns = tl_add(finding->time_ns, one->time_ns);
             finding->count += (int64_t)one->times.count;
@@ -299,7 +301,8 @@ static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool 
         return "Graphs are in use. Prepare the next replay while this one runs, and move the "
                "launches between replays into the graphs.";
     if (compiled)
-        return "Capture a graph (torch.compile's reduce-overhead mode, XLA's command buffers), or enlarge the batch.";
+        return "Capture a graph (torch.compile's reduce-overhead mode, XLA's command buffers), or "
+               "enlarge the batch.";
     return seen->trace->kind_counts[TL_KIND_OP]
                ? "Capture a graph, compile the model, or enlarge the batch."
                : "Capture a graph, or launch fewer and larger kernels.";
@@ -334,10 +337,10 @@ void tl_find_launches(tl_advice *advice) {
         tl_scale_pattern(advice, finding, "host", *pattern, 0);
     finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host's launches",
                                tl_spell_share(advice, (double)idle_ns));
-    finding->evidence = tl_phrase(
-        advice, "It waits %s, in %s. Of its %s, %.0f%% come from graphs.",
-        tl_spell_per_step(advice, (double)idle_ns), tl_spell_count(advice, finding->count, "gap"),
-        tl_spell_count(advice, (int64_t)seen->events.count, "event"),
-        100 * (double)graphed / (double)seen->events.count);
+    finding->evidence = tl_phrase(advice, "It waits %s, in %s. Of its %s, %.0f%% come from graphs.",
+                                  tl_spell_per_step(advice, (double)idle_ns),
+                                  tl_spell_count(advice, finding->count, "gap"),
+                                  tl_spell_count(advice, (int64_t)seen->events.count, "event"),
+                                  100 * (double)graphed / (double)seen->events.count);
     finding->remedy = launch_remedy(seen, graphed, long_ns > seen->host_ns / 2, compiled);
 }

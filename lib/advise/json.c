@@ -86,7 +86,8 @@ static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *fi
     put(json, "remedy", tl_string_cell(finding->remedy));
     put(json, "command", tl_string_cell(finding->command));
     if (finding->rule->tier == TL_TIER_COMPUTE)
-        put(json, "category", tl_text_cell(tl_kind_text(seen, tl_event_kind(seen, finding->savings.items[0].event))));
+        put(json, "category",
+            tl_text_cell(tl_kind_text(seen, tl_event_kind(seen, finding->savings.items[0].event))));
     if (row && !isnan(row->roofline.time_us)) {
         put(json, "bound", tl_string_cell(row->roofline.compute_bound ? "compute" : "memory"));
         put(json, "efficiency", tl_number_cell(tl_row_efficiency(row)));

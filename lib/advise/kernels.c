@@ -52,7 +52,8 @@ static bool has_tf32(const tl_gpu *gpu) {
 }
 
 static double left_at_peak(const tl_gpu *gpu) {
-    return flop_time(gpu, has_tf32(gpu) ? "matrix_tf32" : "matrix_fp16") / flop_time(gpu, "matrix_fp32");
+    return flop_time(gpu, has_tf32(gpu) ? "matrix_tf32" : "matrix_fp16") /
+           flop_time(gpu, "matrix_fp32");
 }
 
 /* The kernel keeps its efficiency, at the higher peak, unless memory then bounds it. */
@@ -78,11 +79,13 @@ void tl_find_fp32(tl_advice *advice) {
     bool tf32 = !gpu || has_tf32(gpu);
     finding->title = tl_phrase(advice, "Matrix products in full fp32 take %s",
                                tl_spell_share(advice, (double)finding->time_ns));
-    tl_say(advice, "%s, most in %s", tl_spell_per_step(advice, (double)finding->time_ns), tl_spell_call(advice, finding->row));
+    tl_say(advice, "%s, most in %s", tl_spell_per_step(advice, (double)finding->time_ns),
+           tl_spell_call(advice, finding->row));
     if (finding->row->instance)
         tl_say(advice, " (%s)", tl_spell_name(advice, tl_event_name(seen, finding->row->event)));
     if (gpu)
-        tl_say(advice, ". The %s's %s peak is %.1f times its fp32 peak.", gpu->name, tf32 ? "TF32" : "fp16", 1 / left_at_peak(gpu));
+        tl_say(advice, ". The %s's %s peak is %.1f times its fp32 peak.", gpu->name,
+               tf32 ? "TF32" : "fp16", 1 / left_at_peak(gpu));
     else
         tl_say(advice, ". The gain depends on this GPU's peaks: give them with --gpu.");
     finding->evidence = tl_take_sentence(advice);
@@ -106,10 +109,11 @@ void tl_find_layout_changes(tl_advice *advice) {
     tl_scale_savings(advice, finding);
     finding->title = tl_phrase(advice, "Layout changes around convolutions take %s",
                                tl_spell_share(advice, (double)finding->time_ns));
-    finding->evidence = tl_phrase(advice, "%s, in %s; all of convolution takes %s.",
-                                  tl_spell_per_step(advice, (double)finding->time_ns),
-                                  tl_spell_count(advice, finding->count, "kernel"),
-                                  tl_spell_per_step(advice, advice->seen.wall_ns[TL_WORK_CONVOLUTION]));
+    finding->evidence =
+        tl_phrase(advice, "%s, in %s; all of convolution takes %s.",
+                  tl_spell_per_step(advice, (double)finding->time_ns),
+                  tl_spell_count(advice, finding->count, "kernel"),
+                  tl_spell_per_step(advice, advice->seen.wall_ns[TL_WORK_CONVOLUTION]));
     finding->remedy = "Keep the model and its inputs in channels_last (NHWC).";
 }
 
@@ -125,8 +129,9 @@ void tl_find_whole_graphs(tl_advice *advice) {
         return;
     finding->title = tl_phrase(advice, "Graphs take %s, and their kernels are not in the trace",
                                tl_spell_share(advice, (double)finding->time_ns));
-    finding->evidence = tl_phrase(advice, "%s, in %s.", tl_spell_per_step(advice, (double)finding->time_ns),
-                                  tl_spell_count(advice, finding->count, "span"));
+    finding->evidence =
+        tl_phrase(advice, "%s, in %s.", tl_spell_per_step(advice, (double)finding->time_ns),
+                  tl_spell_count(advice, finding->count, "span"));
     finding->remedy = "Record again with nsys profile --cuda-graph-trace=node.";
     finding->command = tl_spell_command(advice, "tl-sum --by kernel --per-step", finding);
 }
@@ -210,7 +215,8 @@ static void find_slow_kind(tl_advice *advice, tl_id kind) {
         tl_say(advice, " at %.*f%% of their roofline", efficiency < 10, efficiency);
     finding->title = tl_take_sentence(advice);
     finding->evidence = tl_phrase(
-        advice, "Most is to gain on %s: %s of %s, at %.*f%% of the %s roofline (%.1f FLOPs a byte).",
+        advice,
+        "Most is to gain on %s: %s of %s, at %.*f%% of the %s roofline (%.1f FLOPs a byte).",
         tl_spell_call(advice, row), tl_spell_count(advice, row->calls, "call"),
         tl_spell_time(advice, (double)row->time_ns / (double)row->calls),
         tl_row_efficiency(row) < 10, tl_row_efficiency(row),
@@ -225,7 +231,8 @@ void tl_find_slow_kinds(tl_advice *advice) {
 }
 
 static bool is_unjudged(const tl_advice *advice, uint32_t event) {
-    return !advice->explained[event] && isnan(tl_event_row(&advice->seen, event)->roofline.time_us) &&
+    return !advice->explained[event] &&
+           isnan(tl_event_row(&advice->seen, event)->roofline.time_us) &&
            tl_event_node(advice->seen.account, event)->gpu_class == TL_CLASS_COMPUTE;
 }
 
@@ -265,12 +272,16 @@ void tl_find_unmodelled(tl_advice *advice) {
         }
     }
     tl_scale_savings(advice, finding);
-    finding->title = tl_phrase(advice, "Not judged: kernels with no roofline take %s",
-                               tl_spell_share(advice, fmin(total_ns, (double)seen->budget.compute_ns * (double)seen->step_count)));
-    finding->evidence = tl_phrase(
-        advice, "Their largest kind, %s, takes %s, most in %s. If it ran twice as fast, the %s would be %.0f%% shorter.",
-        name, tl_spell_per_step(advice, (double)finding->time_ns), tl_spell_row(advice, finding->row),
-        tl_period_word(advice), fmax(tl_gain_of(advice, finding, 1), 0));
+    finding->title =
+        tl_phrase(advice, "Not judged: kernels with no roofline take %s",
+                  tl_spell_share(advice, fmin(total_ns, (double)seen->budget.compute_ns *
+                                                            (double)seen->step_count)));
+    finding->evidence = tl_phrase(advice,
+                                  "Their largest kind, %s, takes %s, most in %s. If it ran twice "
+                                  "as fast, the %s would be %.0f%% shorter.",
+                                  name, tl_spell_per_step(advice, (double)finding->time_ns),
+                                  tl_spell_row(advice, finding->row), tl_period_word(advice),
+                                  fmax(tl_gain_of(advice, finding, 1), 0));
     finding->remedy = missing_evidence(seen, finding->row);
     finding->command = tl_spell_command(advice, "tl-whatif", finding);
 }

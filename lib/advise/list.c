@@ -39,9 +39,12 @@ static void show_head(listing *list) {
     tl_screen_gap(list->screen);
     tl_put(text, tl_shared_name(tl_facts_file(&seen->trace->facts, &advice->arena)));
     if (advice->causes && !seen->account->has_idle)
-        tl_put_format(text, ": a selection, with %s of GPU time", tl_spell_per_step(advice, (double)times->busy_ns * (double)seen->step_count));
+        tl_put_format(text, ": a selection, with %s of GPU time",
+                      tl_spell_per_step(advice, (double)times->busy_ns * (double)seen->step_count));
     else if (advice->causes)
-        tl_put_format(text, ": %s", tl_spell_per_step(advice, (double)times->total_ns * (double)seen->step_count));
+        tl_put_format(
+            text, ": %s",
+            tl_spell_per_step(advice, (double)times->total_ns * (double)seen->step_count));
     if (advice->causes)
         tl_put_format(text, " on %.*s", TL_SPELL(tl_platform_of(advice, false)));
     for (size_t i = 0; advice->causes && seen->account->has_idle && i < TL_COUNT_OF(parts); i++) {
@@ -68,16 +71,19 @@ static void show_headlines(listing *list, size_t count) {
     if (!advice->findings.count || isnan(advice->findings.items[0].impact))
         tl_put_string(&screen->text, tl_no_findings(advice));
     else
-        tl_put_format(&screen->text, "At best, each change shortens the %s by:", tl_period_word(advice));
+        tl_put_format(&screen->text,
+                      "At best, each change shortens the %s by:", tl_period_word(advice));
     tl_screen_paragraph(screen, "", TL_INK_FAINT);
     for (size_t rank = 0; rank < count; rank++) {
         const tl_finding *finding = &advice->findings.items[rank];
-        const char *gain = isnan(finding->impact) ? "-" : tl_phrase(advice, "%.1f%%", finding->impact);
+        const char *gain =
+            isnan(finding->impact) ? "-" : tl_phrase(advice, "%.1f%%", finding->impact);
         tl_put_string(&screen->text, finding->title);
         tl_screen_paragraph(screen, tl_phrase(advice, "%2zu. %6s  ", rank + 1, gain), TL_INK_PLAIN);
     }
     if (joined && joined <= count) {
-        tl_put_format(&screen->text, "The first %s together: %.1f%%.", joined == 2 ? "two" : "three", together);
+        tl_put_format(&screen->text, "The first %s together: %.1f%%.",
+                      joined == 2 ? "two" : "three", together);
         tl_screen_paragraph(screen, "", TL_INK_FAINT);
     }
 }

@@ -50,7 +50,8 @@ void tl_find_start_up(tl_advice *advice) {
         idle_ns - seen->budget.idle_ns < tl_length_ns(time) / 5 || first->host->lost_work)
         return;
     inform(advice, "tl-sum --by step,class", 0, 0,
-           tl_phrase(advice, "Start-up: %s pass until the end of step %lld, and a steady step takes %s",
+           tl_phrase(advice,
+                     "Start-up: %s pass until the end of step %lld, and a steady step takes %s",
                      tl_spell_time(advice, (double)tl_length_ns(time)), (long long)first->number,
                      tl_spell_time(advice, (double)seen->budget.total_ns)),
            tl_phrase(advice, "The GPU idles for %s of that%s. No other finding counts this time.",
@@ -78,7 +79,8 @@ void tl_find_warm_up(tl_advice *advice) {
         const tl_node *event = tl_event_node(seen->account, seen->events.items[i]);
         uint32_t launch = seen->account->events[seen->events.items[i]].launch;
         if (tl_map_set(&met, event->name, 0) != TL_NONE || launch == TL_NONE ||
-            event->gpu_class == TL_CLASS_COPY || tl_is_graph_launch(tl_node_name(seen->trace, launch)))
+            event->gpu_class == TL_CLASS_COPY ||
+            tl_is_graph_launch(tl_node_name(seen->trace, launch)))
             continue;
         tl_interval call = {tl_node_at(seen->trace, outermost(seen->trace, launch))->start_ns,
                             tl_node_end_ns(seen->trace, launch)};
@@ -91,15 +93,18 @@ void tl_find_warm_up(tl_advice *advice) {
     tl_intervals_merge(&calls);
     TL_EACH(call, calls)
         time_ns += tl_host_idle_in(seen, *call);
-    advice->is_cold = time_ns >= LEAST_WARM_UP_NS && tl_step_percent(seen, (double)time_ns) >= NOTABLE_PERCENT;
+    advice->is_cold =
+        time_ns >= LEAST_WARM_UP_NS && tl_step_percent(seen, (double)time_ns) >= NOTABLE_PERCENT;
     if (advice->is_cold)
         inform(advice, "tl-sum --by class", time_ns, (int64_t)calls.count,
                tl_phrase(advice, "This is a cold run: first launches hold up the GPU for %s",
                          tl_spell_share(advice, (double)time_ns)),
-               tl_phrase(advice, "%s of idle time fall in %zu call%s of up to %s, each the first to "
-                                 "launch its kernel.",
+               tl_phrase(advice,
+                         "%s of idle time fall in %zu call%s of up to %s, each the first to "
+                         "launch its kernel.",
                          tl_spell_time(advice, (double)time_ns), calls.count,
-                         tl_plural((int64_t)calls.count), tl_spell_time(advice, (double)longest_ns)),
+                         tl_plural((int64_t)calls.count),
+                         tl_spell_time(advice, (double)longest_ns)),
                "Run a few steps before the profiler starts, and record again.");
     tl_map_free(&met);
     TL_RELEASE(calls);
@@ -139,10 +144,12 @@ void tl_find_unexplained(tl_advice *advice) {
         {seen->lost_ns, "where launches have lost their GPU events",
          "Record again, and let the GPU finish before the profiler stops."},
         {seen->blocked_ns, "while the host waits for the GPU",
-         "Look for work that the profiler does not record: loops inside a graph, or another process "
+         "Look for work that the profiler does not record: loops inside a graph, or another "
+         "process "
          "on the GPU."},
         {seen->queued_ns, "before work that is queued already, or whose launch is not recorded",
-         "Look for work that was queued before the trace began, or for another process on the GPU. If the host's calls are missing, record them too."},
+         "Look for work that was queued before the trace began, or for another process on the GPU. "
+         "If the host's calls are missing, record them too."},
     };
     size_t largest = 0;
     int64_t time_ns = seen->lost_ns + seen->blocked_ns + seen->queued_ns;

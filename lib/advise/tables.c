@@ -1,8 +1,8 @@
 #include "advise/tables.h"
 
 #include "advise/words.h"
-#include "json/value.h"
 #include "model/types.h"
+#include "json/value.h"
 
 enum { MOST_ROWS = 20 };
 
@@ -47,24 +47,28 @@ static tl_cell efficiency_cell(tl_advice *advice, const tl_op_row *row) {
         return TL_EMPTY;
     tl_flops_bytes work = tl_instance_work(row->instance);
     bool computes = row->roofline.compute_bound;
-    return tl_string_cell(tl_phrase(advice, "%.2f%% of %g %s", tl_row_efficiency(row),
-                                    (computes ? work.flops : work.bytes) / row->roofline.time_us / 1e6,
-                                    computes ? "TFLOPS" : "TB/s"));
+    return tl_string_cell(
+        tl_phrase(advice, "%.2f%% of %g %s", tl_row_efficiency(row),
+                  (computes ? work.flops : work.bytes) / row->roofline.time_us / 1e6,
+                  computes ? "TFLOPS" : "TB/s"));
 }
 
 static void put_times(tl_sheet *sheet, const tl_evidence *seen, int64_t time_ns, int64_t count) {
     tl_sheet_put(sheet, "Time (ms)", tl_time_cell(time_ns / seen->step_count / 1000));
     tl_sheet_put(sheet, "%E2E", tl_number_cell(tl_step_percent(seen, (double)time_ns)));
-    tl_sheet_put(sheet, "Count", tl_integer_cell((count + seen->step_count - 1) / seen->step_count));
+    tl_sheet_put(sheet, "Count",
+                 tl_integer_cell((count + seen->step_count - 1) / seen->step_count));
 }
 
 static void add_row(tl_sheet *sheet, tl_advice *advice, const tl_op_row *row, int64_t time_ns) {
     const tl_evidence *seen = &advice->seen;
-    tl_flops_bytes work = row->instance ? tl_instance_work(row->instance) : (tl_flops_bytes){NAN, NAN};
+    tl_flops_bytes work =
+        row->instance ? tl_instance_work(row->instance) : (tl_flops_bytes){NAN, NAN};
     tl_sheet_add_row(sheet);
     tl_sheet_put(sheet, "Operation", tl_string_cell(tl_spell_row(advice, row)));
     tl_sheet_put(sheet, "Args", args_cell(advice, row));
-    tl_sheet_put(sheet, "Kernel Path", tl_text_cell(tl_event_label(seen, TL_LABEL_MODULE, row->event)));
+    tl_sheet_put(sheet, "Kernel Path",
+                 tl_text_cell(tl_event_label(seen, TL_LABEL_MODULE, row->event)));
     tl_sheet_put(sheet, "Kernel Name", kernel_cell(advice, row->event));
     put_times(sheet, seen, time_ns, row->calls);
     tl_sheet_put(sheet, "FLOPS/Byte", tl_number_cell(tl_ratio(work.flops, work.bytes)));
@@ -103,13 +107,15 @@ tl_sheet *tl_finding_table(tl_advice *advice, const tl_finding *finding) {
         tl_sheet_put(sheet, "Kernel", kernel_cell(advice, event));
         tl_sheet_put(sheet, "Type", tl_text_cell(tl_kind_text(seen, tl_event_kind(seen, event))));
         tl_sheet_put(sheet, "Duration (us)", tl_time_cell(tl_own_ns(seen, event)));
-        tl_sheet_put(sheet, "Perf model", tl_string_cell(tl_event_row(seen, event)->instance ? "Yes" : "No"));
+        tl_sheet_put(sheet, "Perf model",
+                     tl_string_cell(tl_event_row(seen, event)->instance ? "Yes" : "No"));
     }
     if (!sheet->row_count)
         add_rows(sheet, advice, finding);
     if (!sheet->row_count) {
         tl_sheet_add_row(sheet);
-        tl_sheet_put(sheet, "Subject", tl_string_cell(finding->subject ? finding->subject : finding->rule->name));
+        tl_sheet_put(sheet, "Subject",
+                     tl_string_cell(finding->subject ? finding->subject : finding->rule->name));
         put_times(sheet, seen, finding->time_ns, finding->count);
     }
     return sheet;
@@ -130,11 +136,13 @@ tl_kind_totals tl_kind_totals_of(const tl_advice *advice) {
         row_counts[tl_event_kind(seen, row->event)]++;
     for (tl_id kind = 0; kind < seen->kind_count; kind++) {
         tl_kind_total total = {tl_kind_text(seen, kind),
-                               llround(seen->wall_ns[kind] / (double)seen->step_count), row_counts[kind], NAN};
+                               llround(seen->wall_ns[kind] / (double)seen->step_count),
+                               row_counts[kind], NAN};
         if (!total.time_ns || kind == TL_WORK_COMMUNICATION || kind == TL_WORK_COPY)
             continue;
         TL_EACH(finding, advice->findings)
-            if (finding->rule->tier == TL_TIER_COMPUTE && finding->subject && tl_text_is(total.name, finding->subject))
+            if (finding->rule->tier == TL_TIER_COMPUTE && finding->subject &&
+                tl_text_is(total.name, finding->subject))
                 total.impact = finding->impact;
         TL_PUSH(totals, total);
     }

@@ -4,8 +4,8 @@
 
 #include "advise/advice.h"
 
-/* A finding's data, in the columns that the Agent has for its tier. Lines within a cell are split by
- * newlines. The caller frees the sheet. */
+/* A finding's data, in the columns that the Agent has for its tier. Lines within a cell are split
+ * by newlines. The caller frees the sheet. */
 tl_sheet *tl_finding_table(tl_advice *advice, const tl_finding *finding);
 
 /* A kind of compute work, in one step. */

@@ -31,14 +31,17 @@ static const char *copy_remedy(tl_direction direction, bool pageable, bool own_s
     if (direction == TL_HOST_TO_DEVICE)
         return pageable ? "Pin memory and copy asynchronously (non_blocking=True), or make these "
                           "tensors on the GPU."
-               : own_stream ? "Start the copies a step ahead, or send fewer bytes: convert to a wider "
-                              "type on the GPU."
-                            : "Copy the next batch on another stream while this one is computed, or "
-                              "send fewer bytes.";
+               : own_stream
+                   ? "Start the copies a step ahead, or send fewer bytes: convert to a wider "
+                     "type on the GPU."
+                   : "Copy the next batch on another stream while this one is computed, or "
+                     "send fewer bytes.";
     if (direction == TL_DEVICE_TO_HOST)
-        return pageable ? "Reduce on the GPU and read less, or read asynchronously into pinned memory."
-                        : "Reduce on the GPU and read less, or read while the next step is computed.";
-    return "Write results in place: look for clones, contiguous() and copies into a graph's inputs.";
+        return pageable
+                   ? "Reduce on the GPU and read less, or read asynchronously into pinned memory."
+                   : "Reduce on the GPU and read less, or read while the next step is computed.";
+    return "Write results in place: look for clones, contiguous() and copies into a graph's "
+           "inputs.";
 }
 
 void tl_find_copies(tl_advice *advice) {
@@ -74,10 +77,12 @@ void tl_find_copies(tl_advice *advice) {
         tl_say(advice, "%s, in %s", tl_spell_per_step(advice, time_ns),
                tl_spell_count(advice, finding->count, "transfer"));
         if (bytes > 0 && time_ns > 0)
-            tl_say(advice, " of %.*f %s on average, at %.*f GB/s", size >= 1e6, size >= 1e6 ? size / 1e6 : size, size >= 1e6 ? "MB" : "bytes",
+            tl_say(advice, " of %.*f %s on average, at %.*f GB/s", size >= 1e6,
+                   size >= 1e6 ? size / 1e6 : size, size >= 1e6 ? "MB" : "bytes",
                    bytes < time_ns ? 3 : 1, bytes / time_ns);
         if (100 * pageable_ns > time_ns)
-            tl_say(advice, "; %.0f%% of the time is with pageable memory", 100 * pageable_ns / time_ns);
+            tl_say(advice, "; %.0f%% of the time is with pageable memory",
+                   100 * pageable_ns / time_ns);
         tl_say(advice, ".");
         finding->evidence = tl_take_sentence(advice);
         finding->remedy =
@@ -120,11 +125,10 @@ static tl_finding *free_communication(tl_advice *advice, bool of_stages, tl_coll
         tl_scale_pattern(advice, finding, "class", tl_class_name(TL_CLASS_COMM), 0);
     else if (times_ns[TL_COLLECTIVE_UNKNOWN])
         tl_scale_savings(advice, finding);
-    finding->evidence = tl_phrase(
-        advice, "%s, in %s. Of all communication, %s is exposed.",
-        tl_spell_per_step(advice, (double)finding->time_ns),
-        tl_spell_count(advice, finding->count, "transfer"),
-        tl_spell_time(advice, (double)seen->budget.exposed_comm_ns));
+    finding->evidence = tl_phrase(advice, "%s, in %s. Of all communication, %s is exposed.",
+                                  tl_spell_per_step(advice, (double)finding->time_ns),
+                                  tl_spell_count(advice, finding->count, "transfer"),
+                                  tl_spell_time(advice, (double)seen->budget.exposed_comm_ns));
     return finding;
 }
 
@@ -143,9 +147,10 @@ void tl_find_communication(tl_advice *advice) {
     tl_finding *finding = free_communication(advice, false, &most);
     double exposed_ns = fmin((double)finding->time_ns,
                              (double)seen->budget.exposed_comm_ns * (double)seen->step_count);
-    finding->title = tl_phrase(advice, "Exposed communication%s%s%s takes %s", most ? ", most of it " : "",
-                               most ? tl_collective_kinds[most].label : "", most ? "," : "",
-                               tl_spell_share(advice, exposed_ns));
+    finding->title =
+        tl_phrase(advice, "Exposed communication%s%s%s takes %s", most ? ", most of it " : "",
+                  most ? tl_collective_kinds[most].label : "", most ? "," : "",
+                  tl_spell_share(advice, exposed_ns));
     finding->remedy =
         has_own_stream(seen, finding)
             ? "First run tl-nccl on all ranks, to see whether one is late. If none is, start the "

@@ -42,7 +42,11 @@ const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun) {
 
 const char *tl_spell_how_often(tl_advice *advice, int64_t count) {
     int64_t steps = advice->seen.step_count;
-    return tl_phrase(advice, "%s%s", count == steps ? "once" : count == 2 * steps ? "twice" : tl_spell_count(advice, count, "time"), per_step(advice));
+    return tl_phrase(advice, "%s%s",
+                     count == steps       ? "once"
+                     : count == 2 * steps ? "twice"
+                                          : tl_spell_count(advice, count, "time"),
+                     per_step(advice));
 }
 
 const char *tl_spell_name(tl_advice *advice, tl_text name) {
@@ -50,8 +54,8 @@ const char *tl_spell_name(tl_advice *advice, tl_text name) {
     /* The end of a frame's name has its file and its function. */
     const char *file = tl_text_find(name, ".py(");
     if (file && name.size > LONGEST_NAME)
-        name = tl_text_between(tl_base_name(tl_text_between(name.data, file)).data,
-                               tl_text_end(name));
+        name =
+            tl_text_between(tl_base_name(tl_text_between(name.data, file)).data, tl_text_end(name));
     tl_text start = tl_text_characters(name, LONGEST_NAME);
     return tl_phrase(advice, "%.*s%s", TL_SPELL(start), start.size < name.size ? "..." : "");
 }
@@ -66,7 +70,7 @@ static tl_text own_name(tl_text name) {
         if (name.data[end] == '(' && end > start)
             break;
         start = name.data[end] == ':' || (name.data[end] == ' ' && end == strlen("void")) ? end + 1
-                                                                                         : start;
+                                                                                          : start;
     }
     return end > start ? (tl_text){name.data + start, end - start} : name;
 }

@@ -69,9 +69,11 @@ bool tl_copy_is_pageable(tl_text name) {
 }
 
 tl_memory_call tl_memory_call_of(tl_text name) {
-    if (tl_matches_any(name, TL_LIST("cudaFree", "cudaFree_v*", "hipFree", "cuMemFree", "cuMemFree_v*")))
+    if (tl_matches_any(name,
+                       TL_LIST("cudaFree", "cudaFree_v*", "hipFree", "cuMemFree", "cuMemFree_v*")))
         return TL_FREES;
-    return tl_matches_any(name, TL_LIST("cudaMalloc", "cudaMalloc_v*", "hipMalloc", "cuMemAlloc", "cuMemAlloc_v*"))
+    return tl_matches_any(name, TL_LIST("cudaMalloc", "cudaMalloc_v*", "hipMalloc", "cuMemAlloc",
+                                        "cuMemAlloc_v*"))
                ? TL_ALLOCATES
                : TL_NO_MEMORY_CALL;
 }
