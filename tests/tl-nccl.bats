@@ -264,11 +264,13 @@ END
 @test "what is no trace is named" {
     late_job 2 1
     echo '{"learning_rate": 1}' >job/config.json
-    run -1 tl-nccl job
-    contains "$output" "job/config.json"
+    run --separate-stderr -0 tl-nccl job
+    contains "$stderr" "passed over JSON that is no profiler trace: job/config.json"
+    run -1 tl-nccl job/*
+    contains "$output" "job/config.json: this JSON has no traceEvents"
     mkdir empty
     run -1 tl-nccl empty
-    contains "$output" "empty: the folder has no"
+    contains "$output" "empty: this is a folder with no trace"
     run -1 tl-nccl 'job/*.gz'
     contains "$output" "job/*.gz: no file matches"
 }

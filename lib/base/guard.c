@@ -110,9 +110,7 @@ static bool any_below(const char *folder, int depth,
 
 /* Any such file fits a `target` of NULL. */
 static bool is_trace_named(const char *file, const char *target) {
-    return tl_fits_any(tl_plain_name(tl_text_of(file)),
-                       TL_LIST(".json", ".json.zip", ".tl", ".xplane.pb"), tl_text_ends) &&
-           (!target || is_same_file(file, target));
+    return tl_is_trace_name(file) && (!target || is_same_file(file, target));
 }
 
 /* A search goes into subfolders only if the folder itself has no trace. */
@@ -154,11 +152,20 @@ static bool is_sheet_of(const char *folder, const char *target) {
     return found && !any_below(folder, 1, is_profiler_csv, NULL);
 }
 
+/* A report's folder is read for its sheets, and not for a stream that was saved there. */
+static bool is_beside_sheets(const char *folder, const char *target) {
+    tl_strings sheets = tl_earlier_results(folder, TL_FOLDER_SHEETS);
+    bool is_report = sheets.texts.count > 0;
+    tl_strings_free(&sheets);
+    return is_report && tl_file_type_of(target)->bit == TL_FILE_STREAM;
+}
+
 static bool is_read(const char *path, const tl_guarded_input *input) {
     if (!tl_is_folder(input->path))
         return is_same_file(path, input->path) ||
                (input->searched && pattern_finds(input->path, path));
-    return is_sheet_of(input->path, path) || (input->searched && search_finds(input->path, path));
+    return is_sheet_of(input->path, path) || (input->searched && search_finds(input->path, path) &&
+                                              !is_beside_sheets(input->path, path));
 }
 
 bool tl_guard_file(const char *path, const tl_guarded_inputs *inputs, tl_error *error) {

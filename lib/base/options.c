@@ -246,7 +246,7 @@ bool tl_options_guard(const tl_command *command, const tl_option_group *groups, 
     tl_guarded_inputs inputs = {0};
     TL_PUSH(inputs, (tl_guarded_input){"/dev/stdin"});
     TL_EACH(operand, operands)
-        TL_PUSH(inputs, (tl_guarded_input){*operand, strstr(command->usage, "DIR") != NULL});
+        TL_PUSH(inputs, (tl_guarded_input){*operand, true});
     TL_EACH(bound, all) {
         tl_text name = tl_text_of(bound->option->name);
         const char *path = path_of(bound);

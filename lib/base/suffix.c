@@ -57,3 +57,10 @@ bool tl_check_suffix(const char *path, unsigned types, tl_error *error) {
     tl_buffer_free(&list);
     return false;
 }
+
+const char *const tl_trace_suffixes[] = {".xplane.pb", ".sqlite",  ".db", ".json",
+                                         ".json.zip",  ".pftrace", ".tl", NULL};
+
+bool tl_is_trace_name(const char *path) {
+    return tl_fits_any(tl_plain_name(tl_text_of(path)), tl_trace_suffixes, tl_text_ends);
+}

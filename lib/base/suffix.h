@@ -35,6 +35,11 @@ const tl_file_type *tl_file_type_of(const char *path);
 
 bool tl_is_gzip_name(const char *path);
 
+/* How the files end that a search of a folder takes for traces, less .gz or .zst. The forms that
+ * say most come first. */
+extern const char *const tl_trace_suffixes[];
+bool tl_is_trace_name(const char *path);
+
 /* A usage error if the name promises none of `types`. All but a workbook count as text. */
 bool tl_check_suffix(const char *path, unsigned types, tl_error *error);
 

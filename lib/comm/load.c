@@ -1,6 +1,5 @@
 #include "comm/load.h"
 
-#include "comm/files.h"
 #include "tree/names.h"
 
 /* The index of a rank of the current source; TL_NONE if an earlier source had that rank. */
@@ -114,10 +113,7 @@ static bool take_line(void *context, const tl_line *line, tl_error *error) {
 
 bool tl_load_job(tl_job_loader *loader, tl_words operands, const tl_load_settings *settings,
                  tl_error *error) {
-    tl_words files = {0};
-    tl_find_traces(operands, &files, &loader->job->arena, error);
-    tl_load_events(files, settings, (tl_sink){take_line, loader}, error);
-    TL_RELEASE(files);
+    tl_load_events(operands, settings, (tl_sink){take_line, loader}, error);
     tl_map_free(&loader->rank_of_number);
     tl_buffer_free(&loader->devices);
     tl_known_kernels_free(&loader->kernels);

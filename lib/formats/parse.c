@@ -1,19 +1,10 @@
 #include "formats/parse.h"
 
 #include "base/process.h"
+#include "formats/survey.h"
 #include "formats/unknown.h"
 #include "formats/unzip.h"
 #include "stream/reader.h"
-
-#define TL_FORMAT(name) extern const tl_format tl_format_##name;
-#include "formats.def"
-#undef TL_FORMAT
-
-static const tl_format *const formats[] = {
-#define TL_FORMAT(name) &tl_format_##name,
-#include "formats.def"
-#undef TL_FORMAT
-};
 
 /* A stream needs no parsing, and its reader will check it. */
 static bool copy_stream(tl_source *source, tl_error *error) {
@@ -73,14 +64,7 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
         tl_input_read_ahead(source->input);
     if (stage != TL_STAGE_RAW)
         return read_stream(source, stage, error);
-    tl_claim best = TL_CLAIM_NONE;
-    for (size_t i = 0; i < TL_COUNT_OF(formats) && best != TL_CLAIM_SURE; i++) {
-        tl_claim claim = formats[i]->claim(source, tl_source_head(source));
-        if (claim > best) {
-            best = claim;
-            source->format = formats[i];
-        }
-    }
+    tl_claim best = tl_claim_format(source);
     if (best != TL_CLAIM_SURE && tl_text_starts(tl_source_head(source), "PK\x03\x04"))
         return tl_unzip_traces(source, tl_parse_source, error);
     if (best == TL_CLAIM_NONE || (best != TL_CLAIM_SURE && source->input &&
@@ -126,13 +110,31 @@ bool tl_parse_file(const char *path, size_t place, const tl_parse_settings *sett
     return !error->failed;
 }
 
+bool tl_find_traces(tl_words words, const tl_parse_settings *settings, tl_operands *files,
+                    tl_error *error) {
+    if (tl_expand_operands(words, files, error))
+        tl_survey_job(files, settings->are_job);
+    return !error->failed;
+}
+
+bool tl_parse_operand(const tl_operands *files, size_t place, tl_parse_settings settings,
+                      const tl_routes *routes, tl_error *error) {
+    if (settings.rank < 0)
+        settings.rank = files->items[place].rank;
+    return tl_parse_file(files->items[place].path, place, &settings, routes, error);
+}
+
 bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const char *output_path,
               tl_error *error) {
     tl_output output = {0};
     tl_routes routes = {tl_printing_sink(&output), .sheets = tl_printing_sink(&output),
                         .copy = &output};
-    if (choose_kinds(only, &settings.only, error) && tl_output_open(&output, output_path, error))
-        for (size_t place = 0; place < TL_MAX(files.count, 1) && !error->failed; place++)
-            tl_parse_file(files.count ? files.items[place] : "-", place, &settings, &routes, error);
+    tl_operands found = {0};
+    if (choose_kinds(only, &settings.only, error) &&
+        tl_find_traces(files, &settings, &found, error) &&
+        tl_output_open(&output, output_path, error))
+        for (size_t place = 0; place < found.count && !error->failed; place++)
+            tl_parse_operand(&found, place, settings, &routes, error);
+    tl_operands_free(&found);
     return tl_output_close(&output, error);
 }

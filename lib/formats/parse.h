@@ -2,7 +2,16 @@
 #ifndef TL_FORMATS_PARSE_H
 #define TL_FORMATS_PARSE_H
 
+#include "formats/operands.h"
 #include "formats/source.h"
+
+/* The files that some operands stand for, less those of a job that are no rank. */
+bool tl_find_traces(tl_words words, const tl_parse_settings *settings, tl_operands *files,
+                    tl_error *error);
+
+/* Reads one of those. */
+bool tl_parse_operand(const tl_operands *files, size_t place, tl_parse_settings settings,
+                      const tl_routes *routes, tl_error *error);
 
 /* Reads a file, a folder, or for NULL and "-" standard input. `place` is its place among the files.
  */

@@ -2,6 +2,8 @@
 
 #include "stream/tags.h"
 
+enum { MOST_LABEL_DIGITS = 6 };
+
 /* Next to these words, "rank" means the rank of a matrix, not of a process. */
 static const char *const matrix_words[] = {
     "lora", "qlora", "dora", "adalora", "galore", "adapter", "peft",   "low",
@@ -42,6 +44,54 @@ static bool numbers_process(tl_text before, const char *after) {
            tl_text_end(word) + 1 != tl_text_end(own_before);
 }
 
+/* N of the last WORD, in any case and at the start of a word, that N, -N or _N follows; or -1. */
+static int64_t labelled_number(tl_text text, const char *word) {
+    size_t size = strlen(word);
+    for (size_t at = text.size; at-- > 0;) {
+        if ((at && tl_is_letter(text.data[at - 1])) ||
+            !tl_text_is_any_case(tl_text_first(tl_text_after(text, at), size), word))
+            continue;
+        tl_text rest = tl_text_after(text, at + size);
+        rest = tl_text_after(rest, tl_text_starts(rest, "-") || tl_text_starts(rest, "_"));
+        size_t digits = 0;
+        while (digits < rest.size && tl_is_digit(rest.data[digits]))
+            digits++;
+        if (digits && digits <= MOST_LABEL_DIGITS)
+            return tl_value_integer(tl_text_first(rest, digits), -1);
+    }
+    return -1;
+}
+
+int64_t tl_replica_in_path(const char *path) {
+    int64_t number = labelled_number(tl_base_name(tl_text_of(path)), "dp");
+    number = number < 0 ? labelled_number(tl_text_of(path), "replica") : number;
+    return number < 0 ? labelled_number(tl_text_of(path), "dp") : number;
+}
+
+uint32_t tl_merged_rank(tl_merged_ranks *known, tl_text pid) {
+    const char *end = tl_text_starts(pid, "[TP") ? tl_text_find_byte(pid, ']') : NULL;
+    tl_text label = end ? tl_text_between(pid.data, end) : TL_ABSENT;
+    if (!label.data)
+        return TL_NONE;
+    tl_id id = tl_intern(&known->labels, label);
+    if (id == known->ranks.count) {
+        int64_t number = labelled_number(label, "tp");
+        uint32_t rank = number < 0 ? 0 : (uint32_t)number;
+        if (tl_map_get(&known->taken, rank) != TL_NONE)
+            rank = known->next;
+        tl_map_set(&known->taken, rank, id);
+        known->next = TL_MAX(known->next, rank + 1);
+        TL_PUSH(known->ranks, rank);
+    }
+    return known->ranks.items[id];
+}
+
+void tl_merged_ranks_free(tl_merged_ranks *known) {
+    tl_strings_free(&known->labels);
+    tl_map_free(&known->taken);
+    TL_RELEASE(known->ranks);
+}
+
 int64_t tl_rank_in_path(const char *path) {
     tl_text before = tl_text_of(path);
     for (const char *word; (word = tl_text_find_last(before, "rank"));) {
@@ -53,5 +103,7 @@ int64_t tl_rank_in_path(const char *path) {
         if (rank >= 0 && numbers_process(before, tl_text_end(digits)))
             return rank;
     }
-    return -1;
+    tl_text name = tl_base_name(tl_text_of(path));
+    return tl_text_has(name, "-TP-") && !tl_text_has(name, "-PP-") ? labelled_number(name, "tp")
+                                                                   : -1;
 }

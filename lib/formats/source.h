@@ -14,6 +14,7 @@
 typedef struct {
     bool frames, memory, raw, all_metadata, strict;
     bool partial;         /* a stream that was cut off is no error */
+    bool are_job;         /* the files that are named are one job, as those of a folder are */
     unsigned only;        /* a bit for each kind to give; none for the usual ones */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
@@ -63,6 +64,9 @@ typedef struct tl_format {
     bool (*read)(tl_source *source, tl_error *error);
     bool gives_sheets;
 } tl_format;
+
+/* claim.c. Sets the source's format to the one with the strongest claim. */
+tl_claim tl_claim_format(tl_source *source);
 
 /* What a claim gets as `head`, as long as nothing has been consumed. */
 tl_text tl_source_head(const tl_source *source);

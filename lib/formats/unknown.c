@@ -64,11 +64,6 @@ bool tl_is_unsupported_format(tl_text head) {
 
 bool tl_fail_unknown_format(const tl_source *source, tl_text head, tl_error *error) {
     const char *name = source->name;
-    if (!source->input)
-        return tl_fail(error,
-                       "%s: this is a folder, and not one of rocprofv3's or a report's CSV "
-                       "files; name the traces in it",
-                       name);
     if (!tl_input_check(source->input, error))
         return false;
     const char *damage = tl_input_damage(source->input);

@@ -10,7 +10,6 @@
 #include "render/terminal/show.h"
 #include "render/xlsx/xlsx.h"
 #include "stream/warning.h"
-#include "tree/serving/captures.h"
 
 static const char *const trace_suffixes[] = {".gz", ".zst",    ".zip", ".json",   ".trace",
                                              ".pt", ".tl",     ".pb",  ".xplane", ".pftrace",
@@ -57,16 +56,6 @@ static const char *usual_output(const char *trace, tl_arena *arena) {
         .data;
 }
 
-/* A lone trace takes the graph captures that lie beside it. */
-static const char *usual_capture(tl_words traces, tl_arena *arena) {
-    if (traces.count != 1 || strcmp(traces.items[0], "-") == 0)
-        return NULL;
-    tl_text trace = tl_text_of(traces.items[0]);
-    tl_text beside = tl_text_first(trace, trace.size - tl_base_name(trace).size);
-    const char *folder = tl_arena_format(arena, "%.*scapture_traces", TL_SPELL(beside)).data;
-    return tl_folder_has_captures(folder) ? folder : NULL;
-}
-
 static bool choose_form(tl_report_job *job, const char *output, tl_error *error) {
     if (strcmp(output, "-") == 0)
         return tl_fail_usage(
@@ -85,8 +74,10 @@ bool tl_report_job_settle(tl_report_job *job, tl_words traces, tl_error *error) 
         return tl_fail_usage(error, "name a trace, or - for standard input");
     if (!report->filter.output)
         report->filter.output = usual_output(traces.items[0], &job->arena);
-    if (!report->load.tree.capture)
-        report->load.tree.capture = usual_capture(traces, &job->arena);
+    /* A pipe does not tell the later stages of a dry run where the trace lay. */
+    if (!report->load.tree.capture && traces.count == 1)
+        report->load.tree.capture = tl_captures_beside(traces.items[0], &job->arena);
+    report->load.parse.are_job = true;
     report->load.tree.serving = report->load.relink = true;
     if (!choose_form(job, report->filter.output, error))
         return false;

@@ -29,6 +29,7 @@ static bool read_second(tl_accounted **second, const tl_report_plan *plan, tl_er
     load.parse.frames = settings->frames;
     load.tree.pseudo_ops = settings->load.tree.pseudo_ops;
     load.tree.capture = settings->comparison_capture;
+    load.no_captures = settings->load.no_captures;
     const char *path = settings->comparison;
     return tl_load_accounts((tl_words){&path, 1}, &load, &settings->account, plan->content,
                             take_second, second, error);
@@ -110,6 +111,8 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
     for (const tl_layout_use *use = layouts; use->layout; use++)
         if (use->layout->prepare && !use->layout->prepare(use->settings, &plan, error))
             return false;
+    settings->load.no_captures |= settings->op_set == TL_OPS_TRACELENS;
+    settings->frames |= tl_load_finds_captures(files, &settings->load);
     if (!tl_report_settings_complete(settings, error))
         return false;
     plan.content.frames = settings->frames;

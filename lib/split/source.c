@@ -1,5 +1,6 @@
 #include "split/source.h"
 
+#include "base/file.h"
 #include "tree/load.h"
 
 typedef struct {
@@ -16,8 +17,9 @@ static tl_text without_endings(tl_text name) {
 static bool take_linked(void *context, tl_linker *linked, tl_error *error) {
     const reading *file = context;
     bool is_piped = strcmp(file->path, "-") == 0;
-    tl_text name =
-        is_piped ? tl_facts_file(&linked->facts, &linked->facts.arena) : tl_text_of(file->path);
+    tl_text name = is_piped || !tl_is_file(file->path)
+                       ? tl_facts_file(&linked->facts, &linked->facts.arena)
+                       : tl_text_of(file->path);
     tl_text base = is_piped && tl_text_is(name, "standard input")
                        ? TL_TEXT("trace")
                        : without_endings(tl_base_name(name));

@@ -290,6 +290,9 @@ static bool end_source(tl_builder *build, tl_error *error) {
     int64_t stated = tl_value_integer(tl_facts_meta(&trace->facts, "next_uid"), 0);
     if (stated > trace->next_uid && stated < TL_ROOT)
         trace->next_uid = (uint32_t)stated;
+    stated = tl_value_integer(tl_facts_meta(&trace->facts, "stated_rank"), -1);
+    if (stated >= 0 && stated < TL_ROOT)
+        trace->rank = (uint32_t)stated;
     end_building(build);
     bool taken = build->take(build->context, trace, error);
     tl_trace_free(trace);

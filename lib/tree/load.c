@@ -4,33 +4,61 @@ tl_load_settings tl_load_defaults(bool partial) {
     return (tl_load_settings){{.rank = -1, .partial = partial}, {TL_DEFAULT_MEMORY_LIMIT}};
 }
 
-static bool read_files(tl_words files, const tl_parse_settings *settings, const tl_routes *routes,
-                       tl_error *error) {
-    for (size_t place = 0; place < TL_MAX(files.count, 1) && !error->failed; place++)
-        tl_parse_file(files.count ? files.items[place] : NULL, place, settings, routes, error);
-    return !error->failed;
+/* A sink that shows each line to another first. */
+static bool tee(void *context, const tl_line *line, tl_error *error) {
+    const tl_sink *sinks = context;
+    return tl_sink_put(sinks[0], line, error) && tl_sink_put(sinks[1], line, error);
+}
+
+static const char *captures_of(const char *path, const tl_load_settings *settings,
+                               tl_arena *arena) {
+    return settings->tree.capture || settings->no_captures || settings->tree.only_link
+               ? settings->tree.capture
+               : tl_captures_beside(path, arena);
+}
+
+bool tl_load_finds_captures(tl_words files, const tl_load_settings *settings) {
+    tl_operands found = {0};
+    bool finds = false;
+    tl_expand_operands(files, &found, &(tl_error){0});
+    TL_EACH(file, found)
+        finds = finds || captures_of(file->path, settings, &found.arena);
+    tl_operands_free(&found);
+    return finds;
 }
 
 /* `builder` is the one that the sink belongs to, or NULL. */
 static bool read_trees(tl_words files, tl_load_settings settings, tl_sink sink, tl_builder *builder,
                        tl_error *error) {
-    /* Captures are matched to their replays by Python frames. */
-    settings.parse.frames |= settings.tree.capture != NULL;
-    tl_tree_stage *tree = tl_tree_open(&settings.tree, sink, builder, error);
-    if (tree)
-        read_files(files, &settings.parse,
-                   &(tl_routes){tl_tree_sink(tree),
-                                settings.relink || settings.tree.step_marker ? (tl_sink){0} : sink,
-                                settings.sheets},
-                   error);
+    tl_operands found = {0};
+    tl_tree_stage *tree = tl_tree_open(&settings.tree, sink, builder);
+    tl_sink tapped[] = {settings.tap, tl_tree_sink(tree)};
+    bool relinks = settings.relink || settings.tree.step_marker || settings.tap.take;
+    tl_routes routes = {settings.tap.take ? (tl_sink){tee, tapped} : tl_tree_sink(tree),
+                        relinks ? (tl_sink){0} : sink, settings.sheets};
+    tl_find_traces(files, &settings.parse, &found, error);
+    for (size_t place = 0; place < found.count && !error->failed; place++) {
+        const char *captures = captures_of(found.items[place].path, &settings, &found.arena);
+        tl_parse_settings parse = settings.parse;
+        /* Captures are matched to their replays by Python frames. */
+        parse.frames |= captures != NULL;
+        if (tl_tree_use_captures(tree, captures, error))
+            tl_parse_operand(&found, place, parse, &routes, error);
+    }
     tl_tree_close(tree);
+    tl_operands_free(&found);
     return !error->failed;
 }
 
 bool tl_load_events(tl_words files, const tl_load_settings *settings, tl_sink sink,
                     tl_error *error) {
-    return read_files(files, &settings->parse, &(tl_routes){sink, .sheets = settings->sheets},
-                      error);
+    tl_operands found = {0};
+    tl_find_traces(files, &settings->parse, &found, error);
+    for (size_t place = 0; place < found.count && !error->failed; place++)
+        tl_parse_operand(&found, place, settings->parse,
+                         &(tl_routes){sink, .sheets = settings->sheets}, error);
+    tl_operands_free(&found);
+    return !error->failed;
 }
 
 bool tl_load_tree(tl_words files, const tl_load_settings *settings, tl_sink sink, tl_error *error) {

@@ -13,12 +13,18 @@ typedef struct {
     bool relink; /* run the tree stage even on a stream that has been through it */
     /* Where the lines of a saved report go. Without one, a report is an error. */
     tl_sink sheets;
+    bool no_captures; /* leave the graph captures beside a trace alone */
+    tl_sink tap;      /* if there is one, it sees every line before the tree stage does */
 } tl_load_settings;
 
 /* The defaults, and whether a stream that was cut off is accepted. */
 tl_load_settings tl_load_defaults(bool partial);
 
-/* No files means standard input. The first gives events as they come, the second in tree order. */
+/* Whether any of the files will have graph captures grafted into it. */
+bool tl_load_finds_captures(tl_words files, const tl_load_settings *settings);
+
+/* A file may be a job's folder, or a pattern (formats/operands.h). No files means standard input.
+ * The first gives events as they come, the second in tree order. */
 bool tl_load_events(tl_words files, const tl_load_settings *settings, tl_sink sink,
                     tl_error *error);
 bool tl_load_tree(tl_words files, const tl_load_settings *settings, tl_sink sink, tl_error *error);

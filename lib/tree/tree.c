@@ -10,6 +10,7 @@ struct tl_tree_stage {
     const tl_tree_settings *settings;
     tl_sink next;
     tl_builder *builder;
+    const char *capture_folder; /* NULL for none */
     tl_captures captures;
     tl_linker linker;
 };
@@ -25,8 +26,10 @@ static bool has_engine_ops(const tl_forest *forest) {
 static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *settings,
                    tl_captures *captures, tl_error *error) {
     tl_engine_steps steps = tl_engine_steps_of(forest);
-    if (settings->capture && !settings->only_link)
+    if (captures && !settings->only_link) {
+        captures->rank = forest->rank;
         tl_forest_graft(forest, &steps, captures, facts, error);
+    }
     bool is_serving = settings->serving && (steps.count || has_engine_ops(forest));
     if (!error->failed && !settings->only_link && (settings->pseudo_ops || is_serving))
         tl_forest_add_pseudo_ops(forest, error);
@@ -45,9 +48,13 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
     tl_feed feed;
     tl_feed_open(&feed, stage->next, linker->file);
     TL_EACH(forest, linker->forests) {
-        if (!enrich(forest, &linker->facts, stage->settings, &stage->captures, error))
+        if (!enrich(forest, &linker->facts, stage->settings,
+                    stage->capture_folder ? &stage->captures : NULL, error))
             break;
         tl_forest_find_faults(forest, tl_facts_count_unlinked(&linker->facts));
+        for (tl_fault what = 0; what < TL_FAULT_COUNT; what++)
+            if (stage->settings->ignored_faults >> what & 1)
+                forest->faults.warnings[what] = (tl_warning){0};
         tl_put_heading(&feed.text.buffer, linker, forest);
         if (!tl_output_flush(&feed.text, error) ||
             !(stage->builder ? tl_builder_add_forest(stage->builder, forest, error)
@@ -60,18 +67,21 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
     return tl_feed_close(&feed, error);
 }
 
-tl_tree_stage *tl_tree_open(const tl_tree_settings *settings, tl_sink next, tl_builder *builder,
-                            tl_error *error) {
+tl_tree_stage *tl_tree_open(const tl_tree_settings *settings, tl_sink next, tl_builder *builder) {
     tl_tree_stage *stage = TL_NEW(tl_tree_stage, 1);
-    *stage = (tl_tree_stage){settings,
-                             next,
-                             builder,
-                             {settings->memory_limit},
-                             {settings->memory_limit, pass_on, stage, settings->step_marker}};
-    if (!settings->capture || tl_captures_open(&stage->captures, settings->capture, error))
-        return stage;
-    tl_tree_close(stage);
-    return NULL;
+    *stage =
+        (tl_tree_stage){settings, next, builder,
+                        .linker = {settings->memory_limit, pass_on, stage, settings->step_marker}};
+    return stage;
+}
+
+bool tl_tree_use_captures(tl_tree_stage *stage, const char *folder, tl_error *error) {
+    if (folder && tl_text_is(tl_text_of(stage->capture_folder), folder))
+        return true;
+    tl_captures_free(&stage->captures);
+    stage->captures = (tl_captures){stage->settings->memory_limit};
+    stage->capture_folder = folder;
+    return !folder || tl_captures_open(&stage->captures, folder, error);
 }
 
 tl_sink tl_tree_sink(tl_tree_stage *stage) {
@@ -79,8 +89,6 @@ tl_sink tl_tree_sink(tl_tree_stage *stage) {
 }
 
 void tl_tree_close(tl_tree_stage *stage) {
-    if (!stage)
-        return;
     tl_linker_free(&stage->linker);
     tl_captures_free(&stage->captures);
     free(stage);

@@ -36,6 +36,18 @@ static void begin(void *context) {
     tl_arena_free(&file->held_text);
 }
 
+/* The lines have gone out under another rank, which the node table mends. */
+static void state_late_rank(const document *file) {
+    tl_source *source = file->reader.source;
+    if (!source->begun || source->settings->rank >= 0 || file->stated_rank < 0 ||
+        file->stated_rank == source->rank || file->reader.fused == TL_FUSED ||
+        file->reader.merged.ranks.count)
+        return;
+    tl_put_tag_integer(tl_source_begin_fact(source, TL_FACT_META), "stated_rank",
+                       file->stated_rank);
+    tl_put_char(&source->feed.text.buffer, '\n');
+}
+
 static void take_member(void *context, tl_text key, tl_text value) {
     document *file = context;
     if (tl_text_is(key, "distributedInfo")) {
@@ -43,6 +55,7 @@ static void take_member(void *context, tl_text key, tl_text value) {
         file->stated_rank =
             tl_json_integer(tl_json_member(tl_json_parse(&tokens, value), "rank"), -1);
         tl_json_free(&tokens);
+        state_late_rank(file);
     }
     if (file->held_text.total + value.size > MOST_HELD_BYTES)
         begin(file);
@@ -69,6 +82,7 @@ static bool read_trace(tl_source *source, tl_error *error) {
     tl_kineto_finish_marks(reader);
     tl_json_cursor_free(&reader->cursor);
     tl_json_object_free(&reader->element);
+    tl_merged_ranks_free(&reader->merged);
     tl_strings_free(&reader->arg_keys);
     TL_RELEASE(reader->args);
     TL_RELEASE(reader->arg_ids);

@@ -77,8 +77,13 @@ static element read_members(tl_kineto *reader) {
 }
 
 /* Fusing gives every event a rank, so the first one tells whether an arg of that name means it. */
-static uint32_t rank_of(tl_kineto *reader, char phase) {
+static uint32_t rank_of(tl_kineto *reader, char phase, tl_text pid) {
     const tl_source *source = reader->source;
+    if (pid.size && pid.data[0] == '[' && source->settings->rank < 0) {
+        uint32_t merged = tl_merged_rank(&reader->merged, pid);
+        if (merged != TL_NONE)
+            return merged;
+    }
     if (reader->fused == TL_NOT_FUSED)
         return source->rank;
     int64_t rank = tl_value_integer(tl_kineto_arg_value(reader, "rank"), -1);
@@ -199,7 +204,7 @@ tl_json_result tl_kineto_read_element(tl_kineto *reader) {
     if (is_metadata && !tl_kineto_screen_metadata(reader))
         return result;
     item.event.uid = uid;
-    item.event.rank = rank_of(reader, item.phase);
+    item.event.rank = rank_of(reader, item.phase, item.event.pid);
     if (!put_event(reader, &item))
         put_leftover(reader, &item);
     return result;

@@ -15,9 +15,9 @@ static const struct {
 };
 
 /* The keys that #meta lines use themselves. */
-static const char *const meta_keys[] = {"file",     "format",    "left_out",
-                                        "next_uid", "base_time", "world_size",
-                                        "steps",    "start",     "count_unlinked"};
+static const char *const meta_keys[] = {"file",           "format",      "left_out", "next_uid",
+                                        "base_time",      "world_size",  "steps",    "start",
+                                        "count_unlinked", "stated_rank", "host_id"};
 
 static void put_id(tl_buffer *buffer, const char *key, tl_text id) {
     if (tl_cell_parse(id).kind == TL_CELL_INTEGER)
@@ -87,6 +87,12 @@ static void put_member(tl_source *source, tl_text key, tl_text value) {
 void tl_kineto_put_member(tl_kineto *reader, tl_text key, tl_text value) {
     if (tl_kineto_restore_facts(reader->source, key, value))
         return;
+    /* Ranks need only know whether they share a machine, whose name may be private. */
+    if (tl_text_is(key, "host_name")) {
+        tl_put_tag_integer(tl_source_begin_fact(reader->source, TL_FACT_META), "host_id",
+                           (uint32_t)tl_text_hash(value));
+        tl_put_char(&reader->source->feed.text.buffer, '\n');
+    }
     reader->scratch.size = 0;
     if (reader->source->settings->all_metadata)
         put_member(reader->source, key, value);

@@ -3,6 +3,7 @@
 #define TL_FORMATS_KINETO_H
 
 #include "base/intern.h"
+#include "formats/rank.h"
 #include "formats/source.h"
 #include "json/cursor.h"
 
@@ -35,6 +36,7 @@ typedef struct {
     tl_json_cursor cursor;
     tl_json_object element;
     enum { TL_FUSED_UNKNOWN, TL_FUSED, TL_NOT_FUSED } fused;
+    tl_merged_ranks merged;
 
     tl_strings arg_keys;
     TL_VECTOR(tl_kineto_arg) args; /* by the id of the key */

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/input.h"
 #include "base/sort.h"
+#include "formats/rank.h"
 #include "json/value.h"
 
 enum { LARGEST_INDEX = 64 << 20 };
@@ -56,15 +57,6 @@ static bool read_index(tl_captures *captures, const char *folder, const char *pa
 static int is_trace(const struct dirent *entry) {
     tl_text name = tl_text_of(entry->d_name);
     return tl_text_ends(name, ".json") || tl_text_ends(name, ".json.gz");
-}
-
-bool tl_folder_has_captures(const char *folder) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_trace, NULL);
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free((void *)entries);
-    return count > 0;
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b) {
@@ -133,14 +125,15 @@ static void classify(tl_captures *captures, tl_capture_mismatches *mismatches) {
 }
 
 /* Among the entries of the least size that is large enough: one that exists, then one of the
- * wanted mode, then the last. */
+ * wanted mode, then one of the same rank, then the last. */
 static tl_capture *find(tl_captures *captures, int64_t batch_size, tl_capture_mode mode) {
     tl_capture *best = NULL;
     int best_merit = 0;
     TL_EACH(capture, captures->entries) {
         if (best && capture->batch_size > best->batch_size)
             break;
-        int merit = 2 * (capture->state != TL_CAPTURE_LOST) + (capture->mode == mode);
+        int merit = 4 * (capture->state != TL_CAPTURE_LOST) + 2 * (capture->mode == mode) +
+                    (tl_rank_in_path(capture->path) == captures->rank);
         if (capture->batch_size >= batch_size && merit >= best_merit) {
             best = capture;
             best_merit = merit;

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     int64_t memory_limit;
+    uint32_t rank; /* of the trace in hand, whose own captures are preferred */
     /* Private. */
     TL_VECTOR(tl_capture) entries; /* once classified: the usable ones, by size */
     bool has_index, classified;
@@ -32,8 +33,6 @@ void tl_captures_free(tl_captures *captures);
  * NULL, and a trouble, if there is none. */
 const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, size_t launch_count,
                                      tl_capture_mismatches *mismatches);
-
-bool tl_folder_has_captures(const char *folder);
 
 /* classify.c. Finds a trace's size and mode from its content. False if it cannot be read. */
 bool tl_capture_classify(tl_capture *capture);

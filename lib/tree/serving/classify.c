@@ -93,7 +93,21 @@ static void conclude(const evidence *seen, tl_capture *capture) {
     capture->mode = seen->graph_count <= 1 ? TL_MODE_FULL : TL_MODE_PIECEWISE;
 }
 
+/* SGLang records one whole graph a file, and names it like DecodeCudaGraphRunner_bs_8_rank0.json.
+ */
+static bool classify_by_name(tl_capture *capture) {
+    const char *label =
+        tl_text_find(tl_base_name(tl_text_of(capture->path)), "CudaGraphRunner_bs_");
+    if (!label || !tl_text_starts(tl_base_name(tl_text_of(capture->path)), "Decode"))
+        return false;
+    const char *digits = label + strlen("CudaGraphRunner_bs_");
+    capture->mode = TL_MODE_FULL;
+    return tl_parse_integer((tl_text){digits, strspn(digits, "0123456789")}, &capture->batch_size);
+}
+
 bool tl_capture_classify(tl_capture *capture) {
+    if (classify_by_name(capture))
+        return true;
     tl_error error = {0};
     evidence seen = {0};
     tl_capture_parse(capture->path, (tl_sink){note_line, &seen}, &error);
