@@ -50,7 +50,7 @@ scale|1000|1|901|40'
         columns kernel_summary_by_category 'op category' Count)" 'COMM|2'
 }
 
-@test "rocprof: every process of JSON counts; TraceLens's command takes the first, and says so" {
+@test "rocprof: every process of JSON counts, in TraceLens's command too" {
     jq -c '.[] |= [.[0], (.[0] | .metadata.pid = 50 |
         .buffer_records.kernel_dispatch[] |= (.start_timestamp += 2e6 | .end_timestamp += 2e6))]' \
         "$RUN/run_results.json" >two.json
@@ -58,8 +58,14 @@ scale|1000|1|901|40'
     same "$(columns kernel_summary Count <sheets | xargs)" '2 2'
     same "$(columns gpu_timeline 'time ms' <sheets | head -2 | xargs)" '2.39716 0.2'
     run -0 TraceLens_generate_perf_report_rocprof --profile_json_path two.json --output_csvs_dir out
-    contains "$output" '(2 kernels, 0.100 ms)'
-    contains "$(<out/gpu_timeline.csv)" kernel,0.1,
+    contains "$(<out/gpu_timeline.csv)" kernel,0.2,
+}
+
+@test "rocprof, genesis: the timeline is the mean over the GPUs" {
+    printf '%s\n' Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp 4,k,1000,3000 5,k,3000,5000 >k.csv
+    for layout in rocprof genesis; do
+        same "$(tl-perf --layout "$layout" k.csv | columns gpu_timeline 'time ms' | xargs)" '0.004 0.002 0.0 0.002 0.002'
+    done
 }
 
 @test "rocprof: a sheet without data has its header only" {

@@ -53,7 +53,7 @@ runs/c.json|AMD Instinct MI300X|25.0|GEMM 66.7%, elementwise 33.3%'
     same "$(sql 'SELECT name, format, gpu, rank, world_size, captured_at FROM traces')" \
         "t.json|kineto|NVIDIA H100|3|8|2023-11-14T22:14:20Z"
     same "$(sql "SELECT time_us, count FROM op_category_rows WHERE category = 'GEMM'")" "10.0|1"
-    same "$(sql "SELECT parent_op, stream, is_tensile FROM kernel_summary WHERE name LIKE 'sm90%'")" "aten::mm|7|0"
+    same "$(sql "SELECT parent_op, stream, work, is_tensile FROM kernel_summary WHERE name LIKE 'sm90%'")" "aten::mm|7|GEMM|0"
     same "$(sql "SELECT row_json ->> 'mean_duration_us' FROM unified_perf_rows LIMIT 1")" 10.0
 }
 
@@ -211,6 +211,16 @@ t.json|kernel|a'b\"c_100%|0.01"
     sqlite3 trace_index.sqlite 'PRAGMA user_version = 99'
     run -1 tl-index add runs
     contains "$output" "schema version 99"
+}
+
+@test "an index of version 1 is read as it is, and upgraded by a writer" {
+    needs_corpus
+    gzip -dc "$CORPUS/released/v1/index.sqlite.gz" >trace_index.sqlite
+    before=$(tl-index list | grep -c ^row)
+    same "$(sqlite3 trace_index.sqlite 'PRAGMA user_version')" 1
+    tl-index add "$SAMPLE" &>/dev/null
+    same "$(tl-index list | grep -c ^row)" $((before + 1))
+    same "$(sqlite3 trace_index.sqlite 'PRAGMA user_version; SELECT count(*) FROM kernel_summary WHERE work IS NULL' | xargs)" '2 0'
 }
 
 @test "the corpus is indexed, and its bad files are skipped" {

@@ -194,15 +194,15 @@ aten::zeros|100'
     needs_corpus
     figures() {
         tl-path --sheet idle --sheet launches "$(real "$1")" 2>/dev/null >sheets
-        paste -d'|' <(columns idle stream host_wait_us kernel_wait_us other_us <sheets) \
+        paste -d'|' <(columns idle stream idle_us <sheets) \
             <(columns launches max_queue <sheets) | sed '1d; s/\.0//g' | paste -sd' '
         columns launches events median_delay_us max_delay_us delays_over_100us calls_over_50us \
             shorter_than_call <sheets | sed -n '1s/\.0//gp'
     }
-    same "$(figures alexnet-sync)" $'7|12855007|104|0|18 20|12011718|3|0|2\n98|32.5|1533|43|11|32'
-    same "$(figures simple-add)" $'7|15976739|91|0|5 20|13582776|8|0|1\n98|3.5|874|22|10|37'
-    same "$(figures event-sync-streams)" $'20|32|0|0|1 24|0|15|0|1 28|0|15|0|2\n6|3|6|0|0|3'
-    same "$(figures recsys-train)" '7|133311|17152|32751|288 20|424456|739|9684|10 21|285806|78|0|2 22|340772|1515|0|22
+    same "$(figures alexnet-sync)" $'7|12855111|18 20|12011721|2\n98|32.5|1533|43|11|32'
+    same "$(figures simple-add)" $'7|15976830|5 20|13582784|1\n98|3.5|874|22|10|37'
+    same "$(figures event-sync-streams)" $'20|32|1 24|15|1 28|15|2\n6|3|6|0|0|3'
+    same "$(figures recsys-train)" '7|183214|288 20|434879|10 21|285884|2 22|342287|22
 9450|605|11684|6098|30|3704'
 }
 
@@ -223,20 +223,20 @@ aten::zeros|100'
     same "$(of event-sync-streams | grep -v 'step [0-9]' | classes)" \
         'untraced=18723 host=1041 compute=124 kernel_gap=15 launch=14 sync=13'
     same "$(of recsys-train --step 1009 --step 1010 | classes)" \
-        'host=44634 untraced=14054 compute=11277 comm=4850 kernel_gap=628 launch=117 sync=73 memcpy=20 stream_wait=1 host=44200 untraced=12491 compute=11291 comm=8115 kernel_gap=623 launch=111 sync=75 memcpy=16 stream_wait=3'
+        'host=44634 untraced=14054 compute=11277 comm=4850 kernel_gap=628 launch=117 sync=73 memcpy=20 stream_wait=1 host=44886 untraced=13592 compute=10038 comm=8115 kernel_gap=128 launch=111 sync=84 memcpy=16 stream_wait=3'
 }
 
 @test "sites, syncs, copies and steps of real traces" {
     needs_corpus
     tl-path "$(real h100-bert)" >bert
-    same "$(columns idle host_wait_us host_wait_gaps events <bert | head -1)" '3598.388|60|61'
+    same "$(columns idle host_wait_us host_wait_gaps events <bert | head -1)" '3496.135|60|61'
     same "$(columns idle_sites site <bert | head -1)" 'transformers/models/bert/modeling_bert.py(364): forward'
-    near "$(columns idle_sites time_us <bert | head -1)" 884.3 0.05
+    near "$(columns idle_sites time_us <bert | head -1)" 857.4 0.05
     same "$(cell memory 0 peak_bytes <bert)" 101305344
     tl-path "$(real recsys-train)" >recsys
-    same "$(columns idle host_wait_us kernel_wait_us <recsys | head -1)" '66571.0|9436.0'
+    same "$(columns idle host_wait_us kernel_wait_us <recsys | head -1)" '65168.0|10730.0'
     same "$(columns idle_sites site time_us <recsys | head -1)" \
-        'autograd::engine::evaluate_function: AddmmBackward0|17337.0'
+        'autograd::engine::evaluate_function: AddmmBackward0|16950.0'
     same "$(columns syncs call count host_us <recsys |
         awk -F'|' '$1 == "cudaMemcpyAsync" { n += $2; t += $3 } END { print n, t }')" '60 75663'
     same "$(cell copies 'Memcpy HtoD (Pinned -> Device)' count <recsys)" 150

@@ -76,13 +76,13 @@ kernels() {
 @test "with no selection the stream is unchanged, and a selection is a stream" {
     same "$(training | tl-select)" "$(training)"
     training | tl-select --step 1 >step.tl
-    same "$(grep -o 'steps=.*' step.tl | tail -1)" steps=1
+    same "$(grep -o 'steps=[0-9]*' step.tl | tail -1)" steps=1
     same "$(tl-perf step.tl | cell gpu_timeline computation_time 'time ms')" 0.072
 }
 
 @test "the count of steps is that of the chosen ones, whether or not their ranges are written" {
     counted() {
-        tl-select "$@" 2>/dev/null | grep -o 'steps=.*' | tail -1
+        tl-select "$@" 2>/dev/null | grep -o 'steps=[0-9]*' | tail -1
     }
     same "$(training | counted --step 1 --forward)" steps=1
     same "$(training | counted --from 100 --kind kernel)" steps=1
@@ -92,7 +92,23 @@ kernels() {
         launch a $((step * 100)) $((step * 100 + 20)) 10
     done | events >serving.tl
     same "$(counted --step 1-2 serving.tl)" steps=2
-    same "$(counted --to 50 serving.tl)" steps=1
+    same "$(counted --to 150 serving.tl)" steps=1
+    same "$(counted --to 50 serving.tl)" steps=0
+}
+
+@test "only a selection by time has idle time" {
+    training >trace.tl
+    for criteria in '--op aten::mm' --forward '--range backward*' '--kind kernel'; do
+        read -ra words <<<"$criteria"
+        same "$(tl-select "${words[@]}" trace.tl | grep -c $'^#meta.*\tselection=true')" 1
+    done
+    same "$(tl-select --op aten::relu trace.tl | tl-sum --by class | columns sum class)" compute
+    same "$(tl-select --step 1 trace.tl | tl-sum --by class | columns sum class | sort | xargs)" 'compute idle'
+    same "$(tl-select --step 2 trace.tl | grep '^#step' | cut -f3)" number=2
+}
+
+@test "--step-marker names the steps, of a stream that has others too" {
+    same "$(kernels --step-marker 'aten::relu' --step 0)" 'gemm_grad relu relu_grad update'
 }
 
 @test "--fields gives fields and tags as plain columns" {

@@ -54,12 +54,12 @@ loop() {
     same "$(tl-csv sheets)" "$(<out/execution_details.csv)"
 }
 
-@test "other threads and processes count; enclosing frames and what follows the last step do not" {
+@test "other threads and processes count, and what follows the last step; enclosing frames do not" {
     steps 1:0:4
     EXTRA='(launch(1050; 7; 70) | .tid += 1), (launch(1060; 8; 80) | .pid += 1), launch(1150; 9; 90),
         span("python_function"; "main"; 900; 900)' serving_trace "${labels[@]}" >run.json
     tl-split --each -d out run.json
-    same "$(kernels out/*.gz)" '[1,70,80]'
+    same "$(kernels out/*.gz)" '[1,70,80,90]'
     run ! zgrep -q main out/*.gz
 }
 
@@ -166,11 +166,21 @@ kernel_names() {
     same "$(tl-split --phases -d out run.json | columns execution_details phase_num_decode)" 10
 }
 
-@test "an unlabelled loop is cut into its turns, extra calls and all" {
+@test "TraceLens cuts a loop of calls into its turns, extra calls and all" {
     loop setup a b a b a b a b a log b >run.tl
-    same "$(tl-split --each -d out run.tl | columns execution_details num_gpu_events | paste -sd ' ')" '2 2 2 2 3'
+    same "$(tl-split --tracelens-steps --each -d out run.tl | columns execution_details num_gpu_events | paste -sd ' ')" '2 2 2 2 3'
     loop A B A C A B A C A B A C >run.tl
-    same "$(tl-split --each -d out run.tl | columns execution_details num_gpu_events | paste -sd ' ')" '4 4 4'
+    same "$(tl-split --tracelens-steps --each -d out run.tl | columns execution_details num_gpu_events | paste -sd ' ')" '4 4 4'
+}
+
+@test "ProfilerStep comes before an engine's labels, but phases are those of the labels" {
+    serving_trace 'step[DECODE bs=4]'{,,,,,,,,,} >plain.json
+    jq 'first(.traceEvents[] | select(.name | startswith("step[")))' plain.json >label.json
+    jq --slurpfile first label.json '.traceEvents += [$first[0] | .name = "ProfilerStep#5" | .ts -= 1 | .dur = 1e6]' \
+        plain.json >run.json
+    same "$(tl-split run.json | columns steps step number name)" '0|5|ProfilerStep#5'
+    same "$(tl-split --step-marker 'step*' run.json | columns steps name | uniq -c | xargs)" '10 step[DECODE bs=4]'
+    same "$(tl-split --phases -d out run.json | columns execution_details phase_num_decode)" 10
 }
 
 @test "pieces of a training trace add up to its steps, as traces and as streams" {

@@ -105,7 +105,11 @@ static void take_host_steps(tl_account *account, tl_gpu_account *gpu) {
 static int64_t end_of_backlog(const tl_account *account, const tl_gpu_account *gpu,
                               int64_t *queued_ns) {
     const int64_t settled = INT64_MAX;
-    int64_t end_ns = INT64_MIN;
+    const tl_host_step *first = gpu->steps.items[0].host;
+    int64_t end_ns = first->backlog_end_ns;
+    /* A step that was cut from among others begins where the one before it ended. */
+    if (first->begin_ns != TL_MISSING && first->begin_ns != first->host.start_ns)
+        return end_ns;
     TL_EACH(event, gpu->events)
         queued_ns[account->events[*event].stream] = INT64_MIN;
     TL_EACH(event, gpu->events) {
@@ -117,8 +121,8 @@ static int64_t end_of_backlog(const tl_account *account, const tl_gpu_account *g
         }
         end_ns = *queued == settled ? end_ns : TL_MAX(end_ns, *queued);
         *queued = settled;
-        if (its->step == TL_NONE && tl_node_at(account->trace, its->launch)->start_ns <
-                                        gpu->steps.items[0].host->host.start_ns)
+        if (its->step == TL_NONE &&
+            tl_node_at(account->trace, its->launch)->start_ns < first->host.start_ns)
             end_ns = TL_MAX(end_ns, tl_own_time(account, *event).end_ns);
     }
     return end_ns;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "account/kernel_names.h"
 #include "index/schema.h"
 
 /* A writer holds the lock only while it stores one trace. */
@@ -123,8 +124,8 @@ bool tl_index_end(const tl_index_file *index, tl_transaction transaction, tl_err
     return !error->failed;
 }
 
-/* False if the file is neither an index of this version nor an empty database. */
-static bool check_header(const tl_index_file *index, bool *empty, tl_error *error) {
+/* 0 for an empty database. Fails if the file is not that, nor an index that this program knows. */
+static int64_t version_of(const tl_index_file *index, tl_error *error) {
     tl_sheet *header = tl_sheet_new(TL_TEXT("header"));
     tl_index_query(index,
                    "SELECT application_id, user_version,"
@@ -133,31 +134,45 @@ static bool check_header(const tl_index_file *index, bool *empty, tl_error *erro
                    (tl_values){0}, header, error);
     int64_t application = tl_cell_under(header, 0, "application_id").integer;
     int64_t version = tl_cell_under(header, 0, "user_version").integer;
-    *empty = !application && !tl_cell_under(header, 0, "objects").integer;
+    bool empty = !application && !tl_cell_under(header, 0, "objects").integer;
     tl_sheet_free(header);
-    if (!*empty && application != TL_INDEX_APPLICATION)
+    if (!empty && application != TL_INDEX_APPLICATION)
         tl_fail(error, "%s: this database is not an index of tl's; name another file with --db",
                 index->path);
-    if (!*empty && version != TL_INDEX_VERSION)
+    if (!empty && (version < 1 || version > TL_INDEX_VERSION))
         tl_fail(error,
-                "%s: the index has schema version %lld, and this program knows only version %d; "
+                "%s: the index has schema version %lld, and this program knows only up to %d; "
                 "use the tl that made it, or add the traces to a new index with --db",
                 index->path, (long long)version, TL_INDEX_VERSION);
-    return !error->failed;
+    return empty ? 0 : version;
 }
 
 /* Checks again under the lock, since another writer may have made the tables meanwhile. */
-static bool create_tables(const tl_index_file *index, tl_error *error) {
-    bool empty = false;
+static bool update_tables(const tl_index_file *index, tl_error *error) {
     tl_transaction transaction = tl_index_begin(index, error);
-    if (check_header(index, &empty, error) && empty) {
+    int64_t version = version_of(index, error);
+    if (version < TL_INDEX_VERSION) {
         tl_buffer sql = {0};
-        tl_put_format(&sql, "%sPRAGMA application_id = %d; PRAGMA user_version = %d",
-                      tl_index_schema, TL_INDEX_APPLICATION, TL_INDEX_VERSION);
+        tl_put_format(&sql, "%s%sPRAGMA application_id = %d; PRAGMA user_version = %d",
+                      version ? "" : tl_index_schema, tl_index_upgrade, TL_INDEX_APPLICATION,
+                      TL_INDEX_VERSION);
         execute(index, tl_buffer_string(&sql), error);
         tl_buffer_free(&sql);
     }
     return tl_index_end(index, transaction, error);
+}
+
+/* kernel_work(name): the kind of work that the account reads from a kernel's name. */
+static void kernel_work(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    const char *name = (const char *)sqlite3_value_text(values[0]);
+    tl_work work = tl_known_work(sqlite3_user_data(call), tl_text_of(name ? name : ""));
+    sqlite3_result_text(call, tl_work_name(work), -1, SQLITE_STATIC);
+}
+
+static void forget_kernels(void *known) {
+    tl_known_kernels_free(known);
+    free(known);
 }
 
 static bool refuse_missing(const char *path, tl_error *error) {
@@ -178,14 +193,17 @@ bool tl_index_open(tl_index_file *index, const char *path, bool writing, tl_erro
     if (status != SQLITE_OK)
         return fail_sqlite(index, error);
     sqlite3_busy_timeout(index->connection, LONGEST_WAIT_MS);
-    bool empty = false;
-    if (!check_header(index, &empty, error))
+    sqlite3_create_function_v2(index->connection, "kernel_work", 1, SQLITE_UTF8,
+                               TL_NEW(tl_known_kernels, 1), kernel_work, NULL, NULL,
+                               forget_kernels);
+    int64_t version = version_of(index, error);
+    if (error->failed)
         return false;
     if (!writing)
-        return empty ? refuse_missing(path, error)
-                     : execute(index, "PRAGMA query_only = ON", error);
+        return !version ? refuse_missing(path, error)
+                        : execute(index, "PRAGMA query_only = ON", error);
     return execute(index, "PRAGMA foreign_keys = ON", error) &&
-           (!empty || create_tables(index, error));
+           (version == TL_INDEX_VERSION || update_tables(index, error));
 }
 
 void tl_index_close(tl_index_file *index) {

@@ -37,11 +37,25 @@ const char tl_index_schema[] =
     "CREATE TABLE kernel_summary (" OF_TRACE ",\n"
     "  name TEXT, parent_op TEXT, category TEXT, stream INTEGER, count INTEGER,\n"
     "  time_us REAL, mean_us REAL, min_us REAL, max_us REAL, row_json TEXT,\n"
-    "  is_tensile INTEGER AS (name LIKE '%cijk%' OR name LIKE '%tensile%'),\n"
-    "  is_transpose INTEGER AS (name LIKE '%transpose%'),\n"
-    "  is_layout_conversion INTEGER AS (name LIKE '%layout%' OR name LIKE '%permute%'));\n"
+    "  is_tensile INTEGER, is_transpose INTEGER, is_layout_conversion INTEGER);\n"
     "CREATE INDEX kernels_of_trace ON kernel_summary (trace_id);\n"
 
     "CREATE TABLE search_rows (" OF_TRACE ",\n"
     "  kind TEXT, name TEXT, category TEXT, time_us REAL, count INTEGER, context TEXT);\n"
     "CREATE INDEX names_of_trace ON search_rows (trace_id);\n";
+
+/* The arguments of a GEMM or attention kernel name the layouts that it reads. */
+#define MOVES_DATA "work NOT IN ('GEMM', 'attention') AND "
+
+const char tl_index_upgrade[] =
+    "ALTER TABLE kernel_summary DROP is_tensile;"
+    "ALTER TABLE kernel_summary DROP is_transpose;"
+    "ALTER TABLE kernel_summary DROP is_layout_conversion;"
+    "ALTER TABLE kernel_summary ADD work TEXT;"
+    "UPDATE kernel_summary SET work = kernel_work(name);"
+    "ALTER TABLE kernel_summary ADD is_tensile INTEGER AS"
+    " (work = 'GEMM' AND (name LIKE '%cijk%' OR name LIKE '%tensile%'));"
+    "ALTER TABLE kernel_summary ADD is_transpose INTEGER AS"
+    " (" MOVES_DATA "name LIKE '%transpose%');"
+    "ALTER TABLE kernel_summary ADD is_layout_conversion INTEGER AS"
+    " (" MOVES_DATA "(name LIKE '%layout%' OR name LIKE '%permute%'));";

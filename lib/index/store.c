@@ -29,6 +29,8 @@ static const char *const transient_failures[] = {
 
 /* What is made from the rows of one trace, ?1. */
 static const char *const derivations[] = {
+    "UPDATE kernel_summary SET work = kernel_work(name) WHERE trace_id = ?1",
+
     "UPDATE trace_summary SET"
     " top_categories = (SELECT group_concat(printf('%s %.1f%%', category, percent), ', ') FROM"
     "  (SELECT * FROM op_category_rows WHERE trace_id = ?1 ORDER BY time_us DESC LIMIT 5)),"

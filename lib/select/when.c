@@ -82,6 +82,7 @@ static void hold_step(tl_when *when, const tl_host_step *step) {
     if (tl_map_get(&when->period_of_number, (uint64_t)step->number) != TL_NONE)
         return;
     int64_t begin_ns = step->begin_ns == TL_MISSING ? step->host.start_ns : step->begin_ns;
+    begin_ns = TL_MAX(begin_ns, step->backlog_end_ns);
     tl_map_set(&when->period_of_number, (uint64_t)step->number, (uint32_t)when->periods.count);
     TL_PUSH(when->periods, (tl_interval){begin_ns, TL_MAX(begin_ns, step->range_end_ns)});
 }

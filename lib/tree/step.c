@@ -33,6 +33,7 @@ void tl_put_step(tl_buffer *buffer, uint32_t rank, const tl_host_step *step) {
     put_time(buffer, "to", step->host.end_ns);
     put_time(buffer, "begin", step->begin_ns);
     put_time(buffer, "range_end", step->range_end_ns);
+    put_time(buffer, "backlog_end", step->backlog_end_ns);
     if (step->phase != TL_PHASE_IDLE)
         tl_put_tag(buffer, "phase", tl_text_of(tl_phase_word(step->phase)));
     if (step->lost_work)
@@ -54,6 +55,7 @@ bool tl_step_parse(const tl_fact *fact, tl_host_step *step, tl_arena *arena) {
         .host = {time_of(fact->tags, "from"), time_of(fact->tags, "to")},
         .begin_ns = time_of(fact->tags, "begin"),
         .range_end_ns = time_of(fact->tags, "range_end"),
+        .backlog_end_ns = time_of(fact->tags, "backlog_end"),
         .lost_work = tl_text_is(tl_tag_find(fact->tags, "lost_work"), "true"),
     };
     tl_text phase = tl_tag_find(fact->tags, "phase");

@@ -32,6 +32,9 @@ typedef struct {
     int64_t begin_ns, range_end_ns;
     tl_step_phase phase;
     bool lost_work; /* some of its launches have no GPU event */
+    /* Of a first step: until when each of its GPUs was busy with earlier work; or TL_MISSING. That
+     * work may be cut from the stream. */
+    int64_t backlog_end_ns;
 } tl_host_step;
 
 void tl_put_step(tl_buffer *buffer, uint32_t rank, const tl_host_step *step);

@@ -93,10 +93,12 @@ static void add_steps(const tl_step_evidence *evidence, tl_step_source source,
             continue;
         }
         bool is_first = forest->steps.count == first_step;
-        tl_host_step step = {
-            mark->number, are_own ? tl_process_pid(&forest->threads, process) : TL_ABSENT,
-            mark->time, is_first && mark->has_start ? mark->time.start_ns : reached_ns,
-            mark->has_end ? mark->time.end_ns : TL_MISSING};
+        tl_host_step step = {mark->number,
+                             are_own ? tl_process_pid(&forest->threads, process) : TL_ABSENT,
+                             mark->time,
+                             is_first && mark->has_start ? mark->time.start_ns : reached_ns,
+                             mark->has_end ? mark->time.end_ns : TL_MISSING,
+                             .backlog_end_ns = TL_MISSING};
         reached_ns = TL_MAX(reached_ns, step.range_end_ns);
         for (; next < end; next++) {
             const tl_launched *launched = &launches->items[next];
@@ -139,6 +141,51 @@ static void find_phases(tl_forest *forest) {
         *known = *known == TL_PHASE_IDLE || *known == phase ? phase : TL_PHASE_MIXED;
     }
     TL_RELEASE(labels);
+}
+
+/* By GPU, the end of the events without a launch that precede their stream's first linked one. */
+static int64_t *find_unlinked_backlogs(const tl_forest *forest) {
+    size_t gpus = tl_process_count(&forest->threads);
+    size_t count = gpus + tl_threads_count(&forest->threads);
+    int64_t *ends_ns = TL_NEW(int64_t, count); /* then by stream, until its first linked event */
+    for (size_t i = 0; i < count; i++)
+        ends_ns[i] = TL_MISSING;
+    TL_EACH(index, forest->by_time) {
+        const tl_tree_record *event = tl_record_at(forest, *index);
+        if (!tl_kind_is_gpu(event->kind) || ends_ns[gpus + event->thread] == INT64_MAX)
+            continue;
+        int64_t *of_stream = &ends_ns[gpus + event->thread];
+        int64_t *of_gpu = &ends_ns[tl_record_process(forest, event)];
+        if (event->parent < TL_ROOT)
+            *of_gpu = TL_MAX(*of_gpu, *of_stream);
+        *of_stream = event->parent < TL_ROOT ? INT64_MAX
+                                             : TL_MAX(*of_stream, tl_record_interval(event).end_ns);
+    }
+    return ends_ns;
+}
+
+static void find_backlogs(tl_forest *forest, const tl_launch_list *launches) {
+    if (!forest->steps.count || !launches->count || forest->has_no_launch)
+        return;
+    int64_t *ends_ns = find_unlinked_backlogs(forest);
+    TL_EACH(first, forest->steps) {
+        if (first > forest->steps.items && first[-1].process == first->process)
+            continue;
+        tl_id process = first->process == TL_NONE ? launches->items[0].process : first->process;
+        size_t end = tl_first_launch_from(launches, process, first->step.host.end_ns);
+        int64_t least_ns = INT64_MAX;
+        for (size_t i = tl_first_launch_from(launches, process, INT64_MIN); i < end; i++) {
+            const tl_tree_record *event = tl_record_at(forest, launches->items[i].event);
+            int64_t *of_gpu = &ends_ns[tl_record_process(forest, event)];
+            if (launches->items[i].time_ns < first->step.host.start_ns)
+                *of_gpu = TL_MAX(*of_gpu, tl_record_interval(event).end_ns);
+            else
+                least_ns = TL_MIN(least_ns, *of_gpu);
+        }
+        if (least_ns > first->step.host.start_ns && least_ns < INT64_MAX)
+            first->step.backlog_end_ns = least_ns;
+    }
+    free(ends_ns);
 }
 
 static int by_process_and_host_start(const void *a, const void *b) {
@@ -186,8 +233,10 @@ bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker
                     "--fields name lists the ranges",
                     marker);
     }
-    if (!are_stated)
+    if (!are_stated) {
         find_phases(forest);
+        find_backlogs(forest, &launches);
+    }
     TL_RELEASE(launches);
     return !error->failed;
 }

@@ -147,24 +147,6 @@ static void note_steady_state(tl_sheet *notes, tl_steady_state state, double las
     tl_buffer_free(&line);
 }
 
-/* The time within the window that copies and memsets cover, alone or with its kernels. */
-static int64_t covered_ns(const tl_trace *trace, tl_steady_state state, bool with_kernels) {
-    tl_intervals parts = {0};
-    TL_EACH(node, trace->gpu) {
-        tl_interval time = tl_node_interval(trace, *node);
-        if (tl_node_at(trace, *node)->kind == TL_KIND_KERNEL &&
-            (!with_kernels || time.start_ns < state.start_ns))
-            continue;
-        time.start_ns = TL_MAX(time.start_ns, state.start_ns);
-        time.end_ns = TL_MIN(time.end_ns, tl_add(state.start_ns, state.window_ns));
-        if (time.start_ns < time.end_ns)
-            TL_PUSH(parts, time);
-    }
-    int64_t sum_ns = tl_intervals_merge(&parts);
-    TL_RELEASE(parts);
-    return sum_ns;
-}
-
 typedef struct {
     tl_rocprof_kernels all;
     const genesis_settings *settings;
@@ -185,9 +167,9 @@ static tl_sheet *make_timeline(const tl_sheet_def *def, void *context) {
     const genesis_run *run = context;
     if (run->settings->whole_run)
         return tl_rocprof_timeline(def, context);
-    return tl_rocprof_timeline_of(def, run->state.window_ns, run->state.busy_ns,
-                                  covered_ns(run->all.table.trace, run->state, false),
-                                  covered_ns(run->all.table.trace, run->state, true));
+    tl_interval window = {run->state.start_ns, tl_add(run->state.start_ns, run->state.window_ns)};
+    return tl_rocprof_timeline_of(def, run->all.table.report->account, window,
+                                  run->state.window_ns);
 }
 
 /* clang-format off */
@@ -205,7 +187,7 @@ static void write_sheets(tl_report *report, const void *own) {
         tl_rocprof_kernels_read(report, (tl_classifier){categories, .exact_case = true}), settings};
     tl_event_table *table = &run.all.table;
     run.state =
-        tl_find_steady_state(report->trace, (tl_span){table->kernels.items, table->kernels.count},
+        tl_find_steady_state(report->account, (tl_span){table->kernels.items, table->kernels.count},
                              (int64_t)(fmin(settings->gap_ms, longest_span_s * 1e3) * 1e6),
                              (int64_t)(fmin(settings->last_s, longest_span_s) * 1e9));
     unsigned features = TL_WITH_KERNEL_SUMMARY | (report->settings->notes ? TL_WITH_NOTES : 0) |

@@ -2,7 +2,7 @@
 #ifndef TL_TRACELENS_GENESIS_STEADY_H
 #define TL_TRACELENS_GENESIS_STEADY_H
 
-#include "tree/trace.h"
+#include "account/account.h"
 
 typedef enum { TL_STEADY_SINGLE, TL_STEADY_AFTER_GAP, TL_STEADY_LAST_SECONDS } tl_steady_rule;
 
@@ -16,7 +16,7 @@ typedef struct {
 
 /* The busier of the kernels after the longest gap, if that is `least_gap_ns` or more, and those of
  * the last `last_ns`. All zeros if there are no kernels. */
-tl_steady_state tl_find_steady_state(const tl_trace *trace, tl_span kernels, int64_t least_gap_ns,
-                                     int64_t last_ns);
+tl_steady_state tl_find_steady_state(const tl_account *account, tl_span kernels,
+                                     int64_t least_gap_ns, int64_t last_ns);
 
 #endif

@@ -14,7 +14,7 @@ const tl_name_category tl_jax_categories[] = {
     [TL_JAX_ATTENTION_V3] = {"FA V3", TL_LIST("kernel_func")},
     [TL_JAX_CONVOLUTION] = {"Conv", TL_LIST("conv_", "conv.", "conv-")},
     [TL_JAX_TRANSFORMER_ENGINE] = {"TE", TL_LIST("transformer_engine", "te_fused_attn")},
-    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", TL_LIST("rccl", "nccl")},
+    [TL_JAX_COMMUNICATION] = {"Communication rccl/nccl", .is_communication = true},
     [TL_JAX_UNCATEGORIZED] = {"Uncategorized Events/XLA"},
 };
 
@@ -23,7 +23,12 @@ static tl_jax_category category_of(tl_text name) {
 }
 
 /* A convolution may run a GEMM kernel, so the instruction decides, except for attention kernels. */
-static void categorise(tl_jax_variant *variant, tl_text instruction) {
+static void categorise(tl_jax_variant *variant, tl_text instruction, bool communicates) {
+    if (communicates) {
+        variant->category = variant->category_of_name = variant->category_of_instruction =
+            TL_JAX_COMMUNICATION;
+        return;
+    }
     tl_jax_category named = variant->category_of_name = category_of(variant->name);
     variant->category_of_instruction = category_of(instruction);
     bool attends = named >= TL_JAX_ATTENTION_BACKWARD && named <= TL_JAX_ATTENTION_V3;
@@ -142,7 +147,8 @@ static const tl_jax_variant *new_variant(tl_jax_variants *table, uint32_t node) 
     variant->input_bytes = tl_tag_double(tags, "input_bytes", 0);
     variant->path =
         tl_tag_text(tags, tl_tag_find(tags, "op_name").data ? "op_name" : "name", &table->arena);
-    categorise(variant, tl_tag_text(tags, "hlo_op", &scratch));
+    categorise(variant, tl_tag_text(tags, "hlo_op", &scratch),
+               tl_node_at(trace, node)->gpu_class == TL_CLASS_COMM);
     spell_inputs(table, variant,
                  tl_text_has(target, "te_fused_attn_forward_ffi") ||
                      tl_text_has(target, "te_fused_attn_backward_ffi"));

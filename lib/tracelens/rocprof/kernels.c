@@ -1,14 +1,9 @@
 #include "tracelens/rocprof/kernels.h"
 
 #include "report/sheets.h"
-#include "stream/warning.h"
 #include "json/quote.h"
 
 enum { TOP_KERNELS = 10, LONGEST_NAME = 52, CUT_NAME = 49 };
-
-static const tl_warning_type other_processes = {
-    "other-processes", "the report covers only the file's first process, so kernels were left out",
-    "kernel", "tl-perf --layout rocprof covers every process"};
 
 static int64_t meta_integer(const tl_trace *trace, const char *key) {
     return tl_value_integer(tl_facts_meta(&trace->facts, key), TL_MISSING);
@@ -19,29 +14,10 @@ static bool is_of_first_process(const tl_trace *trace, uint32_t node, int64_t fi
     return first == TL_MISSING || tl_node_integer(trace, node, "process", first) == first;
 }
 
-/* Drops the events of other processes if TraceLens's omissions are asked for, and counts them. */
-static tl_warning choose_processes(const tl_report *report, tl_indices *nodes) {
-    tl_warning left_out = {&other_processes};
-    if (!tl_omits_as_tracelens(report->settings))
-        return left_out;
-    int64_t first = meta_integer(report->trace, "pid");
-    size_t kept = 0;
-    TL_EACH(node, *nodes) {
-        if (is_of_first_process(report->trace, *node, first))
-            nodes->items[kept++] = *node;
-        else
-            tl_count_left_out(&left_out, report->trace, *node);
-    }
-    nodes->count = kept;
-    return left_out;
-}
-
 tl_rocprof_kernels tl_rocprof_kernels_read(tl_report *report, tl_classifier classifier) {
     tl_rocprof_kernels all = {tl_event_table_new(report, classifier), .top_details = -1};
     tl_event_table *table = &all.table;
     tl_indices nodes = tl_nodes_of_kind(table->trace, TL_KIND_KERNEL);
-    tl_warning left_out = choose_processes(report, &nodes);
-    tl_warn_left_out(report, &left_out);
     TL_EACH(node, nodes) {
         tl_text name = tl_tag_find(tl_node_tags(table->trace, *node), "short_name");
         tl_add_kernel(table, *node,
@@ -65,15 +41,16 @@ void tl_rocprof_kernels_free(tl_rocprof_kernels *all) {
     tl_map_free(&all->handles);
 }
 
-tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, int64_t total_ns, int64_t kernel_ns,
-                                 int64_t memory_ns, int64_t busy_ns) {
+tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, const tl_account *account,
+                                 tl_interval window, int64_t total_ns) {
+    int64_t busy_ns = tl_mean_busy_ns(account, window, TL_KERNELS | TL_COPIES);
     const struct {
         const char *type;
         int64_t time_ns;
     } rows[] = {
         {"total_time", total_ns},
-        {"kernel", kernel_ns},
-        {"memory", memory_ns},
+        {"kernel", tl_mean_busy_ns(account, window, TL_KERNELS)},
+        {"memory", tl_mean_busy_ns(account, window, TL_COPIES)},
         {"busy_time", busy_ns},
         {"idle", TL_MAX(total_ns - busy_ns, 0)},
     };
@@ -85,45 +62,41 @@ tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, int64_t total_ns, int6
     return sheet;
 }
 
-int64_t tl_merged_span_ns(const tl_intervals *merged) {
-    return merged->count ? tl_add(TL_LAST(*merged).end_ns, -merged->items[0].start_ns) : 0;
+int64_t tl_mean_busy_ns(const tl_account *account, tl_interval window, unsigned choice) {
+    int64_t sum_ns = 0;
+    tl_indices chosen = {0};
+    TL_EACH(gpu, account->gpus) {
+        chosen.count = 0;
+        TL_EACH(event, gpu->events)
+            if (choice &
+                (tl_event_node(account, *event)->kind == TL_KIND_KERNEL ? TL_KERNELS : TL_COPIES))
+                TL_PUSH(chosen, *event);
+        sum_ns = tl_add(
+            sum_ns, tl_budget_of(account, (tl_span){chosen.items, chosen.count}, window).busy_ns);
+    }
+    TL_RELEASE(chosen);
+    return sum_ns / (int64_t)account->gpus.count;
 }
 
 /* From the profiler's start to its end, and further where other processes ran outside those. */
-static int64_t whole_span_ns(const tl_trace *trace, const tl_indices *events,
-                             const tl_intervals *merged) {
+static int64_t whole_span_ns(const tl_trace *trace) {
     tl_interval run = {meta_integer(trace, "init_time"), meta_integer(trace, "fini_time")};
-    if (run.start_ns == TL_MISSING || run.end_ns <= run.start_ns)
-        return tl_merged_span_ns(merged);
+    bool is_stated = run.start_ns != TL_MISSING && run.start_ns < run.end_ns;
+    if (!is_stated)
+        run = (tl_interval){INT64_MAX, INT64_MIN};
     int64_t first = meta_integer(trace, "pid");
-    TL_EACH(node, *events) {
-        if (!is_of_first_process(trace, *node, first)) {
+    TL_EACH(node, trace->gpu) {
+        if (!is_stated || !is_of_first_process(trace, *node, first)) {
             run.start_ns = TL_MIN(run.start_ns, tl_node_at(trace, *node)->start_ns);
             run.end_ns = TL_MAX(run.end_ns, tl_node_end_ns(trace, *node));
         }
     }
-    return tl_add(run.end_ns, -run.start_ns);
+    return run.start_ns < run.end_ns ? tl_add(run.end_ns, -run.start_ns) : 0;
 }
 
 tl_sheet *tl_rocprof_timeline(const tl_sheet_def *def, void *context) {
-    const tl_event_table *table = context;
-    const tl_trace *trace = table->trace;
-    tl_indices events = {0};
-    TL_EACH(node, trace->gpu)
-        if (tl_node_at(trace, *node)->kind != TL_KIND_KERNEL)
-            TL_PUSH(events, *node);
-    choose_processes(table->report, &events);
-    tl_intervals merged = {0};
-    int64_t memory_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
-    int64_t kernel_ns =
-        tl_busy_ns(trace, (tl_span){table->kernels.items, table->kernels.count}, &merged);
-    TL_EACH(node, table->kernels)
-        TL_PUSH(events, *node);
-    int64_t busy_ns = tl_busy_ns(trace, (tl_span){events.items, events.count}, &merged);
-    int64_t total_ns = whole_span_ns(trace, &events, &merged);
-    TL_RELEASE(merged);
-    TL_RELEASE(events);
-    return tl_rocprof_timeline_of(def, total_ns, kernel_ns, memory_ns, busy_ns);
+    const tl_account *account = ((const tl_event_table *)context)->report->account;
+    return tl_rocprof_timeline_of(def, account, account->window, whole_span_ns(account->trace));
 }
 
 static tl_cell agent(const tl_at *at) {

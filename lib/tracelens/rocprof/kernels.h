@@ -27,10 +27,12 @@ extern const tl_sheet_def tl_rocprof_summary_sheet, tl_rocprof_category_sheet,
 tl_sheet *tl_rocprof_timeline(const tl_sheet_def *def, void *context);
 
 /* gpu_timeline from these times. */
-tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, int64_t total_ns, int64_t kernel_ns,
-                                 int64_t memory_ns, int64_t busy_ns);
+tl_sheet *tl_rocprof_timeline_of(const tl_sheet_def *def, const tl_account *account,
+                                 tl_interval window, int64_t total_ns);
 
-/* From the first start to the last end of intervals that have been merged. */
-int64_t tl_merged_span_ns(const tl_intervals *merged);
+/* The time in a window that the chosen events cover on a GPU: the mean over the GPUs. A memset
+ * counts among the copies. */
+enum { TL_KERNELS = 1 << 0, TL_COPIES = 1 << 1 };
+int64_t tl_mean_busy_ns(const tl_account *account, tl_interval window, unsigned choice);
 
 #endif
