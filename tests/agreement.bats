@@ -54,6 +54,12 @@ loop() {
     same "$(columns alone step time_us events <sheets.tl | paste -sd' ')" '7|115.0|2 9|130.0|3 11|130.0|2'
 }
 
+@test "the programs agree on a process whose GPUs end each step at different times" {
+    loop loop | events | awk -F'\t' -v OFS='\t' '$1 == "kernel" && $6 == 9 { $5 = 1 } 1' >trace.tl
+    agree trace.tl
+    same "$(columns alone device step time_us <sheets.tl | tail -2 | xargs)" '0|4|130.0 1|4|130.0'
+}
+
 @test "a step that tl-split cuts out as a stream keeps its period" {
     for source in profiler engine optimizer loop; do
         loop "$source" | events >trace.tl

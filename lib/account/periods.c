@@ -144,11 +144,15 @@ static bool follows(const tl_step *before, const tl_step *step) {
 
 /* An event without a launch belongs to the step in which it starts, and may lengthen it. */
 static void settle_periods(tl_account *account, tl_gpu_account *gpu, int64_t reached_ns) {
+    tl_text pid =
+        gpu->events.count
+            ? tl_node_thread(account->trace, account->trace->gpu.items[gpu->events.items[0]])->pid
+            : TL_ABSENT;
     size_t next = 0;
     for (uint32_t place = 0; place < gpu->steps.count; place++) {
         tl_step *step = &gpu->steps.items[place];
         if (!place || !follows(step - 1, step)) {
-            int64_t begin_ns = step->host->begin_ns;
+            int64_t begin_ns = tl_step_begin_on(step->host, pid);
             begin_ns = begin_ns == TL_MISSING ? step->period.start_ns : begin_ns;
             reached_ns = TL_MAX(reached_ns, TL_MIN(begin_ns, step->period.end_ns));
         }

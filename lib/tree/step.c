@@ -1,5 +1,7 @@
 #include "tree/step.h"
 
+#include "json/value.h"
+
 static const char *const source_names[] = {
     [TL_STEPS_BY_MARKER] = "marker", [TL_STEPS_BY_PROFILER] = "profiler",
     [TL_STEPS_BY_ENGINE] = "engine", [TL_STEPS_BY_OPTIMIZER] = "optimizer",
@@ -19,6 +21,22 @@ tl_step_source tl_step_source_of(const tl_facts *facts) {
     return source;
 }
 
+int64_t tl_step_begin_on(const tl_host_step *step, tl_text gpu) {
+    if (!step->earlier_begins.data)
+        return step->begin_ns;
+    tl_json_document document = {0};
+    tl_buffer key = {0};
+    tl_put(&key, gpu);
+    tl_json stated =
+        tl_json_member(tl_json_parse(&document, step->earlier_begins), tl_buffer_string(&key));
+    int64_t begin_ns;
+    if (!tl_parse_time(tl_json_raw(stated), &begin_ns))
+        begin_ns = step->begin_ns;
+    tl_buffer_free(&key);
+    tl_json_free(&document);
+    return begin_ns;
+}
+
 static void put_time(tl_buffer *buffer, const char *key, int64_t time_ns) {
     if (time_ns != TL_MISSING)
         tl_put_tag_time(buffer, key, time_ns);
@@ -34,6 +52,8 @@ void tl_put_step(tl_buffer *buffer, uint32_t rank, const tl_host_step *step) {
     put_time(buffer, "begin", step->begin_ns);
     put_time(buffer, "range_end", step->range_end_ns);
     put_time(buffer, "backlog_end", step->backlog_end_ns);
+    if (step->earlier_begins.data)
+        tl_put_tag(buffer, "earlier_begins", step->earlier_begins);
     if (step->phase != TL_PHASE_IDLE)
         tl_put_tag(buffer, "phase", tl_text_of(tl_phase_word(step->phase)));
     if (step->lost_work)
@@ -56,6 +76,7 @@ bool tl_step_parse(const tl_fact *fact, tl_host_step *step, tl_arena *arena) {
         .begin_ns = time_of(fact->tags, "begin"),
         .range_end_ns = time_of(fact->tags, "range_end"),
         .backlog_end_ns = time_of(fact->tags, "backlog_end"),
+        .earlier_begins = tl_tag_find(fact->tags, "earlier_begins"),
         .lost_work = tl_text_is(tl_tag_find(fact->tags, "lost_work"), "true"),
     };
     tl_text phase = tl_tag_find(fact->tags, "phase");

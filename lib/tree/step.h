@@ -35,7 +35,13 @@ typedef struct {
     /* Of a first step: until when each of its GPUs was busy with earlier work; or TL_MISSING. That
      * work may be cut from the stream. */
     int64_t backlog_end_ns;
+    /* A JSON object: by pid, the GPUs on which the step before ends earlier than `begin_ns`, each
+     * with that time. Absent if there is none. */
+    tl_text earlier_begins;
 } tl_host_step;
+
+/* `begin_ns` as the GPU of this pid saw it. */
+int64_t tl_step_begin_on(const tl_host_step *step, tl_text gpu);
 
 void tl_put_step(tl_buffer *buffer, uint32_t rank, const tl_host_step *step);
 

@@ -2,6 +2,7 @@
  * within no other that launches something. */
 #include "tree/serving/steps.h"
 #include "tree/step_marks.h"
+#include "json/quote.h"
 
 static const struct {
     void (*mark)(const tl_step_evidence *evidence, tl_step_marks *marks);
@@ -216,6 +217,45 @@ static void take_stated_steps(tl_forest *forest, tl_facts *facts, const tl_launc
               by_process_and_host_start);
 }
 
+/* A GPU's latest step so far. */
+typedef struct {
+    const tl_forest_step *step;
+    int64_t end_ns;
+} gpu_progress;
+
+/* Steps end per GPU, so in a process that has several they begin at several times. */
+static void find_earlier_begins(tl_forest *forest, const tl_launch_list *launches,
+                                tl_arena *arena) {
+    gpu_progress *gpus = TL_NEW(gpu_progress, tl_process_count(&forest->threads));
+    tl_buffer json = {0};
+    for (size_t place = 0; launches->count && place < forest->steps.count; place++) {
+        tl_forest_step *step = &forest->steps.items[place];
+        tl_id process = step->process == TL_NONE ? launches->items[0].process : step->process;
+        size_t end = tl_first_launch_from(launches, process, step->step.host.end_ns);
+        json.size = 0;
+        for (size_t i = tl_first_launch_from(launches, process, step->step.host.start_ns); i < end;
+             i++) {
+            const tl_tree_record *event = tl_record_at(forest, launches->items[i].event);
+            gpu_progress *gpu = &gpus[tl_record_process(forest, event)];
+            if (!gpu->step || gpu->step->process != step->process) {
+                gpu->end_ns = TL_MISSING;
+            } else if (gpu->step != step && gpu->end_ns < step->step.begin_ns) {
+                tl_put_char(&json, json.size ? ',' : '{');
+                tl_put_json_string(&json, tl_thread_pid(&forest->threads, event->thread));
+                tl_put_char(&json, ':');
+                tl_put_time(&json, gpu->end_ns);
+            }
+            gpu->step = step;
+            gpu->end_ns = TL_MAX(TL_MAX(gpu->end_ns, step->step.range_end_ns),
+                                 tl_record_interval(event).end_ns);
+        }
+        if (json.size)
+            step->step.earlier_begins = tl_arena_format(arena, "%s}", tl_buffer_string(&json));
+    }
+    tl_buffer_free(&json);
+    free(gpus);
+}
+
 bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker, tl_error *error) {
     tl_launch_list launches = tl_list_launches(forest);
     forest->has_no_launch = launches.count && launches.items[0].process == TL_NONE;
@@ -236,6 +276,7 @@ bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker
     if (!are_stated) {
         find_phases(forest);
         find_backlogs(forest, &launches);
+        find_earlier_begins(forest, &launches, &facts->arena);
     }
     TL_RELEASE(launches);
     return !error->failed;
