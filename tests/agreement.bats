@@ -55,9 +55,9 @@ loop() {
 }
 
 @test "the programs agree on a process whose GPUs end each step at different times" {
-    loop loop | events | awk -F'\t' -v OFS='\t' '$1 == "kernel" && $6 == 9 { $5 = 1 } 1' >trace.tl
+    loop profiler | events | awk -F'\t' -v OFS='\t' '$1 == "kernel" && $6 == 9 { $5 = 1 } 1' >trace.tl
     agree trace.tl
-    same "$(columns alone device step time_us <sheets.tl | tail -2 | xargs)" '0|4|130.0 1|4|130.0'
+    same "$(columns alone device step time_us <sheets.tl | tail -2 | xargs)" '0|11|130.0 1|11|130.0'
 }
 
 @test "a step that tl-split cuts out as a stream keeps its period" {
@@ -72,8 +72,7 @@ loop() {
     needs_corpus
     local trace count=0
     for trace in "$TRACES"/{pytorch,inference,nsys,jax,rocprof}/*.* "$TRACES"/multirank/*/*[rk]0*; do
-        # That database is of a schema which tl refuses.
-        [[ -f $trace && $trace != *.rpd.gz ]] || continue
+        [[ -f $trace ]] || continue
         agree "$trace"
         count=$((count + 1))
     done

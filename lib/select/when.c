@@ -25,7 +25,7 @@ void tl_when_free(tl_when *when) {
 
 void tl_when_reset(tl_when *when) {
     when->origin_ns = INT64_MAX;
-    when->has_seen_work = when->periods_are_merged = false;
+    when->periods_are_merged = false;
     TL_RELEASE(when->step_times);
     TL_RELEASE(when->range_times);
     TL_RELEASE(when->held_steps);
@@ -114,7 +114,7 @@ void tl_put_held_steps(tl_buffer *buffer, const tl_when *when, uint32_t rank) {
         tl_put_step(buffer, rank, step);
 }
 
-/* Tree order puts the GPU events that have no launch last, by start. */
+/* Tree order puts the GPU events that have no launch last. */
 void tl_when_follow_gpu(tl_when *when, const tl_event *event) {
     if (!when->steps.count || when->periods_are_merged)
         return;
@@ -123,8 +123,7 @@ void tl_when_follow_gpu(tl_when *when, const tl_event *event) {
     if (place != TL_NONE) {
         int64_t *end_ns = &when->periods.items[place].end_ns;
         *end_ns = TL_MAX(*end_ns, event->start_ns + event->dur_ns);
-        when->has_seen_work = true;
-    } else if (when->has_seen_work && number == TL_MISSING && event->parent >= TL_ROOT) {
+    } else if (number == TL_MISSING && event->parent >= TL_ROOT) {
         tl_intervals_merge(&when->periods);
         when->periods_are_merged = true;
     }

@@ -28,7 +28,7 @@ typedef struct {
     /* Of the held steps, as far as their work has been seen. Merged once that is over. */
     tl_intervals periods;
     tl_map period_of_number;
-    bool has_seen_work, periods_are_merged;
+    bool periods_are_merged;
 } tl_when;
 
 bool tl_when_open(tl_when *when, const tl_select_settings *settings, tl_error *error);

@@ -111,6 +111,11 @@ static void add_steps(const tl_step_evidence *evidence, tl_step_source source,
             TL_LAST(forest->steps).step.host.end_ns = step.host.start_ns;
         TL_PUSH(forest->steps, (tl_forest_step){step, are_own ? process : TL_NONE, mark->record});
     }
+    /* Without launches, what starts before the last step's work has ended belongs to it. */
+    if (forest->has_no_launch && forest->steps.count > first_step) {
+        int64_t *end_ns = &TL_LAST(forest->steps).step.host.end_ns;
+        *end_ns = TL_MAX(*end_ns, reached_ns);
+    }
 }
 
 static void try_source(const tl_step_evidence *evidence, tl_step_source source) {
