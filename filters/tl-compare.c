@@ -5,9 +5,10 @@
 static const tl_command command = {
     "[OPTION]... BASELINE VARIANT...",
     "Compare reports sheet by sheet, or fail if a time has grown past a limit. A report is a\n"
-    "trace, a stream of sheets, a workbook or a folder of CSV files.",
+    "trace, a folder of ranks, a stream of sheets, a workbook or a folder of CSV files.",
     "  tl-compare before.xlsx after.json.gz | tl-xlsx -o comparison.xlsx\n"
-    "  tl-compare base new --fail-over GEMM=5% --fail-over total=2%\n",
+    "  tl-compare base new --fail-over GEMM=5% --fail-over total=2%\n"
+    "  tl-compare --baseline a --baseline b new --fail-over total=2% -o comment.md\n",
     .writes = TL_FILE_SHEETS,
 };
 
@@ -24,10 +25,15 @@ static const tl_option options[] = {
      "the layout of tl-perf to report a trace in, such as rocprof or jax (default: standard)"},
     TL_OPS_OPTION(AT(op_set)),
     {"fail-over", 0, TL_OPTION_LIST, AT(rules), "NAME=LIMIT",
-     "exit 3 if total, busy, idle, a category or an op grows by more, such as 5% or 2ms; may be "
-     "repeated"},
+     "exit 3 if total, busy, idle, a kind of work, a category or an op grows by more per step, "
+     "such "
+     "as 5% or 2ms, and 1 if that cannot be judged; may be repeated"},
+    {"baseline", 0, TL_OPTION_LIST, AT(baselines), "FILE",
+     "a run of the baseline, so that all operands are variants; repeat it to give the noise "
+     "between runs"},
     {"steps", 0, TL_OPTION_LIST, AT(steps), "N",
      "the steps that each report covers, in order; may be repeated"},
+    TL_ACCOUNT_OPTIONS(AT(account)),
     {0},
 };
 

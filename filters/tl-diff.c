@@ -3,9 +3,10 @@
 
 static const tl_command command = {
     "[OPTION]... BASELINE OTHER",
-    "Say what changed between two traces: a difference in time that adds up, the ops behind it,\n"
-    "and every GPU event placed in the aligned call trees.",
+    "Say what changed between two traces or folders of ranks: a difference in step time that adds\n"
+    "up, the ops behind it, and every GPU event placed in the aligned call trees.",
     "  tl-diff before.json.gz after.json.gz\n"
+    "  tl-diff --by layer,work mi300.json.gz b300.json.gz\n"
     "  tl-diff before.json.gz after.json.gz | tl-xlsx -o diff.xlsx\n"
     "  tl-diff --tree --gpu-only before.json.gz after.json.gz | less\n",
     .writes = TL_FILE_SHEETS,
@@ -15,7 +16,10 @@ static const tl_command command = {
 #define AT(member) offsetof(tl_diff_settings, member)
 
 static const tl_option options[] = {
-    {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep N rows of diff_ops and diff_points"},
+    {"by", 0, TL_OPTION_LIST, AT(keys), "KEY,...",
+     "split the change by these labels of tl-sum, such as layer,work"},
+    {"top", 0, TL_OPTION_COUNT, AT(top), "N",
+     "keep N rows of diff_layer, diff_sum, diff_ops and diff_points"},
     {"tree", 0, TL_OPTION_FLAG, AT(tree), NULL, "draw the merged tree in place of sheets"},
     {"gpu-only", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR",

@@ -49,8 +49,7 @@ aten::gelu|||1"
 total|-500.0
 elementwise|-2500.0
 GEMM|2000.0
-idle|0.0
-remainder|0.0"
+idle|0.0"
     run -0 at_terminal 'tl-compare old new'
     contains "${lines[0]}" 'new takes 500.00 µs (5.0%) less than old'
 }
@@ -169,9 +168,9 @@ ok   total +100.00 µs (+1.00%), limit 2%: 10.00 ms to 10.10 ms; worst op aten::
     tl-csv --source -d slow slow.tl
     run -3 tl-compare old.xlsx slow --fail-over GEMM=5%
     contains "$output" 'GEMM +10.00 µs (+10.00%)'
-    rm slow/source.csv
-    run -0 tl-compare old.xlsx slow --fail-over GEMM=5%
-    contains "$output" 'slow: warning: it does not say how many steps it has'
+    rm slow/{source,step_times}.csv
+    run -1 tl-compare old.xlsx slow --fail-over GEMM=5%
+    contains "$output" 'slow: cannot judge, since it does not say how many steps it has'
     run -3 tl-compare old.xlsx slow --fail-over GEMM=5% --steps 3 --steps 2
 }
 

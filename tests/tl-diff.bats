@@ -20,8 +20,7 @@ time_of() {
 total|250.0|245.0|-5.0
 elementwise|140.0|70.0|-70.0
 GEMM|100.0|160.0|60.0
-idle|10.0|15.0|5.0
-remainder|0.0|0.0|0.0"
+idle|10.0|15.0|5.0"
     same "$(columns diff_ops name part delta_us <diff.tl)" "\
 aten::mm|GEMM|60.0
 aten::add|elementwise|-50.0
@@ -30,18 +29,60 @@ aten::mul|elementwise|-20.0"
         'opposite effects: elementwise -70.00 µs, GEMM +60.00 µs, idle +5.00 µs.'
 }
 
-@test "exposed collectives are a part, and overlap is the remainder" {
+@test "exposed collectives are a part, and kernels that overlap share their time" {
     tree 'aten::mm[ gemm=100 ] aten::add[ add=50 ] all_reduce[ ncclKernel=30 ]' >a.tl
     awk 'BEGIN {FS = OFS = "\t"} $9 == "add" {$6 = 8; $7 = "1000080.000"} 1' a.tl >b.tl
     tl-diff a.tl b.tl >diff.tl
     same "$(cell diff_waterfall communication trace2_us <diff.tl)" 30.0
-    same "$(cell diff_waterfall remainder delta_us <diff.tl)" -20.0
+    same "$(cell diff_waterfall GEMM delta_us <diff.tl)" -10.0
+    same "$(cell diff_waterfall elementwise delta_us <diff.tl)" -10.0
     same "$(cell diff_waterfall idle delta_us <diff.tl)" 20.0
 }
 
 @test "the kernels of a graph replay are named, not its launch" {
     pair 'cudaGraphLaunch[ x=5 y=2 ]' 'cudaGraphLaunch[ x=5 y=9 ]'
     same "$(tl-diff a.tl b.tl | columns diff_ops name delta_us)" 'y|7.0'
+}
+
+@test "--by splits the change in step time, the largest first" {
+    pair 'ProfilerStep#1[ gemm=9 ] ProfilerStep#2[ gemm=5 relu=4 ] ProfilerStep#3[ gemm=7 relu=4 ]' \
+        'ProfilerStep#1[ gemm=9 ] ProfilerStep#2[ gemm=7 softmax=8 ]'
+    same "$(tl-diff --by work a.tl b.tl | columns diff_sum work delta_us trace{1,2}_count)" "\
+reduce|8.0|0|1
+elementwise|-4.0|1|0
+GEMM|1.0|1|1"
+    same "$(tl-diff a.tl b.tl | cell diff_waterfall total delta_us)" 5.0
+    run -2 tl-diff --by nothing a.tl b.tl
+}
+
+@test "a trace without steps is compared with the whole of the other" {
+    pair 'ProfilerStep#1[ gemm=9 ] ProfilerStep#2[ gemm=5 ]' 'gemm=20'
+    tl-diff a.tl b.tl >diff.tl
+    same "$(cell diff_waterfall GEMM delta_us <diff.tl)" 6.0
+    contains "$(cat diff.tl)" 'These are whole traces, since trace2 has no steps'
+}
+
+@test "--by layer pairs kernels by position and kind, and names what stands out" {
+    local first='a_gemm=10 copy_kernel=2 flash_fwd=5 rms_norm=1' second='b_gemm=6 fmha=5 layer_norm=1'
+    pair "ProfilerStep#1[ $first $first $first $first ]" \
+        "ProfilerStep#1[ $second $second ${second/=5/=25} $second ]"
+    tl-diff --by layer a.tl b.tl >diff.tl
+    same "$(columns diff_layer position trace{1,2}_kernel delta_us <diff.tl)" "\
+2|flash_fwd|fmha|20.0
+0|a_gemm|b_gemm|-16.0
+1|copy_kernel||-8.0
+3|rms_norm|layer_norm|0.0"
+    contains "$(cat diff.tl)" 'changes by -6.00 µs. What stands out: layer 2 +14.00 µs.'
+    contains "$(cat diff.tl)" 'Only trace1 runs 4 × copy_kernel (8.00 µs).'
+}
+
+@test "two vendors' layers, on one screen" {
+    needs_corpus
+    run -0 at_terminal "tl-diff --by layer,work $TRACES/inference/sglang-moe-{mi300,b300}.json.gz"
+    contains "$output" 'attention -622.50 µs'
+    contains "$output" 'kernel_moe_gemm (MoE) -2.48 ms'
+    contains "$output" 'Only trace1 runs 96 × direct_copy_kernel_cuda'
+    ((${#lines[@]} < 40))
 }
 
 @test "a terminal gets the answer first, and no long sheet" {
@@ -215,7 +256,7 @@ add||1000
     contains "$output" 'two are needed'
     cat a.tl b.tl >both.tl
     run -1 tl-diff a.tl both.tl
-    contains "$output" 'more than two traces'
+    contains "$output" 'more than two runs'
     run -2 tl-diff --sheet nothing a.tl b.tl
 }
 
@@ -235,11 +276,11 @@ add||1000
     contains "$(tl-diff --tree a.tl b.tl)" 'evil\x1b[2J'
 }
 
-@test "the Qwen traces: a 5% total hides elementwise and GEMM" {
+@test "the Qwen traces: a 4% total hides elementwise and GEMM" {
     needs_corpus
     run -0 at_terminal "tl-diff '$TRACES'/pytorch/{h100,mi300}-qwen.json.gz"
-    contains "$output" '(5.0%) less'
-    contains "$output" 'opposite effects: elementwise -5.17 ms, GEMM +2.64 ms'
+    contains "$output" '(4.1%) less'
+    contains "$output" 'opposite effects: elementwise -5.42 ms, GEMM +2.79 ms'
     local trace=$TRACES/pytorch/h100-qwen.json.gz
     same "$(tl-diff "$trace" "$trace" | columns diff_stats source | grep -c trace1)" 1198
 }

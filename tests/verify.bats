@@ -19,3 +19,7 @@ load helpers
 @test "the defaults lose nothing and leak nothing" {
     verify 'safety/*'
 }
+
+@test "the gate never passes a bad run" {
+    verify 'gate/*'
+}

@@ -16,14 +16,9 @@ static tl_cell key_value(const tl_at *at) {
     return label.data ? tl_text_cell(label) : tl_string_cell("-");
 }
 
-/* A mean of whole numbers is often one too. */
-static tl_cell calls(const tl_at *at) {
-    double count = tl_round(row_at(at)->calls, 3);
-    return count == floor(count) ? tl_integer_cell((int64_t)count) : tl_number_cell(count);
-}
-
 #define OF(member) TL_MEMBER(tl_sum, member)
 /* clang-format off */
+TL_GETTER(calls, tl_mean_count_cell(row_at(at)->calls))
 TL_GETTER(kernel_time, tl_time_cell(llround(row_at(at)->kernel_ns)))
 TL_GETTER(gflops, tl_number_cell(row_at(at)->flops / 1e9))
 TL_GETTER(gbytes, tl_number_cell(row_at(at)->bytes / 1e9))

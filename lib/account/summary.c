@@ -3,6 +3,7 @@
 #include "account/budget.h"
 #include "account/flops.h"
 #include "account/sum.h"
+#include "account/totals.h"
 #include "base/statistics.h"
 
 /* The steps of one GPU, or those of one phase on all. Times are TL_MISSING where they do not apply.
@@ -243,6 +244,7 @@ const tl_sheet_def *const tl_summary_sheets[] = {
     &(const tl_sheet_def){"serving_steps", "A serving engine's step in each phase.", serving_fields,
                           make_serving, .needs = TL_WITH_SUMMARY,
                           .hint = "it needs an engine's step labels"},
+    &tl_step_times_def,
     &(const tl_sheet_def){"host_ops", "The ops of a trace that has no GPU event.", host_fields,
                           make_host_ops, .order = "self_us", .shares_of = "self_us",
                           .needs = TL_WITH_SUMMARY},

@@ -3,6 +3,7 @@
 #define TL_ACCOUNT_SUMS_H
 
 #include "account/labels.h"
+#include "table/cell.h"
 
 /* Once the sums are finished, each figure is a mean over the GPUs that the row's labels leave. */
 typedef struct {
@@ -28,6 +29,13 @@ typedef struct {
     TL_VECTOR(struct tl_sum_scope) scopes;
     tl_arena arena;
 } tl_sums;
+
+/* A mean of whole numbers is often one too. */
+static inline tl_cell tl_mean_count_cell(double mean) {
+    double count = tl_round(mean, 3);
+    return count == floor(count) && fabs(count) < 0x1p53 ? tl_integer_cell((int64_t)count)
+                                                         : tl_number_cell(count);
+}
 
 /* Appends the keys of a list such as "phase,work". An unknown one is a usage error. */
 bool tl_sums_add_keys(tl_sums *sums, const char *list, tl_error *error);

@@ -1,6 +1,7 @@
 #include "compare/compare.h"
 
-#include "compare/gate.h"
+#include "account/summary.h"
+#include "compare/comment.h"
 #include "compare/tabulate.h"
 #include "diff/answer.h"
 #include "diff/origin.h"
@@ -29,7 +30,7 @@ typedef struct {
     const tl_compare_settings *settings;
     bool brief; /* for a terminal: only what fits on a screen */
     tl_saved_reports reports;
-    tl_report_figures *figures; /* by report */
+    tl_figures figures;
     tl_book result;
     tl_sheet *answer; /* in the result; NULL unless the summary is wanted */
     tl_buffer sentence;
@@ -66,59 +67,54 @@ static bool check_groups(tl_words groups, tl_error *error) {
     return true;
 }
 
-static bool read_reports(job *work, tl_words files, tl_error *error) {
+/* The standard layout has written it already. */
+static void write_step_times(tl_report *report, const void *settings) {
+    (void)settings;
+    if (!(report->writer.features & TL_WITH_SUMMARY))
+        tl_writer_add(&report->writer, &tl_step_times_def,
+                      tl_step_times_def.make(&tl_step_times_def,
+                                             &(tl_summary){report->account, &report->costs}));
+}
+
+static bool read_reports(job *work, tl_words variants, tl_error *error) {
+    static const tl_layout step_times = {"step_times", .write = write_step_times};
     const tl_compare_settings *settings = work->settings;
     const tl_layout *const *layout =
         tl_find_layout(settings->known_layouts, settings->layout, error);
     tl_report_settings report = tl_report_defaults();
     report.kernel_summary = true;
     report.op_set = settings->op_set;
+    report.account = settings->account;
     report.filter.partial = settings->filter.partial;
-    return layout && tl_saved_reports_read(&work->reports, files, settings->names, settings->steps,
-                                           &report, *layout, error);
-}
-
-static bool read_figures(job *work, tl_error *error) {
-    for (size_t i = 0; i < work->reports.count && !error->failed; i++) {
-        tl_read_figures(&work->figures[i], &work->reports.items[i], error);
-        if (work->figures[i].rescaled)
-            tl_message("%s: warning: its kernel times are 1000 times too large, as TraceLens "
-                       "writes them for rocprof; the summary and the gate divide them by 1000",
-                       work->reports.items[i].file);
-    }
+    if (settings->baselines.count && !variants.count)
+        return tl_fail_usage(error, "give a run to compare with the baselines");
+    tl_words files = {0};
+    TL_EACH(file, settings->baselines)
+        TL_PUSH(files, *file);
+    TL_EACH(file, variants)
+        TL_PUSH(files, *file);
+    work->reports.baseline_count = TL_MAX(settings->baselines.count, 1);
+    if (layout)
+        tl_saved_reports_read(&work->reports, files, settings->names, settings->steps, &report,
+                              (const tl_layout *const[]){*layout, &step_times, NULL}, error);
+    TL_RELEASE(files);
     return !error->failed;
-}
-
-static void say_steps(job *work, size_t variant) {
-    const tl_saved_report *reports[TL_SIDES] = {work->reports.items, &work->reports.items[variant]};
-    if (!reports[0]->steps || !reports[1]->steps || reports[0]->steps == reports[1]->steps)
-        return;
-    tl_put_format(&work->sentence,
-                  "These are whole runs, of %lld steps against %lld; a step takes ",
-                  (long long)reports[1]->steps, (long long)reports[0]->steps);
-    for (size_t side = TL_SIDES; side-- > 0;) {
-        double total_ns = (double)work->figures[side * variant].totals.total_ns;
-        tl_put_duration_ns(&work->sentence, total_ns / (double)reports[side]->steps,
-                           TL_TWO_DECIMALS);
-        tl_put_string(&work->sentence, side ? " against " : ".");
-    }
-    tl_add_sentence(work->answer, &work->sentence);
 }
 
 /* The sheets of the first variant have plain names, and those of the others end in their tags. */
 static const char *name_for(job *work, const char *sheet, size_t variant) {
-    return variant == 1 ? sheet
-                        : tl_arena_format(&work->reports.arena, "%s_%s", sheet,
-                                          work->reports.items[variant].tag)
-                              .data;
+    return variant == work->reports.baseline_count
+               ? sheet
+               : tl_arena_format(&work->reports.arena, "%s_%s", sheet,
+                                 work->reports.items[variant].tag)
+                     .data;
 }
 
 static void summarize(job *work, size_t variant) {
-    const tl_report_figures *figures = work->figures;
-    tl_change change = tl_change_between(&figures[0].totals, &figures[variant].totals);
-    if (figures[0].has_total && figures[variant].has_total) {
+    tl_run_change change = tl_change_to(&work->figures, &work->reports, variant);
+    if (change.total.time_ns[0] && change.total.time_ns[1]) {
         tl_say_change(work->answer, &change);
-        say_steps(work, variant);
+        tl_say_ops(work->answer, &change);
         tl_book_add(&work->result,
                     tl_change_waterfall(&change, name_for(work, TL_WATERFALL, variant)));
     }
@@ -128,7 +124,7 @@ static void summarize(job *work, size_t variant) {
         tl_book_add(&work->result, ops);
     else
         tl_sheet_free(ops);
-    tl_change_free(&change);
+    tl_run_change_free(&change);
 }
 
 /* The first report that lacks the recipe's sheet, or NULL. */
@@ -174,14 +170,21 @@ static bool make_sheets(job *work, tl_error *error) {
     if (usual || is_named(work, SUMMARY)) {
         work->answer = tl_sheet_new(TL_TEXT(TL_ANSWER));
         tl_book_add(&work->result, work->answer);
-        for (size_t variant = 1; variant < work->reports.count; variant++)
+        for (size_t variant = work->reports.baseline_count; variant < work->reports.count;
+             variant++)
             summarize(work, variant);
+        if (work->figures.stepless && work->answer->row_count)
+            tl_put_format(&work->sentence,
+                          "These are whole runs, since %s does not say how many steps it has; "
+                          "give --steps for each.",
+                          work->figures.stepless->tag);
+        tl_add_sentence(work->answer, &work->sentence);
     }
     size_t comparable = 0;
     bool all = (usual && !work->brief) || is_named(work, ALL);
     for (const tl_recipe *recipe = tl_recipes; recipe->group; recipe = tl_next_group(recipe))
         comparable += compare_group(work, recipe, all, error);
-    if (!comparable)
+    if (!comparable && !work->figures.is_steady)
         return tl_fail(error,
                        "%s: it shares no sheet with the other reports, such as gpu_timeline or "
                        "ops_summary; give performance reports or traces",
@@ -214,36 +217,48 @@ static bool write_sheets(job *work, tl_error *error) {
     return tl_output_close(&output, error);
 }
 
-/* The verdicts take standard output, so the sheets are written only if -o names a file. */
+/* `verdict` is NULL if there are no rules. */
+static bool write_result(job *work, const tl_verdict *verdict, tl_error *error) {
+    const char *path = work->settings->filter.output;
+    if (work->settings->groups.count || tl_file_type_of(path)->bit != TL_FILE_MARKDOWN)
+        return write_sheets(work, error);
+    tl_output output = {0};
+    if (tl_output_open(&output, path, error))
+        tl_put_comment(&output.buffer, &work->reports, &work->figures, verdict);
+    return tl_output_close(&output, error);
+}
+
+/* The verdicts take standard output, so the rest is written only if -o names a file. It is written
+ * whatever they are, so that no earlier result is taken for this one. */
 static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
     const char *path = work->settings->filter.output;
-    bool keeps_sheets = path && strcmp(path, "-") != 0;
+    tl_verdict verdict = tl_gate_check(rules, &work->reports, &work->figures);
     tl_output output = {0};
-    size_t breaches = 0;
-    if (tl_output_open(&output, NULL, error) &&
-        tl_gate_check(rules, &work->reports, work->figures, &output.buffer, &breaches, error) &&
-        keeps_sheets)
-        write_sheets(work, error);
-    if (tl_output_close(&output, error) && breaches)
+    if (tl_output_open(&output, NULL, error) && path && strcmp(path, "-") != 0)
+        write_result(work, &verdict, error);
+    tl_put(&output.buffer, tl_buffer_text(&verdict.lines));
+    if (tl_output_close(&output, error) && verdict.refusal.failed)
+        *error = verdict.refusal;
+    else if (verdict.breaches)
         tl_stop(error, TL_EXIT_GATE);
+    tl_buffer_free(&verdict.lines);
 }
 
 bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *error) {
-    job work = {.settings = settings, .figures = TL_NEW(tl_report_figures, files.count)};
+    job work = {.settings = settings};
     work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
     tl_gate_rules rules = {0};
     bool needs_figures =
         settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);
     if (check_groups(settings->groups, error) && tl_gate_parse(settings->rules, &rules, error) &&
-        read_reports(&work, files, error) && (!needs_figures || read_figures(&work, error))) {
+        read_reports(&work, files, error) &&
+        (!needs_figures || tl_read_figures(&work.figures, &work.reports, error))) {
         if (rules.count)
             run_gate(&work, &rules, error);
         else
-            write_sheets(&work, error);
+            write_result(&work, NULL, error);
     }
-    for (size_t i = 0; i < files.count; i++)
-        tl_run_totals_free(&work.figures[i].totals);
-    free(work.figures);
+    tl_figures_free(&work.figures);
     TL_RELEASE(rules);
     tl_book_free(&work.result);
     tl_saved_reports_free(&work.reports);

@@ -37,20 +37,9 @@ static bool take_steps(tl_saved_reports *reports, tl_words steps, tl_error *erro
     return true;
 }
 
-static bool read_one(tl_saved_report *report, const char *file, const tl_report_settings *settings,
-                     const tl_layout *layout, tl_error *error) {
-    report->file = file;
-    if (!tl_read_book(&report->book, (tl_words){&file, 1}, *settings,
-                      (const tl_layout *const[]){layout, NULL}, error))
-        return false;
-    if (!report->steps)
-        report->steps = TL_MAX(tl_value_integer(tl_facts_meta(&report->book.facts, "steps"), 0), 0);
-    return true;
-}
-
 bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words names,
                            tl_words steps, const tl_report_settings *settings,
-                           const tl_layout *layout, tl_error *error) {
+                           const tl_layout *const *layouts, tl_error *error) {
     if (files.count < 2)
         return tl_fail_usage(error, "give two or more reports, the baseline first");
     if (names.count && names.count != files.count)
@@ -62,8 +51,11 @@ bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words n
     reports->count = files.count;
     name_reports(reports, files, names, error);
     take_steps(reports, steps, error);
-    for (size_t i = 0; i < files.count && !error->failed; i++)
-        read_one(&reports->items[i], files.items[i], settings, layout, error);
+    for (size_t i = 0; i < files.count && !error->failed; i++) {
+        tl_saved_report *report = &reports->items[i];
+        report->file = files.items[i];
+        tl_read_book(&report->book, (tl_words){&report->file, 1}, *settings, layouts, error);
+    }
     return !error->failed;
 }
 

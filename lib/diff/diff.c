@@ -8,19 +8,27 @@
 #include "table/csv.h"
 #include "table/writer.h"
 
-const tl_sheet_def *const tl_diff_sheets[] = {&tl_diff_answer_def,
-                                              &tl_waterfall_def,
-                                              &tl_changed_ops_def,
-                                              &tl_diff_points_def,
-                                              &tl_diff_stats_def,
-                                              &tl_diff_summary_def,
-                                              NULL};
+const tl_sheet_def *const tl_diff_sheets[] = {
+    &tl_diff_answer_def, &tl_diff_layer_def,   &tl_diff_sum_def,
+    &tl_waterfall_def,   &tl_changed_ops_def,  &tl_diff_points_def,
+    &tl_diff_stats_def,  &tl_diff_summary_def, NULL};
+
+/* Only once both runs are read is it known whether both have steps. */
+enum { WHOLE, PER_STEP, BASES };
+
+typedef struct {
+    tl_accounted *first; /* its first rank, which stands for it in the call trees and layers */
+    const char *label;
+    tl_run_totals totals[BASES];
+    tl_sums sums[BASES];
+} run;
 
 typedef struct {
     const tl_diff_settings *settings;
-    tl_accounted *sources[TL_SIDES];
-    size_t trace_count;
-    const char *labels[TL_SIDES];
+    run runs[TL_SIDES];
+    size_t side;      /* that is being read */
+    const char *file; /* that holds it; NULL if one input holds both */
+    tl_buffer origins;
     tl_diff_source source;
     tl_arena arena;
 } job;
@@ -33,44 +41,115 @@ static bool check_settings(job *work, tl_error *error) {
         return false;
     if (settings->tree && settings->sheets.count)
         return tl_fail_usage(error, "--tree and --sheet exclude each other; give one of them");
-    return tl_check_sheet_names(settings->sheets, tl_diff_sheets, error);
+    if (settings->tree && settings->keys.count)
+        return tl_fail_usage(error, "--tree and --by exclude each other; give one of them");
+    for (run *side = work->runs; side < work->runs + TL_SIDES; side++) {
+        side->sums[PER_STEP].per_step = true;
+        for (size_t basis = 0; basis < BASES; basis++)
+            TL_EACH(list, settings->keys)
+                tl_sums_add_keys(&side->sums[basis], *list, error);
+    }
+    return !error->failed && tl_check_sheet_names(settings->sheets, tl_diff_sheets, error);
+}
+
+static bool has_key(const job *work, tl_label label) {
+    TL_EACH(key, work->runs[0].sums[WHOLE].keys)
+        if (*key == label)
+            return true;
+    return false;
+}
+
+static void add_figures(run *side, tl_account *account) {
+    tl_costs costs = {account->trace, TL_OPS_ALL};
+    for (size_t basis = 0; basis < BASES; basis++) {
+        tl_run_totals_add(&side->totals[basis], account, &costs, basis == PER_STEP);
+        if (side->sums[basis].keys.count)
+            tl_sums_add(&side->sums[basis], account, &costs);
+    }
+    tl_costs_free(&costs);
 }
 
 static bool take_trace(void *context, tl_accounted **read, tl_error *error) {
     job *work = context;
-    size_t side = work->trace_count++;
-    if (side == TL_SIDES)
-        return tl_fail(error, "%s: the input holds more than two traces; give one rank of each run",
-                       (*read)->trace.input);
     const tl_trace *trace = &(*read)->trace;
-    work->sources[side] = *read;
-    *read = NULL;
-    tl_text file = tl_facts_meta(&trace->facts, "file").data
+    const tl_accounted *first = work->runs[work->side].first;
+    if (first && (work->file ? first->trace.rank == trace->rank : work->side++))
+        return tl_fail(error,
+                       "%s: the input holds more than two runs; give a trace or a folder of ranks "
+                       "for each",
+                       trace->input);
+    run *side = &work->runs[work->side];
+    tl_text file = side->first ? tl_text_of(work->file)
+                   : tl_facts_meta(&trace->facts, "file").data
                        ? tl_facts_file(&trace->facts, &work->arena)
                        : tl_text_of(trace->input);
-    work->labels[side] = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[side],
-                                         TL_SPELL(tl_base_name(file)))
-                             .data;
-    return !work->settings->frames || !tl_facts_left_out(&trace->facts, "frames") ||
-           tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
-                   TL_SPELL(file));
+    side->label = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[work->side],
+                                  TL_SPELL(tl_shared_name(file)))
+                      .data;
+    if ((work->settings->frames || has_key(work, TL_LABEL_MODULE)) &&
+        tl_facts_left_out(&trace->facts, "frames"))
+        return tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
+                       TL_SPELL(file));
+    tl_put_origin(&work->origins, &trace->facts, tl_side_names[work->side]);
+    add_figures(side, &(*read)->account);
+    if (!side->first) {
+        side->first = *read;
+        *read = NULL;
+    }
+    return true;
 }
 
-static bool read_traces(job *work, tl_words files, tl_error *error) {
+static bool read_runs(job *work, tl_words files, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.frames = settings->frames;
+    TL_EACH(key, work->runs[0].sums[WHOLE].keys)
+        load.parse.frames |= tl_label_reads_frames(*key);
     load.tree.pseudo_ops = settings->pseudo_ops;
-    tl_trace_content content = {.frames = settings->frames, .idle = true};
-    return tl_load_accounts(files, &load, &settings->account, content, take_trace, work, error) &&
-           (work->trace_count == TL_SIDES ||
-            tl_fail(
-                error,
+    tl_trace_content content = {.frames = load.parse.frames, .idle = true};
+    if (files.count < TL_SIDES)
+        tl_load_accounts(files, &load, &settings->account, content, take_trace, work, error);
+    for (size_t side = 0; side < TL_SIDES && files.count == TL_SIDES && !error->failed; side++) {
+        work->side = side;
+        work->file = files.items[side];
+        tl_load_accounts((tl_words){&work->file, 1}, &load, &settings->account, content, take_trace,
+                         work, error);
+    }
+    const tl_accounted *lone = work->runs[!work->runs[0].first].first;
+    if (!work->runs[0].first || !work->runs[1].first)
+        tl_fail(error,
                 "%s: this is one trace, and two are needed; give the baseline and then the other",
-                work->trace_count ? work->sources[0]->trace.input : "standard input"));
+                lone ? lone->trace.input : "standard input");
+    return !error->failed;
 }
 
-/* Into the book, unless that is NULL. */
+static void compare_runs(job *work) {
+    tl_diff_source *source = &work->source;
+    run *runs = work->runs;
+    bool has_steps[TL_SIDES] = {runs[0].totals[PER_STEP].steps, runs[1].totals[PER_STEP].steps};
+    size_t basis = has_steps[0] && has_steps[1] ? PER_STEP : WHOLE;
+    if (has_steps[0] != has_steps[1])
+        source->note = tl_arena_format(&work->arena,
+                                       "These are whole traces, since %s has no steps; name them "
+                                       "with --step-marker.",
+                                       tl_side_names[has_steps[0]])
+                           .data;
+    for (size_t side = 0; side < TL_SIDES; side++) {
+        tl_run_totals *totals = &runs[side].totals[basis];
+        tl_run_totals_divide(totals, (double)totals->gpu_count);
+        tl_sums_finish(&runs[side].sums[basis]);
+        source->sums[side] = &runs[side].sums[basis];
+    }
+    source->change = tl_change_between(&runs[0].totals[basis], &runs[1].totals[basis]);
+    for (size_t side = 0; side < TL_SIDES; side++)
+        source->change.labels[side] = runs[side].label;
+    if (has_key(work, TL_LABEL_LAYER))
+        source->layers =
+            tl_pair_layers(&runs[0].first->account, &runs[1].first->account, basis == PER_STEP);
+    source->comparison = tl_comparison_new(&runs[0].first->trace, &runs[1].first->trace);
+}
+
+/* Into the book, unless that is NULL. With --by, a screen has room only for its own sheets. */
 static void write_sheets(job *work, tl_output *output, tl_book *book, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
     bool brief = !book && !settings->sheets.count && tl_output_is_terminal(settings->filter.output);
@@ -78,25 +157,17 @@ static void write_sheets(job *work, tl_output *output, tl_book *book, tl_error *
                         output,
                         error,
                         settings->top < 0 && brief ? TL_BRIEF_OPS : settings->top,
-                        brief ? 0 : TL_WITH_LONG_SHEETS,
+                        (brief ? 0 : TL_WITH_LONG_SHEETS) |
+                            (settings->keys.count ? TL_WITH_KEYS : 0),
                         .book = book};
-    tl_run_totals totals[TL_SIDES] = {{work->labels[0]}, {work->labels[1]}};
-    tl_buffer origins = {0};
-    for (size_t side = 0; side < TL_SIDES; side++) {
-        tl_run_totals_of_trace(&totals[side], &work->sources[side]->account);
-        tl_put_origin(&origins, &work->sources[side]->trace.facts, tl_side_names[side]);
-    }
+    const tl_sheet_def *const keyed[] = {&tl_diff_answer_def, &tl_diff_layer_def, &tl_diff_sum_def,
+                                         NULL};
     tl_facts facts = {0};
-    tl_facts_add_lines(&facts, tl_buffer_text(&origins));
-    work->source.change = tl_change_between(&totals[0], &totals[1]);
+    tl_facts_add_lines(&facts, tl_buffer_text(&work->origins));
     tl_writer_begin(&writer, 0, &facts);
-    tl_writer_run(&writer, tl_diff_sheets, &work->source);
+    tl_writer_run(&writer, brief && settings->keys.count ? keyed : tl_diff_sheets, &work->source);
     tl_writer_end(&writer);
-    tl_change_free(&work->source.change);
     tl_facts_free(&facts);
-    tl_buffer_free(&origins);
-    for (size_t side = 0; side < TL_SIDES; side++)
-        tl_run_totals_free(&totals[side]);
 }
 
 static void write_op_maps(job *work, const tl_book *book, tl_folder *folder, tl_error *error) {
@@ -151,14 +222,21 @@ bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error) 
     if (files.count > TL_SIDES)
         return tl_fail_usage(error, "give two traces; tl-compare takes more");
     job work = {.settings = settings};
-    if (check_settings(&work, error) && read_traces(&work, files, error)) {
-        work.source.comparison =
-            tl_comparison_new(&work.sources[0]->trace, &work.sources[1]->trace);
+    if (check_settings(&work, error) && read_runs(&work, files, error)) {
+        compare_runs(&work);
         write_result(&work, error);
     }
     tl_comparison_free(work.source.comparison);
-    for (size_t side = 0; side < TL_SIDES; side++)
-        tl_accounted_free(work.sources[side]);
+    tl_run_change_free(&work.source.change);
+    tl_layer_pairs_free(&work.source.layers);
+    for (run *side = work.runs; side < work.runs + TL_SIDES; side++) {
+        tl_accounted_free(side->first);
+        for (size_t basis = 0; basis < BASES; basis++) {
+            tl_run_totals_free(&side->totals[basis]);
+            tl_sums_free(&side->sums[basis]);
+        }
+    }
+    tl_buffer_free(&work.origins);
     tl_arena_free(&work.arena);
     return !error->failed;
 }

@@ -12,12 +12,13 @@ typedef struct {
     tl_filter_settings filter;
     tl_account_settings account;
     tl_words sheets; /* none for the usual ones */
-    int64_t top;     /* rows of diff_ops and diff_points; negative for the usual number */
+    tl_words keys;   /* each a list with commas */
+    int64_t top;     /* rows of the ranked sheets; negative for the usual number */
     const char *folder;
     bool tree, only_gpu, frames, pseudo_ops;
 } tl_diff_settings;
 
-/* The files hold two traces between them. */
+/* Two files are a run each, of any number of ranks; one file, or none, holds two traces. */
 bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error);
 
 #endif

@@ -110,7 +110,7 @@ static void say_points(tl_sheet *answer, const tl_merged_tree *tree) {
     tl_buffer sentence = {0};
     if (!tree->outlines[0].roots.count && !tree->outlines[1].roots.count)
         tl_put_string(&sentence, "Neither trace has ops, so there are no call trees to align; "
-                                 "tl-compare joins their kernels.");
+                                 "--by layer pairs their kernels.");
     else if (!count)
         tl_put_string(&sentence, "The call trees show no difference.");
     else
@@ -126,7 +126,15 @@ static tl_sheet *make_answer(const tl_sheet_def *def, void *context) {
     const tl_diff_source *source = context;
     tl_sheet *answer = tl_empty_sheet(def);
     tl_say_change(answer, &source->change);
-    say_points(answer, &source->comparison->tree);
+    tl_buffer note = {0};
+    tl_put(&note, tl_text_of(source->note));
+    tl_add_sentence(answer, &note);
+    tl_buffer_free(&note);
+    tl_say_layers(answer, &source->layers);
+    if (!source->layers.kernels.count)
+        tl_say_ops(answer, &source->change);
+    if (!source->sums[0]->keys.count)
+        say_points(answer, &source->comparison->tree);
     return answer;
 }
 

@@ -18,6 +18,9 @@
     X(HOST_WAIT, "host_wait")           /* the part of idle time that waits for the host */ \
     X(STEP_SOURCE, "step_source")       /* what the steps were found by */ \
     X(STEADY, "steady")                 /* how many steps a mean is of */ \
+    X(LEVEL, "level")                   /* which division of a step a part belongs to */ \
+    X(STEP_COUNT, "step_count") \
+    X(GPU_COUNT, "gpu_count") \
     X(SHARE, "share")                   /* of the sheet's total */ \
     X(RUNNING_SHARE, "running_share") \
     X(FLOPS, "flops") \
