@@ -217,12 +217,12 @@ typedef struct {
 static const tl_field fields[TL_TIMES_COLUMNS + 1] = {
     {"level",      TL_KEY,   OF(level), TL_IS_LEVEL,      0,     "budget, work, phase, category or op"},
     {"name",       TL_KEY,   OF(name),  TL_IS_NAME,       0,     "of the part; a kernel that no op launched is its own op"},
-    {"work",       TL_KEY,   OF(work),  TL_IS_CATEGORY,   0,     "of an op"},
+    {"op_work",    TL_KEY,   OF(work),  TL_IS_CATEGORY,   0,     "the kind of work of an op"},
     {"calls",      TL_COUNT, OF(calls), TL_IS_COUNT,      0,     "of an op, or GPU events, in a step"},
     {"time_us",    TL_VALUE, OF(time),  TL_IS_TIME,       TL_US, "on the clock, as a mean of the steady steps"},
     {"error_us",   TL_STD,   OF(error), TL_IS_TIME,       TL_US, "its standard error"},
-    {"step_count", TL_VALUE, OF(steps), TL_IS_STEP_COUNT, 0,     "of the trace; without any, the figures are of the whole window"},
-    {"gpu_count",  TL_VALUE, OF(gpus),  TL_IS_GPU_COUNT,  0,     "that the figures are a mean over"},
+    {"all_steps",  TL_VALUE, OF(steps), TL_IS_STEP_COUNT, 0,     "of the trace; without any, the figures are of the whole window"},
+    {"gpus",       TL_VALUE, OF(gpus),  TL_IS_GPU_COUNT,  0,     "that the figures are a mean over"},
 };
 /* clang-format on */
 
