@@ -21,6 +21,25 @@ static const tl_gpu *gpu_of_facts(const tl_facts *facts) {
     return gpu;
 }
 
+/* A TPU's profile states its own peaks. */
+static const tl_gpu *gpu_of_stated_peaks(const tl_facts *facts, tl_arena *arena) {
+    TL_EACH(fact, *facts) {
+        double tflops =
+            fact->kind == TL_FACT_DEVICE ? tl_tag_double(fact->tags, "peak_tflops", 0) : 0;
+        if (!(tflops > 0))
+            continue;
+        tl_rate *rates = TL_ARENA_NEW(arena, tl_rate, 2);
+        rates[0] = (tl_rate){"matrix_bf16", tflops};
+        tl_gpu *gpu = TL_ARENA_NEW(arena, tl_gpu, 1);
+        tl_text name = tl_tag_text(fact->tags, "name", arena);
+        *gpu = (tl_gpu){tl_arena_format(arena, "%.*s", TL_SPELL(name)).data,
+                        "the peaks that the profile states",
+                        tl_tag_double(fact->tags, "peak_gbps", 0), .rates = rates};
+        return gpu;
+    }
+    return NULL;
+}
+
 static bool fail_unknown(const char *choice, tl_error *error) {
     tl_buffer names = {0};
     for (const tl_gpu *gpu = tl_built_in_gpus; gpu->name; gpu++)
@@ -35,6 +54,8 @@ bool tl_gpu_choose(const char *choice, const tl_facts *facts, tl_arena *arena, c
                    tl_error *error) {
     tl_text name = tl_text_of(choice);
     *gpu = choice ? tl_gpu_named(name) : facts ? gpu_of_facts(facts) : NULL;
+    if (!*gpu && !choice && facts)
+        *gpu = gpu_of_stated_peaks(facts, arena);
     if (*gpu || !choice || tl_text_is_any_case(name, "none"))
         return true;
     if (!strpbrk(choice, "./") && access(choice, F_OK) != 0)

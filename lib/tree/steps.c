@@ -311,6 +311,9 @@ int64_t tl_forest_step_number(const tl_forest *forest, uint32_t record, uint32_t
     while (timed->parent < TL_ROOT &&
            (tl_kind_is_gpu(timed->kind) || timed->start_ns == TL_MISSING))
         timed = tl_record_at(forest, timed->parent);
+    /* Ops without times, such as a TPU's, launch nothing. */
+    if (timed->start_ns == TL_MISSING)
+        timed = tl_record_at(forest, record);
     bool counts = tl_kind_is_gpu(timed->kind)
                       ? forest->has_no_launch
                       : tl_kind_is_host(timed->kind) || timed->kind == TL_KIND_RANGE;

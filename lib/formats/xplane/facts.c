@@ -1,5 +1,7 @@
 #include "formats/xplane/facts.h"
 
+#include <math.h>
+
 typedef struct {
     const char *stat, *key;
 } fact_row;
@@ -15,6 +17,8 @@ static const fact_row device_rows[] = {
     {"core_count", "numSms"},
     {"clock_rate", "clock_khz"},
     {"memory_bandwidth", "memory_bytes_per_second"},
+    {"peak_teraflops_per_second", "peak_tflops"},
+    {"peak_hbm_bw_gigabytes_per_second", "peak_gbps"},
     {0},
 };
 
@@ -41,6 +45,8 @@ static void put_rows(tl_buffer *buffer, const tl_xplane *plane, const fact_row *
             tl_put_tag_text(buffer, row->key, tl_xstat_text(plane, stat));
         else if (tl_xstat_integer(stat) != TL_MISSING)
             tl_put_tag_integer(buffer, row->key, tl_xstat_integer(stat));
+        else if (stat && stat->has_double_value && isfinite(stat->double_value))
+            tl_put_tag_double(buffer, row->key, stat->double_value);
     }
     tl_unpacker_free(&unpacker);
 }
@@ -128,7 +134,7 @@ void tl_xspace_put_facts(tl_source *source, const tl_xspace *space) {
             put_meta(source, plane, version_rows);
         else if (plane->role == TL_PLANE_TASK && has_base)
             put_meta(source, plane, clock_rows);
-        else if (plane->role == TL_PLANE_GPU)
+        else if (plane->role == TL_PLANE_GPU || plane->role == TL_PLANE_TPU)
             put_device(source, plane);
         if (plane->lines.count)
             put_process(source, plane);

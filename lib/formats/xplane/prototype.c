@@ -18,9 +18,15 @@ bool tl_prototypes_are_full(const tl_prototypes *prototypes) {
     return prototypes->arena.total + prototypes->keys.arena.total > PROTOTYPE_BUDGET_BYTES;
 }
 
+typedef struct {
+    int64_t offset_ps, dur_ps;
+    int64_t device_offset_ps, device_dur_ps; /* by a TPU's own clock; or TL_MISSING */
+    bool is_total; /* it counts occurrences, and has no place on the timeline */
+} timing;
+
 /* Reads a stat that varies from event to event. False for one that is part of the prototype. */
-static bool take_varying_stat(const tl_prototypes *prototypes, tl_text stat, tl_xevent *event,
-                              tl_buffer *numbers) {
+static bool take_varying_stat(const tl_prototypes *prototypes, tl_text stat, timing *times,
+                              tl_xevent *event, tl_buffer *numbers) {
     /* Most stats are text, which the byte after a short id shows at once. */
     if (stat.size > 2 && (unsigned char)stat.data[1] < 0x80 && stat.data[2] == TL_XSTAT_REF << 3)
         return false;
@@ -37,14 +43,20 @@ static bool take_varying_stat(const tl_prototypes *prototypes, tl_text stat, tl_
         event->correlation = (int64_t)value.value;
         return true;
     }
-    if (name->role != TL_STAT_PLAIN)
+    if (name->role == TL_STAT_DEVICE_OFFSET || name->role == TL_STAT_DEVICE_DURATION) {
+        *(name->role == TL_STAT_DEVICE_OFFSET ? &times->device_offset_ps : &times->device_dur_ps) =
+            (int64_t)value.value;
+        return true;
+    }
+    /* A TPU's other integers, such as its FLOPs, describe the instruction. */
+    if (name->role != TL_STAT_PLAIN || prototypes->plane->role == TL_PLANE_TPU)
         return false;
     tl_put(numbers, name->key);
     tl_put_xstat_integer(numbers, value.value, value.number == TL_XSTAT_INT64);
     return true;
 }
 
-/* The key is a byte that says whether the line is a stream, and then an Event message. */
+/* The key is a byte that says what the line holds, and then an Event message. */
 static const tl_prototype *find_prototype(tl_prototypes *prototypes, const tl_xline *line) {
     tl_text key = tl_buffer_text(&prototypes->key);
     tl_id id = tl_intern(&prototypes->keys, key);
@@ -85,16 +97,11 @@ static bool set_times(tl_faults *faults, const tl_xline *line, int64_t offset_ps
     return false;
 }
 
-typedef struct {
-    int64_t offset_ps, dur_ps;
-    bool is_total; /* it counts occurrences, and has no place on the timeline */
-} timing;
-
 /* Gives the event's prototype, or NULL if it is unsound. */
 static const tl_prototype *walk(tl_prototypes *prototypes, const tl_xline *line, tl_text rest,
                                 timing *times, tl_xevent *event, tl_buffer *numbers) {
     prototypes->key.size = 0;
-    tl_put_char(&prototypes->key, (char)line->is_stream);
+    tl_put_char(&prototypes->key, (char)(line->is_stream | line->has_steps << 1));
     bool guessed = false;
     tl_wire_field field;
     for (tl_text from = rest; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN; from = rest) {
@@ -106,7 +113,7 @@ static const tl_prototype *walk(tl_prototypes *prototypes, const tl_xline *line,
         } else if (field.number == TL_XEVENT_OCCURRENCES) {
             times->is_total = true;
         } else if (field.number == TL_XEVENT_STAT &&
-                   !take_varying_stat(prototypes, field.bytes, event, numbers)) {
+                   !take_varying_stat(prototypes, field.bytes, times, event, numbers)) {
             const tl_prototype *prototype = guessed ? NULL : guess_prototype(prototypes, from);
             if (prototype)
                 return prototype;
@@ -121,7 +128,7 @@ static const tl_prototype *walk(tl_prototypes *prototypes, const tl_xline *line,
 bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text encoded,
                     tl_xevent *event, tl_buffer *numbers) {
     tl_hlo_programs *programs = prototypes->programs;
-    timing times = {0};
+    timing times = {.device_offset_ps = TL_MISSING, .device_dur_ps = TL_MISSING};
     event->correlation = TL_MISSING;
     event->prototype = walk(prototypes, line, encoded, &times, event, numbers);
     /* Damage to the plane takes the names of its events, and has been counted. */
@@ -131,5 +138,8 @@ bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text enc
         return false;
     if (event->correlation == TL_MISSING)
         event->correlation = event->prototype->correlation;
+    if (times.device_offset_ps != TL_MISSING && times.device_dur_ps != TL_MISSING)
+        return set_times(programs->faults, line, times.device_offset_ps, times.device_dur_ps,
+                         event);
     return set_times(programs->faults, line, times.offset_ps, times.dur_ps, event);
 }

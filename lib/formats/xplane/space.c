@@ -2,11 +2,13 @@
 
 #include "base/sort.h"
 
+#define TPU_PREFIX "/device:TPU:"
+
 static const struct {
     const char *prefix;
     tl_plane_role role;
 } plane_roles[] = {
-    {"/device:GPU:", TL_PLANE_GPU},        {"/device:TPU:", TL_PLANE_TPU},
+    {"/device:GPU:", TL_PLANE_GPU},        {TPU_PREFIX, TL_PLANE_TPU},
     {"/host:metadata", TL_PLANE_PROGRAMS}, {"/host:", TL_PLANE_HOST},
     {"Task Environment", TL_PLANE_TASK},
 };
@@ -21,6 +23,8 @@ static const char *const stat_role_names[TL_STAT_ROLE_COUNT] = {
     [TL_STAT_STEP] = "step_num",
     [TL_STAT_ALLOCATOR] = "allocator_name",
     [TL_STAT_ALLOCATION] = "allocation_bytes",
+    [TL_STAT_DEVICE_OFFSET] = "device_offset_ps",
+    [TL_STAT_DEVICE_DURATION] = "device_duration_ps",
 };
 
 /* These take the names that PyTorch has for them. */
@@ -106,6 +110,13 @@ static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fiel
     line.fields = tl_text_between(fields.data, rest.data);
     line.tid = (uint32_t)(display_id ? display_id : id);
     line.is_stream = plane->role == TL_PLANE_GPU && tl_text_starts(line.name, "Stream #");
+    if (plane->role == TL_PLANE_TPU) {
+        line.is_stream = tl_text_is(line.name, "XLA Ops");
+        /* The cores of a host take each step together, so the first one's stand for all. */
+        line.has_steps =
+            tl_text_is(line.name, "Steps") && line.event_count && !reader->space->has_device_steps;
+        reader->space->has_device_steps |= line.has_steps;
+    }
     if (display_name.size)
         line.name = display_name;
     return line;
@@ -197,6 +208,10 @@ static tl_text identify_plane(tl_xplane *plane, tl_text fields) {
         if (tl_text_starts(plane->name, plane_roles[i].prefix))
             plane->role = plane_roles[i].role;
     plane->pid = plane->role == TL_PLANE_HOST ? TL_XPLANE_HOST_PID : (uint32_t)plane->id + 1;
+    /* A SparseCore's plane has more words in its name, and only ranges are made of it. */
+    if (plane->role == TL_PLANE_TPU &&
+        !tl_parse_integer(tl_text_after(plane->name, strlen(TPU_PREFIX)), &plane->id))
+        plane->role = TL_PLANE_COPROCESSOR;
     return rest;
 }
 

@@ -46,6 +46,7 @@ typedef enum {
     TL_PLANE_UNUSED,
     TL_PLANE_GPU,
     TL_PLANE_TPU,
+    TL_PLANE_COPROCESSOR,
     TL_PLANE_HOST,
     TL_PLANE_PROGRAMS,
     TL_PLANE_TASK,
@@ -63,6 +64,8 @@ typedef enum {
     TL_STAT_STEP,
     TL_STAT_ALLOCATOR,
     TL_STAT_ALLOCATION,
+    TL_STAT_DEVICE_OFFSET,
+    TL_STAT_DEVICE_DURATION,
     TL_STAT_ROLE_COUNT
 } tl_stat_role;
 
@@ -79,6 +82,7 @@ typedef struct {
     int64_t timestamp_ns;
     size_t event_count;
     bool is_stream; /* its events are GPU work */
+    bool has_steps; /* its events are the steps of the whole profile */
     bool in_order;  /* of start; known only for a stream */
 } tl_xline;
 
@@ -86,7 +90,7 @@ typedef struct {
     tl_text fields; /* those that are sound */
     tl_text name;
     tl_plane_role role;
-    int64_t id;
+    int64_t id; /* of a TPU, the number in its name */
     uint32_t pid;
     bool damaged; /* so its tables, which come last, may lack names */
     TL_VECTOR(tl_xline) lines;
@@ -100,6 +104,7 @@ typedef struct {
     tl_text file;
     TL_VECTOR(tl_xplane) planes; /* by pid; their lines are by tid */
     size_t gpu_count;
+    bool has_device_steps;
     bool damaged;
     size_t damage_offset; /* of the first damage */
     tl_arena arena;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "formats/xplane/describe.h"
+#include "formats/xplane/tpu_work.h"
 #include "stream/escape.h"
 #include "json/quote.h"
 
@@ -178,19 +179,31 @@ static tl_text keep_text(tl_prototypes *prototypes) {
     return kept;
 }
 
-static void spell_prototype(const unpacked *event, tl_prototype *prototype, bool on_stream) {
+/* TL_MISSING if it is no step. The host only queues a TPU's steps, and by another clock, so the
+ * device's own go first. Those are named by their number. */
+static int64_t step_number(const unpacked *event, const tl_xline *line, tl_kind kind) {
+    int64_t stated = tl_xstat_integer(event->by_role[TL_STAT_STEP]);
+    if (line->has_steps)
+        return TL_MAX(stated >= 0 ? stated : tl_value_integer(event->name, 0), 0);
+    return kind == TL_KIND_RANGE && !event->prototypes->programs->space->has_device_steps
+               ? stated
+               : TL_MISSING;
+}
+
+static void spell_prototype(const unpacked *event, tl_prototype *prototype, const tl_xline *line) {
     tl_buffer *text = &event->prototypes->text;
-    if (prototype->kind == TL_KIND_RANGE) {
+    int64_t step = step_number(event, line, prototype->kind);
+    if (step != TL_MISSING) {
         /* This is the name by which later stages know a step. */
         tl_put_string(text, "ProfilerStep#");
-        tl_put_integer(text, tl_xstat_integer(event->by_role[TL_STAT_STEP]));
+        tl_put_integer(text, step);
     } else {
         tl_put(text, event->name);
     }
     prototype->title = keep_text(event->prototypes);
-    if (prototype->kind == TL_KIND_RANGE)
+    if (step != TL_MISSING)
         tl_put_tag_text(text, "step_name", event->name);
-    if (on_stream) {
+    if (line->is_stream) {
         tl_put_tag_integer(text, "device", event->prototypes->plane->id);
         tl_put_tag_integer(text, "gpu_rank", event->prototypes->gpu_rank);
         put_details(text, event);
@@ -243,13 +256,54 @@ static void add_instruction(const unpacked *event, tl_prototype *prototype, tl_t
     }
 }
 
+static const Xplane__Stat *stat_named(const unpacked *event, const char *wanted) {
+    for (size_t i = stat_count(event); i-- > 0;) {
+        const tl_stat_name *name = name_of(event, stat_at(event, i));
+        if (name && tl_text_is(name->name, wanted))
+            return stat_at(event, i);
+    }
+    return NULL;
+}
+
+/* A TPU's event is a run of an instruction, and its metadata's name is the instruction's text. */
+static void spell_tpu_instruction(const unpacked *event, tl_prototype *prototype) {
+    tl_prototypes *prototypes = event->prototypes;
+    tl_buffer *text = &prototypes->text;
+    const Xplane__Stat *breakdown = stat_named(event, "memory_access_breakdown");
+    tl_tpu_instruction instruction = {
+        event->name,
+        tl_xstat_text(prototypes->plane, stat_named(event, "hlo_category")),
+        tl_xstat_text(prototypes->plane, stat_named(event, "tf_op")),
+        breakdown ? tl_wire_text(breakdown->bytes_value) : TL_ABSENT,
+        tl_xstat_integer(stat_named(event, "flops")),
+        tl_xstat_integer(stat_named(event, "bytes_accessed"))};
+    tl_put(text, prototype->tags);
+    tl_put_tpu_labels(text, &instruction);
+    prototype->tags = keep_text(prototypes);
+    prototype->op_title = without_numbers(prototype->title);
+    tl_put_tag(text, "cat", TL_TEXT("hlo"));
+    tl_put_tag_text(text, "hlo_op", event->name);
+    put_stat(text, event, event->by_role[TL_STAT_PROGRAM]);
+    tl_put_tag_text(text, "hlo_text", tl_wire_text(event->metadata->name));
+    if (instruction.path.size)
+        tl_put_tag_text(text, "op_name", instruction.path);
+    if (instruction.category.size)
+        tl_put_tag_text(text, "category", instruction.category);
+    prototype->op_tags = keep_text(prototypes);
+    tl_put_tpu_cost(text, &instruction);
+    prototype->hlo_tags = keep_text(prototypes);
+}
+
 const tl_prototype *tl_xevent_translate(tl_prototypes *prototypes, const tl_xline *line,
                                         tl_text message) {
     unpacked event = {.prototypes = prototypes};
     if (!unpack(&event, message))
         return NULL;
     tl_prototype *prototype = TL_ARENA_NEW(&prototypes->arena, tl_prototype, 1);
-    prototype->kind = line->is_stream                            ? kind_on_stream(&event)
+    bool on_tpu = line->is_stream && prototypes->plane->role == TL_PLANE_TPU;
+    prototype->kind = on_tpu                                     ? TL_KIND_KERNEL
+                      : line->is_stream                          ? kind_on_stream(&event)
+                      : line->has_steps                          ? TL_KIND_RANGE
                       : prototypes->plane->role == TL_PLANE_HOST ? kind_on_host(&event)
                                                                  : TL_KIND_GPU_RANGE;
     prototype->name = line->is_stream ? tl_intern(&prototypes->names, event.name) : TL_NONE;
@@ -257,10 +311,12 @@ const tl_prototype *tl_xevent_translate(tl_prototypes *prototypes, const tl_xlin
                                               tl_xstat_integer(event.by_role[TL_STAT_CORRELATION]));
     prototype->launches_graph =
         tl_text_has(event.name, "GraphLaunch") || tl_text_has(event.name, "CudaGraph");
-    spell_prototype(&event, prototype, line->is_stream);
+    spell_prototype(&event, prototype, line);
     prototype->instruction = TL_NONE;
     tl_text instruction = text_of(&event, TL_STAT_INSTRUCTION);
-    if (instruction.size && prototype->kind != TL_KIND_GPU_RANGE)
+    if (on_tpu)
+        spell_tpu_instruction(&event, prototype);
+    else if (instruction.size && prototype->kind != TL_KIND_GPU_RANGE)
         add_instruction(&event, prototype, instruction);
     return prototype;
 }

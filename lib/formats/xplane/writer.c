@@ -1,7 +1,7 @@
 #include "formats/xplane/writer.h"
 
 #include "formats/xplane/facts.h"
-#include "formats/xplane/stream.h"
+#include "formats/xplane/tpu.h"
 
 static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
                              tl_error *error) {
@@ -54,7 +54,9 @@ static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xp
     writer->prototypes.trusts_registers = !tl_text_is(tl_xstat_text(plane, vendor), "AMD");
     TL_EACH(line, plane->lines) {
         tl_set_thread(&writer->thread, plane->pid, line->tid);
-        if (!(line->is_stream ? tl_xwriter_put_stream : put_thread)(writer, line, error))
+        if (!(!line->is_stream              ? put_thread
+              : plane->role == TL_PLANE_TPU ? tl_xwriter_put_tpu_ops
+                                            : tl_xwriter_put_stream)(writer, line, error))
             break;
     }
     tl_prototypes_free(&writer->prototypes);
