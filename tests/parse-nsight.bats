@@ -31,9 +31,37 @@ memset|0|7|1.000|0.500|Memset (Device)|7||||64'
 
 @test "NVTX ranges and marks; an open range lasts to the end" {
     export_with
-    same "$(tl-parse t.sqlite | events range)" 'range|7|9|0.500|3.000|aten::mul, op_id = 12
+    same "$(tl-parse t.sqlite | events 'range|op')" 'op|7|9|0.500|3.000|aten::mul
 range|7|9|0.600|0.000|registered
 range|7|9|0.700|27.300|never closed'
+}
+
+@test "the ranges of emit_nvtx are ops with their shapes, and those of record_function stay ranges" {
+    export_with "INSERT INTO NVTX_EVENTS (start, end, eventType, globalTid, text)
+        SELECT column1, column1 + 1000, 59, (SELECT MIN(globalTid) FROM NVTX_EVENTS), column2 FROM (VALUES
+        (40000, 'aten::mm, seq = 7, op_id = 13, sizes = [[2, 3], [3, 4], []], input_op_ids = [(1,0)]'),
+        (42000, 'MmBackward0, seq = 7, op_id = 14, sizes = [[2, ...'),
+        (44000, 'FSDP::all_gather, op_id = 15'), (46000, 'epoch, seq = last'))"
+    same "$(tl-parse t.sqlite | events 'op|range' seq dims | tail -4 | cut -d'|' -f1,6-)" 'op|aten::mm|7|[[2,3],[3,4],[]]
+op|MmBackward0|7|
+range|FSDP::all_gather||
+range|epoch, seq = last||'
+}
+
+@test "a synchronisation names the latest record of its event, whatever its type's number" {
+    local none=4294967295 process=$((7 << 24))
+    export_with "CREATE TABLE CUPTI_ACTIVITY_KIND_CUDA_EVENT(streamId, correlationId, globalPid, eventId);
+        INSERT INTO CUPTI_ACTIVITY_KIND_CUDA_EVENT VALUES (7, 50, $process, 1), (8, 52, $process, 1),
+            (7, 60, $process, 1), (9, 53, $((8 << 24)), 1);
+        CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION(start, end, deviceId, streamId, correlationId, globalPid, syncType, eventId);
+        INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (1000, 2000, 0, 9, 54, $process, 2, 1),
+            (3000, 4000, 0, $none, 55, $process, 1, 2), (5000, 6000, 0, 9, 56, $process, 2, $none),
+            (7000, 8000, 0, $none, 57, $process, 0, $none)"
+    same "$(tl-parse t.sqlite | events sync corr wait_on_stream wait_on_cuda_event_record_corr_id)" \
+        'sync|0|9|1.000|1.000|Stream Wait Event|54|8|52
+sync|0|-1|3.000|1.000|Event Sync|55|-1|-1
+sync|0|9|5.000|1.000|Stream Sync|56||
+sync|0|-1|7.000|1.000|Context Sync|57||'
 }
 
 @test "facts name the GPU, the session and only the traced processes" {
@@ -72,9 +100,10 @@ range|7|9|0.700|27.300|never closed'
 @test "corpus: totals equal a direct SQL sum" {
     needs_corpus
     file=$TRACES/nsys/h100-2gpu.sqlite
-    tl-parse --strict "$file" >t.tl
+    tl-parse --strict "$file" | sed 's/^op/range/' >t.tl
     for pair in kernel:CUPTI_ACTIVITY_KIND_KERNEL memcpy:CUPTI_ACTIVITY_KIND_MEMCPY \
-        memset:CUPTI_ACTIVITY_KIND_MEMSET api:CUPTI_ACTIVITY_KIND_RUNTIME range:NVTX_EVENTS; do
+        memset:CUPTI_ACTIVITY_KIND_MEMSET api:CUPTI_ACTIVITY_KIND_RUNTIME range:NVTX_EVENTS \
+        sync:CUPTI_ACTIVITY_KIND_SYNCHRONIZATION; do
         same "$(total "${pair%:*}" <t.tl)" "$(sqlite3 -separator ' ' "file:$file?immutable=1" \
             "SELECT count(*), sum(\"end\" - start) FROM ${pair#*:}")"
     done

@@ -16,6 +16,10 @@ load helpers
     verify 'account/*'
 }
 
+@test "every format gives the figures that were worked out for it" {
+    verify 'formats/*'
+}
+
 @test "the defaults lose nothing and leak nothing" {
     verify 'safety/*'
 }

@@ -37,6 +37,10 @@ cat >run.pftrace.json <<'END'
 {"ph":"b","cat":"memory_copy","name":"HOST_TO_DEVICE","pid":1,"id":7,"ts":5,"args":{"dst_agent":"2","copy_bytes":1e3}},
 {"ph":"e","pid":1,"id":7,"ts":6}]}
 END
+sqlite3 -cmd 'PRAGMA page_size = 512' run.rpd <"$data/rocprof/run.rpd.sql"
+protoc-c --encode=Trace --proto_path="$data" perfetto.proto <"$data/torch.pftrace.txt" >torch.pftrace
+give rpd run.rpd
+give kineto_pftrace torch.pftrace
 give rocprof_csv run_*.csv
 give rocprof_json run_results.json
 give rocpd rocpd.db
@@ -47,7 +51,9 @@ give pftrace_json run.pftrace.json
 awk -f "$tests/xplane/sketch.awk" "$tests/xplane/seed.txt" |
     protoc-c --encode=Space --proto_path="$tests/xplane" xspace.proto >host.xplane.pb
 cp "$tests/xplane/host.trace.json" .
-give xplane host.xplane.pb
+awk -f "$tests/xplane/sketch.awk" "$tests/xplane/tpu.txt" |
+    protoc-c --encode=Space --proto_path="$tests/xplane" xspace.proto >tpu.xplane.pb
+give xplane host.xplane.pb tpu.xplane.pb
 give jaxjson host.trace.json
 
 tl-parse --frames sample | awk -F'\t' '/^#/ || $3 < 60 || ($3 > 590 && $3 < 640)' >events.tl

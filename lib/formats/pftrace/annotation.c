@@ -80,7 +80,7 @@ static double double_of(const annotation *value) {
 }
 
 /* JSON text stays a string, since it may not be valid. */
-static void put_scalar(tl_buffer *out, const annotation *value) {
+static void put_scalar(tl_buffer *out, const annotation *value, const char *empty) {
     if (value->type == FLAG)
         tl_put_string(out, value->bits ? "true" : "false");
     else if (value->type == SIGNED || (value->type == UNSIGNED && value->bits <= INT64_MAX))
@@ -93,7 +93,7 @@ static void put_scalar(tl_buffer *out, const annotation *value) {
     else if (value->type == STRING || value->type == JSON_TEXT)
         tl_put_json_string(out, value->text);
     else
-        tl_put_string(out, "null");
+        tl_put_string(out, value->type ? "null" : empty);
 }
 
 /* A dictionary or array that is being written. */
@@ -119,7 +119,8 @@ static bool next_child(level *levels, size_t *depth, tl_buffer *out, tl_text *ch
     return false;
 }
 
-static bool put_value(const tl_sequence *sequence, tl_text message, tl_buffer *out) {
+static bool put_value(const tl_sequence *sequence, tl_text message, const char *empty,
+                      tl_buffer *out) {
     level levels[DEEPEST];
     size_t depth = 0;
     do {
@@ -134,10 +135,20 @@ static bool put_value(const tl_sequence *sequence, tl_text message, tl_buffer *o
             levels[depth++] = (level){message, value.type};
             tl_put_char(out, value.type == MEMBER ? '{' : '[');
         } else {
-            put_scalar(out, &value);
+            put_scalar(out, &value, empty);
         }
     } while (next_child(levels, &depth, out, &message));
     return true;
+}
+
+bool tl_put_annotation_member(const tl_sequence *sequence, tl_text message, const char *empty,
+                              tl_buffer *out) {
+    annotation value;
+    if (!decode(sequence, message, &value))
+        return false;
+    tl_put_json_string(out, value.name);
+    tl_put_char(out, ':');
+    return put_value(sequence, message, empty, out);
 }
 
 bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice) {
@@ -148,7 +159,7 @@ bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *
         if (!value.name.size)
             return true;
         tl_put_foreign_key(&slice->tags, value.name);
-        return put_value(sequence, message, &slice->tags);
+        return put_value(sequence, message, "null", &slice->tags);
     }
     if (value.type == UNSIGNED || value.type == SIGNED)
         tl_slice_set_integer(slice, value.argument, (int64_t)value.bits);

@@ -11,6 +11,10 @@ enum { TL_EVENT_ANNOTATION = 4 };
  * lacks. */
 bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *slice);
 
+/* Appends it as the member of a JSON object, with `empty` for each value that is left out. */
+bool tl_put_annotation_member(const tl_sequence *sequence, tl_text message, const char *empty,
+                              tl_buffer *out);
+
 /* The short way for nearly all of rocprofv3's annotations: a small id of a known name, and then an
  * integer. Takes those at the front of the rest of a TrackEvent, and returns what follows them. */
 tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice);
