@@ -15,6 +15,8 @@ static const tl_command command = {
 static const tl_option tree_options[] = {
     {"capture", 0, TL_OPTION_STRING, AT(load.tree.capture), "DIR",
      "graft the graph captures in DIR under the launches that replay them"},
+    {"shapes-from", 0, TL_OPTION_STRING, AT(load.tree.shapes_from), "EAGER",
+     "give GPU events the ops, modules and shapes that they have in this eager run"},
     {"pseudo-ops", 0, TL_OPTION_FLAG, AT(load.tree.pseudo_ops), NULL,
      "add ops that give MoE and attention kernels a name and a model of their own"},
     {"serving", 0, TL_OPTION_FLAG, AT(load.tree.serving), NULL,

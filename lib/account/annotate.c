@@ -145,7 +145,7 @@ bool tl_annotate(tl_words files, tl_load_settings load, const tl_account_setting
     annotator self = {set, .output = output, .lines = {load.tree.memory_limit}};
     self.builder =
         tl_builder_open((tl_trace_content){.frames = true, .idle = true}, take_trace, &self);
-    load.tree.step_marker = settings->step_marker;
+    load = tl_load_for_account(load, settings);
     if (!settings->kernel_rules || tl_kernel_rules_read(&self.rules, settings->kernel_rules, error))
         tl_load_tree(files, &load, (tl_sink){take_line, &self}, error);
     tl_builder_close(self.builder);

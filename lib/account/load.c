@@ -26,12 +26,18 @@ static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
     return taken;
 }
 
+tl_load_settings tl_load_for_account(tl_load_settings load, const tl_account_settings *settings) {
+    load.tree.step_marker = settings->step_marker;
+    load.tree.shapes_from = settings->shapes_from;
+    load.relink |= settings->shapes_from != NULL;
+    return load;
+}
+
 bool tl_load_accounts(tl_words files, const tl_load_settings *load,
                       const tl_account_settings *settings, tl_trace_content content,
                       tl_take_account take, void *context, tl_error *error) {
     loader state = {.take = take, .context = context};
-    tl_load_settings marked = *load;
-    marked.tree.step_marker = settings->step_marker;
+    tl_load_settings marked = tl_load_for_account(*load, settings);
     if (!settings->kernel_rules ||
         tl_kernel_rules_read(&state.rules, settings->kernel_rules, error))
         tl_load_traces(files, &marked, content, take_trace, &state, error);

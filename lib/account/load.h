@@ -9,18 +9,24 @@
 typedef struct {
     const char *step_marker;
     const char *kernel_rules; /* a file */
+    const char *shapes_from;  /* the trace of an eager run */
 } tl_account_settings;
 
-/* Two rows for a table of options whose settings hold these at `offset`. */
+/* The rows for a table of options whose settings hold these at `offset`. */
 /* clang-format off */
 #define TL_ACCOUNT_OPTIONS(offset)                                                                 \
     {"step-marker", 0, TL_OPTION_STRING, (offset) + offsetof(tl_account_settings, step_marker),    \
      "PATTERN", "take the ranges or ops of this name as the steps"},                               \
     {"kernel-rules", 0, TL_OPTION_STRING, (offset) + offsetof(tl_account_settings, kernel_rules),  \
-     "FILE", "lines of WORK PATTERN, which say what kind of work your own kernels do"}
+     "FILE", "lines of WORK PATTERN, which say what kind of work your own kernels do"},      \
+    {"shapes-from", 0, TL_OPTION_STRING, (offset) + offsetof(tl_account_settings, shapes_from),    \
+     "EAGER", "give GPU events the ops, modules and shapes that they have in this eager run"}
 /* clang-format on */
 
 extern const tl_option tl_account_options[];
+
+/* The settings of a load, with those of these that the tree stage carries out. */
+tl_load_settings tl_load_for_account(tl_load_settings load, const tl_account_settings *settings);
 
 /* A trace and its account, which refers to it. So it stays where it was allocated. */
 typedef struct {

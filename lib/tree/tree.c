@@ -3,6 +3,7 @@
 #include "tree/heading.h"
 #include "tree/linker.h"
 #include "tree/names.h"
+#include "tree/serving/borrow.h"
 #include "tree/serving/graft.h"
 #include "tree/serving/pseudo.h"
 
@@ -13,6 +14,7 @@ struct tl_tree_stage {
     const char *capture_folder; /* NULL for none */
     tl_captures captures;
     tl_linker linker;
+    tl_eager_runs eager; /* once a source has needed them */
 };
 
 static bool has_engine_ops(const tl_forest *forest) {
@@ -24,12 +26,16 @@ static bool has_engine_ops(const tl_forest *forest) {
 
 /* Each pass sees what those before it added. */
 static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *settings,
-                   tl_captures *captures, tl_error *error) {
+                   tl_captures *captures, tl_eager_runs *eager, tl_error *error) {
     tl_engine_steps steps = tl_engine_steps_of(forest);
     if (captures && !settings->only_link) {
         captures->rank = forest->rank;
         tl_forest_graft(forest, &steps, captures, facts, error);
     }
+    if (!error->failed && settings->shapes_from &&
+        (eager->count ||
+         tl_eager_runs_read(eager, settings->shapes_from, settings->memory_limit, error)))
+        tl_forest_borrow(forest, eager, facts, error);
     bool is_serving = settings->serving && (steps.count || has_engine_ops(forest));
     if (!error->failed && !settings->only_link && (settings->pseudo_ops || is_serving))
         tl_forest_add_pseudo_ops(forest, error);
@@ -49,7 +55,7 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
     tl_feed_open(&feed, stage->next, linker->file);
     TL_EACH(forest, linker->forests) {
         if (!enrich(forest, &linker->facts, stage->settings,
-                    stage->capture_folder ? &stage->captures : NULL, error))
+                    stage->capture_folder ? &stage->captures : NULL, &stage->eager, error))
             break;
         tl_forest_find_faults(forest, tl_facts_count_unlinked(&linker->facts));
         for (tl_fault what = 0; what < TL_FAULT_COUNT; what++)
@@ -91,5 +97,6 @@ tl_sink tl_tree_sink(tl_tree_stage *stage) {
 void tl_tree_close(tl_tree_stage *stage) {
     tl_linker_free(&stage->linker);
     tl_captures_free(&stage->captures);
+    tl_eager_runs_free(&stage->eager);
     free(stage);
 }

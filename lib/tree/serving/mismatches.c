@@ -33,6 +33,10 @@ static const tl_warning_type types[TL_CAPTURE_MISMATCH_COUNT] = {
                             "no capture was merged: a graph runs on several streams, and its "
                             "captured launches do not name their kernels",
                             NULL, "record with the graph on one stream, or with graphs off"},
+    [TL_EAGER_UNMATCHED] = {"eager-unmatched",
+                            "kernels that the eager run lacks got no op or shapes from it",
+                            "kernel",
+                            "record both runs with the same model, batch size and libraries"},
 };
 
 void tl_capture_mismatch_add(tl_capture_mismatches *mismatches, tl_capture_mismatch what,

@@ -1,4 +1,4 @@
-/* The table of what can go wrong in grafting captures. None of it stops the run. */
+/* The table of what can go wrong in grafting captures or an eager run. None of it stops the run. */
 #ifndef TL_TREE_SERVING_MISMATCHES_H
 #define TL_TREE_SERVING_MISMATCHES_H
 
@@ -14,6 +14,7 @@ typedef enum {
     TL_CAPTURE_MISMATCH,
     TL_CAPTURE_UNCHECKED,
     TL_CAPTURE_DROPPED,
+    TL_EAGER_UNMATCHED,
     TL_CAPTURE_MISMATCH_COUNT
 } tl_capture_mismatch;
 
