@@ -76,6 +76,17 @@ GEMM|1.0|1|1"
     contains "$(cat diff.tl)" 'Only trace1 runs 4 × copy_kernel (8.00 µs).'
 }
 
+@test "fills do not part a layer's kernels, nor does where its layers begin" {
+    local first='Memset=1 a_gemm=2 Memset=1 a_gemm=2 flash_fwd=5 rms_norm=1'
+    local second='rms_norm=1 b_gemm=3 b_gemm=3 flash_fwd=5'
+    pair "ProfilerStep#1[ $first $first $first ]" "ProfilerStep#1[ $second $second $second ]"
+    same "$(tl-diff --by layer a.tl b.tl | columns diff_layer trace{1,2}_kernel | sort -u)" "\
+Memset|
+a_gemm|b_gemm
+flash_fwd|flash_fwd
+rms_norm|rms_norm"
+}
+
 @test "two vendors' layers, on one screen" {
     needs_corpus
     run -0 at_terminal "tl-diff --by layer,work $TRACES/inference/sglang-moe-{mi300,b300}.json.gz"

@@ -19,6 +19,7 @@ typedef struct {
     tl_text kernel, work;
     tl_id kind;
     bool is_backward;
+    bool is_fill; /* goes last, since one library fills before each kernel and another never */
     double time_ns, calls, positions;
     uint32_t next; /* the slot of the kernel's next run */
 } slot;
@@ -41,7 +42,9 @@ typedef struct {
 static tl_id kind_of(pairing *self, const slot *new, tl_id work) {
     bool copies =
         work == TL_WORK_ELEMENTWISE && tl_text_has(tl_kernel_function(new->kernel), "copy");
-    tl_text kind = copies ? tl_text_of(tl_work_name(TL_WORK_COPY)) : new->work;
+    tl_text kind = new->is_fill ? TL_TEXT("fill")
+                   : copies     ? tl_text_of(tl_work_name(TL_WORK_COPY))
+                                : new->work;
     return 2 * tl_intern(&self->kinds, kind) + new->is_backward;
 }
 
@@ -70,7 +73,8 @@ static slot *slot_for(pairing *self, profile *side, tl_map *first_slots, visit *
         place = (uint32_t)side->slots.count;
         tl_id work = account->events[event].work;
         slot new = {tl_string(&account->trace->strings, node->name),
-                    tl_string(&account->labels, work), .is_backward = is_backward, .next = TL_NONE};
+                    tl_string(&account->labels, work), .is_backward = is_backward,
+                    .is_fill = node->kind == TL_KIND_MEMSET, .next = TL_NONE};
         new.kind = kind_of(self, &new, work);
         TL_PUSH(side->slots, new);
         if (last == TL_NONE)
@@ -120,6 +124,7 @@ static int by_position(const void *context, uint32_t a, uint32_t b) {
     const slot *left = (const slot *)context + a;
     const slot *right = (const slot *)context + b;
     int order = TL_COMPARE(left->is_backward, right->is_backward);
+    order = order ? order : TL_COMPARE(left->is_fill, right->is_fill);
     return order ? order
                  : TL_COMPARE(left->positions / left->calls, right->positions / right->calls);
 }
@@ -183,6 +188,45 @@ static void pair_blocks(pairing *self) {
     free(partners);
 }
 
+/* The layers of two runs may begin at different kernels, which leaves one function over on both
+ * sides. */
+static void pair_leftovers(tl_layer_pairs *pairs) {
+    tl_kernel_pair *rows = pairs->kernels.items;
+    size_t count = pairs->kernels.count;
+    tl_strings functions = {0};
+    tl_indices waiting = {0}; /* by function: its first row that only the second side has */
+    uint32_t *next = TL_NEW(uint32_t, count);
+    for (size_t row = count; row-- > 0;) {
+        if (rows[row].kernels[0].data)
+            continue;
+        tl_id function = tl_intern(&functions, rows[row].kernels[1]);
+        if (function == waiting.count)
+            TL_PUSH(waiting, TL_NONE);
+        next[row] = waiting.items[function];
+        waiting.items[function] = (uint32_t)row;
+    }
+    TL_EACH(row, pairs->kernels) {
+        tl_id function = row->kernels[0].data && !row->kernels[1].data
+                             ? tl_strings_find(&functions, row->kernels[0])
+                             : TL_NONE;
+        if (function >= waiting.count || waiting.items[function] == TL_NONE)
+            continue;
+        tl_kernel_pair *other = &rows[waiting.items[function]];
+        waiting.items[function] = next[other - rows];
+        row->kernels[1] = other->kernels[1];
+        row->change.time_ns[1] = other->change.time_ns[1];
+        row->change.calls[1] = other->change.calls[1];
+        other->kernels[1] = TL_ABSENT;
+    }
+    pairs->kernels.count = 0;
+    for (size_t row = 0; row < count; row++)
+        if (rows[row].kernels[0].data || rows[row].kernels[1].data)
+            rows[pairs->kernels.count++] = rows[row];
+    free(next);
+    TL_RELEASE(waiting);
+    tl_strings_free(&functions);
+}
+
 tl_layer_pairs tl_pair_layers(tl_account *first, tl_account *second, bool per_step) {
     pairing self = {{.was_asked = true}};
     for (size_t side = 0; side < TL_SIDES; side++) {
@@ -191,6 +235,7 @@ tl_layer_pairs tl_pair_layers(tl_account *first, tl_account *second, bool per_st
     }
     if (self.sides[0].slots.count && self.sides[1].slots.count)
         pair_blocks(&self);
+    pair_leftovers(&self.pairs);
     for (profile *side = self.sides; side < self.sides + TL_SIDES; side++) {
         TL_RELEASE(side->slots);
         TL_RELEASE(side->kinds);
