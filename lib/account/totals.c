@@ -6,7 +6,8 @@
 #include "base/map.h"
 #include "tree/lineage.h"
 
-const char *const tl_level_names[TL_LEVEL_COUNT] = {"budget", "work", "phase", "category", "op"};
+const char *const tl_division_names[TL_DIVISION_COUNT] = {"budget", "work", "phase", "category",
+                                                          "op"};
 
 uint32_t tl_parts_add(tl_parts *parts, tl_part part) {
     parts->key.size = 0;
@@ -31,7 +32,7 @@ void tl_parts_free(tl_parts *parts) {
 }
 
 void tl_run_totals_divide(tl_run_totals *totals, double divisor) {
-    for (tl_level level = 0; level < TL_LEVEL_COUNT; level++) {
+    for (tl_division level = 0; level < TL_DIVISION_COUNT; level++) {
         TL_EACH(part, totals->parts[level]) {
             part->time_ns /= divisor;
             part->calls /= divisor;
@@ -41,12 +42,12 @@ void tl_run_totals_divide(tl_run_totals *totals, double divisor) {
 }
 
 void tl_run_totals_free(tl_run_totals *totals) {
-    for (tl_level level = 0; level < TL_LEVEL_COUNT; level++)
+    for (tl_division level = 0; level < TL_DIVISION_COUNT; level++)
         tl_parts_free(&totals->parts[level]);
 }
 
 double tl_budget_part_ns(const tl_run_totals *totals, const char *name) {
-    TL_EACH(part, totals->parts[TL_BY_BUDGET])
+    TL_EACH(part, totals->parts[TL_PER_BUDGET])
         if (tl_text_is(part->name, name))
             return part->time_ns;
     return NAN;
@@ -67,7 +68,7 @@ static double standard_error(sample times) {
     return times.count < 2 ? NAN : round(sqrt(fmax(excess, 0) / (times.count - 1) / times.count));
 }
 
-static void add_sample(tl_run_totals *totals, tl_level level, const char *name, sample times) {
+static void add_sample(tl_run_totals *totals, tl_division level, const char *name, sample times) {
     if (times.count)
         tl_parts_add(&totals->parts[level],
                      (tl_part){tl_text_of(name), TL_ABSENT, times.sum_ns / times.count, 0,
@@ -90,16 +91,16 @@ static void add_budget(tl_run_totals *totals, const tl_account *account, const t
         if (per_step)
             observe(&phases[gpu->steps.items[i].host->phase], (double)budget.total_ns);
     }
-    add_sample(totals, TL_BY_BUDGET, TL_TOTAL, total);
-    add_sample(totals, TL_BY_BUDGET, TL_BUSY, busy);
-    add_sample(totals, TL_BY_BUDGET, TL_IDLE, idle);
+    add_sample(totals, TL_PER_BUDGET, TL_TOTAL, total);
+    add_sample(totals, TL_PER_BUDGET, TL_BUSY, busy);
+    add_sample(totals, TL_PER_BUDGET, TL_IDLE, idle);
     for (tl_step_phase phase = TL_PHASE_PREFILL; phase < TL_PHASE_COUNT; phase++)
-        add_sample(totals, TL_BY_PHASE, tl_phase_word(phase), phases[phase]);
+        add_sample(totals, TL_PER_PHASE, tl_phase_word(phase), phases[phase]);
 }
 
 /* A part on one GPU, while its events are added step by step. */
 typedef struct {
-    tl_level level;
+    tl_division level;
     tl_part part;
     sample steps;
     double step_ns;      /* so far in `step` */
@@ -114,17 +115,17 @@ typedef struct {
     /* Of the GPU in hand. */
     bool per_step;
     TL_VECTOR(tally) tallies;
-    tl_map places[TL_LEVEL_COUNT];
+    tl_map places[TL_DIVISION_COUNT];
 } adder;
 
 /* The name of an op is in the trace's strings, and any other in the account's labels. */
-static tally *tally_for(adder *add, tl_level level, tl_id name, tl_id work) {
+static tally *tally_for(adder *add, tl_division level, tl_id name, tl_id work) {
     const tl_account *account = add->account;
     uint32_t place = tl_map_get(&add->places[level], tl_pair(name, work));
     if (place == TL_NONE) {
         tl_map_set(&add->places[level], tl_pair(name, work), place = (uint32_t)add->tallies.count);
         tl_part part = {
-            tl_string(level == TL_BY_OP ? &account->trace->strings : &account->labels, name),
+            tl_string(level == TL_PER_OP ? &account->trace->strings : &account->labels, name),
             tl_string(&account->labels, work)};
         TL_PUSH(add->tallies, (tally){level, part, .call = TL_NONE});
     }
@@ -145,13 +146,13 @@ static void add_event(adder *add, uint32_t event) {
     uint32_t op =
         add->ops[node] == TL_NONE || tl_is_step(trace, add->ops[node]) ? node : add->ops[node];
     const struct {
-        tl_level level;
+        tl_division level;
         tl_id name, work;
         uint32_t call;
     } keys[] = {
-        {TL_BY_WORK, its->work, TL_NONE, node},
-        {TL_BY_CATEGORY, tl_label_of(add->labeller, TL_LABEL_CATEGORY, event), TL_NONE, node},
-        {TL_BY_OP, tl_node_at(trace, op)->name, its->work, op},
+        {TL_PER_WORK, its->work, TL_NONE, node},
+        {TL_PER_CATEGORY, tl_label_of(add->labeller, TL_LABEL_CATEGORY, event), TL_NONE, node},
+        {TL_PER_OP, tl_node_at(trace, op)->name, its->work, op},
     };
     for (size_t i = 0; i < TL_COUNT_OF(keys); i++) {
         tally *sum = tally_for(add, keys[i].level, keys[i].name, keys[i].work);
@@ -183,7 +184,7 @@ static void add_events(tl_run_totals *totals, adder *add, const tl_gpu_account *
                                sum->part.calls / count, standard_error(sum->steps)});
     }
     TL_RELEASE(add->tallies);
-    for (tl_level level = 0; level < TL_LEVEL_COUNT; level++)
+    for (tl_division level = 0; level < TL_DIVISION_COUNT; level++)
         tl_map_free(&add->places[level]);
 }
 
@@ -237,10 +238,10 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
         tl_run_totals_add(&totals, of->account, of->costs, true);
     tl_run_totals_divide(&totals, (double)totals.gpu_count);
     tl_sheet *sheet = tl_empty_sheet(def);
-    for (tl_level level = 0; level < TL_LEVEL_COUNT; level++)
+    for (tl_division level = 0; level < TL_DIVISION_COUNT; level++)
         TL_EACH(part, totals.parts[level])
             tl_add_row(sheet, fields,
-                       &(times_row){tl_level_names[level], part->name,
+                       &(times_row){tl_division_names[level], part->name,
                                     part->work.size ? part->work : TL_ABSENT,
                                     part->calls ? tl_mean_count_cell(part->calls) : TL_EMPTY,
                                     time_cell(part->time_ns), time_cell(part->error_ns),

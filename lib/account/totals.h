@@ -14,15 +14,15 @@
 /* The ways to divide a step. The budget has the three names above; a selection has only "busy". A
  * serving phase's time is that of its own steps. */
 typedef enum {
-    TL_BY_BUDGET,
-    TL_BY_WORK,
-    TL_BY_PHASE,
-    TL_BY_CATEGORY,
-    TL_BY_OP,
-    TL_LEVEL_COUNT
-} tl_level;
+    TL_PER_BUDGET,
+    TL_PER_WORK,
+    TL_PER_PHASE,
+    TL_PER_CATEGORY,
+    TL_PER_OP,
+    TL_DIVISION_COUNT
+} tl_division;
 
-extern const char *const tl_level_names[TL_LEVEL_COUNT];
+extern const char *const tl_division_names[TL_DIVISION_COUNT];
 
 typedef struct {
     tl_text name;
@@ -46,7 +46,7 @@ void tl_parts_free(tl_parts *parts);
 /* It owns its text. All zeros is an empty one. Its figures are sums over the GPUs, until
  * tl_run_totals_divide() makes them means. GPUs wait for each other, so their errors add up too. */
 typedef struct {
-    tl_parts parts[TL_LEVEL_COUNT];
+    tl_parts parts[TL_DIVISION_COUNT];
     size_t gpu_count;
     int64_t steps; /* 0 if the figures are those of a whole window */
 } tl_run_totals;

@@ -35,13 +35,13 @@ static void read_steady(tl_run_totals *totals, const tl_saved_report *report, tl
         for (size_t field = TL_TIMES_CALLS; field < TL_TIMES_COLUMNS; field++)
             numbers[field] =
                 tl_cell_number(tl_saved_number(report, sheet, row, columns[field], error));
-        tl_level level = 0;
-        while (
-            level < TL_LEVEL_COUNT &&
-            !tl_text_is(tl_saved_text(sheet, row, columns[TL_TIMES_LEVEL]), tl_level_names[level]))
+        tl_division level = 0;
+        while (level < TL_DIVISION_COUNT &&
+               !tl_text_is(tl_saved_text(sheet, row, columns[TL_TIMES_LEVEL]),
+                           tl_division_names[level]))
             level++;
         double gpus = numbers[TL_TIMES_GPUS];
-        if (level == TL_LEVEL_COUNT || !(numbers[TL_TIMES_TIME] >= 0 && gpus >= 1) ||
+        if (level == TL_DIVISION_COUNT || !(numbers[TL_TIMES_TIME] >= 0 && gpus >= 1) ||
             !(numbers[TL_TIMES_STEPS] >= 0 && numbers[TL_TIMES_STEPS] < TL_NONE)) {
             tl_fail(error, "%s:sheet %s, row %zu: a figure is missing; make the report again",
                     report->file, tl_step_times_def.name, row + 2);
@@ -55,7 +55,8 @@ static void read_steady(tl_run_totals *totals, const tl_saved_report *report, tl
                                gpus * round(1e3 * numbers[TL_TIMES_TIME]),
                                gpus * fmax(numbers[TL_TIMES_CALLS], 0),
                                gpus * 1e3 * numbers[TL_TIMES_ERROR]});
-        gpu_count += level == TL_BY_BUDGET && tl_text_is(tl_buffer_text(&name), TL_BUSY) ? gpus : 0;
+        gpu_count +=
+            level == TL_PER_BUDGET && tl_text_is(tl_buffer_text(&name), TL_BUSY) ? gpus : 0;
         totals->steps = TL_MAX(totals->steps, (int64_t)numbers[TL_TIMES_STEPS]);
     }
     tl_buffer_free(&name);
@@ -94,7 +95,7 @@ static void choose_basis(tl_figures *figures, const tl_saved_reports *reports) {
 static void take_mean(tl_run_totals *mean, const tl_figures *figures, size_t count, bool steady) {
     for (size_t i = 0; i < count; i++) {
         const tl_run_totals *run = tl_totals_on(&figures->items[i], steady);
-        for (tl_level level = 0; level < TL_LEVEL_COUNT; level++)
+        for (tl_division level = 0; level < TL_DIVISION_COUNT; level++)
             TL_EACH(part, run->parts[level])
                 tl_parts_add(&mean->parts[level], *part);
         mean->steps = run->steps;

@@ -68,7 +68,7 @@ bool tl_check_comparable(const tl_saved_reports *reports, const tl_figures *figu
 
 /* What a rule names. */
 typedef struct {
-    tl_level level;
+    tl_division level;
     tl_text name; /* as the reports spell it; absent if neither has it */
     bool steady;  /* the basis on which it is measured */
 } subject;
@@ -107,7 +107,7 @@ static subject find_subject(const comparison *pair, tl_text name) {
     subject found = {0};
     for (int steady = pair->figures->is_steady; steady >= 0; steady--)
         for (int any_case = 0; any_case < 2; any_case++)
-            for (tl_level level = 0; level < TL_LEVEL_COUNT; level++)
+            for (tl_division level = 0; level < TL_DIVISION_COUNT; level++)
                 for (size_t side = 0; side < TL_SIDES && !found.name.data; side++)
                     found = (subject){level,
                                       spelling_in(&tl_totals_on(sides[side], steady)->parts[level],
@@ -131,7 +131,7 @@ static bool fail_absent(const comparison *pair, size_t report, tl_text name, tl_
         tl_totals_on(&pair->figures->items[report], pair->figures->is_steady);
     const char *file = pair->reports->items[report].file;
     tl_buffer choices = {0};
-    for (tl_level level = 0; level < TL_BY_CATEGORY; level++)
+    for (tl_division level = 0; level < TL_PER_CATEGORY; level++)
         TL_EACH(part, totals->parts[level])
             tl_put_format(&choices, "%.*s, ", TL_BRIEF(part->name));
     if (choices.size)
@@ -160,7 +160,7 @@ static size_t find_lacking(const comparison *pair, subject what) {
 
 static bool check_subject(const comparison *pair, tl_text name, subject what, tl_error *error) {
     bool needs_idle =
-        what.level == TL_BY_BUDGET ? !tl_text_is(what.name, TL_BUSY) : what.level == TL_BY_PHASE;
+        what.level == TL_PER_BUDGET ? !tl_text_is(what.name, TL_BUSY) : what.level == TL_PER_PHASE;
     for (size_t report = 0; report <= pair->variant && needs_idle; report++)
         if (takes_part(pair, report) && pair->figures->items[report].is_selection)
             return tl_fail(error,
@@ -196,11 +196,12 @@ static growth growth_of(const comparison *pair, subject what) {
 }
 
 static void put_worst_op(tl_buffer *line, const comparison *pair, subject what) {
-    if (what.level == TL_BY_CATEGORY || what.level == TL_BY_PHASE || tl_text_is(what.name, TL_IDLE))
+    if (what.level == TL_PER_CATEGORY || what.level == TL_PER_PHASE ||
+        tl_text_is(what.name, TL_IDLE))
         return;
     const tl_part_change *worst =
-        tl_worst_op(&pair->change, what.level == TL_BY_WORK ? what.name : TL_ABSENT,
-                    what.level == TL_BY_OP ? what.name : TL_ABSENT);
+        tl_worst_op(&pair->change, what.level == TL_PER_WORK ? what.name : TL_ABSENT,
+                    what.level == TL_PER_OP ? what.name : TL_ABSENT);
     if (!worst)
         return;
     tl_put_string(line, "; worst op ");
@@ -247,12 +248,12 @@ static void judge(const comparison *pair, const tl_gate_rule *rule, tl_text name
 /* Fewer prefill steps would hide a slower decode step, so a limit on the total holds for each phase
  * of a serving engine too. */
 static void judge_phases(const comparison *pair, const tl_gate_rule *rule) {
-    const tl_parts *phases = &pair->figures->baseline.steady.parts[TL_BY_PHASE];
+    const tl_parts *phases = &pair->figures->baseline.steady.parts[TL_PER_PHASE];
     if (phases->count < 2 &&
-        pair->figures->items[pair->variant].steady.parts[TL_BY_PHASE].count < 2)
+        pair->figures->items[pair->variant].steady.parts[TL_PER_PHASE].count < 2)
         return;
     TL_EACH(phase, *phases) {
-        subject what = {TL_BY_PHASE, phase->name, true};
+        subject what = {TL_PER_PHASE, phase->name, true};
         if (find_lacking(pair, what) == TL_NONE)
             judge(pair, rule, phase->name, what);
     }
@@ -272,7 +273,7 @@ tl_verdict tl_gate_check(const tl_gate_rules *rules, const tl_saved_reports *rep
             if (!check_subject(&pair, rule->name, what, &verdict.refusal))
                 break;
             judge(&pair, rule, rule->name, what);
-            if (what.steady && what.level == TL_BY_BUDGET && tl_text_is(what.name, TL_TOTAL))
+            if (what.steady && what.level == TL_PER_BUDGET && tl_text_is(what.name, TL_TOTAL))
                 judge_phases(&pair, rule);
         }
         tl_run_change_free(&pair.change);

@@ -85,9 +85,9 @@ static tl_work work_of(const reading *in, tl_text op, tl_text kernel) {
 
 static void add_op(const reading *in, tl_text name, tl_work kind, double time_ns, double calls) {
     tl_text work = tl_text_of(tl_work_name(kind));
-    tl_parts_add(&in->totals->parts[TL_BY_OP], (tl_part){name, work, time_ns, calls, NAN});
+    tl_parts_add(&in->totals->parts[TL_PER_OP], (tl_part){name, work, time_ns, calls, NAN});
     if (kind != TL_WORK_COMMUNICATION || !in->has_communication)
-        tl_parts_add(&in->totals->parts[TL_BY_WORK],
+        tl_parts_add(&in->totals->parts[TL_PER_WORK],
                      (tl_part){work, TL_ABSENT, time_ns, calls, NAN});
 }
 
@@ -160,7 +160,7 @@ static void read_categories(const reading *in, tl_totals ops) {
     from = from.sheet ? from : ops;
     for (size_t row = 0; names != TL_NONE && row < from.sheet->row_count; row++)
         if (!is_subtotal(in, &from, row))
-            tl_parts_add(&in->totals->parts[TL_BY_CATEGORY],
+            tl_parts_add(&in->totals->parts[TL_PER_CATEGORY],
                          (tl_part){first_category(tl_saved_text(from.sheet, row, names)), TL_ABSENT,
                                    time_ns_in(in, from.sheet, row, from.time), 0, NAN});
 }
@@ -182,7 +182,7 @@ static timeline_rows rows_of_type(const reading *in, const tl_sheet *timeline, c
 }
 
 static void add_budget(const reading *in, const char *name, double time_ns) {
-    tl_parts_add(&in->totals->parts[TL_BY_BUDGET],
+    tl_parts_add(&in->totals->parts[TL_PER_BUDGET],
                  (tl_part){tl_text_of(name), TL_ABSENT, time_ns, 0, NAN});
 }
 
@@ -205,11 +205,11 @@ static double read_budget(const reading *in, const tl_sheet *timeline) {
 static void rescale(const reading *in, double kernel_ns) {
     enum { FACTOR = 1000 };
     double time_ns = 0;
-    TL_EACH(op, in->totals->parts[TL_BY_OP])
+    TL_EACH(op, in->totals->parts[TL_PER_OP])
         time_ns += op->time_ns;
     if (kernel_ns <= 0 || time_ns < (FACTOR - 1) * kernel_ns)
         return;
-    for (tl_level level = TL_BY_WORK; level < TL_LEVEL_COUNT; level++)
+    for (tl_division level = TL_PER_WORK; level < TL_DIVISION_COUNT; level++)
         TL_EACH(part, in->totals->parts[level])
             part->time_ns /= FACTOR;
     tl_message("%s: warning: its kernel times are 1000 times too large, as TraceLens writes them "
@@ -226,7 +226,7 @@ bool tl_read_window(tl_run_totals *totals, const tl_saved_report *report, bool w
      * others, and that of a report with an account knows all. */
     if (tl_book_find(&report->book, "ops_summary") &&
         rows_of_type(&in, timeline, "total_comm_time").sum_ns > 0) {
-        tl_parts_add(&totals->parts[TL_BY_WORK],
+        tl_parts_add(&totals->parts[TL_PER_WORK],
                      (tl_part){tl_text_of(tl_work_name(TL_WORK_COMMUNICATION)), TL_ABSENT,
                                rows_of_type(&in, timeline, "exposed_comm_time").sum_ns, 0, NAN});
         in.has_communication = tl_book_find(&report->book, tl_step_times_def.name);

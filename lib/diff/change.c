@@ -58,8 +58,8 @@ tl_run_change tl_change_between(const tl_run_totals *first, const tl_run_totals 
         .total = {TL_TEXT(TL_TOTAL)},
         .idle = {TL_TEXT(TL_IDLE)},
         .remainder = {TL_TEXT("remainder")},
-        .works = join_parts(&first->parts[TL_BY_WORK], &second->parts[TL_BY_WORK]),
-        .ops = join_parts(&first->parts[TL_BY_OP], &second->parts[TL_BY_OP]),
+        .works = join_parts(&first->parts[TL_PER_WORK], &second->parts[TL_PER_WORK]),
+        .ops = join_parts(&first->parts[TL_PER_OP], &second->parts[TL_PER_OP]),
     };
     for (size_t side = 0; side < TL_SIDES; side++)
         change.has_idle &= isnan(tl_budget_part_ns(runs[side], TL_BUSY)) ||
