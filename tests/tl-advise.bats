@@ -3,259 +3,285 @@
 load helpers
 load advice
 
-# The rules of the findings on a trace, as TIER:RULE.
+# The rules of the findings on a trace, best first.
 rules() {
-    events | tl-advise "$@" 2>/dev/null | columns findings tier rule | tr '|' : | paste -sd' '
+    events | tl-advise "$@" 2>/dev/null | columns findings rule | paste -sd' '
 }
 
 json() {
     events | tl-advise --json "${@:2}" 2>/dev/null | jq -r "$1"
 }
 
-# gemm AT START DUR [KERNEL]: a product whose roofline on an H100 is about 140 to 200 us.
+# of RULE MEMBER: a member of that rule's findings.
+of() {
+    json ".findings[] | select(.rule == \"$1\") | .$2" "${@:3}"
+}
+
+# gemm AT START DUR [KERNEL]: a product whose roofline on an H100 is 139 us.
 gemm() {
     launch aten::mm "$1" "$2" "$3" "${4:-gemm_kernel}" 7 "$(tensors 4096,4096 4096,4096)"
 }
 
-# The least time of that product, rounded up.
-at_roofline() {
-    gemm 0 10 1000 | json '.findings[0].efficiency * 10 | ceil'
+# wait_for AT UNTIL [OP]: the host blocks on the GPU.
+wait_for() {
+    echo "op|1|$1|$(($2 - $1))|${3:-aten::item}"
+    echo "api|1|$(($1 + 1))|$(($2 - $1 - 2))|cudaStreamSynchronize|corr=$1"
 }
 
-# healthy [COUNT]: products at their roofline, back to back, launched well ahead.
-healthy() {
-    many "${1:-20}" 1000 "$FAST" | sed "s/op[0-9]*$/aten::mm|$(tensors 4096,4096 4096,4096)/"
-}
-
-setup_file() {
-    FAST=$(at_roofline)
-    export FAST
-}
-
-# unary NAME AT START DUR: an op on 16 MB, which an H100 passes over in about 10 us.
-unary() {
-    launch "aten::$1" "$2" "$3" "$4" "$1_kernel" 7 "$(tensors 8388608)"
-}
-
-@test "a healthy trace has no finding, and each form says so" {
-    same "$(healthy | rules)" ''
-    same "$(healthy | json '.findings | length')" 0
-    contains "$(healthy | events | tl-advise --text)" 'No rule finds anything to fix.'
-    contains "$(healthy | events | tl-advise --markdown)" 'No system finding.'
-}
-
-@test "a slow GEMM scores by its distance from the roofline" {
-    same "$(gemm 0 10 $((FAST * 4)) | json '.findings[] | [.rule, .bound, .band, (.low, .mid, .high | round)] | join(" ")')" \
-        'gemm compute 0-30 56 66 75'
-}
-
-@test "an op without a model gets a guess, and says so" {
-    same "$(launch my::op 0 10 100 | json '.findings[] | [.bound, .low, .mid, .high] | join(" ")')" \
-        'unmodeled 15 30 45'
-    contains "$(launch my::op 0 10 100 | json '.findings[0].evidence')" guess
-}
-
-@test "a late host is idle time with its site; a prompt one is not" {
-    late() {
-        healthy 5
-        echo 'py|1|1000|4000|train.py(7): load_batch'
-        gemm 5000 5010 "$FAST"
-    }
-    same "$(late | rules)" system:idle
-    contains "$(late | json '.findings[0].title')" 'from host wait; largest site train.py(7): load_batch'
-    contains "$(late | json '.findings[0].remedy')" Prefetch
-    same "$(healthy 6 | rules)" ''
-}
-
-@test "gaps between queued kernels are kernel wait, and long ones a wait between streams" {
-    spaced() {
-        for i in 0 1 2 3 4; do launch my::op $((i * 10)) $((1000 + i * $1)) 20; done
-    }
-    contains "$(spaced 40 | json '.findings[0].title')" 'from kernel wait'
-    contains "$(spaced 80 | json '.findings[0].title')" 'from waits between streams'
-    same "$(spaced 21 | rules)" compute:other
-}
-
-@test "idle time in a trace without launches is given no cause" {
-    bare() {
-        printf 'kernel|7|%s|10|work\n' 0 100
-    }
-    same "$(bare | json '.findings[0].title')" 'GPU idle 82% of the time'
-    contains "$(bare | json '.warnings[].code')" no-ops
-    contains "$(bare | events | tl-path --sheet answer)" 'cannot show why'
-}
-
-@test "eleven copies to or from the host are a finding, and ten are not" {
-    copies() {
-        healthy
-        for ((i = 0; i < $1; i++)); do copy "$2" $((500 + i * 10)) 2 $((900 + i)) 1 4; done
-    }
-    for name in 'Memcpy DtoH (Device -> Pinned)' 'Memcpy HtoD (Pageable -> Device)'; do
-        same "$(copies 11 "$name" | rules)" system:copies
-        same "$(copies 10 "$name" | rules)" ''
+# steps PERIOD BODY [COUNT]: BODY takes the start of a step, and its number.
+steps() {
+    local step
+    for ((step = 0; step < ${3:-4}; step++)); do
+        echo "range|1|$((step * $1))|$1|ProfilerStep#$step"
+        "$2" $((step * $1)) "$step"
     done
-    same "$(copies 11 'Memcpy DtoD (Device -> Device)' | rules)" ''
 }
 
-@test "an all-reduce is exposed, overlaps poorly, or is hidden" {
-    reducing() {
-        healthy
-        launch record_param_comms 500 "$1" "$2" ncclDevKernel_AllReduce 9
+# queued BODY: steps of 100 us on the host, whose kernels run back to back from 1000 us on, 1000 us
+# a step. BODY takes the step's start on the host and on the GPU.
+queued() {
+    local step
+    for step in 0 1 2 3; do
+        echo "range|1|$((step * 100))|100|ProfilerStep#$step"
+        "$1" $((step * 100)) $((10 + step * 1000))
+    done
+}
+
+# Products at 70% of their roofline.
+healthy() {
+    local i
+    for i in 0 1 2 3 4; do gemm $(($1 + i * 10)) $(($2 + i * 200)) 200; done
+}
+
+slow() {
+    gemm "$1" "$2" 1000
+}
+
+# The host's part of a step of 1000 us is a range of 600; then it waits for a product of 200.
+host_range() {
+    echo "range|1|$1|600|$NAME"
+    gemm $(($1 + 600)) $(($1 + 610)) 200
+    wait_for $(($1 + 605)) $(($1 + 812))
+}
+
+@test "a healthy trace has no finding, and each form says what it saw" {
+    same "$(queued healthy | rules)" ''
+    contains "$(queued healthy | events | COLUMNS=300 tl-advise --text)" \
+        'would gain 1% here. Most GPU time goes to aten::mm [4096,4096],[4096,4096], at 69% of its roofline.'
+    contains "$(queued healthy | events | tl-advise --markdown)" 'No system finding.'
+}
+
+@test "a slow GEMM gains the way to its roofline, unless the host is as slow" {
+    same "$(queued slow | json '.findings[] | [.rule, .subject, .bound, (.efficiency, .impact | round)] | join(" ")')" \
+        'roofline GEMM compute 14 86'
+    paced() { gemm "$1" $(($1 + 10)) 990; }
+    same "$(steps 1000 paced | of roofline 'impact | round')" 0
+    contains "$(steps 1000 paced | of roofline evidence)" 'sets the pace'
+}
+
+@test "work without a roofline is not judged, and gets no guess" {
+    opaque() { launch my::op "$1" "$2" 1000; }
+    same "$(queued opaque | json '.findings[] | "\(.rule) \(.impact)"')" 'unmodelled null'
+    contains "$(queued slow | of unmodelled remedy --gpu none)" --gpu
+}
+
+@test "products in full fp32 gain the ratio of the peaks, and those in TF32 nothing" {
+    plain() { launch aten::mm "$1" "$2" 1000 "$KERNEL"; }
+    same "$(KERNEL=ampere_sgemm_128x64_tn queued plain | of tf32 'impact | round' --gpu A100)" 88
+    same "$(KERNEL=ampere_sgemm_128x64_tn queued plain | of tf32 impact --gpu none)" null
+    same "$(KERNEL=sm80_xmma_gemm_f32f32_tf32f32_f32 queued plain | rules)" unmodelled
+    both() {
+        launch aten::mm "$1" "$2" 500 sm80_xmma_gemm_f32f32_tf32f32_f32
+        launch aten::mm $(($1 + 10)) $(($2 + 500)) 500 ampere_sgemm_32x32_nn
     }
-    end=$((1000 + 20 * FAST))
-    same "$(reducing $end 1000 | rules)" system:exposed_communication
-    contains "$(reducing $end 1000 | json '.findings[0].title')" 'Exposed all-reduce'
-    same "$(reducing $((end - 50)) 150 | rules)" system:poor_overlap
-    same "$(reducing 1000 1000 | rules)" ''
+    same "$(queued both | rules)" unmodelled
 }
 
-@test "a sync that leaves the GPU idle is a finding; one at the end is not" {
-    syncing() {
-        healthy 5
-        echo "op|1|100|$((1002 + 5 * FAST - 100))|aten::item"
-        echo "api|1|101|$((1000 + 5 * FAST - 100))|cudaStreamSynchronize|corr=1"
+@test "the loader and other work of the host are named, with the remedy that the trace lacks" {
+    export NAME='enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__'
+    same "$(steps 1000 host_range | of data_loader 'impact | round')" 60
+    contains "$(steps 1000 host_range | of data_loader remedy)" num_workers
+    NAME=${NAME/SingleProcess/MultiProcessing}
+    contains "$(steps 1000 host_range | of data_loader remedy)" 'do not keep up'
+    NAME=write_logs
+    same "$(steps 1000 host_range | of host_work 'subject, (.impact | round)' | paste -sd' ')" 'write_logs 60'
+}
+
+@test "removing a wait gains the host's work that it keeps from overlapping" {
+    stalling() {
+        healthy "$1" $(($1 + 10))
+        wait_for $(($1 + 50)) $(($1 + 1012))
     }
-    same "$({ syncing && gemm 4000 4010 "$FAST"; } | rules)" 'system:idle system:synchronisation'
-    same "$(syncing | rules)" ''
+    same "$(steps 1250 stalling | of synchronisation 'impact | round')" 20
+    contains "$(steps 1250 stalling | of synchronisation command)" 'sync:aten::item=0'
+    [[ $(steps 1015 stalling | rules) != *synchronisation* ]]
 }
 
-@test "one slow step among even ones is named with its part" {
-    steps() {
-        for step in 0 1 2 3; do
-            echo "range|1|$((step * 100))|100|ProfilerStep#$step"
-            gemm $((step * 100)) $((1000 + step * FAST + (step > 2 ? $1 : 0))) $((FAST + (step == 2 ? $1 : 0)))
+@test "a graph is offered only to a run that has none" {
+    sparse() { for i in 0 1 2 3; do launch my::op $(($1 + i * 100)) $(($1 + i * 100 + 10)) 10; done; }
+    contains "$(steps 400 sparse | of idle remedy)" 'Capture a graph'
+    contains "$(steps 400 sparse | sed s/cudaLaunchKernel/cudaGraphLaunch/ | of idle remedy)" 'Graphs are in use'
+}
+
+@test "frees in the loop are the allocator's" {
+    freeing() {
+        gemm "$1" $(($1 + 10)) 200
+        echo "op|1|$(($1 + 15))|980|aten::empty"
+        echo "api|1|$(($1 + 20))|700|cudaFree|corr=$(($1 + 20))"
+        echo "api|1|$(($1 + 720))|270|cudaMalloc|corr=$(($1 + 720))"
+    }
+    same "$(steps 1000 freeing 10 | json '.findings[] | "\(.rule) \(.impact | round)"')" 'allocator 80'
+    same "$(steps 1000 freeing 10 | events | tl-perf --layout findings | columns findings command)" \
+        'tl-whatif --scale sync:cudaFree=0 --scale host:cudaFree=0 --scale host:cudaMalloc=0 TRACE'
+}
+
+@test "start-up and a one-off pause are reported as such" {
+    pausing() {
+        local at=0 step
+        for step in 0 1 2 3 4 5; do
+            local pause=$((step == $1 ? 50000 : 0))
+            echo "range|1|$at|$((1015 + pause))|ProfilerStep#$step"
+            if ((pause)); then echo "op|1|$at|$pause|compile_inner"; fi
+            healthy $((at + pause)) $((at + pause + 10))
+            wait_for $((at + pause + 50)) $((at + pause + 1012))
+            at=$((at + pause + 1015))
         done
     }
-    contains "$(steps 30 | json '.findings[] | select(.rule == "slow_step") | .title')" \
-        'Step 2 is slow by 30 µs'
-    contains "$(steps 30 | json '.findings[].title')" 'more computation'
-    same "$(steps 0 | rules)" ''
+    same "$(pausing 0 | json '.findings[] | "\(.rule) \(.impact)"')" 'start_up null'
+    same "$(pausing 3 | json '.findings[] | "\(.rule) \(.impact)"')" 'pause null'
+    contains "$(pausing 3 | of pause evidence)" 'most of it in compile_inner'
 }
 
-@test "the host caps a gain that would take the total below its own time" {
-    slow() {
-        echo "range|1|0|$1|ProfilerStep#1"
-        gemm 0 10 1000
+@test "slow first launches are a cold run, and no case for a graph" {
+    same "$(for i in 0 1; do
+        echo "api|1|$((i * 9000))|8000|cudaLaunchKernel|corr=$i"
+        echo "kernel|7|$((i * 9000 + 8010))|10|kernel$i|corr=$i"
+    done | rules)" warm_up
+}
+
+@test "idle time while the host is blocked, or with no launch, is unexplained" {
+    blocked() {
+        gemm "$1" $(($1 + 10)) 200
+        wait_for $(($1 + 5)) $(($1 + 995))
     }
-    same "$(slow 900 | json '.findings[0].host_cap')" 10
-    contains "$(slow 900 | events | tl-advise | columns findings finding)" 'the host caps the gain at 10.0%'
-    same "$(slow 50 | json '.findings[0].host_cap')" null
+    same "$(steps 1000 blocked | rules)" unexplained
+    same "$(printf 'kernel|7|%s|10|work%s\n' 0 a 1000 b | rules)" unexplained
 }
 
-@test "a norm that is written out is a fusion finding, summed over its calls; a fused one is not" {
-    norm() {
-        for call in 0 1; do
-            echo "py|1|$((call * 100))|90|nn.Module: RMSNorm_$call"
-            unary neg $((call * 100)) $((1000 + call * 300)) 100
-            unary rsqrt $((call * 100 + 10)) $((1100 + call * 300)) 100
-            launch aten::sigmoid $((call * 100 + 20)) $((1200 + call * 300)) 100 "$1" 7 "$(tensors 8388608)"
+@test "a selection has no idle time, and a capture no findings" {
+    NAME=write_logs steps 1000 host_range | events >whole.tl
+    same "$(tl-select --op aten::mm whole.tl | tl-advise --json | jq -c '[.idle_us, .findings]')" '[null,[]]'
+    contains "$({
+        echo 'api|1|0|1|cudaStreamBeginCapture|corr=100'
+        many 9 0 | grep -v ^kernel | awk -F'|' -v OFS='|' '{ $3 += 10; print }'
+        echo 'api|1|200|1|cudaStreamEndCapture|corr=101'
+    } | events | tl-advise --text 2>/dev/null)" 'graph capture, not a run'
+}
+
+@test "only pageable copies are told to pin memory" {
+    uploading() {
+        copy "Memcpy HtoD ($MEMORY -> Device)" "$1" 2 "$2" 800 8000000
+        gemm $(($1 + 10)) $(($2 + 800)) 200
+    }
+    contains "$(MEMORY=Pageable queued uploading | of copies remedy)" 'Pin memory'
+    same "$(MEMORY=Pinned queued uploading | of copies 'subject, (.impact | round), (.remedy | test("Pin"))' | paste -sd' ')" \
+        'host-to-device 80 false'
+}
+
+@test "exposed collectives and a pipeline's bubble are system findings, and never compute's" {
+    talking() {
+        gemm "$1" "$2" 200
+        launch record_param_comms $(($1 + 10)) $(($2 + 200)) 800 "$KERNEL"
+    }
+    same "$(KERNEL=ncclDevKernel_AllReduce queued talking | json '.findings[] | "\(.rule) \(.impact | round)"')" \
+        'exposed_communication 80'
+    same "$(KERNEL=cross_device_reduce_1stage queued talking | rules)" exposed_communication
+    same "$(KERNEL=ncclDevKernel_SendRecv queued talking | rules)" bubble
+}
+
+# graph KERNEL:DUR...: steps that each replay those kernels twice, 500 us in all.
+graph() {
+    local kernels=("$@")
+    replay() {
+        local at=$2 kernel
+        echo "api|1|$(($1 + 1))|2|cudaGraphLaunch|corr=$1"
+        for kernel in "${kernels[@]}" "${kernels[@]}"; do
+            echo "kernel|7|$at|${kernel##*:}|${kernel%:*}|corr=$1"
+            at=$((at + ${kernel##*:}))
         done
     }
-    same "$(norm plain | json '.findings[] | select(.tier == "fusion") | [.site, .rule, .confidence, .count, (.high | floor)] | join(" ")')" \
-        'RMSNorm norm high 2 96'
-    contains "$(norm plain | json '.findings[] | select(.tier == "compute") | .evidence')" 'fusion P1 (RMSNorm)'
-    same "$(norm triton_poi_fused | json '[.findings[] | select(.tier == "fusion")] | length')" 0
+    queued replay
 }
 
-@test "attention is cut out of a long site, from the GEMM before its softmax to the one after" {
-    attention() {
-        echo 'py|1|0|900|nn.Module: SelfAttention_0'
-        healthy 18
-        launch aten::_softmax 300 $((1000 + 18 * FAST)) 500 softmax_kernel 7 "$(tensors 4096,4096)"
-        gemm 310 $((1500 + 18 * FAST)) "$FAST"
-    }
-    same "$(attention | json '.findings[] | select(.tier == "fusion") | [.rule, (.data | length)] | join(" ")')" \
-        'attention 3'
+@test "fusion is found from the kernels alone, inside a graph" {
+    same "$(graph gemm:300 rms_norm:120 rope:80 | of fusion 'subject, (.impact | round), .count' | paste -sd'|')" \
+        'rms_norm, rope|16|2'
+    same "$(graph gemm:300 triton_poi_fused_add:120 triton_red_fused_sum:80 | rules)" unmodelled
+    same "$(graph gemm:150 softmax:100 gemm:250 | of unfused_attention 'impact | round')" 20
+    same "$(graph implicit_convolve:400 nchwToNhwcKernel:100 | of layout 'impact | round')" 20
+    contains "$(graph 'CUDA graph 2:500' | of whole_graph remedy)" --cuda-graph-trace=node
 }
 
-@test "a collective is no epilogue, and a site inside its namesake counts once" {
-    same "$({
-        echo 'op|1|0|900|AddmmBackward0'
-        healthy 2 | sed 's/^op|1|0|4/op|1|1|3/'
-        launch record_param_comms 500 1000 $((2 * FAST)) ncclDevKernel_AllReduce 9
-    } | rules)" ''
-    same "$({
-        echo 'py|1|0|90|nn.Module: Sequential_0'
-        echo 'py|1|5|80|nn.Module: Sequential_1'
-        unary neg 10 1000 200
-        unary sigmoid 20 1200 200
-    } | json '.findings[] | select(.tier == "fusion") | .count')" 1
+@test "an optimiser of many passes is a finding, and a fused one is not" {
+    updating() {
+        gemm "$1" "$2" 200
+        echo "range|1|$(($1 + 9))|40|Optimizer.step#Adam.step"
+        launch aten::_foreach_mul_ $(($1 + 10)) $(($2 + 200)) 400 "multi_tensor_apply_kernel<Mul>"
+        launch aten::_foreach_add_ $(($1 + 20)) $(($2 + 600)) 400 "multi_tensor_apply_kernel<$FUNCTOR>"
+    }
+    same "$(FUNCTOR=Add queued updating | of unfused_optimizer 'impact | round')" 40
+    [[ $(FUNCTOR=FusedAdam queued updating | rules) != *fus* ]]
 }
 
-@test "remedies follow the evidence" {
-    remedy() {
-        json '.findings[] | select(.tier == "compute") | .remedy'
-    }
-    contains "$(launch aten::mm 0 10 900 gemm 7 "$(tensors 4,4096 4096,4096)" | remedy)" 'Enlarge the batch'
-    contains "$(gemm 0 10 900 | remedy)" Autotune
-    contains "$(launch aten::add 0 10 900 add 7 "$(tensors 1000 1000)" | remedy)" 'Remove the copy or cast'
-    contains "$(many 1001 9000 | sed "s/op[0-9]*$/my::op/" | remedy)" foreach
-    contains "$(launch aten::layer_norm 0 10 900 norm 7 'dims=[[64,1024],[],[1024],[1024],[],[]]|types=["float","ScalarList","float","float","Scalar","Scalar"]|values=["","[1024]","","","1e-05","True"]' | remedy)" 'fused norm'
-    tagged() {
-        launch "$1" 0 10 900 "${4:-work}" 7 "category=$2|flops=1e6|moved=1e6|spec=matrix_bf16${3:+|$3}" | remedy
-    }
-    contains "$(tagged my::attend SDPA_fwd)" 'fused attention backend'
-    contains "$(tagged vllm::paged InferenceAttention 'param.c_sq=0|param.g_sq=8')" 'speculative decoding'
-    contains "$(tagged vllm::paged InferenceAttention 'param.c_sq=900|param.g_sq=8')" 'chunked prefill'
-    contains "$(tagged vllm::paged InferenceAttention '' reshape_and_cache)" 'block sizes'
-    contains "$(tagged triton_poi triton)" 'graph breaks'
-    same "$(tagged my::experts MoE_unfused)" 'Run more tokens a step, or narrow the weights. Use a fused expert kernel.'
-    contains "$({ echo 'py|1|0|9|nn.Module: Attention_0' && launch aten::_softmax 1 10 900 work 7 category=reduce; } | remedy)" \
-        'Use fused attention'
-    conv() {
-        local dims="dims=[[8,64,56,56],[64,$((64 / $2)),3,3],[],[],[],[],[],[],[]]"
-        local types='types=["float","float","","ScalarList","ScalarList","ScalarList","Scalar","ScalarList","Scalar"]'
-        local values='values=["","","","[1, 1]","[1, 1]","[1, 1]","False","[0, 0]","'$2'"]'
-        launch aten::convolution 0 10 900 "$1" 7 "$dims|$types|$values"
-    }
-    contains "$(conv batched_transpose 1 | remedy)" channels_last
-    contains "$(conv conv_kernel 64 | remedy)" depthwise
-    contains "$(conv conv_kernel 1 | remedy)" Autotune
-}
-
-@test "doubtful evidence gets a warning" {
-    codes() {
-        json '[.warnings[].code] | join(" ")' "$@"
-    }
-    same "$(healthy | codes)" no-frames
-    contains "$(healthy | codes --gpu none)" no-arch
-    contains "$(gemm 0 10 20 | codes)" above-peak
-    contains "$({ healthy 11 && gemm 500 9000 20000; } | codes)" unstable-timing
-    contains "$(gemm 0 10 "$FAST" | sed 's/^op|1|0|4/op|1|0|5000/' | codes)" host-heavy
-    same "$({ launch a 0 10 5 && echo 'kernel|7|0|5|lost|corr=77'; } | codes | tr ' ' '\n' | sort | paste -sd' ')" \
-        'no-frames no-shapes unlinked'
-    contains "$(launch a 0 10 5 | sed s/cudaLaunchKernel/cudaGraphLaunch/ | codes)" graphs
-}
-
-@test "against a second trace, only losses are findings, and the difference adds up" {
+@test "against a second trace, steps are compared by kind of work, and the parts add up" {
     side() {
-        gemm 0 100 "$1"
-        unary neg 10 $((100 + $1)) "$2"
+        gemm "$1" "$2" "$GEMM"
+        launch aten::neg $(($1 + 10)) $(($2 + GEMM)) $((1000 - GEMM))
     }
-    side 500 300 | events >target.tl
-    same "$(side 1000 100 | json '.findings[] | [.rule, .efficiency] | join(" ")' --against target.tl)" 'gemm 50'
-    same "$(side 1000 100 | json '.difference[] | "\(.part) \(.delta_us)"' --against target.tl | paste -sd,)" \
-        'gemm -500,idle 0,elementwise 200,remainder 0,total -300'
-    side 10 100 | events >beyond.tl
-    contains "$(side 1000 100 | json '.findings[0].evidence' --against beyond.tl)" capped
+    GEMM=400 queued side | head -n -7 | events >target.tl
+    same "$(GEMM=800 queued side | json '.findings[] | "\(.subject) \(.impact | round)"' --against target.tl)" 'GEMM 40'
+    same "$(GEMM=800 queued side | json '.difference[] | "\(.part) \(.delta_us)"' --against target.tl | paste -sd,)" \
+        'GEMM -400,elementwise 400,total 0'
+    GEMM=800 queued side | events >subject.tl
+    contains "$(tl-advise --markdown --against target.tl subject.tl 2>/dev/null | head -1)" \
+        '# Workload - Comparative Analysis: H100 vs H100'
+    gemm 0 10 100 | events >stepless.tl
+    run -1 tl-advise --against stepless.tl subject.tl
+    contains "$output" --step-marker
 }
 
-@test "against a second trace, more kernels for one op are a fusion finding" {
-    op() {
-        echo 'op|1|0|90|my::norm'
-        for ((i = 0; i < $1; i++)); do
-            echo "api|1|$((10 + i))|1|cudaLaunchKernel|corr=$i"
-            echo "kernel|7|$((100 + i * 200))|200|${2:-part}$i|corr=$i"
-        done
-    }
-    op 1 whole | events >target.tl
-    same "$(op 3 | json '.findings[] | select(.tier == "fusion") | .title' --against target.tl)" \
-        'my::norm runs 3 kernels where trace 2 runs 1'
-    same "$(op 3 batched_transpose | rules --against target.tl)" compute:other
-    op 3 | events | tl-advise --markdown --against target.tl >analysis.md 2>/dev/null
-    contains "$(head -1 analysis.md)" '# Workload - Comparative Analysis: H100 vs H100'
-    grep -qF '| Operation | Args (T1) | Kernel Path | Kernel Name | Trace 1 Time (ms) | Trace 2 Time (ms) | Count (T1/T2) | Difference (ms) | FLOPS/Byte (T1) | Bound (T1) |' analysis.md
-    same "$(grep -cxF '| Kernel | Type | Duration (us) |' analysis.md)" 2
+@test "an op above its roofline gets a warning and no finding" {
+    same "$(gemm 0 10 20 | json '[.warnings[].code, .findings[]] | join(" ")')" above-peak
+}
+
+# Runs each finding's command, and the first three together, and checks the step times.
+reproduces() {
+    local impact command before after
+    if [[ $1 == *.tl ]]; then cp "$1" "./-it's a trace.tl"; else cp "$1" "./-it's a trace.json.gz"; fi
+    tl-advise --json -- "-it's a trace".* 2>/dev/null >advice
+    before=$(jq .total_us advice)
+    jq -r '.findings | map(select(.impact)) |
+        (.[] | "\(.impact) \(.command)"),
+        (.[:3] | "\(last.together) tl-whatif \(map(.command | sub("^tl-whatif"; "") | sub(" -- .*"; "")) | add) -- -it*")' \
+        advice >commands
+    (($(wc -l <commands) > 1))
+    while read -r impact command; do
+        after=$(bash -o pipefail -c "$command" </dev/null 2>/dev/null | tl-advise --json 2>/dev/null | jq .total_us)
+        near "$(jq -n "100 - 100 * $after / $before")" "$impact" 0.02
+    done <commands
+    rm -- "-it's a trace".*
+}
+
+@test "each finding's command gives its figure, whatever the file is called" {
+    reproduces "$SAMPLE"
+    NAME="it's [odd] * = ok" steps 1000 host_range | events >made.tl
+    reproduces made.tl
+}
+
+@test "and so it does on real traces" {
+    needs_corpus
+    for name in mi300-qwen resnet18-no-pool switch-fp32; do reproduces "$(real $name)"; done
+    reproduces "$TRACES/inference/sglang-moe-mi300.json.gz"
 }
 
 @test "analysis.md has its headings and markers" {
@@ -269,7 +295,7 @@ unary() {
     same "$(grep -c '^<!-- impact-begin ' out/analysis.md)" "$(grep -cx '<!-- impact-end -->' out/analysis.md)"
     same "$(sed -n 's/^\[Details\](#\(.*\))$/\1/p' out/analysis.md)" \
         "$(sed -n 's/^<a id="\(.*\)"><\/a>$/\1/p' out/analysis.md)"
-    grep -qx '<!-- impact-begin kind=p_item low=null mid=null high=null -->' out/analysis.md
+    grep -qx '<!-- impact-begin kind=p_item category=gemm low=[0-9.]* mid=[0-9.]* high=[0-9.]* -->' out/analysis.md
     grep -q '^### 🔴 P1: ' out/analysis.md
     grep -q ' <!-- top-ops-row low=[0-9.]* high=[0-9.]* -->$' out/analysis.md
     grep -q '| (8192,1024) bf16<br>.* | [0-9.]*% of [0-9.]* TFLOPS | compute-bound |$' out/analysis.md
@@ -277,24 +303,15 @@ unary() {
     tl-advise -o same.json "$SAMPLE" && cmp same.json out/analysis.json
 }
 
-@test "every finding's command runs, whatever the file is called" {
-    cp "$SAMPLE" "./-it's a trace.json.gz"
-    tl-advise --json -- "-it's a trace.json.gz" | jq -r '.findings[].command' >commands
-    (($(wc -l <commands) > 3))
-    while read -r command; do
-        (($(bash -o pipefail -c "$command" </dev/null | grep -vc '^#') > 0))
-    done <commands
-}
-
 @test "a name from the trace stays text in a page, a command and a terminal" {
-    launch "<script>\$(touch x)'\\x1b[2J --> [a](b)" 0 10 100 | events >odd.tl 2>/dev/null
+    NAME="<script>\$(touch x)'\\x1b[2J --> [a](b)" steps 1000 host_range | events >odd.tl
     run -0 --separate-stderr tl-advise --markdown odd.tl
     [[ $(grep -v '^    tl-' <<<"$output") != *'<script'* && $output != *$'\e'* ]]
     run -0 --separate-stderr tl-advise --text odd.tl
     [[ $output == *'<script>'* && $output != *$'\e'* ]]
     cp odd.tl TRACE
     bash -c "$(tl-advise --json <odd.tl 2>/dev/null | jq -r '.findings[0].command')" >shown 2>/dev/null
-    grep -q '^row.*<script>' shown
+    grep -q '^range.*<script>' shown
     [[ ! -e x ]]
 }
 
@@ -320,50 +337,10 @@ unary() {
     same "$(columns flame gpu_time_us <sheets | awk '{ t += $1 } END { print NR, t }')" '3001 3500'
 }
 
-@test "scores on a real trace, alone and against another" {
-    needs_corpus
-    scores() {
-        tl-advise --json --ops tracelens --gpu MI300X "${@:2}" 2>/dev/null |
-            jq -r ".findings[] | select(.tier == \"$1\") | \"\(.site // .rule | sub(\".*: \"; \"\"))\(.band // \"\") \(.mid)\"" >scores
-    }
-    are() {
-        same "$(cut -d' ' -f1 scores | paste -sd' ')" "$1"
-        for mid in "${@:2}"; do
-            read -r _ got
-            near "$got" "$mid" 0.02
-        done <scores
-    }
-    scores fusion "$(real mi300-qwen)"
-    are 'Qwen2RMSNorm apply_rotary_pos_emb Qwen2MLP' 14.01 7.87 4.45
-    scores compute "$(real mi300-qwen)"
-    are 'elementwise30-60 gemm60-100 sdpa_fwd0-30 elementwise60-100 other elementwise0-30 reduce30-60' \
-        11.69 10.09 9.69 2.19 1.23 1.18 0.73
-    scores compute --against "$(real h100-qwen)" "$(real mi300-qwen)"
-    are 'gemm sdpa_fwd elementwise' 6.92 3.42 0.74
-    scores fusion "$(real mi300-resnet-checkpoint)"
-    are BatchNorm2d 6.06
-}
-
-@test "the first screen of real traces" {
-    needs_corpus
-    screen() {
-        COLUMNS=80 tl-advise --text "$(real "$1")" 2>/dev/null >screen
-        head -24 screen | tr -s ' \n' ' '
-    }
-    contains "$(screen h100-bert)" \
-        '1. 92.1% system GPU idle 92% of the time, from host wait; largest site transformers/models/bert/modeling_bert.py(364)'
-    contains "$(tr -s ' \n' ' ' <screen)" '61 GPU events'
-    contains "$(screen recsys-train)" 'Step 1014 is slow by 4.29 ms (5.6%), with 3.23 ms more exposed communication'
-    contains "$(screen mi300-resnet-checkpoint)" \
-        '1. 62.1% system Exposed all-reduce: 62% of the time, with poor overlap; the host caps the gain at 13.9%'
-    contains "$(tr -s ' \n' ' ' <screen)" 'transposes take 1.79 ms, 33% of the 5.44 ms of conv_bwd'
-    contains "$(tr -s ' \n' ' ' <screen)" 'transposes take 2.43 ms, 49% of the 4.95 ms of conv_fwd'
-}
-
 @test "at a terminal the list fits the screen" {
     script -qec "stty rows 16 cols 100; tl-advise $(printf %q "$SAMPLE")" /dev/null </dev/null >screen
     (($(wc -l <screen) < 16))
-    contains "$(cat screen)" 'Exposed all-reduce'
+    contains "$(cat screen)" 'Exposed communication'
     contains "$(cat screen)" '--all adds'
 }
 

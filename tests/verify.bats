@@ -27,3 +27,7 @@ load helpers
 @test "the gate never passes a bad run" {
     verify 'gate/*'
 }
+
+@test "findings are true, and their gains simulated" {
+    verify 'advice/*'
+}

@@ -68,10 +68,11 @@ static void simulate_each(tl_advice *advice) {
             finding->command = tl_spell_command(advice, "tl-whatif", finding);
         }
         if (finding->impact < direct / 2)
-            finding->evidence = tl_phrase(advice,
-                                          "%s The GPU would save %.0f%% of the %s, but then the "
-                                          "host or another stream sets the pace.",
-                                          finding->evidence, direct, tl_period_word(advice));
+            finding->evidence =
+                tl_phrase(advice,
+                          "%s That would save %.0f%% of the %s on the GPU, but then other work, of "
+                          "the host or of another stream, sets the pace.",
+                          finding->evidence, direct, tl_period_word(advice));
         /* The simulation leaves out what the fused kernels' launches cost. */
         double least = finding->rule->tier == TL_TIER_FUSION ? TL_LEAST_GAIN / 2.0 : TL_LEAST_GAIN;
         if (finding->impact < least && (direct < LARGE_PERCENT || !finding->scales.count))

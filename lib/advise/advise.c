@@ -64,8 +64,8 @@ static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
     const job *work = context;
     (void)error;
     plan->settings->frames = !work->settings->no_frames;
-    /* What launches nothing may still be where the GPU's time is lost. */
-    plan->content.idle = true;
+    /* A frame that launches nothing may still be where the GPU's time is lost. */
+    plan->content.idle |= plan->settings->frames;
     return true;
 }
 

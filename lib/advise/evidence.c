@@ -3,6 +3,8 @@
 /* A queued kernel starts within this time of the one before it. */
 enum { LONGEST_START_NS = 30000 };
 
+enum { DEEPEST_OP = 16 };
+
 const tl_gpu_account *tl_slowest_gpu(const tl_account *account) {
     const tl_gpu_account *slowest = account->gpus.items;
     tl_budget most = {0};
@@ -132,6 +134,7 @@ tl_evidence tl_evidence_of(tl_report *report) {
                         .budget = tl_steady_budget(account, gpu),
                         .step_count = (int64_t)TL_MAX(gpu->steady_count, 1),
                         .row_of = TL_NEW(uint32_t, report->trace->gpu.count)};
+    seen.traits = TL_NEW(uint16_t, tl_strings_count(&report->trace->strings));
     find_events(&seen);
     find_rows(&seen);
     seen.labeller = tl_labeller_open(account, &report->costs, 0);
@@ -149,6 +152,28 @@ void tl_evidence_free(tl_evidence *seen) {
     TL_RELEASE(seen->host_gaps);
     free(seen->row_of);
     free(seen->wall_ns);
+    free(seen->traits);
+}
+
+bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait) {
+    enum { ASKED = 1, HOLDS = 2 };
+    uint16_t *bits = &seen->traits[tl_event_node(seen->account, event)->name];
+    if (!(*bits >> 2 * trait & ASKED))
+        *bits |=
+            (uint16_t)((tl_kernel_is(tl_event_name(seen, event), trait) ? ASKED | HOLDS : ASKED)
+                       << 2 * trait);
+    return *bits >> 2 * trait & HOLDS;
+}
+
+uint32_t tl_outer_op(const tl_trace *trace, uint32_t node, size_t most_events) {
+    for (size_t depth = 0; depth < DEEPEST_OP; depth++) {
+        uint32_t parent = tl_node_at(trace, node)->parent;
+        if (parent == TL_NONE || tl_node_at(trace, parent)->kind != TL_KIND_OP ||
+            tl_node_gpu(trace, parent).count > most_events || tl_is_step(trace, parent))
+            break;
+        node = parent;
+    }
+    return node;
 }
 
 bool tl_is_steady_at(const tl_evidence *seen, int64_t time_ns) {

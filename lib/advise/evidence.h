@@ -3,6 +3,7 @@
 #ifndef TL_ADVISE_EVIDENCE_H
 #define TL_ADVISE_EVIDENCE_H
 
+#include "account/kernel_names.h"
 #include "account/labels.h"
 #include "report/report.h"
 
@@ -35,6 +36,7 @@ typedef struct {
     TL_VECTOR(tl_op_row) rows;
     double *wall_ns; /* by kind of work */
     size_t kind_count;
+    uint16_t *traits; /* by name: two bits for each trait, whether it was asked for and holds */
     /* Idle time, by cause. A rule takes out of `host_gaps` what it explains. */
     tl_idle_gaps host_gaps;
     int64_t host_ns, latency_ns; /* the second is what launches take to arrive after those gaps */
@@ -85,6 +87,11 @@ static inline double tl_step_percent(const tl_evidence *seen, double time_ns) {
 static inline double tl_row_efficiency(const tl_op_row *row) {
     return tl_ratio(1e5 * row->roofline.time_us * (double)row->calls, (double)row->time_ns);
 }
+
+bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait);
+
+/* The outermost of the ops just above a call that launch at most so many events; else the call. */
+uint32_t tl_outer_op(const tl_trace *trace, uint32_t node, size_t most_events);
 
 /* Whether an instant lies in the steps that are read. */
 bool tl_is_steady_at(const tl_evidence *seen, int64_t time_ns);

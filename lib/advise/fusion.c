@@ -1,6 +1,5 @@
 /* Runs of kernels that could be one. They are found from the order of the kernels on each stream,
  * so inside graphs too. Fused, a run takes at best as long as its kernels of one name do now. */
-#include "account/kernel_names.h"
 #include "advise/rules.h"
 
 enum { LONGEST_ATTENTION = 8, NAMED_KERNELS = 3, MOST_FINDINGS = 4, NEAR_NS = 1000000 };
@@ -119,7 +118,7 @@ static void take_attention(tl_advice *advice, const run *found, void *finding) {
         if (tl_event_kind(seen, *event) == TL_WORK_INDEX)
             return;
         has_softmax |= tl_event_kind(seen, *event) == TL_WORK_REDUCE &&
-                       tl_kernel_is(tl_event_name(seen, *event), TL_SOFTMAX_KERNEL);
+                       tl_event_is(seen, *event, TL_SOFTMAX_KERNEL);
     }
     /* A router's or a loss's softmax follows a plain product, and attention's a batched one. */
     tl_text op = tl_event_label(seen, TL_LABEL_OP, found->before);
@@ -146,7 +145,7 @@ static void take_optimizer(tl_advice *advice, const run *found, void *finding) {
         return;
     bool is_fused = false;
     TL_EACH(event, found->events)
-        is_fused |= tl_kernel_is(tl_event_name(seen, *event), TL_FUSED_OPTIMIZER_KERNEL);
+        is_fused |= tl_event_is(seen, *event, TL_FUSED_OPTIMIZER_KERNEL);
     if (!is_fused)
         add_run(advice, finding, found, left_when_fused(seen, found));
     TL_EACH(event, found->events)
@@ -198,7 +197,7 @@ static void take_other(tl_advice *advice, const run *found, void *context) {
     if (left >= 1)
         return;
     TL_EACH(event, found->events)
-        generated += tl_kernel_is(tl_event_name(seen, *event), TL_GENERATED_KERNEL);
+        generated += tl_event_is(seen, *event, TL_GENERATED_KERNEL);
     /* A compiler has found that these do not fuse. */
     if (2 * generated > found->events.count)
         return;

@@ -1,5 +1,4 @@
 /* Idle time in which the GPU waits for the host. */
-#include "account/kernel_names.h"
 #include "advise/rules.h"
 #include "formats/vendor.h"
 #include "tree/lineage.h"
@@ -224,17 +223,7 @@ void tl_find_host_work(tl_advice *advice) {
     free_sites(&list);
 }
 
-/* Waits are known by the outermost op that makes them and launches nothing else, such as
- * aten::item.
- */
-static uint32_t waiting_op(const tl_trace *trace, uint32_t node) {
-    for (uint32_t parent; (parent = tl_node_at(trace, node)->parent) != TL_NONE &&
-                          tl_node_at(trace, parent)->kind == TL_KIND_OP &&
-                          tl_node_gpu(trace, parent).count <= 1 && !tl_is_step(trace, parent);)
-        node = parent;
-    return node;
-}
-
+/* Waits are known by the op that makes them and launches nothing else, such as aten::item. */
 void tl_find_syncs(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
     sites list = {0};
@@ -243,9 +232,10 @@ void tl_find_syncs(tl_advice *advice) {
         tl_interval time = tl_node_interval(seen->trace, wait->call);
         if (wait->kind != TL_WAIT_QUEUE && wait->kind != TL_WAIT_FREE &&
             tl_is_steady_at(seen, time.start_ns))
-            add_time(site_named(&list, &places,
-                                tl_node_at(seen->trace, waiting_op(seen->trace, wait->call))->name),
-                     time);
+            add_time(
+                site_named(&list, &places,
+                           tl_node_at(seen->trace, tl_outer_op(seen->trace, wait->call, 1))->name),
+                time);
     }
     site *best = NULL;
     /* A rare wait, or a single one, only opens or closes the trace. */
@@ -290,6 +280,9 @@ static bool is_replay(const tl_trace *trace, uint32_t node, void *context) {
 
 static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool in_long_gaps,
                                  bool compiled) {
+    if (graphed)
+        return "Graphs are in use. Prepare the next replay while this one runs, and move the "
+               "launches between replays into the graphs.";
     if (in_long_gaps)
         return seen->trace->kind_counts[TL_KIND_FRAME]
                    ? "Most of it is in gaps of over 1 ms, so launches are not the cost: see where "
@@ -297,9 +290,6 @@ static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool 
                    : "Most of it is in gaps of over 1 ms, so launches are not the cost: mark the "
                      "host's code with ranges or record its stack, and overlap it with the GPU's "
                      "work.";
-    if (graphed)
-        return "Graphs are in use. Prepare the next replay while this one runs, and move the "
-               "launches between replays into the graphs.";
     if (compiled)
         return "Capture a graph (torch.compile's reduce-overhead mode, XLA's command buffers), or "
                "enlarge the batch.";
@@ -318,13 +308,18 @@ void tl_find_launches(tl_advice *advice) {
     uint32_t *replays = tl_nearest(seen->trace, is_replay, NULL);
     int64_t graphed = 0;
     int64_t long_ns = 0;
+    int64_t replay_ns = 0;
     bool compiled = false;
     TL_EACH(event, seen->events)
         graphed += replays[seen->trace->gpu.items[*event]] != TL_NONE;
     TL_EACH(row, seen->rows)
-        compiled |= tl_kernel_is(tl_event_name(seen, row->event), TL_GENERATED_KERNEL);
+        compiled |= tl_event_is(seen, row->event, TL_GENERATED_KERNEL);
     TL_EACH(gap, seen->host_gaps)
         long_ns += tl_length_ns(gap->time) > LONG_GAP_NS ? tl_length_ns(gap->time) : 0;
+    for (uint32_t node = 0; graphed && node < seen->trace->nodes.count; node++)
+        if (is_replay(seen->trace, node, NULL))
+            replay_ns =
+                tl_add(replay_ns, tl_host_idle_in(seen, tl_node_interval(seen->trace, node)));
     free(replays);
 
     tl_finding *finding = tl_propose(advice, NULL);
@@ -335,12 +330,16 @@ void tl_find_launches(tl_advice *advice) {
     for (const char *const *pattern = alone ? TL_LIST("*") : TL_LIST("*::*", "*Launch*"); *pattern;
          pattern++)
         tl_scale_pattern(advice, finding, "host", *pattern, 0);
-    finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host's launches",
+    finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host",
                                tl_spell_share(advice, (double)idle_ns));
     finding->evidence = tl_phrase(advice, "It waits %s, in %s. Of its %s, %.0f%% come from graphs.",
                                   tl_spell_per_step(advice, (double)idle_ns),
                                   tl_spell_count(advice, finding->count, "gap"),
                                   tl_spell_count(advice, (int64_t)seen->events.count, "event"),
                                   100 * (double)graphed / (double)seen->events.count);
+    if (replay_ns > idle_ns / 10)
+        finding->evidence = tl_phrase(
+            advice, "%s %s of the wait is inside the calls that launch them.", finding->evidence,
+            tl_spell_time(advice, (double)replay_ns / (double)seen->step_count));
     finding->remedy = launch_remedy(seen, graphed, long_ns > seen->host_ns / 2, compiled);
 }

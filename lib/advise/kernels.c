@@ -1,5 +1,4 @@
 /* Kernels that could do the same work in less time. */
-#include "account/kernel_names.h"
 #include "advise/rules.h"
 
 /* From this percent of its roofline on, an op is as fast as good kernels get. */
@@ -14,25 +13,22 @@ static void name_row(tl_finding *finding, const tl_op_row *row) {
     finding->row = !finding->row || row->time_ns > finding->row->time_ns ? row : finding->row;
 }
 
-/* Proposes a finding about the unexplained events of the rows that have a trait. `left` gives the
- * part of a row's time that would remain, or NaN to leave the row out. */
-static tl_finding *explain_kernels(tl_advice *advice, tl_kernel_trait trait,
+/* Proposes a finding about the unexplained events that have a trait; NULL if there are none.
+ * `skipped` is by kind of work, or NULL. `left` gives the part of an event's time that would
+ * remain, or NaN to leave the event out. */
+static tl_finding *explain_kernels(tl_advice *advice, tl_kernel_trait trait, const bool *skipped,
                                    double (*left)(const tl_evidence *, uint32_t event)) {
     const tl_evidence *seen = &advice->seen;
     tl_finding *finding = tl_propose(advice, NULL);
-    tl_map has_trait = {0};
     TL_EACH(event, seen->events) {
-        tl_id name = tl_event_node(seen->account, *event)->name;
-        if (tl_map_get(&has_trait, name) == TL_NONE)
-            tl_map_set(&has_trait, name, tl_kernel_is(tl_event_name(seen, *event), trait));
-        double part = tl_map_get(&has_trait, name) ? left(seen, *event) : NAN;
-        if (isnan(part) || advice->explained[*event])
+        double part = tl_event_is(seen, *event, trait) ? left(seen, *event) : NAN;
+        if (isnan(part) || advice->explained[*event] ||
+            (skipped && skipped[tl_event_node(seen->account, *event)->work]))
             continue;
         advice->explained[*event] = true;
         tl_add_saving(advice, finding, *event, (1 - part) * (double)tl_own_ns(seen, *event));
         name_row(finding, tl_event_row(seen, *event));
     }
-    tl_map_free(&has_trait);
     if (finding->count)
         return finding;
     advice->findings.count--;
@@ -72,7 +68,13 @@ static double left_on_tensor_cores(const tl_evidence *seen, uint32_t event) {
 
 void tl_find_fp32(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
-    tl_finding *finding = explain_kernels(advice, TL_PLAIN_FP32_KERNEL, left_on_tensor_cores);
+    /* With TF32 on, the library itself has chosen full fp32 for what is left. */
+    bool uses_tf32[TL_WORK_COUNT] = {0};
+    TL_EACH(row, seen->rows)
+        uses_tf32[tl_event_node(seen->account, row->event)->work] |=
+            tl_kernel_uses_tf32(tl_event_name(seen, row->event));
+    tl_finding *finding =
+        explain_kernels(advice, TL_PLAIN_FP32_KERNEL, uses_tf32, left_on_tensor_cores);
     if (!finding)
         return;
     const tl_gpu *gpu = seen->report->gpu;
@@ -94,7 +96,7 @@ void tl_find_fp32(tl_advice *advice) {
                            : "If accuracy allows, use mixed precision (autocast).";
     if (gpu)
         tl_scale_savings(advice, finding);
-    else
+    else if (tl_step_percent(seen, (double)finding->time_ns) >= LARGE_PERCENT)
         finding->command = tl_spell_command(advice, "tl-sum --by kernel --per-step", finding);
 }
 
@@ -103,7 +105,8 @@ static double left_without_layout_changes(const tl_evidence *seen, uint32_t even
 }
 
 void tl_find_layout_changes(tl_advice *advice) {
-    tl_finding *finding = explain_kernels(advice, TL_LAYOUT_KERNEL, left_without_layout_changes);
+    tl_finding *finding =
+        explain_kernels(advice, TL_LAYOUT_KERNEL, NULL, left_without_layout_changes);
     if (!finding)
         return;
     tl_scale_savings(advice, finding);
@@ -124,7 +127,7 @@ static double all_left(const tl_evidence *seen, uint32_t event) {
 }
 
 void tl_find_whole_graphs(tl_advice *advice) {
-    tl_finding *finding = explain_kernels(advice, TL_WHOLE_GRAPH, all_left);
+    tl_finding *finding = explain_kernels(advice, TL_WHOLE_GRAPH, NULL, all_left);
     if (!finding)
         return;
     finding->title = tl_phrase(advice, "Graphs take %s, and their kernels are not in the trace",

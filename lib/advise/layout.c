@@ -4,14 +4,6 @@
 #include "advise/advice.h"
 #include "path/waits.h"
 
-/* What launches nothing may still be where the GPU's time is lost. */
-static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
-    (void)settings;
-    (void)error;
-    plan->content.idle = true;
-    return true;
-}
-
 static void write_sheets(tl_report *report, const void *settings) {
     (void)settings;
     bool findings = tl_writer_offer(&report->writer, &tl_findings_def);
@@ -35,4 +27,4 @@ static void write_sheets(tl_report *report, const void *settings) {
     tl_waits_close(&waits);
 }
 
-const tl_layout tl_layout_findings = {"findings", .prepare = prepare, .write = write_sheets};
+const tl_layout tl_layout_findings = {"findings", .write = write_sheets};

@@ -5,6 +5,9 @@
 
 enum { LONG_CALL_NS = 1000000, LEAST_WARM_UP_NS = 5000000, NOTABLE_PERCENT = 10 };
 
+/* An op with more kernels than this is no single call of a library. */
+enum { FEW_KERNELS = 8 };
+
 /* A pause is so many times as long as any other gap, and start-up as a step. */
 enum { PAUSE_RATIO = 4, START_UP_RATIO = 2, LEAST_STEPS = 3 };
 
@@ -59,15 +62,6 @@ void tl_find_start_up(tl_advice *advice) {
            "Nothing, if the job runs long: it happens once.");
 }
 
-/* The outermost op or call of a launch. */
-static uint32_t outermost(const tl_trace *trace, uint32_t node) {
-    for (uint32_t parent; (parent = tl_node_at(trace, node)->parent) != TL_NONE &&
-                          tl_node_at(trace, parent)->kind != TL_KIND_FRAME &&
-                          tl_node_gpu(trace, parent).count < 8 && !tl_is_step(trace, parent);)
-        node = parent;
-    return node;
-}
-
 /* With no second step to compare with, warm-up shows as long calls that launch a kernel for the
  * first time. */
 void tl_find_warm_up(tl_advice *advice) {
@@ -82,8 +76,9 @@ void tl_find_warm_up(tl_advice *advice) {
             event->gpu_class == TL_CLASS_COPY ||
             tl_is_graph_launch(tl_node_name(seen->trace, launch)))
             continue;
-        tl_interval call = {tl_node_at(seen->trace, outermost(seen->trace, launch))->start_ns,
-                            tl_node_end_ns(seen->trace, launch)};
+        tl_interval call = {
+            tl_node_at(seen->trace, tl_outer_op(seen->trace, launch, FEW_KERNELS))->start_ns,
+            tl_node_end_ns(seen->trace, launch)};
         int64_t idle_ns = tl_host_idle_in(seen, call);
         if (idle_ns >= LONG_CALL_NS)
             TL_PUSH(calls, call);

@@ -60,14 +60,30 @@ const char *tl_spell_name(tl_advice *advice, tl_text name) {
     return tl_phrase(advice, "%.*s%s", TL_SPELL(start), start.size < name.size ? "..." : "");
 }
 
+/* The last of the names, each after its length, that a mangled function starts with. */
+static tl_text unmangled(tl_text name) {
+    tl_text own = name;
+    size_t at = strlen(tl_text_starts(name, "_ZN") ? "_ZN" : "_Z");
+    while (at < name.size && tl_is_digit(name.data[at])) {
+        size_t size = 0;
+        for (; at < name.size && tl_is_digit(name.data[at]) && size < name.size; at++)
+            size = 10 * size + (size_t)(name.data[at] - '0');
+        own = tl_text_first(tl_text_after(name, at), size);
+        at += size;
+    }
+    return own.size ? own : name;
+}
+
 /* A C++ function without its type, namespaces and arguments. */
 static tl_text own_name(tl_text name) {
     size_t start = 0;
     size_t end = 0;
+    if (tl_text_starts(name, "_Z"))
+        return unmangled(name);
     if (!tl_text_starts(name, "void ") && !tl_text_has(name, "::") && tl_text_has(name, " ("))
         return name;
-    for (; end < name.size && name.data[end] != '<'; end++) {
-        if (name.data[end] == '(' && end > start)
+    for (; end < name.size; end++) {
+        if ((name.data[end] == '(' || name.data[end] == '<') && end > start)
             break;
         start = name.data[end] == ':' || (name.data[end] == ' ' && end == strlen("void")) ? end + 1
                                                                                           : start;
@@ -115,20 +131,31 @@ static void say_path(tl_advice *advice, const char *option, const char *path) {
         say_word(advice, option, tl_shared_name(tl_text_of(path)));
 }
 
+/* A selection is not the file that it was made from. */
+static void say_trace(tl_advice *advice) {
+    tl_text file = tl_facts_file(&advice->seen.trace->facts, &advice->arena);
+    if (!file.data || !advice->seen.account->has_idle || tl_text_is(file, "standard input") ||
+        tl_matches_any(file, TL_LIST("/dev/fd/*", "/dev/stdin")))
+        file = TL_TEXT("TRACE");
+    file = tl_shared_name(file);
+    say_word(advice, tl_text_starts(file, "-") ? "--" : "", file);
+}
+
 const char *tl_spell_command(tl_advice *advice, const char *program, const tl_finding *finding) {
     const tl_report_settings *settings = advice->seen.report->settings;
+    const tl_tree_settings *tree = &settings->load.tree;
+    if (tree->capture || tree->pseudo_ops) {
+        tl_say(advice, "tl-tree --frames%s", tree->pseudo_ops ? " --pseudo-ops" : "");
+        say_path(advice, "--capture", tree->capture);
+        say_trace(advice);
+        tl_say(advice, " | ");
+    }
     tl_say(advice, "%s", program);
     TL_EACH(scale, finding->scales)
         say_word(advice, "--scale", tl_text_of(*scale));
     say_word(advice, "--step-marker", tl_text_of(settings->account.step_marker));
     say_path(advice, "--kernel-rules", settings->account.kernel_rules);
-    if (finding->scales.count)
-        say_path(advice, "--capture", settings->load.tree.capture);
-    tl_text file = tl_facts_file(&advice->seen.trace->facts, &advice->arena);
-    if (!file.data || tl_text_is(file, "standard input") ||
-        tl_matches_any(file, TL_LIST("/dev/fd/*", "/dev/stdin")))
-        file = TL_TEXT("TRACE");
-    file = tl_shared_name(file);
-    say_word(advice, tl_text_starts(file, "-") ? "--" : "", file);
+    if (!tree->capture && !tree->pseudo_ops)
+        say_trace(advice);
     return tl_take_sentence(advice);
 }

@@ -94,7 +94,8 @@ static bool tells_of_waiting(tl_builder *build, const tl_node *node) {
         return true;
     uint32_t waits = node->kind == TL_KIND_API ? tl_map_get(&build->waits_by_name, node->name) : 0;
     if (waits == TL_NONE) {
-        waits = tl_is_ordering_call(tl_string(&trace->strings, node->name));
+        tl_text name = tl_string(&trace->strings, node->name);
+        waits = tl_is_ordering_call(name) || tl_memory_call_of(name) != TL_NO_MEMORY_CALL;
         tl_map_set(&build->waits_by_name, node->name, waits);
     }
     return waits;

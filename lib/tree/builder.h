@@ -6,8 +6,8 @@
 #include "tree/forest.h"
 #include "tree/trace.h"
 
-/* Every table holds the GPU events, the calls that launch, wait or record, the ops above those, the
- * outermost ops and calls, and the ranges and other marks. These add to that. */
+/* Every table holds the GPU events, the calls that launch, wait, record or allocate, the ops above
+ * those, the outermost ops and calls, and the ranges and other marks. These add to that. */
 typedef struct {
     bool frames;
     bool idle;   /* every host node, even those that launch nothing */
