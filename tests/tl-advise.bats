@@ -66,7 +66,7 @@ host_range() {
 
 @test "a healthy trace has no finding, and each form says what it saw" {
     same "$(queued healthy | rules)" ''
-    contains "$(queued healthy | events | COLUMNS=300 tl-advise --text)" \
+    contains "$(queued healthy | events | tl-advise --text | paste -sd' ')" \
         'would gain 1% here. Most GPU time goes to aten::mm [4096,4096],[4096,4096], at 69% of its roofline.'
     contains "$(queued healthy | events | tl-advise --markdown)" 'No system finding.'
 }
@@ -114,7 +114,7 @@ host_range() {
     }
     same "$(steps 1250 stalling | of synchronisation 'impact | round')" 20
     contains "$(steps 1250 stalling | of synchronisation command)" 'sync:aten::item=0'
-    [[ $(steps 1015 stalling | rules) != *synchronisation* ]]
+    same "$({ queued healthy && wait_for 390 4012; } | rules)" ''
 }
 
 @test "a graph is offered only to a run that has none" {
@@ -140,11 +140,10 @@ host_range() {
         local at=0 step
         for step in 0 1 2 3 4 5; do
             local pause=$((step == $1 ? 50000 : 0))
-            echo "range|1|$at|$((1015 + pause))|ProfilerStep#$step"
+            echo "range|1|$at|$((1000 + pause))|ProfilerStep#$step"
             if ((pause)); then echo "op|1|$at|$pause|compile_inner"; fi
             healthy $((at + pause)) $((at + pause + 10))
-            wait_for $((at + pause + 50)) $((at + pause + 1012))
-            at=$((at + pause + 1015))
+            at=$((at + pause + 1000))
         done
     }
     same "$(pausing 0 | json '.findings[] | "\(.rule) \(.impact)"')" 'start_up null'
@@ -236,7 +235,7 @@ graph() {
 @test "against a second trace, steps are compared by kind of work, and the parts add up" {
     side() {
         gemm "$1" "$2" "$GEMM"
-        launch aten::neg $(($1 + 10)) $(($2 + GEMM)) $((1000 - GEMM))
+        launch aten::neg $(($1 + 10)) $(($2 + GEMM)) $((1000 - GEMM)) elementwise_kernel
     }
     GEMM=400 queued side | head -n -7 | events >target.tl
     same "$(GEMM=800 queued side | json '.findings[] | "\(.subject) \(.impact | round)"' --against target.tl)" 'GEMM 40'
