@@ -5,7 +5,7 @@ load advice
 
 # The rules of the findings on a trace, best first.
 rules() {
-    events | tl-advise "$@" 2>/dev/null | columns findings rule | paste -sd' '
+    events | tl-advise 2>/dev/null | columns findings rule | paste -sd' '
 }
 
 json() {
@@ -198,17 +198,19 @@ host_range() {
     same "$(KERNEL=ncclDevKernel_SendRecv queued talking | rules)" bubble
 }
 
-# graph KERNEL:DUR...: steps that each replay those kernels twice, 500 us in all.
+# replay HOST_START GPU_START: one launch of the kernels in PARTS, twice over.
+replay() {
+    local at=$2 part
+    echo "api|1|$(($1 + 1))|2|cudaGraphLaunch|corr=$1"
+    for part in "${PARTS[@]}" "${PARTS[@]}"; do
+        echo "kernel|7|$at|${part##*:}|${part%:*}|corr=$1"
+        at=$((at + ${part##*:}))
+    done
+}
+
+# graph NAME:DUR...: steps that replay those kernels, which take 500 us together.
 graph() {
-    local kernels=("$@")
-    replay() {
-        local at=$2 kernel
-        echo "api|1|$(($1 + 1))|2|cudaGraphLaunch|corr=$1"
-        for kernel in "${kernels[@]}" "${kernels[@]}"; do
-            echo "kernel|7|$at|${kernel##*:}|${kernel%:*}|corr=$1"
-            at=$((at + ${kernel##*:}))
-        done
-    }
+    PARTS=("$@")
     queued replay
 }
 
