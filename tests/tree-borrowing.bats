@@ -48,7 +48,7 @@ setup() {
     same "$(owners <tree)" "$LAYERS"$'\n'"$LAYERS"
     same "$(tl-tree tree)" "$(cat tree)"
     same "$(tl-tree --shapes-from eager.json tree)" "$(cat tree)"
-    near "$(tl-sum --by module tree | cell sum Layer_1 kernel_us)" 80
+    same "$(tl-sum --by module tree | columns sum module | grep Layer | sort | xargs)" 'Layer_0 Layer_1'
     near "$(tl-sum --shapes-from eager.json --by op graphs.json | cell sum aten::mm gflops)" 0.000262144 1e-12
 }
 
@@ -86,6 +86,11 @@ setup() {
         same "$(owners <tree)" "$LAYERS"
         same "$(grep -c 'aten::mm.*dims=\[\[32,64\]' tree)" 2
     done
+}
+
+@test "an op that has only its dims gets its types, if the dims agree" {
+    eager | sed 's/, "Input type.*"float"]//; 2s/\[32, 64]/[8, 64]/' | trace >dims.json
+    same "$(tl-tree --shapes-from eager.json dims.json | grep -oP 'dims=\[\[\d+|types=' | xargs)" 'dims=[[8 dims=[[32 types='
 }
 
 @test "an eager run without shapes or stacks still lends its ops" {

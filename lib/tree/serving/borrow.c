@@ -142,15 +142,21 @@ static void graft_below_launch(borrower *self, const tl_keyed_event *event, uint
     hang(self, event->record, node, root, event->launch, pass);
 }
 
+/* An op from an NVTX range may have its dims and lack the rest. */
 static void give_shapes(borrower *self, uint32_t op, const tl_eager_node *node) {
+    tl_text dims = tl_tag_find(node->tags, "dims");
     tl_event event;
-    if (at(self, op)->flags & TL_RECORD_HAS_SHAPES || !tl_tag_find(node->tags, "dims").data ||
-        !tl_forest_event(self->editor.forest, op, &event, self->editor.error))
+    if (!dims.data || !tl_forest_event(self->editor.forest, op, &event, self->editor.error))
+        return;
+    tl_text own_dims = tl_tag_find(event.tags, "dims");
+    if (own_dims.data && (!tl_text_equal(own_dims, dims) || tl_tag_find(event.tags, "types").data ||
+                          !tl_tag_find(node->tags, "types").data))
         return;
     self->tags.size = 0;
     tl_text rest = node->tags;
     for (tl_tag tag; tl_tags_next(&rest, &tag);) {
-        if (tl_fits_any(tag.key, shape_tags, tl_text_is)) {
+        if (tl_fits_any(tag.key, shape_tags, tl_text_is) &&
+            !(own_dims.data && tl_text_is(tag.key, "dims"))) {
             tl_put_char(&self->tags, '\t');
             tl_put(&self->tags, tl_tag_field(tag));
         }
