@@ -143,6 +143,7 @@ END
 tl-perf t.json
 tl-path t.json
 tl-advise t.json
+tl-whatif t.json
 tl-diff t.json other.json
 tl-compare t.json other.json
 tl-index list

@@ -64,7 +64,7 @@ b|3.0'
     out=$({
         copy 'Memcpy DtoH (Device -> Pageable)' 0 50 40 5 4
         copy 'Memcpy DtoH (Device -> Pinned)' 60 50 70 5 5000
-        launch a 120 130 50
+        launch a 120 130 15
         echo 'api|1|140|60|cudaStreamSynchronize|corr=900'
         echo 'sync|8|141|58|Stream Sync|corr=900'
     } | path)
@@ -114,6 +114,15 @@ END
     same "$(classes <<<"$out")" "$wanted"
     same "$(columns critical_path inferred <<<"$out" | uniq)" False
     contains "$(columns critical_path_events class name time_us <<<"$out")" 'compute|last|20.0'
+}
+
+@test "behind a backlog, the path of a step or range begins where the one before it ends" {
+    for step in 0 1 2; do
+        echo "range|1|$((step * 10))|10|ProfilerStep#$step"
+        launch a $((step * 10)) $((100 + step * 51)) 50
+    done >trace
+    same "$(path --step 2 <trace | classes)" 'compute=50 kernel_gap=1'
+    same "$(path --range 'Prof*' <trace | columns critical_path window_us | uniq)" $'150.0\n51.0'
 }
 
 @test "--step takes the numbers, runs and lists that tl-select takes" {
@@ -221,7 +230,7 @@ aten::zeros|100'
     same "$(of simple-add | classes)" 'host=41394449 untraced=143717 memcpy=39080 launch=1555 sync=105'
     same "$(forward simple-add | classes)" 'host=241735 untraced=1146'
     same "$(of event-sync-streams | grep -v 'step [0-9]' | classes)" \
-        'untraced=18723 host=1041 compute=124 kernel_gap=15 launch=14 sync=13'
+        'untraced=18723 host=1056 compute=123 launch=15 sync=13'
     same "$(of recsys-train --step 1009 --step 1010 | classes)" \
         'host=44634 untraced=14054 compute=11277 comm=4850 kernel_gap=628 launch=117 sync=73 memcpy=20 stream_wait=1 host=44886 untraced=13592 compute=10038 comm=8115 kernel_gap=128 launch=111 sync=84 memcpy=16 stream_wait=3'
 }
