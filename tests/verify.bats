@@ -31,3 +31,7 @@ load helpers
 @test "findings are true, and their gains simulated" {
     verify 'advice/*'
 }
+
+@test "predictions agree with simulated and measured steps" {
+    verify 'whatif/*'
+}

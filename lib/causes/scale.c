@@ -33,7 +33,7 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
     scale->label = is_sync ? TL_LABEL_WAIT : scale->label;
     char *end;
     scale->factor = strtod(equals + 1, &end);
-    if (end == equals + 1 || *end || !isfinite(scale->factor) || scale->factor < 0)
+    if (end == equals + 1 || *end || !isfinite(scale->factor) || signbit(scale->factor))
         return tl_fail_usage(error,
                              "--scale %s: the factor must be a number, 0 or more; 0.5 halves the "
                              "time, and 0 removes it",
