@@ -47,6 +47,7 @@ void tl_causes_close(tl_causes *causes) {
     tl_pace_free(&causes->pace);
     free(causes->points);
     free(causes->step_points);
+    TL_RELEASE(causes->gpu_begins);
     TL_RELEASE(causes->waits);
     TL_RELEASE(causes->blocking_calls);
     TL_RELEASE(causes->host_nodes);

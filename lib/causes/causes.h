@@ -26,8 +26,13 @@ typedef struct {
 
 /* The points of the times of a #step line; TL_NONE for a time that is missing. */
 typedef struct {
-    uint32_t from, to, begin, range_end;
+    uint32_t from, to, begin, range_end, backlog_end;
 } tl_step_points;
+
+/* Where a step begins on one GPU, if that is where the step before it ends. */
+typedef struct {
+    uint32_t host_step, gpu, point;
+} tl_gpu_begin;
 
 /* The points that a source's step time is read from. They outlive its account. */
 typedef struct {
@@ -47,7 +52,8 @@ typedef struct {
     tl_pace pace;
     tl_points *points;           /* by node; TL_NONE unless it is a GPU event or timed host work */
     tl_step_points *step_points; /* by host step */
-    TL_VECTOR(tl_wait) waits;    /* by start */
+    TL_VECTOR(tl_gpu_begin) gpu_begins; /* by GPU */
+    TL_VECTOR(tl_wait) waits;           /* by start */
     tl_indices
         blocking_calls;     /* by start: all that can wait for the GPU, whether they did or not */
     int64_t unexplained_ns; /* by which GPU events start later than any cause explains */

@@ -39,7 +39,8 @@ static void place_host_steps(tl_causes *causes) {
         const tl_indices *lane = lane_of_step(causes, &main_of_process, step);
         points->from = point_if_known(causes->graph, lane, step->host.start_ns);
         points->to = point_if_known(causes->graph, lane, step->host.end_ns);
-        points->begin = point_if_known(causes->graph, lane, step->begin_ns);
+        points->begin = step->begin_ns == step->host.start_ns ? points->from : TL_NONE;
+        points->backlog_end = TL_NONE;
         points->range_end = point_if_known(causes->graph, lane, step->range_end_ns);
         points++;
     }
@@ -51,25 +52,43 @@ static void follow(tl_cause_graph *graph, uint32_t point, uint32_t from) {
         tl_add_cause(graph, point, from, TL_CAUSE_JUNCTION, 0);
 }
 
+/* Makes a point of a #step line, if it has that time, follow one of a GPU. */
+static void tie(tl_cause_graph *graph, uint32_t *point, int64_t time_ns, uint32_t from) {
+    if (*point == TL_NONE && time_ns != TL_MISSING)
+        *point = tl_add_point(graph, time_ns);
+    if (*point != TL_NONE)
+        follow(graph, *point, from);
+}
+
 /* The first step begins with its range, or once the work from before it has ended. If it has no
- * range, or steps before it were cut, it moves with its first event. */
+ * range, or that work was cut, it moves with its first event. */
 static uint32_t beginning_of(tl_causes *causes, const tl_gpu_account *gpu) {
     const tl_account *account = causes->account;
+    tl_cause_graph *graph = causes->graph;
     const tl_step *first = gpu->steps.items;
-    uint32_t point = tl_add_point(causes->graph, first->period.start_ns);
-    bool has_range = first->host->begin_ns == first->host->host.start_ns;
-    if (has_range)
-        follow(causes->graph, point,
-               causes->step_points[first->host - account->host_steps.items].begin);
+    tl_step_points *host = &causes->step_points[first->host - account->host_steps.items];
+    uint32_t earlier = TL_NONE;
+    uint32_t first_start = TL_NONE;
     TL_EACH(event, gpu->events) {
         tl_points its = tl_event_points(&causes->pace, *event);
-        if (account->events[*event].step != TL_NONE) {
-            follow(causes->graph, point, has_range ? TL_NONE : its.start);
-            break;
-        }
-        if (tl_point_ns(causes->graph, its.end) <= first->period.start_ns)
-            follow(causes->graph, point, its.end);
+        if (account->events[*event].step != TL_NONE && first_start == TL_NONE)
+            first_start = its.start;
+        else if (account->events[*event].step == TL_NONE &&
+                 tl_point_ns(graph, its.end) <= first->period.start_ns)
+            earlier = tl_add_junction(graph, earlier, its.end);
     }
+    /* One GPU stands for all, since the time is that of the first to be free. */
+    if (host->backlog_end == TL_NONE)
+        tie(graph, &host->backlog_end, first->host->backlog_end_ns,
+            earlier == TL_NONE ? first_start : earlier);
+    uint32_t point = tl_add_point(graph, first->period.start_ns);
+    follow(graph, point,
+           first->host->begin_ns == first->host->host.start_ns ? host->from : TL_NONE);
+    follow(graph, point, earlier);
+    uint32_t last = tl_last_cause(graph, point);
+    if (last == TL_NONE ||
+        tl_point_ns(graph, graph->causes.items[last].from) < first->period.start_ns)
+        follow(graph, point, first_start);
     return point;
 }
 
@@ -83,10 +102,15 @@ static void link_periods(tl_causes *causes, const tl_gpu_account *gpu) {
         tl_step_points *host = &causes->step_points[step->host - account->host_steps.items];
         if (step->period.start_ns != tl_point_ns(graph, reached))
             reached = tl_add_follower(graph, step->period.start_ns, reached, TL_CAUSE_JUNCTION);
-        if (host->begin != TL_NONE && step->host->begin_ns != step->host->host.start_ns)
-            host->begin = tl_add_follower(graph, step->host->begin_ns, reached, TL_CAUSE_JUNCTION);
-        else if (place && step->host->begin_ns == step->period.start_ns)
-            host->begin = reached;
+        /* A later step may begin with its range only by chance. */
+        if (place && host->begin == host->from)
+            host->begin = TL_NONE;
+        if (host->begin != host->from)
+            tie(graph, &host->begin, step->host->begin_ns, reached);
+        if (place)
+            TL_PUSH(causes->gpu_begins,
+                    (tl_gpu_begin){(uint32_t)(host - causes->step_points),
+                                   (uint32_t)(gpu - account->gpus.items), reached});
         ends[place] = tl_add_point(graph, step->period.end_ns);
         follow(graph, ends[place], reached);
         follow(graph, ends[place], host->range_end);
@@ -107,4 +131,13 @@ void tl_link_steps(tl_causes *causes) {
     TL_EACH(gpu, causes->account->gpus)
         if (gpu->steady_count)
             link_periods(causes, gpu);
+    /* A step may be no GPU's. */
+    tl_step_points *points = causes->step_points;
+    TL_EACH(step, causes->account->host_steps) {
+        if (points->begin == TL_NONE)
+            tie(causes->graph, &points->begin, step->begin_ns, points->from);
+        if (points->backlog_end == TL_NONE)
+            tie(causes->graph, &points->backlog_end, step->backlog_end_ns, points->from);
+        points++;
+    }
 }
