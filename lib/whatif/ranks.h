@@ -1,0 +1,13 @@
+/* Ties the ranks of a job together at their collectives, sends and receives. */
+#ifndef TL_WHATIF_RANKS_H
+#define TL_WHATIF_RANKS_H
+
+#include "comm/job.h"
+#include "whatif/transcript.h"
+
+/* `sources` are those of the job, in order. Prints warnings and appends them, unless `warnings` is
+ * NULL. */
+bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *sources,
+                   tl_buffer *warnings, tl_error *error);
+
+#endif

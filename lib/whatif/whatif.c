@@ -1,0 +1,288 @@
+#include "whatif/whatif.h"
+
+#include "base/duration.h"
+#include "causes/predict.h"
+#include "causes/scale.h"
+#include "comm/load.h"
+#include "tree/step_choice.h"
+#include "whatif/ranks.h"
+
+/* Unexplained time is large from this part of the window on. A gain is none below the other. */
+enum { LARGE_PART = 20, LEAST_GAIN_PERCENT = 1 };
+
+static const tl_warning_type fits_nothing = {
+    "fits-nothing", "a change fits nothing", NULL,
+    "tl-sum --by KIND lists the values of a label, and tl-select --fields name those of host"};
+static const tl_warning_type unexplained = {
+    "unexplained", "GPU events start later than any cause explains, and keep that delay", "event",
+    "record the whole job with its sync events; until then the gain may be too low"};
+static const tl_warning_type inferred = {
+    "inferred-waits", "waits between streams are inferred, so the prediction is too", "wait",
+    "record with enable_cuda_sync_events=True in the profiler's experimental config"};
+static const tl_warning_type selected = {
+    "selection", "this is a selection, so the time of what was left out counts as the host's", NULL,
+    "give tl-whatif the whole trace, and select from its output"};
+
+typedef struct {
+    tl_scale scale;
+    size_t fit_count;
+} given_scale;
+
+typedef struct {
+    const tl_whatif_settings *settings;
+    TL_VECTOR(given_scale) scales;
+    tl_step_choice ranks;
+    tl_kernel_rules rules;
+    bool writes_events;
+    tl_builder *builder;
+    tl_transcript transcript;
+    tl_cause_graph graph;
+    tl_doubles factors;
+    tl_job job;
+    TL_VECTOR(tl_paced_source) sources;
+    tl_warning most_unexplained;
+    bool has_selection;
+    tl_buffer warnings;
+    tl_arena arena;
+} simulation;
+
+static bool parse_ranks(simulation *self, tl_error *error) {
+    tl_error ignored = {0};
+    return tl_parse_step_choice(self->settings->ranks, &self->ranks, &ignored) ||
+           tl_fail_usage(error, "--rank takes numbers such as 2, 0-3 or 0,4");
+}
+
+static bool parse_scales(simulation *self, tl_error *error) {
+    TL_EACH(word, self->settings->scales) {
+        given_scale given = {0};
+        if (!tl_scale_parse(*word, &given.scale, &self->arena, error))
+            return false;
+        TL_PUSH(self->scales, given);
+    }
+    return true;
+}
+
+/* Frames are many, so they are read only if a change could name one. */
+static bool needs_frames(const tl_scale *scale) {
+    return scale->label == TL_LABEL_MODULE ||
+           ((scale->label == TL_LABEL_COUNT || scale->label == TL_LABEL_WAIT) &&
+            strcmp(scale->glob, "*") != 0);
+}
+
+static void add_factors(simulation *self, tl_causes *causes) {
+    const tl_trace *trace = causes->account->trace;
+    tl_scaling change = tl_scaling_open(causes);
+    if (!self->ranks.count || tl_step_is_chosen(&self->ranks, trace->rank)) {
+        tl_costs costs = {trace, TL_OPS_ALL};
+        tl_labeller *labeller = tl_labeller_open(causes->account, &costs, 0);
+        TL_EACH(given, self->scales)
+            given->fit_count += tl_scale_apply(&change, &given->scale, labeller);
+        tl_labeller_close(labeller);
+        tl_costs_free(&costs);
+    }
+    for (const double *factor = change.factors; self->factors.count < self->graph.times_ns.count;)
+        TL_PUSH(self->factors, *factor++);
+    tl_scaling_free(&change);
+}
+
+static void note_warnings(simulation *self, const tl_causes *causes) {
+    const tl_account *account = causes->account;
+    self->has_selection |= !account->has_idle;
+    if (causes->unexplained_ns > (account->window.end_ns - account->window.start_ns) / LARGE_PART &&
+        causes->unexplained_ns > self->most_unexplained.time_ns)
+        self->most_unexplained =
+            (tl_warning){&unexplained, (int64_t)causes->late_count, causes->unexplained_ns,
+                         tl_arena_format(&self->arena, "rank %u", account->trace->rank)};
+}
+
+static bool can_be_changed(const simulation *self, const tl_account *account, tl_error *error) {
+    const tl_trace *trace = account->trace;
+    TL_EACH(given, self->scales) {
+        if (account->is_capture)
+            return tl_fail(error,
+                           "%s: this is a graph capture, not a run; give the trace of the replays",
+                           trace->input);
+        if (given->scale.label == TL_LABEL_MODULE && tl_facts_left_out(&trace->facts, "frames"))
+            return tl_fail(error,
+                           "%s: modules need Python frames, which this stream lacks; add --frames "
+                           "to tl-parse",
+                           trace->input);
+    }
+    return true;
+}
+
+static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
+    simulation *self = context;
+    tl_account account;
+    tl_account_open(&account, trace, &self->rules);
+    if (can_be_changed(self, &account, error) && tl_job_add(&self->job, &account, error)) {
+        tl_causes *causes = tl_causes_add(&self->graph, &account);
+        if (self->writes_events)
+            tl_transcript_place(&self->transcript, causes, error);
+        add_factors(self, causes);
+        note_warnings(self, causes);
+        TL_PUSH(self->sources, (tl_paced_source){trace->rank, causes->pace});
+        causes->pace = (tl_pace){0};
+        tl_causes_close(causes);
+    }
+    tl_account_close(&account);
+    return !error->failed;
+}
+
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    simulation *self = context;
+    return tl_transcript_add(&self->transcript, line, error) &&
+           tl_sink_put(tl_builder_sink(self->builder), line, error);
+}
+
+static bool read_sources(simulation *self, tl_words files, tl_error *error) {
+    const tl_whatif_settings *settings = self->settings;
+    tl_load_settings load = tl_load_defaults(settings->filter.partial);
+    load.tree.step_marker = settings->account.step_marker;
+    TL_EACH(given, self->scales)
+        load.parse.frames |= needs_frames(&given->scale);
+    tl_trace_content content = TL_CAUSES_CONTENT;
+    content.memory = true;
+    if (!self->writes_events)
+        return tl_load_traces(files, &load, content, take_trace, self, error);
+    self->transcript.lines.memory_limit = load.tree.memory_limit;
+    self->transcript.places.memory_limit = load.tree.memory_limit;
+    self->builder = tl_builder_open(content, take_trace, self);
+    tl_load_tree(files, &load, (tl_sink){take_line, self}, error);
+    tl_builder_close(self->builder);
+    return !error->failed;
+}
+
+static bool has_chosen_ranks(const simulation *self, tl_error *error) {
+    TL_EACH(run, self->ranks) {
+        bool is_there = false;
+        TL_EACH(source, self->sources)
+            is_there |= tl_step_run_holds(*run, source->rank);
+        if (!is_there)
+            return tl_fail(error, "there is no trace of rank %lld; give the folder of all ranks",
+                           (long long)run->first);
+    }
+    return true;
+}
+
+/* The inferred waits that hold an event, in the trace or after the change. */
+static int64_t count_inferred(const tl_cause_graph *graph, const int64_t *times_ns) {
+    int64_t count = 0;
+    TL_EACH(point, graph->order) {
+        TL_EACH_CAUSE(each, graph, *point) {
+            const tl_cause *cause = &graph->causes.items[each];
+            count += graph->kinds.items[each] == TL_CAUSE_INFERRED_WAIT &&
+                     (times_ns[cause->from] + cause->delay_ns == times_ns[*point] ||
+                      tl_last_cause(graph, *point) == each);
+        }
+    }
+    return count;
+}
+
+static void warn(simulation *self, const int64_t *times_ns) {
+    uint32_t rank = self->sources.items[0].rank;
+    for (size_t i = 0; i < self->scales.count; i++)
+        if (!self->scales.items[i].fit_count)
+            tl_warn(&self->warnings, rank, TL_ABSENT,
+                    &(tl_warning){&fits_nothing,
+                                  .detail = tl_text_of(self->settings->scales.items[i])});
+    if (self->has_selection)
+        tl_warn(&self->warnings, rank, TL_ABSENT, &(tl_warning){&selected});
+    if (self->most_unexplained.type)
+        tl_warn(&self->warnings, rank, TL_ABSENT, &self->most_unexplained);
+    tl_warning guesses = {&inferred, count_inferred(&self->graph, times_ns)};
+    if (guesses.count)
+        tl_warn(&self->warnings, rank, TL_ABSENT, &guesses);
+}
+
+static void put_prediction(const simulation *self, const int64_t *times_ns, tl_buffer *out) {
+    tl_prediction job = {0};
+    TL_EACH(source, self->sources)
+        job.has_steps |= source->pace.gpu_ends.count > 0;
+    TL_EACH(source, self->sources) {
+        tl_prediction its = tl_read_prediction(&self->graph, &source->pace, times_ns);
+        if (its.has_steps == job.has_steps)
+            job = (tl_prediction){TL_MAX(job.before_ns, its.before_ns),
+                                  TL_MAX(job.after_ns, its.after_ns), job.has_steps};
+    }
+    tl_put_string(out, job.has_steps ? "Step time" : "Window (the trace has no steps)");
+    if (self->sources.count > 1)
+        tl_put_format(out, " of the slowest of %zu traces", self->sources.count);
+    tl_put_string(out, "\n  before  ");
+    tl_put_duration_ns(out, (double)job.before_ns, TL_TWO_DECIMALS);
+    tl_put_string(out, "\n  after   ");
+    tl_put_duration_ns(out, (double)job.after_ns, TL_TWO_DECIMALS);
+    double gain = job.before_ns ? 100 * (1 - (double)job.after_ns / (double)job.before_ns) : 0;
+    if (gain >= LEAST_GAIN_PERCENT)
+        tl_put_format(out, "  (%.1f%% less, at best)\n", gain);
+    else if (gain <= -LEAST_GAIN_PERCENT)
+        tl_put_format(out, "  (%.1f%% more)\n", -gain);
+    else
+        tl_put_string(out, "  (no gain)\n");
+}
+
+/* The stream says that it is a prediction, and of what. */
+static tl_text describe_change(simulation *self) {
+    tl_buffer command = {0};
+    tl_buffer tags = {0};
+    TL_EACH(word, self->settings->ranks)
+        tl_put_format(&command, " --rank %s", *word);
+    TL_EACH(word, self->settings->scales)
+        tl_put_format(&command, " --scale %s", *word);
+    if (self->scales.count)
+        tl_put_tag_text(&tags, "whatif", tl_text_after(tl_buffer_text(&command), 1));
+    tl_text text = tl_arena_copy(&self->arena, tl_buffer_text(&tags));
+    tl_buffer_free(&command);
+    tl_buffer_free(&tags);
+    return text;
+}
+
+static void simulate(simulation *self, tl_output *output, tl_error *error) {
+    if (!tl_link_ranks(&self->graph, &self->job, self->sources.items,
+                       self->scales.count ? &self->warnings : NULL, error))
+        return;
+    while (self->factors.count < self->graph.times_ns.count)
+        TL_PUSH(self->factors, 1);
+    tl_cause_graph_settle(&self->graph);
+    int64_t *times_ns = tl_retime(&self->graph, self->factors.items);
+    TL_EACH(point, self->graph.order)
+        if (times_ns[*point] >= TL_TIME_LIMIT_NS &&
+            times_ns[*point] > tl_point_ns(&self->graph, *point))
+            tl_fail(error, "the new times are too large to be held; use smaller factors");
+    if (self->scales.count && !error->failed)
+        warn(self, times_ns);
+    if (!self->writes_events)
+        put_prediction(self, times_ns, &output->buffer);
+    else
+        tl_transcript_write(&self->transcript,
+                            &(tl_retiming){self->sources.items, times_ns, describe_change(self),
+                                           tl_buffer_text(&self->warnings)},
+                            output, error);
+    free(times_ns);
+}
+
+bool tl_whatif(tl_words files, const tl_whatif_settings *settings, tl_error *error) {
+    const char *path = settings->filter.output;
+    const char *rules = settings->account.kernel_rules;
+    simulation self = {settings, .writes_events = !settings->text && !tl_output_is_terminal(path)};
+    tl_output output = {0};
+    if (parse_scales(&self, error) && parse_ranks(&self, error) &&
+        (!rules || tl_kernel_rules_read(&self.rules, rules, error)) &&
+        tl_output_open_as(&output, path, self.writes_events ? TL_FILE_STREAM : TL_FILE_TEXT,
+                          error) &&
+        read_sources(&self, files, error) && has_chosen_ranks(&self, error) && self.sources.count)
+        simulate(&self, &output, error);
+    TL_EACH(source, self.sources)
+        tl_pace_free(&source->pace);
+    TL_RELEASE(self.sources);
+    TL_RELEASE(self.scales);
+    TL_RELEASE(self.ranks);
+    TL_RELEASE(self.factors);
+    tl_kernel_rules_free(&self.rules);
+    tl_transcript_free(&self.transcript);
+    tl_cause_graph_free(&self.graph);
+    tl_job_free(&self.job);
+    tl_buffer_free(&self.warnings);
+    tl_arena_free(&self.arena);
+    return tl_output_close(&output, error);
+}
