@@ -3,13 +3,15 @@
 static const tl_command command = {
     "[OPTION]... [FILE]...\n"
     "   or: tl-model OP --dims SHAPES [OPTION]...\n"
-    "   or: tl-model --op gemm|sdpa [OPTION]...",
+    "   or: tl-model --op gemm|sdpa [OPTION]...\n"
+    "   or: tl-model --model-config FILE --length N [OPTION]...",
     "Add the category, FLOPs, bytes and parameters of each op to its line, as tags, and to each\n"
     "GPU event its labels. A FILE is a stream of events or a raw trace. With shapes in place of a\n"
-    "trace, model one op.",
+    "trace, model one op. With a config, project a step of a whole model.",
     "  tl-model trace.json.gz | grep category=GEMM\n"
     "  tl-model aten::mm --dims 4096x4096,4096x4096 --type bf16 --gpu H100\n"
-    "  tl-model --op gemm --M 40960 --N 6144 --K 1536 --dtype bf16 --gpu MI300X",
+    "  tl-model --op gemm --M 40960 --N 6144 --K 1536 --dtype bf16 --gpu MI300X\n"
+    "  tl-model --model-config config.json --batch 32 --length 1024 --gpu H100",
     .writes = TL_FILE_SHEETS,
 };
 
@@ -67,15 +69,27 @@ static const tl_option form_options[] = {
     {0},
 };
 
+static const tl_option projection_options[] = {
+    {"phase", 0, TL_OPTION_CHOICE, AT(projection.phase), "decode|prefill|training",
+     "the kind of step (default: decode)"},
+    {"batch", 0, TL_OPTION_COUNT, AT(projection.batch), "N", "its sequences (default: 1)"},
+    {"sheet", 0, TL_OPTION_LIST, AT(projection.sheets), "NAME",
+     "write only this sheet; may be repeated"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     (void)argc;
     tl_model_settings settings = {.calculator = {.form = TL_FORM_NONE, .batch = 1},
+                                  .projection = {.batch = 1},
                                   .load = tl_load_defaults(false)};
     const tl_option_group groups[] = {
         {"Models", options, &settings},
         {NULL, tl_account_options, &settings.account},
         {"One op by its name", op_options, &settings},
         {"A GEMM or attention by its sizes", form_options, &settings},
+        {"A step of a whole model", tl_workload_options, &settings.projection.workload},
+        {NULL, projection_options, &settings},
         {"Simulators, for one op", tl_simulator_options, &settings.calculator.simulator},
         {"General", tl_filter_options, &settings.filter},
         {0},

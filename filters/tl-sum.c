@@ -30,7 +30,8 @@ int main(int argc, char **argv) {
     const tl_option_group groups[] = {
         {NULL, options, &settings},
         {NULL, tl_account_options, &settings.account},
-        {NULL, tl_filter_options, &settings.filter},
+        {"Figures without shapes", tl_workload_options, &settings.workload},
+        {"General", tl_filter_options, &settings.filter},
         {0},
     };
     tl_words files = {0};

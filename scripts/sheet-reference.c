@@ -9,6 +9,7 @@
 #include "diff/diff.h"
 #include "index/sheets.h"
 #include "model/list.h"
+#include "model/projection.h"
 #include "path/path.h"
 #include "perf/layouts.h"
 #include "select/modules.h"
@@ -29,6 +30,7 @@ static const section programs[] = {
     {"tl-tree --module-sheets", tl_module_sheets},
     {"tl-split", tl_split_sheets},
     {"tl-model --list", tl_model_list_sheets},
+    {"tl-model --model-config", tl_projection_sheets},
     {"tl-index", tl_index_sheets},
     {"tl-advise --sheets", tl_advise_sheets},
     {0},

@@ -24,5 +24,5 @@ fi
 
 echo "Installing PyTorch for the CPU in $1" >&2
 # The generic build is 140 MB smaller than the one with MKL.
-micromamba create --quiet --yes --prefix "$1" --channel conda-forge 'pytorch=*=cpu_generic*' >&2
+micromamba create --quiet --yes --prefix "$1" --channel conda-forge 'pytorch=*=cpu_generic*' transformers >&2
 echo "$1/bin/python"

@@ -1,6 +1,8 @@
 #include "account/flops.h"
 
-static const tl_flops_bytes unknown = {NAN, NAN};
+#include "account/config_flops.h"
+
+static const tl_event_cost unknown = {{NAN, NAN}};
 
 /* Where an op's kernels are of several kinds, the first of these that it has does its work; the
  * others only fill, cast or sum up. */
@@ -26,8 +28,8 @@ static const tl_node *main_event(const tl_trace *trace, uint32_t op) {
     return main;
 }
 
-static void spread(const tl_trace *trace, uint32_t op, tl_flops_bytes whole,
-                   tl_flops_bytes *by_event) {
+static void spread(const tl_trace *trace, uint32_t op, tl_flops_bytes whole, tl_text spec,
+                   tl_event_cost *by_event) {
     tl_span events = tl_node_gpu(trace, op);
     tl_work work = main_event(trace, op)->work;
     /* An event of no duration counts as a nanosecond, so that nothing is lost to it. */
@@ -38,15 +40,15 @@ static void spread(const tl_trace *trace, uint32_t op, tl_flops_bytes whole,
     TL_EACH(index, events) {
         const tl_node *event = tl_node_at(trace, *index);
         double part = (double)TL_MAX(event->dur_ns, 1) / total_ns;
-        by_event[event->first_gpu] = event->work == work
-                                         ? (tl_flops_bytes){whole.flops * part, whole.bytes * part}
-                                         : unknown;
+        by_event[event->first_gpu] =
+            event->work == work ? (tl_event_cost){{whole.flops * part, whole.bytes * part}, spec}
+                                : unknown;
     }
 }
 
-tl_flops_bytes *tl_flops_of_events(const tl_account *account, tl_costs *costs) {
+tl_event_cost *tl_flops_of_events(tl_account *account, tl_costs *costs) {
     const tl_trace *trace = account->trace;
-    tl_flops_bytes *by_event = TL_NEW(tl_flops_bytes, trace->gpu.count);
+    tl_event_cost *by_event = TL_NEW(tl_event_cost, trace->gpu.count);
     for (size_t event = 0; event < trace->gpu.count; event++)
         by_event[event] = unknown;
     for (uint32_t node = 0; node < trace->nodes.count;) {
@@ -55,16 +57,17 @@ tl_flops_bytes *tl_flops_of_events(const tl_account *account, tl_costs *costs) {
                          tl_costs_by_name(costs, node)->cost.has_model;
         const tl_cost *cost = has_model ? &tl_costs_of(costs, node)->cost : NULL;
         if (cost && cost->evaluated)
-            spread(trace, node, cost->work, by_event);
+            spread(trace, node, cost->work, cost->spec, by_event);
         node = launches && !cost ? node + 1 : tl_node_at(trace, node)->end;
     }
     TL_EACH(link, trace->backward) {
         uint32_t op = tl_costs_backward_op(costs, *link);
-        if (op == TL_NONE || !isnan(by_event[main_event(trace, op)->first_gpu].flops))
+        if (op == TL_NONE || !isnan(by_event[main_event(trace, op)->first_gpu].work.flops))
             continue;
         const tl_cost *cost = &tl_costs_of(costs, link->forward)->cost;
         if (cost->evaluated)
-            spread(trace, op, cost->backward, by_event);
+            spread(trace, op, cost->backward, cost->spec, by_event);
     }
+    tl_apply_config(account, costs, by_event);
     return by_event;
 }

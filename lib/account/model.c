@@ -10,6 +10,14 @@ bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *e
     if (settings->list) {
         if (tl_output_open_sheets(&output, settings->filter.output, error))
             tl_list_models(set, &output, error);
+    } else if (settings->projection.workload.config) {
+        if (files.count)
+            tl_fail_usage(error, "a projection reads no trace; for one, give --model-config to "
+                                 "tl-report, tl-perf or tl-sum");
+        else if (tl_output_open_sheets(&output, settings->filter.output, error))
+            tl_project(&settings->projection, settings->calculator.gpu, &output, error);
+    } else if (settings->projection.workload.length || settings->projection.sheets.count) {
+        tl_fail_usage(error, "a projection needs --model-config");
     } else if (tl_wants_calculation(&settings->calculator, files)) {
         if (tl_output_open_as(&output, settings->filter.output, TL_FILE_TEXT, error))
             tl_calculate(&settings->calculator, files, &output, error);

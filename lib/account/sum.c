@@ -1,5 +1,7 @@
 #include "account/sum.h"
 
+#include "account/passes.h"
+
 static const tl_sum *row_at(const tl_at *at) {
     return at->item;
 }
@@ -30,7 +32,7 @@ const tl_field tl_sum_figures[] = {
     {"kernel_us",    TL_SUM,   TL_GET(kernel_time), TL_IS_GPU_TIME,  TL_US,          "the sum of their durations"},
     {"wall_us",      TL_SUM,   OF(wall_ns),         TL_IS_TIME,      TL_US,          "their share of the time on the clock"},
     {"percent",      TL_VALUE, OF(percent),         TL_IS_SHARE,     TL_PERCENT,     "that share of the window or step"},
-    {"gflops",       TL_SUM,   TL_GET(gflops),      TL_IS_FLOPS,     TL_GFLOP,       "of the events whose op has a model"},
+    {"gflops",       TL_SUM,   TL_GET(gflops),      TL_IS_FLOPS,     TL_GFLOP,       "of the events whose op has a model, or by --model-config"},
     {"gbytes",       TL_SUM,   TL_GET(gbytes),      TL_IS_BYTES,     TL_GB,          "that they read and write"},
     {"tflops_per_s", TL_VALUE, TL_GET(flop_rate),   TL_IS_FLOP_RATE, TL_TFLOP_PER_S, "over the time of those events"},
     {"tb_per_s",     TL_VALUE, TL_GET(byte_rate),   TL_IS_BYTE_RATE, TL_TB_PER_S,    "over the time of those events"},
@@ -58,12 +60,15 @@ const tl_sheet_def *const tl_sum_sheets[] = {
 typedef struct {
     tl_sums sums;
     tl_facts facts; /* of all the sources */
+    tl_stated_workload workload;
 } job;
 
 static bool take_source(void *context, tl_accounted **source, tl_error *error) {
     job *work = context;
     tl_account *account = &(*source)->account;
-    tl_costs costs = {account->trace, TL_OPS_ALL};
+    tl_costs costs = {account->trace, TL_OPS_ALL, .workload = &work->workload};
+    if (!tl_check_workload(account, &work->workload, error))
+        return false;
     if (work->sums.per_step && account->step_source == TL_NO_STEPS)
         tl_message("%s: the trace has no steps, so the figures are those of its whole window; "
                    "name its steps with --step-marker",
@@ -105,7 +110,8 @@ bool tl_sum_run(tl_words files, const tl_sum_settings *settings, tl_error *error
     for (size_t i = 0; i < TL_MAX(settings->keys.count, 1) && !error->failed; i++)
         tl_sums_add_keys(&work.sums, settings->keys.count ? settings->keys.items[i] : "work",
                          error);
-    if (!error->failed && tl_output_open_sheets(&output, settings->filter.output, error))
+    if (!error->failed && tl_workload_read(&work.workload, &settings->workload, error) &&
+        tl_output_open_sheets(&output, settings->filter.output, error))
         add_up(&work, files, settings, &output, error);
     tl_sums_free(&work.sums);
     tl_facts_free(&work.facts);

@@ -12,6 +12,7 @@ typedef struct {
     int64_t depth, top;
     tl_load_settings load;
     tl_account_settings account;
+    tl_workload_settings workload;
     tl_filter_settings filter;
 } tl_sum_settings;
 

@@ -1,7 +1,8 @@
 #include "account/summary.h"
 
 #include "account/budget.h"
-#include "account/flops.h"
+#include "account/mfu.h"
+#include "account/speed_of_light.h"
 #include "account/sum.h"
 #include "account/totals.h"
 #include "base/statistics.h"
@@ -16,7 +17,7 @@ typedef struct {
     size_t steps, steady_steps;
     int64_t step_ns, median_ns, least_ns, greatest_ns;
     int64_t compute_ns, exposed_comm_ns, exposed_copy_ns, idle_ns, host_wait_ns;
-    double gflops;
+    tl_mfu mfu;
 } step_row;
 
 #define OF(member) TL_MEMBER(step_row, member)
@@ -37,7 +38,9 @@ static const tl_field summary_fields[] = {
     {"gpu",          TL_KEY,      OF(gpu),          TL_IS_DEVICE, 0,        "the GPU's number"},
     {"name",         TL_VALUE,    OF(name),         TL_IS_NAME,   0,        "its model"},
     {TL_INCLUDE(step_fields)},
-    {"gflops",       TL_MEAN,     OF(gflops),       TL_IS_FLOPS,  TL_GFLOP, "matrix work in a step, of the ops that have a model"},
+    {"gflops",       TL_MEAN,     OF(mfu.gflops),   TL_IS_FLOPS,  TL_GFLOP, "matrix work in a step, as far as it is modelled"},
+    {"mfu_percent",  TL_MEAN,     OF(mfu.percent),  TL_IS_MFU,    TL_PERCENT, "the share of the step that this work would take at the datasheet's peaks"},
+    {"mfu_basis",    TL_VALUE,    OF(mfu.basis),    TL_IS_MFU_BASIS, 0,     "what that rests on, or why it is left out"},
     {"host_wait_us", TL_VALUE,    OF(host_wait_ns), TL_IS_HOST_WAIT, TL_US, "the idle time in which the next launch had not returned"},
     {"step_min_us",  TL_LEAST,    OF(least_ns),     TL_IS_TIME,   TL_US,    "the shortest steady step"},
     {"step_max_us",  TL_GREATEST, OF(greatest_ns),  TL_IS_TIME,   TL_US,    "the longest"},
@@ -73,18 +76,6 @@ static void set_spread(step_row *row, const tl_account *account, tl_doubles *per
     TL_RELEASE(*periods_ns);
 }
 
-static double matrix_gflops(const tl_account *account, const tl_gpu_account *gpu,
-                            const tl_flops_bytes *work) {
-    double flops = 0;
-    TL_EACH(event, gpu->events) {
-        const tl_step *step = tl_event_step(account, *event);
-        if (tl_is_matrix_work(tl_event_node(account, *event)->work) && !isnan(work[*event].flops) &&
-            (!gpu->steps.count || (step && step->steady)))
-            flops += work[*event].flops;
-    }
-    return flops > 0 ? flops / 1e9 / (double)TL_MAX(gpu->steady_count, 1) : NAN;
-}
-
 typedef struct {
     bool has_steps;
     int64_t sum_ns;
@@ -110,7 +101,8 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
     if (account->is_capture || (!account->trace->gpu.count && account->step_source == TL_NO_STEPS))
         return NULL;
     tl_sheet *sheet = tl_empty_sheet(def);
-    tl_flops_bytes *work = tl_flops_of_events(account, of->costs);
+    tl_event_cost *work = tl_flops_of_events(of->account, of->costs);
+    tl_arena arena = {0};
     TL_EACH(gpu, account->gpus) {
         step_row row = {account->trace->rank,
                         tl_cell_parse(gpu->id),
@@ -119,7 +111,7 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
                                                                            : TL_NO_STEPS),
                         .steps = gpu->steps.count,
                         .steady_steps = gpu->steady_count,
-                        .gflops = matrix_gflops(account, gpu, work)};
+                        .mfu = tl_mfu_of(account, gpu, of->costs, work, &arena)};
         row.host_wait_ns = host_wait_ns(of->account, gpu);
         tl_doubles periods_ns = {0};
         TL_EACH(step, gpu->steps)
@@ -130,6 +122,7 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
         tl_add_row(sheet, def->fields, &row);
     }
     free(work);
+    tl_arena_free(&arena);
     return sheet;
 }
 
@@ -195,6 +188,13 @@ static tl_sheet *make_sums(const tl_sheet_def *def, void *context) {
     return sheet;
 }
 
+static tl_sheet *make_speed_of_light(const tl_sheet_def *def, void *context) {
+    const tl_summary *of = context;
+    tl_sheet *sheet = tl_empty_sheet(def);
+    tl_add_speed_of_light(sheet, of->account, of->costs);
+    return sheet;
+}
+
 /* The time of an op less that of the ops in it. */
 static tl_cell self_time(const tl_at *at) {
     const tl_trace *trace = at->context;
@@ -245,6 +245,10 @@ const tl_sheet_def *const tl_summary_sheets[] = {
                           make_serving, .needs = TL_WITH_SUMMARY,
                           .hint = "it needs an engine's step labels"},
     &tl_step_times_def,
+    &(const tl_sheet_def){"speed_of_light",
+                          "With `--model-config`: each phase's step beside its floor.",
+                          tl_speed_of_light_fields, make_speed_of_light, .needs = TL_WITH_SUMMARY,
+                          .hint = "it needs --model-config and steps"},
     &(const tl_sheet_def){"host_ops", "The ops of a trace that has no GPU event.", host_fields,
                           make_host_ops, .order = "self_us", .shares_of = "self_us",
                           .needs = TL_WITH_SUMMARY},

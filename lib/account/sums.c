@@ -138,11 +138,11 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
         return;
     adder add = {sums, account, tl_labeller_open(account, costs, sums->depth)};
     tl_share *shares = tl_shares_of(account);
-    tl_flops_bytes *work = tl_flops_of_events(account, costs);
+    tl_event_cost *work = tl_flops_of_events(account, costs);
     for (uint32_t gpu = 0; gpu < account->gpus.count; gpu++) {
         enter_gpu(&add, &account->gpus.items[gpu]);
         TL_EACH(event, account->gpus.items[gpu].events)
-            add_event(&add, *event, shares[*event], work[*event]);
+            add_event(&add, *event, shares[*event], work[*event].work);
         if (account->has_idle)
             tl_each_idle(account, gpu, add_idle, &add);
     }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "model/simulator.h"
+#include "model/workload.h"
 #include "tree/trace.h"
 
 /* A cost, with what the sheets derive from it. The arrays hold the forward and the backward value.
@@ -19,12 +20,13 @@ typedef struct {
     double simulated_us[2];
 } tl_op_model;
 
-/* Set the first four members; the rest start as zeros. It owns every tl_op_model that it gives. */
+/* Set the first five members; the rest start as zeros. It owns every tl_op_model that it gives. */
 typedef struct {
     const tl_trace *trace;
     tl_op_set op_set;
     const tl_gpu *gpu;
     tl_simulator *simulator;
+    const tl_stated_workload *workload; /* may be NULL */
     /* Private. */
     tl_strings keys;
     TL_VECTOR(tl_op_model *) entries; /* by the id of the key */

@@ -95,6 +95,31 @@ void tl_put_steps_note(tl_buffer *text, const tl_headline *headline) {
     tl_put_char(text, '.');
 }
 
+void tl_put_efficiency_note(tl_buffer *text, const tl_book *book, const tl_headline *headline) {
+    spread mfu = spread_of(headline->summary, TL_IS_MFU, TL_MEAN, TL_PERCENT);
+    tl_text basis = tl_cell_text(tl_cell_of(headline->summary, mfu.least_row, TL_IS_MFU_BASIS));
+    if (!isnan(mfu.mean))
+        tl_put_format(text, "MFU %.*f%% %.*s.", mfu.mean < 1 ? 2 : 1, mfu.mean, TL_SPELL(basis));
+    else if (basis.size)
+        tl_put_format(text, "No MFU: %.*s.", TL_SPELL(basis));
+    const tl_sheet *floors = tl_sheet_with(book, "speed_of_light", TL_IS_NAME);
+    tl_strings phases = {0};
+    for (size_t row = 0; floors && row < floors->row_count; row++) {
+        tl_text phase = tl_cell_text(tl_cell_of(floors, row, TL_IS_NAME));
+        double floor_us =
+            tl_sheet_number(floors, row, TL_COLUMN(floors, TL_IS_ROOFLINE_TIME, TL_MEAN), TL_US);
+        if (!isfinite(floor_us) || tl_strings_find(&phases, phase) != TL_NONE)
+            continue;
+        tl_intern(&phases, phase);
+        tl_put_format(text, "%sA %.*s step has a floor of ", text->size ? " " : "",
+                      TL_SPELL(phase));
+        tl_put_duration(text, floor_us);
+        tl_put_format(text, ", %.1f%% of its time.",
+                      tl_number_of(floors, row, TL_IS_ROOFLINE_SHARE, TL_PERCENT));
+    }
+    tl_strings_free(&phases);
+}
+
 tl_breakdown tl_gpu_budgets(const tl_headline *headline) {
     const tl_sheet *summary = headline->summary;
     tl_breakdown budgets = {0};

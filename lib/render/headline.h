@@ -21,6 +21,9 @@ void tl_put_steps_note(tl_buffer *text, const tl_headline *headline);
 /* Appends a sentence on how the GPUs differ; nothing for one GPU. */
 void tl_put_gpus_note(tl_buffer *text, const tl_headline *headline);
 
+/* Appends a sentence on the MFU, and one for each phase that has a floor. */
+void tl_put_efficiency_note(tl_buffer *text, const tl_book *book, const tl_headline *headline);
+
 /* The budget of each row of `summary`. */
 tl_breakdown tl_gpu_budgets(const tl_headline *headline);
 

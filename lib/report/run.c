@@ -1,3 +1,4 @@
+#include "account/passes.h"
 #include "diff/comparison.h"
 #include "report/layout.h"
 
@@ -6,6 +7,7 @@ typedef struct {
     const tl_layout_use *layouts;
     tl_output *output;
     tl_accounted *second;
+    tl_stated_workload workload;
 } run;
 
 static bool keeps_modelled_op(const void *settings, tl_text name, tl_text tags) {
@@ -63,15 +65,17 @@ static void put_gpus(tl_buffer *buffer, const tl_report *report) {
     }
 }
 
-static void write_report(tl_report *report, const tl_layout_use *layouts) {
+static void write_report(tl_report *report, const tl_layout_use *layouts,
+                         const tl_stated_workload *workload) {
     const tl_report_settings *settings = report->settings;
     const tl_trace *trace = report->trace;
     tl_buffer *buffer = &report->output->buffer;
     tl_arena arena = {0};
     if (check_frames(settings, trace, report->error) &&
+        tl_check_workload(report->account, workload, report->error) &&
         tl_gpu_choose(settings->gpu, &trace->facts, &arena, &report->gpu, report->error)) {
         report->costs = (tl_costs){trace, (tl_op_set)settings->op_set, report->gpu,
-                                   tl_simulator_open(&settings->simulator, report->gpu)};
+                                   tl_simulator_open(&settings->simulator, report->gpu), workload};
         report->comparison = report->second ? tl_comparison_new(trace, report->second) : NULL;
         report->writer = (tl_writer){settings->sheets, report->output, report->error, .top = -1};
         tl_writer_begin(&report->writer, trace->rank, &trace->facts);
@@ -99,7 +103,7 @@ static bool take_trace(void *context, tl_accounted **source, tl_error *error) {
                         second ? &second->account : NULL,
                         .output = state->output,
                         .error = error};
-    write_report(&report, state->layouts);
+    write_report(&report, state->layouts, &state->workload);
     return !error->failed && tl_output_flush(state->output, error);
 }
 
@@ -118,7 +122,8 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
     plan.content.frames = settings->frames;
 
     run state = {settings, layouts, output};
-    if (!settings->comparison || read_second(&state.second, &plan, error))
+    if (tl_workload_read(&state.workload, &settings->workload, error) &&
+        (!settings->comparison || read_second(&state.second, &plan, error)))
         tl_load_accounts(files, &settings->load, &settings->account, plan.content, take_trace,
                          &state, error);
     tl_accounted_free(state.second);

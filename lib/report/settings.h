@@ -4,6 +4,7 @@
 
 #include "account/load.h"
 #include "model/simulator.h"
+#include "model/workload.h"
 
 typedef struct {
     tl_words sheets; /* the only ones to write; none means the usual ones */
@@ -12,6 +13,7 @@ typedef struct {
     const char *comparison, *comparison_capture;
     tl_load_settings load;
     tl_account_settings account;
+    tl_workload_settings workload;
     bool frames;
     bool unlinked, no_collectives, kernel_summary, short_kernels, kernel_details, notes;
     bool by_kernel_count, by_module, first_occurrence, overlap, call_stack, recompute;

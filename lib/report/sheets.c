@@ -66,6 +66,7 @@ static const tl_sheet_def *const sheets[] = {
     &tl_short_kernel_sheet,
     SHEET("coll_analysis", "Collectives by size and group.", tl_call_summary_fields, collectives, .needs = TL_WITH_COLLECTIVES),
     &tl_coverage_sheet,
+    &tl_above_roofline_sheet,
     NULL,
 };
 /* clang-format on */

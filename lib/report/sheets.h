@@ -14,7 +14,8 @@ void tl_report_warn_of_failed_models(tl_report *report);
 enum { TL_WITH_COLLECTIVES = 1 << 0, TL_WITH_COVERAGE = 1 << 1 };
 
 /* The roofline's stands for one sheet of each family of models. */
-extern const tl_sheet_def tl_timeline_sheet, tl_unified_sheet, tl_roofline_sheet, tl_coverage_sheet;
+extern const tl_sheet_def tl_timeline_sheet, tl_unified_sheet, tl_roofline_sheet, tl_coverage_sheet,
+    tl_above_roofline_sheet;
 extern const tl_sheet_def tl_kernel_sheet, tl_histogram_sheet, tl_short_kernel_sheet;
 extern const tl_field tl_histogram_fields[], tl_time_part_fields[];
 

@@ -30,6 +30,8 @@
     X(BYTE_RATE, "byte_rate") \
     X(ROOFLINE_TIME, "roofline_time") \
     X(ROOFLINE_SHARE, "roofline_share") \
+    X(MFU, "mfu") \
+    X(MFU_BASIS, "mfu_basis")           /* what it rests on, or why there is none */ \
     X(BOUND, "bound")                   /* by compute or by memory */ \
     X(PRECISION, "precision")           /* the engine and element type, such as matrix_bf16 */ \
     X(OVERLAP, "overlap") \

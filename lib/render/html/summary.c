@@ -44,6 +44,9 @@ static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
         tl_put_char(text, ' ');
         tl_put_gpus_note(text, &headline);
         put_element(html, "<p>", text, "</p>\n");
+        tl_put_efficiency_note(text, book, &headline);
+        if (text->size)
+            put_element(html, "<p>", text, "</p>\n");
         return;
     }
     tl_breakdown breakdown = tl_breakdown_of(book);

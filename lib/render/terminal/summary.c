@@ -127,6 +127,8 @@ static void show_headline(const layout *lines, const tl_book *book, const tl_hea
             show_line(lines, headline->host_wait_us,
                       100 * headline->host_wait_us / headline->split.total_us, NAN, TL_INK_FAINT);
         }
+        tl_put_efficiency_note(&screen->text, book, headline);
+        tl_screen_paragraph(screen, "  ", TL_INK_PLAIN);
     }
     if (headline->summary && headline->summary->row_count > 1) {
         tl_breakdown budgets = tl_gpu_budgets(headline);
