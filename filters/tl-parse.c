@@ -8,6 +8,7 @@ static const tl_command command = {
     "  tl-parse trace.json.gz | tl-tree | tl-perf | tl-xlsx -o report.xlsx\n"
     "  tl-parse trace.json.gz | awk -F'\\t' '$1==\"kernel\" {t[$9]+=$8} END {for (k in t) print "
     "t[k], k}'",
+    .writes = TL_FILE_EVENTS,
 };
 
 typedef struct {

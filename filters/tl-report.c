@@ -13,7 +13,7 @@ static const tl_command command = {
 
 static const tl_option options[] = {
     {"output", 'o', TL_OPTION_STRING, AT(perf.report.filter.output), "FILE",
-     "the report: NAME.xlsx, NAME.html, NAME.md, or else a folder of CSV (default: "
+     "the report: NAME.xlsx, NAME.html, NAME.md, NAME.json, or else a folder of CSV (default: "
      "TRACE_report.xlsx, here)"},
     {"dry-run", 'n', TL_OPTION_FLAG, AT(dry_run), NULL, "print the pipeline that does the same"},
     {"quiet", 'q', TL_OPTION_FLAG, AT(quiet), NULL, "print no summary"},

@@ -8,7 +8,7 @@ static const tl_command command = {
     "  tl-select --step 7 trace.json.gz | tl-perf\n"
     "  tl-select --module '*Attention' --backward trace.json.gz | tl-perf\n"
     "  tl-select --op aten::mm --kind kernel --fields dur,name trace.json.gz | sort -gr | head",
-    .writes = TL_FILE_STREAM | TL_FILE_TSV,
+    .writes = TL_FILE_EVENTS | TL_FILE_TSV,
 };
 
 #define AT(member) offsetof(tl_select_settings, member)

@@ -161,9 +161,8 @@ END
         contains "$output" 'promises a format'
     done <<END
 tl-perf -o x.parquet
-tl-perf -o x.json
 tl-parse -o x.xlsx
-tl-parse -o x.json
+tl-select --fields name -o x.json
 tl-fuse -o x.tl
 tl-parse -o x.tl.zst
 tl-tree -o x.csv.gz

@@ -21,7 +21,7 @@ bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *e
     } else if (tl_wants_calculation(&settings->calculator, files)) {
         if (tl_output_open_as(&output, settings->filter.output, TL_FILE_TEXT, error))
             tl_calculate(&settings->calculator, files, &output, error);
-    } else if (tl_output_open_as(&output, settings->filter.output, TL_FILE_STREAM, error)) {
+    } else if (tl_output_open_events(&output, settings->filter.output, error)) {
         tl_load_settings load = settings->load;
         load.parse.partial = settings->filter.partial;
         tl_annotate(files, load, &settings->account, set, &output, error);

@@ -16,11 +16,15 @@ enum {
     TL_FILE_JSON = 1 << 6,
     TL_FILE_PYTHON = 1 << 7,
     TL_FILE_TEXT = 1 << 8,
-    TL_FILE_FOREIGN = 1 << 9, /* no program writes it */
+    TL_FILE_JSON_LINES = 1 << 9,
+    TL_FILE_FOREIGN = 1 << 10, /* no program writes it */
     TL_FILE_ANY = TL_FILE_FOREIGN - 1,
+    TL_FILE_OBJECTS = TL_FILE_JSON | TL_FILE_JSON_LINES, /* what tl-json writes */
+    /* What tl_output_open_events() makes of events. */
+    TL_FILE_EVENTS = TL_FILE_STREAM | TL_FILE_OBJECTS,
     /* What tl_output_open_sheets() makes of sheets. */
     TL_FILE_SHEETS =
-        TL_FILE_STREAM | TL_FILE_WORKBOOK | TL_FILE_PAGE | TL_FILE_MARKDOWN | TL_FILE_CSV,
+        TL_FILE_EVENTS | TL_FILE_WORKBOOK | TL_FILE_PAGE | TL_FILE_MARKDOWN | TL_FILE_CSV,
 };
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "formats/unknown.h"
 #include "formats/unzip.h"
 #include "stream/reader.h"
+#include "stream/save.h"
 
 /* A stream needs no parsing, and its reader will check it. */
 static bool copy_stream(tl_source *source, tl_error *error) {
@@ -132,7 +133,7 @@ bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const c
     tl_operands found = {0};
     if (choose_kinds(only, &settings.only, error) &&
         tl_find_traces(files, &settings, &found, error) &&
-        tl_output_open(&output, output_path, error))
+        tl_output_open_events(&output, output_path, error))
         for (size_t place = 0; place < found.count && !error->failed; place++)
             tl_parse_operand(&found, place, settings, &routes, error);
     tl_operands_free(&found);

@@ -7,6 +7,7 @@
 #include "perf/user_filter.h"
 #include "render/csv.h"
 #include "render/html/html.h"
+#include "render/json.h"
 #include "render/terminal/show.h"
 #include "render/xlsx/xlsx.h"
 #include "stream/warning.h"
@@ -33,6 +34,11 @@ static bool write_markdown(tl_book *book, const char *path, tl_error *error) {
                    error);
 }
 
+static bool write_json(tl_book *book, const char *path, tl_error *error) {
+    return tl_json_lines((tl_words){0}, &(tl_json_settings){.render = from_book(book, path)},
+                         error);
+}
+
 static bool write_folder(tl_book *book, const char *path, tl_error *error) {
     return tl_csv((tl_words){0}, &(tl_csv_settings){path, .render = from_book(book, NULL)}, error);
 }
@@ -41,6 +47,8 @@ static const tl_report_form forms[] = {
     {TL_FILE_WORKBOOK, TL_LIST("tl-xlsx", "-o"), write_workbook},
     {TL_FILE_PAGE, TL_LIST("tl-html", "-o"), write_page},
     {TL_FILE_MARKDOWN, TL_LIST("tl-show", "--markdown", "-o"), write_markdown},
+    {TL_FILE_JSON, TL_LIST("tl-json", "-o"), write_json},
+    {TL_FILE_JSON_LINES, TL_LIST("tl-json", "-o"), write_json},
     {0, TL_LIST("tl-csv", "-d"), write_folder},
 };
 
@@ -64,8 +72,10 @@ static bool choose_form(tl_report_job *job, const char *output, tl_error *error)
         if (forms[i].type == tl_file_type_of(output)->bit)
             job->form = &forms[i];
     return job->form ||
-           tl_fail_usage(error, "%s: a report is NAME.xlsx, NAME.html, NAME.md, or a folder of CSV",
-                         output);
+           tl_fail_usage(
+               error,
+               "%s: a report is NAME.xlsx, NAME.html, NAME.md, NAME.json, or a folder of CSV",
+               output);
 }
 
 bool tl_report_job_settle(tl_report_job *job, tl_words traces, tl_error *error) {

@@ -4,6 +4,7 @@
 #include "select/columns.h"
 #include "select/modules.h"
 #include "select/when.h"
+#include "stream/save.h"
 #include "tree/load.h"
 #include "tree/names.h"
 #include "tree/tags.h"
@@ -276,8 +277,9 @@ bool tl_select(tl_words files, const tl_select_settings *settings, tl_error *err
         return tl_fail_usage(error, "--header names the columns of --fields; give that too");
     if (tl_when_open(&state.when, settings, error) && choose_kinds(&state) &&
         tl_plain_columns_parse(&state.plain, settings->fields, error) &&
-        tl_output_open_as(&state.output, settings->filter.output,
-                          settings->fields ? TL_FILE_TSV : TL_FILE_STREAM, error)) {
+        (settings->fields
+             ? tl_output_open_as(&state.output, settings->filter.output, TL_FILE_TSV, error)
+             : tl_output_open_events(&state.output, settings->filter.output, error))) {
         if (settings->header)
             tl_put_plain_header(&state.output.buffer, &state.plain);
         read_sources(&state, files);

@@ -135,9 +135,10 @@ bool tl_tree(tl_words files, const tl_view_settings *settings, tl_error *error) 
                              "give just one of --print, --modules, --module-sheets and --folded");
     viewer state = {settings, .error = error};
     const char *path = settings->filter.output;
-    unsigned type = is_wanted(settings) ? TL_FILE_TEXT : TL_FILE_STREAM;
     bool opened = settings->module_sheets ? tl_output_open_sheets(&state.output, path, error)
-                                          : tl_output_open_as(&state.output, path, type, error);
+                  : is_wanted(settings)
+                      ? tl_output_open_as(&state.output, path, TL_FILE_TEXT, error)
+                      : tl_output_open_events(&state.output, path, error);
     tl_load_settings load = settings->load;
     load.parse.partial = settings->filter.partial;
     load.relink = !is_wanted(settings);

@@ -3,17 +3,26 @@
 #include "base/input.h"
 #include "stream/warning.h"
 
-bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
-    static const char *const show[] = {"tl-show", NULL};
-    const char *const *renderer =
-        tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
-    if (!tl_output_open_as(output, path, TL_FILE_SHEETS, error))
+static bool open_rendered(tl_output *output, const char *path, unsigned types,
+                          const char *const *renderer, tl_error *error) {
+    if (!tl_output_open_as(output, path, types, error))
         return false;
     if (renderer == show)
         tl_print_warnings(false); /* it shows them with the sheets */
     if (renderer && output->gzip)
-        return tl_fail_usage(error, "%s: leave out .gz, or pipe the sheets to %s", path, *renderer);
+        return tl_fail_usage(error, "%s: leave out .gz, or pipe the result to %s", path, *renderer);
     return !renderer || tl_output_pass_through(output, renderer, error);
+}
+
+bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
+    static const char *const show[] = {"tl-show", NULL};
+    return open_rendered(output, path, TL_FILE_SHEETS,
+                         tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer,
+                         error);
+}
+
+bool tl_output_open_events(tl_output *output, const char *path, tl_error *error) {
+    return open_rendered(output, path, TL_FILE_EVENTS, tl_file_type_of(path)->renderer, error);
 }
 
 static void copy(tl_input *input, const char *path, tl_output *output, tl_error *error) {

@@ -16,4 +16,7 @@ bool tl_save(const tl_save_settings *settings, tl_error *error);
  * through tl-show if they are bound for a terminal. */
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error);
 
+/* The same for events, which stay a stream unless the name promises JSON. */
+bool tl_output_open_events(tl_output *output, const char *path, tl_error *error);
+
 #endif

@@ -18,7 +18,7 @@ extension_stage() {
         fail "$file: tl does not load Python hooks. Write the extension as an executable filter that\
  reads events on standard input, writes them on standard output with its # lines, and appends tags\
  such as category=, flops=, moved= or model=NAME to the op lines it knows; see tl-stream(5) and the\
- examples in share/tl/examples"
+ examples in share/tl/examples. In Python, tl.model_filter() makes one of a function"
     fi
     filter_stage "$file"
 }

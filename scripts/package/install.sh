@@ -26,6 +26,10 @@ core_files() {
     "$1" lib/pkgconfig "$build/lib/tl.pc"
     "$1" share/tl scripts/helpers/*.* scripts/measure_gpu.py
     "$1" share/tl/examples scripts/examples/*.*
+    "$1" share/tl/python scripts/python/pyproject.toml
+    "$1" share/tl/python/tl scripts/python/tl/*.*
+    "$1" share/tl/python/examples scripts/python/examples/*.py
+    "$1" share/tl/record scripts/record/*.py
     "$1" share/doc/tl README.md
     "$1" share/doc/tl/docs docs/*.md
     "$1" share/doc/tl/docs/images docs/images/*
@@ -66,6 +70,7 @@ compat) compat_files copy ;;
 remove)
     core_files remove
     compat_files remove
+    rm -rf -- "$root/share/tl/record/__pycache__"
     for folder in "$root/share/tl" "$root/share/doc/tl"; do
         [[ ! -d $folder ]] || find "$folder" -type d -empty -delete
     done

@@ -1,0 +1,1 @@
+"""What tl-record runs inside the program that it records."""
