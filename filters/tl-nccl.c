@@ -6,7 +6,7 @@ static const tl_command command = {
     "Match the collectives of many ranks, and say which rank is late, how much of the time is\n"
     "waiting, and what bandwidth is reached. The input is a trace or a stream for each rank.",
     "  tl-nccl traces/\n"
-    "  tl-nccl --align-clocks 'run/**/rank*.json.gz' | tl-xlsx -o collectives.xlsx\n"
+    "  tl-nccl 'run/**/rank*.json.gz' | tl-xlsx -o collectives.xlsx\n"
     "  cat rank*.tl | tl-nccl --sheet straggler_summary",
     .writes = TL_FILE_SHEETS,
 };
@@ -23,14 +23,18 @@ static const tl_option options[] = {
      "the statistics of the summaries, also std, var, sum and count (default: " TL_USUAL_METRICS
      "); may be repeated"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "write the first N rows of each sheet"},
-    {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
-     "correct each rank's times by its estimated clock offset"},
+    {"recorded-clocks", 0, TL_OPTION_FLAG, AT(recorded_clocks), NULL,
+     "keep the times of ranks whose clocks are off"},
+    {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL, "correct them (the default)"},
+    {"own-args", 0, TL_OPTION_FLAG, AT(own_args), NULL,
+     "as TraceLens: only a kernel's own args, and columns for every rank"},
+    TL_ACCOUNT_OPTIONS(AT(account)),
     {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
      "number the ranks in the order given, whatever they say"},
     {"world-size", 0, TL_OPTION_COUNT, AT(world_size), "N",
      "warn if a rank below N is missing (default: from the traces)"},
     {"gpus-per-node", 0, TL_OPTION_COUNT, AT(gpus_per_node), "N",
-     "for the node columns (default: the first rank's devices)"},
+     "for the node columns (default: by host, else the first rank's devices)"},
     {0},
 };
 

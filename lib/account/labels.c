@@ -1,7 +1,7 @@
 #include "account/labels.h"
 
+#include "account/collectives.h"
 #include "account/layers.h"
-#include "formats/vendor.h"
 #include "tree/lineage.h"
 #include "tree/names.h"
 
@@ -10,10 +10,11 @@ struct tl_labeller {
     const tl_trace *trace;
     tl_costs *costs;
     size_t depth;
+    tl_collective_finder collectives;
     /* Each label's memory: from what its value depends on, to that value plus one. */
     tl_map known[TL_LABEL_COUNT], stated[TL_LABEL_COUNT], of_string;
     /* By node, once a label has needed them: the nearest above it of each sort. */
-    uint32_t *ops, *categorised_ops, *collective_ops, *modules;
+    uint32_t *ops, *categorised_ops, *modules;
     uint32_t *layers; /* by event, likewise */
     int trains;       /* 0 until it is known */
     tl_buffer text;
@@ -236,49 +237,18 @@ static tl_id rank_of(tl_labeller *self, uint32_t event) {
     return number(self, self->trace->rank);
 }
 
-static bool has_collective_args(const tl_trace *trace, uint32_t node, void *unused) {
-    (void)unused;
-    return tl_node_at(trace, node)->kind == TL_KIND_OP &&
-           tl_collective_name(tl_node_tags(trace, node)).data;
-}
-
-/* The tags that describe a collective: its kernel's, else its op's; else absent. */
-static tl_text collective_args(tl_labeller *self, uint32_t event) {
-    tl_text tags = tl_node_tags(self->trace, self->trace->gpu.items[event]);
-    if (tl_collective_name(tags).data)
-        return tags;
-    uint32_t op = nearest(self, &self->collective_ops, has_collective_args, event);
-    return op == TL_NONE ? TL_ABSENT : tl_node_tags(self->trace, op);
-}
-
-static tl_collective_kind kind_by_range(tl_labeller *self, uint32_t event) {
-    for (uint32_t rest = launched_in(self, event).ranges; rest != TL_NONE;) {
-        tl_text name =
-            tl_string(&self->trace->strings, tl_take_innermost_range(self->account->host, &rest));
-        if (tl_text_starts(name, "nccl:"))
-            return tl_collective_kind_of(name);
-    }
-    return TL_COLLECTIVE_UNKNOWN;
-}
-
 static tl_id collective_of(tl_labeller *self, uint32_t event) {
     if (tl_event_node(self->account, event)->gpu_class != TL_CLASS_COMM)
         return TL_NONE;
-    tl_collective_kind kind =
-        tl_collective_kind_of(tl_collective_name(collective_args(self, event)));
-    if (kind == TL_COLLECTIVE_UNKNOWN)
-        kind = kind_by_range(self, event);
-    if (kind == TL_COLLECTIVE_UNKNOWN)
-        kind = tl_collective_kind_of(tl_string(&self->account->labels, kernel_of(self, event)));
-    if (kind == TL_COLLECTIVE_UNKNOWN)
-        kind = tl_collective_kind_of(tl_string(&self->account->labels, op_of(self, event)));
+    tl_collective_kind kind = tl_collective_of(&self->collectives, event);
     return kind == TL_COLLECTIVE_UNKNOWN ? TL_NONE : constant(self, tl_collective_kind_name(kind));
 }
 
 static tl_id group_of(tl_labeller *self, uint32_t event) {
     if (tl_event_node(self->account, event)->gpu_class != TL_CLASS_COMM)
         return TL_NONE;
-    tl_text group = tl_process_group_name(collective_args(self, event), &self->arena);
+    tl_text group =
+        tl_process_group_name(tl_collective_args(&self->collectives, event), &self->arena);
     return group.size ? tl_intern(&self->account->labels, group) : TL_NONE;
 }
 
@@ -388,7 +358,7 @@ tl_id tl_idle_label_of(tl_labeller *labeller, tl_label label, const tl_idle_time
 
 tl_labeller *tl_labeller_open(tl_account *account, tl_costs *costs, size_t depth) {
     tl_labeller *labeller = TL_NEW(tl_labeller, 1);
-    *labeller = (tl_labeller){account, account->trace, costs, depth};
+    *labeller = (tl_labeller){account, account->trace, costs, depth, {account}};
     return labeller;
 }
 
@@ -400,7 +370,7 @@ void tl_labeller_close(tl_labeller *labeller) {
     tl_map_free(&labeller->of_string);
     free(labeller->ops);
     free(labeller->categorised_ops);
-    free(labeller->collective_ops);
+    tl_collective_finder_free(&labeller->collectives);
     free(labeller->modules);
     free(labeller->layers);
     tl_buffer_free(&labeller->text);

@@ -23,6 +23,7 @@ static const struct {
     [TL_ARG_STREAM] = ARG("stream", true),
     [TL_ARG_SOURCE_RANK] = ARG("Src Rank", true),
     [TL_ARG_DESTINATION_RANK] = ARG("Dst Rank", true),
+    [TL_ARG_KIND] = ARG("collective", false),
 #undef ARG
 };
 
@@ -57,22 +58,34 @@ static tl_id add_value(tl_calls *table, tl_call_arg arg, tl_text json) {
     return id;
 }
 
+tl_call_arg tl_call_arg_named(tl_text name) {
+    tl_call_arg arg = 0;
+    while (arg < TL_ARG_COUNT &&
+           !tl_text_equal(name, (tl_text){args[arg].name, args[arg].name_size}))
+        arg++;
+    return arg;
+}
+
 uint32_t tl_calls_add(tl_calls *table, tl_text kernel_name, tl_text tags) {
     tl_comm_call call = {0};
     for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
         call.args[arg] = TL_NONE;
-    for (tl_tag tag; tl_tags_next(&tags, &tag);)
-        for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
-            if (tl_text_equal(tag.key, (tl_text){args[arg].name, args[arg].name_size}))
-                call.args[arg] = add_value(table, arg, tl_text_trim(tag.value));
+    for (tl_tag tag; tl_tags_next(&tags, &tag);) {
+        tl_call_arg arg = tl_call_arg_named(tag.key);
+        if (arg < TL_ARG_COUNT)
+            call.args[arg] = add_value(table, arg, tl_text_trim(tag.value));
+    }
     if (call.args[TL_ARG_COLLECTIVE] == TL_NONE)
         call.args[TL_ARG_COLLECTIVE] =
             add_value(table, TL_ARG_COLLECTIVE, tl_implied_collective(kernel_name));
     uint32_t number = tl_intern(&table->call_keys, TL_BYTES_OF(call.args));
     if (number == table->calls.count) {
         tl_text name = tl_cell_text(tl_call_value(table, &call, TL_ARG_COLLECTIVE));
-        call.type = (uint8_t)tl_collective_type_of(name);
-        call.kind = (uint8_t)tl_collective_kind_of(name);
+        tl_collective_kind kind = tl_collective_kind_of(name);
+        if (kind == TL_COLLECTIVE_UNKNOWN)
+            kind = tl_collective_kind_of(tl_cell_text(tl_call_value(table, &call, TL_ARG_KIND)));
+        call.kind = (uint8_t)kind;
+        call.type = (uint8_t)tl_collective_type_of(name, kind);
         call.element_bytes = (uint8_t)tl_collective_element_bytes(
             tl_cell_text(tl_call_value(table, &call, TL_ARG_DTYPE)));
         TL_PUSH(table->calls, call);
@@ -99,7 +112,7 @@ double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_ar
 }
 
 double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call) {
-    if (call->type != TL_SYNCHRONISING)
+    if (call->type != TL_SYNCHRONISING && !tl_call_is_rooted(call))
         return NAN;
     return tl_call_bytes(table, call,
                          call->kind == TL_COLLECTIVE_ALL_GATHER ? TL_ARG_OUT_ELEMENTS
@@ -108,6 +121,8 @@ double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call) {
 
 double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call) {
     int64_t size = tl_call_integer(table, call, TL_ARG_GROUP_SIZE);
+    if (tl_call_is_rooted(call))
+        return 1;
     if (call->type != TL_SYNCHRONISING || size < 1)
         return NAN;
     return tl_collective_kinds[call->kind].passes * (double)(size - 1) / (double)size;

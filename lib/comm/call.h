@@ -20,6 +20,7 @@ typedef enum {
     TL_ARG_STREAM,
     TL_ARG_SOURCE_RANK,
     TL_ARG_DESTINATION_RANK,
+    TL_ARG_KIND, /* the account's label, which counts where the name does not tell */
     TL_ARG_COUNT
 } tl_call_arg;
 
@@ -45,6 +46,9 @@ void tl_calls_free(tl_calls *table);
 /* An arg's name in a trace, which is also its column's. */
 const char *tl_call_arg_name(tl_call_arg arg);
 
+/* TL_ARG_COUNT if there is none. */
+tl_call_arg tl_call_arg_named(tl_text name);
+
 static inline tl_cell tl_call_value(const tl_calls *table, const tl_comm_call *call,
                                     tl_call_arg arg) {
     return call->args[arg] == TL_NONE ? TL_EMPTY : table->values.items[call->args[arg]];
@@ -58,7 +62,12 @@ static inline int64_t tl_call_integer(const tl_calls *table, const tl_comm_call 
 }
 
 static inline bool tl_call_is_transfer(const tl_comm_call *call) {
-    return call->type == TL_SEND || call->type == TL_RECEIVE;
+    return call->type == TL_SEND || call->type == TL_RECEIVE || call->type == TL_EXCHANGE;
+}
+
+/* Whether it has a root, which waits for nobody. */
+static inline bool tl_call_is_rooted(const tl_comm_call *call) {
+    return call->kind == TL_COLLECTIVE_BROADCAST || call->kind == TL_COLLECTIVE_REDUCE;
 }
 
 /* The size in bytes of an arg that counts elements; NaN if it is unknown. */

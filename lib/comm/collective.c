@@ -1,8 +1,9 @@
 #include "comm/collective.h"
 
 /* With small groups in a large job, most cells of the ranks' columns are empty, and their number
- * grows with the square of the ranks. Up to this many pairs of a collective and a rank are written.
- */
+ * grows with the square of the ranks. So the columns are left out of a job with more ranks than
+ * this, once most would be empty. TraceLens's sheets keep them up to a number of cells. */
+enum { FEW_RANKS = 32, MOST_CELLS_PER_KERNEL = 4 };
 #define MOST_RANK_CELLS 2e7
 
 /* A summary reads each collective once for each column. With this many members, whose kernels lie
@@ -62,8 +63,20 @@ static tl_collective_reader read_kind(const tl_comm_report *report,
     return reader;
 }
 
+static bool is_even(const tl_job *job, uint32_t kernel) {
+    return tl_job_synchronises(job, kernel) && !is_all_to_allv(job, kernel);
+}
+
+static bool is_rooted(const tl_job *job, uint32_t kernel) {
+    return tl_call_is_rooted(tl_job_call(job, kernel));
+}
+
 tl_collective_reader tl_read_synchronising(const tl_comm_report *report) {
-    return read_kind(report, tl_job_synchronises);
+    return read_kind(report, is_even);
+}
+
+tl_collective_reader tl_read_rooted(const tl_comm_report *report) {
+    return read_kind(report, is_rooted);
 }
 
 tl_collective_reader tl_read_all_to_allv(const tl_comm_report *report) {
@@ -176,7 +189,12 @@ tl_items tl_collective_items(tl_collective_reader *reader) {
 void tl_write_collectives(tl_comm_report *report, const tl_sheet_def *def,
                           tl_collective_reader *reader) {
     tl_items items = tl_collective_items(reader);
-    if ((double)reader->items.count * (double)reader->ranks.count > MOST_RANK_CELLS)
+    double cells = (double)reader->items.count * (double)reader->ranks.count;
+    double kernels = 0;
+    TL_EACH(item, reader->items)
+        kernels += (double)tl_group_span(reader->collectives, *item).count;
+    bool is_sparse = reader->ranks.count > FEW_RANKS && cells > MOST_CELLS_PER_KERNEL * kernels;
+    if (cells > MOST_RANK_CELLS || (is_sparse && !report->job.own_args))
         tl_job_warn(&report->job, &too_wide, 0, tl_text_of(def->name));
     else
         items.features = TL_WITH_RANKS;

@@ -32,6 +32,7 @@ typedef struct {
 } tl_collective_reader;
 
 tl_collective_reader tl_read_synchronising(const tl_comm_report *report);
+tl_collective_reader tl_read_rooted(const tl_comm_report *report);
 tl_collective_reader tl_read_all_to_allv(const tl_comm_report *report);
 void tl_collective_reader_free(tl_collective_reader *reader);
 

@@ -8,16 +8,24 @@ void tl_kernel_reader_free(tl_kernel_reader *reader) {
 }
 
 static const char *node_span(tl_kernel_reader *reader, const tl_comm_call *call) {
-    int64_t gpus_per_node = reader->job->gpus_per_node;
-    tl_call_list(&reader->job->calls, call, TL_ARG_GROUP_RANKS, &reader->numbers);
-    TL_EACH(rank, reader->numbers)
-        if (*rank / gpus_per_node != reader->numbers.items[0] / gpus_per_node)
+    const tl_job *job = reader->job;
+    tl_call_list(&job->calls, call, TL_ARG_GROUP_RANKS, &reader->numbers);
+    int64_t first = TL_MISSING;
+    bool all_known = reader->numbers.count > 0;
+    TL_EACH(rank, reader->numbers) {
+        int64_t node = tl_job_node(job, *rank);
+        if (node != TL_MISSING && first != TL_MISSING && node != first)
             return "inter_node";
-    return reader->numbers.count ? "intra_node" : "unknown";
+        first = first == TL_MISSING ? node : first;
+        all_known &= node != TL_MISSING;
+    }
+    if (!reader->numbers.count && job->has_hosts && (int64_t)job->ranks.count >= job->world_size)
+        all_known = job->node_count == 1;
+    return all_known ? "intra_node" : "unknown";
 }
 
 static tl_cell collective_id(tl_kernel_reader *reader, uint32_t kernel) {
-    if (reader->job->plain)
+    if (reader->job->plain && !reader->job->has_siblings)
         return tl_integer_cell(tl_job_kernel(reader->job, kernel)->index);
     reader->text.size = 0;
     tl_put_collective_id(&reader->text, reader->job, kernel);
@@ -44,7 +52,7 @@ KERNEL_GETTER(tl_kernel_collective_id, collective_id(reader, kernel))
 KERNEL_GETTER(tl_kernel_rank, tl_integer_cell(tl_job_rank(JOB, kernel)->number))
 KERNEL_GETTER(tl_kernel_start, tl_time_cell(tl_job_kernel(JOB, kernel)->start_ns))
 KERNEL_GETTER(tl_kernel_duration, tl_time_cell(tl_job_kernel(JOB, kernel)->dur_ns))
-KERNEL_GETTER(tl_kernel_node, tl_integer_cell(tl_job_rank(JOB, kernel)->number / JOB->gpus_per_node))
+KERNEL_GETTER(tl_kernel_node, tl_integer_cell(tl_job_node(JOB, tl_job_rank(JOB, kernel)->number)))
 KERNEL_GETTER(tl_kernel_node_span, tl_string_cell(node_span(reader, CALL)))
 /* clang-format on */
 

@@ -52,7 +52,7 @@ extern const tl_field tl_group_fields[];
 enum { TL_WITH_NODES = 1 << 0 };
 
 static inline unsigned tl_job_features(const tl_job *job) {
-    return job->gpus_per_node ? TL_WITH_NODES : 0;
+    return job->gpus_per_node || job->has_hosts ? TL_WITH_NODES : 0;
 }
 
 static inline double tl_mebibytes(double bytes) {

@@ -24,7 +24,6 @@ void tl_hlo_collectives_free(tl_hlo_collectives *table) {
     TL_RELEASE(table->measurements);
     tl_strings_free(&table->call_keys);
     tl_strings_free(&table->texts);
-    tl_map_free(&table->process_names);
     tl_buffer_free(&table->scratch);
     tl_arena_free(&table->arena);
     tl_groups_free(&table->slices);
@@ -36,13 +35,6 @@ static tl_id intern_value(tl_hlo_collectives *table, tl_text value) {
 
 static tl_text keep_value(tl_hlo_collectives *table, tl_text value) {
     return tl_string(&table->texts, intern_value(table, value));
-}
-
-void tl_hlo_add_process(tl_hlo_collectives *table, uint32_t node, const tl_fact *process) {
-    tl_id name = intern_value(table, tl_tag_find(process->tags, "name"));
-    tl_id pid = intern_value(table, tl_tag_find(process->tags, "pid"));
-    if (name != TL_NONE)
-        tl_map_set(&table->process_names, tl_pair(node, pid), name);
 }
 
 static void read_groups(tl_hlo_collectives *table, tl_hlo_call *call, tl_text json) {
@@ -93,19 +85,23 @@ static uint32_t call_of(tl_hlo_collectives *table, tl_text tags) {
     return call;
 }
 
-void tl_hlo_add_kernel(tl_hlo_collectives *table, uint32_t node, uint32_t gpu_rank,
-                       const tl_event *kernel) {
-    tl_id pid = tl_intern(&table->texts, kernel->pid);
+void tl_hlo_add_kernel(tl_hlo_collectives *table, uint32_t node, const tl_trace *trace,
+                       uint32_t kernel) {
+    const tl_node *event = tl_node_at(trace, kernel);
+    const tl_thread *thread = tl_node_thread(trace, kernel);
+    tl_text tags = tl_node_tags(trace, kernel);
     TL_PUSH(table->kernels,
             (tl_hlo_kernel){
-                .start_ns = kernel->start_ns,
-                .dur_ns = kernel->dur_ns,
-                .correlation = tl_tag_integer(kernel->tags, "corr", TL_MISSING),
-                .call = call_of(table, kernel->tags),
+                .start_ns = event->start_ns,
+                .dur_ns = event->dur_ns,
+                .correlation = event->link,
+                .call = call_of(table, tags),
                 .node = node,
-                .gpu_rank = gpu_rank,
-                .pid = pid,
-                .process_name = tl_map_get(&table->process_names, tl_pair(node, pid)),
+                .gpu_rank = (uint32_t)(tl_tag_integer(tags, "gpu_rank", 0) % TL_ROOT),
+                .pid = tl_intern(&table->texts, thread->pid),
+                .process_name = thread->process_name.data
+                                    ? tl_intern(&table->texts, thread->process_name)
+                                    : TL_NONE,
             });
 }
 

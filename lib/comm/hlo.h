@@ -8,9 +8,8 @@
 #include "base/intern.h"
 #include "base/map.h"
 #include "formats/vendor.h"
-#include "stream/event.h"
-#include "stream/fact.h"
 #include "table/groups.h"
+#include "tree/trace.h"
 
 typedef struct {
     tl_text name, module, replica_string, replica_groups; /* the last is a Python literal */
@@ -37,7 +36,6 @@ typedef struct {
     TL_VECTOR(tl_hlo_call) calls;
     TL_VECTOR(tl_hlo_kernel) kernels;
     tl_strings call_keys, texts;
-    tl_map process_names; /* by node and pid */
     tl_buffer scratch;
     tl_arena arena;
     /* Set by tl_hlo_measure(). */
@@ -48,9 +46,8 @@ typedef struct {
 void tl_hlo_collectives_free(tl_hlo_collectives *table);
 
 /* `node` is the rank of the source, which holds all the GPUs of a host. */
-void tl_hlo_add_process(tl_hlo_collectives *table, uint32_t node, const tl_fact *process);
-void tl_hlo_add_kernel(tl_hlo_collectives *table, uint32_t node, uint32_t gpu_rank,
-                       const tl_event *kernel);
+void tl_hlo_add_kernel(tl_hlo_collectives *table, uint32_t node, const tl_trace *trace,
+                       uint32_t kernel);
 
 /* Does its work once, after the last kernel has been added. */
 void tl_hlo_measure(tl_hlo_collectives *table);

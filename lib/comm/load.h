@@ -1,45 +1,18 @@
-/* Reads streams and fills a job from their lines. No rank may come from two sources. */
+/* Fills a job, one source at a time. Several sources of one rank are its profiling cycles, and may
+ * not overlap in time. The job keeps no pointer into what it is given. */
 #ifndef TL_COMM_LOAD_H
 #define TL_COMM_LOAD_H
 
-#include "account/kernel_names.h"
-#include "base/map.h"
+#include "account/load.h"
 #include "comm/job.h"
-#include "tree/load.h"
 
-typedef struct {
-    uint32_t stated_rank;
-    uint32_t first_rank; /* the job's ranks from this index on are this source's */
-    tl_text file;
-    int64_t device_count;
-    bool has_stated_rank; /* an event has it, which in a fused file none need have */
-    bool has_gpu_ranks;
-} tl_loaded_source;
+bool tl_job_add(tl_job *job, tl_account *account, tl_error *error);
 
-typedef struct tl_job_loader {
-    tl_job *job;   /* borrowed */
-    bool by_place; /* a source's rank is its place among the sources, whatever its lines say */
-    /* Is given each line once the job has taken it. May be NULL. */
-    bool (*take)(void *context, const struct tl_job_loader *loader, const tl_line *line,
-                 tl_error *error);
-    void *context;
-    uint32_t kernel_rank; /* the rank that the last line gave a collective kernel to, or TL_NONE */
-    /* Private. */
-    tl_map rank_of_number;
-    tl_known_kernels kernels;
-    uint32_t source_count;
-    tl_loaded_source source;
-    tl_buffer devices; /* that source's */
-} tl_job_loader;
+/* The same from the sheets of one source. Sheets that hold no digest are an error. */
+bool tl_job_add_sheets(tl_job *job, const tl_book *source, tl_error *error);
 
-/* Set the loader's first four members. The operands are as for tl_find_traces(). Settle the job
- * afterwards. */
-bool tl_load_job(tl_job_loader *loader, tl_words operands, const tl_load_settings *settings,
-                 tl_error *error);
-
-/* The rank of the event or fact that was read last. */
-static inline uint32_t tl_loader_rank(const tl_job_loader *loader, const tl_line *line) {
-    return loader->by_place ? loader->source_count - 1 : line->rank;
-}
+/* Adds each source of the files, which may be traces, streams or digests. */
+bool tl_load_job(tl_job *job, tl_words files, tl_load_settings load,
+                 const tl_account_settings *account, tl_error *error);
 
 #endif

@@ -1,20 +1,23 @@
 #include "comm/match.h"
 
 #include "base/sort.h"
-#include "comm/fields.h"
+#include "comm/groups.h"
 #include "comm/missing.h"
 #include "comm/number.h"
 
 /* Whether all members of a collective that makes this call have the same value of an arg. */
 static bool must_agree(const tl_comm_call *call, tl_call_arg arg) {
+    bool is_named = call->args[TL_ARG_GROUP_NAME] != TL_NONE;
     switch (arg) {
-    case TL_ARG_GROUP_RANKS:
     case TL_ARG_COLLECTIVE:
     case TL_ARG_GROUP_SIZE:
-    case TL_ARG_DTYPE: return true;
+    case TL_ARG_DTYPE: return is_named;
     case TL_ARG_IN_ELEMENTS:
-    case TL_ARG_OUT_ELEMENTS: return call->type == TL_SYNCHRONISING;
-    case TL_ARG_STREAM: return call->type == TL_ALLTOALLV;
+        return is_named && (call->kind == TL_COLLECTIVE_ALL_REDUCE ||
+                            call->kind == TL_COLLECTIVE_REDUCE_SCATTER);
+    case TL_ARG_OUT_ELEMENTS:
+        return is_named &&
+               (call->kind == TL_COLLECTIVE_ALL_REDUCE || call->kind == TL_COLLECTIVE_ALL_GATHER);
     default: return false;
     }
 }
@@ -28,36 +31,11 @@ static uint32_t *sign_calls(const tl_calls *table) {
         tl_id key[TL_ARG_COUNT];
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
             key[arg] = must_agree(call, arg) ? call->args[arg] : TL_NONE;
+        key[TL_ARG_KIND] = call->kind;
         signatures[i] = tl_intern(&keys, TL_BYTES_OF(key));
     }
     tl_strings_free(&keys);
     return signatures;
-}
-
-static int transfers_last_by_rank_and_start(const void *job, uint32_t a, uint32_t b) {
-    const tl_comm_kernel *left = tl_job_kernel(job, a);
-    const tl_comm_kernel *right = tl_job_kernel(job, b);
-    int order = tl_call_is_transfer(tl_job_call(job, a)) - tl_call_is_transfer(tl_job_call(job, b));
-    order = order ? order : TL_COMPARE(left->rank, right->rank);
-    return order ? order : TL_COMPARE(left->start_ns, right->start_ns);
-}
-
-static tl_groups find_process_groups(const tl_job *job) {
-    static const tl_field key[] = {{"", TL_KEY, TL_CALL_GROUP_NAME}, {0}};
-    tl_kernel_reader reader = {.job = job};
-    tl_groups groups = tl_group_items(key, &(tl_items){&reader, .count = job->kernels.count});
-    for (size_t group = 0; group < groups.count; group++)
-        tl_sort(groups.items + groups.starts[group], tl_group_span(&groups, group).count,
-                transfers_last_by_rank_and_start, job);
-    tl_kernel_reader_free(&reader);
-    return groups;
-}
-
-tl_span tl_transfers_of(const tl_job *job, tl_span group) {
-    size_t first = group.count;
-    while (first && tl_call_is_transfer(tl_job_call(job, group.items[first - 1])))
-        first--;
-    return (tl_span){group.items + first, group.count - first};
 }
 
 static int by_size(const void *groups, uint32_t a, uint32_t b) {
@@ -66,8 +44,8 @@ static int by_size(const void *groups, uint32_t a, uint32_t b) {
 
 /* Numbers the kernels, and gives the kernels of each collective one key. Keys
  * are less than the number of kernels. Large groups go first, as they say most about the clocks. */
-static void number_groups(tl_job *job, const tl_groups *groups, uint32_t *keys) {
-    uint32_t *signatures = sign_calls(&job->calls);
+static void number_groups(tl_job *job, const tl_groups *groups, const uint32_t *signatures,
+                          uint32_t *keys) {
     tl_offset_link *clocks = tl_offsets_new(job->ranks.count);
     uint32_t *order = tl_identity(groups->count);
     tl_sort(order, groups->count, by_size, groups);
@@ -87,7 +65,6 @@ static void number_groups(tl_job *job, const tl_groups *groups, uint32_t *keys) 
     tl_warn_of_shortfall(job, &shortfall);
     free(order);
     free(clocks);
-    free(signatures);
 }
 
 static tl_groups gather_collectives(const tl_job *job, uint32_t *keys) {
@@ -147,19 +124,29 @@ static bool check_members(const tl_job *job, tl_span members, tl_error *error) {
 }
 
 bool tl_match(tl_job *job, tl_matching *matching, tl_error *error) {
+    tl_job_settle(job);
     tl_warn_of_missing_ranks(job);
-    matching->process_groups = find_process_groups(job);
+    uint32_t *signatures = sign_calls(&job->calls);
+    tl_groups groups = tl_find_process_groups(job, signatures);
     uint32_t *keys = TL_NEW(uint32_t, job->kernels.count);
-    number_groups(job, &matching->process_groups, keys);
+    number_groups(job, &groups, signatures, keys);
     matching->collectives = gather_collectives(job, keys);
     free(keys);
-    for (size_t i = 0; i < matching->collectives.count && !job->plain; i++)
-        if (!check_members(job, tl_group_span(&matching->collectives, i), error))
-            return false;
-    return true;
+    free(signatures);
+    for (size_t i = 0; i < matching->collectives.count && !error->failed; i++)
+        check_members(job, tl_group_span(&matching->collectives, i), error);
+    if (!error->failed) {
+        matching->clocks = tl_estimate_clocks(job, &matching->collectives);
+        if (!job->recorded_clocks)
+            tl_correct_clocks(job, matching->clocks);
+        matching->transfers = tl_pair_transfers(job, &groups);
+    }
+    tl_groups_free(&groups);
+    return !error->failed;
 }
 
 void tl_matching_free(tl_matching *matching) {
-    tl_groups_free(&matching->process_groups);
     tl_groups_free(&matching->collectives);
+    TL_RELEASE(matching->transfers);
+    free(matching->clocks);
 }

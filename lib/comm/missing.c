@@ -83,10 +83,10 @@ static void note_member(const tl_job *job, uint32_t rank, size_t kernel_count, t
 static void list_members(const tl_job *job, uint32_t kernel, tl_integers *ranks) {
     const tl_comm_call *call = tl_job_call(job, kernel);
     tl_call_list(&job->calls, call, TL_ARG_GROUP_RANKS, ranks);
-    if (!job->plain &&
-        tl_call_integer(&job->calls, call, TL_ARG_GROUP_SIZE) != (int64_t)job->ranks.count)
-        return;
-    if (job->plain || ranks->count < job->ranks.count) {
+    bool is_whole_job =
+        (job->plain && !job->has_siblings) ||
+        tl_call_integer(&job->calls, call, TL_ARG_GROUP_SIZE) == (int64_t)job->ranks.count;
+    if (is_whole_job && (job->plain || ranks->count < job->ranks.count)) {
         ranks->count = 0;
         TL_EACH(rank, job->ranks)
             TL_PUSH(*ranks, rank->number);

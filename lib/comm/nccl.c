@@ -13,6 +13,8 @@ const tl_sheet_def *const tl_comm_sheets[] = {&tl_comm_answer_def,
                                               &tl_all_to_allv_def,
                                               &tl_stragglers_def,
                                               &tl_clocks_def,
+                                              &tl_rooted_summary_def,
+                                              &tl_pipeline_def,
                                               &tl_transfer_summary_def,
                                               &tl_transfers_def,
                                               &tl_hlo_types_def,
@@ -26,13 +28,14 @@ const tl_sheet_def *const tl_comm_sheets[] = {&tl_comm_answer_def,
 static const tl_sheet_def *const screen_sheets[] = {
     &tl_comm_answer_def,           &tl_stragglers_def,
     &tl_synchronising_summary_def, &tl_all_to_allv_summary_def,
+    &tl_rooted_summary_def,        &tl_pipeline_def,
     &tl_transfer_summary_def,      &tl_clocks_def,
     &tl_comm_kernel_summary_def,   &tl_heatmap_def,
     &tl_hlo_instructions_def,      NULL};
 
 static const tl_warning_type clocks_off = {
     "clock-offset", "the clocks of the ranks disagree, which falsifies waits and skews", "rank",
-    "add --align-clocks to correct them"};
+    "leave out --recorded-clocks to correct them"};
 
 static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *error) {
     TL_EACH(list, lists)
@@ -45,43 +48,32 @@ static bool choose_metrics(tl_comm_report *report, tl_words lists, tl_error *err
 }
 
 static bool load(tl_job *job, tl_words files, const tl_nccl_settings *settings, tl_error *error) {
-    tl_load_settings kernels = tl_load_defaults(settings->filter.partial);
-    kernels.parse.only = 1U << TL_KIND_KERNEL;
-    if (!tl_load_job(&(tl_job_loader){job, settings->by_place}, files, &kernels, error))
-        return false;
-    tl_job_settle(job);
+    *job = (tl_job){settings->by_place, settings->own_args,
+                    settings->recorded_clocks && !settings->align_clocks,
+                    TL_MAX(settings->gpus_per_node, 0)};
+    tl_load_settings traces = tl_load_defaults(settings->filter.partial);
+    traces.parse.are_job = !settings->by_place;
+    tl_load_job(job, files, traces, &settings->account, error);
     if (settings->world_size)
         job->world_size = settings->world_size;
-    if (settings->gpus_per_node > 0)
-        job->gpus_per_node = settings->gpus_per_node;
-    else if (job->ranks.count)
-        job->gpus_per_node = job->ranks.items[0].device_count;
-    return true;
+    return !error->failed;
 }
 
 static void warn_of_clocks(tl_comm_report *report) {
     tl_job *job = &report->job;
     int64_t off_count;
-    uint32_t worst = tl_worst_clock(job, report->clocks, &off_count);
+    uint32_t worst = tl_worst_clock(job, report->matching.clocks, &off_count);
     if (off_count)
         tl_job_warn(job, &clocks_off, off_count,
                     tl_arena_format(&job->arena, "rank %u by %+.3f ms",
                                     job->ranks.items[worst].number,
-                                    (double)report->clocks[worst].offset_ns / 1e6));
+                                    (double)report->matching.clocks[worst].offset_ns / 1e6));
 }
 
-static bool analyse(tl_comm_report *report, bool align_clocks, tl_error *error) {
-    tl_job *job = &report->job;
-    if (!tl_match(job, &report->matching, error))
-        return false;
-    report->clocks = tl_estimate_clocks(job, &report->matching.collectives);
-    report->transfers = tl_pair_transfers(job, &report->matching, report->clocks);
-    report->clocks_corrected = align_clocks;
-    if (align_clocks)
-        tl_correct_clocks(job, report->clocks);
-    else
+static bool analyse(tl_comm_report *report, tl_error *error) {
+    if (tl_match(&report->job, &report->matching, error) && report->job.recorded_clocks)
         warn_of_clocks(report);
-    return true;
+    return !error->failed;
 }
 
 /* The lowest rank stands for the job, so that these are the same however its traces were given. */
@@ -95,7 +87,8 @@ static void put_facts(tl_buffer *buffer, tl_job *job) {
     tl_put_tag_text(buffer, "file", file);
     tl_put_tag_integer(buffer, "ranks", (int64_t)job->ranks.count);
     tl_put_char(buffer, '\n');
-    tl_put(buffer, first->devices);
+    tl_put(buffer, job->sources.items[first->source].devices);
+    tl_put(buffer, tl_buffer_text(&job->source_warnings));
 }
 
 static void write_sheets(tl_comm_report *report, const tl_nccl_settings *settings) {
@@ -115,8 +108,6 @@ static void write_sheets(tl_comm_report *report, const tl_nccl_settings *setting
 static void free_report(tl_comm_report *report) {
     tl_job_free(&report->job);
     tl_matching_free(&report->matching);
-    free(report->clocks);
-    TL_RELEASE(report->transfers);
     TL_RELEASE(report->metrics);
 }
 
@@ -128,10 +119,22 @@ bool tl_nccl(tl_words files, const tl_nccl_settings *settings, tl_error *error) 
         .writer = {settings->sheets, &output, error, settings->top, .patterns_give_order = true}};
     if (tl_check_sheet_names(settings->sheets, tl_comm_sheets, error) &&
         choose_metrics(&report, settings->metrics, error) &&
-        load(&report.job, files, settings, error) &&
-        analyse(&report, settings->align_clocks, error) &&
+        load(&report.job, files, settings, error) && analyse(&report, error) &&
         tl_output_open_sheets(&output, settings->filter.output, error))
         write_sheets(&report, settings);
     free_report(&report);
     return tl_output_close(&output, error);
+}
+
+bool tl_write_job_summaries(tl_job *job, tl_output *output, tl_error *error) {
+    tl_comm_report report = {*job, .writer = {.output = output, error, -1, TL_WITH_ANSWER}};
+    *job = (tl_job){0};
+    if (choose_metrics(&report, (tl_words){0}, error) && analyse(&report, error)) {
+        tl_writer_begin(&report.writer, 0, NULL);
+        tl_flush_job_warnings(&report);
+        tl_writer_run(&report.writer, tl_comm_sheets, &report);
+        tl_writer_end(&report.writer);
+    }
+    free_report(&report);
+    return !error->failed;
 }

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/sort.h"
-#include "comm/align.h"
 
 /* An offset that rests on fewer pairs is not trusted in other groups. */
 enum { FEWEST_TELLING_PAIRS = 3 };
@@ -14,6 +13,17 @@ bool tl_take_rank(const tl_job *job, tl_span *rest, tl_span *taken) {
         taken->count++;
     *rest = (tl_span){rest->items + taken->count, rest->count - taken->count};
     return taken->count > 0;
+}
+
+void tl_make_timings(const tl_job *job, tl_span kernels, const uint32_t *signatures,
+                     tl_timings *timings) {
+    timings->count = 0;
+    TL_EACH(kernel, kernels) {
+        const tl_comm_kernel *at = tl_job_kernel(job, *kernel);
+        TL_PUSH(*timings, (tl_timing){at->start_ns, at->start_ns + at->dur_ns, signatures[at->call],
+                                      *kernel, tl_job_synchronises(job, *kernel) && !at->is_loose});
+    }
+    tl_timings_sort(timings);
 }
 
 static bool all_have_sequences(const tl_job *job, tl_span kernels) {
@@ -66,17 +76,6 @@ typedef struct {
     TL_VECTOR(unpaired_kernel) unpaired;
 } numberer;
 
-static void make_timings(const numberer *self, tl_span kernels, tl_timings *timings) {
-    timings->count = 0;
-    TL_EACH(kernel, kernels) {
-        const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
-        TL_PUSH(*timings,
-                (tl_timing){at->start_ns, at->start_ns + at->dur_ns, self->signatures[at->call],
-                            *kernel, tl_job_call(self->job, *kernel)->type != TL_OTHER_COLLECTIVE});
-    }
-    tl_timings_sort(timings);
-}
-
 static double since_first_ns(const numberer *self, int64_t time_ns) {
     return (double)(time_ns - tl_job_kernel(self->job, self->reference.items[0])->start_ns);
 }
@@ -90,7 +89,7 @@ static void number_member(numberer *self, tl_span member) {
     tl_comm_kernel *kernels = self->job->kernels.items;
     uint32_t reference_rank = kernels[self->reference.items[0]].rank;
     uint32_t rank = kernels[member.items[0]].rank;
-    make_timings(self, member, &self->timings);
+    tl_make_timings(self->job, member, self->signatures, &self->timings);
     tl_alignment alignment = tl_align(&self->reference_timings, &self->timings,
                                       tl_offsets_between(self->clocks, reference_rank, rank));
     size_t telling_pairs = 0;
@@ -102,7 +101,7 @@ static void number_member(numberer *self, tl_span member) {
             continue;
         }
         kernels[timing->item].index = kernels[self->reference_timings.items[partner].item].index;
-        telling_pairs += tl_job_synchronises(self->job, timing->item);
+        telling_pairs += timing->meets;
     }
     if (alignment.in_order)
         number_in_order(self->job, member);
@@ -170,7 +169,7 @@ uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signature
     number_in_order(job, self.reference);
     TL_EACH(kernel, self.reference)
         TL_PUSH(self.starts_ns, since_first_ns(&self, tl_job_kernel(job, *kernel)->start_ns));
-    make_timings(&self, self.reference, &self.reference_timings);
+    tl_make_timings(job, self.reference, signatures, &self.reference_timings);
     for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);)
         if (member.items != self.reference.items)
             number_member(&self, member);

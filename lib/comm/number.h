@@ -5,6 +5,7 @@
 #ifndef TL_COMM_NUMBER_H
 #define TL_COMM_NUMBER_H
 
+#include "comm/align.h"
 #include "comm/job.h"
 #include "comm/offsets.h"
 
@@ -13,6 +14,10 @@
  * number of collectives. */
 uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,
                          tl_offset_link *clocks);
+
+/* Replaces the timings with those of some kernels, in order of their ends. */
+void tl_make_timings(const tl_job *job, tl_span kernels, const uint32_t *signatures,
+                     tl_timings *timings);
 
 /* The kernels of the first rank in `rest`, which are taken from it. False if it is empty. */
 bool tl_take_rank(const tl_job *job, tl_span *rest, tl_span *taken);

@@ -1,99 +1,192 @@
-/* The answer in sentences: which rank is late, by how much, and how much of the time is waiting.
- *
- * The rank named is the one that on average starts longest after the others. Unlike the total wait,
- * by which straggler_summary is sorted, that does not favour a rank that is in few collectives. */
+/* The answer in sentences: whether transfer or waiting costs most, who is late, and why. */
+#include "base/statistics.h"
+#include "comm/digest.h"
+#include "comm/lateness.h"
 #include "comm/sheets.h"
-
-#include "base/duration.h"
 #include "table/answer.h"
 
-typedef struct {
-    double late_ns; /* after the mean start of the other members, in total */
-    size_t collectives, times_last;
-} arrivals;
+/* A rank is compared with so many others at most. */
+enum { MOST_PEERS = 64 };
+/* A stage is slow if it computes so much longer than the others. */
+#define SLOW_RATIO 1.05
 
 typedef struct {
-    const tl_comm_report *report;
-    bool corrects; /* clocks are off and the sheets take them as they are, which this does not */
-    arrivals *ranks;
-    size_t collectives;
-    double wait_ns, duration_ns;
-} lateness;
+    const tl_job *job;
+    const tl_matching *matching;
+    tl_stages stages;
+    tl_lateness late;
+    tl_sheet *sheet;
+    tl_buffer text;
+} answerer;
 
-static int64_t start_of(const lateness *self, uint32_t kernel) {
-    const tl_comm_kernel *at = tl_job_kernel(&self->report->job, kernel);
-    return self->corrects ? tl_corrected_ns(&self->report->clocks[at->rank], at->start_ns)
-                          : at->start_ns;
+/* Scripts match these sentences, so their units are plain ASCII. */
+static void put_time(answerer *self, const char *before, double time_ns) {
+    if (time_ns < 1e6)
+        tl_put_format(&self->text, "%s%.1f us", before, time_ns / 1e3);
+    else if (time_ns < 1e9)
+        tl_put_format(&self->text, "%s%.2f ms", before, time_ns / 1e6);
+    else
+        tl_put_format(&self->text, "%s%.2f s", before, time_ns / 1e9);
 }
 
-static void add_collective(lateness *self, tl_span members) {
-    int64_t last_ns = INT64_MIN;
-    TL_EACH(kernel, members)
-        last_ns = TL_MAX(last_ns, start_of(self, *kernel));
-    double total_wait_ns = 0;
-    TL_EACH(kernel, members)
-        total_wait_ns += (double)(last_ns - start_of(self, *kernel));
-    TL_EACH(kernel, members) {
-        const tl_comm_kernel *at = tl_job_kernel(&self->report->job, *kernel);
-        double wait_ns = (double)(last_ns - start_of(self, *kernel));
-        arrivals *rank = &self->ranks[at->rank];
-        rank->late_ns += (total_wait_ns - wait_ns) / (double)(members.count - 1) - wait_ns;
-        rank->collectives++;
-        rank->times_last += wait_ns == 0;
-        self->wait_ns += fmin(wait_ns, (double)at->dur_ns);
-        self->duration_ns += (double)at->dur_ns;
-    }
-    self->collectives++;
+static void say(answerer *self, const char *ending) {
+    tl_put_string(&self->text, ending);
+    tl_add_sentence(self->sheet, &self->text);
 }
 
-static double mean_late_ns(const arrivals *rank) {
-    return rank->collectives ? rank->late_ns / (double)rank->collectives : 0;
+static void say_cost(answerer *self, const char *where, double wait_ns, double duration_ns,
+                     bool leads) {
+    if (leads && 2 * wait_ns < duration_ns)
+        tl_put_string(&self->text, "The transfer costs most. ");
+    tl_put_format(&self->text, "Waiting is %.1f%% of the time in %s",
+                  100 * wait_ns / fmax(duration_ns, 1), where);
+    put_time(self, ": ", wait_ns);
+    put_time(self, " of ", duration_ns);
+    tl_put_format(&self->text, ", summed over %zu ranks", self->job->ranks.count);
+    say(self, ".");
 }
 
-static void put_straggler(tl_buffer *text, const lateness *self) {
-    const tl_job *job = &self->report->job;
-    size_t latest = 0;
-    for (size_t rank = 1; rank < job->ranks.count; rank++)
-        if (mean_late_ns(&self->ranks[rank]) > mean_late_ns(&self->ranks[latest]))
-            latest = rank;
-    const arrivals *of = &self->ranks[latest];
-    uint32_t number = job->ranks.items[latest].number;
-    if (mean_late_ns(of) <= 0) {
-        tl_put_string(text, "No rank is late: on average they all arrive together.");
+/* `lost_ns` is what there is to explain, in a step. */
+static void say_why(answerer *self, uint32_t rank, tl_span peers, double lost_ns) {
+    const tl_comm_rank *own = &self->job->ranks.items[rank];
+    tl_excess excess = tl_excess_of(self->job, rank, peers);
+    if (!own->parts.count)
+        return;
+    tl_put_format(&self->text, "Rank %u ", own->number);
+    if (excess.excess_ns < lost_ns / 4 || !excess.work.size) {
+        say(self,
+            "runs no kind of work longer than the others, and waits no longer for its host, so "
+            "the delay reaches it through another collective or from outside the trace.");
         return;
     }
-    if (2 * of->times_last > of->collectives)
-        tl_put_format(text, "Rank %u is the straggler: ", number);
+    if (tl_text_is(excess.work, TL_HOST_WORK))
+        tl_put_string(&self->text, "waits for its host");
     else
-        tl_put_format(text, "Rank %u is the latest, though no steady straggler: ", number);
-    tl_put_format(text, "it arrives last in %zu of its %zu synchronising collective%s, on average ",
+        tl_put_format(&self->text, "runs %.*s kernels", TL_BRIEF(excess.work));
+    put_time(self, " ", excess.excess_ns);
+    put_time(self,
+             own->has_steps ? " longer in a step than the others ("
+                            : " longer in all than the others (",
+             excess.own_ns);
+    put_time(self, " against ", excess.own_ns - excess.excess_ns);
+    tl_put_char(&self->text, ')');
+    if (excess.range.size)
+        tl_put_format(&self->text, ", mostly in the range %.*s",
+                      TL_SPELL(tl_text_characters(excess.range, 120)));
+    say(self, ".");
+}
+
+/* The ranks that share a collective with one. The caller releases them. */
+static tl_indices peers_of(const answerer *self, uint32_t rank) {
+    tl_indices peers = {0};
+    tl_map seen = {0};
+    for (size_t i = 0; i < self->matching->collectives.count && peers.count < MOST_PEERS; i++) {
+        tl_span members = tl_group_span(&self->matching->collectives, i);
+        bool shares = false;
+        TL_EACH(kernel, members)
+            shares |= tl_job_kernel(self->job, *kernel)->rank == rank;
+        if (!shares ||
+            (self->late.is_pipeline && tl_spans_stages(self->job, &self->stages, members)))
+            continue;
+        TL_EACH(kernel, members) {
+            uint32_t peer = tl_job_kernel(self->job, *kernel)->rank;
+            if (peer != rank && peers.count < MOST_PEERS && tl_map_set(&seen, peer, 0) == TL_NONE)
+                TL_PUSH(peers, peer);
+        }
+    }
+    tl_map_free(&seen);
+    return peers;
+}
+
+static void say_straggler(answerer *self) {
+    uint32_t latest = self->late.latest;
+    if (latest == TL_NONE) {
+        if (!self->late.is_pipeline)
+            say(self, "No rank is late: on average they all arrive together.");
+        return;
+    }
+    const tl_arrivals *of = &self->late.ranks[latest];
+    const tl_comm_rank *rank = &self->job->ranks.items[latest];
+    if (self->late.is_straggler)
+        tl_put_format(&self->text, "Rank %u is the straggler: it", rank->number);
+    else
+        tl_put_format(&self->text, "No rank is steadily late. The latest, rank %u,", rank->number);
+    tl_put_format(&self->text, " arrives last in %zu of its %zu synchronising collective%s",
                   of->times_last, of->collectives, of->collectives == 1 ? "" : "s");
-    tl_put_duration_ns(text, mean_late_ns(of), TL_TWO_DECIMALS);
-    tl_put_string(text, " after the other ranks.");
+    put_time(self, ", on average ", tl_mean_delay_ns(of));
+    say(self, " after the other ranks.");
+    if (!self->late.is_straggler)
+        return;
+    tl_indices peers = peers_of(self, latest);
+    /* Each cycle's first step is not among the steady ones. */
+    double steps = rank->steps + (rank->has_steps ? (double)rank->cycles.count : 0);
+    say_why(self, latest, (tl_span){peers.items, peers.count}, of->delay_ns / steps);
+    TL_RELEASE(peers);
 }
 
-static void put_waiting(tl_buffer *text, const lateness *self) {
-    tl_put_format(text, "Waiting is %.1f%% of the time in synchronising collectives: ",
-                  100 * self->wait_ns / fmax(self->duration_ns, 1));
-    tl_put_duration_ns(text, self->wait_ns, TL_TWO_DECIMALS);
-    tl_put_string(text, " of ");
-    tl_put_duration_ns(text, self->duration_ns, TL_TWO_DECIMALS);
-    tl_put_format(text, ", summed over %zu ranks.", self->report->job.ranks.count);
+static double compute_ns(const answerer *self, uint32_t rank) {
+    return tl_ratio(self->job->ranks.items[rank].compute_ns, self->job->ranks.items[rank].steps);
 }
 
-static void put_clocks(tl_buffer *text, const lateness *self, uint32_t worst, int64_t off_count) {
-    const tl_job *job = &self->report->job;
-    const tl_clock *clock = &self->report->clocks[worst];
-    tl_put_format(text, "The clock of rank %u is ", job->ranks.items[worst].number);
-    tl_put_duration_ns(text, fabs((double)clock->offset_ns), TL_TWO_DECIMALS);
-    tl_put_format(text, " %s that of rank %u", clock->offset_ns > 0 ? "ahead of" : "behind",
+/* The stage that computes longest holds up all the others, whichever finishes last. */
+static void say_slow_stage(answerer *self) {
+    uint32_t slowest = tl_job_kernel(self->job, self->matching->transfers.items->send)->rank;
+    double least = INFINITY;
+    double most = 0;
+    TL_EACH(rank, self->stages.ranks) {
+        slowest = compute_ns(self, *rank) > compute_ns(self, slowest) ? *rank : slowest;
+        least = fmin(least, tl_bubble_of(&self->job->ranks.items[*rank]));
+        most = fmax(most, tl_bubble_of(&self->job->ranks.items[*rank]));
+    }
+    tl_indices peers = {0};
+    tl_doubles times_ns = {0};
+    TL_EACH(rank, self->stages.ranks) {
+        if (*rank != slowest && peers.count < MOST_PEERS &&
+            tl_pipeline_of(&self->stages, *rank) == tl_pipeline_of(&self->stages, slowest)) {
+            TL_PUSH(peers, *rank);
+            TL_PUSH(times_ns, compute_ns(self, *rank));
+        }
+    }
+    double usual_ns = peers.count ? tl_median(times_ns.items, times_ns.count) : NAN;
+    const tl_comm_rank *rank = &self->job->ranks.items[slowest];
+    if (compute_ns(self, slowest) > SLOW_RATIO * usual_ns) {
+        tl_put_format(&self->text, "The pipeline's slow stage is rank %u", rank->number);
+        put_time(self, ": it computes for ", compute_ns(self, slowest));
+        put_time(self,
+                 rank->has_steps ? " of a step, and the others for " : ", and the others for ",
+                 usual_ns);
+        say(self, ".");
+        say_why(self, slowest, (tl_span){peers.items, peers.count}, 0);
+    } else if (usual_ns > 0) {
+        say(self, "No stage of the pipeline is slow: they compute about equally long.");
+    }
+    if (least < 1) {
+        tl_put_format(&self->text, "The stages' bubbles take from %.0f%% to %.0f%% of the time",
+                      100 * least, 100 * most);
+        say(self, ".");
+    }
+    TL_RELEASE(peers);
+    TL_RELEASE(times_ns);
+}
+
+static void say_clocks(answerer *self) {
+    const tl_job *job = self->job;
+    int64_t off_count;
+    uint32_t worst = tl_worst_clock(job, self->matching->clocks, &off_count);
+    if (!off_count)
+        return;
+    const tl_clock *clock = &self->matching->clocks[worst];
+    tl_put_format(&self->text, "The clock of rank %u is", job->ranks.items[worst].number);
+    put_time(self, " ", fabs((double)clock->offset_ns));
+    tl_put_format(&self->text, " %s that of rank %u", clock->offset_ns >= 0 ? "ahead of" : "behind",
                   job->ranks.items[clock->reference].number);
+    if (clock->drift != 0)
+        tl_put_format(&self->text, " and drifts by %+.1f us a second", 1e6 * clock->drift);
     if (off_count > 1)
-        tl_put_format(text, ", and %lld more %s off", (long long)off_count - 1,
+        tl_put_format(&self->text, ", and %lld more %s off", (long long)off_count - 1,
                       off_count > 2 ? "are" : "is");
-    tl_put_string(text, self->corrects ? ". This answer allows for that; add --align-clocks to "
-                                         "correct the sheets too."
-                                       : ". All times have been corrected.");
+    say(self, job->recorded_clocks ? ". This answer allows for that, and the sheets do not."
+                                   : ". All times have been corrected.");
 }
 
 static const char *why_no_answer(const tl_job *job) {
@@ -106,35 +199,28 @@ static const char *why_no_answer(const tl_job *job) {
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     const tl_comm_report *report = context;
-    const tl_job *job = &report->job;
-    int64_t off_count;
-    uint32_t worst = tl_worst_clock(job, report->clocks, &off_count);
-    lateness self = {report, off_count && !report->clocks_corrected,
-                     TL_NEW(arrivals, job->ranks.count)};
-    for (size_t i = 0; i < report->matching.collectives.count; i++) {
-        tl_span members = tl_group_span(&report->matching.collectives, i);
-        if (members.count > 1 && tl_job_synchronises(job, members.items[0]))
-            add_collective(&self, members);
+    answerer self = {&report->job, &report->matching,
+                     tl_stages_of(&report->job, &report->matching.transfers),
+                     .sheet = tl_empty_sheet(def)};
+    self.late = tl_lateness_of(self.job, self.matching, &self.stages);
+    if (self.late.is_pipeline) {
+        say_cost(&self, "sends and receives", self.stages.wait_ns, self.stages.duration_ns, true);
+        say_slow_stage(&self);
     }
-    tl_sheet *sheet = tl_empty_sheet(def);
-    tl_buffer text = {0};
-    if (self.collectives) {
-        put_straggler(&text, &self);
-        tl_add_sentence(sheet, &text);
-        put_waiting(&text, &self);
-    } else {
-        tl_put_string(&text, why_no_answer(job));
+    if (self.late.collectives) {
+        say_cost(&self, "synchronising collectives", self.late.wait_ns, self.late.duration_ns,
+                 !self.late.is_pipeline);
+        say_straggler(&self);
+    } else if (!self.late.is_pipeline) {
+        say(&self, why_no_answer(self.job));
     }
-    tl_add_sentence(sheet, &text);
-    if (off_count) {
-        put_clocks(&text, &self, worst, off_count);
-        tl_add_sentence(sheet, &text);
-    }
-    tl_buffer_free(&text);
-    free(self.ranks);
-    return sheet;
+    say_clocks(&self);
+    tl_buffer_free(&self.text);
+    tl_stages_free(&self.stages);
+    free(self.late.ranks);
+    return self.sheet;
 }
 
-const tl_sheet_def tl_comm_answer_def = {TL_ANSWER,
-                                         "Which rank is late, and how much of the time is waiting.",
-                                         tl_answer_fields, make, .needs = TL_WITH_ANSWER};
+const tl_sheet_def tl_comm_answer_def = {
+    TL_ANSWER, "Whether transfer or waiting costs most, who is late, and why.", tl_answer_fields,
+    make, .needs = TL_WITH_ANSWER};

@@ -1,6 +1,7 @@
 /* The sheets with a row for each rank: who waits for whom, and whose clock is off. */
 #include "base/sort.h"
 #include "comm/collective.h"
+#include "comm/stages.h"
 
 typedef struct {
     int64_t wait_ns, duration_ns;
@@ -18,15 +19,19 @@ static tl_cell tenths(double value) {
 #define CLOCK ((const tl_clock *)at->item)
 
 TL_GETTER(rank_of, tl_integer_cell(RANKS[at->index].number))
-TL_GETTER(node_of, tl_integer_cell(RANKS[at->index].number / REPORT->job.gpus_per_node))
+TL_GETTER(node_of, tl_integer_cell(tl_job_node(&REPORT->job, RANKS[at->index].number)))
 TL_GETTER(total_wait, tenths(tl_microseconds(TALLY->wait_ns)))
 TL_GETTER(mean_wait, tenths(tl_microseconds(TALLY->wait_ns) / (double)TALLY->collectives))
 TL_GETTER(share_last, tenths(100 * (double)TALLY->times_last / (double)TALLY->collectives))
 TL_GETTER(total_duration, tenths(tl_microseconds(TALLY->duration_ns)))
 TL_GETTER(spread, tl_number_cell(rint(CLOCK->spread_ns) / 1e3))
 TL_GETTER(reference, tl_integer_cell(RANKS[CLOCK->reference].number))
-TL_GETTER(is_off, tl_flag_cell(tl_clock_is_off(CLOCK)))
-TL_GETTER(corrected, tl_flag_cell(REPORT->clocks_corrected))
+TL_GETTER(is_off, tl_flag_cell(CLOCK->is_off))
+TL_GETTER(corrected, tl_flag_cell(CLOCK->is_off && !REPORT->job.recorded_clocks))
+TL_GETTER(drift, tl_number_cell(tl_round(1e6 * CLOCK->drift, 3)))
+TL_GETTER(bubble, tenths(100 * tl_bubble_of(at->item)))
+TL_GETTER(step_time, tl_time_cell(llround(RANKS[at->index].step_ns / RANKS[at->index].steps)))
+TL_GETTER(compute_time, tl_time_cell(llround(RANKS[at->index].compute_ns / RANKS[at->index].steps)))
 
 /* clang-format off */
 static const tl_field straggler_fields[] = {
@@ -48,9 +53,18 @@ static const tl_field clock_fields[] = {
     {"spread_us", TL_VALUE, TL_GET(spread), TL_NO_ROLE, TL_US, "the median distance of its corrected ends from the others'"},
     {"reference_rank", TL_VALUE, TL_GET(reference), TL_IS_ID, TL_NO_UNIT, "the rank that it is compared with"},
     {"num_collectives", TL_VALUE, TL_MEMBER(tl_clock, collective_count), TL_NO_ROLE, TL_NO_UNIT, "collectives that the offset rests on"},
-    {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT, "whether the offset is too large to be chance"},
+    {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT, "whether members of a collective that do not overlap prove it"},
     {"corrected", TL_VALUE, TL_GET(corrected), TL_NO_ROLE, TL_NO_UNIT, "whether the other sheets allow for it"},
+    {"drift_ppm", TL_VALUE, TL_GET(drift), TL_NO_ROLE, TL_NO_UNIT, "microseconds that it gains in a second, from its first collective on"},
     {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
+    {0},
+};
+
+static const tl_field pipeline_fields[] = {
+    {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "a rank that sends or receives"},
+    {"bubble_percent", TL_VALUE, TL_GET(bubble), TL_IS_SHARE, TL_PERCENT, "the part of a step in which it does not compute"},
+    {"step_us", TL_MEAN, TL_GET(step_time), TL_IS_TIME, TL_US, "its steady step; without steps, its window"},
+    {"compute_us", TL_MEAN, TL_GET(compute_time), TL_IS_COMPUTE_TIME, TL_US, "the part in which it computes"},
     {0},
 };
 /* clang-format on */
@@ -79,6 +93,10 @@ static int by_wait(const void *context, uint32_t a, uint32_t b) {
 static tl_sheet *make_stragglers(const tl_sheet_def *def, void *context) {
     tl_comm_report *report = context;
     tl_collective_reader reader = tl_read_synchronising(report);
+    if (!reader.items.count && !report->job.own_args) {
+        tl_collective_reader_free(&reader);
+        reader = tl_read_all_to_allv(report);
+    }
     tally *tallies = TL_NEW(tally, report->job.ranks.count);
     TL_EACH(item, reader.items)
         tally_collective(&reader, *item, tallies);
@@ -98,14 +116,27 @@ static tl_sheet *make_clocks(const tl_sheet_def *def, void *context) {
     tl_comm_report *report = context;
     tl_indices ranks = {0};
     for (uint32_t rank = 0; rank < report->job.ranks.count; rank++)
-        if (report->clocks[rank].collective_count)
+        if (report->matching.clocks[rank].collective_count)
             TL_PUSH(ranks, rank);
-    tl_write_items(report, def,
-                   (tl_items){report, report->clocks, sizeof(tl_clock), ranks.count, ranks.items});
+    tl_write_items(
+        report, def,
+        (tl_items){report, report->matching.clocks, sizeof(tl_clock), ranks.count, ranks.items});
     TL_RELEASE(ranks);
     return NULL;
 }
 
+static tl_sheet *make_pipeline(const tl_sheet_def *def, void *context) {
+    tl_comm_report *report = context;
+    tl_stages stages = tl_stages_of(&report->job, &report->matching.transfers);
+    tl_write_items(report, def,
+                   (tl_items){report, report->job.ranks.items, sizeof(tl_comm_rank),
+                              stages.ranks.count, stages.ranks.items});
+    tl_stages_free(&stages);
+    return NULL;
+}
+
+const tl_sheet_def tl_pipeline_def = {"pipeline", "The bubble of each stage.", pipeline_fields,
+                                      make_pipeline, .ranked = true};
 const tl_sheet_def tl_stragglers_def = {"straggler_summary",
                                         "Who waits for whom, the likeliest straggler first.",
                                         straggler_fields, make_stragglers, .ranked = true};

@@ -100,7 +100,8 @@ static const tl_field fields[] = {
 /* clang-format on */
 
 static tl_sheet *make_summary(const tl_sheet_def *def, void *report) {
-    tl_collective_reader reader = tl_read_synchronising(report);
+    tl_collective_reader reader =
+        def->argument ? tl_read_rooted(report) : tl_read_synchronising(report);
     tl_items items = tl_collective_items(&reader);
     TL_EACH(item, reader.items) {
         if (tl_cell_is_number(bandwidth(&(tl_at){&reader, .index = *item, .argument = IN_GIB})))
@@ -127,6 +128,10 @@ const tl_sheet_def tl_synchronising_summary_def = {"nccl_summary_implicit_sync",
                                                    make_summary,
                                                    .ranked = true,
                                                    .even_if_empty = true};
+const tl_sheet_def tl_rooted_summary_def = {
+    "nccl_summary_broadcast", "Broadcasts and reduces by size. Their root waits for nobody.",
+    summary_fields,           make_summary,
+    .ranked = true,           .argument = true};
 const tl_sheet_def tl_synchronising_def = {
     "nccl_implicit_sync",
     "Every synchronising collective, with the times of each rank.",

@@ -84,8 +84,8 @@ static const tl_field pair_fields[] = {
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_comm_report *report = context;
-    transfer_reader reader = {{&report->job, send_of}, report->transfers.items};
-    tl_items pairs = {&reader, .count = report->transfers.count};
+    transfer_reader reader = {{&report->job, send_of}, report->matching.transfers.items};
+    tl_items pairs = {&reader, .count = report->matching.transfers.count};
     if (def->fields == summary_fields)
         tl_write_summary(report, def, pairs, latency);
     else

@@ -3,17 +3,14 @@
 #define TL_COMM_SHEETS_H
 
 #include "comm/fields.h"
+#include "comm/match.h"
 #include "comm/metric.h"
-#include "comm/transfer.h"
 #include "table/writer.h"
 
 /* A matched job on its way into sheets. */
 typedef struct {
     tl_job job;
     tl_matching matching;
-    tl_clock *clocks;
-    bool clocks_corrected;
-    tl_transfers transfers;
     tl_metrics metrics; /* ends with zeros */
     tl_writer writer;
 } tl_comm_report;
@@ -39,7 +36,7 @@ tl_sheet *tl_write_summary(tl_comm_report *report, const tl_sheet_def *def, tl_i
 extern const tl_sheet_def tl_comm_answer_def, tl_stragglers_def, tl_clocks_def, tl_comm_kernels_def,
     tl_comm_kernel_summary_def, tl_synchronising_def, tl_synchronising_summary_def,
     tl_all_to_allv_def, tl_all_to_allv_summary_def, tl_heatmap_def, tl_transfers_def,
-    tl_transfer_summary_def, tl_hlo_kernels_def, tl_hlo_groups_def, tl_hlo_slices_def,
-    tl_hlo_instructions_def, tl_hlo_types_def;
+    tl_transfer_summary_def, tl_rooted_summary_def, tl_pipeline_def, tl_hlo_kernels_def,
+    tl_hlo_groups_def, tl_hlo_slices_def, tl_hlo_instructions_def, tl_hlo_types_def;
 
 #endif

@@ -1,9 +1,10 @@
 #include "comm/transfer.h"
 
 #include "comm/align.h"
+#include "comm/groups.h"
 
 /* How many recvs on either side of a send's end are tried, which keeps the work linear. */
-enum { REACH = 64 };
+enum { REACH = 64, MOST_CANDIDATES = 4 };
 
 static const tl_warning_type unpaired_transfers = {
     "unpaired-transfers", "some sends and recvs have no partner in these traces", "kernel",
@@ -11,7 +12,6 @@ static const tl_warning_type unpaired_transfers = {
 
 typedef struct {
     tl_job *job;
-    const tl_clock *clocks;
     tl_span kernels;       /* the sends and recvs of one process group */
     uint32_t *peers;       /* by kernel: the rank at the other end, or TL_NONE if it is not told */
     uint32_t *partners;    /* by kernel */
@@ -28,6 +28,10 @@ tl_call_arg tl_transfer_elements(const tl_job *job, uint32_t kernel) {
 
 static bool is_send(const pairer *self, uint32_t kernel) {
     return tl_job_call(self->job, kernel)->type == TL_SEND;
+}
+
+static bool is_exchange(const pairer *self, uint32_t kernel) {
+    return tl_job_call(self->job, kernel)->type == TL_EXCHANGE;
 }
 
 static uint32_t rank_number(const pairer *self, uint32_t kernel) {
@@ -63,17 +67,15 @@ static uint32_t signature_of(pairer *self, uint32_t kernel) {
     return tl_intern(&self->signatures, TL_BYTES_OF(key));
 }
 
-/* The timings, on the common clock, of those of these kernels that have no partner yet. */
+/* The timings of those of these sends and recvs that have no partner yet. */
 static void make_timings(pairer *self, tl_span kernels) {
     self->sends.count = self->receives.count = 0;
     TL_EACH(kernel, kernels) {
-        if (self->partners[*kernel] != TL_NONE)
+        if (self->partners[*kernel] != TL_NONE || is_exchange(self, *kernel))
             continue;
         const tl_comm_kernel *at = tl_job_kernel(self->job, *kernel);
-        const tl_clock *clock = &self->clocks[at->rank];
         tl_timings *timings = is_send(self, *kernel) ? &self->sends : &self->receives;
-        TL_PUSH(*timings, (tl_timing){tl_corrected_ns(clock, at->start_ns),
-                                      tl_corrected_ns(clock, at->start_ns + at->dur_ns),
+        TL_PUSH(*timings, (tl_timing){at->start_ns, at->start_ns + at->dur_ns,
                                       signature_of(self, *kernel), *kernel});
     }
     tl_timings_sort(&self->sends);
@@ -141,6 +143,73 @@ static void pair_the_rest(pairer *self) {
     }
 }
 
+typedef struct {
+    uint32_t first, second; /* kernels */
+    int64_t distance_ns;    /* between their ends */
+    uint32_t rank_distance;
+} candidate;
+
+static int by_distance(const void *a, const void *b) {
+    const candidate *left = a;
+    const candidate *right = b;
+    int order = TL_COMPARE(left->distance_ns, right->distance_ns);
+    order = order ? order : TL_COMPARE(left->rank_distance, right->rank_distance);
+    return order ? order
+                 : TL_COMPARE(tl_pair(left->first, left->second),
+                              tl_pair(right->first, right->second));
+}
+
+static void pair_exchange(pairer *self, uint32_t first, uint32_t second) {
+    bool first_sends =
+        is_send(self, first) || (!is_exchange(self, second) && !is_send(self, second));
+    if (is_exchange(self, first) && is_exchange(self, second))
+        first_sends =
+            tl_job_kernel(self->job, first)->start_ns >= tl_job_kernel(self->job, second)->start_ns;
+    pair(self, first_sends ? first : second, first_sends ? second : first, true);
+}
+
+/* The nearest ends pair first. A kernel that is then left joins an exchange that has a partner. */
+static void pair_exchanges(pairer *self) {
+    tl_timings *left = &self->sends;
+    left->count = 0;
+    TL_EACH(kernel, self->kernels)
+        if (self->partners[*kernel] == TL_NONE)
+            TL_PUSH(*left, (tl_timing){tl_job_kernel(self->job, *kernel)->start_ns,
+                                       tl_job_end_ns(self->job, *kernel), 0, *kernel, true});
+    tl_timings_sort(left);
+    TL_VECTOR(candidate) candidates = {0};
+    for (size_t i = 0; i < left->count; i++) {
+        const tl_timing *first = &left->items[i];
+        size_t found = 0;
+        for (size_t j = i + 1; j < TL_MIN(i + REACH, left->count) && found < MOST_CANDIDATES; j++) {
+            const tl_timing *second = &left->items[j];
+            if ((!is_exchange(self, first->item) && !is_exchange(self, second->item)) ||
+                !may_talk_to(self, first->item, second->item) ||
+                !may_talk_to(self, second->item, first->item) ||
+                !tl_timings_meet(first, second, 0, 0))
+                continue;
+            found++;
+            TL_PUSH(candidates,
+                    (candidate){first->item, second->item, second->end_ns - first->end_ns,
+                                (uint32_t)llabs((int64_t)rank_number(self, first->item) -
+                                                rank_number(self, second->item))});
+        }
+    }
+    if (candidates.count)
+        qsort(candidates.items, candidates.count, sizeof(candidate), by_distance);
+    for (int shares = 0; shares < 2; shares++) {
+        TL_EACH(next, candidates) {
+            bool first_is_free = self->partners[next->first] == TL_NONE;
+            bool second_is_free = self->partners[next->second] == TL_NONE;
+            if ((first_is_free &&
+                 (second_is_free || (shares && is_exchange(self, next->second)))) ||
+                (second_is_free && shares && is_exchange(self, next->first)))
+                pair_exchange(self, next->first, next->second);
+        }
+    }
+    TL_RELEASE(candidates);
+}
+
 static void pair_group(pairer *self) {
     static const tl_field ends[] = {
         {"", TL_KEY, TL_GET(end_of)}, {"", TL_KEY, TL_GET(end_of, true)}, {0}};
@@ -154,25 +223,28 @@ static void pair_group(pairer *self) {
         pair_channel(self, tl_group_span(&channels, channel));
     tl_groups_free(&channels);
     pair_the_rest(self);
+    pair_exchanges(self);
 }
 
 static int by_send(const void *a, const void *b) {
-    return TL_COMPARE(((const tl_transfer *)a)->send, ((const tl_transfer *)b)->send);
+    const tl_transfer *left = a;
+    const tl_transfer *right = b;
+    return TL_COMPARE(tl_pair(left->send, left->receive), tl_pair(right->send, right->receive));
 }
 
-tl_transfers tl_pair_transfers(tl_job *job, const tl_matching *matching, const tl_clock *clocks) {
-    pairer self = {job, clocks, .peers = TL_NEW(uint32_t, job->kernels.count),
+tl_transfers tl_pair_transfers(tl_job *job, const tl_groups *process_groups) {
+    pairer self = {job, .peers = TL_NEW(uint32_t, job->kernels.count),
                    .partners = TL_NEW(uint32_t, job->kernels.count)};
-    size_t kernel_count = 0;
-    for (size_t group = 0; group < matching->process_groups.count; group++) {
-        self.kernels = tl_transfers_of(job, tl_group_span(&matching->process_groups, group));
-        kernel_count += self.kernels.count;
+    int64_t unpaired = 0;
+    for (size_t group = 0; group < process_groups->count; group++) {
+        self.kernels = tl_transfers_of(job, tl_group_span(process_groups, group));
         if (self.kernels.count)
             pair_group(&self);
+        TL_EACH(kernel, self.kernels)
+            unpaired += self.partners[*kernel] == TL_NONE;
     }
-    if (kernel_count > 2 * self.pairs.count)
-        tl_job_warn(job, &unpaired_transfers, (int64_t)(kernel_count - 2 * self.pairs.count),
-                    TL_ABSENT);
+    if (unpaired)
+        tl_job_warn(job, &unpaired_transfers, unpaired, TL_ABSENT);
     if (self.pairs.count)
         qsort(self.pairs.items, self.pairs.count, sizeof(tl_transfer), by_send);
     free(self.peers);

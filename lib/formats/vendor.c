@@ -5,19 +5,14 @@
 /* The first row that fits wins, so a plain reduce comes last. */
 const tl_collective_facts tl_collective_kinds[TL_COLLECTIVE_KINDS] = {
     {"unknown", "communication", "other"},
-    {"all_reduce", "all-reduce", "all-reduce", 2, TL_LIST("allreduce", "crossdevicereduce"),
-     TL_LIST("allreduce", "allreduce_coalesced")},
-    {"reduce_scatter", "reduce-scatter", "reduce-scatter", 1, TL_LIST("reducescatter"),
-     TL_LIST("reducescatter", "reduce_scatter", "_reduce_scatter_base",
-             "reduce_scatter_tensor_coalesced")},
-    {"all_gather", "all-gather", "all-gather", 1, TL_LIST("allgather"),
-     TL_LIST("allgather", "all_gather", "_allgather_base", "all_gather_into_tensor_coalesced",
-             "allgather_into_tensor_coalesced")},
+    {"all_reduce", "all-reduce", "all-reduce", 2, TL_LIST("allreduce", "crossdevicereduce")},
+    {"reduce_scatter", "reduce-scatter", "reduce-scatter", 1, TL_LIST("reducescatter")},
+    {"all_gather", "all-gather", "all-gather", 1, TL_LIST("allgather")},
     {"all_to_all", "all-to-all", "all-to-all", 1,
-     TL_LIST("alltoall", "all2all", "dispatch", "combine"), TL_LIST("all_to_all")},
+     TL_LIST("alltoall", "all2all", "dispatch", "combine")},
     {"broadcast", "broadcast", NULL, 0, TL_LIST("broadcast")},
     {"send_recv", "send/receive", "collective-permute", 0,
-     TL_LIST("send", "recv", "collectivepermute")},
+     TL_LIST("send", "recv", "collectivepermute", "batchopissue")},
     {"barrier", "barrier", NULL, 0, TL_LIST("barrier")},
     {"reduce", "reduce", NULL, 0, TL_LIST("reduce")},
 };
@@ -99,15 +94,32 @@ tl_collective_kind tl_collective_kind_of(tl_text name) {
     return TL_COLLECTIVE_UNKNOWN;
 }
 
-tl_collective_type tl_collective_type_of(tl_text name) {
-    const char *const *even = tl_collective_kinds[tl_collective_kind_of(name)].even;
-    if (even && tl_fits_any(name, even, tl_text_is))
-        return TL_SYNCHRONISING;
-    return tl_text_is(name, "all_to_allv") ? TL_ALLTOALLV
-           : tl_text_is(name, "send")      ? TL_SEND
-           : tl_text_is(name, "recv")      ? TL_RECEIVE
-           : name.size                     ? TL_OTHER_COLLECTIVE
-                                           : TL_UNNAMED_COLLECTIVE;
+tl_collective_type tl_collective_type_of(tl_text name, tl_collective_kind kind) {
+    folded_name folded;
+    tl_text text = fold(name, "_-", &folded);
+    bool is_batch = tl_text_is(text, "coalesced");
+    if (kind == TL_COLLECTIVE_UNKNOWN)
+        return is_batch ? TL_EXCHANGE : name.size ? TL_OTHER_COLLECTIVE : TL_UNNAMED_COLLECTIVE;
+    if (kind == TL_COLLECTIVE_SEND_RECV) {
+        bool sends = tl_text_has(text, "send");
+        if (sends != tl_text_has(text, "recv"))
+            return sends ? TL_SEND : TL_RECEIVE;
+        /* NCCL runs a gather and a scatter as SendRecv kernels too. */
+        return is_batch || !name.size || tl_collective_kind_of(name) == kind ? TL_EXCHANGE
+                                                                             : TL_OTHER_COLLECTIVE;
+    }
+    if (tl_text_has(text, "alltoallv"))
+        return TL_ALLTOALLV;
+    return tl_collective_kinds[kind].passes || kind == TL_COLLECTIVE_BARRIER ? TL_SYNCHRONISING
+                                                                             : TL_OTHER_COLLECTIVE;
+}
+
+tl_text tl_range_collective(tl_text name) {
+    tl_text library = tl_text_first(name, strlen("nccl:"));
+    return tl_fits_any(library, TL_LIST("nccl:", "xccl:", "hccl:"), tl_text_is) &&
+                   !tl_text_starts(tl_text_after(name, library.size), ":")
+               ? tl_text_after(name, library.size)
+               : TL_ABSENT;
 }
 
 tl_text tl_implied_collective(tl_text kernel_name) {

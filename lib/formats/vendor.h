@@ -59,7 +59,6 @@ typedef struct {
      * passes * (n - 1) / n. With passes, no rank ends before all have arrived. */
     int passes;
     const char *const *words; /* in lower case, without _ and - */
-    const char *const *even;  /* PyTorch's names for calls whose ranks all move the same amount */
 } tl_collective_facts;
 
 extern const tl_collective_facts tl_collective_kinds[TL_COLLECTIVE_KINDS];
@@ -74,16 +73,20 @@ static inline const char *tl_collective_kind_name(tl_collective_kind kind) {
 
 /* How the kernels of a collective's ranks depend on each other. */
 typedef enum {
-    TL_SYNCHRONISING, /* all move the same amount, and none ends before all have arrived */
-    TL_ALLTOALLV,
+    TL_SYNCHRONISING, /* none ends before all have arrived */
+    TL_ALLTOALLV,     /* the same, with sizes that differ by rank */
     TL_SEND,
     TL_RECEIVE,
+    TL_EXCHANGE,         /* sends and recvs in one kernel */
     TL_OTHER_COLLECTIVE, /* such as a broadcast */
     TL_UNNAMED_COLLECTIVE,
 } tl_collective_type;
 
 /* `name` is the value of TL_KEY_COLLECTIVE, without quotes. */
-tl_collective_type tl_collective_type_of(tl_text name);
+tl_collective_type tl_collective_type_of(tl_text name, tl_collective_kind kind);
+
+/* What follows the library in the name of a range like "nccl:all_reduce"; else absent. */
+tl_text tl_range_collective(tl_text name);
 
 /* The value that TL_KEY_COLLECTIVE would have, for a kernel that never carries it; or absent. */
 tl_text tl_implied_collective(tl_text kernel_name);

@@ -57,6 +57,8 @@ static const renaming top_level_keys[] = {
     {"left_out"},
     {"next_uid"},
     {"world_size"},
+    {"stated_rank"},
+    {"host_id"},
     {"steps"},
     {"count_unlinked"},
     {"writtenBy"},
@@ -80,6 +82,7 @@ void tl_chrome_free(tl_chrome_writer *writer) {
     tl_buffer_free(&writer->scratch);
     tl_buffer_free(&writer->warnings);
     tl_buffer_free(&writer->metas);
+    tl_buffer_free(&writer->devices);
 }
 
 static bool is_integer(tl_text text) {
@@ -176,10 +179,12 @@ static void save_tags(tl_chrome_writer *writer, tl_buffer *list, uint32_t rank, 
 void tl_chrome_save_fact(tl_chrome_writer *writer, const tl_fact *fact, uint32_t rank) {
     if (tl_is_lasting_warning(fact))
         save_tags(writer, &writer->warnings, rank, fact->tags);
+    if (fact->kind == TL_FACT_DEVICE && rank != TL_NONE)
+        save_tags(writer, &writer->devices, rank, fact->tags);
     tl_text rest = fact->kind == TL_FACT_META ? fact->tags : TL_ABSENT;
     for (tl_tag tag; tl_tags_next(&rest, &tag);)
         if (tl_text_is(tag.key, "count_unlinked") ||
-            (rank != TL_NONE && tl_text_is(tag.key, "steps")))
+            (rank != TL_NONE && tl_fits_any(tag.key, TL_SAVED_NUMBERS, tl_text_is)))
             save_tags(writer, &writer->metas, rank, tl_tag_field(tag));
 }
 
@@ -192,6 +197,7 @@ static void put_saved(tl_buffer *json, const char *key, tl_buffer *list) {
 void tl_chrome_end(tl_chrome_writer *writer) {
     tl_buffer *json = &writer->output->buffer;
     tl_put_string(json, "\n]");
+    put_saved(json, TL_SAVED_DEVICES, &writer->devices);
     put_saved(json, TL_SAVED_META, &writer->metas);
     put_saved(json, TL_SAVED_WARNINGS, &writer->warnings);
     tl_put_string(json, "}\n");

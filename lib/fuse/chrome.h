@@ -20,7 +20,7 @@ typedef struct {
     tl_output *output;
     uint64_t element_count; /* added since tl_chrome_begin() */
     tl_buffer element, scratch;
-    tl_buffer warnings, metas; /* saved, until tl_chrome_end() */
+    tl_buffer warnings, metas, devices; /* saved, until tl_chrome_end() */
 } tl_chrome_writer;
 
 void tl_chrome_free(tl_chrome_writer *writer);

@@ -92,14 +92,16 @@ static void put_member(tl_buffer *json, const tl_element *element, const tl_plac
 }
 
 /* False if the time stays as it is written. A time of 0 is one that the profiler lost. */
-static bool put_shifted_time(tl_buffer *json, tl_text value, int64_t shift_ns) {
+static bool put_shifted_time(tl_buffer *json, tl_text value, const tl_placement *placement) {
     int64_t time_ns;
     if (tl_text_starts(value, "\"") && value.size > 2)
         value = (tl_text){value.data + 1, value.size - 2};
-    if (!shift_ns || !tl_parse_time(value, &time_ns) || !time_ns)
+    if ((!placement->shift_ns && !placement->clock->is_off) || !tl_parse_time(value, &time_ns) ||
+        !time_ns)
         return false;
     put_key(json, TL_TEXT("ts"));
-    tl_put_time(json, tl_add(time_ns, shift_ns));
+    tl_put_time(json, tl_corrected_ns(placement->clock, TL_MIN(tl_add(time_ns, placement->shift_ns),
+                                                               TL_TIME_LIMIT_NS)));
     tl_put_char(json, ',');
     return true;
 }
@@ -117,8 +119,7 @@ void tl_put_placed_element(tl_buffer *json, const tl_element *element,
     tl_put_char(json, '{');
     TL_EACH(pair, element->object.members)
         if (!tl_text_is(pair->key, "args") &&
-            !(tl_text_is(pair->key, "ts") &&
-              put_shifted_time(json, pair->value, placement->shift_ns)))
+            !(tl_text_is(pair->key, "ts") && put_shifted_time(json, pair->value, placement)))
             put_member(json, element, placement, pair, field_named(pair->key, TL_ID_PID));
     tl_put_string(json, "\"args\":{");
     TL_EACH(pair, element->object.inner)

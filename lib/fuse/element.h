@@ -2,6 +2,7 @@
 #ifndef TL_FUSE_ELEMENT_H
 #define TL_FUSE_ELEMENT_H
 
+#include "comm/clock.h"
 #include "fuse/ids.h"
 #include "json/members.h"
 
@@ -29,7 +30,8 @@ typedef struct {
     uint32_t rank;
     tl_id_space *spaces; /* for each field */
     tl_id_field link;    /* the one field of the args that changes */
-    int64_t shift_ns;    /* added to the time */
+    int64_t shift_ns;
+    const tl_clock *clock; /* of the shifted times */ /* added to the time */
 } tl_placement;
 
 /* Appends the element with its rank, its new ids, and the old ones in args named *_raw. */

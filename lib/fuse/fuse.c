@@ -1,6 +1,5 @@
 #include "fuse/fuse.h"
 
-#include "comm/clock.h"
 #include "comm/load.h"
 #include "comm/match.h"
 #include "fuse/fusion.h"
@@ -13,31 +12,53 @@ static bool lacks_frames(const tl_line *line) {
            tl_text_has(tl_tag_find(line->fact.tags, "left_out"), "frames");
 }
 
-static bool take_line(void *context, const tl_job_loader *loader, const tl_line *line,
-                      tl_error *error) {
-    tl_fusion *fusion = context;
+typedef struct {
+    tl_fusion *fusion;
+    bool by_place;
+} gatherer;
+
+static void take_meta(tl_fusion *fusion, tl_text tags) {
+    tl_fused_source *source = &TL_LAST(fusion->sources);
+    int64_t base_ns = tl_tag_integer(tags, "base_time", 0);
+    if (base_ns > 0 && base_ns < TL_TIME_LIMIT_NS)
+        source->base_ns = base_ns;
+    tl_text file = tl_tag_text(tags, "file", &fusion->arena);
+    if (file.data)
+        source->file = tl_arena_copy(&fusion->arena, file).data;
+}
+
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    const gatherer *self = context;
+    tl_fusion *fusion = self->fusion;
     if (fusion->selection->frames && lacks_frames(line))
         return tl_line_fail(
             line, "the stream has no Python frames; give tl-parse --raw or --frames", error);
-    uint32_t number = tl_loader_rank(loader, line);
-    if (line->kind == TL_LINE_FACT && tl_fuse_keeps_rank(fusion->selection, number))
+    if (line->kind == TL_LINE_BEGIN)
+        TL_PUSH(fusion->sources,
+                (tl_fused_source){tl_arena_copy(&fusion->arena, tl_text_of(line->file)).data});
+    if (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_META)
+        take_meta(fusion, line->fact.tags);
+    uint32_t number = self->by_place ? (uint32_t)fusion->sources.count - 1 : line->rank;
+    if (!tl_fuse_keeps_rank(fusion->selection, number))
+        return true;
+    if (line->kind == TL_LINE_FACT)
         tl_chrome_save_fact(&fusion->writer, &line->fact, number);
     bool is_content = line->kind == TL_LINE_EVENT ||
                       (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_THREAD);
-    if (!is_content || !tl_fuse_keeps_rank(fusion->selection, number))
-        return true;
-    tl_fused_rank *rank = tl_fusion_rank(fusion, number);
-    if (loader->kernel_rank != TL_NONE)
-        rank->clock = loader->kernel_rank;
-    tl_fusion_take(fusion, rank, line, error);
-    return !error->failed;
+    return !is_content || tl_fusion_take(fusion, tl_fusion_rank(fusion, number), line, error);
 }
 
 static bool gather(tl_fusion *fusion, tl_job *job, tl_words files, const tl_fuse_settings *settings,
                    tl_error *error) {
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.raw = true;
-    tl_load_job(&(tl_job_loader){job, settings->by_place, take_line, fusion}, files, &load, error);
+    load.parse.are_job = !settings->by_place;
+    load.tree.memory_limit = settings->memory_limit;
+    load.tap = (tl_sink){take_line, &(gatherer){fusion, settings->by_place}};
+    if (settings->align_clocks)
+        tl_load_job(job, files, load, &(tl_account_settings){0}, error);
+    else
+        tl_load_events(files, &load, load.tap, error);
     if (!fusion->ranks.count)
         tl_fail(error, fusion->selection->ranks
                            ? "the input has no event of those ranks; check --ranks"
@@ -45,24 +66,24 @@ static bool gather(tl_fusion *fusion, tl_job *job, tl_words files, const tl_fuse
     return !error->failed;
 }
 
+/* The GPUs of one source share its clock, so that of its first collective kernel stands for it. */
 static bool align_clocks(tl_fusion *fusion, tl_job *job, tl_error *error) {
-    tl_job_settle(job);
     tl_matching matching = {0};
     if (tl_match(job, &matching, error)) {
-        tl_clock *clocks = tl_estimate_clocks(job, &matching.collectives);
-        size_t unaligned = 0;
-        TL_EACH(rank, fusion->ranks) {
-            uint32_t index = tl_job_find_rank(job, rank->clock);
-            if (index != TL_NONE && clocks[index].collective_count)
-                rank->shift_ns = -clocks[index].offset_ns;
-            else
-                unaligned++;
+        size_t aligned = 0;
+        TL_EACH(kernel, job->kernels) {
+            uint32_t index =
+                tl_map_get(&fusion->rank_of_number, job->sources.items[kernel->source].rank);
+            tl_clock *clock = index == TL_NONE ? NULL : &fusion->ranks.items[index].clock;
+            if (clock && !clock->collective_count) {
+                *clock = matching.clocks[kernel->rank];
+                aligned += clock->collective_count > 0;
+            }
         }
-        if (unaligned)
+        if (aligned < fusion->ranks.count)
             tl_message("warning: %zu of %zu ranks share no synchronising collective with another, "
                        "so their times are unchanged",
-                       unaligned, fusion->ranks.count);
-        free(clocks);
+                       fusion->ranks.count - aligned, fusion->ranks.count);
     }
     tl_matching_free(&matching);
     return !error->failed;
@@ -71,7 +92,7 @@ static bool align_clocks(tl_fusion *fusion, tl_job *job, tl_error *error) {
 bool tl_fuse(tl_words files, const tl_fuse_settings *settings, tl_error *error) {
     bool to_usual = !settings->filter.output && tl_output_is_terminal(NULL);
     tl_fusion fusion = {&settings->selection, {settings->memory_limit}};
-    tl_job job = {0};
+    tl_job job = {settings->by_place};
     tl_output output = {0};
     if (tl_fuse_check_ranks(&settings->selection, error) &&
         tl_output_open(&output, to_usual ? USUAL_OUTPUT : settings->filter.output, error) &&

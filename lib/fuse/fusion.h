@@ -28,7 +28,19 @@ typedef struct {
 /* Bytes of the spool that hold the elements of one rank. */
 typedef struct {
     uint64_t start, end;
+    uint32_t source;
 } tl_spooled_run;
+
+typedef struct {
+    const char *file;
+    int64_t base_ns;
+} tl_fused_source;
+
+/* When a source has GPU events of a rank. */
+typedef struct {
+    uint32_t source;
+    tl_interval time;
+} tl_fused_cycle;
 
 typedef struct {
     int64_t pid;
@@ -44,8 +56,8 @@ typedef struct {
     tl_map process_of_pid;
     tl_map ends_of_flow; /* by correlation: which of its ends are kept */
     bool has_original_names;
-    uint32_t clock; /* the rank of its collective kernels, or TL_NONE */
-    int64_t shift_ns;
+    TL_VECTOR(tl_fused_cycle) cycles;
+    tl_clock clock;
 } tl_fused_rank;
 
 /* Set the selection and the spool's limit, and leave the rest zero. */
@@ -53,6 +65,8 @@ typedef struct {
     const tl_fuse_selection *selection;
     tl_spool spool;
     TL_VECTOR(tl_fused_rank) ranks;
+    TL_VECTOR(tl_fused_source) sources;
+    tl_arena arena;
     tl_map rank_of_number;
     tl_id_space spaces[TL_ID_COUNT];
     tl_id_field link; /* 0 until a launch has shown which it is */

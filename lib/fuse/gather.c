@@ -10,7 +10,7 @@ tl_fused_rank *tl_fusion_rank(tl_fusion *fusion, uint32_t number) {
     if (index == TL_NONE) {
         index = (uint32_t)fusion->ranks.count;
         tl_map_set(&fusion->rank_of_number, number, index);
-        TL_PUSH(fusion->ranks, (tl_fused_rank){.number = number, .clock = TL_NONE});
+        TL_PUSH(fusion->ranks, (tl_fused_rank){.number = number});
     }
     return &fusion->ranks.items[index];
 }
@@ -18,11 +18,14 @@ tl_fused_rank *tl_fusion_rank(tl_fusion *fusion, uint32_t number) {
 void tl_fusion_free(tl_fusion *fusion) {
     TL_EACH(rank, fusion->ranks) {
         TL_RELEASE(rank->runs);
+        TL_RELEASE(rank->cycles);
         TL_RELEASE(rank->processes);
         tl_map_free(&rank->process_of_pid);
         tl_map_free(&rank->ends_of_flow);
     }
     TL_RELEASE(fusion->ranks);
+    TL_RELEASE(fusion->sources);
+    tl_arena_free(&fusion->arena);
     tl_map_free(&fusion->rank_of_number);
     for (tl_id_field field = 0; field < TL_ID_COUNT; field++)
         tl_id_space_free(&fusion->spaces[field]);
@@ -49,8 +52,10 @@ static bool keep_element(tl_fusion *fusion, tl_fused_rank *rank, tl_element_role
     tl_text json = fusion->element.object.text;
     tl_spooled_element header = {(uint32_t)json.size, role};
     uint64_t start = tl_spool_size(&fusion->spool);
-    if (!rank->runs.count || TL_LAST(rank->runs).end != start)
-        TL_PUSH(rank->runs, (tl_spooled_run){start});
+    uint32_t source = (uint32_t)fusion->sources.count - 1;
+    if (!rank->runs.count || TL_LAST(rank->runs).end != start ||
+        TL_LAST(rank->runs).source != source)
+        TL_PUSH(rank->runs, (tl_spooled_run){start, .source = source});
     TL_LAST(rank->runs).end = start + sizeof header + json.size;
     return tl_spool_append(&fusion->spool, TL_BYTES_OF(header), error) &&
            tl_spool_append(&fusion->spool, json, error);
@@ -92,9 +97,20 @@ static bool is_launch_flow(const tl_event *event, char phase) {
     return (phase == 's' || phase == 'f') && !tl_text_is(tl_chrome_category(event), "fwdbwd");
 }
 
+static void note_cycle(const tl_fusion *fusion, tl_fused_rank *rank, const tl_event *event) {
+    uint32_t source = (uint32_t)fusion->sources.count - 1;
+    if (!rank->cycles.count || TL_LAST(rank->cycles).source != source)
+        TL_PUSH(rank->cycles, (tl_fused_cycle){source, {INT64_MAX, INT64_MIN}});
+    tl_interval *time = &TL_LAST(rank->cycles).time;
+    time->start_ns = TL_MIN(time->start_ns, event->start_ns);
+    time->end_ns = TL_MAX(time->end_ns, event->start_ns + event->dur_ns);
+}
+
 static bool take_event(tl_fusion *fusion, tl_fused_rank *rank, const tl_event *event,
                        tl_error *error) {
     const tl_element *element = &fusion->element;
+    if (tl_kind_is_gpu(event->kind) && event->start_ns != TL_MISSING)
+        note_cycle(fusion, rank, event);
     if (!read_element(fusion, tl_chrome_element(&fusion->writer, event)))
         return true;
     if (!fusion->link && event->kind == TL_KIND_API && tl_text_has_any_case(event->name, "launch"))

@@ -25,7 +25,8 @@ static bool is_wanted(const tl_fusion *fusion, const tl_fused_rank *rank, tl_ele
 
 static bool write_run(tl_fusion *fusion, const tl_fused_rank *rank, tl_spooled_run run,
                       tl_buffer *json, tl_error *error) {
-    tl_placement placement = {rank->number, fusion->spaces, fusion->link, rank->shift_ns};
+    tl_placement placement = {rank->number, fusion->spaces, fusion->link,
+                              fusion->sources.items[run.source].base_ns, &rank->clock};
     for (tl_spooled_element header; run.start < run.end; run.start += sizeof header + header.size) {
         tl_text bytes = tl_spool_read(&fusion->spool, run.start, sizeof header, error);
         if (!bytes.data)
@@ -67,7 +68,34 @@ static void write_processes(tl_fusion *fusion, tl_fused_rank *rank, tl_buffer *j
     }
 }
 
+/* Afterwards each base time is how far the source's times move. */
+static void count_from_earliest(tl_fusion *fusion) {
+    int64_t earliest_ns = INT64_MAX;
+    TL_EACH(source, fusion->sources)
+        earliest_ns = TL_MIN(earliest_ns, source->base_ns);
+    TL_EACH(source, fusion->sources)
+        source->base_ns -= earliest_ns;
+}
+
+static bool check_cycles(const tl_fusion *fusion, const tl_fused_rank *rank, tl_error *error) {
+    for (size_t i = 1; i < rank->cycles.count; i++) {
+        const tl_fused_cycle *last = &rank->cycles.items[i - 1];
+        const tl_fused_cycle *next = &rank->cycles.items[i];
+        const tl_fused_source *sources = fusion->sources.items;
+        int64_t shift_ns = sources[next->source].base_ns - sources[last->source].base_ns;
+        if (TL_MAX(last->time.start_ns, next->time.start_ns + shift_ns) <
+            TL_MIN(last->time.end_ns, next->time.end_ns + shift_ns))
+            return tl_fail(error, TL_SAME_RANK, sources[next->source].file, rank->number,
+                           sources[last->source].file);
+    }
+    return true;
+}
+
 bool tl_fusion_write(tl_fusion *fusion, tl_output *output, tl_error *error) {
+    count_from_earliest(fusion);
+    TL_EACH(rank, fusion->ranks)
+        if (!check_cycles(fusion, rank, error))
+            return false;
     qsort(fusion->ranks.items, fusion->ranks.count, sizeof(tl_fused_rank), by_number);
     /* Viewers hold a pid in 32 bits. */
     for (tl_id_field field = 0; field < TL_ID_COUNT; field++)

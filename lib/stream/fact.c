@@ -83,6 +83,11 @@ tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena) {
     return file.data ? file : TL_TEXT("standard input");
 }
 
+int64_t tl_base_time_ns(const tl_facts *facts) {
+    int64_t base_ns = tl_value_integer(tl_facts_meta(facts, "base_time"), 0);
+    return base_ns > 0 && base_ns < TL_TIME_LIMIT_NS ? base_ns : 0;
+}
+
 tl_text tl_shared_name(tl_text path) {
     while (tl_text_ends(path, "/"))
         path.size--;

@@ -62,6 +62,9 @@ tl_text tl_facts_meta_text(const tl_facts *facts, const char *key, tl_arena *are
 /* The name of the source's file, for messages; "standard input" if it is not known. */
 tl_text tl_facts_file(const tl_facts *facts, tl_arena *arena);
 
+/* The instant, in nanoseconds since 1970, from which the source counts its times; or 0. */
+int64_t tl_base_time_ns(const tl_facts *facts);
+
 /* What a result that may be shared calls a file or folder: the last part of its path. */
 tl_text tl_shared_name(tl_text path);
 

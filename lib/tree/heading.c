@@ -57,10 +57,14 @@ static void put_outline(tl_buffer *buffer, const tl_linker *linker, const tl_for
 
 void tl_put_heading(tl_buffer *buffer, const tl_linker *linker, const tl_forest *forest) {
     bool printed[TL_FAULT_COUNT + 1] = {0};
+    bool has_devices = false;
+    TL_EACH(fact, linker->facts)
+        has_devices |= fact->kind == TL_FACT_DEVICE && fact->rank == forest->rank;
     tl_put_begin(buffer, forest->rank);
     TL_EACH(fact, linker->facts) {
         bool concerns =
-            fact->kind == TL_FACT_OTHER || fact->rank == forest->rank || fact->rank == linker->rank;
+            fact->kind == TL_FACT_OTHER || fact->rank == forest->rank ||
+            (fact->rank == linker->rank && !(has_devices && fact->kind == TL_FACT_DEVICE));
         if (!concerns || fact->kind == TL_FACT_STEP)
             continue;
         tl_fault earlier = superseded(fact, forest);

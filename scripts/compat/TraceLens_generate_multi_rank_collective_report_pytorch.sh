@@ -79,7 +79,7 @@ while IFS= read -r -d '' path; do
 done < <(printf '%s\0' "${traces[@]}" | xargs -0 realpath -zs --)
 
 [[ ! ${value[gpus_per_node]-} ]] || nccl+=(--gpus-per-node $((10#${value[gpus_per_node]#+})))
-stage tl-nccl --no-answer --by-place --world-size "$world_size" "${nccl[@]}" "${traces[@]}"
+stage tl-nccl --no-answer --own-args --by-place --world-size "$world_size" "${nccl[@]}" "${traces[@]}"
 inputs=("${traces[@]}")
 output_stages "${folder}nccl_analysis_report.xlsx"
 run_pipeline

@@ -1,6 +1,6 @@
 /* Every five bytes are a collective kernel. However they are matched, no rank is in a collective
  * twice, and no send or recv is in two pairs. */
-#include "comm/transfer.h"
+#include "comm/match.h"
 #include "fuzz.h"
 
 enum { RANK_COUNT = 4 };
@@ -18,6 +18,7 @@ static const char *const calls[] = {
     "Collective name=recv\tProcess Group Name=a",
     "Collective name=send\tProcess Group Name=b\tDst Rank=1",
     "Collective name=recv\tProcess Group Name=b\tSrc Rank=0",
+    "Collective name=coalesced\tProcess Group Name=a",
 };
 
 static void fill(tl_job *job, const recipe *recipes, size_t count) {
@@ -37,7 +38,6 @@ static void fill(tl_job *job, const recipe *recipes, size_t count) {
         int64_t sequence = next->rank < 128 ? TL_MISSING : next->length;
         TL_PUSH(job->kernels, (tl_comm_kernel){start_ns, dur_ns, sequence, rank, call, .uid = uid});
     }
-    tl_job_settle(job);
 }
 
 static void check(tl_job *job, const tl_matching *matching) {
@@ -47,16 +47,12 @@ static void check(tl_job *job, const tl_matching *matching) {
             if (tl_job_rank(job, members.items[i - 1]) >= tl_job_rank(job, members.items[i]))
                 abort();
     }
-    tl_clock *clocks = tl_estimate_clocks(job, &matching->collectives);
-    tl_transfers transfers = tl_pair_transfers(job, matching, clocks);
     uint8_t *uses = TL_NEW(uint8_t, job->kernels.count);
-    TL_EACH(pair, transfers)
-        if (uses[pair->send]++ || uses[pair->receive]++)
+    TL_EACH(pair, matching->transfers)
+        if ((uses[pair->send]++ && tl_job_call(job, pair->send)->type != TL_EXCHANGE) ||
+            (uses[pair->receive]++ && tl_job_call(job, pair->receive)->type != TL_EXCHANGE))
             abort();
-    tl_correct_clocks(job, clocks);
     free(uses);
-    TL_RELEASE(transfers);
-    free(clocks);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

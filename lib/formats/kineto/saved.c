@@ -1,5 +1,6 @@
 #include "formats/kineto/saved.h"
 
+#include "formats/metadata.h"
 #include "json/value.h"
 
 static uint32_t rank_of(tl_source *source, tl_json saved) {
@@ -10,17 +11,35 @@ static uint32_t rank_of(tl_source *source, tl_json saved) {
 
 static void restore_meta(tl_source *source, tl_json saved, tl_arena *arena) {
     tl_buffer *buffer = &source->feed.text.buffer;
-    int64_t steps = tl_json_integer(tl_json_member(saved, "steps"), 0);
-    bool count_unlinked =
-        tl_text_is(tl_json_text(tl_json_member(saved, "count_unlinked"), arena), "true");
-    if (steps <= 0 && !count_unlinked)
-        return;
+    size_t start = buffer->size;
     tl_put_fact(buffer, TL_FACT_META, rank_of(source, saved));
-    if (steps > 0)
-        tl_put_tag_integer(buffer, "steps", steps);
-    if (count_unlinked)
+    size_t bare = buffer->size;
+    for (const char *const *key = TL_SAVED_NUMBERS; *key; key++)
+        if (tl_json_integer(tl_json_member(saved, *key), 0) > 0)
+            tl_put_tag_integer(buffer, *key, tl_json_integer(tl_json_member(saved, *key), 0));
+    if (tl_text_is(tl_json_text(tl_json_member(saved, "count_unlinked"), arena), "true"))
         tl_put_tag(buffer, "count_unlinked", TL_TEXT("true"));
-    tl_put_char(buffer, '\n');
+    if (buffer->size == bare)
+        buffer->size = start;
+    else
+        tl_put_char(buffer, '\n');
+}
+
+/* Only what may pass as a device's properties is believed. */
+static void restore_device(tl_source *source, tl_json saved) {
+    tl_buffer screened = {0};
+    tl_json_document document = {0};
+    if (tl_put_harmless_member(&screened, TL_TEXT("deviceProperties"), tl_json_raw(saved))) {
+        tl_buffer *buffer = &source->feed.text.buffer;
+        tl_put_fact(buffer, TL_FACT_DEVICE, rank_of(source, saved));
+        TL_JSON_EACH(member, tl_json_parse(&document, tl_buffer_text(&screened))) {
+            tl_put_foreign_key(buffer, tl_json_key(member));
+            tl_put(buffer, tl_json_raw(member));
+        }
+        tl_put_char(buffer, '\n');
+    }
+    tl_json_free(&document);
+    tl_buffer_free(&screened);
 }
 
 /* NULL if there is no such member. */
@@ -63,7 +82,8 @@ static void restore_warning(tl_source *source, tl_json saved, tl_arena *arena) {
 
 bool tl_kineto_restore_facts(tl_source *source, tl_text key, tl_text value) {
     bool are_warnings = tl_text_is(key, TL_SAVED_WARNINGS);
-    if (!are_warnings && !tl_text_is(key, TL_SAVED_META))
+    bool are_devices = tl_text_is(key, TL_SAVED_DEVICES);
+    if (!are_warnings && !are_devices && !tl_text_is(key, TL_SAVED_META))
         return false;
     tl_json_document document = {0};
     tl_arena arena = {0};
@@ -71,6 +91,8 @@ bool tl_kineto_restore_facts(tl_source *source, tl_text key, tl_text value) {
     TL_JSON_EACH(saved, facts) {
         if (are_warnings)
             restore_warning(source, saved, &arena);
+        else if (are_devices)
+            restore_device(source, saved);
         else
             restore_meta(source, saved, &arena);
     }

@@ -7,8 +7,12 @@
 
 #define TL_SAVED_WARNINGS "tl_warnings"
 #define TL_SAVED_META "tl_meta"
+#define TL_SAVED_DEVICES "tl_devices"
 
-/* Writes such a member as facts again. False if the key is neither. */
+/* The numbers that tl_meta keeps of each rank. */
+#define TL_SAVED_NUMBERS TL_LIST("steps", "world_size", "host_id")
+
+/* Writes such a member as facts again. False if the key is none of them. */
 bool tl_kineto_restore_facts(tl_source *source, tl_text key, tl_text value);
 
 #endif
