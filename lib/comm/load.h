@@ -5,6 +5,7 @@
 
 #include "account/load.h"
 #include "comm/job.h"
+#include "table/book.h"
 
 bool tl_job_add(tl_job *job, tl_account *account, tl_error *error);
 

@@ -3,6 +3,8 @@
 #include "base/input.h"
 #include "stream/warning.h"
 
+static const char *const show[] = {"tl-show", NULL};
+
 static bool open_rendered(tl_output *output, const char *path, unsigned types,
                           const char *const *renderer, tl_error *error) {
     if (!tl_output_open_as(output, path, types, error))
@@ -15,7 +17,6 @@ static bool open_rendered(tl_output *output, const char *path, unsigned types,
 }
 
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
-    static const char *const show[] = {"tl-show", NULL};
     return open_rendered(output, path, TL_FILE_SHEETS,
                          tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer,
                          error);
