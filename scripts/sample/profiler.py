@@ -12,6 +12,7 @@ ELEMENT_BYTES = {BF16: 2, FLOAT: 4, LONG: 8}
 PID, MAIN_THREAD, AUTOGRAD_THREAD = 4200, 4200, 4231
 COMPUTE_STREAM, COMM_STREAM = 7, 20
 START_NS = 7_100_000_000_000_000
+FLOW = {"cat": "ac2g", "name": "ac2g"}
 
 Args = Dict[str, Any]
 
@@ -55,9 +56,15 @@ def describe(value: Input) -> Tuple[Any, str, Any, str]:
 
 
 class Profiler:
-    """One process with two host threads, which never run at once, and one GPU."""
+    """One process with two host threads, which never run at once, and one GPU.
 
-    def __init__(self, seed: int) -> None:
+    `joined_ns` says when the last of the other ranks arrives at each collective.
+    """
+
+    def __init__(self, seed: int, joined_ns: Sequence[int] = ()) -> None:
+        self.joined_ns = iter(joined_ns)
+        self.arrivals_ns: List[int] = []
+        self.captured: Optional[List[Tuple[str, float]]] = None
         self.random = random.Random(seed)
         self.events: List[Args] = []
         self.now_ns = START_NS
@@ -78,6 +85,9 @@ class Profiler:
 
     @contextmanager
     def span(self, category: str, name: str, args: Args, own_us: float = 1.5) -> Iterator[None]:
+        if self.captured is not None:
+            yield
+            return
         event = {"ph": "X", "cat": category, "name": name, "pid": PID, "tid": self.thread,
                  "ts": self.now_ns, "dur": 0, "args": args}
         self.events.append(event)
@@ -106,23 +116,54 @@ class Profiler:
         with self.span("cpu_op", name, args, own_us=4):
             yield
 
-    def launch(self, name: str, microseconds: float, category: str = "kernel",
-               stream: int = COMPUTE_STREAM, more: Optional[Args] = None) -> None:
-        call = "cudaLaunchKernel" if category == "kernel" else "cudaMemcpyAsync"
+    @contextmanager
+    def call(self, name: str, own_us: float = 3) -> Iterator[int]:
+        """A runtime call that launches GPU work, and its correlation id."""
         correlation = self.new_id()
-        flow = {"id": correlation, "cat": "ac2g", "name": "ac2g"}
-        self.events.append({"ph": "s", **flow, "pid": PID, "tid": self.thread, "ts": self.now_ns})
-        with self.span("cuda_runtime", call, {"correlation": correlation}, own_us=3):
-            # A collective waits for the gradients that it sends.
-            queued_ns = max(self.stream_free_ns[stream], self.stream_free_ns[COMPUTE_STREAM])
-            start_ns = max(self.now_ns + 4000, queued_ns + 1100)
+        self.events.append({"ph": "s", "id": correlation, **FLOW, "pid": PID, "tid": self.thread,
+                            "ts": self.now_ns})
+        with self.span("cuda_runtime", name, {"correlation": correlation}, own_us):
+            yield correlation
+
+    def run(self, name: str, microseconds: float, category: str, stream: int, launched_ns: int,
+            args: Args) -> None:
+        # A collective waits for the gradients that it sends.
+        queued_ns = max(self.stream_free_ns[stream], self.stream_free_ns[COMPUTE_STREAM])
+        start_ns = max(launched_ns + 4000, queued_ns + 1100)
         dur_ns = self.jitter_ns(microseconds)
+        if stream == COMM_STREAM:
+            self.arrivals_ns.append(start_ns)
+            joined_ns = next(self.joined_ns, None)
+            if joined_ns is not None:
+                dur_ns = max(joined_ns - start_ns, 0) + round(microseconds * 1000)
         self.stream_free_ns[stream] = start_ns + dur_ns
         where = {"pid": 0, "tid": stream, "ts": start_ns}
-        args = {"device": 0, "stream": stream, "correlation": correlation, **(more or {})}
         self.events.append({"ph": "X", "cat": category, "name": name, **where, "dur": dur_ns,
-                            "args": args})
-        self.events.append({"ph": "f", **flow, **where, "bp": "e"})
+                            "args": {"device": 0, "stream": stream, **args}})
+        self.events.append({"ph": "f", "id": args["correlation"], **FLOW, **where, "bp": "e"})
+
+    def launch(self, name: str, microseconds: float, category: str = "kernel",
+               stream: int = COMPUTE_STREAM, more: Optional[Args] = None) -> None:
+        if self.captured is not None:
+            self.captured.append((name, microseconds))
+            return
+        with self.call("cudaLaunchKernel" if category == "kernel" else "cudaMemcpyAsync") as corr:
+            launched_ns = self.now_ns
+        self.run(name, microseconds, category, stream, launched_ns,
+                 {"correlation": corr, **(more or {})})
+
+    @contextmanager
+    def graph(self) -> Iterator[None]:
+        """The kernels launched within are replayed by one call, and their ops leave no record."""
+        self.captured = []
+        yield
+        kernels, self.captured = self.captured, None
+        with self.frames("torch/cuda/graphs.py(88): replay"):
+            with self.call("cudaGraphLaunch", own_us=20) as correlation:
+                launched_ns = self.now_ns
+        for name, microseconds in kernels:
+            self.run(name, microseconds, "kernel", COMPUTE_STREAM, launched_ns,
+                     {"correlation": correlation})
 
     def join_streams(self) -> None:
         self.stream_free_ns[COMPUTE_STREAM] = max(self.stream_free_ns.values())

@@ -7,7 +7,7 @@ Nothing in it was measured: kernel times come from FLOPs and bytes at plausible 
 import argparse
 import sys
 from contextlib import contextmanager
-from typing import Callable, Iterator, List, Tuple
+from typing import Callable, Iterator, List, TextIO, Tuple
 
 from profiler import (AUTOGRAD_THREAD, COMM_STREAM, FLOAT, LONG, MAIN_THREAD, Input, Profiler,
                       Tensor)
@@ -163,16 +163,22 @@ class Trainer:
             self.p.thread = MAIN_THREAD
             self.p.join_streams()
 
+    def next_batch(self) -> None:
+        self.p.work(3800)
+
+    def model(self) -> None:
+        with self.module("Transformer_0", 96):
+            for layer in range(LAYERS):
+                self.block(layer)
+            self.linear(f"Linear_{4 * LAYERS}", WIDTH, VOCABULARY)
+
     def step(self, number: int) -> None:
         with self.p.span("user_annotation", f"ProfilerStep#{number}", {}):
             with self.p.frames("train.py(88): train_step"):
                 with self.p.frames("data.py(23): next_batch"):
-                    self.p.work(3800)
+                    self.next_batch()
                     self.copy(Tensor((BATCH, LENGTH), LONG), "Memcpy HtoD (Pageable -> Device)")
-                with self.module("Transformer_0", 96):
-                    for layer in range(LAYERS):
-                        self.block(layer)
-                    self.linear(f"Linear_{4 * LAYERS}", WIDTH, VOCABULARY)
+                self.model()
                 self.backward()
                 with self.p.frames("torch/optim/sgd.py(104): step"):
                     weights, self.weights = tuple(self.weights), []
@@ -183,6 +189,16 @@ class Trainer:
                     self.copy(Tensor((), FLOAT), "Memcpy DtoH (Device -> Pageable)")
 
 
+def write_trace(profiler: Profiler, rank: int, file: TextIO) -> None:
+    profiler.name_things()
+    profiler.write(file, {
+        "schemaVersion": 1,
+        "deviceProperties": [{"id": 0, "name": "NVIDIA H100 80GB HBM3", "numSms": 132}],
+        "distributedInfo": {"backend": "nccl", "rank": rank, "world_size": WORLD},
+        "traceName": "synthetic transformer",
+    })
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=3)
@@ -191,13 +207,7 @@ def main() -> None:
     profiler = Profiler(seed=options.rank)
     for number in range(1, options.steps + 1):
         Trainer(profiler).step(number)
-    profiler.name_things()
-    profiler.write(sys.stdout, {
-        "schemaVersion": 1,
-        "deviceProperties": [{"id": 0, "name": "NVIDIA H100 80GB HBM3", "numSms": 132}],
-        "distributedInfo": {"backend": "nccl", "rank": options.rank, "world_size": WORLD},
-        "traceName": "synthetic transformer",
-    })
+    write_trace(profiler, options.rank, sys.stdout)
 
 
 if __name__ == "__main__":
