@@ -64,7 +64,7 @@ static const tl_field pipeline_fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "a rank that sends or receives"},
     {"bubble_percent", TL_VALUE, TL_GET(bubble), TL_IS_SHARE, TL_PERCENT, "the part of a step in which it does not compute"},
     {"step_us", TL_MEAN, TL_GET(step_time), TL_IS_TIME, TL_US, "its steady step; without steps, its window"},
-    {"compute_us", TL_MEAN, TL_GET(compute_time), TL_IS_COMPUTE, TL_US, "the part in which it computes"},
+    {"compute_us", TL_VALUE, TL_GET(compute_time), TL_IS_COMPUTE, TL_US, "the part in which it computes"},
     {0},
 };
 /* clang-format on */

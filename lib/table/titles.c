@@ -209,6 +209,7 @@ static const known_title known[] = {
     {"*Cumulative*(%)", {TL_IS_RUNNING_SHARE, TL_VALUE, TL_PERCENT}},
     {"*(%)", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
     {"* %", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
+    {"mfu_percent", {TL_IS_MFU, TL_MEAN, TL_PERCENT}},
     {"*percent", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
     {"*ercent of *", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
     {"pct_*", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
