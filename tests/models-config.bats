@@ -123,6 +123,7 @@ END
     run -1 tl-sum --model-config config.json train.tl
     contains "$output" '--tokens and --length for training'
     run -2 tl-sum --model-config config.json --tokens 40 train.tl
+    run -2 tl-sum --tokens 40 train.tl
     near "$(tl-sum --model-config config.json --tokens 40 --length 10 train.tl | cell sum GEMM gflops)" 0.00961536
     { step "$DECODE" && printf 'kernel\t0\t5\t.\t1\t7\t10.000\t40.000\tnvjet_tst_128x256\n'; } >two.tl
     run -1 tl-sum --model-config config.json two.tl

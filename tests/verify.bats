@@ -20,6 +20,10 @@ load helpers
     verify 'formats/*'
 }
 
+@test "ops and GPUs have the FLOPs, bytes and peaks that were worked out for them" {
+    verify 'models/*'
+}
+
 @test "the defaults lose nothing and leak nothing" {
     verify 'safety/*'
 }

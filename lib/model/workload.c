@@ -30,10 +30,10 @@ bool tl_workload_read(tl_stated_workload *workload, const tl_workload_settings *
     if (!(settings->flops >= 0) || isinf(settings->flops))
         return tl_fail_usage(error, "--model-flops takes a positive number, such as 1.2e14");
     if (!settings->config)
-        return !(settings->length || workload->states_parallelism || settings->weight_type ||
-                 settings->cache_type) ||
-               tl_fail_usage(
-                   error, "--length, --tp, --ep, --weight-type and --kv-type need --model-config");
+        return !(settings->tokens || settings->length || workload->states_parallelism ||
+                 settings->weight_type || settings->cache_type) ||
+               tl_fail_usage(error, "--tokens, --length, --tp, --ep, --weight-type and --kv-type "
+                                    "need --model-config");
     if (settings->tokens && !(tl_parse_double(tl_text_of(settings->tokens), &workload->tokens) &&
                               workload->tokens >= 1 && workload->tokens < 0x1p53))
         return tl_fail_usage(error, "--tokens takes a positive number");

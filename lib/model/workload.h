@@ -8,7 +8,7 @@
 /* What is not given is 0. */
 typedef struct {
     const char *config;
-    const char *tokens; /* a text, since the layout jax-stages has another option of this name */
+    const char *tokens; /* a text, since the layout jax-stages reads a range from it */
     int64_t length, tensor_parallel, expert_parallel;
     int weight_type, cache_type;
     double flops;

@@ -25,9 +25,8 @@ static const tl_option options[] = {
      "kernels whose path or name holds PATTERN belong to this stage; the first match decides; may "
      "be repeated"},
     {"token-start", 0, TL_OPTION_STRING, AT(token_start), "PATTERN",
-     "a token starts at each kernel whose path or name holds PATTERN"},
-    {"tokens", 0, TL_OPTION_STRING, AT(token_text), "FIRST:LAST",
-     "keep these tokens, counted from 0"},
+     "a token starts at each kernel whose path or name holds PATTERN; --tokens FIRST:LAST then "
+     "keeps these, counted from 0"},
     {"layers", 0, TL_OPTION_STRING, AT(layer_text), "FIRST:LAST",
      "keep these layers, of the tokens that have them all"},
     {0},
@@ -44,8 +43,13 @@ static bool parse_range(const char *option, const char *text, range *parsed, tl_
 }
 
 static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
-    (void)plan;
     stage_settings *settings = context;
+    /* Without a model config, --tokens is this layout's. */
+    tl_workload_settings *workload = &plan->settings->workload;
+    if (!workload->config) {
+        settings->token_text = workload->tokens;
+        workload->tokens = NULL;
+    }
     TL_EACH(stage, settings->stages)
         if (!strchr(*stage, '='))
             return tl_fail_usage(error, "--stage takes NAME=PATTERN, not '%s'", *stage);
