@@ -14,8 +14,8 @@ static const tl_command command = {
 
 static const tl_option options[] = {
     {"by", 0, TL_OPTION_LIST, AT(keys), "KEY,...",
-     "any of class, work, category, step, phase, range, module, op, kernel, stream, gpu, rank, "
-     "collective, group, rule and wait (default: work)"},
+     "any of class, work, category, step, phase, range, module, layer, op, kernel, stream, gpu, "
+     "rank, collective, group, rule and wait (default: work)"},
     {"per-step", 0, TL_OPTION_FLAG, AT(per_step), NULL, "give the mean of the steady steps"},
     {"depth", 0, TL_OPTION_COUNT, AT(depth), "N", "keep only the N outermost ranges"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep only the first N rows"},

@@ -69,9 +69,9 @@ void tl_put_comment(tl_buffer *page, const tl_saved_reports *reports, const tl_f
     if (verdict && verdict->refusal.failed) {
         tl_put_escaped(&notes, tl_text_of(verdict->refusal.text));
     } else if (!verdict) {
-        tl_error doubt = {0};
-        tl_check_comparable(reports, figures, &doubt);
-        tl_put_escaped(&notes, tl_text_of(doubt.text));
+        tl_error refusal = {0};
+        tl_check_comparable(reports, figures, &refusal);
+        tl_put_escaped(&notes, tl_text_of(refusal.text));
     }
     if (notes.size)
         put_code(page, tl_buffer_text(&notes));
