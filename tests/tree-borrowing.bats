@@ -88,6 +88,16 @@ setup() {
     done
 }
 
+@test "every program that offers --shapes-from or --kernel-rules reads the file" {
+    local program option
+    for program in tl-{advise,compare,diff,model,nccl,path,perf,report,sum,whatif}; do
+        for option in shapes-from kernel-rules; do
+            run -1 "$program" "--$option" missing.file "$SAMPLE" "$SAMPLE"
+            contains "$output" missing.file
+        done
+    done
+}
+
 @test "an op that has only its dims gets its types, if the dims agree" {
     eager | sed 's/, "Input type.*"float"]//; 2s/\[32, 64]/[8, 64]/' | trace >dims.json
     same "$(tl-tree --shapes-from eager.json dims.json | grep -oP 'dims=\[\[\d+|types=' | xargs)" 'dims=[[8 dims=[[32 types='

@@ -137,8 +137,8 @@ static bool take_line(void *context, const tl_line *line, tl_error *error) {
 
 static bool read_sources(simulation *self, tl_words files, tl_error *error) {
     const tl_whatif_settings *settings = self->settings;
-    tl_load_settings load = tl_load_defaults(settings->filter.partial);
-    load.tree.step_marker = settings->account.step_marker;
+    tl_load_settings load =
+        tl_load_for_account(tl_load_defaults(settings->filter.partial), &settings->account);
     TL_EACH(given, self->scales)
         load.parse.frames |= needs_frames(&given->scale);
     tl_trace_content content = TL_CAUSES_CONTENT;
