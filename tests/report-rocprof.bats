@@ -316,6 +316,9 @@ END
     needs_corpus
     for input in "$TRACES"/rocprof/{908*,*/,*/*.{pftrace,db,json.gz},*/*/*.pftrace} "$TRACES"/nsys/*; do
         tl-report "$input" -o report.xlsx >summary.txt
-        contains "$(tl-parse report.xlsx | sheet_names)" kernel_summary
+        # The ranges of PyTorch's emit_nvtx are ops, which have sheets of their own.
+        tl-parse "$input" >events.tl
+        if grep -q '^op\b' events.tl; then sheet=ops_summary; else sheet=kernel_summary; fi
+        contains "$(tl-parse report.xlsx | sheet_names)" "$sheet"
     done
 }

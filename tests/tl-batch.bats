@@ -15,7 +15,7 @@ ran() {
 
 @test "the results come in order, and make the same report as the traces" {
     late_job 11 4
-    tl-batch 'tl-parse --only kernel' job >all.tl
+    tl-batch tl-parse job >all.tl
     same "$(awk '$1 == "#tl" { print $3 }' all.tl | xargs)" "0 1 2 3 4 5 6 7 8 9 10"
     same "$(tl-nccl all.tl)" "$(tl-nccl job)"
     same "$(tl-nccl tl-batch.out)" "$(tl-nccl job)"

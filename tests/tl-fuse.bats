@@ -38,7 +38,7 @@ trace() {
     tl-fuse job/rank1.json job/rank0.json >fused
     same "$(events 'map(select(.ph == "M") | [.pid, .args.name // .args.sort_index])' <fused)" \
         '[[900,"main"],[10900,"main"],[0,"RANK 0 - GPU"],[0,1],[900,"RANK 0 - CPU"],[900,0],[10000,"RANK 1 - GPU"],[10000,3],[10900,"RANK 1 - CPU"],[10900,2]]'
-    same "$(jq -c keys fused)" '["traceEvents","writtenBy"]'
+    same "$(jq -c keys fused)" '["tl_meta","traceEvents","writtenBy"]'
 }
 
 @test "flows stay paired, and are rebuilt for a stream that lacks them" {
@@ -165,7 +165,7 @@ warnings() {
 @test "a fused trace keeps its count of steps, and counts unlinked kernels if its profiler does" {
     tl-tree "$SAMPLE" >tree.tl
     tl-fuse --category kernel -o fused.json tree.tl
-    same "$(tl-parse fused.json | grep -o 'steps=.*')" "$(grep -o 'steps=.*' tree.tl)"
+    same "$(tl-parse fused.json | grep -o 'steps=.*')" steps=3
     printf 'Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n4,k,1000,3000\n' >k.csv
     tl-fuse k.csv -o fused.json
     contains "$(tl-parse fused.json)" count_unlinked=true

@@ -34,14 +34,16 @@ job_without() {
 @test "the answer names the late rank, its delay and the share of waiting" {
     late_job 4 2
     same "$(tl-nccl --sheet answer job | columns answer answer)" \
-        "Rank 2 is the straggler: it arrives last in 12 of its 12 synchronising collectives, on average 200.00 µs after the other ranks.
-Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, summed over 4 ranks."
+        "Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, summed over 4 ranks.
+Rank 2 is the straggler: it arrives last in 12 of its 12 synchronising collectives, on average 200.0 us after the other ranks.
+Rank 2 waits for its host 199.0 us longer in a step than the others (903.2 us against 704.2 us)."
+    contains "$(tl-parse --only kernel job | tl-nccl --sheet answer)" "no launches that would tell of its host"
 }
 
 @test "the answer comes first, and options choose the other sheets" {
     late_job 2 1
     script -qec 'tl-nccl job' /dev/null >screen
-    contains "$(grep -m1 -i 'rank\|nccl' screen)" "Rank 1 is the straggler"
+    contains "$(grep -m1 -i 'rank\|nccl' screen)" "Waiting is 50.0%"
     same "$(tl-nccl job | sheet_names)" \
         "answer nccl_summary_implicit_sync nccl_summary_long nccl_long nccl_implicit_sync straggler_summary clock_offsets"
     same "$(tl-nccl --summary --no-answer job | sheet_names)" \
@@ -60,15 +62,15 @@ Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, 
     tl-fuse job | tl-nccl | grep -v ^#meta | cmp - <(grep -v ^#meta expected)
 }
 
-@test "a clock offset is reported, and corrected on request" {
+@test "a clock offset is corrected, or else reported" {
     late_job 4 2 0 3000
-    run --separate-stderr -0 tl-nccl job
+    run --separate-stderr -0 tl-nccl --recorded-clocks job
     contains "$stderr" "rank 0 by +3.000 ms"
     same "$(columns clock_offsets rank clock_offset_us reference_rank is_off <<<"$output" | xargs)" \
         "0|3000.0|1|True 1|0.0|1|False 2|0.0|1|False 3|0.0|1|False"
     same "$(columns straggler_summary rank <<<"$output" | head -1)" 0
-    contains "$(tl-nccl --sheet answer job)" "Rank 2 is the straggler"
-    run --separate-stderr -0 tl-nccl --align-clocks job
+    contains "$output" "Rank 2 is the straggler"
+    run --separate-stderr -0 tl-nccl job
     same "$stderr" ""
     same "$(columns straggler_summary rank total_wait_time_us <<<"$output" | xargs)" \
         "2|0.0 0|2400.0 1|2400.0 3|2400.0"
@@ -226,11 +228,14 @@ Waiting is 60.0% of the time in synchronising collectives: 7.20 ms of 12.00 ms, 
     tabs >in <<'END'
 kernel|0|.|.|0|7|0|30|ncclKernel_AllReduce|corr=1|stream=7
 kernel|0|.|.|0|7|50|30|ncclKernel_AllReduce|stream=7
-kernel|1|.|.|0|9|20|10|RCCL_kernel|ext=1|stream=9
+kernel|1|.|.|0|9|20|10|ncclKernel_AllReduce|ext=1|stream=9
+kernel|1|.|.|0|9|70|10|ncclKernel_AllReduce|stream=9
 END
-    same "$(tl-nccl in | columns nccl_summary_long rank 'Process Group Name' dur_sum | xargs)" "0|all|30.0 1|all|10.0"
+    same "$(tl-nccl in | columns nccl_summary_long rank 'Process Group Name' dur_sum | xargs)" "0|all|60.0 1|all|20.0"
     same "$(tl-nccl in | columns nccl_summary_implicit_sync 'Collective name' comm_latency_mean \
-        'algo bw (GB/s)_mean')" "Unknown|10.0|<no column>"
+        'algo bw (GB/s)_mean')" "all_reduce|10.0|<no column>"
+    same "$(sed s/ncclKernel_AllReduce/RCCL_kernel/ in | tl-nccl |
+        columns nccl_summary_implicit_sync 'Collective name' comm_latency_mean)" "Unknown|10.0"
 }
 
 @test "traces without collectives give empty sheets" {
@@ -297,7 +302,7 @@ END
 
 @test "kernels without args stay in the summary of a real job" {
     needs_corpus
-    tl-nccl "$TRACES/multirank/dlrm-v100-8" >out
-    same "$(columns nccl_summary_long operation_count <out | xargs)" "8 8 8 8 8 8 8 8"
-    same "$(cell nccl_summary_long 7 dur_sum <out)" 1746.0
+    tl-nccl "$TRACES/multirank/dlrm-v100-8" | columns nccl_summary_long rank operation_count dur_sum >out
+    same "$(awk -F'|' '{ count[$1] += $2 } END { for (rank in count) print count[rank] }' out | xargs)" "8 8 8 8 8 8 8 8"
+    same "$(awk -F'|' '$1 == 7 { sum += $3 } END { print sum }' out)" 1746
 }

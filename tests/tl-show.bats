@@ -55,7 +55,7 @@ abc                3'
 @test "the summary has the source, the time, the top names, the warnings and three findings" {
     run -0 env COLUMNS=80 tl-show --summary < <(report)
     same "$output" 'train.json.gz
-kineto; 2 × AMD Instinct MI300X; roofline of MI300X: measured
+kineto; AMD Instinct MI300X; roofline of MI300X: measured
 
 GPU time                                     10 ms
   compute                                     6 ms   60.0%            ██████

@@ -243,20 +243,41 @@ static bool overrules_counts(const aligner *self, const fit *timed, const fit *c
     return saving >= 1.5 && saving * (double)timed->pairs >= OVERRULE_BITS;
 }
 
-/* Kernels that need not meet, such as a broadcast's, pair in order between two sure pairs. */
+/* Those from `first` to before `end` that need not meet their partners. */
+static void list_loose(const tl_timings *timings, size_t first, size_t end, tl_indices *loose) {
+    loose->count = 0;
+    for (size_t i = first; i < end; i++)
+        if (!timings->items[i].meets)
+            TL_PUSH(*loose, (uint32_t)i);
+}
+
+/* Kernels that need not meet, such as a broadcast's, pair in order: between two sure pairs if they
+ * are equally many, and else outwards from the first and the last. */
 static void fill_gaps(aligner *self) {
-    uint32_t before = TL_NONE;
-    for (uint32_t timing = 0; timing < self->member->count; timing++) {
-        if (self->partners[timing] == TL_NONE)
+    tl_indices own = {0};
+    tl_indices others = {0};
+    size_t first = 0;
+    size_t first_partner = 0;
+    for (size_t end = 0; end <= self->member->count; end++) {
+        bool is_last = end == self->member->count;
+        if (is_last ? !first : self->partners[end] == TL_NONE)
             continue;
-        if (before != TL_NONE && self->partners[timing] - self->partners[before] == timing - before)
-            for (uint32_t gap = before + 1; gap < timing; gap++) {
-                uint32_t partner = self->partners[before] + (gap - before);
-                if (!self->member->items[gap].meets && alike(self, gap, partner))
-                    self->partners[gap] = partner;
-            }
-        before = timing;
+        size_t end_partner = is_last ? self->reference->count : self->partners[end];
+        list_loose(self->member, first, end, &own);
+        list_loose(self->reference, first_partner, end_partner, &others);
+        size_t count =
+            !first || is_last || own.count == others.count ? TL_MIN(own.count, others.count) : 0;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t timing = own.items[first ? i : own.count - 1 - i];
+            uint32_t partner = others.items[first ? i : others.count - 1 - i];
+            if (alike(self, timing, partner))
+                self->partners[timing] = partner;
+        }
+        first = end + 1;
+        first_partner = end_partner + 1;
     }
+    TL_RELEASE(own);
+    TL_RELEASE(others);
 }
 
 tl_alignment tl_align(const tl_timings *reference, const tl_timings *member, double expected_ns) {

@@ -112,7 +112,7 @@ tl_call_description tl_describe_call(tl_call_describer *self, uint32_t event) {
     put_args(self, args, group);
     if (group.size)
         tl_put_tag_text(&self->tags, tl_call_arg_name(TL_ARG_GROUP_NAME), group);
-    if (kind_name.size)
+    if (kind_name.size && !self->own_args)
         tl_put_tag_text(&self->tags, tl_call_arg_name(TL_ARG_KIND), kind_name);
     tl_text stream = tl_tag_find(own, tl_call_arg_name(TL_ARG_STREAM));
     if (stream.size)

@@ -15,6 +15,7 @@ typedef struct {
     int64_t start_ns, end_ns; /* of the source's window */
     int64_t steps;            /* the steady ones; 0 if the times are those of the window */
     int64_t step_ns, compute_ns;
+    bool has_launches; /* without them, the wait for the host is not known */
 } tl_digest_rank;
 
 typedef struct {

@@ -15,6 +15,7 @@ static const tl_field rank_fields[] = {
     {"steps",      TL_VALUE, TL_MEMBER(tl_digest_rank, steps),      0,        0, "steady steps; 0 if the times are those of the window"},
     {"step_ns",    TL_VALUE, TL_MEMBER(tl_digest_rank, step_ns),    0,        0, "their period"},
     {"compute_ns", TL_VALUE, TL_MEMBER(tl_digest_rank, compute_ns), 0,        0, "the part in which the GPU computes"},
+    {"launches",   TL_VALUE, TL_MEMBER(tl_digest_rank, has_launches), 0,      0, "whether the trace has the host's calls"},
     {0},
 };
 

@@ -36,7 +36,7 @@ static size_t number_by_args(const tl_job *job, uint32_t *numbers) {
     tl_strings keys = {0};
     for (uint32_t kernel = 0; kernel < job->kernels.count; kernel++) {
         const tl_comm_call *call = tl_job_call(job, kernel);
-        bool by_kind = call->args[TL_ARG_GROUP_NAME] == TL_NONE && !job->plain;
+        bool by_kind = call->args[TL_ARG_GROUP_NAME] == TL_NONE && !job->plain && !job->own_args;
         uint32_t key[] = {tl_job_rank(job, kernel)->replica, call->args[TL_ARG_GROUP_NAME],
                           call->args[TL_ARG_GROUP_RANKS], by_kind ? call->kind : 0};
         numbers[kernel] = tl_intern(&keys, TL_BYTES_OF(key));
@@ -149,7 +149,7 @@ tl_groups tl_find_process_groups(tl_job *job, const uint32_t *signatures) {
         tl_span kernels = tl_group_span(&groups, group);
         tl_call_list(&job->calls, tl_job_call(job, kernels.items[0]), TL_ARG_GROUP_RANKS, &listed);
         kernels.count -= tl_transfers_of(job, kernels).count;
-        if (!listed.count && kernels.count)
+        if (!listed.count && kernels.count && !job->own_args)
             count = split_by_time(job, kernels, signatures, numbers, count);
     }
     if (count > groups.count) {

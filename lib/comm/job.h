@@ -45,7 +45,7 @@ typedef struct {
     int64_t node;
     tl_intervals cycles;
     /* Totals over its steady steps. A cycle without steps counts as one. */
-    bool has_steps;
+    bool has_steps, has_launches;
     double steps, step_ns, compute_ns;
     TL_VECTOR(tl_comm_part) parts;
     double last_weight; /* the steps of its latest cycle */
@@ -110,7 +110,7 @@ static inline int64_t tl_job_end_ns(const tl_job *job, uint32_t kernel) {
 static inline bool tl_job_synchronises(const tl_job *job, uint32_t kernel) {
     const tl_comm_call *call = tl_job_call(job, kernel);
     return call->type == TL_SYNCHRONISING || call->type == TL_ALLTOALLV ||
-           call->type == TL_UNNAMED_COLLECTIVE;
+           (call->type == TL_UNNAMED_COLLECTIVE && (job->plain || !job->own_args));
 }
 
 /* The machine of a rank, which need not have a trace; TL_MISSING if that is not known. */

@@ -61,6 +61,7 @@ static bool add_cycle(tl_job *job, const tl_digest_rank *cycle, tl_error *error)
     TL_PUSH(rank->cycles, window);
     double weight = (double)TL_MAX(cycle->steps, 1);
     rank->has_steps |= cycle->steps > 0;
+    rank->has_launches |= cycle->has_launches;
     rank->steps += weight;
     rank->step_ns += weight * (double)cycle->step_ns;
     rank->compute_ns += weight * (double)cycle->compute_ns;

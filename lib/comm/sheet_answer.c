@@ -54,9 +54,11 @@ static void say_why(answerer *self, uint32_t rank, tl_span peers, double lost_ns
         return;
     tl_put_format(&self->text, "Rank %u ", own->number);
     if (excess.excess_ns < lost_ns / 4 || !excess.work.size) {
-        say(self,
-            "runs no kind of work longer than the others, and waits no longer for its host, so "
-            "the delay reaches it through another collective or from outside the trace.");
+        tl_put_string(&self->text, "runs no kind of work longer than the others");
+        say(self, own->has_launches
+                      ? ", and waits no longer for its host, so the delay reaches it through "
+                        "another collective or from outside the trace."
+                      : ", and the input has no launches that would tell of its host.");
         return;
     }
     if (tl_text_is(excess.work, TL_HOST_WORK))

@@ -28,10 +28,10 @@ int64_t tl_element_id(const tl_element *element, tl_id_field field);
 /* What becomes of the elements of one rank. */
 typedef struct {
     uint32_t rank;
-    tl_id_space *spaces; /* for each field */
-    tl_id_field link;    /* the one field of the args that changes */
-    int64_t shift_ns;
-    const tl_clock *clock; /* of the shifted times */ /* added to the time */
+    tl_id_space *spaces;   /* for each field */
+    tl_id_field link;      /* the one field of the args that changes */
+    int64_t shift_ns;      /* added to the time */
+    const tl_clock *clock; /* of the shifted times */
 } tl_placement;
 
 /* Appends the element with its rank, its new ids, and the old ones in args named *_raw. */
