@@ -158,15 +158,18 @@ size_t tl_joint_gain(const tl_advice *advice, double *percent) {
     return count > 1 ? count : 0;
 }
 
+const char *tl_finding_key(tl_advice *advice, const tl_finding *finding) {
+    return finding->subject ? tl_phrase(advice, "%s:%s", finding->rule->name, finding->subject)
+                            : finding->rule->name;
+}
+
 #define FINDING ((const tl_finding *)at->item)
 #define OF(member) TL_MEMBER(tl_finding, member)
 
 TL_GETTER(rank_of, tl_integer_cell(at->index + 1))
 TL_GETTER(tier_of, tl_string_cell(tl_tier_names[FINDING->rule->tier]))
 TL_GETTER(rule_of, tl_string_cell(FINDING->rule->name))
-TL_GETTER(key_of, tl_string_cell(FINDING->subject ? tl_phrase((tl_advice *)at->context, "%s:%s",
-                                                              FINDING->rule->name, FINDING->subject)
-                                                  : FINDING->rule->name))
+TL_GETTER(key_of, tl_string_cell(tl_finding_key(at->context, FINDING)))
 
 /* clang-format off */
 static const tl_field fields[] = {

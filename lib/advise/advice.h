@@ -30,6 +30,7 @@ typedef struct {
     const char *title, *evidence, *remedy, *command;
     TL_VECTOR(const char *) scales; /* the change, as tl-whatif takes it */
     TL_VECTOR(tl_saving) savings;
+    tl_interval stretch;    /* of one about idle time: where that lies; else zeros */
     int64_t time_ns, count; /* of what it is about, in all the steps */
     const tl_op_row *row;   /* that the evidence names; or NULL */
     size_t run_length;      /* of a fusion finding: so many of the savings are its first run */
@@ -70,6 +71,12 @@ typedef struct tl_advice_rule {
 /* It must not move while it is open. A failure goes to the report's error. */
 void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes);
 void tl_advice_close(tl_advice *advice);
+
+/* layout.c. The advice that a report's layouts share. The report owns it. */
+tl_advice *tl_report_advice(tl_report *report);
+
+/* The rule and the subject: the same in any rank or run. */
+const char *tl_finding_key(tl_advice *advice, const tl_finding *finding);
 
 /* What to say when no finding has a gain. */
 const char *tl_no_findings(tl_advice *advice);

@@ -123,7 +123,7 @@ void tl_scale_savings(tl_advice *advice, tl_finding *finding) {
 }
 
 /* Each scale is read back from its text, so that the figure is the command's. */
-double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
+tl_scaling tl_change_of(tl_advice *advice, tl_finding *findings, size_t count) {
     tl_scaling change = tl_scaling_open(advice->causes);
     for (tl_finding *finding = findings; finding < findings + count; finding++) {
         size_t kept = 0;
@@ -135,6 +135,11 @@ double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
         }
         finding->scales.count = kept;
     }
+    return change;
+}
+
+double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
+    tl_scaling change = tl_change_of(advice, findings, count);
     tl_prediction step = tl_predict(&change);
     tl_scaling_free(&change);
     return step.before_ns > 0 ? 100 - 100 * (double)step.after_ns / (double)step.before_ns : 0;

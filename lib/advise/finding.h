@@ -3,6 +3,7 @@
 #define TL_ADVISE_FINDING_H
 
 #include "advise/advice.h"
+#include "causes/change.h"
 
 /* A new finding of the rule at work. It moves when the next is made. */
 tl_finding *tl_propose(tl_advice *advice, const char *subject);
@@ -24,5 +25,8 @@ void tl_scale_savings(tl_advice *advice, tl_finding *finding);
 /* The gain, in percent of the step, from the changes of these findings together. Takes out of them
  * the scales that fit nothing. */
 double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count);
+
+/* Those changes themselves. The caller frees the result. */
+tl_scaling tl_change_of(tl_advice *advice, tl_finding *findings, size_t count);
 
 #endif

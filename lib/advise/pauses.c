@@ -60,6 +60,7 @@ void tl_find_start_up(tl_advice *advice) {
            tl_phrase(advice, "The GPU idles for %s of that%s. No other finding counts this time.",
                      tl_spell_time(advice, (double)idle_ns), spell_place(advice, time)),
            "Nothing, if the job runs long: it happens once.");
+    TL_LAST(advice->findings).stretch = time;
 }
 
 /* With no second step to compare with, warm-up shows as long calls that launch a kernel for the
@@ -128,6 +129,7 @@ void tl_find_pause(tl_advice *advice) {
                      (long long)seen->step_count, spell_place(advice, longest)),
            "Record more steps to see whether it comes back, as checkpoints, recompiling and "
            "garbage collection do.");
+    TL_LAST(advice->findings).stretch = longest;
 }
 
 void tl_find_unexplained(tl_advice *advice) {

@@ -3,6 +3,10 @@
 #include "base/map.h"
 #include "base/sort.h"
 
+const char *const tl_path_class_names[TL_PATH_CLASSES] = {
+    "compute", "comm", "memcpy", "kernel_gap", "stream_wait", "launch", "host", "sync", "untraced",
+};
+
 struct tl_walker {
     const tl_causes *causes;
     const tl_trace *trace;
@@ -14,6 +18,7 @@ struct tl_walker {
 
 typedef struct {
     const tl_walker *walker;
+    tl_path_legs *legs;
     int64_t floor_ns, now_ns;
     tl_map place_of_charge;
     tl_critical_path path;
@@ -99,6 +104,13 @@ static void charge(walk *state, tl_charge to, int64_t time_ns) {
         TL_PUSH(state->path.charges, to);
     }
     state->path.charges.items[place].time_ns += state->now_ns - time_ns;
+    tl_path_legs *legs = state->legs;
+    tl_path_leg *last = legs && legs->count ? &TL_LAST(*legs) : NULL;
+    if (last && last->node == to.example && last->class == to.class &&
+        last->time.start_ns == state->now_ns)
+        last->time.start_ns = time_ns;
+    else if (legs)
+        TL_PUSH(*legs, (tl_path_leg){{time_ns, state->now_ns}, to.class, to.example});
     state->now_ns = time_ns;
 }
 
@@ -122,9 +134,10 @@ static tl_charge charge_for(const tl_walker *walker, uint32_t point, tl_cause_ki
     }
 }
 
-tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t floor_ns) {
+tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t floor_ns,
+                         tl_path_legs *legs) {
     const tl_cause_graph *graph = walker->causes->graph;
-    walk state = {walker, .path.end_ns = TL_MISSING};
+    walk state = {walker, legs, .path.end_ns = TL_MISSING};
     size_t first = count_started_before(walker, window.start_ns);
     size_t end = count_started_before(walker, window.end_ns);
     if (first >= end)

@@ -20,6 +20,8 @@ typedef enum {
     TL_PATH_CLASSES
 } tl_path_class;
 
+extern const char *const tl_path_class_names[TL_PATH_CLASSES];
+
 /* The time on the path of one class and one name. */
 typedef struct {
     tl_path_class class;
@@ -35,6 +37,15 @@ typedef struct {
     TL_VECTOR(tl_charge) charges;
 } tl_critical_path;
 
+/* One stretch of a path. */
+typedef struct {
+    tl_interval time;
+    tl_path_class class;
+    uint32_t node; /* TL_NONE for untraced time */
+} tl_path_leg;
+
+typedef TL_VECTOR(tl_path_leg) tl_path_legs;
+
 typedef struct tl_walker tl_walker;
 
 /* It borrows the causes, whose graph must be their own. */
@@ -42,7 +53,9 @@ tl_walker *tl_walker_open(const tl_causes *causes);
 void tl_walker_close(tl_walker *walker);
 
 /* The path of the ops and calls that start in a window, and of what they launch. It goes back to
- * the first of them, but not past `floor_ns`. The caller releases the charges. */
-tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t floor_ns);
+ * the first of them, but not past `floor_ns`. The caller releases the charges. Unless `legs` is
+ * NULL, the path is also appended to it, from its end back. */
+tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t floor_ns,
+                         tl_path_legs *legs);
 
 #endif

@@ -5,10 +5,6 @@
 /* Windows may nest, so the cost of their paths is counted, against this many times the graph. */
 enum { MOST_PASSES = 64 };
 
-static const char *const class_names[TL_PATH_CLASSES] = {
-    "compute", "comm", "memcpy", "kernel_gap", "stream_wait", "launch", "host", "sync", "untraced",
-};
-
 static int longest_first(const void *context, uint32_t a, uint32_t b) {
     const tl_charge *charges = context;
     return TL_COMPARE(charges[b].time_ns, charges[a].time_ns);
@@ -21,10 +17,11 @@ static void add_rows(tl_critical_rows *rows, const tl_trace *trace, const tl_win
     tl_sort(order, path->charges.count, longest_first, path->charges.items);
     for (size_t i = 0; i < path->charges.count && (top < 0 || i < (size_t)top); i++) {
         const tl_charge *charge = &path->charges.items[order[i]];
-        TL_PUSH(*rows, (tl_critical_row){
-                           window->name, tl_site_name(trace, charge->example),
-                           class_names[charge->class], charge->time_ns, path->span_ns, window->uid,
-                           tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
+        TL_PUSH(*rows,
+                (tl_critical_row){window->name, tl_site_name(trace, charge->example),
+                                  tl_path_class_names[charge->class], charge->time_ns,
+                                  path->span_ns, window->uid,
+                                  tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
     }
     free(order);
 }
@@ -49,7 +46,7 @@ bool tl_find_critical_paths(tl_path_source *source, const tl_windows *windows, i
         const tl_window *window = &windows->items[i];
         if (!window->is_next || window[-1].host.end_ns > window->host.start_ns)
             reached_ns = window->step ? window->step->begin_ns : TL_MISSING;
-        tl_critical_path path = tl_walk(walker, window->host, reached_ns);
+        tl_critical_path path = tl_walk(walker, window->host, reached_ns, NULL);
         reached_ns = TL_MAX(reached_ns, path.end_ns);
         cost += path.cost;
         if (cost > (uint64_t)MOST_PASSES * causes->graph->times_ns.count)

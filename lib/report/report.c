@@ -4,6 +4,8 @@
 #include "tree/lineage.h"
 
 void tl_report_free(tl_report *report) {
+    if (report->advised)
+        report->free_advised(report->advised);
     tl_costs_free(&report->costs);
     tl_strings_free(&report->labels);
     tl_map_free(&report->label_of_name);

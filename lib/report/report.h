@@ -35,6 +35,8 @@ typedef struct tl_report {
     bool has_unified;
     struct tl_overlaps *overlaps;
     tl_intervals intervals;
+    struct tl_advised *advised; /* see tl_report_advice() */
+    void (*free_advised)(struct tl_advised *advised);
 } tl_report;
 
 /* Frees what was derived. */

@@ -84,6 +84,10 @@
     X(FINDING, "finding")               /* the same for the same finding in any trace */ \
     X(REMEDY, "remedy") \
     X(COMMAND, "command") \
+    X(VIEW, "view")                     /* of a timeline, like the next two */ \
+    X(LANE, "lane") \
+    X(LINK, "link")                     /* the uid of a related event */ \
+    X(CLOCK_OFFSET, "clock_offset")     /* how far a rank's clock is ahead */ \
     X(FILE, "file") \
     X(PROSE, "prose") \
     X(MODULE, "module")
