@@ -7,7 +7,7 @@ static const tl_command command = {
     "  tl-advise trace.json.gz\n"
     "  tl-advise -o analysis.md trace.json.gz\n"
     "  tl-advise --json --against target.json.gz trace.json.gz | jq .findings[0]",
-    .writes = TL_FILE_SHEETS | TL_FILE_JSON,
+    .writes = TL_FILE_SHEETS,
     .folder_kind = TL_FOLDER_ADVICE,
 };
 

@@ -8,7 +8,7 @@ static const tl_command command = {
     "  tl-whatif --scale work:GEMM=0.5 trace.json.gz\n"
     "  tl-whatif --scale 'host:*DataLoader*=0' trace.json.gz | tl-perf --sheet summary\n"
     "  tl-whatif --rank 2 --scale 'kernel:*=0.8' traces/",
-    .writes = TL_FILE_STREAM | TL_FILE_TEXT,
+    .writes = TL_FILE_EVENTS | TL_FILE_TEXT,
 };
 
 #define AT(member) offsetof(tl_whatif_settings, member)

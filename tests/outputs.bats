@@ -135,6 +135,8 @@ END
         "${command[@]}" -o r.XLSX
         "${command[@]}" -o r.html
         "${command[@]}" -o r.md
+        "${command[@]}" -o r.jsonl
+        same "$(head -c 9 r.jsonl)" '{"sheet":'
         same "$(head -c 2 r.XLSX)" PK
         same "$(head -c 9 r.html | tr '[:upper:]' '[:lower:]')" '<!doctype'
         grep -q '^| ' r.md
@@ -143,7 +145,7 @@ END
 tl-perf t.json
 tl-path t.json
 tl-advise t.json
-tl-whatif t.json
+tl-sum t.json
 tl-diff t.json other.json
 tl-compare t.json other.json
 tl-index list
@@ -233,7 +235,7 @@ END
     done
     { tl-perf --layout standard --layout phases --layout findings --layout pictures "$SAMPLE" &&
         tl-path "$SAMPLE"; } | tl-csv -d report
-    rm report/.tl.sheets report/summary*.csv # folders without a list are older than these sheets
+    rm report/.tl.sheets report/{summary*,step_times}.csv # folders without a list are older than these sheets
     for folder in diff report; do
         echo "a,b,$pass" >"$folder/Fill.csv"
         tl-csv --sheet ops_summary -d "$folder" t.json

@@ -6,10 +6,10 @@ load helpers
 @test "an event is one object, with exact times and its tags as values" {
     tabs >in <<'END'
 op|1|5|-|7|main|1700000000123456.789|0.001|a"b\tc|dims=[[2,3],[]]|step=1|step=2|ok=true|word=bare|name="x"
-kernel|1|6|5|0|007|.|.|k|broken=[1,|odd=1x|none=|nan=nan|a\tb=-1.5e3|text="é\n"
+op|1|6|5|0|007|.|.|k|broken=[1,|odd=1x|none=|nan=nan|a\tb=-1.5e3|text="é\n"
 END
     same "$(tl-json in)" '{"kind":"op","rank":1,"uid":5,"parent":null,"pid":7,"tid":"main","start_ns":1700000000123456789,"dur_ns":1,"name":"a\"b\tc","dims":[[2,3],[]],"step":2,"ok":true,"word":"bare","arg.name":"x"}
-{"kind":"kernel","rank":1,"uid":6,"parent":5,"pid":0,"tid":"007","start_ns":null,"dur_ns":null,"name":"k","broken":"[1,","odd":"1x","none":"","nan":"nan","a\tb":-1.5e3,"text":"é\n"}'
+{"kind":"op","rank":1,"uid":6,"parent":5,"pid":0,"tid":"007","start_ns":null,"dur_ns":null,"name":"k","broken":"[1,","odd":"1x","none":"","nan":"nan","a\tb":-1.5e3,"text":"é\n"}'
 }
 
 @test "a row is one object, in which literals are arrays and objects, and names stay text" {
@@ -44,7 +44,7 @@ END
 
 @test "a name that ends in .json or .jsonl picks the form, for sheets and for events" {
     local command
-    for command in tl-perf tl-sum tl-path tl-parse tl-tree tl-model 'tl-select --op aten::mm'; do
+    for command in tl-perf tl-sum tl-path tl-parse tl-tree tl-model tl-whatif 'tl-select --op aten::mm'; do
         $command -o out.json "$SAMPLE"
         $command "$SAMPLE" | tl-json | cmp - out.json
     done

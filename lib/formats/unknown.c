@@ -10,6 +10,10 @@
     "the output of the first rocprof, which tl does not read; record with rocprofv3 or "           \
     "rocmProfileData"
 
+#define OWN_JSON                                                                                   \
+    "JSON as tl-json writes it, which tl does not read; give the trace, or a stream saved as "     \
+    "NAME.tl"
+
 /* The offset of a word that may be anywhere in the head, in the case given. */
 #define ANYWHERE SIZE_MAX
 
@@ -35,6 +39,9 @@ static const struct signature {
     {ANYWHERE, "\"BeginNs\"", ROCPROF_V1},
     {ANYWHERE, "/stream:all Compute",
      "a timeline of TensorFlow 1, which tl does not read; record an .xplane.pb with tf.profiler"},
+    {0, "{\"kind\":\"", OWN_JSON},
+    {0, "{\"sheet\":\"", OWN_JSON},
+    {0, "{\"fact\":\"", OWN_JSON},
     {0, "BZh", "compressed with bzip2; pipe it in through: bzip2 -dc FILE"},
     {0,
      "\xfd"

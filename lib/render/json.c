@@ -162,6 +162,7 @@ static bool take_python_word(tl_text *rest, tl_cell *cell) {
 
 /* Respells a Python literal token by token; is_json() then judges its grammar. */
 static bool respell_literal(tl_text rest, tl_buffer *json, writer *state) {
+    int64_t open_tuples = 0; /* an interval such as (0, 5] is no literal */
     for (tl_cell cell; (rest = tl_text_trim(rest)).size;) {
         char first = rest.data[0];
         if (first == '\'' || first == '"') {
@@ -170,6 +171,7 @@ static bool respell_literal(tl_text rest, tl_buffer *json, writer *state) {
             tl_put_json_string(json, tl_unescape(tl_buffer_text(&state->scratch), &state->clean));
         } else if (first && strchr("()[]{},:", first)) {
             rest = tl_text_after(rest, 1);
+            open_tuples += (first == '(') - (first == ')');
             if (first != ',' || !tl_text_starts(rest, ")"))
                 tl_put_char(json, (char)(first == '(' ? '[' : first == ')' ? ']' : first));
         } else if (take_python_word(&rest, &cell)) {
@@ -181,7 +183,7 @@ static bool respell_literal(tl_text rest, tl_buffer *json, writer *state) {
             return false;
         }
     }
-    return true;
+    return !open_tuples;
 }
 
 /* A name is text whatever it looks like. Other text may spell a literal, or be a number in a

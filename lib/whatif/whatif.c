@@ -4,6 +4,7 @@
 #include "causes/predict.h"
 #include "causes/scale.h"
 #include "comm/load.h"
+#include "stream/save.h"
 #include "tree/step_choice.h"
 #include "whatif/ranks.h"
 
@@ -268,8 +269,8 @@ bool tl_whatif(tl_words files, const tl_whatif_settings *settings, tl_error *err
     tl_output output = {0};
     if (parse_scales(&self, error) && parse_ranks(&self, error) &&
         (!rules || tl_kernel_rules_read(&self.rules, rules, error)) &&
-        tl_output_open_as(&output, path, self.writes_events ? TL_FILE_STREAM : TL_FILE_TEXT,
-                          error) &&
+        (self.writes_events ? tl_output_open_events(&output, path, error)
+                            : tl_output_open_as(&output, path, TL_FILE_TEXT, error)) &&
         read_sources(&self, files, error) && has_chosen_ranks(&self, error) && self.sources.count)
         simulate(&self, &output, error);
     TL_EACH(source, self.sources)

@@ -92,9 +92,12 @@ explain_nothing() {
 # report TRACES
 report() {
     local shapes=("$dir"/shapes/rank*.json.gz) options=(-o "$dir/report.xlsx")
-    ! any "${shapes[@]}" || options+=(--shapes-from "${shapes[0]}")
-    say "$(printf '%q ' tl-report "${options[@]}" "$1")"
-    tl-report "${options[@]}" "$1" >&2
+    # The two windows are joined by their kernels.
+    if [[ $(tl-parse --only kernel -- "${shapes[0]}" 2>/dev/null | grep -cm 1 ^kernel) == 1 ]]; then
+        options+=(--shapes-from "$dir/shapes")
+    fi
+    say "$(printf '%q ' tl-report "${options[@]}")$(printf %q "$1")/rank*.json.gz"
+    tl-report "${options[@]}" "$1"/rank*.json.gz >&2
 }
 
 conclude() {

@@ -1,6 +1,7 @@
 #include "tree/serving/eager.h"
 
 #include "base/sort.h"
+#include "formats/parse.h"
 #include "tree/linker.h"
 #include "tree/names.h"
 #include "tree/serving/graphs.h"
@@ -166,7 +167,12 @@ static bool take_source(void *context, tl_linker *linked, tl_error *error) {
 bool tl_eager_runs_read(tl_eager_runs *runs, const char *path, int64_t memory_limit,
                         tl_error *error) {
     tl_linker linker = {memory_limit, take_source, runs};
-    tl_capture_parse(path, tl_linker_sink(&linker), error);
+    tl_parse_settings settings = {.rank = -1, .frames = true, .are_job = true};
+    tl_operands files = {0};
+    tl_find_traces((tl_words){&path, 1}, &settings, &files, error);
+    for (size_t place = 0; place < files.count && !error->failed; place++)
+        tl_parse_operand(&files, place, settings, &(tl_routes){tl_linker_sink(&linker)}, error);
+    tl_operands_free(&files);
     tl_linker_free(&linker);
     bool has_ops = false;
     TL_EACH(run, *runs)
