@@ -9,6 +9,7 @@ trace() {
 {"schemaVersion":1,"traceEvents":[
 {"ph":"X","cat":"user_annotation","name":"ProfilerStep#1","pid":1,"tid":1,"ts":10,"dur":9000},
 {"ph":"X","cat":"python_function","name":"/home/private folder/train.py(7): step","pid":1,"tid":1,"ts":20,"dur":8000},
+{"ph":"X","cat":"python_function","name":"/home/private folder/train.py(9): log","pid":1,"tid":1,"ts":900,"dur":6000},
 {"ph":"X","cat":"cpu_op","name":"${2:-aten::mm}","pid":1,"tid":1,"ts":100,"dur":20,"args":{"Input Dims":[[64,64],[64,64]],"Input type":["float","float"]}},
 {"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":1,"tid":1,"ts":105,"dur":5,"args":{"correlation":1}},
 {"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":130,"dur":$1,"args":{"correlation":1,"stream":7}},
@@ -303,8 +304,8 @@ END
     for workbook in *.xlsx; do
         unzip -p "$workbook" >"$workbook.txt"
     done
-    contains "$(cat path.md)" 'train.py(7): step'
-    contains "$(cat advice/analysis.json)" 'train.py(7): step'
+    contains "$(cat path.md)" 'train.py(9): log'
+    contains "$(cat advice/analysis.json)" 'train.py(9): log'
     run -1 grep -l private ./*.html ./*.md ./*.txt advice/*
 }
 
