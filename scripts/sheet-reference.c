@@ -12,6 +12,7 @@
 #include "model/projection.h"
 #include "path/path.h"
 #include "perf/layouts.h"
+#include "report/job/reader.h"
 #include "select/modules.h"
 #include "split/summary.h"
 
@@ -23,6 +24,7 @@ typedef struct {
 static const section programs[] = {
     {"tl-sum", tl_sum_sheets},
     {"tl-perf and tl-report, after the standard layout", tl_summary_sheets},
+    {"tl-report on a job", tl_job_sheets},
     {"tl-path", tl_path_sheets},
     {"tl-nccl", tl_comm_sheets},
     {"tl-diff", tl_diff_sheets},

@@ -86,7 +86,8 @@ findings (3 of 4)
     run -0 tl-show --summary < <(report && report | sed 's/^\(#tl\tv1\|#[a-z]*\)\t0/\1\t1/')
     contains "$(tr -s ' ' <<<"$output")" "rank 1 10 60.00 10.00 5.00 25.00"
     contains "$(tr -s ' ' <<<"$output")" "aten::mm 9 ms 75.0% 2,400"
-    contains "$output" "warning: rank 1: GPU events"
+    contains "$output" "warning: rank 0: GPU events"
+    contains "$output" "(also rank 1)"
 }
 
 @test "the summary of a rocprof report lists kernels" {

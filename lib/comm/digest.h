@@ -55,6 +55,7 @@ void tl_digest_free(tl_digest *digest);
 extern const tl_sheet_def *const tl_digest_sheets[];
 
 bool tl_is_digest_sheet(tl_text name);
+bool tl_has_digest(const tl_book *book);
 
 /* From the sheets of one source. It has no rank if they are not there. */
 tl_digest tl_digest_read(const tl_book *book);

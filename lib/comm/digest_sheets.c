@@ -72,6 +72,11 @@ bool tl_is_digest_sheet(tl_text name) {
     return *def != NULL;
 }
 
+bool tl_has_digest(const tl_book *book) {
+    const tl_sheet *ranks = tl_book_find(book, tl_digest_sheets[RANKS]->name);
+    return ranks && ranks->row_count;
+}
+
 /* Fills the members of one item from the columns of its fields. A filter may have been at work, so
  * each number is brought into its range. */
 static void read_item(const tl_sheet *sheet, size_t row, const tl_field *field, void *item,

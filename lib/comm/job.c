@@ -149,7 +149,14 @@ uint32_t tl_job_find_rank(const tl_job *job, int64_t number) {
 }
 
 void tl_job_warn(tl_job *job, const tl_warning_type *type, int64_t count, tl_text detail) {
-    tl_warn(&job->warnings, 0, TL_ABSENT, &(tl_warning){type, count, .detail = detail});
+    tl_warn_of_job(&job->warnings, &(tl_warning){type, count, .detail = detail});
+}
+
+void tl_warn_of_job(tl_buffer *lines, const tl_warning *warning) {
+    tl_warn(lines, 0, TL_ABSENT, warning);
+    lines->size--;
+    tl_put_tag(lines, "scope", TL_TEXT("job"));
+    tl_put_char(lines, '\n');
 }
 
 tl_text tl_job_group_name(const tl_job *job, uint32_t kernel) {

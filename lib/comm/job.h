@@ -90,6 +90,9 @@ uint32_t tl_job_find_rank(const tl_job *job, int64_t number);
 /* Prints a warning about the job as a whole, and keeps it for the report. */
 void tl_job_warn(tl_job *job, const tl_warning_type *type, int64_t count, tl_text detail);
 
+/* The same into other lines. */
+void tl_warn_of_job(tl_buffer *lines, const tl_warning *warning);
+
 static inline const tl_comm_kernel *tl_job_kernel(const tl_job *job, uint32_t kernel) {
     return &job->kernels.items[kernel];
 }

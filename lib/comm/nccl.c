@@ -126,7 +126,7 @@ bool tl_nccl(tl_words files, const tl_nccl_settings *settings, tl_error *error) 
     return tl_output_close(&output, error);
 }
 
-bool tl_write_job_summaries(tl_job *job, tl_output *output, tl_error *error) {
+bool tl_write_job_summaries(tl_job *job, tl_output *output, uint32_t *straggler, tl_error *error) {
     tl_comm_report report = {*job, .writer = {.output = output, error, -1, TL_WITH_ANSWER}};
     *job = (tl_job){0};
     if (choose_metrics(&report, (tl_words){0}, error) && analyse(&report, error)) {
@@ -134,6 +134,8 @@ bool tl_write_job_summaries(tl_job *job, tl_output *output, tl_error *error) {
         tl_flush_job_warnings(&report);
         tl_writer_run(&report.writer, tl_comm_sheets, &report);
         tl_writer_end(&report.writer);
+        if (report.straggler)
+            *straggler = report.straggler->number;
     }
     free_report(&report);
     return !error->failed;

@@ -25,7 +25,8 @@ typedef struct {
 bool tl_nccl(tl_words files, const tl_nccl_settings *settings, tl_error *error);
 
 /* Matches a job, which it frees, and writes the answer and the summaries as one source. Of the
- * facts it writes only the job's own warnings. */
-bool tl_write_job_summaries(tl_job *job, tl_output *output, tl_error *error);
+ * facts it writes only the job's own warnings. `straggler` gets a rank's number, if there is one.
+ */
+bool tl_write_job_summaries(tl_job *job, tl_output *output, uint32_t *straggler, tl_error *error);
 
 #endif

@@ -200,7 +200,7 @@ static const char *why_no_answer(const tl_job *job) {
 }
 
 static tl_sheet *make(const tl_sheet_def *def, void *context) {
-    const tl_comm_report *report = context;
+    tl_comm_report *report = context;
     answerer self = {&report->job, &report->matching,
                      tl_stages_of(&report->job, &report->matching.transfers),
                      .sheet = tl_empty_sheet(def)};
@@ -217,6 +217,8 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
         say(&self, why_no_answer(self.job));
     }
     say_clocks(&self);
+    if (self.late.is_straggler)
+        report->straggler = &self.job->ranks.items[self.late.latest];
     tl_buffer_free(&self.text);
     tl_stages_free(&self.stages);
     free(self.late.ranks);

@@ -13,6 +13,7 @@ typedef struct {
     tl_matching matching;
     tl_metrics metrics; /* ends with zeros */
     tl_writer writer;
+    const tl_comm_rank *straggler; /* once the answer has named one */
 } tl_comm_report;
 
 /* The features of the writer. */

@@ -45,7 +45,8 @@ const tl_layout *const *tl_find_layout(const tl_layout *const *layouts, const ch
 bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout_use *layouts,
                    tl_output *output, tl_error *error);
 
-/* The same into an empty book, but a file that is a report already is read as it is. */
+/* The same into an empty book, but a file that is a report already is read as it is. The
+ * sources of a job become one report (report/job/reader.h). */
 bool tl_report_into_book(tl_book *book, tl_words files, tl_report_settings *settings,
                          const tl_layout_use *layouts, tl_error *error);
 

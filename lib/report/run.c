@@ -1,5 +1,6 @@
 #include "account/passes.h"
 #include "diff/comparison.h"
+#include "report/job/reader.h"
 #include "report/layout.h"
 
 typedef struct {
@@ -132,13 +133,13 @@ bool tl_report_run(tl_words files, tl_report_settings *settings, const tl_layout
 
 bool tl_report_into_book(tl_book *book, tl_words files, tl_report_settings *settings,
                          const tl_layout_use *layouts, tl_error *error) {
-    tl_book_builder *builder = tl_book_builder_open(book);
+    tl_job_reader *reader = tl_job_reader_open(book);
     tl_feed feed;
-    settings->load.sheets = tl_book_sink(builder);
+    settings->load.sheets = tl_job_reader_sink(reader);
     tl_feed_open(&feed, settings->load.sheets, "the report");
     tl_report_run(files, settings, layouts, &feed.text, error);
     tl_feed_close(&feed, error);
-    tl_book_builder_close(builder);
+    tl_job_reader_close(reader, error);
     return !error->failed;
 }
 

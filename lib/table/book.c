@@ -96,6 +96,15 @@ static bool read_row(tl_book_builder *load, progress *target, const tl_line *lin
     return true;
 }
 
+tl_text tl_sheet_name_in(tl_text line) {
+    tl_text kind = TL_ABSENT;
+    tl_text name = TL_ABSENT;
+    tl_text_split(&line, '\t', &kind);
+    tl_text_split(&line, '\t', &name);
+    bool describes = tl_text_is(kind, "#types") || tl_text_is(kind, "#fields");
+    return describes ? tl_text_after(name, strlen("sheet=")) : name;
+}
+
 static bool read_line(tl_book_builder *load, const tl_line *line, tl_error *error) {
     tl_text fields = line->text;
     tl_text kind = TL_ABSENT;
@@ -104,7 +113,7 @@ static bool read_line(tl_book_builder *load, const tl_line *line, tl_error *erro
     tl_text_split(&fields, '\t', &name);
     bool is_types = tl_text_is(kind, "#types");
     bool describes = is_types || tl_text_is(kind, "#fields");
-    name = tl_unescape(describes ? tl_text_after(name, strlen("sheet=")) : name, &load->scratch);
+    name = tl_unescape(tl_sheet_name_in(line->text), &load->scratch);
     if (tl_text_is(kind, "#sheet")) {
         read_header(load, name, fields);
         return true;
@@ -124,6 +133,20 @@ static bool read_line(tl_book_builder *load, const tl_line *line, tl_error *erro
     return true;
 }
 
+static void add_origin(const tl_book_builder *load, const progress *target, tl_role role) {
+    const char *title = tl_role_name(role);
+    if (tl_sheet_find(target->sheet, title) != TL_NONE)
+        return;
+    uint32_t column =
+        tl_sheet_describe(target->sheet, tl_text_of(title), (tl_meaning){role, TL_KEY});
+    for (size_t row = 0; row < target->sources.count; row++) {
+        uint32_t source = target->sources.items[row];
+        tl_sheet_set(target->sheet, row, column,
+                     tl_integer_cell(role == TL_IS_RANK ? load->ranks.items[source] : source + 1));
+    }
+    tl_sheet_move_column(target->sheet, column, 0);
+}
+
 static void tell_sources_apart(const tl_book_builder *load, const progress *target) {
     tl_map source_of_rank = {0};
     bool ranks_suffice = true;
@@ -131,20 +154,11 @@ static void tell_sources_apart(const tl_book_builder *load, const progress *targ
         uint32_t other = tl_map_set(&source_of_rank, load->ranks.items[*source], *source);
         ranks_suffice &= other == TL_NONE || other == *source;
     }
-    bool several = source_of_rank.count > 1 || !ranks_suffice;
-    const char *title = ranks_suffice ? "rank" : "source";
+    if (source_of_rank.count > 1)
+        add_origin(load, target, TL_IS_RANK);
+    if (!ranks_suffice)
+        add_origin(load, target, TL_IS_SOURCE);
     tl_map_free(&source_of_rank);
-    if (!several || tl_sheet_find(target->sheet, title) != TL_NONE)
-        return;
-    uint32_t column =
-        tl_sheet_describe(target->sheet, tl_text_of(title),
-                          (tl_meaning){ranks_suffice ? TL_IS_RANK : TL_IS_SOURCE, TL_KEY});
-    for (size_t row = 0; row < target->sources.count; row++) {
-        uint32_t source = target->sources.items[row];
-        tl_sheet_set(target->sheet, row, column,
-                     tl_integer_cell(ranks_suffice ? load->ranks.items[source] : source + 1));
-    }
-    tl_sheet_move_column(target->sheet, column, 0);
 }
 
 static bool take_line(void *context, const tl_line *line, tl_error *error) {

@@ -13,13 +13,16 @@ typedef struct {
 } tl_book;
 
 /* A sink that fills an empty book. Sheets of one name are joined, by column title. If their rows
- * come from several sources, closing adds a first column that tells them apart: "rank", or "source"
- * if ranks do not. */
+ * come from several sources, closing adds a first column that tells them apart: "rank", and
+ * "source" if ranks do not. */
 typedef struct tl_book_builder tl_book_builder;
 
 tl_book_builder *tl_book_builder_open(tl_book *book);
 tl_sink tl_book_sink(tl_book_builder *builder);
 void tl_book_builder_close(tl_book_builder *builder);
+
+/* The name of the sheet that a line belongs to, with its escapes. */
+tl_text tl_sheet_name_in(tl_text line);
 
 /* NULL if there is none. */
 tl_sheet *tl_book_find(const tl_book *book, const char *name);

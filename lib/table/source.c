@@ -63,6 +63,10 @@ static void add_warning(tl_sheet *sheet, tl_text tags, tl_arena *arena) {
     tl_sheet_set(sheet, row, REMEDY, tl_text_cell(tl_tag_text(tags, "remedy", arena)));
 }
 
+bool tl_is_job_warning(const tl_fact *warning) {
+    return tl_text_is(tl_tag_find(warning->tags, "scope"), "job");
+}
+
 tl_sheet *tl_source_sheet(const tl_facts *facts) {
     tl_sheet *sheet = tl_sheet_new(TL_TEXT("source"));
     tl_arena arena = {0};
@@ -77,7 +81,7 @@ tl_sheet *tl_source_sheet(const tl_facts *facts) {
         if (fact->kind != TL_FACT_WARNING)
             continue;
         add_warning(sheet, fact->tags, &arena);
-        if (several_ranks)
+        if (several_ranks && !tl_is_job_warning(fact))
             tl_sheet_put(sheet, "rank", tl_integer_cell(fact->rank));
     }
     tl_arena_free(&arena);
@@ -158,7 +162,7 @@ void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source) {
 }
 
 void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning) {
-    if (source && tl_sheet_find(source, "rank") != TL_NONE)
+    if (source && tl_sheet_find(source, "rank") != TL_NONE && !tl_is_job_warning(warning))
         tl_put_format(buffer, "rank %u: ", warning->rank);
     tl_put_warning_sentence(buffer, warning->tags);
 }

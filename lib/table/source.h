@@ -29,6 +29,9 @@ bool tl_put_source_item(tl_buffer *buffer, const tl_sheet *source, const char *i
 /* Appends one line on the format, the GPUs and the roofline's basis; it may be empty. */
 void tl_put_source_line(tl_buffer *buffer, const tl_sheet *source);
 
+/* Whether a #warning fact is about a job as a whole, and no single rank. */
+bool tl_is_job_warning(const tl_fact *warning);
+
 /* Appends a #warning fact as a sentence, with its rank if the facts are of several. `source` may
  * be NULL if they are known to be of one. */
 void tl_put_source_warning(tl_buffer *buffer, const tl_sheet *source, const tl_fact *warning);

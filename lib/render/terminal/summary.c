@@ -130,7 +130,10 @@ static void show_headline(const layout *lines, const tl_book *book, const tl_hea
         tl_put_efficiency_note(&screen->text, book, headline);
         tl_screen_paragraph(screen, "  ", TL_INK_PLAIN);
     }
-    if (headline->summary && headline->summary->row_count > 1) {
+    const tl_sheet *spread = tl_sheet_with(book, "spread", TL_IS_NAME);
+    if (spread && headline->summary && headline->summary->row_count > TOP_BLOCKS) {
+        tl_show_table(screen, spread, TOP_BLOCKS, false, error);
+    } else if (headline->summary && headline->summary->row_count > 1) {
         tl_breakdown budgets = tl_gpu_budgets(headline);
         show_splits(screen, "by GPU", &budgets, error);
         tl_breakdown_free(&budgets);
