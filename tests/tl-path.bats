@@ -231,8 +231,10 @@ aten::zeros|100'
     same "$(forward simple-add | classes)" 'host=241735 untraced=1146'
     same "$(of event-sync-streams | grep -v 'step [0-9]' | classes)" \
         'untraced=18723 host=1056 compute=123 launch=15 sync=13'
+    # The last kernel of step 1009 ends 139 us after the first op of step 1010 starts. That time is
+    # in the first window only, so the two add up to 152,488 us: from the first op to the last end.
     same "$(of recsys-train --step 1009 --step 1010 | classes)" \
-        'host=44634 untraced=14054 compute=11277 comm=4850 kernel_gap=628 launch=117 sync=73 memcpy=20 stream_wait=1 host=44886 untraced=13592 compute=10038 comm=8115 kernel_gap=128 launch=111 sync=84 memcpy=16 stream_wait=3'
+        'host=44629 untraced=14076 compute=11268 comm=4850 kernel_gap=621 launch=116 sync=73 memcpy=20 stream_wait=1 host=44915 untraced=13474 compute=10017 comm=8115 launch=121 kernel_gap=89 sync=84 memcpy=16 stream_wait=3'
 }
 
 @test "sites, syncs, copies and steps of real traces" {

@@ -131,13 +131,18 @@ static void say_path(tl_advice *advice, const char *option, const char *path) {
         say_word(advice, option, tl_shared_name(tl_text_of(path)));
 }
 
-/* A selection is not the file that it was made from. */
+static bool can_be_read_again(tl_text file) {
+    return file.size && !tl_matches_any(file, TL_LIST("standard input", "/dev/fd/*", "/dev/stdin"));
+}
+
+/* A selection or a prediction is not the file that it was made from. */
 static void say_trace(tl_advice *advice) {
-    tl_text file = tl_facts_file(&advice->seen.trace->facts, &advice->arena);
-    if (!file.data || !advice->seen.account->has_idle || tl_text_is(file, "standard input") ||
-        tl_matches_any(file, TL_LIST("/dev/fd/*", "/dev/stdin")))
-        file = TL_TEXT("TRACE");
-    file = tl_shared_name(file);
+    const tl_trace *trace = advice->seen.trace;
+    tl_text file = tl_facts_file(&trace->facts, &advice->arena);
+    if (!can_be_read_again(file) || !advice->seen.account->has_idle ||
+        tl_facts_meta(&trace->facts, "whatif").data)
+        file = tl_text_of(trace->input);
+    file = can_be_read_again(file) ? tl_shared_name(file) : TL_TEXT("TRACE");
     say_word(advice, tl_text_starts(file, "-") ? "--" : "", file);
 }
 
