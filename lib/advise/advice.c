@@ -139,7 +139,7 @@ const char *tl_no_findings(tl_advice *advice) {
         return "This is a graph capture, not a run, so there is nothing to judge.";
     if (!advice->causes)
         return "The trace has no GPU event that takes time, so there is nothing to judge.";
-    const tl_op_row *top = advice->seen.rows.items;
+    const tl_call_row *top = advice->seen.rows.items;
     TL_EACH(row, advice->seen.rows)
         top = row->time_ns > top->time_ns ? row : top;
     tl_say(advice, "No change that the rules know would gain %d%% here. Most GPU time goes to %s",

@@ -32,7 +32,7 @@ typedef struct {
     TL_VECTOR(tl_saving) savings;
     tl_interval stretch;    /* of one about idle time: where that lies; else zeros */
     int64_t time_ns, count; /* of what it is about, in all the steps */
-    const tl_op_row *row;   /* that the evidence names; or NULL */
+    const tl_call_row *row; /* that the evidence names; or NULL */
     size_t run_length;      /* of a fusion finding: so many of the savings are its first run */
     double impact;          /* in percent of the step; NaN if it only informs */
     double together;        /* with the findings above it; or NaN */

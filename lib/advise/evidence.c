@@ -63,11 +63,11 @@ static void find_rows(tl_evidence *seen) {
             place = (uint32_t)seen->rows.count;
             tl_map_set(&rows[owner != NULL], key, place);
             TL_PUSH(seen->rows,
-                    (tl_op_row){owner, *event,
-                                .roofline = owner ? roofline_of(seen->report->gpu, owner)
-                                                  : (tl_roofline){NAN}});
+                    (tl_call_row){owner, *event,
+                                  .roofline = owner ? roofline_of(seen->report->gpu, owner)
+                                                    : (tl_roofline){NAN}});
         }
-        tl_op_row *row = &seen->rows.items[seen->row_of[*event] = place];
+        tl_call_row *row = &seen->rows.items[seen->row_of[*event] = place];
         row->event = tl_own_ns(seen, *event) > tl_own_ns(seen, row->event) ? *event : row->event;
         row->time_ns = tl_add(row->time_ns, tl_own_ns(seen, *event));
         row->kernels++;

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t event;              /* the longest, which gives the row its kind of work */
     int64_t time_ns, calls, kernels;
     tl_roofline roofline; /* of one call; its time is NaN if there is none */
-} tl_op_row;
+} tl_call_row;
 
 /* A stretch of idle time, and the event that ends it or TL_NONE. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     int64_t step_count; /* 1 for a window */
     tl_indices events;  /* by start */
     uint32_t *row_of;   /* by event, for those */
-    TL_VECTOR(tl_op_row) rows;
+    TL_VECTOR(tl_call_row) rows;
     double *wall_ns; /* by kind of work */
     size_t kind_count;
     uint16_t *traits; /* by name: two bits for each trait, whether it was asked for and holds */
@@ -74,7 +74,7 @@ static inline tl_text tl_event_label(const tl_evidence *seen, tl_label label, ui
     return tl_string(&seen->account->labels, id);
 }
 
-static inline const tl_op_row *tl_event_row(const tl_evidence *seen, uint32_t event) {
+static inline const tl_call_row *tl_event_row(const tl_evidence *seen, uint32_t event) {
     return &seen->rows.items[seen->row_of[event]];
 }
 
@@ -84,7 +84,7 @@ static inline double tl_step_percent(const tl_evidence *seen, double time_ns) {
 }
 
 /* In percent of its roofline; or NaN. */
-static inline double tl_row_efficiency(const tl_op_row *row) {
+static inline double tl_row_efficiency(const tl_call_row *row) {
     return tl_ratio(1e5 * row->roofline.time_us * (double)row->calls, (double)row->time_ns);
 }
 

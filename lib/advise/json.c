@@ -68,7 +68,7 @@ static void put_score(tl_buffer *json, double impact) {
 
 static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *finding) {
     const tl_evidence *seen = &advice->seen;
-    const tl_op_row *row = finding->row;
+    const tl_call_row *row = finding->row;
     open_item(json);
     put(json, "rank", tl_integer_cell(finding - advice->findings.items + 1));
     put(json, "tier", tl_string_cell(tl_tier_names[finding->rule->tier]));

@@ -9,7 +9,7 @@ enum { SHORTEST_KERNEL_NS = 2000 };
 
 enum { LARGE_PERCENT = 20, ALIGNMENT = 8 };
 
-static void name_row(tl_finding *finding, const tl_op_row *row) {
+static void name_row(tl_finding *finding, const tl_call_row *row) {
     finding->row = !finding->row || row->time_ns > finding->row->time_ns ? row : finding->row;
 }
 
@@ -55,7 +55,7 @@ static double left_at_peak(const tl_gpu *gpu) {
 /* The kernel keeps its efficiency, at the higher peak, unless memory then bounds it. */
 static double left_on_tensor_cores(const tl_evidence *seen, uint32_t event) {
     const tl_gpu *gpu = seen->report->gpu;
-    const tl_op_row *row = tl_event_row(seen, event);
+    const tl_call_row *row = tl_event_row(seen, event);
     double part = gpu ? left_at_peak(gpu) : 1;
     if (!(part < 1 || !gpu) || !tl_is_matrix_work(tl_event_node(seen->account, event)->work))
         return NAN;
@@ -139,18 +139,18 @@ void tl_find_whole_graphs(tl_advice *advice) {
     finding->command = tl_spell_command(advice, "tl-sum --by kernel --per-step", finding);
 }
 
-static bool is_compute_bound(const tl_op_row *row) {
+static bool is_compute_bound(const tl_call_row *row) {
     return row->roofline.compute_bound;
 }
 
-static bool is_misaligned(const tl_op_row *row) {
+static bool is_misaligned(const tl_call_row *row) {
     const tl_cost *cost = &row->instance->model->cost;
     return is_compute_bound(row) &&
            (fmod(tl_cell_number(tl_cost_parameter(cost, "N")), ALIGNMENT) > 0 ||
             fmod(tl_cell_number(tl_cost_parameter(cost, "K")), ALIGNMENT) > 0);
 }
 
-static bool is_small(const tl_op_row *row) {
+static bool is_small(const tl_call_row *row) {
     return 1e3 * row->roofline.time_us < SHORTEST_KERNEL_NS;
 }
 
@@ -158,7 +158,7 @@ static bool is_small(const tl_op_row *row) {
 /* clang-format off */
 static const struct {
     tl_work work; /* TL_WORK_COUNT for any */
-    bool (*holds)(const tl_op_row *row);
+    bool (*holds)(const tl_call_row *row);
     const char *remedy;
 } remedies[] = {
     {TL_WORK_COUNT, is_small, "These calls are too small to fill the GPU: merge them, or enlarge the batch."},
@@ -173,7 +173,7 @@ static const struct {
 };
 /* clang-format on */
 
-static const char *remedy_for(tl_id kind, const tl_op_row *row) {
+static const char *remedy_for(tl_id kind, const tl_call_row *row) {
     size_t i = 0;
     while ((remedies[i].work != TL_WORK_COUNT && remedies[i].work != kind) ||
            (remedies[i].holds && !remedies[i].holds(row)))
@@ -182,7 +182,7 @@ static const char *remedy_for(tl_id kind, const tl_op_row *row) {
 }
 
 /* The part of a row's time that its roofline would save; 0 if there is none to speak of. */
-static double room_in(const tl_op_row *row) {
+static double room_in(const tl_call_row *row) {
     double least_ns = fmax(1e3 * row->roofline.time_us * (double)row->calls,
                            SHORTEST_KERNEL_NS * (double)row->calls);
     double percent = 100 * least_ns / (double)row->time_ns;
@@ -196,7 +196,7 @@ static void find_slow_kind(tl_advice *advice, tl_id kind) {
     double roofline_ns = 0;
     double most_ns = 0;
     TL_EACH(event, seen->events) {
-        const tl_op_row *row = tl_event_row(seen, *event);
+        const tl_call_row *row = tl_event_row(seen, *event);
         if (tl_event_kind(seen, *event) != kind || tl_event_kind(seen, row->event) != kind ||
             advice->explained[*event] || !(room_in(row) > 0))
             continue;
@@ -206,7 +206,7 @@ static void find_slow_kind(tl_advice *advice, tl_id kind) {
         finding->row = room_in(row) * (double)row->time_ns > most_ns ? row : finding->row;
         most_ns = fmax(most_ns, room_in(row) * (double)row->time_ns);
     }
-    const tl_op_row *row = finding->row;
+    const tl_call_row *row = finding->row;
     if (!row)
         return;
     tl_flops_bytes work = tl_instance_work(row->instance);
@@ -239,7 +239,7 @@ static bool is_unjudged(const tl_advice *advice, uint32_t event) {
            tl_event_node(advice->seen.account, event)->gpu_class == TL_CLASS_COMPUTE;
 }
 
-static const char *missing_evidence(const tl_evidence *seen, const tl_op_row *row) {
+static const char *missing_evidence(const tl_evidence *seen, const tl_call_row *row) {
     if (row->instance && tl_instance_evaluated(row->instance))
         return "Give this GPU's peaks with --gpu.";
     if (tl_facts_have_fault(&seen->trace->facts, TL_FAULT_GRAPHS))

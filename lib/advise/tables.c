@@ -16,7 +16,7 @@ static void say_tensor(tl_advice *advice, tl_json shape, tl_text type) {
            TL_SPELL(precision ? tl_text_of(precision) : type));
 }
 
-static tl_cell args_cell(tl_advice *advice, const tl_op_row *row) {
+static tl_cell args_cell(tl_advice *advice, const tl_call_row *row) {
     if (!row->instance)
         return TL_EMPTY;
     tl_text tags = tl_node_tags(advice->seen.trace, row->instance->host);
@@ -42,7 +42,7 @@ static tl_cell kernel_cell(tl_advice *advice, uint32_t event) {
     return tl_string_cell(tl_spell_name(advice, tl_event_name(&advice->seen, event)));
 }
 
-static tl_cell efficiency_cell(tl_advice *advice, const tl_op_row *row) {
+static tl_cell efficiency_cell(tl_advice *advice, const tl_call_row *row) {
     if (isnan(row->roofline.time_us))
         return TL_EMPTY;
     tl_flops_bytes work = tl_instance_work(row->instance);
@@ -60,7 +60,7 @@ static void put_times(tl_sheet *sheet, const tl_evidence *seen, int64_t time_ns,
                  tl_integer_cell((count + seen->step_count - 1) / seen->step_count));
 }
 
-static void add_row(tl_sheet *sheet, tl_advice *advice, const tl_op_row *row, int64_t time_ns) {
+static void add_row(tl_sheet *sheet, tl_advice *advice, const tl_call_row *row, int64_t time_ns) {
     const tl_evidence *seen = &advice->seen;
     tl_flops_bytes work =
         row->instance ? tl_instance_work(row->instance) : (tl_flops_bytes){NAN, NAN};

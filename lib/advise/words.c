@@ -91,13 +91,13 @@ static tl_text own_name(tl_text name) {
     return end > start ? (tl_text){name.data + start, end - start} : name;
 }
 
-const char *tl_spell_row(tl_advice *advice, const tl_op_row *row) {
+const char *tl_spell_row(tl_advice *advice, const tl_call_row *row) {
     return tl_spell_name(advice, row->instance
                                      ? tl_report_label(advice->seen.report, row->instance->name)
                                      : own_name(tl_event_name(&advice->seen, row->event)));
 }
 
-const char *tl_spell_call(tl_advice *advice, const tl_op_row *row) {
+const char *tl_spell_call(tl_advice *advice, const tl_call_row *row) {
     tl_text dims = row->instance
                        ? tl_tag_find(tl_node_tags(advice->seen.trace, row->instance->host), "dims")
                        : TL_ABSENT;

@@ -34,8 +34,8 @@ const char *tl_spell_how_often(tl_advice *advice, int64_t count);
 const char *tl_spell_name(tl_advice *advice, tl_text name);
 
 /* The op of a row if that has a model, else its kernel; and the same with the op's shapes. */
-const char *tl_spell_row(tl_advice *advice, const tl_op_row *row);
-const char *tl_spell_call(tl_advice *advice, const tl_op_row *row);
+const char *tl_spell_row(tl_advice *advice, const tl_call_row *row);
+const char *tl_spell_call(tl_advice *advice, const tl_call_row *row);
 
 /* A program and its options, then the finding's change, then the trace as it was read. */
 const char *tl_spell_command(tl_advice *advice, const char *program, const tl_finding *finding);

@@ -43,7 +43,7 @@ static tl_text find_architecture(tl_advice *advice) {
 
 /* That of the matrix op with the most time. */
 static tl_text find_precision(const tl_advice *advice) {
-    const tl_op_row *best = NULL;
+    const tl_call_row *best = NULL;
     TL_EACH(row, advice->seen.rows)
         if (row->instance && tl_text_starts(row->instance->model->cost.spec, "matrix_") &&
             (!best || row->time_ns > best->time_ns))

@@ -206,6 +206,7 @@ static const known_title known[] = {
     {"Percent of total time (%)", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}, OPS},
     {"percent", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}, JAX | TIMELINE},
     {"Pct Parent", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
+    {"together (%)", {TL_IS_RUNNING_SHARE, TL_VALUE, TL_PERCENT}},
     {"*Cumulative*(%)", {TL_IS_RUNNING_SHARE, TL_VALUE, TL_PERCENT}},
     {"*(%)", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
     {"* %", {TL_IS_SHARE, TL_VALUE, TL_PERCENT}},
