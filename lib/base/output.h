@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     int descriptor;
     tl_draft *draft;
-    struct z_stream_s *gzip;
+    struct tl_encoder *gzip;
     pid_t reader;      /* the program that reads this output, or 0 */
     tl_take_text take; /* in place of a descriptor; or NULL */
     void *context;
