@@ -4,12 +4,14 @@
 #include <sqlite3.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Places in the header of an SQLite file. */
 enum {
     PAGE_SIZE_AT = 16,
     WRITE_VERSION_AT = 18,
     READ_VERSION_AT = 19,
+    RESERVED_BYTES_AT = 20,
     CHANGE_COUNT_AT = 24,
     PAGE_COUNT_AT = 28,
     PAGE_COUNT_VALID_AT = 92,
@@ -23,6 +25,14 @@ enum {
     STEPS_PER_BYTE = 100,
     LEAST_CHECKS = 100,
     LONGEST_VALUE = 64 << 20
+};
+
+enum { ROWS_PER_RELEASE = 1 << 14 };
+
+struct tl_walked_rows {
+    tl_page_walk walk;
+    tl_stored_value values[TL_PAGES_MOST_COLUMNS];
+    char digits[TL_PAGES_MOST_COLUMNS][TL_DIGITS_ROOM]; /* of integers that are read as text */
 };
 
 bool tl_source_is_database(tl_source *source, tl_text head) {
@@ -81,8 +91,8 @@ static bool open_image(tl_database *database) {
     /* SQLite refuses an image that is marked for write-ahead logging. */
     if (mprotect(image, HEADER_BYTES, PROT_READ | PROT_WRITE) == 0)
         bytes[WRITE_VERSION_AT] = bytes[READ_VERSION_AT] = 1;
-    return (sqlite3_open_v2(":memory:", &database->connection, SQLITE_OPEN_READWRITE, NULL) ==
-                SQLITE_OK &&
+    return (sqlite3_open_v2(":memory:", &database->connection,
+                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
             sqlite3_deserialize(database->connection, "main", bytes, status.st_size, status.st_size,
                                 SQLITE_DESERIALIZE_READONLY) == SQLITE_OK) ||
            fail_sqlite(database);
@@ -106,8 +116,8 @@ static bool open_with_log(tl_database *database) {
     database->size = log_size(path) + (stat(path, &status) == 0 ? (size_t)status.st_size : 0);
     tl_buffer name = {0};
     tl_put_format(&name, "%s%s", path[0] == '/' ? "" : "./", path);
-    int result =
-        sqlite3_open_v2(tl_buffer_string(&name), &database->connection, SQLITE_OPEN_READONLY, NULL);
+    int result = sqlite3_open_v2(tl_buffer_string(&name), &database->connection,
+                                 SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
     tl_buffer_free(&name);
     return result == SQLITE_OK || fail_sqlite(database);
 }
@@ -161,16 +171,18 @@ bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
     return found;
 }
 
-static bool has_column(sqlite3_stmt *statement, const char *name) {
+/* Counted from 1; 0 if there is none. */
+static int place_of_column(sqlite3_stmt *statement, const char *name) {
     for (int column = 0; column < sqlite3_column_count(statement); column++)
         if (tl_text_is_any_case(tl_text_of(sqlite3_column_name(statement, column)), name))
-            return true;
-    return false;
+            return column + 1;
+    return 0;
 }
 
+/* The rows come in the order in which they are stored, from the one that the parameter gives. */
 static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
     sqlite3_stmt *statement = NULL;
-    tl_put_format(query, " FROM \"%s\"", rows->table);
+    tl_put_format(query, " FROM \"%s\" NOT INDEXED LIMIT -1 OFFSET ifnull(?, 0)", rows->table);
     if (sqlite3_prepare_v2(rows->database->connection, tl_buffer_string(query), -1, &statement,
                            NULL) != SQLITE_OK)
         tl_fail(rows->database->error, "%s:%s: cannot be read: %s; copy or export it again",
@@ -180,40 +192,111 @@ static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
     return statement;
 }
 
+/* Whether a column reads as it is stored. A key may be stored apart, and a float as an integer. */
+static bool is_plain_column(const tl_rows *rows, const char *name) {
+    const char *type = NULL;
+    int is_key = 0;
+    return sqlite3_table_column_metadata(rows->database->connection, "main", rows->table, name,
+                                         &type, NULL, NULL, &is_key, NULL) == SQLITE_OK &&
+           !is_key && !tl_mentions(tl_text_of(type), TL_LIST("real", "floa", "doub"));
+}
+
+/* Finds the pages of a table that is no view, has no computed column, and holds UTF-8. */
+static bool find_pages(const tl_rows *rows, tl_page_walk *walk) {
+    const tl_database *database = rows->database;
+    sqlite3_stmt *statement = NULL;
+    if (!database->image || database->only_queries)
+        return false;
+    sqlite3_prepare_v2(database->connection,
+                       "SELECT rootpage, page_size, page_count "
+                       "FROM sqlite_master, pragma_page_size, pragma_page_count, pragma_encoding "
+                       "WHERE name = ?1 AND type = 'table' AND encoding = 'UTF-8' "
+                       "AND sql LIKE 'CREATE TABLE %' "
+                       "AND NOT EXISTS (SELECT 1 FROM pragma_table_xinfo(?1) WHERE hidden)",
+                       -1, &statement, NULL);
+    sqlite3_bind_text(statement, 1, rows->table, -1, SQLITE_STATIC);
+    bool found = sqlite3_step(statement) == SQLITE_ROW;
+    if (found) {
+        walk->image = database->image;
+        walk->root = (uint32_t)sqlite3_column_int64(statement, 0);
+        walk->page_size = (size_t)sqlite3_column_int64(statement, 1);
+        walk->usable_size = walk->page_size - walk->image[RESERVED_BYTES_AT];
+        walk->page_count = (uint32_t)TL_MIN((size_t)sqlite3_column_int64(statement, 2),
+                                            database->size / walk->page_size);
+        found = sqlite3_step(statement) == SQLITE_DONE;
+    }
+    sqlite3_finalize(statement);
+    return found;
+}
+
 tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns) {
     tl_error *error = database->error;
     tl_rows rows = {database, table, columns};
     if (error->failed || !tl_database_has_table(database, table))
         return rows;
+    tl_page_walk walk = {0};
+    bool can_walk = find_pages(&rows, &walk);
     tl_buffer query = {0};
     tl_put_string(&query, "SELECT *");
     sqlite3_stmt *everything = prepare(&rows, &query);
     for (const tl_database_column *column = columns; column->name && everything; column++) {
-        bool present = has_column(everything, column->name);
-        if (!present && column->required)
+        int place = place_of_column(everything, column->name);
+        if (!place && column->required)
             tl_fail(error,
                     "%s:%s: there is no column %s; give the database as the profiler wrote it",
                     database->source->name, table, column->name);
         tl_put_string(&query, column == columns ? "SELECT " : ", ");
-        if (present)
+        if (place)
             tl_put_format(&query, "\"%s\"", column->name);
         else
             tl_put_string(&query, "NULL");
+        can_walk =
+            can_walk && place <= UINT8_MAX && (!place || is_plain_column(&rows, column->name));
+        walk.places[walk.count++] = (uint8_t)place;
     }
     sqlite3_finalize(everything);
     if (!error->failed)
         rows.statement = prepare(&rows, &query);
+    if (rows.statement && can_walk) {
+        rows.walked = TL_NEW(struct tl_walked_rows, 1);
+        rows.walked->walk = walk;
+    }
     tl_buffer_free(&query);
     return rows;
+}
+
+/* Pages that have been read would count as the program's memory. The first has been changed. */
+static void release_pages(const tl_database *database) {
+    size_t kept = (size_t)sysconf(_SC_PAGESIZE);
+    if (database->image && database->size > kept)
+        madvise((char *)database->image + kept, database->size - kept, MADV_DONTNEED);
+}
+
+static void end_walk(tl_rows *rows) {
+    free(rows->walked);
+    rows->walked = NULL;
+}
+
+/* As sqlite3_step(). The statement takes over at the row that the walk declines. */
+static int step(tl_rows *rows) {
+    if (rows->walked) {
+        tl_page_step result = tl_pages_next(&rows->walked->walk, rows->walked->values);
+        if (result != TL_PAGES_DECLINED)
+            return result == TL_PAGES_ROW ? SQLITE_ROW : SQLITE_DONE;
+        end_walk(rows);
+        sqlite3_bind_int64(rows->statement, 1, (int64_t)rows->count);
+    }
+    return sqlite3_step(rows->statement);
 }
 
 bool tl_rows_next(tl_rows *rows) {
     tl_error *error = rows->database->error;
     if (!rows->statement)
         return false;
-    int result = error->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
+    int result = error->failed ? SQLITE_DONE : step(rows);
     if (result == SQLITE_ROW) {
-        rows->count++;
+        if (++rows->count % ROWS_PER_RELEASE == 0)
+            release_pages(rows->database);
         return true;
     }
     tl_source *source = rows->database->source;
@@ -225,31 +308,50 @@ bool tl_rows_next(tl_rows *rows) {
     else if (result != SQLITE_DONE)
         tl_note_fault(&source->faults, TL_FAULT_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
                       (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
+    end_walk(rows);
     sqlite3_finalize(rows->statement);
     rows->statement = NULL;
     return false;
 }
 
 tl_text tl_row_text(const tl_rows *rows, int column) {
+    if (rows->walked) {
+        const tl_stored_value *value = &rows->walked->values[column];
+        char *digits = rows->walked->digits[column];
+        return value->is_integer ? tl_text_between(digits, tl_write_integer(digits, value->integer))
+                                 : value->text;
+    }
     const char *text = (const char *)sqlite3_column_text(rows->statement, column);
     return text ? (tl_text){text, (size_t)sqlite3_column_bytes(rows->statement, column)}
                 : TL_ABSENT;
 }
 
-int64_t tl_row_integer(const tl_rows *rows, int column) {
-    switch (sqlite3_column_type(rows->statement, column)) {
+static int64_t queried_integer(const tl_rows *rows, int column) {
+    sqlite3_value *value = sqlite3_column_value(rows->statement, column);
+    switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
-    case SQLITE_FLOAT: return sqlite3_column_int64(rows->statement, column);
+    case SQLITE_FLOAT: return sqlite3_value_int64(value);
     case SQLITE_TEXT: return tl_value_integer(tl_row_text(rows, column), TL_MISSING);
     default: return TL_MISSING;
     }
+}
+
+static inline int64_t integer_in(const tl_rows *rows, int column) {
+    if (!rows->walked)
+        return queried_integer(rows, column);
+    const tl_stored_value *value = &rows->walked->values[column];
+    return value->text.data ? tl_value_integer(value->text, TL_MISSING) : value->integer;
+}
+
+int64_t tl_row_integer(const tl_rows *rows, int column) {
+    return integer_in(rows, column);
 }
 
 void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record) {
     tl_record_clear(record, kind);
     for (int column = 0; rows->columns[column].name; column++)
         if (rows->columns[column].field != TL_UNMAPPED)
-            record->values[rows->columns[column].field] = tl_row_integer(rows, column);
+            record->values[rows->columns[column].field] = integer_in(rows, column);
 }
 
 tl_schema_version tl_database_version(tl_database *database, const char *table,

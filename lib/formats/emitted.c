@@ -22,12 +22,27 @@ bool tl_is_op_name(tl_text name) {
            tl_fits_any(name, bare_ops, tl_text_starts);
 }
 
+/* The first occurrence of each. They all begin with a comma, so one pass finds them. */
+static void find_fields(tl_text rest, const char **starts) {
+    for (const char *comma; (comma = tl_text_find_byte(rest, ','));) {
+        rest = tl_text_between(comma, tl_text_end(rest));
+#pragma GCC unroll 4
+        for (size_t field = 0; field < FIELD_COUNT; field++)
+            if (!starts[field] && rest.size >= strlen(fields[field]) &&
+                memcmp(comma, fields[field], strlen(fields[field])) == 0)
+                starts[field] = comma;
+        rest = tl_text_after(rest, 1);
+    }
+}
+
 tl_emitted_range tl_read_emitted_range(tl_text text) {
     tl_text values[FIELD_COUNT] = {0};
+    const char *starts[FIELD_COUNT] = {0};
+    find_fields(text, starts);
     tl_text name = text;
     for (size_t field = FIELD_COUNT; field-- > 0;) {
-        const char *start = tl_text_find(name, fields[field]);
-        if (!start)
+        const char *start = starts[field];
+        if (!start || start >= tl_text_end(name))
             continue;
         values[field] = tl_text_between(start + strlen(fields[field]), tl_text_end(name));
         name = tl_text_between(name.data, start);
