@@ -27,7 +27,7 @@ static int is_space(unsigned char c) {
     return c == ' ';
 }
 
-static bool split_strictly(tl_csv_row *row, tl_text line) {
+bool tl_csv_split_strictly(tl_csv_row *row, tl_text line) {
     row->cells.count = row->text.size = 0;
     tl_buffer_reserve(&row->text, line.size);
     csv_set_delim(&row->parser, (unsigned char)row->separator);
@@ -42,6 +42,30 @@ static bool split_strictly(tl_csv_row *row, tl_text line) {
     return false;
 }
 
+/* Returns the end of the cell that starts at `at`, or NULL if the cell is not plain. */
+static const char *take_plain_cell(tl_csv_row *row, const char *at, const char *end) {
+    const char *start = at;
+    if (at < end && *at == '"') {
+        at = tl_text_find_byte(tl_text_between(start + 1, end), '"');
+        if (at)
+            TL_PUSH(row->cells, tl_text_between(start + 1, at++));
+    } else {
+        for (char separator = row->separator; at<end && * at> '"' && *at != separator;)
+            at++;
+        TL_PUSH(row->cells, tl_text_between(start, at));
+    }
+    return at && (at == end || *at == row->separator) ? at : NULL;
+}
+
+bool tl_csv_split_plainly(tl_csv_row *row, tl_text line) {
+    const char *end = tl_text_end(line);
+    row->cells.count = 0;
+    for (const char *at = line.data; line.size && (at = take_plain_cell(row, at, end)); at++)
+        if (at == end)
+            return true;
+    return false;
+}
+
 bool tl_csv_split_header(tl_csv_row *row, tl_text line) {
     size_t most = 0;
     for (const char *separator = separators; *separator; separator++) {
@@ -53,7 +77,7 @@ bool tl_csv_split_header(tl_csv_row *row, tl_text line) {
             row->separator = *separator;
         }
     }
-    return split_strictly(row, line);
+    return tl_csv_split_strictly(row, line);
 }
 
 static bool is_quoted(tl_text cell) {
@@ -86,7 +110,8 @@ static bool split_from_both_ends(tl_csv_row *row, tl_text rest, size_t count, si
 }
 
 bool tl_csv_split(tl_csv_row *row, tl_text line, size_t count, size_t free_text) {
-    if (split_strictly(row, line) && row->cells.count == count)
+    if ((tl_csv_split_plainly(row, line) || tl_csv_split_strictly(row, line)) &&
+        row->cells.count == count)
         return true;
     return split_from_both_ends(row, line, count, free_text);
 }

@@ -25,6 +25,12 @@ static inline tl_text tl_csv_without_return(tl_text line) {
     return tl_text_first(line, line.size - tl_text_ends(line, "\r"));
 }
 
+/* False unless the line is sound CSV. */
+bool tl_csv_split_strictly(tl_csv_row *row, tl_text line);
+
+/* The same, quickly. It declines a line with a quote within a cell, or a blank outside quotes. */
+bool tl_csv_split_plainly(tl_csv_row *row, tl_text line);
+
 /* Chooses the separator by this line, and splits it. */
 bool tl_csv_split_header(tl_csv_row *row, tl_text line);
 

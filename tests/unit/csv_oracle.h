@@ -1,0 +1,23 @@
+/* Holds the quick way of splitting a row of CSV against libcsv's. */
+#ifndef TL_TESTS_CSV_ORACLE_H
+#define TL_TESTS_CSV_ORACLE_H
+
+#include "formats/rocprof_csv/row.h"
+
+static inline bool splits_agree(tl_text line, char separator, bool *is_plain) {
+    tl_csv_row fast;
+    tl_csv_row strict;
+    tl_csv_row_open(&fast);
+    tl_csv_row_open(&strict);
+    fast.separator = strict.separator = separator;
+    *is_plain = tl_csv_split_plainly(&fast, line);
+    bool agree = !*is_plain ||
+                 (tl_csv_split_strictly(&strict, line) && fast.cells.count == strict.cells.count);
+    for (size_t i = 0; *is_plain && agree && i < fast.cells.count; i++)
+        agree = tl_text_equal(fast.cells.items[i], strict.cells.items[i]);
+    tl_csv_row_close(&fast);
+    tl_csv_row_close(&strict);
+    return agree;
+}
+
+#endif
