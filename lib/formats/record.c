@@ -19,7 +19,6 @@ static const tl_text tag_keys[TL_RECORD_FIELD_COUNT] = {
     [TL_RECORD_DEVICE] = KEY("device"),
     [TL_RECORD_STREAM] = KEY("stream"),
     [TL_RECORD_QUEUE] = KEY("queue"),
-    [TL_RECORD_DISPATCH] = KEY("dispatch"),
     [TL_RECORD_OPERATION] = KEY("operation"),
     [TL_RECORD_GRAPH] = KEY("graph id"),
     [TL_RECORD_BYTES] = KEY("bytes"),
@@ -311,13 +310,16 @@ static bool lies_on_gpu(tl_kind kind) {
     return tl_kind_is_gpu(kind) || kind == TL_KIND_SYNC;
 }
 
-static void put_tags(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
+/* They go before the other tags, which like events then have in common (tree/tags.h). */
+static void put_ids(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
     const int64_t *values = record->values;
-    tl_put(out, record->tags);
-    if (record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP)
-        return;
     put_value(out, TL_TEXT("\tcorr="),
               tl_recorder_correlation(recorder, record, values[TL_RECORD_CORRELATION]));
+    put_value(out, TL_TEXT("\tdispatch="), values[TL_RECORD_DISPATCH]);
+}
+
+static void put_description(const tl_record *record, tl_buffer *out) {
+    const int64_t *values = record->values;
     if (record->domain)
         tl_put_tag(out, "domain", tl_text_of(record->domain));
     put_geometry(out, values);
@@ -367,10 +369,15 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
         TL_NONE,    .start_ns = start_ns, .dur_ns = values[TL_RECORD_END_NS] - start_ns};
     tl_set_thread(&recorder->thread, pid, tid);
     tl_put_on_thread(&event, &recorder->thread);
+    bool is_mark = record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP;
+    if (!is_mark)
+        put_ids(recorder, record, &source->tags);
     event.name =
         record->kind == TL_KIND_KERNEL ? kernel_name(record->name, &source->tags) : range.name;
     if (range.kind == TL_KIND_OP)
         tl_put_emitted_tags(&source->tags, &range);
-    put_tags(recorder, record, &source->tags);
+    tl_put(&source->tags, record->tags);
+    if (!is_mark)
+        put_description(record, &source->tags);
     return tl_source_put(source, &event, error);
 }

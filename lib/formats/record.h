@@ -16,6 +16,7 @@ typedef enum {
     TL_RECORD_END_NS,
     TL_RECORD_ORIGIN, /* tells processes apart where their ids do not */
     TL_RECORD_CORRELATION,
+    TL_RECORD_DISPATCH,
     TL_RECORD_AGENT, /* the GPU, as rocprofv3 numbers it */
     TL_RECORD_BLOCK_X,
     TL_RECORD_BLOCK_Y,
@@ -31,7 +32,6 @@ typedef enum {
     TL_RECORD_DEVICE, /* the GPU, as the runtime numbers it */
     TL_RECORD_STREAM,
     TL_RECORD_QUEUE,
-    TL_RECORD_DISPATCH,
     TL_RECORD_OPERATION,
     TL_RECORD_GRAPH,
     TL_RECORD_BYTES,

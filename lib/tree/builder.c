@@ -148,6 +148,9 @@ static entry entry_of(tl_builder *build, const tl_event *event) {
     tl_tree_tags found;
     tl_text tags = tl_tree_tags_pick(&build->picker, event->tags, TL_TAG_DIMS, &found);
     tl_id common = found.id != TL_NONE ? found.id : tl_intern(strings, tags);
+    if (build->content.dispatch_ids && found.values[TL_TAG_DISPATCH_ID].data)
+        common = tl_intern(strings, tl_tree_tags_scan(event->tags, TL_TAG_DISPATCH_ID, &found,
+                                                      &build->picker.kept));
     return (entry){
         .node = {event->start_ns, event->dur_ns, tl_link_of(event->kind, &found), event->uid,
                  .name = tl_intern(strings, event->name), .tags = common,
@@ -192,9 +195,10 @@ static bool read_record(tl_builder *build, tl_forest *forest, uint32_t index, tr
     const unsigned says_more = TL_RECORD_SAYS_RECOMPUTE | TL_RECORD_SAYS_BLEEDS |
                                TL_RECORD_SAYS_FORWARD | TL_RECORD_SAYS_STEP;
     const tl_tree_record *record = tl_record_at(forest, index);
-    tl_id common = record->flags & says_more || forest->links_by_external_id
-                       ? TL_NONE
-                       : tl_store_common(forest->store, record->offset, error);
+    tl_id common =
+        record->flags & says_more || forest->links_by_external_id || build->content.dispatch_ids
+            ? TL_NONE
+            : tl_store_common(forest->store, record->offset, error);
     tl_id *name = &known->names[record->name];
     uint32_t *thread = &known->threads[2 * (size_t)record->thread + is_on_device(record->kind)];
     if (common != TL_NONE && known->tags[common] && *name && *thread) {

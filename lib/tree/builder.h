@@ -15,6 +15,7 @@ typedef struct {
     /* Without `idle`: whether to keep an op that launches nothing. May be NULL. */
     bool (*keeps)(const void *context, tl_text name, tl_text tags);
     const void *context;
+    bool dispatch_ids; /* among the tags, so that no two kernels share theirs */
 } tl_trace_content;
 
 /* The table is freed afterwards, unless the function moves it. */

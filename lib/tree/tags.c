@@ -12,6 +12,7 @@ static const tl_text keys[TL_TAG_COUNT] = {
     [TL_TAG_CORRELATION] = TL_STATIC_TEXT("corr="),
     [TL_TAG_EXTERNAL] = TL_STATIC_TEXT("ext="),
     [TL_TAG_SEQUENCE] = TL_STATIC_TEXT("seq="),
+    [TL_TAG_DISPATCH_ID] = TL_STATIC_TEXT("dispatch="),
     [TL_TAG_RAW] = TL_STATIC_TEXT("raw="),
     [TL_TAG_DIMS] = TL_STATIC_TEXT("dims="),
     [TL_TAG_CATEGORY] = TL_STATIC_TEXT("cat="),

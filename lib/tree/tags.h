@@ -20,6 +20,7 @@ typedef enum {
     TL_TAG_CORRELATION,
     TL_TAG_EXTERNAL,
     TL_TAG_SEQUENCE,
+    TL_TAG_DISPATCH_ID,
     TL_TAG_RAW,
     /* These are noticed, but are the same for like events. */
     TL_TAG_DIMS,

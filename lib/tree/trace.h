@@ -31,7 +31,7 @@ typedef struct {
     uint32_t end;       /* one past its last descendant */
     uint32_t first_gpu; /* the number of GPU events before it in the table */
     tl_id name;
-    tl_id tags;      /* all but corr, ext, seq, raw and those that tl-tree adds */
+    tl_id tags;      /* all but the ids of tree/tags.h and those that tl-tree adds */
     uint32_t thread; /* an index into `threads` */
     uint8_t kind;    /* a tl_kind */
     uint8_t gpu_class,

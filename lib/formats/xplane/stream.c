@@ -42,12 +42,12 @@ tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_k
                       .dur_ns = event->dur_ns,
                       .name = event->prototype->title};
     tl_put_on_thread(&begun, &writer->thread);
-    tl_put(buffer, event->prototype->tags);
     if (event->correlation != TL_MISSING) {
         tl_put(buffer, TL_TEXT("\tcorr="));
         char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
         buffer->size = (size_t)(end - buffer->data);
     }
+    tl_put(buffer, event->prototype->tags);
     return begun;
 }
 

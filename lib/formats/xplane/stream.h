@@ -21,7 +21,7 @@ typedef struct {
 /* Writes a line of the current plane that is a GPU stream, and counts its events in `uid`. */
 bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error);
 
-/* An event of the current line. Its text stats and correlation begin the source's tags. */
+/* An event of the current line. Its correlation and text stats begin the source's tags. */
 tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind,
                                 uint32_t uid, uint32_t parent);
 

@@ -95,8 +95,8 @@ static bool read_run_log(genesis_settings *settings, tl_error *error) {
 }
 
 static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
-    (void)plan;
     genesis_settings *settings = own;
+    tl_rocprof_kernels_plan(plan);
     if (settings->gap_ms < 0 || settings->last_s < 0)
         return tl_fail_usage(error, "--steady-state-gap-ms and --steady-state-fallback-s take a "
                                     "number, 0 or more");

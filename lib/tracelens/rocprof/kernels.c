@@ -1,6 +1,7 @@
 #include "tracelens/rocprof/kernels.h"
 
 #include "report/sheets.h"
+#include "table/choice.h"
 #include "json/quote.h"
 
 enum { TOP_KERNELS = 10, LONGEST_NAME = 52, CUT_NAME = 49 };
@@ -12,6 +13,13 @@ static int64_t meta_integer(const tl_trace *trace, const char *key) {
 /* Only JSON states a pid: that of its first process, whose start and end it gives too. */
 static bool is_of_first_process(const tl_trace *trace, uint32_t node, int64_t first) {
     return first == TL_MISSING || tl_node_integer(trace, node, "process", first) == first;
+}
+
+void tl_rocprof_kernels_plan(tl_report_plan *plan) {
+    tl_words chosen = plan->settings->sheets;
+    plan->content.dispatch_ids = chosen.count
+                                     ? tl_sheet_is_chosen(chosen, tl_rocprof_details_sheet.name)
+                                     : plan->settings->kernel_details;
 }
 
 tl_rocprof_kernels tl_rocprof_kernels_read(tl_report *report, tl_classifier classifier) {

@@ -2,6 +2,7 @@
 #ifndef TL_TRACELENS_ROCPROF_KERNELS_H
 #define TL_TRACELENS_ROCPROF_KERNELS_H
 
+#include "report/layout.h"
 #include "tracelens/rocprof/records.h"
 
 /* The features that these sheets need. */
@@ -13,6 +14,9 @@ typedef struct {
     int64_t top_details; /* -1 for all */
     tl_map handles;      /* by agent, to a label */
 } tl_rocprof_kernels;
+
+/* Asks for what only kernel_details reads. */
+void tl_rocprof_kernels_plan(tl_report_plan *plan);
 
 /* Kernels come by uid, each under the shortest name that the file has for it. */
 tl_rocprof_kernels tl_rocprof_kernels_read(tl_report *report, tl_classifier classifier);

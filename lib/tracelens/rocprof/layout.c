@@ -40,6 +40,13 @@ static const tl_sheet_def *const sheets[] = {
 };
 /* clang-format on */
 
+static bool prepare(void *own, tl_report_plan *plan, tl_error *error) {
+    (void)own;
+    (void)error;
+    tl_rocprof_kernels_plan(plan);
+    return true;
+}
+
 static void write_sheets(tl_report *report, const void *own) {
     const rocprof_settings *settings = own;
     tl_rocprof_kernels all = tl_rocprof_kernels_read(report, (tl_classifier){categories});
@@ -57,5 +64,6 @@ const tl_layout tl_layout_rocprof = {
     .defaults = &defaults,
     .settings_size = sizeof defaults,
     .sheets = sheets,
+    .prepare = prepare,
     .write = write_sheets,
 };
