@@ -121,7 +121,7 @@ bool tl_parse_double(tl_text text, double *value) {
 }
 
 /* Joins neighbouring digits into pairs, those into fours, and those into one, within a word. */
-static bool parse_eight_digits(const char *at, uint64_t *value) {
+static inline bool parse_eight_digits(const char *at, uint64_t *value) {
     const uint64_t ones = UINT64_MAX / 0xFF;
     uint64_t word;
     memcpy(&word, at, sizeof word);
@@ -133,27 +133,31 @@ static bool parse_eight_digits(const char *at, uint64_t *value) {
     return digits;
 }
 
-/* The form that nearly every time has: up to 15 digits, a point and three more. */
+/* The form that nearly every time has: up to 16 digits, and perhaps a point and up to three more.
+ */
 static bool parse_usual_time(tl_text text, int64_t *time_ns) {
-    if (text.size < 5 || text.size > SAFE_DIGITS + 1 || text.data[text.size - 4] != '.')
-        return false;
-    uint64_t whole = 0;
-    bool bad = false;
+    enum { MOST_WHOLE_DIGITS = 16, DECIMALS = 3 };
+    uint64_t value = 0;
     size_t at = 0;
-    if (text.size - 4 >= sizeof whole) {
-        bad = !parse_eight_digits(text.data, &whole);
-        at = sizeof whole;
-    }
-    for (; at < text.size - 4; at++) {
-        unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
-        bad |= digit > 9;
-        whole = whole * 10 + digit;
-    }
-    const char *part = text.data + text.size - 3;
-    if (bad || !tl_is_digit(part[0]) || !tl_is_digit(part[1]) || !tl_is_digit(part[2]))
+    for (uint64_t eight; at < MOST_WHOLE_DIGITS && text.size - at >= sizeof eight &&
+                         parse_eight_digits(text.data + at, &eight);
+         at += sizeof eight)
+        value = value * powers_of_ten[sizeof eight] + eight;
+    for (; at < text.size && tl_is_digit(text.data[at]); at++)
+        value = value * 10 + (uint64_t)(text.data[at] - '0');
+    size_t decimals = at < text.size ? text.size - at - 1 : 0;
+    if (!at || at > MOST_WHOLE_DIGITS || decimals > DECIMALS ||
+        (at < text.size && text.data[at] != '.'))
         return false;
-    int thousandths = (part[0] - '0') * 100 + (part[1] - '0') * 10 + (part[2] - '0');
-    *time_ns = (int64_t)whole * 1000 + thousandths;
+    for (at++; at < text.size; at++) {
+        if (!tl_is_digit(text.data[at]))
+            return false;
+        value = value * 10 + (uint64_t)(text.data[at] - '0');
+    }
+    value *= powers_of_ten[DECIMALS - decimals];
+    if (value >= TL_TIME_LIMIT_NS)
+        return false;
+    *time_ns = (int64_t)value;
     return true;
 }
 

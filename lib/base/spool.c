@@ -41,9 +41,8 @@ static bool spill(tl_spool *spool, tl_error *error) {
     return true;
 }
 
-bool tl_spool_append(tl_spool *spool, tl_text bytes, tl_error *error) {
+bool tl_spool_drain(tl_spool *spool, tl_error *error) {
     int64_t limit = spool->cache ? TL_MIN(spool->memory_limit, BATCH_BYTES) : spool->memory_limit;
-    tl_put(&spool->recent, bytes);
     return (int64_t)spool->recent.size <= limit || spill(spool, error);
 }
 

@@ -25,7 +25,16 @@ static inline uint64_t tl_spool_size(const tl_spool *spool) {
     return spool->spilled + spool->recent.size;
 }
 
-bool tl_spool_append(tl_spool *spool, tl_text bytes, tl_error *error);
+/* To append, put bytes in the buffer that the first gives, and then call the second. */
+static inline tl_buffer *tl_spool_end(tl_spool *spool) {
+    return &spool->recent;
+}
+bool tl_spool_drain(tl_spool *spool, tl_error *error);
+
+static inline bool tl_spool_append(tl_spool *spool, tl_text bytes, tl_error *error) {
+    tl_put(tl_spool_end(spool), bytes);
+    return tl_spool_drain(spool, error);
+}
 
 /* The text lasts until the next call on this spool. Absent on failure. */
 tl_text tl_spool_read(tl_spool *spool, uint64_t offset, size_t size, tl_error *error);

@@ -19,6 +19,7 @@ typedef struct {
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
     int64_t threads;      /* 0 for as many as there are CPUs */
+    bool no_templates;    /* for tests: parse each event in full, however often it repeats */
 } tl_parse_settings;
 
 /* Where the lines of an input go, by how far along the pipeline they are. A trace gives events, and
@@ -78,11 +79,17 @@ void tl_source_begin(tl_source *source, int64_t stated_rank);
 /* Whether the user asked for events of this kind. */
 bool tl_source_wants(const tl_source *source, tl_kind kind);
 
-/* Gives an event, with the tags that were appended to `source->tags`, and empties those. */
-static inline bool tl_source_put(tl_source *source, tl_event *event, tl_error *error) {
+/* Gives an event, with the tags that were appended to `source->tags`, and empties those. `pattern`
+ * is as in tl_line. */
+static inline bool tl_source_put_like(tl_source *source, tl_event *event, uint32_t pattern,
+                                      tl_error *error) {
     event->tags = tl_text_after(tl_buffer_text(&source->tags), 1);
     source->tags.size = 0;
-    return tl_feed_event(&source->feed, event, error);
+    return tl_feed_like_event(&source->feed, event, pattern, error);
+}
+
+static inline bool tl_source_put(tl_source *source, tl_event *event, tl_error *error) {
+    return tl_source_put_like(source, event, 0, error);
 }
 
 /* Begins a fact of the source, and gives the buffer. The caller appends tags and ends the line. */

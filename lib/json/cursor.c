@@ -164,9 +164,20 @@ tl_json_result tl_json_read_valid(tl_json_cursor *cursor, tl_text *value) {
     return result;
 }
 
-tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *object) {
+size_t tl_json_peek_members(tl_json_cursor *cursor, tl_json_object *object) {
     size_t size = scan(cursor, true);
-    if (size && tl_json_split_plain(object, tl_buffer_text(&cursor->value)))
+    return size && tl_json_split_plain(object, tl_buffer_text(&cursor->value)) ? size : 0;
+}
+
+bool tl_json_pass(tl_json_cursor *cursor, size_t size) {
+    tl_text window = tl_text_first(tl_input_window(cursor->input), TL_JSON_LONGEST_SCAN);
+    return ends_truly(cursor, tl_text_first(window, size), tl_text_after(window, size)) &&
+           consume(cursor, size) == TL_JSON_READ;
+}
+
+tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *object) {
+    size_t size = tl_json_peek_members(cursor, object);
+    if (size)
         return consume(cursor, size);
     tl_json_result result = mend(cursor);
     if (result == TL_JSON_READ)

@@ -53,6 +53,13 @@ tl_json_result tl_json_read_valid(tl_json_cursor *cursor, tl_text *value);
 /* The next value as an object's members, which are valid JSON; `object->text` is all of it. */
 tl_json_result tl_json_read_members(tl_json_cursor *cursor, tl_json_object *object);
 
+/* The same if the scanner takes the value, which stays unconsumed. Returns its size, or else 0. */
+size_t tl_json_peek_members(tl_json_cursor *cursor, tl_json_object *object);
+
+/* Consumes a value that the caller knows the scanner would find, of fewer bytes than the window.
+ * False if what follows it shows damage. */
+bool tl_json_pass(tl_json_cursor *cursor, size_t size);
+
 /* Passes over the next value, without copying it if it is sound. */
 tl_json_result tl_json_skip(tl_json_cursor *cursor);
 

@@ -30,14 +30,21 @@ typedef struct {
 /* `file` names the input in messages. A feed must not move while it is open. */
 void tl_feed_open(tl_feed *feed, tl_sink sink, const char *file);
 
-static inline bool tl_feed_event(tl_feed *feed, const tl_event *event, tl_error *error) {
+/* `pattern` is as in tl_line. */
+static inline bool tl_feed_like_event(tl_feed *feed, const tl_event *event, uint32_t pattern,
+                                      tl_error *error) {
     if (feed->text.buffer.size && !tl_output_flush(&feed->text, error))
         return false;
     feed->line.kind = TL_LINE_EVENT;
     feed->line.rank = event->rank;
     feed->line.text = TL_ABSENT;
     feed->line.event = *event;
+    feed->line.pattern = pattern;
     return tl_sink_put(feed->sink, &feed->line, error);
+}
+
+static inline bool tl_feed_event(tl_feed *feed, const tl_event *event, tl_error *error) {
+    return tl_feed_like_event(feed, event, 0, error);
 }
 
 /* Hands over what is left, unless `error` holds a failure. True if there is still none. */

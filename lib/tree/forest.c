@@ -14,6 +14,16 @@ static const struct {
     {TL_TAG_DIMS, TL_RECORD_HAS_SHAPES},
 };
 
+enum { PATTERN_SLOTS = 1 << 14 };
+
+/* What the events of one pattern share. */
+struct tl_pattern {
+    uint32_t number;
+    uint32_t record; /* of the first */
+    tl_id common;
+    uint32_t common_size;
+};
+
 void tl_forest_free(tl_forest *forest) {
     TL_RELEASE(forest->records);
     tl_strings_free(&forest->names);
@@ -29,7 +39,16 @@ void tl_forest_free(tl_forest *forest) {
     *forest = (tl_forest){0};
 }
 
-static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_error *error) {
+static void set_own_members(tl_forest *forest, tl_tree_record *record, const tl_event *event) {
+    record->start_ns = event->start_ns;
+    record->dur_ns = event->dur_ns;
+    record->offset = tl_spool_size(&forest->store->spool) & (UINT64_MAX >> 20);
+    forest->kind_counts[event->kind]++;
+}
+
+/* `*common` becomes the id of the tags that follow the event's ids, or else TL_NONE. */
+static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, tl_id *common,
+                     tl_error *error) {
     tl_tree_tags found;
     tl_tree_tag first_kept = forest->drops_step_tags ? TL_TAG_FORWARD : TL_TAG_STEP;
     tl_text tags = tl_tree_tags_pick(&forest->store->picker, event->tags, first_kept, &found);
@@ -45,21 +64,30 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     }
     bool on_device = tl_kind_is_gpu(event->kind);
     tl_tree_record *record = tl_record_at(forest, index);
-    record->start_ns = event->start_ns;
-    record->dur_ns = event->dur_ns;
+    set_own_members(forest, record, event);
     record->link = tl_link_of(event->kind, &found);
     record->name = tl_intern(&forest->names, event->name);
     record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
-    record->offset = tl_spool_size(&forest->store->spool) & (UINT64_MAX >> 20);
     record->kind = event->kind & 0xF;
     record->flags = (flags | (record->flags & TL_RECORD_SAYS_PARENT)) & 0xFFFF;
-    forest->kind_counts[event->kind]++;
+    *common = tl_is_ids_then_common(event->tags, &found) ? found.id : TL_NONE;
     if (event->unknown_kind.data)
         tl_map_set(&forest->unknown_kinds, index, tl_intern(&forest->names, event->unknown_kind));
     return tl_store_add(forest->store, tags, &found, error);
 }
 
-bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error) {
+static bool describe_like(tl_forest *forest, tl_tree_record *record, const tl_event *event,
+                          const struct tl_pattern *like, tl_error *error) {
+    tl_text ids = tl_text_first(event->tags, event->tags.size - like->common_size);
+    *record = *tl_record_at(forest, like->record);
+    record->uid = event->uid;
+    record->link = tl_link_among(event->kind, ids);
+    set_own_members(forest, record, event);
+    return tl_store_add_ids(forest->store, ids, like->common, error);
+}
+
+bool tl_forest_add_like(tl_forest *forest, const tl_event *event, uint32_t pattern,
+                        tl_error *error) {
     uint32_t index = (uint32_t)forest->records.count;
     if (index == TL_ROOT - 1)
         return tl_fail(error, "more events than the limit of %u; split the trace", index);
@@ -69,12 +97,27 @@ bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error) {
                              .flags = event->parent == TL_NONE ? 0 : TL_RECORD_SAYS_PARENT});
     if (event->uid != TL_NONE)
         forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
-    return describe(forest, index, event, error);
+    tl_store *store = forest->store;
+    if (pattern && !store->patterns)
+        store->patterns = TL_NEW(struct tl_pattern, PATTERN_SLOTS);
+    struct tl_pattern *like = pattern ? &store->patterns[pattern % PATTERN_SLOTS] : NULL;
+    if (like && like->number == pattern)
+        return describe_like(forest, &TL_LAST(forest->records), event, like, error);
+    tl_id common;
+    bool added = describe(forest, index, event, &common, error);
+    if (like && common != TL_NONE)
+        *like = (struct tl_pattern){pattern, index, common,
+                                    (uint32_t)tl_string(&store->common, common).size};
+    return added;
+}
+
+bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error) {
+    return tl_forest_add_like(forest, event, 0, error);
 }
 
 bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error) {
     forest->kind_counts[tl_record_at(forest, record)->kind]--;
-    return describe(forest, record, event, error);
+    return describe(forest, record, event, &(tl_id){0}, error);
 }
 
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error) {

@@ -109,6 +109,10 @@ static inline tl_interval tl_record_interval(const tl_tree_record *record) {
  * settled it is a record. */
 bool tl_forest_add(tl_forest *forest, const tl_event *event, tl_error *error);
 
+/* The same, but quicker for an event whose `pattern` (see tl_line) has come before. */
+bool tl_forest_add_like(tl_forest *forest, const tl_event *event, uint32_t pattern,
+                        tl_error *error);
+
 /* Gives a record another event, keeping its uid and parent. */
 bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event, tl_error *error);
 

@@ -29,7 +29,7 @@ static bool add_event(tl_linker *linker, const tl_line *line, tl_error *error) {
     if (line->number && (!last || last->forest != place ||
                          last->line_number + (record - last->record) != line->number))
         TL_PUSH(linker->anchors, (tl_line_anchor){place, record, line->number});
-    return tl_forest_add(forest, &line->event, error);
+    return tl_forest_add_like(forest, &line->event, line->pattern, error);
 }
 
 static bool fail_at(const tl_linker *linker, const tl_forest *forest, uint32_t record,

@@ -17,21 +17,29 @@ void tl_store_free(tl_store *store) {
     tl_spool_free(&store->spool);
     tl_tag_picker_free(&store->picker);
     tl_strings_free(&store->common);
-    tl_buffer_free(&store->entry);
+    free(store->patterns);
+    store->patterns = NULL;
     tl_buffer_free(&store->tags);
 }
 
+static bool add(tl_store *store, tl_text before, tl_id common, tl_text after, tl_error *error) {
+    heading head = {(uint32_t)(before.size + after.size), (uint32_t)before.size, common};
+    tl_buffer *entry = tl_spool_end(&store->spool);
+    tl_put(entry, TL_BYTES_OF(head));
+    tl_put(entry, before);
+    tl_put(entry, after);
+    return tl_spool_drain(&store->spool, error);
+}
+
 bool tl_store_add(tl_store *store, tl_text tags, const tl_tree_tags *found, tl_error *error) {
-    heading head = {(uint32_t)tags.size, (uint32_t)tags.size, found->id};
-    if (found->id != TL_NONE && found->common.size) {
-        head.size -= (uint32_t)found->common.size;
-        head.before = (uint32_t)(found->common.data - tags.data);
-    }
-    store->entry.size = 0;
-    tl_put(&store->entry, TL_BYTES_OF(head));
-    tl_put(&store->entry, tl_text_first(tags, head.before));
-    tl_put(&store->entry, tl_text_after(tags, head.before + (tags.size - head.size)));
-    return tl_spool_append(&store->spool, tl_buffer_text(&store->entry), error);
+    if (found->id == TL_NONE || !found->common.size)
+        return add(store, tags, found->id, TL_ABSENT, error);
+    return add(store, tl_text_between(tags.data, found->common.data), found->id,
+               tl_text_between(tl_text_end(found->common), tl_text_end(tags)), error);
+}
+
+bool tl_store_add_ids(tl_store *store, tl_text ids, tl_id common, tl_error *error) {
+    return add(store, ids, common, TL_ABSENT, error);
 }
 
 static bool read_heading(tl_store *store, uint64_t offset, heading *head, tl_error *error) {

@@ -63,6 +63,21 @@ tl_text tl_tree_tags_scan(tl_text tags, tl_tree_tag first_kept, tl_tree_tags *fo
     return tl_text_after(tl_buffer_text(kept), 1);
 }
 
+int64_t tl_link_among(tl_kind kind, tl_text tags) {
+    tl_text value = TL_ABSENT;
+    for (tl_text field; tl_text_split(&tags, '\t', &field);)
+        if (identify(field) == tl_link_tag(kind))
+            value = value_of(field, tl_link_tag(kind));
+    return tl_value_integer(value, TL_MISSING);
+}
+
+bool tl_is_ids_then_common(tl_text tags, const tl_tree_tags *found) {
+    for (tl_tree_tag tag = 0; tag < TL_TAG_CORRELATION; tag++)
+        if (found->values[tag].data)
+            return false;
+    return !found->common.size || tl_text_end(found->common) == tl_text_end(tags);
+}
+
 /* Takes the ids from the start of `common`. */
 static void pick_first(tl_tree_tags *found) {
     for (tl_tree_tag tag;

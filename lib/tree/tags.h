@@ -36,11 +36,20 @@ typedef struct {
     tl_id id;       /* of that text, if it was interned and holds only tags from TL_TAG_DIMS on */
 } tl_tree_tags;
 
+static inline tl_tree_tag tl_link_tag(tl_kind kind) {
+    return kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION;
+}
+
 /* The seq of an op, the corr of anything else; or TL_MISSING. */
 static inline int64_t tl_link_of(tl_kind kind, const tl_tree_tags *found) {
-    return tl_value_integer(
-        found->values[kind == TL_KIND_OP ? TL_TAG_SEQUENCE : TL_TAG_CORRELATION], TL_MISSING);
+    return tl_value_integer(found->values[tl_link_tag(kind)], TL_MISSING);
 }
+
+/* The same, from tags that have not been looked through. */
+int64_t tl_link_among(tl_kind kind, tl_text tags);
+
+/* Whether the tags that a picker looked through are the profiler's ids and then the common ones. */
+bool tl_is_ids_then_common(tl_text tags, const tl_tree_tags *found);
 
 /* Looks at every tag, and returns them without those before `first_kept`, in place of the content
  * of `kept`. */

@@ -21,6 +21,8 @@ sed -n '7,9p' sample | tr -d '\n' | sed 's/^ *//' >event.json
 sed 's/"aten::t"/"a "b" \\c"/; s/"dur": 1/"dur": -1/; s/"Bytes": /&nan,/; s/"X"/"B"/' kineto.json >damaged.json
 gzip -c kineto.json >kineto.json.gz
 iconv -t UTF-16 kineto.json >kineto.utf16
+sed -n '7,120p' sample >events.json
+give templates events.json
 give scanner kineto.json event.json damaged.json
 
 cp "$data"/rocprof/*.{csv,json} .

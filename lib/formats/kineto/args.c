@@ -16,6 +16,10 @@ static const struct {
     {"Python parent id", NULL},    {"Trace name", NULL},           {"Trace iteration", NULL},
 };
 
+static bool is_id(tl_text tag) {
+    return tl_fits_any(tag, TL_LIST("corr", "ext", "seq"), tl_text_is);
+}
+
 /* False if the arg is left out. */
 static bool put_prefix(tl_buffer *buffer, tl_text key) {
     for (size_t i = 0; i < TL_COUNT_OF(known_args); i++) {
@@ -40,8 +44,7 @@ static tl_id learn(tl_kineto *reader, tl_text key) {
     tl_kineto_arg arg = {TL_ABSENT, 0};
     if (put_prefix(&prefix, key))
         arg.prefix = tl_arena_copy(&reader->arg_keys.arena, tl_buffer_text(&prefix));
-    arg.is_id = tl_text_is(arg.prefix, "\tcorr=") || tl_text_is(arg.prefix, "\text=") ||
-                tl_text_is(arg.prefix, "\tseq=");
+    arg.is_id = is_id(tl_text_without(tl_text_after(arg.prefix, 1), "="));
     tl_buffer_free(&prefix);
     TL_PUSH(reader->args, arg);
     return tl_intern(&reader->arg_keys, key);
@@ -80,6 +83,13 @@ void tl_kineto_put_args(tl_kineto *reader, tl_kind kind, tl_buffer *buffer) {
     for (size_t i = 0; i < pairs->count; i++)
         if (ids->items[i] == TL_NONE || !reader->args.items[ids->items[i]].is_id)
             put_arg(reader, ids->items[i], &pairs->items[i], buffer);
+}
+
+bool tl_kineto_arg_counts(tl_text key) {
+    for (size_t i = 0; i < TL_COUNT_OF(known_args); i++)
+        if (tl_text_is(key, known_args[i].arg))
+            return !known_args[i].tag || is_id(tl_text_of(known_args[i].tag));
+    return false;
 }
 
 tl_text tl_kineto_arg_value(const tl_kineto *reader, const char *key) {

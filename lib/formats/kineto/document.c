@@ -80,6 +80,7 @@ static bool read_trace(tl_source *source, tl_error *error) {
         &(tl_trace_events){source, &reader->cursor, &file, read_event, take_member, begin}, error);
 
     tl_kineto_finish_marks(reader);
+    tl_kineto_repeats_free(&reader->repeats);
     tl_json_cursor_free(&reader->cursor);
     tl_json_object_free(&reader->element);
     tl_merged_ranks_free(&reader->merged);

@@ -17,7 +17,7 @@ static inline const char *expect(const char *at, const char *end, const char *to
 
 /* Over half of a trace is frames, flows and marks that nobody asked for. Their first bytes show
  * it, so they need not be split into members. */
-static bool is_plainly_unwanted(const tl_kineto *reader) {
+bool tl_kineto_is_plainly_unwanted(const tl_kineto *reader) {
     const tl_source *source = reader->source;
     if (source->settings->raw || reader->fused == TL_FUSED_UNKNOWN)
         return false;
@@ -39,23 +39,9 @@ static bool is_plainly_unwanted(const tl_kineto *reader) {
     return found.bookkeeping || (!found.named && !tl_source_wants(source, found.kind));
 }
 
-static int64_t time_of(tl_kineto *reader, tl_text value) {
-    int64_t time_ns;
-    if (tl_parse_time(value, &time_ns))
-        return time_ns;
-    tl_text quoted = tl_text_trim(tl_json_unquote(value, &reader->scratch));
-    return tl_parse_time(quoted, &time_ns) ? time_ns : TL_MISSING;
-}
-
-/* An element of the event array, as far as its members say. */
-typedef struct {
-    tl_event event;
-    char phase;
-    tl_text category; /* as JSON */
-} element;
-
-static element read_members(tl_kineto *reader) {
-    element item = {.event = {.parent = TL_NONE, .start_ns = TL_MISSING, .dur_ns = TL_MISSING}};
+static tl_kineto_span read_members(tl_kineto *reader) {
+    tl_kineto_span item = {
+        .event = {.parent = TL_NONE, .start_ns = TL_MISSING, .dur_ns = TL_MISSING}};
     tl_event *event = &item.event;
     TL_EACH(pair, reader->element.members) {
         if (tl_text_is(pair->key, "ph"))
@@ -69,9 +55,9 @@ static element read_members(tl_kineto *reader) {
         else if (tl_text_is(pair->key, "tid"))
             event->tid = tl_json_unquote(pair->value, &reader->texts.tid);
         else if (tl_text_is(pair->key, "ts"))
-            event->start_ns = time_of(reader, pair->value);
+            event->start_ns = tl_kineto_time(reader, pair->value);
         else if (tl_text_is(pair->key, "dur"))
-            event->dur_ns = time_of(reader, pair->value);
+            event->dur_ns = tl_kineto_time(reader, pair->value);
     }
     return item;
 }
@@ -93,21 +79,21 @@ static uint32_t rank_of(tl_kineto *reader, char phase, tl_text pid) {
     return has_rank ? (uint32_t)rank : source->rank;
 }
 
-static void put_tags(tl_kineto *reader, const element *item, bool named, tl_buffer *buffer) {
-    tl_kineto_put_args(reader, item->event.kind, buffer);
-    if (named && item->category.size)
-        tl_put_tag(buffer, "cat", item->category);
+void tl_kineto_put_tags(tl_kineto *reader, const tl_kineto_span *span, tl_buffer *buffer) {
+    tl_kineto_put_args(reader, span->event.kind, buffer);
+    if (span->named && span->category.size)
+        tl_put_tag(buffer, "cat", span->category);
     if (reader->source->settings->raw)
         tl_put_tag(buffer, "raw", reader->element.text);
 }
 
-static void put_line(tl_kineto *reader, element *item, bool named) {
-    put_tags(reader, item, named, &reader->source->tags);
+static void put_line(tl_kineto *reader, tl_kineto_span *item) {
+    tl_kineto_put_tags(reader, item, &reader->source->tags);
     tl_source_put(reader->source, &item->event, reader->error);
 }
 
 /* Under --raw, an element that is no event of ours still gets a line. */
-static void put_leftover(tl_kineto *reader, element *item) {
+static void put_leftover(tl_kineto *reader, tl_kineto_span *item) {
     tl_event *event = &item->event;
     if (!reader->source->settings->raw || !tl_source_wants(reader->source, TL_KIND_OTHER))
         return;
@@ -118,7 +104,8 @@ static void put_leftover(tl_kineto *reader, element *item) {
         event->dur_ns = 0;
     if (item->phase)
         tl_put_tag_text(&reader->source->tags, "ph", (tl_text){&item->phase, 1});
-    put_line(reader, item, true);
+    item->named = true;
+    put_line(reader, item);
 }
 
 static void put_capitalised(tl_buffer *name, const char *before, tl_text word) {
@@ -132,7 +119,7 @@ static void put_capitalised(tl_buffer *name, const char *before, tl_text word) {
 /* PyTorch's Python collector calls every copy "Memcpy", and puts in args what Kineto's name says.
  */
 static void name_copy(tl_kineto *reader, tl_event *event) {
-    if (!tl_text_is(event->name, "Memcpy"))
+    if (event->kind != TL_KIND_MEMCPY || !tl_text_is(event->name, "Memcpy"))
         return;
     static const struct {
         const char *arg, *before, *after;
@@ -152,8 +139,8 @@ static void name_copy(tl_kineto *reader, tl_event *event) {
     event->name = tl_buffer_text(name);
 }
 
-/* False if the element gave no event. */
-static bool put_event(tl_kineto *reader, element *item) {
+/* Sets the kind. Returns the phase that the element has in effect. */
+static char classify(tl_kineto *reader, tl_kineto_span *item) {
     tl_event *event = &item->event;
     tl_kineto_category category =
         tl_kineto_category_of(tl_json_unquote(item->category, &reader->scratch), event->name);
@@ -162,21 +149,38 @@ static bool put_event(tl_kineto *reader, element *item) {
         (tl_lower(item->phase) == 'i' || (item->phase == 'X' && category.kind == TL_KIND_OTHER)) &&
         tl_text_is(event->name, "[memory]");
     event->kind = is_memory ? TL_KIND_MEMORY : category.kind;
-    bool wanted = tl_source_wants(reader->source, event->kind) && !category.bookkeeping;
-    switch (is_memory ? 'X' : item->phase) {
+    event->dur_ns = is_memory ? 0 : event->dur_ns;
+    item->named = category.named && !is_memory;
+    item->wanted = tl_source_wants(reader->source, event->kind) && !category.bookkeeping;
+    return (char)(is_memory ? 'X' : item->phase);
+}
+
+bool tl_kineto_read_span(tl_kineto *reader, tl_kineto_span *span) {
+    *span = read_members(reader);
+    if (strchr("BEM", span->phase)) /* or none */
+        return false;
+    span->event.rank = rank_of(reader, span->phase, span->event.pid);
+    if (classify(reader, span) != 'X')
+        span->wanted = false;
+    name_copy(reader, &span->event);
+    return true;
+}
+
+/* False if the element gave no event. */
+static bool put_event(tl_kineto *reader, tl_kineto_span *item) {
+    tl_event *event = &item->event;
+    switch (classify(reader, item)) {
     case 'X':
-        event->dur_ns = is_memory ? 0 : event->dur_ns;
-        if (!wanted || !tl_kineto_check_times(reader, event))
+        if (!item->wanted || !tl_kineto_check_times(reader, event))
             return false;
-        if (event->kind == TL_KIND_MEMCPY)
-            name_copy(reader, event);
-        put_line(reader, item, category.named && !is_memory);
+        name_copy(reader, event);
+        put_line(reader, item);
         return true;
     case 'B':
         reader->tags.size = 0;
-        put_tags(reader, item, category.named, &reader->tags);
-        tl_kineto_open_mark(reader, event, tl_buffer_text(&reader->tags), wanted);
-        return wanted;
+        tl_kineto_put_tags(reader, item, &reader->tags);
+        tl_kineto_open_mark(reader, event, tl_buffer_text(&reader->tags), item->wanted);
+        return item->wanted;
     case 'E':
         if (!tl_kineto_close_mark(reader, event))
             tl_note_fault(&reader->source->faults, TL_FAULT_UNPAIRED, 1, 0, "first: event %u",
@@ -188,7 +192,9 @@ static bool put_event(tl_kineto *reader, element *item) {
 }
 
 tl_json_result tl_kineto_read_element(tl_kineto *reader) {
-    bool unwanted = is_plainly_unwanted(reader);
+    if (tl_kineto_read_repeat(reader))
+        return TL_JSON_READ;
+    bool unwanted = tl_kineto_is_plainly_unwanted(reader);
     tl_json_result result = unwanted ? tl_json_skip(&reader->cursor)
                                      : tl_json_read_members(&reader->cursor, &reader->element);
     if (result != TL_JSON_READ)
@@ -196,7 +202,7 @@ tl_json_result tl_kineto_read_element(tl_kineto *reader) {
     uint32_t uid = reader->source->next_uid++;
     if (unwanted)
         return result;
-    element item = read_members(reader);
+    tl_kineto_span item = read_members(reader);
     /* Args whose end was lost take in the rest of their event, and then look like one. */
     if (reader->cursor.before_item == ':' && item.phase == 'X' && !item.category.data)
         return result;
