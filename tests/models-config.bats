@@ -72,6 +72,38 @@ slow_gpu() {
     contains "$(tl-model --model-config config.json --length 10 | cell projection decode estimated)" 'at random'
 }
 
+@test "no more experts are read than their kernels had time for" {
+    config '"model_type": "mixtral", "num_local_experts": 8, "num_experts_per_tok": 2' && slow_gpu
+    { step "$DECODE" && printf 'kernel\t0\t5\t.\t0\t7\t70.000\t20.000\tfused_moe_kernel\tcorr=1\n'; } >in.tl
+    tl-perf --model-config config.json --gpu gpu.json in.tl >report.tl 2>warnings
+    near "$(cell summary_by_work MoE tb_per_s <report.tl)" 0.008
+    contains "$(columns speed_of_light weight_percent estimated <report.tl)" '|routing is skewed'
+    contains "$(<warnings)" 'which experts were hit'
+}
+
+@test "a config whose weights the GPU had no time to read gets a warning" {
+    config '"intermediate_size": 4096' && slow_gpu
+    step "$DECODE" >in.tl
+    contains "$(tl-perf --model-config config.json --gpu gpu.json in.tl 2>&1 >/dev/null)" "cannot read the config's weights"
+    config
+    [[ $(tl-perf --model-config config.json --gpu gpu.json in.tl 2>&1 >/dev/null) != *weights* ]]
+}
+
+@test "Llama 4 has a shared expert, dense layers between, and attention in chunks" {
+    config '"model_type": "llama4_text", "num_local_experts": 8, "num_experts_per_tok": 1, "interleave_moe_layer_step": 2,
+        "intermediate_size_mlp": 256, "attention_chunk_size": 16'
+    same "$(for name in MLP experts 'shared experts'; do part "$name" weight_gbytes --length 10; done | xargs)" '49152 24576 24576'
+    same "$(part 'sliding attention' kv_gbytes --length 10) $(part 'sliding attention' kv_gbytes --length 100)" '2560 2048'
+}
+
+@test "LLaVA's sparse config and NVIDIA's second file are completed" {
+    echo '{"model_type": "llava", "text_config": {"model_type": "llama", "vocab_size": 32064}}' >config.json
+    same "$(part MLP weight_gbytes --length 1)" $((32 * 3 * 4096 * 11008 * 2))
+    config
+    echo '{"quantization": {"quant_algo": "NVFP4", "kv_cache_quant_algo": "FP8"}}' >hf_quant_config.json
+    same "$(part MLP weight_gbytes --length 10) $(part attention kv_gbytes --length 10)" '13824 1280'
+}
+
 @test "latent attention caches one short vector, whole on every GPU" {
     config '"model_type": "deepseek_v3", "n_routed_experts": 4, "num_experts_per_tok": 1, "kv_lora_rank": 12, "qk_rope_head_dim": 4'
     same "$(part attention kv_gbytes --length 10 --tp 4) $(part attention gflops --length 10)" "640 $((2 * 2 * 8 * 10 * 28))"
@@ -161,6 +193,20 @@ END
     contains "${lines[2]}" 'a measured rate'
 }
 
+@test "nothing in a real trace passes a datasheet's roof without a reason" {
+    needs_corpus
+    for trace in "$TRACES"/{pytorch/*.gz,inference/*/*.gz,jax/*.pb}; do
+        [[ $trace == *synthetic* ]] || tl-perf --sheet above_roofline "$trace" 2>/dev/null >>sheets
+    done
+    columns above_roofline name reason <sheets >reasons
+    (($(wc -l <reasons) > 20))
+    same "$(grep '|none' reasons)" ''
+    echo '{"model_type": "qwen3_moe", "num_hidden_layers": 48, "hidden_size": 2048, "intermediate_size": 6144, "head_dim": 128,
+        "num_attention_heads": 32, "num_key_value_heads": 4, "vocab_size": 151936,
+        "num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768}' >config.json
+    near "$(tl-sum --model-config config.json "$TRACES/inference/sglang-moe-b300.json.gz" | cell sum MoE tb_per_s)" 8
+}
+
 @test "a config gives what the shapes of a real prefill do" {
     needs_corpus
     echo '{"model_type": "qwen3", "num_hidden_layers": 36, "hidden_size": 4096, "intermediate_size": 12288,
@@ -176,7 +222,7 @@ END
 @test "every architecture has the FLOPs that PyTorch's counter finds in its real model" {
     needs_python transformers
     "$PYTHON" "$ROOT/tests/models/count_flops.py" . 2 10 >counted
-    same "$(cut -d' ' -f1 counted | uniq | wc -l)" 23
+    same "$(cut -d' ' -f1 counted | uniq | wc -l)" 35
     while read -r name phase attention rest; do
         same "$name $phase $(tl-model --model-config "$name" --phase "$phase" --batch 2 --length 10 |
             columns projection_parts work gflops | awk -F'|' -v phase="$phase" '

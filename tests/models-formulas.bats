@@ -128,6 +128,25 @@ END
     costs 240/134 aten::_scaled_grouped_mm 10x3,2x3x4,10,2x4,2 --type fp8,fp8,fp32,fp32,int32
 }
 
+@test "the ops of PyTorch 2.16, vLLM 0.36 and SGLang 1.0 have their arguments where those put them" {
+    local product=65536/4608 # 16x32 by 32x64 in 8 bits, into 16
+    costs $product vllm::fp8_gemm_nt_op 16x32,16x1,64x32,1x1,16x64 --type fp8,fp32,fp8,fp32,bf16
+    costs $product vllm::bmm_fp8 1x16x32,1x32x64 --type fp8
+    costs $product sglang::flashinfer_bmm_fp8 16x32,32x64 --type fp8
+    costs $product _rocm_C::wvSplitKQ 64x32,16x32 --type fp8
+    costs 65536/5120 vllm::flashinfer_fp8_blockscale_gemm 16x32,64x32 --type bf16,fp8
+    costs 131072/4928 vllm::flashinfer_mm_fp4 16x32,32x64,16x4,4x64 --type uint8,uint8,fp8
+    costs 66560/6656 aten::_scaled_addmm 16x64,16x32,32x64 --type bf16,fp8
+    costs 160/192 sglang::_run_activation_inplace ,4x16,4x8
+    costs 83/112 sglang::per_token_quant_fp8 4x8,4x8,4x1 --type bf16,fp8,fp32
+    costs 392/224 sglang::inplace_fused_experts 1x8,2x16x8,2x8x8,1x1,1x1 --type bf16,fp8,fp8,fp32,int32
+    local causal=$((2 * 2 * 16 * 16 * 8 * 2))/4096 # two sequences of 16, two heads of 8
+    costs $causal torch_attn::_varlen_attn 32x2x8,32x2x8,32x2x8,3,3 --values ,,,,,16,16,True
+    costs $causal aten::_flash_attention_forward_no_dropout_inplace 32x2x8,32x2x8,32x2x8,32x2x8,3,3 --values ,,,,,,16,16,0,True
+    costs $causal aten::_cudnn_attention_forward_no_dropout_inplace 32x2x8,32x2x8,32x2x8,32x2x8,3,3 --values ,,,,,,16,16,True
+    same "$(tl-model aten::_foreach_mm --dims 2x3+4x5,3x4+5x6 | figure FLOPs)" 288
+}
+
 @test "a bias is read as it is stored, an expanded operand once, and an overload is its op" {
     costs 56/68 aten::addmm 2x4,2x3,3x4
     costs 280/340 aten::baddbmm 5x2x4,5x2x3,5x3x4

@@ -182,6 +182,17 @@ owners() {
     contains "$(<warnings)" 'with no GPU event were left unmerged (1 replay'
 }
 
+@test "SGLang's folder is found, and a step takes the target model's capture of its rank and requests" {
+    capture DecodeCudaGraphRunner_bs_4_rank0 other_rank:gemm
+    capture DecodeCudaGraphRunner_bs_4_rank1 right:gemm
+    capture DecodeCudaGraphRunner_bs_16_rank1 by_tokens:gemm
+    SIZE=4 capture EAGLEDraftCudaGraphRunner_bs_4_rank1 draft:gemm
+    mv captures graph_capture_profile
+    { event range 0 100 'step[VERIFY bs=3 g_sq=12 g_sqsq=48 g_sqsk=400 g_sk=100 forward_id=7]' && replay 10 gemm; } |
+        sed 's/\t0\t/\t1\t/' >17.5-TP-1.trace.json
+    same "$(tl-sum --by op 17.5-TP-1.trace.json | columns sum op | grep -v idle)" right
+}
+
 @test "no folder, an empty one and an index that is no list are errors" {
     step 0 8 a >trace
     run -1 tl-tree --capture captures trace

@@ -81,9 +81,9 @@ static int by_step(const void *context, uint32_t a, uint32_t b) {
     return TL_COMPARE(events[a].step, events[b].step);
 }
 
-static void apply_to_gpu(job *work, const tl_gpu_account *gpu) {
+static void apply_to_gpu(job *work, const tl_gpu_account *gpu, const tl_costs *costs) {
     const tl_account_event *all = work->account->events;
-    tl_step_passes passes = tl_passes_of(work->account, gpu, work->workload);
+    tl_step_passes passes = tl_passes_of(work->account, gpu, costs);
     tl_indices events = {0};
     TL_EACH(event, gpu->events)
         if (tl_event_node(work->account, *event)->work < KINDS)
@@ -113,7 +113,7 @@ void tl_apply_config(tl_account *account, tl_costs *costs, tl_event_cost *by_eve
     job work = {account, costs->workload, tl_labeller_open(account, costs, 0), by_event,
                 (void *)TL_NEW(share, KINDS * (costs->workload->model.layer_count + 1))};
     TL_EACH(gpu, account->gpus)
-        apply_to_gpu(&work, gpu);
+        apply_to_gpu(&work, gpu, costs);
     free(work.layers);
     tl_labeller_close(work.labeller);
 }

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "stream/tags.h"
+#include "stream/warning.h"
 
 static tl_requests requests_of(tl_step_side side) {
     return (tl_requests){(double)side.requests, (double)side.sq, (double)side.sk, (double)side.sqsq,
@@ -53,8 +54,8 @@ static tl_indices find_labels(const tl_trace *trace, tl_text pid) {
     return labels;
 }
 
-tl_step_passes tl_passes_of(const tl_account *account, const tl_gpu_account *gpu,
-                            const tl_stated_workload *workload) {
+static tl_step_passes find_passes(const tl_account *account, const tl_gpu_account *gpu,
+                                  const tl_stated_workload *workload) {
     tl_step_passes passes = {0};
     if (!workload || !workload->has_model || !account->has_idle)
         return passes;
@@ -88,6 +89,95 @@ tl_step_passes tl_passes_of(const tl_account *account, const tl_gpu_account *gpu
     return passes;
 }
 
+/* A step's kernels beside what its passes ask of them. */
+typedef struct {
+    double kernels_us, experts_us;
+    tl_pass_cost cost;
+} step_load;
+
+/* By step. The caller frees the array. */
+static step_load *loads_of(const tl_account *account, const tl_gpu_account *gpu,
+                           const tl_stated_workload *workload, tl_step_passes passes) {
+    step_load *loads = TL_NEW(step_load, gpu->steps.count + 1);
+    TL_EACH(event, gpu->events) {
+        uint32_t step = gpu->steps.count ? account->events[*event].step : 0;
+        const tl_node *node = tl_event_node(account, *event);
+        if (step == TL_NONE)
+            continue;
+        loads[step].kernels_us += tl_microseconds(node->dur_ns);
+        loads[step].experts_us += node->work == TL_WORK_MOE ? tl_microseconds(node->dur_ns) : 0;
+    }
+    TL_EACH(each, passes)
+        tl_add_pass(&loads[each->step].cost, workload, &each->pass);
+    return loads;
+}
+
+/* The GPU that ran the trace, which --gpu stands for only if the trace does not name it. */
+static const tl_gpu *own_gpu(const tl_costs *costs) {
+    const tl_gpu *named = tl_gpu_of_facts(&costs->trace->facts);
+    return tl_gpu_at_peak(named ? named : costs->gpu);
+}
+
+/* Every step reads the weights outside the experts, less what stays in the GPU's cache. */
+static bool is_too_fast(const step_load *load, const tl_gpu *gpu) {
+    double bytes =
+        tl_pass_total(&load->cost).weight_bytes - load->cost.parts[TL_EXPERTS].weight_bytes;
+    return gpu && load->kernels_us > 0 &&
+           tl_bandwidth_floor_us(gpu, bytes - gpu->cache_mb * 0x1p20) > load->kernels_us;
+}
+
+/* Real routing favours some experts, so random routing can ask for more than the memory gives. */
+tl_step_passes tl_passes_of(const tl_account *account, const tl_gpu_account *gpu,
+                            const tl_costs *costs) {
+    tl_step_passes passes = find_passes(account, gpu, costs->workload);
+    const tl_gpu *limits = own_gpu(costs);
+    if (!passes.count || costs->workload->model.experts == 0 || !limits)
+        return passes;
+    step_load *loads = loads_of(account, gpu, costs->workload, passes);
+    TL_EACH(each, passes) {
+        const step_load *load = &loads[each->step];
+        const tl_part_cost *experts = &load->cost.parts[TL_EXPERTS];
+        double excess_us = tl_bandwidth_floor_us(limits, experts->bytes) - load->experts_us;
+        if (load->experts_us > 0 && excess_us > 0 && !is_too_fast(load, limits))
+            each->pass.spared_experts =
+                excess_us / tl_bandwidth_floor_us(limits, experts->weight_bytes);
+    }
+    free(loads);
+    return passes;
+}
+
+void tl_warn_of_workload(tl_buffer *buffer, const tl_account *account, const tl_costs *costs) {
+    static const tl_warning_type mismatch = {
+        "config-mismatch",
+        "the GPU cannot read the config's weights in the time that its kernels took", "step",
+        "check that the config is this run's, and give --weight-type or --tp if the run was "
+        "quantised or split"};
+    static const tl_warning_type estimate = {
+        "experts-estimated",
+        "a trace does not show which experts were hit, so their bytes are an estimate", NULL,
+        "trust the experts' FLOPs more than their bytes"};
+    tl_warning too_fast = {&mismatch};
+    unsigned assumes = 0;
+    TL_EACH(gpu, account->gpus) {
+        tl_step_passes passes = tl_passes_of(account, gpu, costs);
+        step_load *loads = passes.count ? loads_of(account, gpu, costs->workload, passes) : NULL;
+        for (size_t step = 0; loads && step <= gpu->steps.count; step++) {
+            too_fast.count += is_too_fast(&loads[step], own_gpu(costs));
+            assumes |= loads[step].cost.parts[TL_EXPERTS].assumes;
+        }
+        free(loads);
+        TL_RELEASE(passes);
+    }
+    tl_arena arena = {0};
+    tl_warning routing = {&estimate,
+                          .detail = tl_text_of(tl_assumptions(
+                              assumes & (TL_ASSUMES_ROUTING | TL_ASSUMES_FEWER_EXPERTS), &arena))};
+    if (too_fast.count || assumes)
+        tl_warn(buffer, account->trace->rank, tl_facts_file(&account->trace->facts, &arena),
+                too_fast.count ? &too_fast : &routing);
+    tl_arena_free(&arena);
+}
+
 bool tl_check_workload(const tl_account *account, const tl_stated_workload *workload,
                        tl_error *error) {
     const tl_trace *trace = account->trace;
@@ -109,7 +199,7 @@ bool tl_check_workload(const tl_account *account, const tl_stated_workload *work
                        trace->input, gpu_count);
     size_t count = 0;
     TL_EACH(gpu, account->gpus) {
-        tl_step_passes passes = tl_passes_of(account, gpu, workload);
+        tl_step_passes passes = find_passes(account, gpu, workload);
         count += passes.count;
         TL_RELEASE(passes);
     }

@@ -24,13 +24,13 @@ const tl_field tl_speed_of_light_fields[] = {
     {"us_per_token",       TL_VALUE, OF(token_us),        TL_IS_TOKEN_TIME,     TL_US,      "that time over the step's tokens"},
     {"floor_us",           TL_MEAN,  OF(floor_us),        TL_IS_ROOFLINE_TIME,  TL_US,      "the sum of the parts' rooflines, at the datasheet's peaks"},
     {"floor_percent",      TL_VALUE, OF(percent),         TL_IS_ROOFLINE_SHARE, TL_PERCENT, "that floor as a share of the step"},
+    {"weight_percent",     TL_VALUE, OF(weights_percent), 0,                    TL_PERCENT, "the share of the bandwidth at which GEMM and MoE kernels read the weights"},
+    {"kv_percent",         TL_VALUE, OF(cache_percent),   0,                    TL_PERCENT, "the share of the bandwidth at which attention kernels read the KV cache"},
     {"bandwidth_floor_us", TL_MEAN,  OF(bandwidth_us),    0,                    TL_US,      "all bytes over the GPU's bandwidth"},
     {"weight_gbytes",      TL_MEAN,  OF(weight_gbytes),   TL_IS_BYTES,          TL_GB,      "the weights that are read"},
     {"weight_us",          TL_MEAN,  OF(weights_us),      0,                    TL_US,      "the own time of GEMM and MoE kernels"},
-    {"weight_percent",     TL_VALUE, OF(weights_percent), 0,                    TL_PERCENT, "the share of the bandwidth at which they read them"},
     {"kv_gbytes",          TL_MEAN,  OF(cache_gbytes),    0,                    TL_GB,      "the KV cache that is read"},
     {"kv_us",              TL_MEAN,  OF(cache_us),        0,                    TL_US,      "the own time of attention kernels"},
-    {"kv_percent",         TL_VALUE, OF(cache_percent),   0,                    TL_PERCENT, "the share of the bandwidth at which they read it"},
     {"estimated",          TL_VALUE, OF(estimated),       0,                    0,          "what the figures assume"},
     {0},
 };
@@ -40,8 +40,8 @@ const tl_field tl_speed_of_light_fields[] = {
 typedef phase_sum phase_sums[TL_PHASE_COUNT][2];
 
 static void add_gpu(phase_sums sums, const tl_account *account, const tl_gpu_account *gpu,
-                    const tl_stated_workload *workload) {
-    tl_step_passes passes = tl_passes_of(account, gpu, workload);
+                    const tl_costs *costs) {
+    tl_step_passes passes = tl_passes_of(account, gpu, costs);
     phase_sum **sum_of_step = TL_NEW(phase_sum *, gpu->steps.count + 1);
     for (size_t i = 0; gpu->steps.count && i < passes.count; i++) {
         const tl_step_pass *each = &passes.items[i];
@@ -58,7 +58,7 @@ static void add_gpu(phase_sums sums, const tl_account *account, const tl_gpu_acc
             (*sum)->step_us += tl_microseconds(step->budget.total_ns);
         }
         (*sum)->tokens += each->pass.prefill.sq + each->pass.decode.sq;
-        tl_add_pass(&(*sum)->cost, workload, &each->pass);
+        tl_add_pass(&(*sum)->cost, costs->workload, &each->pass);
     }
     TL_EACH(event, gpu->events) {
         uint32_t step = account->events[*event].step;
@@ -77,8 +77,9 @@ static void add_gpu(phase_sums sums, const tl_account *account, const tl_gpu_acc
 void tl_add_speed_of_light(tl_sheet *sheet, const tl_account *account, const tl_costs *costs) {
     const tl_gpu *limits = tl_gpu_at_peak(costs->gpu);
     phase_sums sums = {0};
+    tl_arena arena = {0};
     TL_EACH(gpu, account->gpus)
-        add_gpu(sums, account, gpu, costs->workload);
+        add_gpu(sums, account, gpu, costs);
     for (tl_step_phase phase = 0; phase < TL_PHASE_COUNT; phase++) {
         const phase_sum *sum = &sums[phase][sums[phase][true].steps > 0];
         if (sum->steps == 0)
@@ -88,7 +89,7 @@ void tl_add_speed_of_light(tl_sheet *sheet, const tl_account *account, const tl_
         row mean = {
             phase == TL_PHASE_IDLE ? "training" : tl_phase_word(phase),
             isnan(total.flops) ? "the labels lack the requests' lengths; give --length"
-                               : tl_assumptions(total.assumes),
+                               : tl_assumptions(total.assumes, &arena),
             .tokens = sum->tokens / sum->steps,
             .step_us = sum->step_us / sum->steps,
             .token_us = sum->step_us / sum->tokens,
@@ -104,6 +105,10 @@ void tl_add_speed_of_light(tl_sheet *sheet, const tl_account *account, const tl_
             .cache_percent =
                 100 * tl_ratio(tl_bandwidth_floor_us(limits, total.cache_bytes), sum->cache_us),
         };
+        /* Bytes that were taken from the time would only give that time back. */
+        if (total.assumes & TL_ASSUMES_FEWER_EXPERTS)
+            mean.weights_percent = NAN;
         tl_add_row(sheet, tl_speed_of_light_fields, &mean);
     }
+    tl_arena_free(&arena);
 }

@@ -80,9 +80,10 @@ static bool take_source(void *context, tl_accounted **source, tl_error *error) {
                 "%s: modules need Python frames, which this stream lacks; add --frames to tl-parse",
                 account->trace->input);
     tl_sums_add(&work->sums, account, &costs);
-    tl_costs_free(&costs);
     tl_buffer lines = {0};
     tl_put_facts(&lines, &account->trace->facts);
+    tl_warn_of_workload(&lines, account, &costs);
+    tl_costs_free(&costs);
     tl_facts_add_lines(&work->facts, tl_buffer_text(&lines));
     tl_buffer_free(&lines);
     return true;

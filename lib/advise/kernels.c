@@ -243,8 +243,8 @@ static const char *missing_evidence(const tl_evidence *seen, const tl_call_row *
     if (row->instance && tl_instance_evaluated(row->instance))
         return "Give this GPU's peaks with --gpu.";
     if (tl_facts_have_fault(&seen->trace->facts, TL_FAULT_GRAPHS))
-        return "Graph replays hide the shapes. Record the graphs' capture too, or a step without "
-               "graphs.";
+        return "Graph replays hide the shapes. Record a step without graphs too, and give it to "
+               "--shapes-from.";
     if (tl_facts_have_fault(&seen->trace->facts, TL_FAULT_NO_SHAPES))
         return "Record again with record_shapes=True.";
     return "Measure these kernels with a kernel profiler (Nsight Compute, rocprof-compute).";

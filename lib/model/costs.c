@@ -39,10 +39,10 @@ static tl_text spell_parameters(const tl_cost *cost, tl_arena *arena) {
     return copy;
 }
 
-/* By name alone, since after tl-model every op has a model by its tags. */
-static bool is_beyond_tracelens(tl_text name) {
-    return tl_op_may_have_model(name, TL_ABSENT, TL_OPS_ALL) &&
-           !tl_op_may_have_model(name, TL_ABSENT, TL_OPS_TRACELENS);
+/* A fill, a copy or a sum only serves the backward op above it, though TraceLens lets any count. */
+static bool does_backward_work(const tl_cost *cost, tl_op_set set) {
+    bool is_main = tl_text_ends(cost->category, "_bwd") || tl_text_is(cost->category, "GEMM");
+    return cost->has_model && (set == TL_OPS_TRACELENS || (cost->family.data && is_main));
 }
 
 static tl_id add_model(tl_costs *costs, cost_key key) {
@@ -58,7 +58,7 @@ static tl_id add_model(tl_costs *costs, cost_key key) {
                         .first_kernel = tl_string(strings, key.first_kernel)};
     const tl_cost *cost = &model->cost;
     model->cost = tl_op_cost(&model->op, costs->op_set, &costs->arena);
-    model->is_core = cost->has_model && !is_beyond_tracelens(model->op.name);
+    model->does_backward_work = does_backward_work(cost, costs->op_set);
     if (cost->evaluated) {
         model->parameters = spell_parameters(cost, &costs->arena);
         /* A copy over a link is bound by that link, and not by the GPU's memory. */

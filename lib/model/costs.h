@@ -12,8 +12,8 @@
 typedef struct {
     tl_op op;
     tl_cost cost;
-    bool is_core;       /* it has a model in TraceLens's op set too */
-    tl_text parameters; /* as a Python dictionary; absent unless the model evaluated */
+    bool does_backward_work; /* so that an op above it need not take its forward op's model */
+    tl_text parameters;      /* as a Python dictionary; absent unless the model evaluated */
     bool has_roofline[2];
     tl_roofline roofline[2];
     bool simulated[2];

@@ -7,7 +7,8 @@ typedef struct recipe {
     bool bias;
     bool lists_scales; /* their types are parameters */
     int left_scale, right_scale;
-    int optional_bias; /* its position; or 0 */
+    int optional_bias;       /* its position; or 0 */
+    const char *computes_in; /* where that is not the left operand's type */
 } recipe;
 
 void tl_gemm_work(tl_call *call, tl_text type, const tl_gemm *gemm) {
@@ -38,6 +39,12 @@ static void plain(tl_call *call, const recipe *how, tl_gemm *gemm) {
     require_inner_size(call, gemm->k, right[0]);
 }
 
+/* The type of the output is not recorded; with 8-bit inputs it is nearly always 16 bits wide. */
+static void widen_output(tl_call *call, tl_gemm *gemm) {
+    if (gemm->left_width == 1)
+        gemm->output_width = tl_assume(call, 2);
+}
+
 static void batched(tl_call *call, const recipe *how, tl_gemm *gemm) {
     const double *left = tl_ranked(call, how->left, 3).sizes;
     const double *right = tl_ranked(call, how->right, 3).sizes;
@@ -46,12 +53,7 @@ static void batched(tl_call *call, const recipe *how, tl_gemm *gemm) {
     gemm->k = left[2];
     gemm->n = right[2];
     require_inner_size(call, gemm->k, right[1]);
-}
-
-/* The type of the output is not recorded; with 8-bit inputs it is nearly always 16 bits wide. */
-static void widen_output(tl_call *call, tl_gemm *gemm) {
-    if (gemm->left_width == 1)
-        gemm->output_width = tl_assume(call, 2);
+    widen_output(call, gemm);
 }
 
 /* Shapes count pairs of 4-bit values. */
@@ -79,6 +81,16 @@ static void scaled(tl_call *call, const recipe *how, tl_gemm *gemm) {
     unpack_pairs(call, how, gemm);
     gemm->scale_bytes =
         block_scale_bytes(call, how->left_scale) + block_scale_bytes(call, how->right_scale);
+}
+
+/* The weight is stored as (N, K). */
+static void linear(tl_call *call, const recipe *how, tl_gemm *gemm) {
+    gemm->m = tl_leading_size(call, how->left);
+    gemm->k = tl_size(call, how->left, -1);
+    gemm->n = tl_ranked(call, how->right, 2).sizes[0];
+    gemm->right_width = tl_width(call, how->right);
+    require_inner_size(call, gemm->k, tl_size(call, how->right, 1));
+    widen_output(call, gemm);
 }
 
 /* However the weight is packed, its own size counts, and it has a scale for each column. */
@@ -174,6 +186,13 @@ static void cutlass_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
     gemm->scale_bytes = tl_bytes(call, how->left_scale) + tl_bytes(call, how->right_scale);
 }
 
+/* The same, with the weight as (K, N). */
+static void transposed_fp4(tl_call *call, const recipe *how, tl_gemm *gemm) {
+    plain(call, how, gemm);
+    unpack_pairs(call, how, gemm);
+    gemm->scale_bytes = tl_bytes(call, how->left_scale) + tl_bytes(call, how->right_scale);
+}
+
 /* What an expanded operand's shape counts more than once. */
 static double repeated_bytes(tl_call *call, int argument) {
     double repeats = tl_count(call, argument) - tl_stored_count(call, argument);
@@ -201,7 +220,7 @@ static void evaluate(tl_call *call, const void *data) {
         gemm.further_bytes = bias_beyond_rows(call, &gemm);
     if (how->measure == plain || how->measure == batched)
         gemm.further_bytes -= repeated_bytes(call, how->left) + repeated_bytes(call, how->right);
-    tl_gemm_work(call, how->measure == cutlass_fp4 ? TL_TEXT("fp4") : left, &gemm);
+    tl_gemm_work(call, how->computes_in ? tl_text_of(how->computes_in) : left, &gemm);
 
     if (how->measure == batched)
         tl_note_size(call, "B", gemm.batch);
@@ -233,7 +252,14 @@ const tl_model tl_gemm_models[] = {
     GEMM("sgl_scaled_mm", 0, 1, scaled, .left_scale = 2, 3, 5),
     GEMM("cutlass_mm", 1, 2, scaled, .left_scale = 3, 4, 5),
     GEMM("cutlass_azp_mm", 1, 2, scaled, .left_scale = 3, 4, 7),
-    GEMM("cutlass_fp4_mm", 1, 2, cutlass_fp4, .left_scale = 3, 4, 6),
+    GEMM("cutlass_fp4_mm", 1, 2, cutlass_fp4, .left_scale = 3, 4, 6, "fp4"),
+    GEMM("flashinfer_fp4_mm", 0, 1, transposed_fp4, .left_scale = 2, 3, .computes_in = "fp4"),
+    GEMM("scaled_addmm", 1, 2, scaled, .bias = true, .left_scale = 3, 6),
+    GEMM("linear_mm", 0, 1, linear),
+    GEMM("quantising_mm", 0, 1, linear, .computes_in = "c10::Float8_e4m3fn"),
+    GEMM("deep_gemm", 0, 2, linear),
+    GEMM("skinny_mm", 1, 0, linear),
+    GEMM("fp8_mm", 0, 1, scaled, .left_scale = 2, 3),
     GEMM("weight_only_mm", 0, 1, weight_only, .right_scale = 2),
     GEMM("int4_mm", 0, 1, weight_only, .right_scale = 3),
     GEMM("marlin_mm", 0, 2, weight_only, .right_scale = 4, 3),

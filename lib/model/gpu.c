@@ -5,8 +5,7 @@
 #include "model/arch_file.h"
 #include "json/quote.h"
 
-/* With devices of several kinds, no one set of limits is right. */
-static const tl_gpu *gpu_of_facts(const tl_facts *facts) {
+const tl_gpu *tl_gpu_of_facts(const tl_facts *facts) {
     const tl_gpu *gpu = NULL;
     bool first = true;
     TL_EACH(fact, *facts) {
@@ -53,7 +52,7 @@ static bool fail_unknown(const char *choice, tl_error *error) {
 bool tl_gpu_choose(const char *choice, const tl_facts *facts, tl_arena *arena, const tl_gpu **gpu,
                    tl_error *error) {
     tl_text name = tl_text_of(choice);
-    *gpu = choice ? tl_gpu_named(name) : facts ? gpu_of_facts(facts) : NULL;
+    *gpu = choice ? tl_gpu_named(name) : facts ? tl_gpu_of_facts(facts) : NULL;
     if (!*gpu && !choice && facts)
         *gpu = gpu_of_stated_peaks(facts, arena);
     if (*gpu || !choice || tl_text_is_any_case(name, "none"))

@@ -31,6 +31,9 @@ const tl_gpu *tl_gpu_named(tl_text name);
 /* The built-in GPU that the tags of a #device line describe; or NULL. */
 const tl_gpu *tl_gpu_of_device(tl_text tags);
 
+/* The same for all the #device lines of a trace; NULL if they are of several kinds. */
+const tl_gpu *tl_gpu_of_facts(const tl_facts *facts);
+
 /* The GPU that `choice` asks for: a built-in name, an arch JSON file, "none", or NULL for the one
  * that the #device lines of `facts` (which may be NULL) describe. `*gpu` lies in `arena`, and is
  * NULL for "none" and for a device that is not known. */

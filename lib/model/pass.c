@@ -23,21 +23,19 @@ const char *tl_pass_part_work(tl_pass_part part) {
     return parts[part].work;
 }
 
-const char *tl_assumptions(unsigned bits) {
-#define ROUTING "tokens go to experts at random"
-#define LENGTHS "requests are equally long"
-#define BACKWARD "backward is twice forward"
+const char *tl_assumptions(unsigned bits, tl_arena *arena) {
     static const char *const words[] = {
-        NULL,
-        ROUTING,
-        LENGTHS,
-        ROUTING "; " LENGTHS,
-        BACKWARD,
-        ROUTING "; " BACKWARD,
-        LENGTHS "; " BACKWARD,
-        ROUTING "; " LENGTHS "; " BACKWARD,
+        "tokens go to experts at random",
+        "routing is skewed, and the experts read are the most that their kernels had time for",
+        "requests are equally long",
+        "a query sees half a chunk",
+        "backward is twice forward",
     };
-    return words[bits];
+    const char *text = NULL;
+    for (size_t i = 0; i < TL_COUNT_OF(words); i++)
+        if (bits >> i & 1)
+            text = text ? tl_arena_format(arena, "%s; %s", text, words[i]).data : words[i];
+    return text;
 }
 
 tl_pass tl_training_pass(const tl_stated_workload *workload) {
@@ -76,11 +74,12 @@ static void add(const layer_sum *to, tl_pass_part part, tl_part_cost cost) {
 /* `rows` vectors, each through one of `matrices` of this size. */
 static void add_products(const layer_sum *to, tl_pass_part part, tl_number_format weights,
                          double rows, double inputs, double outputs, double matrices) {
+    unsigned routing = to->pass->spared_experts > 0 ? TL_ASSUMES_FEWER_EXPERTS : TL_ASSUMES_ROUTING;
     add(to, part,
         (tl_part_cost){2 * rows * inputs * outputs,
                        rows * (inputs + outputs) * to->model->activations.width,
                        matrices * inputs * outputs * weights.width, .spec = weights.spec,
-                       .assumes = part == TL_EXPERTS ? TL_ASSUMES_ROUTING : 0});
+                       .assumes = part == TL_EXPERTS ? routing : 0});
 }
 
 static void add_projection(const layer_sum *to, double rows, double inputs, double outputs) {
@@ -117,33 +116,38 @@ static void add_projections(const layer_sum *to) {
 
 typedef struct {
     double pairs, keys;
-    bool is_estimate;
+    unsigned assumes;
 } reach;
 
 /* A prefill leaves out the masked half of its own square. The sums do not tell which requests are
  * longer than a window, so there all have the mean length. */
-static reach reach_of(tl_requests side, bool decodes, double window) {
+static reach reach_of(tl_requests side, bool decodes, double window, bool has_chunks) {
     reach whole = {decodes ? side.sqsk : side.sqsk - side.sqsq / 2, side.sk};
     if (!(side.count > 0) || isinf(window) || isnan(side.sk) || side.sk <= window)
         return whole;
     double q = side.sq / side.count;
     double k = side.sk / side.count;
+    bool spans_chunks = has_chunks && k > window;
+    window /= 1 + spans_chunks;
     double pairs = decodes ? q * fmin(k, window) : tl_unmasked_pairs((tl_mask){window}, q, k);
-    return (reach){k > window ? side.count * pairs : whole.pairs,
-                   side.count * fmin(k, q + window - 1), side.count > 1};
+    return (reach){
+        k > window ? side.count * pairs : whole.pairs, side.count * fmin(k, q + window - 1),
+        (side.count > 1 ? TL_ASSUMES_LENGTHS : 0) | (spans_chunks ? TL_ASSUMES_CHUNKS : 0)};
 }
 
 static void add_attention(const layer_sum *to, bool slides) {
     const tl_transformer *model = to->model;
     double window = slides ? model->window : INFINITY;
-    reach prefill = reach_of(to->pass->prefill, false, window);
-    reach decode = reach_of(to->pass->decode, true, window);
+    reach prefill = reach_of(to->pass->prefill, false, window, model->has_chunks);
+    reach decode = reach_of(to->pass->decode, true, window, model->has_chunks);
     double heads = model->heads / to->shards;
     double channels = model->head_size + model->value_size;
     double latent = model->cache_rank + model->rotary_size;
     double decode_channels = latent > 0 ? latent + model->cache_rank : channels;
-    bool is_estimate = to->pass->assumes_lengths ||
-                       (!to->pass->trains && (prefill.is_estimate || decode.is_estimate));
+    unsigned assumes =
+        prefill.assumes | decode.assumes | (to->pass->assumes_lengths ? TL_ASSUMES_LENGTHS : 0);
+    if (to->pass->trains)
+        assumes &= ~(unsigned)TL_ASSUMES_LENGTHS;
     add(to, slides ? TL_SLIDING_ATTENTION : TL_FULL_ATTENTION,
         (tl_part_cost){
             2 * heads * (prefill.pairs * channels + decode.pairs * decode_channels),
@@ -151,7 +155,7 @@ static void add_attention(const layer_sum *to, bool slides) {
                 model->activations.width,
             .cache_bytes = (prefill.keys + decode.keys) * model->cache_width *
                            (latent > 0 ? latent : own_key_heads(to) * channels),
-            .spec = model->activations.spec, .assumes = is_estimate ? TL_ASSUMES_LENGTHS : 0});
+            .spec = model->activations.spec, .assumes = assumes});
 }
 
 static void add_mlp(const layer_sum *to, tl_pass_part part, double rows, double inner,
@@ -172,9 +176,10 @@ static void add_experts(const layer_sum *to, double dealt_to) {
         add_mlp(to, TL_SHARED_EXPERTS, to->tokens, model->shared_inner / to->shards, 1);
     double tokens = to->tokens * fmax(dealt_to / to->shards, 1);
     double idle_share = pow(1 - model->experts_per_token / model->experts, tokens);
+    double hit = fmax(model->experts * (1 - idle_share) * (1 - to->pass->spared_experts),
+                      model->experts_per_token);
     add_mlp(to, TL_EXPERTS, tokens * model->experts_per_token / dealt_to,
-            model->expert_inner / fmax(to->shards / dealt_to, 1),
-            model->experts / dealt_to * (1 - idle_share));
+            model->expert_inner / fmax(to->shards / dealt_to, 1), hit / dealt_to);
 }
 
 void tl_add_layer(tl_pass_cost *sum, const tl_stated_workload *workload, const tl_pass *pass,

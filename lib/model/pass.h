@@ -17,8 +17,9 @@ static inline tl_requests tl_equal_requests(double count, double q, double k) {
 /* Where the keys are not known their sums are NaN, and so are the figures of attention. */
 typedef struct {
     tl_requests prefill, decode;
-    bool trains;          /* its prefill requests go forward and backward */
-    bool assumes_lengths; /* their sums are estimates */
+    bool trains;           /* its prefill requests go forward and backward */
+    bool assumes_lengths;  /* their sums are estimates */
+    double spared_experts; /* the share of those that random routing hits which were not read */
 } tl_pass;
 
 /* That of --tokens and --length. */
@@ -42,10 +43,16 @@ const char *tl_pass_part_name(tl_pass_part part);
 const char *tl_pass_part_work(tl_pass_part part);
 
 /* What a figure assumes; one bit each. */
-enum { TL_ASSUMES_ROUTING = 1 << 0, TL_ASSUMES_LENGTHS = 1 << 1, TL_ASSUMES_BACKWARD = 1 << 2 };
+enum {
+    TL_ASSUMES_ROUTING = 1 << 0,
+    TL_ASSUMES_FEWER_EXPERTS = 1 << 1,
+    TL_ASSUMES_LENGTHS = 1 << 2,
+    TL_ASSUMES_CHUNKS = 1 << 3,
+    TL_ASSUMES_BACKWARD = 1 << 4,
+};
 
 /* In words; NULL for none. */
-const char *tl_assumptions(unsigned bits);
+const char *tl_assumptions(unsigned bits, tl_arena *arena);
 
 typedef struct {
     double flops;

@@ -56,12 +56,14 @@ static void add_row(tl_sheet *sheet, const tl_sheet_def *def, const projection *
                     const char *work, const tl_pass_cost *cost) {
     tl_part_cost total = tl_pass_total(cost);
     double floor_us = tl_pass_floor_us(of->gpu, cost);
+    tl_arena arena = {0};
     if (total.spec)
         tl_add_row(sheet, def->fields,
-                   &(row){name, work, tl_assumptions(total.assumes), total.flops / 1e9,
+                   &(row){name, work, tl_assumptions(total.assumes, &arena), total.flops / 1e9,
                           total.bytes / 1e9, total.weight_bytes / 1e9, total.cache_bytes / 1e9,
                           tl_bandwidth_floor_us(of->gpu, total.bytes), floor_us,
                           1e6 * tl_ratio(of->pass.prefill.sq + of->pass.decode.sq, floor_us)});
+    tl_arena_free(&arena);
 }
 
 static tl_sheet *make_step(const tl_sheet_def *def, void *context) {

@@ -26,6 +26,7 @@ typedef struct {
     double inner, mlp_matrices;
     double experts, experts_per_token, expert_inner, shared_inner;
     bool gates_shared_experts;
+    bool has_chunks; /* a window does not slide: a query sees the start of its own chunk */
     tl_number_format activations, attention_weights, mlp_weights;
     double cache_width;
 } tl_transformer;

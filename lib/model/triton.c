@@ -108,7 +108,8 @@ static double note_fused_ops(tl_call *call) {
 
 /* Such a kernel touches no more elements of a table than it has iterations. */
 static bool is_indexed(tl_text name) {
-    static const char *const words[] = {"embedding", "index", "gather", "scatter", NULL};
+    static const char *const words[] = {"embedding", "index",    "gather",
+                                        "scatter",   "_select_", NULL};
     return tl_fits_any(name, words, tl_text_has);
 }
 

@@ -81,6 +81,7 @@ static void write_report(tl_report *report, const tl_layout_use *layouts,
         report->writer = (tl_writer){settings->sheets, report->output, report->error, .top = -1};
         tl_writer_begin(&report->writer, trace->rank, &trace->facts);
         put_gpus(buffer, report);
+        tl_warn_of_workload(buffer, report->account, &report->costs);
         for (; layouts->layout; layouts++) {
             report->writer.layout = layouts->layout->name;
             layouts->layout->write(report, layouts->settings);

@@ -32,6 +32,9 @@ static const char *reason(const tl_gpu *gpu, const tl_instance *instance) {
     tl_roofline at_peak;
     if (tl_gpu_roofline(peak, cost->spec, work, &at_peak) && at_peak.time_us <= time_us)
         return "the roof is a measured rate, and the op stays under the datasheet's";
+    if (tl_text_starts(instance->model->op.name, "vllm::unified_attention"))
+        return "the op does not show whether its layer has a sliding window, and is charged every "
+               "key";
     bool can_compute = work.flops <= time_us * tl_gpu_rate(peak, cost->spec) * 1e6;
     double excess_bytes = work.bytes - time_us * peak->bandwidth_gbps * 1e3;
     if (can_compute && excess_bytes <= peak->cache_mb * 0x1p20)

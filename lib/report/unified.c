@@ -8,7 +8,7 @@ enum { FURTHEST_KERNEL = 10 };
 /* What lies below a node. */
 typedef struct {
     bool modelled : 1;      /* an op with a model and GPU events, through ops and frames */
-    bool core_modelled : 1; /* the same for TraceLens's op set */
+    bool backward_work : 1; /* one of those that does the work of a backward op */
     bool comm : 1;
     bool taken : 1; /* a GPU event that an instance owns; any other node that was walked from */
     unsigned kernel_depth : 4; /* of the nearest GPU event through calls and frames; 0 if too far */
@@ -35,7 +35,7 @@ static void look_below(chooser *choice) {
             const tl_op_model *op =
                 node->kind == TL_KIND_OP ? tl_costs_by_name(&choice->report->costs, index) : NULL;
             parent->modelled |= own.modelled || (op && op->cost.has_model);
-            parent->core_modelled |= own.core_modelled || (op && op->is_core);
+            parent->backward_work |= own.backward_work || (op && op->does_backward_work);
         }
         bool passes = node->kind != TL_KIND_OP && !(node->flags & TL_NODE_DRIVER);
         unsigned depth = is_gpu ? 1 : passes && own.kernel_depth ? own.kernel_depth + 1U : 0;
@@ -73,14 +73,13 @@ static void take(chooser *choice, uint32_t node, uint32_t modelled) {
     tl_report_add_instance(report, &report->unified, instance, events, by_call);
 }
 
-/* True if the walk goes on to the op's children. An op that only tl models, such as a fill or a
- * cat, does not keep the op above it from using its forward op's model. */
+/* True if the walk goes on to the op's children. */
 static bool visit_op(chooser *choice, uint32_t op) {
     below under = choice->nodes[op];
     uint32_t forward = tl_map_get(&choice->forward_ops, op);
     if (tl_costs_by_name(&choice->report->costs, op)->cost.has_model)
         take(choice, op, op);
-    else if (forward != TL_NONE && !under.core_modelled)
+    else if (forward != TL_NONE && !under.backward_work)
         take(choice, op, forward);
     else if (under.modelled || !under.kernel_depth)
         return true;

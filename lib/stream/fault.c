@@ -54,11 +54,9 @@ const tl_warning_type tl_fault_warnings[TL_FAULT_COUNT] = {
         {"capture",
          "this is a graph capture, not a run: its launches went into a graph, so it has no budget",
          "launch", "record the replays, and give this trace's folder to --capture"},
-    [TL_FAULT_GRAPHS] = {"graphs",
-                         "graph replays hide the ops and shapes behind most of the GPU time",
-                         "replay",
-                         "record the graph capture too and give its folder to --capture, or record "
-                         "with graphs off"},
+    [TL_FAULT_GRAPHS] =
+        {"graphs", "graph replays hide the ops and shapes behind most of the GPU time", "replay",
+         "give --shapes-from a run with graphs off, or --capture the folder of the graph captures"},
     [TL_FAULT_PARTIAL] = {"partial", "the stream was cut off, so this result is incomplete", NULL,
                           "run the earlier stages again"},
 };

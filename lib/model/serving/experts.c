@@ -202,6 +202,7 @@ static void grouped(tl_call *call, const void *how) {
 
 const tl_model tl_expert_models[] = {
     WHOLE("moe_fused", fused, GATED | WEIGHT_TYPE),
+    WHOLE("moe_triton", fused, GATED | WEIGHT_TYPE, .computes_in_weight_type = true),
     WHOLE("moe_fused_asm", fused_assembly, GATED | WEIGHT_TYPE | OUTPUT_TYPE),
     HALF("moe_fly_up", UP, fused, GATED | WEIGHT_TYPE, .computes_in_weight_type = true),
     HALF("moe_fly_down", DOWN, fused, GATED | WEIGHT_TYPE, .computes_in_weight_type = true),

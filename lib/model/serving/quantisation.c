@@ -1,15 +1,17 @@
 /* Quantisation of activations to 8 or 4 bits, with scales. */
 #include "model/model.h"
 
+/* The input is first or second, as `recipe` says, the output the other, and the scales third. */
 static void scaled_quantisation(tl_call *call, const void *recipe) {
-    (void)recipe;
-    tl_vector_work(call, tl_type(call, 1), 2.59375 * tl_count(call, 0),
+    int input = *(const int *)recipe;
+    int output = !input;
+    tl_vector_work(call, tl_type(call, input), 2.59375 * tl_count(call, output),
                    tl_bytes(call, 0) + tl_bytes(call, 1) + tl_bytes(call, 2));
-    tl_note_shape(call, "shape_in1", tl_shape_of(call, 1));
+    tl_note_shape(call, "shape_in1", tl_shape_of(call, input));
     tl_note_shape(call, "shape_in2", tl_shape_of(call, 2));
-    tl_note_shape(call, "shape_out", tl_shape_of(call, 0));
-    tl_note_binary(call, (tl_text[]){tl_type(call, 1), tl_type(call, 2), tl_type(call, 0)},
-                   (int[]){1, 2, 0});
+    tl_note_shape(call, "shape_out", tl_shape_of(call, output));
+    tl_note_binary(call, (tl_text[]){tl_type(call, input), tl_type(call, 2), tl_type(call, output)},
+                   (int[]){input, 2, output});
 }
 
 static void group_quantisation(tl_call *call, const void *recipe) {
@@ -52,7 +54,8 @@ static void fp4_quantisation(tl_call *call, const void *recipe) {
 }
 
 const tl_model tl_quantisation_models[] = {
-    {"quant_scaled", "GroupQuant", "BinaryElementwise", scaled_quantisation},
+    {"quant_scaled", "GroupQuant", "BinaryElementwise", scaled_quantisation, &(const int){1}},
+    {"quant_into", "GroupQuant", "BinaryElementwise", scaled_quantisation, &(const int){0}},
     {"quant_group_fp8", "GroupQuant", "BinaryElementwise", group_quantisation},
     {"mxfp4_0", "GroupQuant", "GroupQuant", fp4_quantisation, &(const fp4_recipe){0}},
     {"mxfp4_0s", "GroupQuant", "GroupQuant", fp4_quantisation, &(const fp4_recipe){0, true}},

@@ -90,6 +90,7 @@ const tl_model tl_rms_norm_models[] = {
     RMS("rms_add_in_place", 0, 2, PLAIN, .residual = true),
     RMS("rms_add_pad", 0, 1, PADDED, .residual = true, .setting = 4),
     RMS("rms_q_row", 1, 3, FP8_ROWS, .setting = TL_NO_ARGUMENT),
+    RMS("rms_q_token", 1, 2, FP8_ROWS, .setting = TL_NO_ARGUMENT, .optional_residual = 6),
     RMS("rms_q_out", 1, 3, FP8_ROWS, .setting = 5),
     RMS("rms_q", 0, 1, FP8_GROUPS, .setting = 3),
     RMS("rms_add_q", 0, 2, FP8_GROUPS, .residual = true, .setting = 4),

@@ -151,10 +151,13 @@ static void load(const tl_captures *captures, tl_capture *capture) {
         tl_message("%s", error.text);
 }
 
-const tl_capture *tl_captures_choose(tl_captures *captures, int64_t batch_size, size_t launch_count,
-                                     tl_capture_mismatches *mismatches) {
+const tl_capture *tl_captures_choose(tl_captures *captures, const tl_step_label *label,
+                                     size_t launch_count, tl_capture_mismatches *mismatches) {
     if (!captures->classified)
         classify(captures, mismatches);
+    bool by_requests = captures->entries.count && captures->entries.items->counts_requests &&
+                       !label->context.requests;
+    int64_t batch_size = by_requests ? label->generation.requests : label->batch_size;
     tl_capture *capture =
         find(captures, batch_size, launch_count == 1 ? TL_MODE_FULL : TL_MODE_PIECEWISE);
     if (capture && capture->state == TL_CAPTURE_UNREAD)

@@ -94,15 +94,17 @@ static void conclude(const evidence *seen, tl_capture *capture) {
 }
 
 /* SGLang records one whole graph a file, and names it like DecodeCudaGraphRunner_bs_8_rank0.json.
- */
+ * The other runners are those of draft models, whose graphs would pass for the target's. */
 static bool classify_by_name(tl_capture *capture) {
-    const char *label =
-        tl_text_find(tl_base_name(tl_text_of(capture->path)), "CudaGraphRunner_bs_");
-    if (!label || !tl_text_starts(tl_base_name(tl_text_of(capture->path)), "Decode"))
+    static const char target[] = "DecodeCudaGraphRunner_bs_";
+    tl_text name = tl_base_name(tl_text_of(capture->path));
+    if (!tl_text_has(name, "GraphRunner"))
         return false;
-    const char *digits = label + strlen("CudaGraphRunner_bs_");
-    capture->mode = TL_MODE_FULL;
-    return tl_parse_integer((tl_text){digits, strspn(digits, "0123456789")}, &capture->batch_size);
+    const char *digits = tl_text_starts(name, target) ? name.data + strlen(target) : "";
+    capture->counts_requests =
+        tl_parse_integer((tl_text){digits, strspn(digits, "0123456789")}, &capture->batch_size);
+    capture->mode = capture->counts_requests ? TL_MODE_FULL : TL_MODE_OTHER;
+    return true;
 }
 
 bool tl_capture_classify(tl_capture *capture) {

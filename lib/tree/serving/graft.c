@@ -92,7 +92,7 @@ static void plan_launch(merger *merge, graph_launch launch, const tl_graph *grap
 static void plan_step(merger *merge, const tl_engine_step *step, const graph_launch *launches,
                       size_t count) {
     const tl_capture *capture =
-        tl_captures_choose(merge->captures, step->label.batch_size, count, &merge->mismatches);
+        tl_captures_choose(merge->captures, &step->label, count, &merge->mismatches);
     if (!capture)
         return;
     const tl_graphs *graphs = &capture->graphs;
