@@ -50,6 +50,8 @@ turns() {
     same "$(sums kernel_us --kernel-rules rules <t.json)" 'attention 160,idle 0,routing 40'
     same "$(tl-model t.json | sed 's/work=norm/work=communication/' | sums kernel_us --by class)" \
         'communication 40,compute 160,idle 0'
+    tr '\n' '\r' <rules >cr-rules
+    same "$(sums kernel_us --kernel-rules cr-rules <t.json)" 'attention 160,idle 0,routing 40'
     echo 'ampere_* GEMM' >rules
     run -1 tl-sum --kernel-rules rules t.json
     contains "$output" 'rules:1: a rule is a kind of work'

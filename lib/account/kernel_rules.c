@@ -32,13 +32,11 @@ bool tl_kernel_rules_read(tl_kernel_rules *rules, const char *path, tl_error *er
     tl_buffer text = {0};
     tl_read_file(path, LARGEST_FILE, &text, error);
     tl_text rest = tl_buffer_text(&text);
+    char line_end = tl_text_has(rest, "\n") ? '\n' : '\r';
     size_t number = 1;
-    for (tl_text line; !error->failed && tl_text_split(&rest, '\n', &line); number++) {
+    for (tl_text line; !error->failed && tl_text_split(&rest, line_end, &line); number++) {
         line = tl_text_trim(line);
-        const char *problem = tl_text_has(line, "\r")
-                                  ? "its lines end in a bare carriage return; save it with newlines"
-                              : line.size && line.data[0] != '#' ? add_rule(rules, line)
-                                                                 : NULL;
+        const char *problem = line.size && line.data[0] != '#' ? add_rule(rules, line) : NULL;
         if (problem)
             tl_fail(error, "%s:%zu: %s", path, number, problem);
     }
