@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # `run --separate-stderr` sets stderr.
 # The labels, steps and budget of docs/account.md, through tl-sum and the first screen.
 
 load helpers

@@ -108,7 +108,8 @@ static void walk_from(scanner *scan, char *root, tl_error *error) {
     fts_close(walk);
 }
 
-bool tl_find_candidates(tl_candidates *found, tl_words paths, const char *database, tl_error *error) {
+bool tl_find_candidates(tl_candidates *found, tl_words paths, const char *database,
+                        tl_error *error) {
     scanner scan = {found};
     stat(database, &scan.database);
     for (size_t i = 0; i < paths.count && !error->failed; i++) {

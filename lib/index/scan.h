@@ -21,7 +21,8 @@ typedef struct {
 
 /* Adds each file that is named, and what lies below each folder, in order of name and only once.
  * Links are followed only where they are named. The index itself, `database`, is passed over. */
-bool tl_find_candidates(tl_candidates *found, tl_words paths, const char *database, tl_error *error);
+bool tl_find_candidates(tl_candidates *found, tl_words paths, const char *database,
+                        tl_error *error);
 
 void tl_candidates_free(tl_candidates *found);
 

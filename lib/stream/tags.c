@@ -7,11 +7,11 @@
 
 /* tl-stream(5) says what each means. */
 static const char *const reserved_keys[] = {
-    "annotation", "bleeds", "cat",   "category", "corr",       "dims",   "ext",
-    "family",     "flops",  "fwd",   "gpu",      "inferred",   "last",   "model",
-    "moved",      "op",     "ph",    "place",    "pseudo",     "raw",    "recompute",
-    "seq",        "spec",   "step",  "strides",  "types",      "values", "class",
-    "work",       "phase",  "range", "module",   "collective", "group",  "layer", NULL,
+    "annotation", "bleeds", "cat",    "category", "corr",      "dims",  "ext",   "family",
+    "flops",      "fwd",    "gpu",    "inferred", "last",      "model", "moved", "op",
+    "ph",         "place",  "pseudo", "raw",      "recompute", "seq",   "spec",  "step",
+    "strides",    "types",  "values", "class",    "work",      "phase", "range", "module",
+    "collective", "group",  "layer",  NULL,
 };
 static const char *const reserved_prefixes[] = {"arg.", "bwd.", "model.", "param.", NULL};
 

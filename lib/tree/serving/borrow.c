@@ -220,7 +220,7 @@ static bool has_shapes_above(const borrower *self, uint32_t record) {
     return record < TL_ROOT;
 }
 
-static void lend(borrower *self, const tl_keyed_events *events, const tl_match *matches,
+static void lend(borrower *self, const tl_keyed_events *events, const tl_eager_match *matches,
                  tl_capture_mismatches *mismatches) {
     const tl_forest *forest = self->editor.forest;
     for (size_t i = 0; i < events->count && !self->editor.error->failed; i++) {
@@ -272,7 +272,7 @@ bool tl_forest_borrow(tl_forest *forest, const tl_eager_runs *runs, tl_facts *fa
     TL_EACH(event, events)
         event->key.name = tl_strings_find(&eager->texts, tl_matched_name(forest, event->record));
     bool *begins = find_beginnings(forest, &events);
-    tl_match *matches = tl_match_events(eager, &events, begins);
+    tl_eager_match *matches = tl_match_events(eager, &events, begins);
     tl_capture_mismatches mismatches = {0};
     lend(&self, &events, matches, &mismatches);
     tl_edit_finish(&self.editor);

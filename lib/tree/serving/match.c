@@ -82,7 +82,7 @@ static stretch best_stretch(const matcher *self, size_t first, size_t end) {
     return best;
 }
 
-static void match_part(matcher *self, size_t first, size_t end, tl_match *matches) {
+static void match_part(matcher *self, size_t first, size_t end, tl_eager_match *matches) {
     while (first < end) {
         tl_id name = self->events[first].key.name;
         stretch best = name == TL_NONE ? (stretch){0} : best_stretch(self, first, end);
@@ -99,7 +99,7 @@ static void match_part(matcher *self, size_t first, size_t end, tl_match *matche
 }
 
 static void number_passes(const tl_eager_run *eager, size_t count, const bool *begins,
-                          tl_match *matches) {
+                          tl_eager_match *matches) {
     uint32_t *last_pass = TL_NEW(uint32_t, eager->events.count);
     uint32_t pass = 1;
     for (size_t i = 0; i < count; i++) {
@@ -113,7 +113,7 @@ static void number_passes(const tl_eager_run *eager, size_t count, const bool *b
 }
 
 /* An op that got only some of its kernels would seem to do all its work in their time. */
-static void drop_partial_ops(const tl_eager_run *eager, size_t count, tl_match *matches) {
+static void drop_partial_ops(const tl_eager_run *eager, size_t count, tl_eager_match *matches) {
     uint32_t *found = TL_NEW(uint32_t, eager->nodes.count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && matches[end].pass == matches[first].pass)
@@ -137,10 +137,10 @@ static void drop_partial_ops(const tl_eager_run *eager, size_t count, tl_match *
     free(found);
 }
 
-tl_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events *events,
-                          const bool *begins) {
+tl_eager_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events *events,
+                                const bool *begins) {
     matcher self = {eager, events->items};
-    tl_match *matches = TL_NEW(tl_match, events->count);
+    tl_eager_match *matches = TL_NEW(tl_eager_match, events->count);
     index_names(&self);
     for (size_t first = 0, end = 0; first < events->count; first = end) {
         for (end++; end < events->count && !begins[end];)

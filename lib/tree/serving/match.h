@@ -8,11 +8,11 @@ typedef struct {
     uint32_t partner; /* a place in the eager run's events, or TL_NONE */
     /* A pass holds each eager event at most once, so in it an eager op stands for one call. */
     uint32_t pass;
-} tl_match;
+} tl_eager_match;
 
 /* `begins[i]` says that event i begins a step, or a graph's replay, or follows one. The caller
  * frees the result, which has an item for each event. */
-tl_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events *events,
-                          const bool *begins);
+tl_eager_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events *events,
+                                const bool *begins);
 
 #endif
