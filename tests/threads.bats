@@ -14,6 +14,16 @@ load kineto
     done
 }
 
+@test "gzip output of many batches is whole, and the same bytes each time" {
+    "$ROOT/scripts/sample/transformer.py" --steps 24 >t.json
+    tl-parse --raw -o plain.tl t.json
+    (($(wc -c <plain.tl) > 3 << 20))
+    tl-parse --raw -o one.tl.gz t.json
+    gzip -dc one.tl.gz | cmp - plain.tl
+    tl-parse --raw -o two.tl.gz t.json
+    cmp one.tl.gz two.tl.gz
+}
+
 @test "a failure does not wait for input that never comes" {
     mkfifo input
     exec 5<>input

@@ -1,4 +1,5 @@
-/* Compresses text into a gzip file: with ISA-L if the build has it, else with zlib. */
+/* Compresses text into a gzip file, on a thread of its own: with ISA-L if the build has it, else
+ * with zlib. */
 #ifndef TL_BASE_ENCODER_H
 #define TL_BASE_ENCODER_H
 

@@ -208,8 +208,12 @@ static tl_text without_quotes(tl_text value) {
                                                    : value;
 }
 
+/* tl-parse writes it last, so the other tags need not be looked through. */
 static tl_text raw_of(const tl_event *event) {
-    tl_text raw = tl_tag_find(event->tags, "raw");
+    const char *tab = event->tags.size ? memrchr(event->tags.data, '\t', event->tags.size) : NULL;
+    tl_text last = tab ? tl_text_between(tab + 1, tl_text_end(event->tags)) : event->tags;
+    tl_text raw = tl_text_starts(last, "raw=") ? tl_text_after(last, strlen("raw="))
+                                               : tl_tag_find(event->tags, "raw");
     return tl_text_starts(raw, "{") && tl_text_ends(raw, "}") ? raw : TL_ABSENT;
 }
 
@@ -270,12 +274,17 @@ static tl_text rebuild(tl_chrome_writer *writer, const tl_event *event) {
     return tl_buffer_text(json);
 }
 
+/* The phase nearly always comes first, which spares a search of the whole element. */
+static bool is_beginning(tl_text raw) {
+    return !tl_text_starts(raw, "{\"ph\":\"X\"") && tl_text_has(raw, "\"ph\":\"B\"");
+}
+
 tl_text tl_chrome_element(tl_chrome_writer *writer, const tl_event *event) {
     char phase = tl_chrome_phase(event);
     tl_text raw = raw_of(event);
     if (phase == 'E')
         return TL_ABSENT;
-    if (raw.data && !(phase == 'X' && tl_text_has(raw, "\"ph\":\"B\"")))
+    if (raw.data && !(phase == 'X' && is_beginning(raw)))
         return raw;
     return event->start_ns == TL_MISSING || phase != 'X' ? TL_ABSENT : rebuild(writer, event);
 }

@@ -14,6 +14,7 @@ typedef struct {
     tl_json_object object;
     tl_text ids[TL_ID_COUNT]; /* as they are written; absent if missing */
     tl_buffer text;
+    tl_text packed; /* borrowed */
     tl_json_document tokens;
 } tl_element;
 
@@ -21,6 +22,12 @@ void tl_element_free(tl_element *element);
 
 /* False unless `json` is an object with members. */
 bool tl_element_read(tl_element *element, tl_text json);
+
+/* Appends the element that was read in a form that need not be split again. */
+void tl_element_pack(const tl_element *element, tl_buffer *packed);
+
+/* Makes that the current element. It can be placed, but not packed again. */
+void tl_element_unpack(tl_element *element, tl_text packed);
 
 /* TL_MISSING unless the field is an integer. */
 int64_t tl_element_id(const tl_element *element, tl_id_field field);
@@ -34,7 +41,7 @@ typedef struct {
     const tl_clock *clock; /* of the shifted times */
 } tl_placement;
 
-/* Appends the element with its rank, its new ids, and the old ones in args named *_raw. */
+/* Appends an unpacked element with its rank, its new ids, and the old ones in args named *_raw. */
 void tl_put_placed_element(tl_buffer *json, const tl_element *element,
                            const tl_placement *placement);
 

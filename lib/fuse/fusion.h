@@ -19,7 +19,7 @@ typedef enum {
     TL_ROLE_REBUILT_NAME, /* likewise, and only if the rank has no original ones */
 } tl_element_role;
 
-/* What precedes each element in the spool. */
+/* What precedes each packed element in the spool. */
 typedef struct {
     uint32_t size;
     uint32_t role;
@@ -72,6 +72,7 @@ typedef struct {
     tl_id_field link; /* 0 until a launch has shown which it is */
     tl_chrome_writer writer;
     tl_element element;
+    tl_buffer packed;
     tl_known_kernels kernels;
 } tl_fusion;
 

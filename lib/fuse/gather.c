@@ -33,6 +33,7 @@ void tl_fusion_free(tl_fusion *fusion) {
     tl_known_kernels_free(&fusion->kernels);
     tl_chrome_free(&fusion->writer);
     tl_element_free(&fusion->element);
+    tl_buffer_free(&fusion->packed);
 }
 
 /* Makes this the current element, and notes its ids whether or not it is kept. */
@@ -49,16 +50,18 @@ static bool read_element(tl_fusion *fusion, tl_text json) {
 
 static bool keep_element(tl_fusion *fusion, tl_fused_rank *rank, tl_element_role role,
                          tl_error *error) {
-    tl_text json = fusion->element.object.text;
-    tl_spooled_element header = {(uint32_t)json.size, role};
+    fusion->packed.size = 0;
+    tl_element_pack(&fusion->element, &fusion->packed);
+    tl_text packed = tl_buffer_text(&fusion->packed);
+    tl_spooled_element header = {(uint32_t)packed.size, role};
     uint64_t start = tl_spool_size(&fusion->spool);
     uint32_t source = (uint32_t)fusion->sources.count - 1;
     if (!rank->runs.count || TL_LAST(rank->runs).end != start ||
         TL_LAST(rank->runs).source != source)
         TL_PUSH(rank->runs, (tl_spooled_run){start, .source = source});
-    TL_LAST(rank->runs).end = start + sizeof header + json.size;
+    TL_LAST(rank->runs).end = start + sizeof header + packed.size;
     return tl_spool_append(&fusion->spool, TL_BYTES_OF(header), error) &&
-           tl_spool_append(&fusion->spool, json, error);
+           tl_spool_append(&fusion->spool, packed, error);
 }
 
 static void note_process(const tl_element *element, tl_fused_rank *rank, tl_kind kind) {

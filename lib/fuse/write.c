@@ -35,7 +35,8 @@ static bool write_run(tl_fusion *fusion, const tl_fused_rank *rank, tl_spooled_r
         bytes = tl_spool_read(&fusion->spool, run.start + sizeof header, header.size, error);
         if (!bytes.data)
             return false;
-        if (!tl_element_read(&fusion->element, bytes) || !is_wanted(fusion, rank, header.role))
+        tl_element_unpack(&fusion->element, bytes);
+        if (!is_wanted(fusion, rank, header.role))
             continue;
         json->size = 0;
         tl_put_placed_element(json, &fusion->element, &placement);

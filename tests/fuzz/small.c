@@ -51,9 +51,16 @@ static void fuzz_arch_file(tl_text bytes) {
 
 static void fuzz_raw_element(tl_text bytes) {
     tl_element element = {0};
-    if (tl_element_read(&element, bytes))
+    tl_element unpacked = {0};
+    tl_buffer packed = {0};
+    if (tl_element_read(&element, bytes)) {
+        tl_element_pack(&element, &packed);
+        tl_element_unpack(&unpacked, tl_buffer_text(&packed));
         for (tl_id_field field = 0; field < TL_ID_COUNT; field++)
-            tl_element_id(&element, field);
+            if (tl_element_id(&element, field) != tl_element_id(&unpacked, field))
+                abort();
+    }
+    tl_buffer_free(&packed);
     tl_element_free(&element);
 }
 
