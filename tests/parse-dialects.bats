@@ -70,4 +70,16 @@ allocation() {
     run -0 tl-tree other.json
     contains "$output" 'a dialect that tl does not know'
     [[ $output != *'run on a GPU'* ]]
+    { op aten::mm 1 5 && echo '{"ph": "X", "name": "k", "pid": 9, "tid": 3, "ts": 1, "dur": 5, "args": {"Task Type": "AI_CORE"}}'; } |
+        trace >npu.json
+    contains "$(tl-sum npu.json 2>&1)" "Huawei's Ascend profiler"
+    while IFS='|' read -r content name; do
+        echo "$content" >file
+        run -1 tl-parse file
+        contains "$output" "$name"
+    done <<'END'
+[{"children": [], "frame": {"name": "ROOT"}, "metrics": {"time (ns)": 0}}]|Proton
+"ID","Kernel Name","Section Name","Metric Name","Metric Unit"|Nsight Compute
+Start (ns),Duration (ns),CorrId,GrdX|nsys stats
+END
 }

@@ -6,6 +6,9 @@
     "an Nsight Systems .nsys-rep report, whose format is closed; convert it with: nsys export "    \
     "--type sqlite FILE"
 
+#define NSIGHT_COMPUTE                                                                             \
+    "a report of Nsight Compute, which has counters and no timeline; record with Nsight Systems"
+
 #define ROCPROF_V1                                                                                 \
     "the output of the first rocprof, which tl does not read; record with rocprofv3 or "           \
     "rocmProfileData"
@@ -42,6 +45,12 @@ static const struct signature {
     {0, "{\"kind\":\"", OWN_JSON},
     {0, "{\"sheet\":\"", OWN_JSON},
     {0, "{\"fact\":\"", OWN_JSON},
+    {ANYWHERE, "\"time (ns)\"",
+     "a profile of Triton's Proton, which has sums and no timeline; record with torch.profiler"},
+    {0, "NVR", NSIGHT_COMPUTE},
+    {ANYWHERE, "\"Section Name\",\"Metric Name\"", NSIGHT_COMPUTE},
+    {ANYWHERE, "Duration (ns),CorrId,",
+     "a table of nsys stats; give the profile itself, from: nsys export --type sqlite FILE"},
     {0, "BZh", "compressed with bzip2; pipe it in through: bzip2 -dc FILE"},
     {0,
      "\xfd"
@@ -67,6 +76,22 @@ static const struct signature *identify(tl_text head) {
 
 bool tl_is_unsupported_format(tl_text head) {
     return identify(head) != NULL;
+}
+
+const char *tl_dialect_of(tl_text tags) {
+    static const struct {
+        const char *tag, *dialect;
+    } marks[] = {
+        {"Physic Stream Id=", "Huawei's Ascend profiler"},
+        {"Task Type=", "Huawei's Ascend profiler"},
+        {"cat=\"gpu_op\"", "Intel's unitrace"},
+        {"ExecutionProvider\"", "ONNX Runtime"},
+        {"cat=\"fee\"", "VizTracer"},
+    };
+    for (size_t i = 0; i < TL_COUNT_OF(marks); i++)
+        if (tl_text_has(tags, marks[i].tag))
+            return marks[i].dialect;
+    return NULL;
 }
 
 bool tl_fail_unknown_format(const tl_source *source, tl_text head, tl_error *error) {

@@ -41,7 +41,8 @@ static const tl_rate mi300[] = {MATRIX(163.4, 163.4, 1307.4, 1307.4, 2614.9),
                                 VECTOR(81.7, 163.4, 163.4, 163.4),
                                 {0}};
 
-static const tl_rate h20[] = {MATRIX(0, 0, 148, 148, 296), FP8(296), {0}};
+static const tl_rate h20[] = {
+    MATRIX(1, 44, 148, 148, 296), TF32(74), FP8(296), VECTOR(1, 44, 44, 44), {0}};
 static const tl_rate mi250_die[] = {
     MATRIX(45.25, 45.25, 181.05, 181.05, 181.05), VECTOR(22.65, 22.65, 22.65, 22.65), {0}};
 
@@ -56,6 +57,10 @@ static const char tracelens[] =
     "TraceLens's arch file; TF32, and fp64 matrices on AMD, from the datasheet";
 static const char handbook[] = "the maker's datasheet, as in stas00/ml-engineering";
 static const char configurator[] = "NVIDIA's ai-dynamo/aiconfigurator";
+static const char h20_source[] =
+    "NVIDIA's ai-dynamo/aiconfigurator; TF32, fp32 and fp64 as in public lists";
+static const char blackwell[] = "the maker's datasheet, as in stas00/ml-engineering; fp64 as on "
+                                "glennklockwood.com and hmc-tech.com";
 static const char inductor[] = "AMD's datasheet, as in PyTorch's device_info.py";
 static const char lightning[] = "NVIDIA's datasheet, as in Lightning's throughput.py";
 static const char geforce[] =
@@ -79,15 +84,15 @@ const tl_gpu tl_built_in_gpus[] = {
     {"H100",           datasheet, 3350, 132, hopper, 50, nvidia},
     {"H100-PCIe",      datasheet, 2000, 114, RATES(MATRIX(51.2, 51.2, 756, 756, 1513), TF32(378), FP8(1513), VECTOR(25.6, 51.2, 102.4, 102.4)), 50, nvidia},
     {"H200",           datasheet, 4800, 132, hopper, 50, nvidia},
-    {"H200-NVL",       datasheet, 4800, 132, RATES(MATRIX(0, 60, 835, 835, 1670), TF32(417.5), FP8(1670), FLOAT(60)), 50, handbook},
+    {"H200-NVL",       datasheet, 4800, 132, RATES(MATRIX(60, 60, 835, 835, 1670), TF32(417.5), FP8(1670), VECTOR(30, 60, 60, 60)), 50, handbook},
     {"H800",           datasheet, 3350, 132, RATES(MATRIX(0, 66.9, 989.4, 989.4, 1978.9), TF32(494.7), FP8(1978.9), VECTOR(0, 66.9, 133.8, 133.8)), 50, configurator},
-    {"H20",            datasheet, 4000, 78,  h20, 60, configurator},
-    {"H20-3e",         datasheet, 4800, 78,  h20, 60, configurator},
+    {"H20",            datasheet, 4000, 78,  h20, 60, h20_source},
+    {"H20-3e",         datasheet, 4800, 78,  h20, 60, h20_source},
     {"B200",           measured,  7476, 148, RATES(MATRIX(36, 66, 1347, 1401, 2927), TF32(1125), FP8(2816), FP4(5912), VECTOR(24, 48, 58, 47)), 126, tracelens},
-    {"B200-peak",      datasheet, 8000, 148, RATES(MATRIX(0, 80, 2250, 2250, 4500), TF32(1125), FP8(4500), FP4(9000), FLOAT(80)), 126, handbook},
-    {"B300",           datasheet, 8000, 148, RATES(MATRIX(0, 80, 2250, 2250, 0), TF32(1125), FP8(4500), FP4(13500), FLOAT(80)), 126, handbook},
-    {"GB200",          datasheet, 8000, 152, RATES(MATRIX(0, 80, 2500, 2500, 5000), TF32(1250), FP8(5000), FP4(10000), FLOAT(80)), 126, handbook},
-    {"GB300",          datasheet, 8000, 152, RATES(MATRIX(0, 80, 2500, 2500, 0), TF32(1250), FP8(5000), FP4(15000), FLOAT(80)), 126, handbook},
+    {"B200-peak",      datasheet, 8000, 148, RATES(MATRIX(40, 80, 2250, 2250, 4500), TF32(1125), FP8(4500), FP4(9000), VECTOR(40, 80, 80, 80)), 126, blackwell},
+    {"B300",           datasheet, 8000, 148, RATES(MATRIX(1.25, 80, 2250, 2250, 0), TF32(1125), FP8(4500), FP4(13500), VECTOR(1.25, 80, 80, 80)), 126, blackwell},
+    {"GB200",          datasheet, 8000, 152, RATES(MATRIX(40, 80, 2500, 2500, 5000), TF32(1250), FP8(5000), FP4(10000), VECTOR(40, 80, 80, 80)), 126, blackwell},
+    {"GB300",          datasheet, 8000, 152, RATES(MATRIX(1.39, 80, 2500, 2500, 0), TF32(1250), FP8(5000), FP4(15000), VECTOR(1.39, 80, 80, 80)), 126, "the maker's datasheet, as in stas00/ml-engineering; fp64 is the B300's, scaled as bf16 is"},
     {"RTX-3060",       datasheet, 360,  28,  RATES(GEFORCE(12.7, 25.5, 102)), 3, geforce_list},
     {"RTX-3070",       datasheet, 448,  46,  RATES(GEFORCE(20.3, 40.6, 162.6)), 4, geforce},
     {"RTX-3080",       datasheet, 760,  68,  RATES(GEFORCE(29.8, 59.5, 238)), 5, geforce},
@@ -102,7 +107,7 @@ const tl_gpu tl_built_in_gpus[] = {
     /* A trace shows each of their two dies as a device, so the figures are per die. */
     {"MI250",          datasheet, 1600, 104, mi250_die, 8, amd},
     {"MI250X",         datasheet, 1600, 110, RATES(MATRIX(47.9, 47.9, 191.5, 191.5, 191.5), VECTOR(23.95, 23.95, 23.95, 23.95)), 8, amd},
-    {"MI300A",         datasheet, 5300, 228, RATES(MATRIX(122.6, 122.6, 980.6, 980.6, 1961.2), TF32(490.3), FP8(1961.2), FLOAT(122.6)), 256, inductor},
+    {"MI300A",         datasheet, 5300, 228, RATES(MATRIX(122.6, 122.6, 980.6, 980.6, 1961.2), TF32(490.3), FP8(1961.2), VECTOR(61.3, 122.6, 122.6, 122.6)), 256, inductor},
     {"MI300X",   partly_measured, 5300, 304, RATES(MATRIX(163.4, 163, 654, 708, 2600), TF32(653.7), FP8(1273), VECTOR(40, 81, 163, 163)), 256, tracelens},
     {"MI300X-peak",    datasheet, 5300, 304, mi300, 256, amd},
     {"MI325X",   partly_measured, 6000, 304, RATES(MATRIX(163.4, 194, 794, 843, 3094), TF32(653.7), FP8(1519), VECTOR(48, 97, 194, 194)), 256, tracelens},

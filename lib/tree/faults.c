@@ -1,3 +1,4 @@
+#include "formats/unknown.h"
 #include "tree/forest.h"
 #include "tree/names.h"
 
@@ -61,6 +62,30 @@ static void check_graphs(tl_forest *forest, int64_t gpu_ns) {
                       100 * (double)hidden_ns / (double)gpu_ns);
 }
 
+/* A process whose events are all of no known kind may be a device, as another profiler writes it.
+ */
+static void note_no_gpu(tl_forest *forest) {
+    enum { MOST_READ = 1000 };
+    bool *is_known = TL_NEW(bool, tl_process_count(&forest->threads) + 1);
+    TL_EACH(record, forest->records)
+        is_known[tl_record_process(forest, record)] |= record->kind != TL_KIND_OTHER;
+    size_t count = 0;
+    const char *dialect = NULL;
+    tl_error unread = {0};
+    tl_event event;
+    for (uint32_t i = 0; i < forest->records.count && count < MOST_READ && !dialect; i++) {
+        if (is_known[tl_record_process(forest, tl_record_at(forest, i))])
+            continue;
+        count++;
+        dialect = tl_forest_event(forest, i, &event, &unread) ? tl_dialect_of(event.tags) : NULL;
+    }
+    free(is_known);
+    tl_note_fault(&forest->faults, TL_FAULT_NO_GPU, 1, 0, "%s%s",
+                  dialect ? "it seems that of " : "", dialect ? dialect : "");
+    if (count)
+        forest->faults.warnings[TL_FAULT_NO_GPU].type = &unknown_dialect;
+}
+
 void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
     bool has_gpu = false;
     int64_t gpu_ns = 0;
@@ -73,9 +98,7 @@ void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
     check_crossing(forest);
     tl_forest_find_lost_work(forest);
     if (!has_gpu) {
-        tl_note_fault(&forest->faults, TL_FAULT_NO_GPU, 1, 0, "");
-        if (forest->records.count && forest->kind_counts[TL_KIND_OTHER] == forest->records.count)
-            forest->faults.warnings[TL_FAULT_NO_GPU].type = &unknown_dialect;
+        note_no_gpu(forest);
         return;
     }
     if (!unlinked_is_normal)
