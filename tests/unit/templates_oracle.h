@@ -28,13 +28,14 @@ static void read_bytes(tl_text bytes, const tl_parse_settings *settings, bool as
     tl_input_close(&input);
 }
 
-/* The bits of `choices` say whether to read frames and memory, and whether to link. */
+/* The bits of `choices` say whether to read frames and memory, whether to link, and whether to keep
+ * raw elements. */
 static bool templates_agree(tl_text bytes, uint64_t choices) {
     tl_buffer streams[2] = {{0}};
     for (size_t plain = 0; plain < TL_COUNT_OF(streams); plain++)
         read_bytes(bytes,
-                   &(tl_parse_settings){choices & 1, choices & 2, .rank = -1, .threads = 1,
-                                        .no_templates = plain},
+                   &(tl_parse_settings){choices & 1, choices & 2, choices & 8, .rank = -1,
+                                        .threads = 1, .no_templates = plain},
                    choices & 4, &streams[plain]);
     bool agree = tl_text_equal(tl_buffer_text(&streams[0]), tl_buffer_text(&streams[1]));
     tl_buffer_free(&streams[0]);

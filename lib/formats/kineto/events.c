@@ -80,6 +80,8 @@ static uint32_t rank_of(tl_kineto *reader, char phase, tl_text pid) {
 }
 
 void tl_kineto_put_tags(tl_kineto *reader, const tl_kineto_span *span, tl_buffer *buffer) {
+    if (span->is_leftover && span->phase)
+        tl_put_tag_text(buffer, "ph", (tl_text){&span->phase, 1});
     tl_kineto_put_args(reader, span->event.kind, buffer);
     if (span->named && span->category.size)
         tl_put_tag(buffer, "cat", span->category);
@@ -92,19 +94,24 @@ static void put_line(tl_kineto *reader, tl_kineto_span *item) {
     tl_source_put(reader->source, &item->event, reader->error);
 }
 
-/* Under --raw, an element that is no event of ours still gets a line. */
+/* Under --raw, an element that is no event of ours still gets a line. False if it gets none. */
+static bool make_leftover(const tl_kineto *reader, tl_kineto_span *item) {
+    if (!reader->source->settings->raw || !tl_source_wants(reader->source, TL_KIND_OTHER))
+        return false;
+    item->event.kind = TL_KIND_OTHER;
+    item->event.dur_ns = item->event.dur_ns == TL_MISSING ? 0 : item->event.dur_ns;
+    item->named = item->is_leftover = true;
+    return true;
+}
+
 static void put_leftover(tl_kineto *reader, tl_kineto_span *item) {
     tl_event *event = &item->event;
-    if (!reader->source->settings->raw || !tl_source_wants(reader->source, TL_KIND_OTHER))
+    if (!make_leftover(reader, item))
         return;
-    event->kind = TL_KIND_OTHER;
     if (event->start_ns == TL_MISSING)
         event->dur_ns = TL_MISSING;
     else if (event->dur_ns < 0 || event->start_ns + event->dur_ns >= TL_TIME_LIMIT_NS)
         event->dur_ns = 0;
-    if (item->phase)
-        tl_put_tag_text(&reader->source->tags, "ph", (tl_text){&item->phase, 1});
-    item->named = true;
     put_line(reader, item);
 }
 
@@ -160,8 +167,8 @@ bool tl_kineto_read_span(tl_kineto *reader, tl_kineto_span *span) {
     if (strchr("BEM", span->phase)) /* or none */
         return false;
     span->event.rank = rank_of(reader, span->phase, span->event.pid);
-    if (classify(reader, span) != 'X')
-        span->wanted = false;
+    if (classify(reader, span) != 'X' || !span->wanted)
+        span->wanted = make_leftover(reader, span);
     name_copy(reader, &span->event);
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     tl_text category; /* as JSON; it lasts as long as the element */
     bool named;       /* its line carries the category */
     bool wanted;
+    bool is_leftover; /* it is no event, but --raw gives it a line */
 } tl_kineto_span;
 
 /* The elements that have been met, and what they gave. */

@@ -75,7 +75,7 @@ static void make_holes(tl_kineto *reader, bool is_unwanted, repeat *learned, hol
 }
 
 static const piece *cut_at_marks(tl_text tags, size_t hole_count, tl_arena *arena) {
-    piece *pieces = TL_ARENA_NEW(arena, piece, hole_count + 1);
+    piece *pieces = TL_ARENA_NEW(arena, piece, 2 * hole_count + 1); /* raw repeats each */
     tags = tl_arena_copy(arena, tags);
     for (piece *next = pieces; tl_text_split(&tags, TL_HOLE, &next->text); next++) {
         next->hole = tags.data ? (uint8_t)tags.data[0] : NO_HOLE;
@@ -84,16 +84,32 @@ static const piece *cut_at_marks(tl_text tags, size_t hole_count, tl_arena *aren
     return pieces;
 }
 
-static void keep_event(tl_kineto *reader, size_t hole_count, repeat *learned) {
+/* The element's text with its marks, for the tag raw. */
+static void mark_text(tl_kineto *reader, const holes *made) {
+    tl_buffer *marked = &reader->scratch;
+    const char *at = reader->element.text.data;
+    marked->size = 0;
+    for (size_t hole = 0; hole < made->count; at = tl_text_end(made->texts[hole++])) {
+        tl_put(marked, tl_text_between(at, made->texts[hole].data));
+        tl_put(marked, TL_BYTES_OF(made->marks[hole]));
+    }
+    tl_put(marked, tl_text_between(at, tl_text_end(reader->element.text)));
+    reader->element.text = tl_buffer_text(marked);
+}
+
+static void keep_event(tl_kineto *reader, const holes *made, repeat *learned) {
+    bool is_raw = reader->source->settings->raw;
     tl_kineto_repeats *repeats = &reader->repeats;
     tl_event *event = &learned->span.event;
     event->pid = tl_arena_copy(&repeats->arena, event->pid);
     event->tid = tl_arena_copy(&repeats->arena, event->tid);
     event->name = tl_arena_copy(&repeats->arena, event->name);
     reader->tags.size = 0;
+    if (is_raw)
+        mark_text(reader, made);
     tl_kineto_put_tags(reader, &learned->span, &reader->tags);
-    learned->tags = cut_at_marks(tl_buffer_text(&reader->tags), hole_count, &repeats->arena);
-    learned->pattern = event->kind == TL_KIND_MEMORY ? 0 : ++repeats->pattern_count;
+    learned->tags = cut_at_marks(tl_buffer_text(&reader->tags), made->count, &repeats->arena);
+    learned->pattern = is_raw || event->kind == TL_KIND_MEMORY ? 0 : ++repeats->pattern_count;
 }
 
 /* Makes a template of the next element, which stays unconsumed. False if it is no kind to repeat.
@@ -114,7 +130,7 @@ static bool learn(tl_kineto *reader) {
                       reader->element.text, made.texts, made.count) == TL_NONE)
         return false;
     if (learned.span.wanted)
-        keep_event(reader, made.count, &learned);
+        keep_event(reader, &made, &learned);
     TL_PUSH(repeats->known, learned);
     return true;
 }
@@ -136,8 +152,8 @@ static const repeat *match_or_learn(tl_kineto *reader) {
 
 bool tl_kineto_read_repeat(tl_kineto *reader) {
     tl_source *source = reader->source;
-    if (source->settings->raw || source->settings->no_templates ||
-        reader->fused == TL_FUSED_UNKNOWN || reader->cursor.before_item)
+    if (source->settings->no_templates || reader->fused == TL_FUSED_UNKNOWN ||
+        reader->cursor.before_item)
         return false;
     const repeat *found = match_or_learn(reader);
     const tl_json_templates *matched = &reader->repeats.templates;
