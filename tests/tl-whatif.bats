@@ -221,3 +221,33 @@ END
     same "$(ratio --scale work:communication=0 "$TRACES/multirank/dlrm-v100-8")" 1.00
     same "$(ratio --scale work:communication=0 "$TRACES"/multirank/dlrm-v100-8/worker1_*)" 0.60
 }
+
+@test "a graph's branch that ended early binds after the change" {
+    {
+        echo 'api|1|0|5|cudaGraphLaunch|corr=1'
+        for at in 10 132; do
+            printf 'kernel|%s|%s|%s|%s|corr=1\n' 7 $at 20 fork 7 $((at + 21)) 100 main 9 $((at + 21)) 60 side
+        done
+        echo 'kernel|7|254|10|last|corr=1'
+    } >trace
+    same "$(after 'fork last' --scale kernel:main=0.1 <trace)" 'fork=10+20 fork=92+20 last=174+10'
+}
+
+@test "without launches, a stream that is seldom used holds back no other" {
+    printf 'kernel|%s|%s|%s|%s\n' 9 0 10 rare 7 100 900 long 9 1100 10 rare 7 1111 10 next >trace
+    same "$(after 'rare next' --scale kernel:long=0.1 <trace)" 'rare=0+10 rare=290+10 next=301+10'
+}
+
+@test "a wait is known under its versioned and per-thread names" {
+    for name in cudaStreamSynchronize_ptsz cuCtxSynchronize_v2 cuMemFree_v2; do
+        same "$({ launch x 0 10 100 a && echo "api|1|20|95|$name|corr=900"; } | after $name --scale kernel:a=0.5)" \
+            "$name=20+45"
+    done
+}
+
+@test "XLA's waits, which its profiler omits, are found from the GPU's queue" {
+    { launch x 0 10 1000 a && launch y 1050 1060 10 b && launch z 3000 3010 10 c; } | events >plain.tl
+    sed $'1a #meta\t0\tformat=xplane' plain.tl >xla.tl
+    same "$(tl-whatif --scale kernel:a=0.5 xla.tl 2>/dev/null | times_of 'b c')" 'b=560+10 c=2510+10'
+    same "$(tl-whatif --scale kernel:a=0.5 plain.tl 2>/dev/null | times_of 'b c')" 'b=1060+10 c=3010+10'
+}

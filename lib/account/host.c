@@ -1,6 +1,8 @@
 #include "account/host.h"
 
+#include "account/blocking.h"
 #include "base/map.h"
+#include "formats/vendor.h"
 #include "tree/lineage.h"
 #include "tree/names.h"
 #include "tree/serving/steps.h"
@@ -31,7 +33,7 @@ typedef struct {
     uint32_t lane, node;
     tl_id name; /* TL_NONE if it is not to be shown among the ranges */
     const char *phase;
-    bool blocks;
+    bool blocks, copies;
 } mark;
 
 /* What a lane is in from this time to its next change. */
@@ -141,6 +143,7 @@ static mark describe(const tl_host *host, const tl_node *node, const char *marke
     mark made = {.name = TL_NONE};
     if (node->kind == TL_KIND_API) {
         made.blocks = tl_is_sync(tl_wait_kind_named(name));
+        made.copies = tl_is_copy_call(name);
     } else if (node->kind == TL_KIND_RANGE || tl_text_starts(name, "Optimizer.") ||
                tl_text_starts(name, "enumerate(DataLoader)")) {
         bool is_step = tl_profiler_step(name) != TL_MISSING ||
@@ -170,7 +173,10 @@ static void list_thread_marks(const tl_host *host, marks *found) {
             TL_PUSH(described, describe(host, node, marker));
         }
         const mark *its = &described.items[place];
-        if (its->name != TL_NONE || its->blocks)
+        tl_interval wait = its->copies ? tl_wait_for_download(trace, index) : (tl_interval){0};
+        if (wait.end_ns > wait.start_ns)
+            TL_PUSH(*found, (mark){wait, node->thread, index, TL_NONE, .blocks = true});
+        else if (its->name != TL_NONE || its->blocks)
             TL_PUSH(*found, (mark){tl_node_interval(trace, index), node->thread, index, its->name,
                                    its->phase, its->blocks});
     }

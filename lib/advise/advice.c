@@ -115,12 +115,14 @@ void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *cause
     if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)
         return;
     advice->causes = causes;
+    advice->change = tl_scaling_open(causes);
     advice->explained = TL_NEW(bool, report->trace->gpu.count);
     for (advice->rule = rules; advice->rule < rules + TL_COUNT_OF(rules); advice->rule++)
         if (applies(advice->rule, &advice->seen))
             advice->rule->find(advice);
     simulate_each(advice);
     rank(advice);
+    tl_scaling_free(&advice->change);
 }
 
 void tl_advice_close(tl_advice *advice) {

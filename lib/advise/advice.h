@@ -5,7 +5,7 @@
 #define TL_ADVISE_ADVICE_H
 
 #include "advise/evidence.h"
-#include "causes/causes.h"
+#include "causes/change.h"
 
 /* In percent of the step: a smaller gain is within the error of the simulation. */
 enum { TL_LEAST_GAIN = 1 };
@@ -56,6 +56,7 @@ typedef struct {
     bool is_cold;    /* much of the trace is warm-up */
     int64_t named_idle_ns;
     const struct tl_advice_rule *rule; /* the one at work */
+    tl_scaling change;                 /* the one that is being simulated */
     tl_buffer text;                    /* the sentence that is being made */
     tl_arena arena;
 } tl_advice;

@@ -123,24 +123,28 @@ void tl_scale_savings(tl_advice *advice, tl_finding *finding) {
 }
 
 /* Each scale is read back from its text, so that the figure is the command's. */
-tl_scaling tl_change_of(tl_advice *advice, tl_finding *findings, size_t count) {
-    tl_scaling change = tl_scaling_open(advice->causes);
+static void apply(tl_advice *advice, tl_scaling *change, tl_finding *findings, size_t count) {
     for (tl_finding *finding = findings; finding < findings + count; finding++) {
         size_t kept = 0;
         TL_EACH(text, finding->scales) {
             tl_scale scale;
             if (tl_scale_parse(*text, &scale, &advice->arena, advice->seen.report->error) &&
-                tl_scale_apply(&change, &scale, advice->seen.labeller))
+                tl_scale_apply(change, &scale, advice->seen.labeller))
                 finding->scales.items[kept++] = *text;
         }
         finding->scales.count = kept;
     }
+}
+
+tl_scaling tl_change_of(tl_advice *advice, tl_finding *findings, size_t count) {
+    tl_scaling change = tl_scaling_open(advice->causes);
+    apply(advice, &change, findings, count);
     return change;
 }
 
 double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
-    tl_scaling change = tl_change_of(advice, findings, count);
-    tl_prediction step = tl_predict(&change);
-    tl_scaling_free(&change);
+    apply(advice, &advice->change, findings, count);
+    tl_prediction step = tl_predict(&advice->change);
+    tl_scaling_reset(&advice->change);
     return step.before_ns > 0 ? 100 - 100 * (double)step.after_ns / (double)step.before_ns : 0;
 }

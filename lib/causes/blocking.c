@@ -1,8 +1,13 @@
 /* Parts the time of a call that waited into its own cost, the wait, and what remained after it. */
+#include "base/sort.h"
 #include "base/statistics.h"
 #include "causes/parts.h"
 
 enum { DEFAULT_COST_NS = 5000, GREATEST_SYNC_COST_NS = 10000, HELD_MARGIN_NS = 2000 };
+
+/* A host that slept goes on within this time of the GPU's end, and within this part of its sleep.
+ */
+enum { LONGEST_WAKING_NS = 300000, WAKING_PART = 3, SHORTEST_SLEEP_NS = 100000 };
 
 /* The durations of the calls of one name that nothing held. */
 typedef struct {
@@ -28,20 +33,28 @@ static uint32_t end_of_wait(const tl_cause_graph *graph, tl_points call, int64_t
     return end;
 }
 
-/* A call that did not wait gets the cause too, since a change may make it wait. */
-static void link_call(tl_causes *causes, const tl_possible_wait *candidate, tl_wait_kind kind,
-                      int64_t cost_ns) {
-    tl_cause_graph *graph = causes->graph;
-    tl_interval call = tl_node_interval(causes->account->trace, candidate->call);
-    int64_t awaited_ns = tl_point_ns(graph, candidate->awaited.point);
-    uint32_t end = end_of_wait(graph, causes->points[candidate->call], awaited_ns);
+/* Makes the host wait for a point between two of its own. Returns the point of the remainder. */
+static uint32_t link_wait(tl_cause_graph *graph, tl_points host, uint32_t awaited,
+                          int64_t cost_ns) {
+    int64_t awaited_ns = tl_point_ns(graph, awaited);
+    uint32_t end = end_of_wait(graph, host, awaited_ns);
     int64_t early_ns = TL_MAX(0, tl_add(tl_point_ns(graph, end - 1), -awaited_ns));
-    uint32_t done = tl_add_follower(graph, tl_point_ns(graph, end) - early_ns,
-                                    candidate->awaited.point, TL_CAUSE_REMAINDER);
+    uint32_t done =
+        tl_add_follower(graph, tl_point_ns(graph, end) - early_ns, awaited, TL_CAUSE_REMAINDER);
     TL_EACH_CAUSE(each, graph, end)
     if (!early_ns && graph->kinds.items[each] == TL_CAUSE_HOST)
         graph->causes.items[each].delay_ns = TL_MIN(graph->causes.items[each].delay_ns, cost_ns);
     tl_add_cause(graph, end, done, TL_CAUSE_BLOCKING, 0);
+    return done;
+}
+
+/* A call that did not wait gets the cause too, since a change may make it wait. */
+static void link_call(tl_causes *causes, const tl_possible_wait *candidate, tl_wait_kind kind,
+                      int64_t cost_ns) {
+    tl_interval call = tl_node_interval(causes->account->trace, candidate->call);
+    int64_t awaited_ns = tl_point_ns(causes->graph, candidate->awaited.point);
+    uint32_t done = link_wait(causes->graph, causes->points[candidate->call],
+                              candidate->awaited.point, cost_ns);
     TL_PUSH(causes->remainders, (tl_remainder){candidate->call, done});
     if (awaited_ns > call.start_ns)
         TL_PUSH(causes->waits, (tl_wait){candidate->call, candidate->awaited.event, kind,
@@ -81,4 +94,55 @@ void tl_link_blocking_calls(tl_causes *causes, const tl_possible_waits *candidat
     }
     TL_RELEASE(costs);
     tl_map_free(&cost_of_name);
+}
+
+/* What a chain has launched so far: the op of its last launch, and the event that ends last. */
+typedef struct {
+    uint32_t op, event;
+} launcher;
+
+static bool is_outer_op(const tl_trace *trace, uint32_t node) {
+    return tl_node_at(trace, node)->kind == TL_KIND_OP && !tl_is_step(trace, node) &&
+           !(tl_node_at(trace, node)->flags & TL_NODE_UNTIMED);
+}
+
+/* By node: the outermost op at or above it, else itself. Every pruning of the tree keeps those. */
+static uint32_t *find_outer_ops(const tl_trace *trace) {
+    uint32_t *outer = tl_identity(trace->nodes.count);
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        uint32_t parent = tl_node_at(trace, node)->parent;
+        if (parent != TL_NONE && is_outer_op(trace, outer[parent]))
+            outer[node] = outer[parent];
+    }
+    return outer;
+}
+
+/* The host waited if it launched nothing while the GPU worked off its queue, and then went on. */
+void tl_infer_blocking(const tl_queues *queues) {
+    tl_causes *causes = queues->causes;
+    const tl_trace *trace = causes->account->trace;
+    uint32_t *outer = find_outer_ops(trace);
+    launcher *chains =
+        memset(TL_NEW(launcher, trace->threads.count), 0xFF, trace->threads.count * sizeof *chains);
+    tl_span events = {queues->by_launch, trace->gpu.count};
+    TL_EACH(event, events) {
+        uint32_t launch = tl_host_launch(causes, *event);
+        if (launch == TL_NONE)
+            continue;
+        uint32_t op = outer[launch];
+        launcher *its = &chains[causes->lanes->chain_of_thread[tl_node_at(trace, op)->thread]];
+        int64_t drained_ns = its->op == TL_NONE ? INT64_MIN : tl_event_end_ns(causes, its->event);
+        if (its->op != TL_NONE && causes->points[its->op].end < causes->points[op].start) {
+            int64_t slept_ns = tl_add(drained_ns, -tl_node_end_ns(trace, its->op));
+            int64_t waking_ns = tl_add(tl_node_at(trace, op)->start_ns, -drained_ns);
+            if (slept_ns >= SHORTEST_SLEEP_NS && waking_ns >= 0 &&
+                waking_ns <= TL_MIN(LONGEST_WAKING_NS, slept_ns / WAKING_PART))
+                link_wait(causes->graph,
+                          (tl_points){causes->points[its->op].end, causes->points[op].start},
+                          tl_event_points(&causes->pace, its->event).end, DEFAULT_COST_NS);
+        }
+        *its = (launcher){op, tl_event_end_ns(causes, *event) > drained_ns ? *event : its->event};
+    }
+    free(chains);
+    free(outer);
 }

@@ -1,4 +1,5 @@
 #include "causes/parts.h"
+#include "formats/vendor.h"
 
 static void find_causes(tl_causes *causes) {
     const tl_trace *trace = causes->account->trace;
@@ -19,6 +20,8 @@ static void find_causes(tl_causes *causes) {
     tl_possible_waits candidates = tl_follow_calls(&queues);
     tl_explain_late_starts(&queues);
     tl_link_blocking_calls(causes, &candidates);
+    if (tl_format_is_xla(tl_facts_meta(&trace->facts, "format")))
+        tl_infer_blocking(&queues);
     tl_link_steps(causes);
     TL_RELEASE(candidates);
     tl_queues_close(&queues);

@@ -4,7 +4,7 @@
 #define TL_CAUSES_CAUSES_H
 
 #include "account/account.h"
-#include "causes/calls.h"
+#include "account/blocking.h"
 #include "causes/graph.h"
 #include "tree/builder.h"
 

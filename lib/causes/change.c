@@ -2,17 +2,25 @@
 
 #include <float.h>
 
+static size_t count_points(const tl_causes *causes) {
+    return causes->graph->times_ns.count - causes->pace.first_point;
+}
+
+void tl_scaling_reset(tl_scaling *change) {
+    for (size_t point = 0, count = count_points(change->causes); point < count; point++)
+        change->factors[point] = 1;
+}
+
 tl_scaling tl_scaling_open(const tl_causes *causes) {
-    size_t count = causes->graph->times_ns.count - causes->pace.first_point;
-    tl_scaling change = {causes, TL_NEW(double, count)};
-    for (size_t point = 0; point < count; point++)
-        change.factors[point] = 1;
+    tl_scaling change = {causes, TL_NEW(double, count_points(causes))};
+    tl_scaling_reset(&change);
     return change;
 }
 
 void tl_scaling_free(tl_scaling *change) {
     free(change->factors);
-    change->factors = NULL;
+    free(change->times_ns);
+    *change = (tl_scaling){0};
 }
 
 /* It stays finite, so that a later factor of 0 gives 0. */

@@ -6,12 +6,16 @@
 
 typedef struct {
     const tl_causes *causes;
-    double *factors; /* by point, from the source's first to the graph's last */
+    double *factors;   /* by point, from the source's first to the graph's last */
+    int64_t *times_ns; /* by point, once it has been predicted */
 } tl_scaling;
 
 /* Every factor is 1. It borrows the causes. */
 tl_scaling tl_scaling_open(const tl_causes *causes);
 void tl_scaling_free(tl_scaling *change);
+
+/* Makes every factor 1 again. */
+void tl_scaling_reset(tl_scaling *change);
 
 /* Scales a GPU event's own time; of a collective whose members are known, only the transfer. */
 void tl_scale_event(tl_scaling *change, uint32_t event, double factor);

@@ -87,12 +87,25 @@ uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point) {
 }
 
 static void fit_delays(tl_cause_graph *graph, uint32_t point) {
-    uint32_t last = tl_last_cause(graph, point);
+    uint32_t first = graph->first_causes.items[point];
+    uint32_t last = first == TL_NONE || graph->causes.items[first].next == TL_NONE
+                        ? first
+                        : tl_last_cause(graph, point);
     TL_EACH_CAUSE(each, graph, point) {
         tl_cause *cause = &graph->causes.items[each];
         int64_t recorded_ns = between_ns(graph, cause->from, point);
         cause->delay_ns = each == last ? recorded_ns : TL_MIN(cause->delay_ns, recorded_ns);
     }
+}
+
+static void put_in_order(tl_cause_graph *graph, uint32_t point) {
+    uint32_t first = graph->first_causes.items[point];
+    if (graph->order.count && TL_LAST(graph->order).end == point && first != TL_NONE &&
+        graph->kinds.items[first] == TL_CAUSE_HOST && graph->causes.items[first].next == TL_NONE &&
+        graph->causes.items[first].from == point - 1)
+        TL_LAST(graph->order).end++;
+    else
+        TL_PUSH(graph->order, (tl_point_run){point, point + 1});
 }
 
 /* A point of the search, and the link to the cause of it that is being followed. */
@@ -105,7 +118,6 @@ enum { UNSEEN, OPEN, ORDERED };
 void tl_cause_graph_settle(tl_cause_graph *graph) {
     uint8_t *states = TL_NEW(uint8_t, graph->times_ns.count);
     TL_VECTOR(visit) path = {0};
-    TL_RESERVE(graph->order, graph->times_ns.count);
     for (uint32_t root = 0; root < graph->times_ns.count; root++) {
         if (states[root] == UNSEEN)
             TL_PUSH(path, (visit){root, &graph->first_causes.items[root]});
@@ -115,7 +127,7 @@ void tl_cause_graph_settle(tl_cause_graph *graph) {
             if (*top->link == TL_NONE) {
                 fit_delays(graph, top->point);
                 states[top->point] = ORDERED;
-                TL_PUSH(graph->order, top->point);
+                put_in_order(graph, top->point);
                 path.count--;
                 continue;
             }
@@ -136,7 +148,10 @@ void tl_cause_graph_settle(tl_cause_graph *graph) {
 }
 
 static int64_t scaled_ns(int64_t time_ns, double factor) {
-    return llround(fmin((double)time_ns * factor, (double)TL_TIME_LIMIT_NS));
+    double exact_ns = (double)time_ns * factor;
+    if (!(exact_ns < (double)TL_TIME_LIMIT_NS))
+        return TL_TIME_LIMIT_NS;
+    return exact_ns < 0 ? llround(exact_ns) : (int64_t)(exact_ns + 0.5);
 }
 
 static int64_t position_ns(const tl_cause_graph *graph, const int64_t *times_ns, uint32_t point) {
@@ -168,9 +183,28 @@ static int64_t new_time_ns(const tl_cause_graph *graph, const int64_t *times_ns,
     return time_ns == TL_MISSING ? tl_point_ns(graph, point) : TL_MIN(time_ns, TL_TIME_LIMIT_NS);
 }
 
+/* Most points are the host's, and only follow the point before. A run of those is one entry of the
+ * order, and needs no look at its causes. */
+static void retime_run(const tl_cause_graph *graph, int64_t *times_ns, const double *factors,
+                       tl_point_run run) {
+    const int64_t *recorded_ns = graph->times_ns.items;
+    int64_t time_ns = times_ns[run.first] =
+        new_time_ns(graph, times_ns, run.first, factors[run.first]);
+    for (uint32_t point = run.first + 1; point < run.end; point++) {
+        int64_t delay_ns = tl_add(recorded_ns[point], -recorded_ns[point - 1]);
+        if (factors[point] != 1 && delay_ns > 0)
+            delay_ns = TL_MAX(1, scaled_ns(delay_ns, factors[point]));
+        times_ns[point] = time_ns = TL_MIN(tl_add(time_ns, delay_ns), TL_TIME_LIMIT_NS);
+    }
+}
+
+void tl_retime_into(const tl_cause_graph *graph, const double *factors, int64_t *times_ns) {
+    TL_EACH(run, graph->order)
+        retime_run(graph, times_ns, factors, *run);
+}
+
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors) {
     int64_t *times_ns = TL_NEW(int64_t, graph->times_ns.count);
-    TL_EACH(point, graph->order)
-        times_ns[*point] = new_time_ns(graph, times_ns, *point, factors[*point]);
+    tl_retime_into(graph, factors, times_ns);
     return times_ns;
 }

@@ -35,12 +35,17 @@ typedef struct {
     uint32_t next; /* another cause of the same point, or TL_NONE */
 } tl_cause;
 
+/* Points in a row. Each but the first has one cause: the host's time since the one before. */
+typedef struct {
+    uint32_t first, end;
+} tl_point_run;
+
 typedef struct {
     TL_VECTOR(int64_t) times_ns; /* by point, as recorded */
     tl_indices first_causes;     /* by point; TL_NONE for one that keeps its recorded time */
     TL_VECTOR(tl_cause) causes;
-    TL_VECTOR(uint8_t) kinds; /* by cause */
-    tl_indices order;         /* once settled: each point after its causes */
+    TL_VECTOR(uint8_t) kinds;      /* by cause */
+    TL_VECTOR(tl_point_run) order; /* once settled: each point after its causes */
 } tl_cause_graph;
 
 void tl_cause_graph_free(tl_cause_graph *graph);
@@ -78,5 +83,6 @@ uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point);
 /* The new time of each point, given a factor for each; release it with free(). A time that would
  * pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds nothing up. */
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
+void tl_retime_into(const tl_cause_graph *graph, const double *factors, int64_t *times_ns);
 
 #endif

@@ -98,6 +98,9 @@ tl_possible_waits tl_follow_calls(tl_queues *queues);
 /* blocking.c */
 void tl_link_blocking_calls(tl_causes *causes, const tl_possible_waits *candidates);
 
+/* Finds the host's waits for the GPU in a trace whose profiler does not record them. */
+void tl_infer_blocking(const tl_queues *queues);
+
 /* pace.c */
 void tl_link_steps(tl_causes *causes);
 

@@ -29,10 +29,10 @@ tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pac
                            pace->gpu_ends.count > 0};
 }
 
-tl_prediction tl_predict(const tl_scaling *change) {
+tl_prediction tl_predict(tl_scaling *change) {
     const tl_causes *causes = change->causes;
-    int64_t *times_ns = tl_retime(causes->graph, change->factors);
-    tl_prediction prediction = tl_read_prediction(causes->graph, &causes->pace, times_ns);
-    free(times_ns);
-    return prediction;
+    if (!change->times_ns)
+        change->times_ns = TL_NEW(int64_t, causes->graph->times_ns.count);
+    tl_retime_into(causes->graph, change->factors, change->times_ns);
+    return tl_read_prediction(causes->graph, &causes->pace, change->times_ns);
 }

@@ -11,7 +11,7 @@ typedef struct {
 } tl_prediction;
 
 /* For causes with a graph of their own. It takes linear time. */
-tl_prediction tl_predict(const tl_scaling *change);
+tl_prediction tl_predict(tl_scaling *change);
 
 /* For one source of a graph that has been re-timed. */
 tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pace,

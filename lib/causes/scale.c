@@ -43,24 +43,32 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
                          text);
 }
 
+enum { UNTRIED, FITS, MISSES };
+
+/* `verdicts` is by name, so that the glob is tried once on each. */
+static bool node_fits(const tl_trace *trace, uint32_t node, const tl_scale *scale,
+                      uint8_t *verdicts) {
+    uint8_t *verdict = &verdicts[tl_node_at(trace, node)->name];
+    if (*verdict == UNTRIED)
+        *verdict = tl_name_fits(tl_node_name(trace, node), scale->glob) ? FITS : MISSES;
+    return *verdict == FITS;
+}
+
 /* A call is chosen by its own name, or by that of any node above it. */
 static size_t remove_waits(tl_scaling *change, const tl_scale *scale) {
     const tl_trace *trace = change->causes->account->trace;
     bool *chosen = TL_NEW(bool, trace->nodes.count);
-    tl_map fits_by_name = {0};
+    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
     size_t count = 0;
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
         const tl_node *at = tl_node_at(trace, node);
-        uint32_t fits = tl_map_get(&fits_by_name, at->name);
-        if (fits == TL_NONE)
-            tl_map_set(&fits_by_name, at->name,
-                       fits = tl_name_fits(tl_node_name(trace, node), scale->glob));
-        chosen[node] = fits || (at->parent != TL_NONE && chosen[at->parent]);
+        chosen[node] = (at->parent != TL_NONE && chosen[at->parent]) ||
+                       node_fits(trace, node, scale, verdicts);
         count +=
             chosen[node] && at->kind == TL_KIND_API && tl_wait_kind_of(trace, node) != TL_WAIT_NONE;
     }
     tl_remove_waits(change, chosen);
-    tl_map_free(&fits_by_name);
+    free(verdicts);
     free(chosen);
     return count;
 }
@@ -72,15 +80,11 @@ static size_t scale_host(tl_scaling *change, const tl_scale *scale) {
         tl_scale_host(change, NULL, scale->factor);
         return causes->host_nodes.count / 2;
     }
-    enum { UNTRIED, FITS, MISSES };
     uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
     bool *chosen = TL_NEW(bool, trace->nodes.count);
     size_t edges = 0;
     TL_EACH(node, causes->host_nodes) {
-        uint8_t *verdict = &verdicts[tl_node_at(trace, *node)->name];
-        if (*verdict == UNTRIED)
-            *verdict = tl_name_fits(tl_node_name(trace, *node), scale->glob) ? FITS : MISSES;
-        chosen[*node] = *verdict == FITS;
+        chosen[*node] = node_fits(trace, *node, scale, verdicts);
         edges += chosen[*node];
     }
     tl_scale_host(change, chosen, scale->factor);

@@ -8,6 +8,7 @@ enum {
     DEFAULT_GAP_NS = 1000,
     LONGEST_TYPICAL_NS = 100000,
     LATE_NS = 10000,
+    LATE_IN_GRAPH_NS = 2000, /* no launch comes between a graph's events */
     /* A late event may have waited for one that ended this near to its start. */
     ENDED_BEFORE_NS = 30000,
     ENDED_AFTER_NS = 2000,
@@ -63,6 +64,22 @@ static int64_t typical_ns(tl_doubles *samples, int64_t default_ns) {
     return median_ns;
 }
 
+static bool is_in_graph(const tl_causes *causes, uint32_t event) {
+    uint32_t launch = tl_host_launch(causes, event);
+    return launch != TL_NONE && tl_node_gpu(causes->account->trace, launch).count > 1 &&
+           tl_is_graph_launch(tl_node_name(causes->account->trace, launch));
+}
+
+/* A delay in which another event ended may have been a wait for that one. */
+static bool is_typical(const tl_queues *queues, uint32_t event, int64_t delay_ns) {
+    int64_t start_ns = start_ns_of(queues->causes, event);
+    return delay_ns <= LONGEST_TYPICAL_NS &&
+           (delay_ns <= LATE_NS / 2 ||
+            tl_last_to_end(queues, tl_event_gpu(queues->causes->account, event),
+                           (tl_interval){start_ns - delay_ns, start_ns}, start_ns) == TL_NONE);
+}
+
+/* A graph's launch is slow, and that time is the host's. */
 static void find_typical_delays(tl_queues *queues) {
     const tl_causes *causes = queues->causes;
     const tl_trace *trace = causes->account->trace;
@@ -76,8 +93,8 @@ static void find_typical_delays(tl_queues *queues) {
                 launch == TL_NONE ? (tl_interval){0} : tl_node_interval(trace, launch);
             int64_t delay_ns =
                 tl_add(start_ns_of(causes, *event), -TL_MAX(call.start_ns, reached_ns));
-            if (launch != TL_NONE && delay_ns <= LONGEST_TYPICAL_NS) {
-                if (reached_ns <= call.start_ns)
+            if (launch != TL_NONE && is_typical(queues, *event, delay_ns)) {
+                if (reached_ns <= call.start_ns && !is_in_graph(causes, *event))
                     TL_PUSH(delays, (double)delay_ns);
                 else if (reached_ns > call.end_ns + LATE_NS)
                     TL_PUSH(gaps, (double)TL_MAX(delay_ns, 0));
@@ -212,24 +229,63 @@ uint32_t tl_last_to_end(const tl_queues *queues, uint32_t gpu, tl_interval time,
     return TL_NONE;
 }
 
-static bool follow_other_stream(tl_queues *queues, uint32_t event) {
-    tl_causes *causes = queues->causes;
+static void infer_wait_for(const tl_queues *queues, uint32_t event, uint32_t awaited) {
+    const tl_pace *pace = &queues->causes->pace;
+    tl_add_cause(queues->causes->graph, tl_event_points(pace, event).start,
+                 tl_event_points(pace, awaited).end, TL_CAUSE_INFERRED_WAIT, queues->gap_ns);
+}
+
+static bool share_launch(const tl_causes *causes, uint32_t a, uint32_t b) {
+    return a != TL_NONE && tl_host_launch(causes, a) != TL_NONE &&
+           tl_host_launch(causes, a) == tl_host_launch(causes, b);
+}
+
+/* A graph's branch has joined before its stream forks again, or before the graph's last event. That
+ * leaves no mark if the branch ended early, but binds after a change. Collectives queue up instead.
+ */
+static void join_branch(const tl_queues *queues, uint32_t branch_end, uint32_t event) {
+    const tl_causes *causes = queues->causes;
+    if (share_launch(causes, branch_end, event) &&
+        tl_event_end_ns(causes, branch_end) <= start_ns_of(causes, event))
+        infer_wait_for(queues, event, branch_end);
+}
+
+/* `previous` is the event before it on its stream, or TL_NONE. */
+static bool follow_other_stream(const tl_queues *queues, uint32_t event, uint32_t previous,
+                                int64_t late_ns) {
+    const tl_causes *causes = queues->causes;
     const tl_account *account = causes->account;
     int64_t start_ns = start_ns_of(causes, event);
-    tl_span ended =
-        ended_in(queues, (tl_interval){start_ns - ENDED_BEFORE_NS - 1, start_ns + ENDED_AFTER_NS});
+    bool is_slight = late_ns <= LATE_NS;
+    int64_t since_ns = start_ns - (is_slight ? late_ns : ENDED_BEFORE_NS) - 1;
+    tl_span ended = ended_in(queues, (tl_interval){since_ns, start_ns + ENDED_AFTER_NS});
     while (ended.count--) {
         uint32_t other = ended.items[ended.count];
         if (account->events[other].stream == account->events[event].stream ||
             queues->launched_ns[other] > queues->launched_ns[event] ||
-            start_ns_of(causes, other) >= start_ns)
+            start_ns_of(causes, other) >= start_ns ||
+            (is_slight && !share_launch(causes, other, event)))
             continue;
-        tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
-                     tl_event_points(&causes->pace, other).end, TL_CAUSE_INFERRED_WAIT,
-                     queues->gap_ns);
+        infer_wait_for(queues, event, other);
+        if (tl_event_node(account, event)->gpu_class != TL_CLASS_COMM)
+            join_branch(queues, previous, other);
         return true;
     }
     return false;
+}
+
+/* With no launch to go by, the GPU's last event before it is the best guess at what the host or the
+ * stream waited for. Tied to its own stream, a rarely used one would hold back all the others.
+ * Returns how late it is then. */
+static int64_t follow_last_end(const tl_queues *queues, uint32_t event, int64_t late_ns) {
+    const tl_causes *causes = queues->causes;
+    int64_t start_ns = start_ns_of(causes, event);
+    uint32_t last = tl_last_to_end(queues, tl_event_gpu(causes->account, event),
+                                   (tl_interval){tl_add(start_ns, -late_ns), start_ns}, start_ns);
+    if (last == TL_NONE)
+        return late_ns;
+    infer_wait_for(queues, event, last);
+    return start_ns - tl_event_end_ns(causes, last);
 }
 
 /* A first launch loads its kernel before it queues it, and that time is the host's. */
@@ -253,29 +309,69 @@ static void follow_anything(tl_queues *queues, const uint32_t *event) {
                      tl_event_points(&causes->pace, event[-1]).start, TL_CAUSE_STREAM, 0);
 }
 
-void tl_explain_late_starts(tl_queues *queues) {
+static void explain_start(tl_queues *queues, const uint32_t *event, uint32_t previous) {
     tl_causes *causes = queues->causes;
     const tl_cause_graph *graph = causes->graph;
+    uint32_t start = tl_event_points(&causes->pace, *event).start;
+    uint32_t last = tl_last_cause(graph, start);
+    if (last == TL_NONE) {
+        if (!follow_other_stream(queues, *event, previous, INT64_MAX))
+            follow_anything(queues, event);
+        return;
+    }
+    tl_cause cause = graph->causes.items[last];
+    tl_cause_kind kind = graph->kinds.items[last];
+    int64_t late_ns =
+        tl_add(tl_point_ns(graph, start), -tl_add(tl_point_ns(graph, cause.from), cause.delay_ns));
+    if (late_ns <= LATE_NS) {
+        causes->inferred += kind == TL_CAUSE_INFERRED_WAIT ||
+                            (late_ns > LATE_IN_GRAPH_NS && is_in_graph(causes, *event) &&
+                             follow_other_stream(queues, *event, previous, late_ns));
+    } else if (follow_other_stream(queues, *event, previous, late_ns)) {
+        causes->inferred++;
+    } else if (kind != TL_CAUSE_LAUNCH || !follow_slow_launch(queues, *event)) {
+        if (tl_host_launch(causes, *event) == TL_NONE)
+            late_ns = follow_last_end(queues, *event, late_ns);
+        causes->unexplained_ns = tl_add(causes->unexplained_ns, late_ns);
+        causes->late_count++;
+    }
+}
+
+/* Ties the last event of each stream of a graph to the graph's last. */
+static void join_graph(const tl_queues *queues, uint32_t launch, uint32_t *joined) {
+    const tl_causes *causes = queues->causes;
+    const tl_account *account = causes->account;
+    uint32_t first = tl_node_at(account->trace, launch)->first_gpu;
+    uint32_t end = first + (uint32_t)tl_node_gpu(account->trace, launch).count;
+    uint32_t last = first;
+    for (uint32_t event = first; event < end; event++) {
+        uint32_t *its = &joined[account->events[event].stream];
+        if (*its < first || *its >= end || by_end(causes, event, *its) >= 0)
+            *its = event;
+        last = by_end(causes, event, last) >= 0 ? event : last;
+    }
+    for (uint32_t event = first; event < end; event++)
+        if (joined[account->events[event].stream] == event &&
+            account->events[event].stream != account->events[last].stream)
+            join_branch(queues, event, last);
+}
+
+void tl_explain_late_starts(tl_queues *queues) {
+    const tl_causes *causes = queues->causes;
+    const tl_account *account = causes->account;
+    size_t size = account->streams.count * sizeof(uint32_t);
+    uint32_t *latest = memset(TL_NEW(uint32_t, account->streams.count), 0xFF, size);
     tl_span events = {queues->by_start, causes->pace.event_count};
     TL_EACH(event, events) {
-        uint32_t start = tl_event_points(&causes->pace, *event).start;
-        uint32_t last = tl_last_cause(graph, start);
-        if (last == TL_NONE) {
-            if (!follow_other_stream(queues, *event))
-                follow_anything(queues, event);
-            continue;
-        }
-        tl_cause cause = graph->causes.items[last];
-        tl_cause_kind kind = graph->kinds.items[last];
-        int64_t late_ns = tl_add(tl_point_ns(graph, start),
-                                 -tl_add(tl_point_ns(graph, cause.from), cause.delay_ns));
-        if (late_ns <= LATE_NS) {
-            causes->inferred += kind == TL_CAUSE_INFERRED_WAIT;
-        } else if (follow_other_stream(queues, *event)) {
-            causes->inferred++;
-        } else if (kind != TL_CAUSE_LAUNCH || !follow_slow_launch(queues, *event)) {
-            causes->unexplained_ns = tl_add(causes->unexplained_ns, late_ns);
-            causes->late_count++;
-        }
+        explain_start(queues, event, latest[account->events[*event].stream]);
+        latest[account->events[*event].stream] = *event;
     }
+    memset(latest, 0xFF, size);
+    for (uint32_t event = 0; event < events.count; event++) {
+        uint32_t launch = tl_host_launch(causes, event);
+        if (launch != TL_NONE && tl_node_at(account->trace, launch)->first_gpu == event &&
+            is_in_graph(causes, event))
+            join_graph(queues, launch, latest);
+    }
+    free(latest);
 }

@@ -2,8 +2,9 @@
  * given, what each recorded event stands for, and so what each call or stream waits for. */
 #include "base/sort.h"
 #include "causes/parts.h"
+#include "formats/vendor.h"
 
-enum { FULL_QUEUE = 900, CUDA_QUEUE_LIMIT = 1024, LONGEST_IDLE_SYNC_NS = 10000 };
+enum { FULL_QUEUE = 900, LONGEST_IDLE_SYNC_NS = 10000 };
 
 static const tl_awaited nothing = {TL_NONE, TL_NONE};
 
@@ -94,11 +95,10 @@ static void read_record(driver *self, uint32_t record) {
         return;
     uint32_t place = statement_about(self, call);
     self->statements.items[place].stream = stream_named(self, record, "stream");
-    uint32_t source = stream_named(self, record, "wait_on_stream");
-    uint32_t recording =
-        tl_call_beside(self->causes, record,
-                       tl_tag_integer(tl_node_tags(self->trace, record),
-                                      "wait_on_cuda_event_record_corr_id", TL_MISSING));
+    uint32_t source = stream_named(self, record, TL_KEY_AWAITED_STREAM);
+    uint32_t recording = tl_call_beside(
+        self->causes, record,
+        tl_tag_integer(tl_node_tags(self->trace, record), TL_KEY_AWAITED_CALL, TL_MISSING));
     if (source == TL_NONE || recording == TL_NONE)
         return;
     recording = statement_about(self, recording);
@@ -232,10 +232,10 @@ static void check_queue(driver *self, tl_possible_wait *candidate) {
             freed = tl_last_to_end(self->queues, number, after, time.start_ns);
         candidate->awaited = work_of(self, freed);
     }
-    if (!launches || gpu->launches.count < CUDA_QUEUE_LIMIT ||
-        !tl_text_starts(tl_node_name(self->trace, candidate->call), "cu"))
+    size_t limit = launches ? tl_launch_queue_limit(tl_node_name(self->trace, candidate->call)) : 0;
+    if (!limit || gpu->launches.count < limit)
         return;
-    tl_awaited oldest = work_of(self, gpu->launches.items[gpu->launches.count - CUDA_QUEUE_LIMIT]);
+    tl_awaited oldest = work_of(self, gpu->launches.items[gpu->launches.count - limit]);
     if (ended_ns(self, oldest) <= time.end_ns)
         tl_add_cause(causes->graph, causes->points[candidate->call].end, oldest.point,
                      TL_CAUSE_BLOCKING, 0);

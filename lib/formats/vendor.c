@@ -63,12 +63,43 @@ bool tl_copy_is_pageable(tl_text name) {
     return tl_text_has(name, "Pageable");
 }
 
+tl_text tl_without_call_variant(tl_text name) {
+    const char *mark =
+        tl_text_starts(name, "cu") || tl_text_starts(name, "hip") ? tl_text_find(name, "_") : NULL;
+    return mark ? tl_text_between(name.data, mark) : name;
+}
+
+bool tl_is_copy_call(tl_text name) {
+    return tl_text_has(name, "Memcpy");
+}
+
+bool tl_is_asynchronous_call(tl_text name) {
+    return tl_text_has(name, "Async");
+}
+
+/* AMD's traces show over 1,800 launches queued, and none held. */
+size_t tl_launch_queue_limit(tl_text name) {
+    return tl_text_starts(name, "cu") ? 1024 : 0;
+}
+
+bool tl_format_is_xla(tl_text format) {
+    return tl_text_is(format, "xplane") || tl_text_is(format, "jaxjson");
+}
+
+tl_allocation tl_allocation_of(tl_text tags) {
+    bool is_host = tl_tag_integer(tags, "Device Type", -1) == 0;
+    return (tl_allocation){is_host ? -1 : tl_tag_integer(tags, "Device Id", 0),
+                           TL_MAX(tl_tag_integer(tags, "Bytes", 0), -INT64_MAX),
+                           tl_tag_integer(tags, "Addr", TL_MISSING),
+                           tl_tag_integer(tags, "Total Allocated", TL_MISSING),
+                           tl_tag_integer(tags, "Total Reserved", TL_MISSING)};
+}
+
 tl_memory_call tl_memory_call_of(tl_text name) {
-    if (tl_matches_any(name,
-                       TL_LIST("cudaFree", "cudaFree_v*", "hipFree", "cuMemFree", "cuMemFree_v*")))
+    name = tl_without_call_variant(name);
+    if (tl_fits_any(name, TL_LIST("cudaFree", "hipFree", "cuMemFree"), tl_text_is))
         return TL_FREES;
-    return tl_matches_any(name, TL_LIST("cudaMalloc", "cudaMalloc_v*", "hipMalloc", "cuMemAlloc",
-                                        "cuMemAlloc_v*"))
+    return tl_fits_any(name, TL_LIST("cudaMalloc", "hipMalloc", "cuMemAlloc"), tl_text_is)
                ? TL_ALLOCATES
                : TL_NO_MEMORY_CALL;
 }

@@ -18,6 +18,32 @@ int64_t tl_copy_bytes(tl_text tags);
 
 bool tl_copy_is_pageable(tl_text name);
 
+/* A runtime call's name without its version or its mark for per-thread streams. */
+tl_text tl_without_call_variant(tl_text name);
+
+bool tl_is_copy_call(tl_text name);
+bool tl_is_asynchronous_call(tl_text name);
+
+/* How many launches the runtime of this call queues before it holds the next; 0 for no limit. */
+size_t tl_launch_queue_limit(tl_text name);
+
+/* Whether XLA's profiler writes this format. It leaves out the host's waits for the GPU, since XLA
+ * waits on a callback and not in a call of the runtime. */
+bool tl_format_is_xla(tl_text format);
+
+/* The args of a sync record: the stream of the event that it awaits, and the call that recorded it.
+ */
+#define TL_KEY_AWAITED_STREAM "wait_on_stream"
+#define TL_KEY_AWAITED_CALL "wait_on_cuda_event_record_corr_id"
+
+/* An allocation or, with negative bytes, a release. What the trace does not say is TL_MISSING. */
+typedef struct {
+    int64_t device; /* -1 for the host */
+    int64_t bytes, address, allocated, reserved;
+} tl_allocation;
+
+tl_allocation tl_allocation_of(tl_text tags);
+
 /* What a runtime call does with the GPU's memory, past any pool. */
 typedef enum { TL_NO_MEMORY_CALL, TL_ALLOCATES, TL_FREES } tl_memory_call;
 

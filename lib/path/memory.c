@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "path/sheets.h"
 
-enum { TIMELINE_BINS = 500, HOST_DEVICE_TYPE = 0 };
+enum { TIMELINE_BINS = 500 };
 
 /* An allocation or, with negative bytes, a release; and the allocator's totals after it. */
 typedef struct {
@@ -24,13 +24,11 @@ static int64_t time_of(const device_memory *memory, size_t place) {
     return tl_node_at(memory->waits->trace, memory->changes.items[place].node)->start_ns;
 }
 
-static void record(device_memory *memory, uint32_t node, tl_text tags) {
-    change next = {node, tl_tag_integer(tags, "Bytes", 0),
-                   tl_tag_integer(tags, "Addr", TL_MISSING)};
-    next.bytes = TL_MAX(next.bytes, -INT64_MAX);
+static void record(device_memory *memory, uint32_t node, tl_allocation stated) {
+    change next = {node, stated.bytes, stated.address, .reserved = stated.reserved};
     int64_t before = memory->changes.count ? TL_LAST(memory->changes).allocated : 0;
-    next.allocated = TL_MAX(tl_tag_integer(tags, "Total Allocated", tl_add(before, next.bytes)), 0);
-    next.reserved = tl_tag_integer(tags, "Total Reserved", TL_MISSING);
+    next.allocated =
+        TL_MAX(stated.allocated == TL_MISSING ? tl_add(before, next.bytes) : stated.allocated, 0);
     TL_PUSH(memory->changes, next);
     if (next.allocated > memory->changes.items[memory->peak].allocated)
         memory->peak = memory->changes.count - 1;
@@ -46,17 +44,15 @@ static device_list read_devices(tl_waits *waits) {
     device_list devices = {0};
     tl_map place_of_device = {0};
     TL_EACH(node, nodes) {
-        tl_text tags = tl_node_tags(trace, *node);
-        int64_t device = tl_tag_integer(tags, "Device Type", -1) == HOST_DEVICE_TYPE
-                             ? -1
-                             : tl_tag_integer(tags, "Device Id", 0);
+        tl_allocation stated = tl_allocation_of(tl_node_tags(trace, *node));
+        int64_t device = stated.device;
         uint32_t place = tl_map_get(&place_of_device, (uint64_t)device);
         if (place == TL_NONE) {
             tl_map_set(&place_of_device, (uint64_t)device, place = (uint32_t)devices.count);
             TL_PUSH(devices, (device_memory){waits, device < 0 ? tl_string_cell("host")
                                                                : tl_integer_cell(device)});
         }
-        record(&devices.items[place], *node, tags);
+        record(&devices.items[place], *node, stated);
     }
     tl_map_free(&place_of_device);
     TL_RELEASE(nodes);

@@ -1,5 +1,6 @@
 #include "tree/names.h"
 
+#include "formats/vendor.h"
 static const char module_prefix[] = "nn.Module:";
 
 static const char *const engine_prefixes[] = {
@@ -56,10 +57,11 @@ tl_call_role tl_call_role_of(tl_text name) {
 }
 
 tl_wait_kind tl_wait_kind_named(tl_text name) {
+    name = tl_without_call_variant(name);
     if (!tl_text_ends(name, "Synchronize"))
-        return tl_text_is(name, "cudaFree") || tl_text_is(name, "hipFree") ? TL_WAIT_FREE
-                                                                           : TL_WAIT_NONE;
-    if (tl_text_ends(name, "DeviceSynchronize") || tl_text_ends(name, "CtxSynchronize"))
+        return tl_memory_call_of(name) == TL_FREES ? TL_WAIT_FREE : TL_WAIT_NONE;
+    if (tl_fits_any(name, TL_LIST("DeviceSynchronize", "CtxSynchronize", "ThreadSynchronize"),
+                    tl_text_ends))
         return TL_WAIT_DEVICE;
     return tl_text_ends(name, "StreamSynchronize") ? TL_WAIT_STREAM : TL_WAIT_EVENT;
 }

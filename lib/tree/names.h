@@ -23,7 +23,7 @@ typedef enum {
     TL_WAIT_STREAM,
     TL_WAIT_EVENT,
     TL_WAIT_FREE, /* the device, unless there is nothing to free */
-    /* No name says these. causes/calls.h and causes/causes.h find them. */
+    /* No name says these. account/blocking.h and causes/causes.h find them. */
     TL_WAIT_COPY,
     TL_WAIT_QUEUE,
 } tl_wait_kind;

@@ -169,12 +169,12 @@ static bool has_chosen_ranks(const simulation *self, tl_error *error) {
 /* The inferred waits that hold an event, in the trace or after the change. */
 static int64_t count_inferred(const tl_cause_graph *graph, const int64_t *times_ns) {
     int64_t count = 0;
-    TL_EACH(point, graph->order) {
-        TL_EACH_CAUSE(each, graph, *point) {
+    for (uint32_t point = 0; point < graph->times_ns.count; point++) {
+        TL_EACH_CAUSE(each, graph, point) {
             const tl_cause *cause = &graph->causes.items[each];
             count += graph->kinds.items[each] == TL_CAUSE_INFERRED_WAIT &&
-                     (times_ns[cause->from] + cause->delay_ns == times_ns[*point] ||
-                      tl_last_cause(graph, *point) == each);
+                     (times_ns[cause->from] + cause->delay_ns == times_ns[point] ||
+                      tl_last_cause(graph, point) == each);
         }
     }
     return count;
@@ -246,9 +246,9 @@ static void simulate(simulation *self, tl_output *output, tl_error *error) {
         TL_PUSH(self->factors, 1);
     tl_cause_graph_settle(&self->graph);
     int64_t *times_ns = tl_retime(&self->graph, self->factors.items);
-    TL_EACH(point, self->graph.order)
-        if (times_ns[*point] >= TL_TIME_LIMIT_NS &&
-            times_ns[*point] > tl_point_ns(&self->graph, *point))
+    for (uint32_t point = 0; point < self->graph.times_ns.count; point++)
+        if (times_ns[point] >= TL_TIME_LIMIT_NS &&
+            times_ns[point] > tl_point_ns(&self->graph, point))
             tl_fail(error, "the new times are too large to be held; use smaller factors");
     if (self->scales.count && !error->failed)
         warn(self, times_ns);
