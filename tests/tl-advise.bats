@@ -164,6 +164,11 @@ host_range() {
         wait_for $(($1 + 5)) $(($1 + 995))
     }
     same "$(steps 1000 blocked | rules)" unexplained
+    downloading() {
+        gemm "$1" $(($1 + 10)) 200
+        copy 'Memcpy DtoH (Device -> Pageable)' $(($1 + 5)) 990 $(($1 + 990)) 2 4
+    }
+    same "$(steps 1000 downloading | rules)" unexplained
     same "$(printf 'kernel|7|%s|10|work%s\n' 0 a 1000 b | rules)" unexplained
 }
 

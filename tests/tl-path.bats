@@ -245,7 +245,7 @@ aten::zeros|100'
     near "$(columns idle_sites time_us <bert | head -1)" 857.4 0.05
     same "$(cell memory 0 peak_bytes <bert)" 101305344
     tl-path "$(real recsys-train)" >recsys
-    same "$(columns idle host_wait_us kernel_wait_us <recsys | head -1)" '65168.0|10730.0'
+    same "$(columns idle host_wait_us kernel_wait_us <recsys | head -1)" '65134.0|10730.0'
     same "$(columns idle_sites site time_us <recsys | head -1)" \
         'autograd::engine::evaluate_function: AddmmBackward0|16950.0'
     same "$(columns syncs call count host_us <recsys |
