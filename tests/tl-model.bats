@@ -141,6 +141,7 @@ END
 
 @test "--list shows ops and GPUs" {
     tl-model --list >list.tl
+    same "$(tl-model --list --sheet gpus | grep '^#sheet' | cut -f2)" gpus
     same "$(cell ops aten::addmm category <list.tl)" GEMM
     same "$(cell ops aten::_softmax model <list.tl)" softmax
     same "$(cell gpus MI300X matrix_bf16 <list.tl)" 708.0

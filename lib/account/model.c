@@ -9,7 +9,7 @@ bool tl_model_run(tl_words files, const tl_model_settings *settings, tl_error *e
     tl_output output = {0};
     if (settings->list) {
         if (tl_output_open_sheets(&output, settings->filter.output, error))
-            tl_list_models(set, &output, error);
+            tl_list_models(set, settings->projection.sheets, &output, error);
     } else if (settings->projection.workload.config) {
         if (files.count)
             tl_fail_usage(error, "a projection reads no trace; for one, give --model-config to "

@@ -97,8 +97,10 @@ const tl_sheet_def *const tl_model_list_sheets[] = {
     NULL,
 };
 
-bool tl_list_models(tl_op_set set, tl_output *output, tl_error *error) {
-    tl_writer writer = {.output = output, .error = error, .top = -1};
+bool tl_list_models(tl_op_set set, tl_words sheets, tl_output *output, tl_error *error) {
+    if (!tl_check_sheet_names(sheets, tl_model_list_sheets, error))
+        return false;
+    tl_writer writer = {sheets, output, error, .top = -1};
     tl_writer_begin(&writer, 0, NULL);
     tl_writer_run(&writer, tl_model_list_sheets, &set);
     return tl_writer_end(&writer);

@@ -9,6 +9,6 @@
 extern const tl_sheet_def *const tl_model_list_sheets[];
 
 /* Writes a source with the sheets `ops` and `gpus`. */
-bool tl_list_models(tl_op_set set, tl_output *output, tl_error *error);
+bool tl_list_models(tl_op_set set, tl_words sheets, tl_output *output, tl_error *error);
 
 #endif
