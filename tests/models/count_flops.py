@@ -15,8 +15,23 @@ from transformers import AutoConfig, AutoModelForCausalLM
 SIZES = dict(vocab_size=96, hidden_size=32, num_hidden_layers=3, num_attention_heads=4)
 DENSE = dict(SIZES, intermediate_size=48, num_key_value_heads=2, pad_token_id=0)
 ROUTED = dict(DENSE, num_experts_per_tok=2)
-SHARED = dict(ROUTED, moe_intermediate_size=16, n_routed_experts=4, n_shared_experts=2, n_group=1, topk_group=1, first_k_dense_replace=1)
-LATENT = dict(SHARED, num_key_value_heads=4, kv_lora_rank=12, qk_nope_head_dim=8, qk_rope_head_dim=4, v_head_dim=6)
+SHARED = dict(
+    ROUTED,
+    moe_intermediate_size=16,
+    n_routed_experts=4,
+    n_shared_experts=2,
+    n_group=1,
+    topk_group=1,
+    first_k_dense_replace=1,
+)
+LATENT = dict(
+    SHARED,
+    num_key_value_heads=4,
+    kv_lora_rank=12,
+    qk_nope_head_dim=8,
+    qk_rope_head_dim=4,
+    v_head_dim=6,
+)
 CONFIGS: dict[str, dict[str, Any]] = {
     "cohere": DENSE,
     "cohere2": DENSE,
@@ -47,7 +62,13 @@ CONFIGS: dict[str, dict[str, Any]] = {
     "phi3": DENSE,
     "phimoe": dict(ROUTED, num_local_experts=4),
     "qwen2": DENSE,
-    "qwen2_moe": dict(ROUTED, num_experts=4, moe_intermediate_size=16, shared_expert_intermediate_size=24, mlp_only_layers=[1]),
+    "qwen2_moe": dict(
+        ROUTED,
+        num_experts=4,
+        moe_intermediate_size=16,
+        shared_expert_intermediate_size=24,
+        mlp_only_layers=[1],
+    ),
     "qwen3": dict(DENSE, head_dim=16),
     "qwen3_moe": dict(ROUTED, num_experts=4, moe_intermediate_size=16, decoder_sparse_step=2),
     "seed_oss": dict(DENSE, head_dim=16),
@@ -61,7 +82,9 @@ def count(name: str, phase: str, run: Callable[[], object]) -> None:
         run()
     counts = counter.get_flop_counts()
     # Eager attention is the only user of batched products but for the angles of rotary embeddings.
-    angles = sum(sum(ops.values()) for module, ops in counts.items() if module.endswith("rotary_emb"))
+    angles = sum(
+        sum(ops.values()) for module, ops in counts.items() if module.endswith("rotary_emb")
+    )
     batched = counts["Global"].get(torch.ops.aten.bmm, 0)
     print(name, phase, batched - angles, counter.get_total_flops() - batched)
 
@@ -69,7 +92,9 @@ def count(name: str, phase: str, run: Callable[[], object]) -> None:
 def measure(folder: Path, name: str, batch: int, length: int) -> None:
     config = AutoConfig.for_model(name, **CONFIGS[name])
     config.save_pretrained(folder / name)
-    model = AutoModelForCausalLM.from_config(config, attn_implementation="eager", experts_implementation="eager")
+    model = AutoModelForCausalLM.from_config(
+        config, attn_implementation="eager", experts_implementation="eager"
+    )
     tokens = torch.randint(1, config.vocab_size, (batch, length))
     count(name, "training", lambda: model(tokens, use_cache=False).logits.sum().backward())
     with torch.no_grad():
