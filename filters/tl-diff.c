@@ -20,6 +20,8 @@ static const tl_option options[] = {
      "split the change by these labels of tl-sum, such as layer,work"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N",
      "keep N rows of diff_layer, diff_sum, diff_ops and diff_points"},
+    {"timeline", 0, TL_OPTION_FLAG, AT(timeline), NULL,
+     "add the sheets from which tl-html stacks a step of each"},
     {"tree", 0, TL_OPTION_FLAG, AT(tree), NULL, "draw the merged tree in place of sheets"},
     {"gpu-only", 0, TL_OPTION_FLAG, AT(only_gpu), NULL, "draw only the roots that launch GPU work"},
     {"dir", 'd', TL_OPTION_STRING, AT(folder), "DIR",

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../lib"
 
-layers='base json stream public table formats tree model account select comm causes path whatif diff report render
+layers='base json stream public table formats tree model account select comm causes path timeline whatif diff report render
     advise compare index fuse split replay tracelens perf'
 
 grep -rno --include='*.[ch]' '^#include "[a-z]*/' -- */ | awk -F'[/":]' -v layers="$layers" '

@@ -35,10 +35,6 @@ row|findings|4|fourth|2.0||d|
 row|flame|Model;Block;aten::mm|4500.0
 row|flame|Model;Block;aten::add|500.0
 row|flame|Model;aten::add|1000.0
-#sheet|activity|device|stream|start_us|width_us|compute|comm|memcpy
-row|activity|0|7|0.0|5000.0|1.0|0.0|0.0
-row|activity|0|7|5000.0|5000.0|0.2|0.0|0.1
-row|activity|0|20|5000.0|5000.0|0.0|0.2|0.0
 #sheet|steps|step|time_us|computation_us|exposed_comm_us|exposed_memcpy_us|idle_us|slow
 row|steps|1|4000.0|3000.0|500.0|250.0|250.0|False
 row|steps|2|6000.0|3000.0|500.0|250.0|2250.0|True

@@ -331,11 +331,11 @@ reproduces() {
 @test "tl-perf's layouts add findings, steps and pictures, and change no other sheet" {
     tl-perf "$SAMPLE" >plain
     tl-perf --layout standard --layout findings --layout pictures "$SAMPLE" >all
-    same "$(sheet_names <all)" "$(sheet_names <plain) findings steps flame activity"
-    same "$(awk -F'\t' '$2 !~ /^(sheet=)?(findings|steps|flame|activity)$/' all)" "$(cat plain)"
+    same "$(sheet_names <all)" "$(sheet_names <plain) findings steps budget flame timeline_views timeline"
+    same "$(awk -F'\t' '$2 !~ /^(sheet=)?(findings|steps|budget|flame|timeline(_views)?)$/' all)" "$(cat plain)"
     same "$(columns findings finding <all)" "$(tl-advise --no-frames "$SAMPLE" | columns findings finding)"
     near "$(columns flame gpu_time_us <all | awk '{ t += $1 } END { printf "%.3f", t }')" \
-        "$(columns activity width_us compute comm memcpy <all | awk -F'|' '{ t += $1 * ($2 + $3 + $4) } END { printf "%.3f", t }')" 0.01
+        "$(tl-sum --by class "$SAMPLE" | columns sum kernel_us | awk '{ t += $1 } END { printf "%.3f", t }')" 0.01
 }
 
 @test "the flame sheet is bounded, and loses no time" {

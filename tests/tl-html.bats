@@ -20,7 +20,7 @@ for mark in xml.parse(sys.argv[1]).iter():
 @test "the findings come first, then the charts, then every sheet" {
     report | tl-html -o r.html
     same "$(sections <r.html)" \
-        "findings breakdown categories ops roofline flame timeline steps skew all-to-all waterfall sheets"
+        "findings waterfall breakdown categories ops steps roofline flame skew all-to-all sheets"
     same "$(grep -c '<table>' r.html)" "$(report | grep -c '^#sheet')"
     contains "$(cat r.html)" "<title>train.json.gz</title>"
     contains "$(cat r.html)" "GPU events have no launch (3 events, 1.500 ms); synchronise first"
@@ -36,7 +36,7 @@ for mark in xml.parse(sys.argv[1]).iter():
 @test "--svg writes each chart as a file of its own" {
     report | tl-html --svg out
     cd out
-    same "$(files_here)" "all-to-all.svg breakdown.svg categories.svg flame.svg ops.svg roofline.svg skew.svg steps.svg timeline.svg waterfall.svg"
+    same "$(files_here)" "all-to-all.svg breakdown.svg categories.svg flame.svg ops.svg roofline.svg skew.svg steps.svg waterfall.svg"
     same "$(marks breakdown.svg)" '0% 60% compute 6 ms (60.0%)
 60% 10% exposed communication 1 ms (10.0%)
 70% 5% exposed copies 500 µs (5.0%)
@@ -53,8 +53,6 @@ for mark in xml.parse(sys.argv[1]).iter():
     contains "$(marks all-to-all.svg)" "rank 0 to rank 1: 3 MB"
     contains "$(marks skew.svg)" "rank 1, last to arrive in 100%"
     contains "$(marks steps.svg)" "step 2 (slow): idle 2.25 ms (37.5%)"
-    contains "$(cat timeline.svg)" "GPU 0, stream 7: busy 6.5 ms (65.0%)"
-    contains "$(cat timeline.svg)" '<path class="blue" d="M0 50H0V0H300V40H600V50z"/>'
 }
 
 @test "the roofline is logarithmic, sizes its points by time, and has the ceilings in use" {
@@ -76,7 +74,7 @@ for mark in xml.parse(sys.argv[1]).iter():
 }
 
 @test "a trace gets its pictures" {
-    contains "$(tl-html "$SAMPLE" | sections)" "roofline flame timeline steps"
+    contains "$(tl-html "$SAMPLE" | sections)" "budget findings timeline ops steps roofline flame"
 }
 
 @test "markup in a name, a title or a fact stays text" {

@@ -58,6 +58,7 @@ static void apply_base_times(tl_job *job) {
     int64_t earliest_ns = INT64_MAX;
     TL_EACH(source, job->sources)
         earliest_ns = TL_MIN(earliest_ns, source->base_ns);
+    job->base_ns = earliest_ns;
     for (size_t i = 0; i < job->kernels.count && job->sources.count; i++) {
         tl_comm_kernel *kernel = &job->kernels.items[i];
         kernel->start_ns =

@@ -69,6 +69,7 @@ typedef struct {
     TL_VECTOR(tl_comm_source) sources;
     bool plain;        /* no kernel names its group, and each rank uses one stream */
     bool has_siblings; /* some groups share a name */
+    int64_t base_ns;   /* once settled: what its times count from */
     size_t node_count;
     bool has_hosts; /* every rank says which machine it is on */
     tl_buffer warnings,

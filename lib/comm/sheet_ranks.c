@@ -29,6 +29,7 @@ TL_GETTER(reference, tl_integer_cell(RANKS[CLOCK->reference].number))
 TL_GETTER(is_off, tl_flag_cell(CLOCK->is_off))
 TL_GETTER(corrected, tl_flag_cell(CLOCK->is_off && !REPORT->job.recorded_clocks))
 TL_GETTER(drift, tl_number_cell(tl_round(1e6 * CLOCK->drift, 3)))
+TL_GETTER(origin, tl_time_cell(tl_add(CLOCK->origin_ns, REPORT->job.base_ns)))
 TL_GETTER(bubble, tenths(100 * tl_bubble_of(at->item)))
 TL_GETTER(step_time, tl_time_cell(llround(RANKS[at->index].step_ns / RANKS[at->index].steps)))
 TL_GETTER(compute_time, tl_time_cell(llround(RANKS[at->index].compute_ns / RANKS[at->index].steps)))
@@ -49,13 +50,14 @@ static const tl_field straggler_fields[] = {
 
 static const tl_field clock_fields[] = {
     {"rank", TL_VALUE, TL_GET(rank_of), TL_IS_RANK, TL_NO_UNIT, "the rank"},
-    {"clock_offset_us", TL_VALUE, TL_MEMBER(tl_clock, offset_ns), TL_NO_ROLE, TL_US, "how far its clock is ahead of the reference's"},
+    {"clock_offset_us", TL_VALUE, TL_MEMBER(tl_clock, offset_ns), TL_IS_CLOCK_OFFSET, TL_US, "how far its clock is ahead of the reference's"},
     {"spread_us", TL_VALUE, TL_GET(spread), TL_NO_ROLE, TL_US, "the median distance of its corrected ends from the others'"},
     {"reference_rank", TL_VALUE, TL_GET(reference), TL_IS_ID, TL_NO_UNIT, "the rank that it is compared with"},
     {"num_collectives", TL_VALUE, TL_MEMBER(tl_clock, collective_count), TL_NO_ROLE, TL_NO_UNIT, "collectives that the offset rests on"},
     {"is_off", TL_VALUE, TL_GET(is_off), TL_NO_ROLE, TL_NO_UNIT, "whether members of a collective that do not overlap prove it"},
-    {"corrected", TL_VALUE, TL_GET(corrected), TL_NO_ROLE, TL_NO_UNIT, "whether the other sheets allow for it"},
-    {"drift_ppm", TL_VALUE, TL_GET(drift), TL_NO_ROLE, TL_NO_UNIT, "microseconds that it gains in a second, from its first collective on"},
+    {"corrected", TL_VALUE, TL_GET(corrected), TL_IS_CORRECTED, TL_NO_UNIT, "whether the other sheets allow for it"},
+    {"drift_ppm", TL_VALUE, TL_GET(drift), TL_IS_DRIFT, TL_NO_UNIT, "microseconds that it gains in a second, from its first collective on"},
+    {"origin_us", TL_VALUE, TL_GET(origin), TL_IS_START, TL_US, "when that begins, with the trace's base time"},
     {"node_id", TL_VALUE, TL_GET(node_of), TL_IS_ID, TL_NO_UNIT, "its machine", TL_WITH_NODES},
     {0},
 };

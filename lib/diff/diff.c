@@ -7,6 +7,7 @@
 #include "diff/sheets.h"
 #include "table/csv.h"
 #include "table/writer.h"
+#include "timeline/scene.h"
 
 const tl_sheet_def *const tl_diff_sheets[] = {
     &tl_diff_answer_def, &tl_diff_layer_def,   &tl_diff_sum_def,
@@ -41,6 +42,9 @@ static bool check_settings(job *work, tl_error *error) {
         return false;
     if (settings->tree && settings->sheets.count)
         return tl_fail_usage(error, "--tree and --sheet exclude each other; give one of them");
+    if (settings->timeline && (settings->tree || settings->sheets.count))
+        return tl_fail_usage(error,
+                             "--timeline is for a whole page, so it excludes --tree and --sheet");
     if (settings->tree && settings->keys.count)
         return tl_fail_usage(error, "--tree and --by exclude each other; give one of them");
     for (run *side = work->runs; side < work->runs + TL_SIDES; side++) {
@@ -166,6 +170,12 @@ static void write_sheets(job *work, tl_output *output, tl_book *book, tl_error *
     tl_facts_add_lines(&facts, tl_buffer_text(&work->origins));
     tl_writer_begin(&writer, 0, &facts);
     tl_writer_run(&writer, brief && settings->keys.count ? keyed : tl_diff_sheets, &work->source);
+    if (settings->timeline && tl_offer_timeline(&writer)) {
+        tl_timeline_sheets sheets = {0};
+        for (const run *side = work->runs; side < work->runs + TL_SIDES; side++)
+            tl_draw_run(&side->first->account, side->label, &sheets);
+        tl_add_timeline(&writer, &sheets);
+    }
     tl_writer_end(&writer);
     tl_facts_free(&facts);
 }

@@ -15,7 +15,7 @@ typedef struct {
     tl_words keys;   /* each a list with commas */
     int64_t top;     /* rows of the ranked sheets; negative for the usual number */
     const char *folder;
-    bool tree, only_gpu, frames, pseudo_ops;
+    bool tree, only_gpu, frames, pseudo_ops, timeline;
 } tl_diff_settings;
 
 /* Two files are a run each, of any number of ranks; one file, or none, holds two traces. */

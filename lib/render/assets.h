@@ -1,7 +1,7 @@
-/* The files chart/chart.css, html/page.css and html/page.js, which rules.mk builds in. */
+/* The styles, and the joined files of html/script, which rules.mk builds in. */
 #ifndef TL_RENDER_ASSETS_H
 #define TL_RENDER_ASSETS_H
 
-extern const char tl_chart_css[], tl_page_css[], tl_page_js[];
+extern const char tl_chart_css[], tl_page_css[], tl_timeline_css[], tl_page_js[];
 
 #endif

@@ -202,21 +202,6 @@ static tl_cell read_part(const tl_at *at) {
     return tl_number_cell(value / from->source_count);
 }
 
-static size_t count_sources(const tl_sheet *sheet) {
-    tl_strings origins = {0};
-    tl_buffer origin = {0};
-    for (size_t row = 0; row < sheet->row_count; row++) {
-        origin.size = 0;
-        tl_put_char(&origin, ' ');
-        tl_put_row_origin(&origin, sheet, row);
-        tl_intern(&origins, tl_buffer_text(&origin));
-    }
-    size_t count = tl_strings_count(&origins);
-    tl_strings_free(&origins);
-    tl_buffer_free(&origin);
-    return count;
-}
-
 tl_sheet *tl_parts_of_step(const tl_book *book, const tl_headline *headline, tl_part_list list) {
     static const tl_field fields[] = {
         {"name", TL_KEY, TL_GET(read_part, TL_RANKING_NAME), TL_IS_NAME},
@@ -228,7 +213,7 @@ tl_sheet *tl_parts_of_step(const tl_book *book, const tl_headline *headline, tl_
     if (!sheet)
         return NULL;
     part_rows from = {sheet, TL_COLUMN(sheet, TL_IS_NAME), tl_find_column(sheet, lists[list].time),
-                      TL_COLUMN(sheet, TL_IS_COUNT), (double)count_sources(sheet)};
+                      TL_COLUMN(sheet, TL_IS_COUNT), (double)tl_count_origins(sheet)};
     tl_indices rows = {0};
     for (uint32_t row = 0; row < sheet->row_count; row++)
         if (list != TL_BY_WORK ||

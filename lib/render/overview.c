@@ -75,6 +75,21 @@ void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row) {
     }
 }
 
+size_t tl_count_origins(const tl_sheet *sheet) {
+    tl_strings seen = {0};
+    tl_buffer origin = {0};
+    for (size_t row = 0; row < sheet->row_count; row++) {
+        origin.size = 0;
+        tl_put_char(&origin, ' ');
+        tl_put_row_origin(&origin, sheet, row);
+        tl_intern(&seen, tl_buffer_text(&origin));
+    }
+    size_t count = tl_strings_count(&seen);
+    tl_strings_free(&seen);
+    tl_buffer_free(&origin);
+    return count;
+}
+
 tl_time_part tl_time_part_of(tl_text type) {
     for (size_t i = 0; i < TL_COUNT_OF(timeline_rows); i++)
         if (tl_text_matches(type, timeline_rows[i].type))

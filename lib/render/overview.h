@@ -76,4 +76,7 @@ bool tl_is_family_sheet(const tl_sheet *sheet);
 /* Appends "rank 3, GPU 1" or the like: what tells a row from those of other sources and devices. */
 void tl_put_row_origin(tl_buffer *buffer, const tl_sheet *sheet, size_t row);
 
+/* How many of those the rows have. */
+size_t tl_count_origins(const tl_sheet *sheet);
+
 #endif

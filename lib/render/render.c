@@ -48,7 +48,13 @@ static bool write_result(tl_book *book, const tl_renderer *renderer, const char 
     return renderer->write(book, renderer->context, path, error);
 }
 
-static void pass_on(const tl_book *book, tl_error *error) {
+static void pass_on(tl_book *book, const char *const *own_sheets, tl_error *error) {
+    tl_indices kept = {0};
+    for (uint32_t i = 0; i < book->sheets.count; i++)
+        if (!own_sheets || !tl_matches_any(book->sheets.items[i]->name, own_sheets))
+            TL_PUSH(kept, i);
+    tl_book_select(book, kept.items, kept.count);
+    TL_RELEASE(kept);
     tl_output output;
     if (tl_output_open_sheets(&output, NULL, error))
         tl_book_write(book, book->facts.count ? book->facts.items[0].rank : 0, &output, error);
@@ -63,7 +69,7 @@ bool tl_render(tl_words files, const tl_render_settings *settings, const tl_rend
         (settings->book || read_book(book, files, settings, error)) &&
         (!settings->sheets.count || keep_sheets(book, settings->sheets, error)) &&
         write_result(book, renderer, settings->filter.output, error) && settings->pass)
-        pass_on(book, error);
+        pass_on(book, renderer->own_sheets, error);
     tl_book_free(&own);
     return !error->failed;
 }

@@ -22,9 +22,10 @@ typedef struct {
     /* Opens and closes the result. `path` is as for tl_output_open(). */
     bool (*write)(const tl_book *book, const void *context, const char *path, tl_error *error);
     const void *context;
-    bool only_to_folder;      /* it leaves standard output alone, even without -o */
-    bool for_sharing;         /* paths are cut from frames (render/frames.h) */
-    const char *example_file; /* if it is unfit for a terminal, a name to suggest; else NULL */
+    bool only_to_folder;           /* it leaves standard output alone, even without -o */
+    bool for_sharing;              /* paths are cut from frames (render/frames.h) */
+    const char *example_file;      /* if it is unfit for a terminal, a name to suggest; else NULL */
+    const char *const *own_sheets; /* of no use to another, so --pass leaves them out; or NULL */
 } tl_renderer;
 
 bool tl_render(tl_words files, const tl_render_settings *settings, const tl_renderer *renderer,

@@ -88,6 +88,8 @@
     X(LANE, "lane") \
     X(LINK, "link")                     /* the uid of a related event */ \
     X(CLOCK_OFFSET, "clock_offset")     /* how far a rank's clock is ahead */ \
+    X(DRIFT, "drift")                   /* what it gains, in parts per million */ \
+    X(CORRECTED, "corrected")           /* whether its times are to be moved by those two */ \
     X(FILE, "file") \
     X(PROSE, "prose") \
     X(MODULE, "module")

@@ -107,7 +107,7 @@ static const known_title known[] = {
     {"trace2_us", {TL_IS_VARIANT, TL_VALUE, TL_US}},
     {"delta_us", {TL_IS_GPU_TIME, TL_DIFFERENCE, TL_US}},
 
-    /* Steps, and the bins of a stream's activity. */
+    /* Steps, and the bins of stored activity sheets. */
     {"time_us", {TL_IS_TIME, TL_VALUE, TL_US}},
     {"computation_us", {TL_IS_COMPUTE, TL_VALUE, TL_US}},
     {"exposed_comm_us", {TL_IS_COMM, TL_VALUE, TL_US}},

@@ -48,7 +48,7 @@ static bool draw_ranking(const tl_book *book, tl_plot *plot, tl_ranking_kind wha
         tl_put_cell(&plot->text, tl_sheet_get(ranking, row, TL_RANKING_NAME));
         draw_row(plot, 0, 100 * time_us / longest, "blue", &value);
     }
-    tl_put_format(&plot->note, "GPU time by %.*s.", TL_SPELL(ranking->name));
+    tl_put_format(&plot->note, "GPU time by %.*s, in the whole trace.", TL_SPELL(ranking->name));
     tl_plot_note_cut(plot, "top", count, ranking->row_count, "");
     tl_buffer_free(&value);
     tl_sheet_free(ranking);

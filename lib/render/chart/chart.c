@@ -5,17 +5,16 @@
 #include "render/spell.h"
 
 const tl_chart tl_charts[] = {
-    {"breakdown", "GPU time", tl_draw_breakdown},
-    {"categories", "Categories", tl_draw_categories, true},
+    {"waterfall", "What changed", tl_draw_waterfall, .leads = true},
+    {"breakdown", "GPU time", tl_draw_breakdown, .in_budget = true},
+    {"categories", "Categories", tl_draw_categories, true, true},
     {"ops", "Top ops", tl_draw_ops, true},
+    {"steps", "Steps", tl_draw_steps, true},
     {"roofline", "Roofline", tl_draw_roofline},
     {"flame", "Flame graph", tl_draw_flame},
-    {"timeline", "Timeline", tl_draw_activity},
-    {"steps", "Steps", tl_draw_steps},
     {"phases", "Phases", tl_draw_phases},
     {"skew", "Rank skew", tl_draw_skew, true},
     {"all-to-all", "All-to-all traffic", tl_draw_traffic, true},
-    {"waterfall", "What changed", tl_draw_waterfall},
     {0},
 };
 

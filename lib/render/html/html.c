@@ -9,6 +9,10 @@
 
 enum { LONGEST_TITLE = 200, LONGEST_NOTE = 1000, LONGEST_ENTRY = 60 };
 
+/* A page stays under 5 MB: the sheets take what the drawings leave. */
+enum { TIMELINE_BYTES = 1800000, MOST_SHEET_BYTES = 2500000, LEAST_SHEET_BYTES = 200000 };
+enum { PAGE_BYTES = 4400000 };
+
 /* The policy forbids every request, whatever the page may hold. */
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -38,12 +42,18 @@ static void put_chart(tl_buffer *html, const tl_chart *chart, const tl_plot *plo
     tl_put_string(html, "</svg></div></section>\n");
 }
 
-static void put_charts(tl_buffer *html, tl_buffer *links, const tl_book *book) {
+static void put_link(tl_buffer *links, const char *id, const char *title) {
+    tl_put_format(links, "<a href=\"#%s\">%s</a>", id, title);
+}
+
+static void put_charts(tl_buffer *html, tl_buffer *links, const tl_book *book, bool leading,
+                       bool has_budget) {
     for (const tl_chart *chart = tl_charts; chart->name; chart++) {
         tl_plot plot = {0};
-        if (chart->draw(book, &plot)) {
+        if (chart->leads == leading && !(has_budget && chart->in_budget) &&
+            chart->draw(book, &plot)) {
             put_chart(html, chart, &plot);
-            tl_put_format(links, "<a href=\"#%s\">%s</a>", chart->name, chart->title);
+            put_link(links, chart->name, chart->title);
         }
         tl_plot_free(&plot);
     }
@@ -56,8 +66,8 @@ static void put_header(tl_buffer *html, const tl_sheet *source, const char *titl
     tl_text name = tl_buffer_text(&text);
     tl_put_format(html, "%s<title>", head);
     tl_put_markup_text(html, name, LONGEST_TITLE);
-    tl_put_format(html, "</title>\n<style>\n%s%s</style>\n</head>\n<body>\n<header><h1>",
-                  tl_page_css, tl_chart_css);
+    tl_put_format(html, "</title>\n<style>\n%s%s%s</style>\n</head>\n<body>\n<header><h1>",
+                  tl_page_css, tl_timeline_css, tl_chart_css);
     tl_put_markup_text(html, name, LONGEST_TITLE);
     tl_put_string(html, "</h1>\n<p class=\"note\">");
     text.size = 0;
@@ -71,18 +81,26 @@ static void write_page(tl_output *output, const tl_book *book, const tl_html_set
                        tl_error *error) {
     tl_buffer *html = &output->buffer;
     tl_sheet *source = tl_source_sheet(&book->facts);
-    tl_buffer charts = {0};
+    tl_buffer body = {0};
     put_header(html, source, settings->title);
     tl_put_string(html, "<nav aria-label=\"Sections\">");
-    if (tl_findings_of(book))
-        tl_put_string(html, "<a href=\"#findings\">Findings</a>");
-    put_charts(&charts, html, book);
-    tl_put_string(html, "<a href=\"#sheets\">Sheets</a></nav>\n<main>\n");
-    tl_put_html_summary(html, book, source);
-    tl_put(html, tl_buffer_text(&charts));
-    tl_html_write_sheets(output, book, settings->all, error);
+    tl_put_html_summary(&body, book, source);
+    bool has_budget = tl_put_html_budget(&body, book);
+    if (has_budget)
+        put_link(html, "budget", "Budget");
+    if (tl_put_html_findings(&body, book))
+        put_link(html, "findings", "Findings");
+    put_charts(&body, html, book, true, has_budget);
+    if (tl_put_html_timeline(&body, book, settings->all ? SIZE_MAX : TIMELINE_BYTES))
+        put_link(html, "timeline", "Timeline");
+    put_charts(&body, html, book, false, has_budget);
+    put_link(html, "sheets", "Sheets");
+    tl_put_format(html, "</nav>\n<main>\n%s", tl_buffer_string(&body));
+    size_t room = TL_MAX(PAGE_BYTES - TL_MIN(html->size, PAGE_BYTES), LEAST_SHEET_BYTES);
+    tl_html_write_sheets(output, book, settings->all ? SIZE_MAX : TL_MIN(room, MOST_SHEET_BYTES),
+                         error);
     tl_put_format(html, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", tl_page_js);
-    tl_buffer_free(&charts);
+    tl_buffer_free(&body);
     tl_sheet_free(source);
 }
 
@@ -110,6 +128,7 @@ bool tl_html(tl_words files, const tl_html_settings *settings, tl_error *error) 
         .only_to_folder = !wants_page(settings),
         .for_sharing = true,
         .example_file = "report.html",
+        .own_sheets = TL_LIST(TL_DRAWN_SHEETS),
     };
     return tl_render(files, &settings->render, &renderer, error);
 }

@@ -2,8 +2,7 @@
 #include "render/spell.h"
 #include "render/views.h"
 
-/* Together with the limits of the charts, these keep a page under 5 MB. */
-enum { ALL_SHEETS_BYTES = 2500000, MOST_ROWS = 5000, LONGEST_CELL = 1000 };
+enum { MOST_ROWS = 5000, LONGEST_CELL = 1000 };
 
 /* Rows past these are hidden until they are asked for, which keeps the page quick. */
 enum { FIRST_ROWS = 100, BYTES_AROUND_CELL = 12, WIDEST_TITLE = 30 };
@@ -16,9 +15,13 @@ typedef struct {
     size_t longest_cell;
 } table;
 
+static bool is_drawn(const tl_sheet *sheet) {
+    return tl_matches_any(sheet->name, TL_LIST(TL_DRAWN_SHEETS));
+}
+
 static size_t estimated_size(const tl_sheet *sheet) {
     size_t size = 0;
-    for (size_t row = 0; row < TL_MIN(sheet->row_count, MOST_ROWS); row++)
+    for (size_t row = 0; !is_drawn(sheet) && row < TL_MIN(sheet->row_count, MOST_ROWS); row++)
         for (uint32_t column = 0; column < sheet->columns.count; column++)
             size += BYTES_AROUND_CELL +
                     TL_MIN(tl_cell_text(tl_sheet_get(sheet, row, column)).size, LONGEST_CELL);
@@ -26,16 +29,16 @@ static size_t estimated_size(const tl_sheet *sheet) {
 }
 
 /* The size to which large sheets are cut, after the small ones have taken what they need. */
-static size_t allowance_for(const tl_book *book) {
+static size_t allowance_for(const tl_book *book, size_t most_bytes) {
     size_t *sizes = TL_NEW(size_t, book->sheets.count);
     for (size_t i = 0; i < book->sheets.count; i++)
         sizes[i] = estimated_size(book->sheets.items[i]);
-    size_t allowance = ALL_SHEETS_BYTES;
+    size_t allowance = most_bytes;
     for (;; allowance -= allowance / 16 + 1) {
         size_t total = 0;
         for (size_t i = 0; i < book->sheets.count; i++)
             total += TL_MIN(sizes[i], allowance);
-        if (total <= ALL_SHEETS_BYTES)
+        if (total <= most_bytes)
             break;
     }
     free(sizes);
@@ -114,14 +117,15 @@ static const tl_sheet *sheet_to_open(const tl_book *book) {
     static const char *const prose[] = {"answer", "findings", "gpu_timeline", "*_by_category",
                                         NULL};
     TL_EACH(sheet, book->sheets)
-        if ((*sheet)->row_count && !tl_matches_any((*sheet)->name, prose))
+        if ((*sheet)->row_count && !is_drawn(*sheet) && !tl_matches_any((*sheet)->name, prose))
             return *sheet;
     return book->sheets.count ? book->sheets.items[0] : NULL;
 }
 
-bool tl_html_write_sheets(tl_output *output, const tl_book *book, bool all, tl_error *error) {
+bool tl_html_write_sheets(tl_output *output, const tl_book *book, size_t most_bytes,
+                          tl_error *error) {
     tl_buffer *html = &output->buffer;
-    size_t allowance = all ? SIZE_MAX : allowance_for(book);
+    size_t allowance = most_bytes == SIZE_MAX ? SIZE_MAX : allowance_for(book, most_bytes);
     const tl_sheet *open = sheet_to_open(book);
     tl_put_string(html,
                   "<section id=\"sheets\"><h2>Sheets</h2>\n<div class=\"controls\">"
@@ -130,6 +134,8 @@ bool tl_html_write_sheets(tl_output *output, const tl_book *book, bool all, tl_e
                   "<label><input id=\"wrap\" type=\"checkbox\"> Wrap long cells</label></div>\n");
     for (size_t i = 0; i < book->sheets.count && !error->failed; i++) {
         const tl_sheet *sheet = book->sheets.items[i];
+        if (is_drawn(sheet))
+            continue;
         tl_put_format(html, "<details class=\"sheet\"%s><summary><span class=\"name\">",
                       sheet == open ? " open" : "");
         tl_put_markup_text(html, sheet->name, LONGEST_CELL);

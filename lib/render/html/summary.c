@@ -1,9 +1,9 @@
 #include "render/headline.h"
 #include "render/html/sections.h"
 #include "render/spell.h"
-#include "table/source.h"
+#include "render/warnings.h"
 
-enum { MOST_WARNINGS = 20, MOST_FINDINGS = 20, OPEN_FINDINGS = 3, LONGEST_SENTENCE = 2000 };
+enum { MOST_WARNINGS = 20, MOST_SENTENCES = 20, OPEN_FINDINGS = 2, LONGEST_SENTENCE = 2000 };
 
 /* Appends `text` between two pieces of markup, and empties it. Nothing, if it is empty. */
 static void put_element(tl_buffer *html, const char *open, tl_buffer *text, const char *close) {
@@ -43,10 +43,11 @@ static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
         tl_put_steps_note(text, &headline);
         tl_put_char(text, ' ');
         tl_put_gpus_note(text, &headline);
+        tl_buffer more = {0};
+        tl_put_efficiency_note(&more, book, &headline);
+        tl_put_format(text, " %s", tl_buffer_string(&more));
         put_element(html, "<p>", text, "</p>\n");
-        tl_put_efficiency_note(text, book, &headline);
-        if (text->size)
-            put_element(html, "<p>", text, "</p>\n");
+        tl_buffer_free(&more);
         return;
     }
     tl_breakdown breakdown = tl_breakdown_of(book);
@@ -57,16 +58,14 @@ static void put_figures(tl_buffer *html, const tl_book *book, tl_buffer *text) {
 
 static void put_warnings(tl_buffer *html, const tl_facts *facts, const tl_sheet *source,
                          tl_buffer *text) {
-    static const char *const open = "<p class=\"warning\"><b>Warning:</b> ";
-    size_t count = 0;
-    TL_EACH(fact, *facts) {
-        if (fact->kind == TL_FACT_WARNING && count++ < MOST_WARNINGS)
-            tl_put_source_warning(text, source, fact);
-        put_element(html, open, text, "</p>\n");
+    tl_arena arena = {0};
+    tl_words sentences = tl_warning_sentences(facts, source, MOST_WARNINGS, &arena);
+    TL_EACH(sentence, sentences) {
+        tl_put_string(text, *sentence);
+        put_element(html, "<p class=\"warning\"><b>Warning:</b> ", text, "</p>\n");
     }
-    if (count > MOST_WARNINGS)
-        tl_put_format(text, "and %zu more, which the workbook lists", count - MOST_WARNINGS);
-    put_element(html, open, text, "</p>\n");
+    TL_RELEASE(sentences);
+    tl_arena_free(&arena);
 }
 
 static void put_finding(tl_buffer *html, const tl_sheet *findings, size_t row, tl_buffer *text) {
@@ -98,19 +97,25 @@ void tl_put_html_summary(tl_buffer *html, const tl_book *book, const tl_sheet *s
     const tl_sheet *answer = tl_answer_of(book);
     if (answer && answer->row_count) {
         tl_put_string(html, "<section id=\"answer\"><h2>Summary</h2>\n");
-        for (size_t row = 0; row < TL_MIN(answer->row_count, MOST_FINDINGS); row++) {
+        for (size_t row = 0; row < TL_MIN(answer->row_count, MOST_SENTENCES); row++) {
             tl_put_cell(&text, tl_sheet_get(answer, row, 0));
             put_element(html, "<p>", &text, "</p>\n");
         }
         tl_put_string(html, "</section>\n");
     }
     put_warnings(html, &book->facts, source, &text);
-    const tl_sheet *findings = tl_findings_of(book);
-    if (findings) {
-        tl_put_string(html, "<section id=\"findings\"><h2>Findings</h2><ol>\n");
-        for (size_t row = 0; row < TL_MIN(findings->row_count, MOST_FINDINGS); row++)
-            put_finding(html, findings, row, &text);
-        tl_put_string(html, "</ol></section>\n");
-    }
     tl_buffer_free(&text);
+}
+
+bool tl_put_html_findings(tl_buffer *html, const tl_book *book) {
+    const tl_sheet *findings = tl_findings_of(book);
+    if (!findings)
+        return false;
+    tl_buffer text = {0};
+    tl_put_string(html, "<section id=\"findings\" class=\"half\"><h2>Findings</h2><ol>\n");
+    for (size_t row = 0; row < TL_MIN(findings->row_count, TL_FINDINGS_ON_PAGE); row++)
+        put_finding(html, findings, row, &text);
+    tl_put_string(html, "</ol></section>\n");
+    tl_buffer_free(&text);
+    return true;
 }
