@@ -15,6 +15,7 @@ typedef struct {
     tl_parse_settings parse;
     tl_words only;
     const char *output;
+    bool list;
 } command_line;
 
 #define AT(member) offsetof(command_line, member)
@@ -35,6 +36,8 @@ static const tl_option options[] = {
      "fail on any damage instead of repairing it"},
     {"threads", 0, TL_OPTION_COUNT, AT(parse.threads), "N",
      "use at most N threads (default: one for each CPU)"},
+    {"list", 0, TL_OPTION_FLAG, AT(list), NULL,
+     "only list the traces that would be read, with their ranks"},
     TL_OUTPUT_OPTION(AT(output)),
     {0},
 };
@@ -48,8 +51,12 @@ int main(int argc, char **argv) {
     };
     tl_words files = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &files, &error))
-        tl_parse(files, settings.parse, settings.only, settings.output, &error);
+    if (tl_options_parse(&command, groups, argv, &files, &error)) {
+        if (settings.list)
+            tl_list_traces(files, &settings.parse, settings.output, &error);
+        else
+            tl_parse(files, settings.parse, settings.only, settings.output, &error);
+    }
     tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

@@ -111,12 +111,18 @@ double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_ar
     return count >= 0 && call->element_bytes ? (double)count * call->element_bytes : NAN;
 }
 
+/* One backend records the list that an all-gather fills as its input. */
+tl_call_arg tl_call_full_elements(const tl_calls *table, const tl_comm_call *call) {
+    int64_t output = tl_call_integer(table, call, TL_ARG_OUT_ELEMENTS);
+    bool is_swapped = output > 0 && tl_call_integer(table, call, TL_ARG_IN_ELEMENTS) > output;
+    return call->kind == TL_COLLECTIVE_ALL_GATHER && !is_swapped ? TL_ARG_OUT_ELEMENTS
+                                                                 : TL_ARG_IN_ELEMENTS;
+}
+
 double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call) {
     if (call->type != TL_SYNCHRONISING && !tl_call_is_rooted(call))
         return NAN;
-    return tl_call_bytes(table, call,
-                         call->kind == TL_COLLECTIVE_ALL_GATHER ? TL_ARG_OUT_ELEMENTS
-                                                                : TL_ARG_IN_ELEMENTS);
+    return tl_call_bytes(table, call, tl_call_full_elements(table, call));
 }
 
 double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call) {

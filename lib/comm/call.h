@@ -73,6 +73,9 @@ static inline bool tl_call_is_rooted(const tl_comm_call *call) {
 /* The size in bytes of an arg that counts elements; NaN if it is unknown. */
 double tl_call_bytes(const tl_calls *table, const tl_comm_call *call, tl_call_arg elements);
 
+/* The arg that counts all the elements of a collective, and not one rank's share. */
+tl_call_arg tl_call_full_elements(const tl_calls *table, const tl_comm_call *call);
+
 /* The size and the factor from which nccl-tests works out bandwidths; NaN where there is none. */
 double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call);
 double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call);

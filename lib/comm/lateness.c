@@ -47,18 +47,37 @@ static void add_collective(tl_lateness *all, const tl_job *job, const tl_matchin
     }
 }
 
-/* Among many ranks, chance alone makes some rank look steady. */
+static int descending(const void *a, const void *b) {
+    return TL_COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Whether a gap parts the latest ranks from the rest, and is wide beside the spread on either side.
+ */
+static bool has_gap(tl_doubles sorted_ns) {
+    double range_ns = sorted_ns.items[0] - TL_LAST(sorted_ns);
+    for (size_t place = 1; 2 * place <= sorted_ns.count; place++)
+        if (3 * (sorted_ns.items[place - 1] - sorted_ns.items[place]) > range_ns)
+            return true;
+    return false;
+}
+
+/* Among many ranks, chance alone makes some rank look steady. The ranks that wait for a straggler
+ * in one group are late in the next, so it need not lie far from the median. */
 static bool stands_out(const tl_lateness *all, size_t rank_count) {
     tl_doubles delays_ns = {0};
     for (size_t rank = 0; rank < rank_count; rank++)
         if (all->ranks[rank].collectives)
             TL_PUSH(delays_ns, tl_mean_delay_ns(&all->ranks[rank]));
-    double usual_ns = tl_median(delays_ns.items, delays_ns.count);
-    TL_EACH(delay, delays_ns)
-        *delay = fabs(*delay - usual_ns);
-    bool stands =
-        delays_ns.count < MANY_RANKS || tl_mean_delay_ns(&all->ranks[all->latest]) - usual_ns >
-                                            6 * tl_median(delays_ns.items, delays_ns.count);
+    bool stands = delays_ns.count < MANY_RANKS;
+    if (!stands) {
+        qsort(delays_ns.items, delays_ns.count, sizeof(double), descending);
+        stands = has_gap(delays_ns);
+        double usual_ns = tl_median(delays_ns.items, delays_ns.count);
+        TL_EACH(delay, delays_ns)
+            *delay = fabs(*delay - usual_ns);
+        stands |= tl_mean_delay_ns(&all->ranks[all->latest]) - usual_ns >
+                  6 * tl_median(delays_ns.items, delays_ns.count);
+    }
     TL_RELEASE(delays_ns);
     return stands;
 }
@@ -96,6 +115,12 @@ tl_lateness tl_lateness_of(const tl_job *job, const tl_matching *matching,
     all.is_straggler = all.latest != TL_NONE && is_steady(&all.ranks[all.latest]) &&
                        stands_out(&all, job->ranks.count);
     return all;
+}
+
+bool tl_is_as_late(const tl_lateness *all, uint32_t rank) {
+    return 4 * tl_mean_delay_ns(&all->ranks[rank]) >=
+               3 * tl_mean_delay_ns(&all->ranks[all->latest]) &&
+           is_steady(&all->ranks[rank]);
 }
 
 /* In a step. TL_NONE for the range means all. */

@@ -32,6 +32,9 @@ static inline double tl_mean_delay_ns(const tl_arrivals *rank) {
     return rank->collectives ? rank->delay_ns / (double)rank->collectives : 0;
 }
 
+/* Whether a rank is steadily late, and nearly as late as the straggler. */
+bool tl_is_as_late(const tl_lateness *all, uint32_t rank);
+
 /* What a rank spends more of a step on than the median of its peers does. */
 typedef struct {
     tl_text work,

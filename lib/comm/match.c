@@ -6,18 +6,18 @@
 #include "comm/number.h"
 
 /* Whether all members of a collective that makes this call have the same value of an arg. */
-static bool must_agree(const tl_comm_call *call, tl_call_arg arg) {
+static bool must_agree(const tl_calls *table, const tl_comm_call *call, tl_call_arg arg) {
     bool is_named = call->args[TL_ARG_GROUP_NAME] != TL_NONE;
     switch (arg) {
     case TL_ARG_COLLECTIVE:
     case TL_ARG_GROUP_SIZE:
     case TL_ARG_DTYPE: return is_named;
     case TL_ARG_IN_ELEMENTS:
-        return is_named && (call->kind == TL_COLLECTIVE_ALL_REDUCE ||
-                            call->kind == TL_COLLECTIVE_REDUCE_SCATTER);
     case TL_ARG_OUT_ELEMENTS:
-        return is_named &&
-               (call->kind == TL_COLLECTIVE_ALL_REDUCE || call->kind == TL_COLLECTIVE_ALL_GATHER);
+        return is_named && (call->kind == TL_COLLECTIVE_ALL_REDUCE ||
+                            (arg == tl_call_full_elements(table, call) &&
+                             (call->kind == TL_COLLECTIVE_ALL_GATHER ||
+                              call->kind == TL_COLLECTIVE_REDUCE_SCATTER)));
     default: return false;
     }
 }
@@ -30,7 +30,7 @@ static uint32_t *sign_calls(const tl_calls *table) {
         const tl_comm_call *call = &table->calls.items[i];
         tl_id key[TL_ARG_COUNT];
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT; arg++)
-            key[arg] = must_agree(call, arg) ? call->args[arg] : TL_NONE;
+            key[arg] = must_agree(table, call, arg) ? call->args[arg] : TL_NONE;
         key[TL_ARG_KIND] = call->kind;
         signatures[i] = tl_intern(&keys, TL_BYTES_OF(key));
     }
@@ -117,7 +117,7 @@ static bool check_members(const tl_job *job, tl_span members, tl_error *error) {
     TL_EACH(kernel, members) {
         const tl_comm_call *other = tl_job_call(job, *kernel);
         for (tl_call_arg arg = 0; arg < TL_ARG_COUNT && other != first; arg++)
-            if (must_agree(first, arg) && other->args[arg] != first->args[arg])
+            if (must_agree(&job->calls, first, arg) && other->args[arg] != first->args[arg])
                 return fail_mismatch(job, members.items[0], *kernel, arg, error);
     }
     return true;

@@ -1,4 +1,5 @@
 /* The answer in sentences: whether transfer or waiting costs most, who is late, and why. */
+#include "base/ranges.h"
 #include "base/statistics.h"
 #include "comm/digest.h"
 #include "comm/lateness.h"
@@ -7,6 +8,7 @@
 
 /* A rank is compared with so many others at most. */
 enum { MOST_PEERS = 64 };
+enum { MOST_RUNS_NAMED = 8 };
 /* A stage is slow if it computes so much longer than the others. */
 #define SLOW_RATIO 1.05
 
@@ -17,6 +19,7 @@ typedef struct {
     tl_lateness late;
     tl_sheet *sheet;
     tl_buffer text;
+    const tl_comm_rank *straggler; /* or the slow stage */
 } answerer;
 
 /* Scripts match these sentences, so their units are plain ASCII. */
@@ -47,13 +50,17 @@ static void say_cost(answerer *self, const char *where, double wait_ns, double d
 }
 
 /* `lost_ns` is what there is to explain, in a step. */
-static void say_why(answerer *self, uint32_t rank, tl_span peers, double lost_ns) {
+static tl_excess reason_of(const answerer *self, uint32_t rank, tl_indices peers, double lost_ns) {
+    tl_excess excess = tl_excess_of(self->job, rank, (tl_span){peers.items, peers.count});
+    return excess.excess_ns < lost_ns / 4 ? (tl_excess){0} : excess;
+}
+
+static void say_why(answerer *self, uint32_t rank, tl_excess excess) {
     const tl_comm_rank *own = &self->job->ranks.items[rank];
-    tl_excess excess = tl_excess_of(self->job, rank, peers);
     if (!own->parts.count)
         return;
     tl_put_format(&self->text, "Rank %u ", own->number);
-    if (excess.excess_ns < lost_ns / 4 || !excess.work.size) {
+    if (!excess.work.size) {
         tl_put_string(&self->text, "runs no kind of work longer than the others");
         say(self, own->has_launches
                       ? ", and waits no longer for its host, so the delay reaches it through "
@@ -78,7 +85,7 @@ static void say_why(answerer *self, uint32_t rank, tl_span peers, double lost_ns
     say(self, ".");
 }
 
-/* The ranks that share a collective with one. The caller releases them. */
+/* The ranks that share a collective with one, and are less late. The caller releases them. */
 static tl_indices peers_of(const answerer *self, uint32_t rank) {
     tl_indices peers = {0};
     tl_map seen = {0};
@@ -92,12 +99,38 @@ static tl_indices peers_of(const answerer *self, uint32_t rank) {
             continue;
         TL_EACH(kernel, members) {
             uint32_t peer = tl_job_kernel(self->job, *kernel)->rank;
-            if (peer != rank && peers.count < MOST_PEERS && tl_map_set(&seen, peer, 0) == TL_NONE)
+            if (peer != rank && !tl_is_as_late(&self->late, peer) && peers.count < MOST_PEERS &&
+                tl_map_set(&seen, peer, 0) == TL_NONE)
                 TL_PUSH(peers, peer);
         }
     }
     tl_map_free(&seen);
     return peers;
+}
+
+static void say_who_else(answerer *self) {
+    tl_indices others = {0};
+    for (uint32_t rank = 0; rank < self->job->ranks.count; rank++)
+        if (rank != self->late.latest && tl_is_as_late(&self->late, rank))
+            TL_PUSH(others, self->job->ranks.items[rank].number);
+    if (others.count) {
+        tl_put_string(&self->text, others.count > 1 ? "Ranks " : "Rank ");
+        tl_put_ranges(&self->text, &others, MOST_RUNS_NAMED);
+        say(self, others.count > 1 ? " are about as late." : " is about as late.");
+    }
+    TL_RELEASE(others);
+}
+
+/* A clock that is ahead by less than a collective takes cannot be proved so. */
+static bool ends_as_late(const answerer *self, uint32_t rank) {
+    const tl_clock *clock = &self->matching->clocks[rank];
+    double ahead_ns = 0;
+    for (uint32_t other = 0; other < self->job->ranks.count; other++)
+        if (!self->matching->clocks[other].is_off)
+            ahead_ns += (double)(clock->offset_ns - self->matching->clocks[other].offset_ns);
+    ahead_ns /= (double)self->job->ranks.count - 1;
+    double delay_ns = tl_mean_delay_ns(&self->late.ranks[rank]);
+    return !clock->is_off && fabs(ahead_ns - delay_ns) + clock->spread_ns < delay_ns / 4;
 }
 
 static void say_straggler(answerer *self) {
@@ -109,21 +142,30 @@ static void say_straggler(answerer *self) {
     }
     const tl_arrivals *of = &self->late.ranks[latest];
     const tl_comm_rank *rank = &self->job->ranks.items[latest];
-    if (self->late.is_straggler)
+    tl_indices peers = self->late.is_straggler ? peers_of(self, latest) : (tl_indices){0};
+    /* Each cycle's first step is not among the steady ones. */
+    double steps = rank->steps + (rank->has_steps ? (double)rank->cycles.count : 0);
+    tl_excess reason = reason_of(self, latest, peers, of->delay_ns / steps);
+    TL_RELEASE(peers);
+    bool may_be_clock = self->late.is_straggler && !reason.work.size && rank->parts.count &&
+                        ends_as_late(self, latest);
+    if (self->late.is_straggler && !may_be_clock)
         tl_put_format(&self->text, "Rank %u is the straggler: it", rank->number);
     else
-        tl_put_format(&self->text, "No rank is steadily late. The latest, rank %u,", rank->number);
+        tl_put_format(&self->text, "No rank is %s late. The latest, rank %u,",
+                      may_be_clock ? "surely" : "steadily", rank->number);
     tl_put_format(&self->text, " arrives last in %zu of its %zu synchronising collective%s",
                   of->times_last, of->collectives, of->collectives == 1 ? "" : "s");
     put_time(self, ", on average ", tl_mean_delay_ns(of));
     say(self, " after the other ranks.");
-    if (!self->late.is_straggler)
-        return;
-    tl_indices peers = peers_of(self, latest);
-    /* Each cycle's first step is not among the steady ones. */
-    double steps = rank->steps + (rank->has_steps ? (double)rank->cycles.count : 0);
-    say_why(self, latest, (tl_span){peers.items, peers.count}, of->delay_ns / steps);
-    TL_RELEASE(peers);
+    if (may_be_clock) {
+        say(self, "It also ends them that much later and does no more work, as it would with a "
+                  "clock that is slightly ahead.");
+    } else if (self->late.is_straggler) {
+        self->straggler = self->straggler ? self->straggler : rank;
+        say_why(self, latest, reason);
+        say_who_else(self);
+    }
 }
 
 static double compute_ns(const answerer *self, uint32_t rank) {
@@ -152,13 +194,14 @@ static void say_slow_stage(answerer *self) {
     double usual_ns = peers.count ? tl_median(times_ns.items, times_ns.count) : NAN;
     const tl_comm_rank *rank = &self->job->ranks.items[slowest];
     if (compute_ns(self, slowest) > SLOW_RATIO * usual_ns) {
+        self->straggler = rank;
         tl_put_format(&self->text, "The pipeline's slow stage is rank %u", rank->number);
         put_time(self, ": it computes for ", compute_ns(self, slowest));
         put_time(self,
                  rank->has_steps ? " of a step, and the others for " : ", and the others for ",
                  usual_ns);
         say(self, ".");
-        say_why(self, slowest, (tl_span){peers.items, peers.count}, 0);
+        say_why(self, slowest, reason_of(self, slowest, peers, 0));
     } else if (usual_ns > 0) {
         say(self, "No stage of the pipeline is slow: they compute about equally long.");
     }
@@ -217,8 +260,9 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
         say(&self, why_no_answer(self.job));
     }
     say_clocks(&self);
-    if (self.late.is_straggler)
-        report->straggler = &self.job->ranks.items[self.late.latest];
+    if (self.job->ranks.count > self.job->sources.count && self.job->kernels.count)
+        say(&self, "Each GPU of a trace that runs collectives counts as a rank, in their order.");
+    report->straggler = self.straggler;
     tl_buffer_free(&self.text);
     tl_stages_free(&self.stages);
     free(self.late.ranks);

@@ -7,8 +7,10 @@
 
 typedef struct {
     const char *path;
-    bool was_found; /* in a folder or by a pattern, so the user has not vouched for it */
-    int64_t rank;   /* -1 unless it takes all of the file, or the other files, to know it */
+    bool was_found;   /* in a folder or by a pattern, so the user has not vouched for it */
+    int64_t rank;     /* -1 unless it takes all of the file, or the other files, to know it */
+    bool states_rank; /* its content or name is known to give `own_rank` */
+    int64_t own_rank;
 } tl_operand;
 
 /* The holder frees it. */

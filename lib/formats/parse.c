@@ -4,6 +4,7 @@
 #include "formats/survey.h"
 #include "formats/unknown.h"
 #include "formats/unzip.h"
+#include "stream/escape.h"
 #include "stream/reader.h"
 #include "stream/save.h"
 
@@ -136,6 +137,26 @@ bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const c
         tl_output_open_events(&output, output_path, error))
         for (size_t place = 0; place < found.count && !error->failed; place++)
             tl_parse_operand(&found, place, settings, &routes, error);
+    tl_operands_free(&found);
+    return tl_output_close(&output, error);
+}
+
+bool tl_list_traces(tl_words files, const tl_parse_settings *settings, const char *output_path,
+                    tl_error *error) {
+    tl_output output = {0};
+    tl_operands found = {0};
+    if (tl_find_traces(files, settings, &found, error) &&
+        tl_output_open(&output, output_path, error)) {
+        TL_EACH(file, found) {
+            if (file->rank >= 0 || file->states_rank)
+                tl_put_integer(&output.buffer, file->rank >= 0 ? file->rank : file->own_rank);
+            else
+                tl_put_char(&output.buffer, '-');
+            tl_put_char(&output.buffer, '\t');
+            tl_put_escaped(&output.buffer, tl_text_of(file->path));
+            tl_put_char(&output.buffer, '\n');
+        }
+    }
     tl_operands_free(&found);
     return tl_output_close(&output, error);
 }

@@ -26,4 +26,9 @@ bool tl_parse_source(tl_source *source, tl_error *error);
 bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const char *output_path,
               tl_error *error);
 
+/* Prints a line for each of those files: its rank, or - if only reading it can tell, and its path.
+ */
+bool tl_list_traces(tl_words files, const tl_parse_settings *settings, const char *output_path,
+                    tl_error *error);
+
 #endif

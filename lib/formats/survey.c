@@ -190,6 +190,9 @@ void tl_survey_job(tl_operands *files, bool are_job) {
         seen[i] = examine(files->items[i].path, are_job || files->items[i].was_found);
         if (seen[i].rank_is_late && !seen[i].is_merged)
             files->items[i].rank = seen[i].rank;
+        files->items[i].own_rank = own_rank(&files->items[i], &seen[i]);
+        files->items[i].states_rank = seen[i].is_json && files->items[i].own_rank >= 0 &&
+                                      (seen[i].rank >= 0 || seen[i].is_whole);
     }
     judge(files, seen, are_job);
     number_replicas(files, seen);

@@ -22,7 +22,7 @@ summary='Run a pipeline on each trace, on this machine or a cluster, and print t
 {} in PIPELINE is the trace; without it, the first program is given the trace. Finished tasks are
 not run again, so the same command retries the ones that failed. With no TRACE, names are read from
 standard input.'
-examples="  tl-batch 'tl-parse --only kernel' traces/ | tl-nccl
+examples="  tl-batch 'tl-perf --layout job' traces/ | tl-report -o job.xlsx -
   tl-batch -S node1,node2 -d /shared/out 'tl-perf --sheet gpu_timeline' traces/ | tl-show
   tl-batch --slurm --engine-option=--partition=cpu -q 'tl-parse {} | tl-tree | tl-perf' traces/"
 
@@ -80,7 +80,8 @@ check_command_line() {
         fail_usage "$pipeline: the pipeline comes before the traces, as in: tl-batch tl-parse traces/"
 }
 
-# The name of a trace reaches the pipeline as $1, so that no shell ever reads it as code.
+# The name of a trace reaches the pipeline as $1, so that no shell ever reads it as code. The option
+# that gives its rank is $2.
 # shellcheck disable=SC2016
 bind_trace() {
     local trace='"$1"' mark=$'\1'
@@ -93,6 +94,11 @@ bind_trace() {
         command="${BASH_REMATCH[0]} $trace${command:${#BASH_REMATCH[0]}}"
     else
         command="exec <$trace; $command"
+    fi
+    takes_rank=false
+    if [[ $command =~ ^([[:space:]]*tl-(parse|perf))([[:space:]].*)$ ]]; then
+        takes_rank=true
+        command="${BASH_REMATCH[1]} \${2:+\"\$2\"}${BASH_REMATCH[3]}"
     fi
 }
 
@@ -114,19 +120,32 @@ is_own_output() {
     [[ $(<"$stem.output") == "$record" || $1 -ef $output && $(<"$stem.output") == "${record%"$pipeline"}"* ]]
 }
 
-# A folder stands for the traces in it. One that has none may be a trace itself, as rocprof's is.
+# A task sees one file, so the folder decides here which files are ranks, and which ranks. A folder
+# in which tl knows no trace is given to the pipeline as it is.
+declare -A rank_option_of
 expand_operand() {
-    local found=() path before=${#traces[@]}
-    [[ -d $1 ]] && mapfile -d '' found < <(find -L "$1/" -maxdepth 1 -type f -regextype posix-extended \
-        -regex '.*/[^./][^/]*\.(json|tl|pb|pftrace|db|sqlite)(\.gz|\.zst)?' -print0 | LC_ALL=C sort -zV)
-    for path in "${found[@]}" "$1"; do
+    local listed rank path place=0
+    if [[ ! -d $1 ]] || ! listed=$("$bin/tl-parse" --list -- "$1" 2>&1); then
+        if is_own_output "$1"; then own_outputs+=("$1"); else traces+=("$1"); fi
+        return
+    fi
+    while IFS=$'\t' read -r rank path; do
+        if [[ $rank == tl-parse:* ]]; then
+            say "${rank#tl-parse: }"
+            continue
+        fi
+        printf -v path %b "$path"
         if is_own_output "$path"; then
             own_outputs+=("$path")
-        elif ((${#traces[@]} == before)) || [[ $path != "$1" ]]; then
-            traces+=("$path")
+            continue
         fi
-    done
-    [[ ! ${traces[before]-} -ef $dir || ${#found[@]} == 0 ]] ||
+        traces+=("$path")
+        rank_option_of[$path]=--rank=$rank
+        [[ $rank != - ]] || rank_option_of[$path]=--default-rank=$place
+        place=$((place + 1))
+    done <<<"$listed"
+    ((place)) || traces+=("$1")
+    [[ $place != 0 || ! $1 -ef $dir ]] ||
         fail "$1: these are this batch's own results; keep the new ones apart, with -d"
 }
 
@@ -196,7 +215,8 @@ plan() {
         [[ -z ${trace_of[$stem]-} ]] || continue
         stems+=("$stem")
         trace_of[$stem]=$trace
-        stamp_of[$stem]=$digest
+        $takes_rank || rank_option_of[$trace]=
+        stamp_of[$stem]=$digest${rank_option_of[$trace]-}
         list_inputs "$trace"
         for path in "${inputs[@]}"; do
             stamp_of[$stem]+=" ${version_of[$path]-missing}"
@@ -228,15 +248,16 @@ list_tasks() {
 write_task() {
     : >"$1.log"
     [[ ! -f $1.done ]] || : >"$1.done"
-    printf 'stem=%q\ntrace=%q\ncommand=%q\nstamp=%q\nbin=%q\nfolder=%q\n%s\n' \
-        "$1" "${trace_of[$1]}" "$command" "${stamp_of[$1]}" "$bin" "$PWD" "$task_body" >"$1.task"
+    printf 'stem=%q\ntrace=%q\nrank=%q\ncommand=%q\nstamp=%q\nbin=%q\nfolder=%q\n%s\n' \
+        "$1" "${trace_of[$1]}" "${rank_option_of[${trace_of[$1]}]-}" "$command" \
+        "${stamp_of[$1]}" "$bin" "$PWD" "$task_body" >"$1.task"
 }
 
 # shellcheck disable=SC2016
 task_body='exec 2>"$stem.log" </dev/null
 draft=$stem.$HOSTNAME.$$.part
 trap '\''rm -f "$draft"'\'' EXIT
-cd "$folder" && PATH=$bin:$PATH bash -o pipefail -c "$command" tl-batch "$trace" >"$draft" &&
+cd "$folder" && PATH=$bin:$PATH bash -o pipefail -c "$command" tl-batch "$trace" ${rank:+"$rank"} >"$draft" &&
     mv -f "$draft" "$stem.tl" && printf %s "$stamp" >"$stem.done" && exit
 echo "the pipeline ended with status $? on $HOSTNAME" >&2
 exit 1'
