@@ -103,7 +103,8 @@ static void add_rank(digester *self, uint32_t gpu, uint32_t number) {
     TL_PUSH(self->digest.ranks,
             (tl_digest_rank){number, account->window.start_ns, account->window.end_ns,
                              (int64_t)of->steady_count, account->has_idle ? budget.total_ns : 0,
-                             budget.compute_ns, account->trace->kind_counts[TL_KIND_API] > 0});
+                             budget.compute_ns, account->trace->kind_counts[TL_KIND_API] > 0,
+                             tl_cell_parse(of->id)});
 }
 
 /* A JAX profile's kernels name their own rank. */

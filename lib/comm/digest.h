@@ -16,6 +16,7 @@ typedef struct {
     int64_t steps;            /* the steady ones; 0 if the times are those of the window */
     int64_t step_ns, compute_ns;
     bool has_launches; /* without them, the wait for the host is not known */
+    tl_cell gpu;
 } tl_digest_rank;
 
 typedef struct {
@@ -55,7 +56,9 @@ void tl_digest_free(tl_digest *digest);
 extern const tl_sheet_def *const tl_digest_sheets[];
 
 bool tl_is_digest_sheet(tl_text name);
-bool tl_has_digest(const tl_book *book);
+
+/* The sheet with a row for each rank of a source; NULL if the book holds no digest. */
+const tl_sheet *tl_digest_ranks(const tl_book *book);
 
 /* From the sheets of one source. It has no rank if they are not there. */
 tl_digest tl_digest_read(const tl_book *book);

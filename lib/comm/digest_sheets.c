@@ -10,6 +10,7 @@ TL_GETTER(call_tags, tl_text_cell(*(const tl_text *)at->item))
 /* clang-format off */
 static const tl_field rank_fields[] = {
     RANK_OF(tl_digest_rank),
+    {"gpu",        TL_VALUE, TL_MEMBER(tl_digest_rank, gpu),        TL_IS_DEVICE, 0, "its GPU"},
     {"start_ns",   TL_VALUE, TL_MEMBER(tl_digest_rank, start_ns),   TL_IS_ID, 0, "when the trace's window starts"},
     {"end_ns",     TL_VALUE, TL_MEMBER(tl_digest_rank, end_ns),     TL_IS_ID, 0, "when it ends"},
     {"steps",      TL_VALUE, TL_MEMBER(tl_digest_rank, steps),      0,        0, "steady steps; 0 if the times are those of the window"},
@@ -72,9 +73,9 @@ bool tl_is_digest_sheet(tl_text name) {
     return *def != NULL;
 }
 
-bool tl_has_digest(const tl_book *book) {
+const tl_sheet *tl_digest_ranks(const tl_book *book) {
     const tl_sheet *ranks = tl_book_find(book, tl_digest_sheets[RANKS]->name);
-    return ranks && ranks->row_count;
+    return ranks && ranks->row_count ? ranks : NULL;
 }
 
 /* Fills the members of one item from the columns of its fields. A filter may have been at work, so
@@ -93,7 +94,7 @@ static void read_item(const tl_sheet *sheet, size_t row, const tl_field *field, 
                                                                          : 0;
         else if (field->read.kind == TL_READ_FLAG)
             *(bool *)member = cell.kind == TL_CELL_FLAG && cell.integer;
-        else
+        else if (field->read.kind == TL_READ_TEXT)
             *(tl_text *)member = tl_arena_copy(arena, tl_cell_text(cell));
     }
 }

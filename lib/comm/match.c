@@ -54,7 +54,8 @@ static void number_groups(tl_job *job, const tl_groups *groups, const uint32_t *
         tl_span kernels = tl_group_span(groups, order[i]);
         tl_span transfers = tl_transfers_of(job, kernels);
         kernels.count -= transfers.count;
-        uint32_t count = tl_number_group(job, kernels, signatures, clocks);
+        /* One backend counts sends in the same sequence, and members send unequally often. */
+        uint32_t count = tl_number_group(job, kernels, signatures, !transfers.count, clocks);
         TL_EACH(kernel, kernels)
             keys[*kernel] = groups->starts[order[i]] + tl_job_kernel(job, *kernel)->index;
         for (tl_span member; tl_take_rank(job, &transfers, &member);)

@@ -159,8 +159,8 @@ static void renumber_by_start(numberer *self, tl_span kernels) {
 }
 
 uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,
-                         tl_offset_link *clocks) {
-    if (all_have_sequences(job, kernels))
+                         bool trusts_sequences, tl_offset_link *clocks) {
+    if (trusts_sequences && all_have_sequences(job, kernels))
         return number_by_sequence(job, kernels);
     numberer self = {job, signatures, clocks};
     for (tl_span rest = kernels, member; tl_take_rank(job, &rest, &member);)

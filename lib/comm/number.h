@@ -13,7 +13,7 @@
  * `signatures` can belong together. What is learnt of the clocks is added to `clocks`. Returns the
  * number of collectives. */
 uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,
-                         tl_offset_link *clocks);
+                         bool trusts_sequences, tl_offset_link *clocks);
 
 /* Replaces the timings with those of some kernels, in order of their ends. */
 void tl_make_timings(const tl_job *job, tl_span kernels, const uint32_t *signatures,

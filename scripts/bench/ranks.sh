@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How tl-nccl grows with the ranks, each of 1,000 collectives, and its speed on traces.
+# How tl-nccl and a job's report grow with the ranks, and tl-nccl's speed on traces.
 # shellcheck source=scripts/bench/common.bash
 source "$(dirname "$0")/common.bash"
 
@@ -42,6 +42,18 @@ measure '1024 ranks, no two sizes alike' --summary
 generate 1024 1 20
 measure '1024 ranks, lost kernels, skewed' --summary
 rm "$scratch/ranks.tl"
+
+echo
+row 'tl-report, groups of 8' seconds 'peak MB' target 'report kB' 'tl-nccl MB'
+for ranks in 128 256 512 1024; do
+    mkdir -p "$scratch/job"
+    awk -v folder="$scratch/job" -v ranks=$ranks -v steps=10 -v layers=32 -v late=77 -f "$root/tests/data/job.awk"
+    command="tl-report -o ${scratch@Q}/job.xlsx ${scratch@Q}/job"
+    eval "$command" | grep 'Rank 77 is the straggler' >/dev/null
+    row "$ranks ranks, 330 collectives each" "$(RUNS=${RUNS:-1} median "$command")" "$(peak "$command")" 512 \
+        $(($(wc -c <"$scratch/job.xlsx") / 1000)) $(($(tl-nccl "$scratch/job" 2>/dev/null | wc -c) / 1000000))
+    rm -r "$scratch/job" "$scratch/job.xlsx"
+done
 
 trace=$(base_trace)
 copies=("${trace@Q}"{,,,,,,,})

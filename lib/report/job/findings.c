@@ -35,7 +35,7 @@ static void copy_row(tl_sheet *to, size_t to_row, const tl_sheet *from, size_t r
     }
 }
 
-void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, uint32_t rank) {
+void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, tl_span ranks) {
     if (!sheet)
         return;
     all->has_foreign |=
@@ -53,10 +53,11 @@ void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, uint32_t r
         finding *known = &all->findings.items[id];
         if (is_new || impact > fmax(tl_number_of(all->best, id, TL_IS_SHARE, TL_PERCENT), -1)) {
             copy_row(all->best, id, sheet, row);
-            known->best_rank = rank;
+            known->best_rank = ranks.items[0];
         }
         known->least_impact = fmin(known->least_impact, impact);
-        TL_PUSH(known->ranks, rank);
+        TL_EACH(rank, ranks)
+            TL_PUSH(known->ranks, *rank);
     }
 }
 
@@ -99,7 +100,8 @@ tl_sheet *tl_job_findings_sheet(tl_job_findings *all, size_t rank_count, uint32_
         set_text(sheet, row, TL_IS_NAME, &text);
         /* One trace cannot tell a slow link from a late rank, but the job can. */
         if (straggler != TL_NONE &&
-            tl_text_starts(tl_string(&all->keys, row), "exposed_communication")) {
+            tl_fits_any(tl_string(&all->keys, row),
+                        TL_LIST("exposed_communication", "pipeline_bubble"), tl_text_starts)) {
             tl_put_format(&text, "Start with rank %u: the other ranks wait for it.", straggler);
             set_text(sheet, row, TL_IS_REMEDY, &text);
         }

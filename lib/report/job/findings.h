@@ -11,8 +11,8 @@ typedef struct {
     bool has_foreign; /* a list had no keys, or was that of a job already */
 } tl_job_findings;
 
-/* `sheet` may be NULL. */
-void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, uint32_t rank);
+/* Those of one source, which has at least one rank. `sheet` may be NULL. */
+void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, tl_span ranks);
 
 /* The list, the largest gain first; NULL if there is none, or it would lose rows. `straggler` is a
  * rank's number or TL_NONE. */

@@ -41,7 +41,10 @@ struct tl_job_reader {
     tl_job_findings findings;
     tl_spread spread;
     tl_indices ranks;
-    size_t digest_count;
+    tl_strings gpus; /* those that are ranks of their own */
+    tl_indices rank_of_gpu;
+    tl_buffer key;
+    size_t source_count, digest_count;
     bool lacks_details;
 };
 
@@ -49,16 +52,52 @@ bool tl_is_brief_sheet(tl_text name) {
     return tl_matches_any(name, brief_sheets);
 }
 
+static tl_text gpu_key(tl_job_reader *self, int64_t source_rank, tl_cell gpu) {
+    self->key.size = 0;
+    tl_put_format(&self->key, "%lld ", (long long)source_rank);
+    tl_put_cell(&self->key, gpu);
+    return tl_buffer_text(&self->key);
+}
+
+/* Adds the ranks of a source whose GPUs are ranks. */
+static void add_gpu_ranks(tl_job_reader *self, const tl_sheet *ranks, uint32_t source_rank) {
+    for (size_t row = 0; row < ranks->row_count; row++) {
+        uint32_t rank = (uint32_t)tl_cell_of(ranks, row, TL_IS_RANK).integer;
+        TL_PUSH(self->ranks, rank);
+        if (tl_intern(&self->gpus,
+                      gpu_key(self, source_rank, tl_cell_of(ranks, row, TL_IS_DEVICE))) ==
+            self->rank_of_gpu.count)
+            TL_PUSH(self->rank_of_gpu, rank);
+    }
+}
+
+static void rank_gpus(tl_job_reader *self, tl_sheet *summary) {
+    for (size_t row = 0; row < summary->row_count; row++) {
+        tl_id id =
+            tl_strings_find(&self->gpus, gpu_key(self, tl_cell_of(summary, row, TL_IS_RANK).integer,
+                                                 tl_cell_of(summary, row, TL_IS_DEVICE)));
+        if (id < self->rank_of_gpu.count)
+            tl_sheet_set(summary, row, TL_COLUMN(summary, TL_IS_RANK),
+                         tl_integer_cell(self->rank_of_gpu.items[id]));
+    }
+}
+
 static bool take_source(void *context, tl_book *source, uint32_t rank, tl_error *error) {
     (void)error;
     tl_job_reader *self = context;
-    TL_PUSH(self->ranks, rank);
-    tl_job_findings_add(&self->findings, tl_book_find(source, "findings"), rank);
-    tl_spread_add_work(&self->spread, tl_book_find(source, "summary_by_work"), rank);
-    if (!tl_has_digest(source))
-        return true;
-    self->digest_count++;
-    if (!self->flaw && !tl_job_add_sheets(&self->job, source, &(tl_error){0}))
+    const tl_sheet *ranks = tl_digest_ranks(source);
+    size_t first = self->ranks.count;
+    if (ranks && ranks->row_count > 1) {
+        add_gpu_ranks(self, ranks, rank);
+    } else {
+        TL_PUSH(self->ranks, rank);
+        tl_spread_add_work(&self->spread, tl_book_find(source, "summary_by_work"), rank);
+    }
+    tl_job_findings_add(&self->findings, tl_book_find(source, "findings"),
+                        (tl_span){self->ranks.items + first, self->ranks.count - first});
+    self->source_count++;
+    self->digest_count += ranks != NULL;
+    if (ranks && !self->flaw && !tl_job_add_sheets(&self->job, source, &(tl_error){0}))
         self->flaw = &same_rank;
     return true;
 }
@@ -143,12 +182,13 @@ static void finish(tl_job_reader *self) {
     tl_sort_distinct(&self->ranks);
     uint32_t straggler = add_collectives(self, &front);
     tl_sheet *summary = tl_book_find(self->book, "summary");
-    bool is_job = self->digest_count > 1 && self->flaw != &same_rank;
+    bool is_job = self->digest_count && self->flaw != &same_rank;
     if (is_job && self->ranks.count > 1 && TL_COLUMN(summary, TL_IS_RANK) != TL_NONE) {
+        rank_gpus(self, summary);
         tl_join_cycles(summary);
         tl_book_add(&front, tl_spread_sheet(&self->spread, summary));
     }
-    tl_sheet *findings = self->ranks.count > 1 || is_job
+    tl_sheet *findings = self->source_count > 1 && (self->ranks.count > 1 || is_job)
                              ? tl_job_findings_sheet(&self->findings, self->ranks.count, straggler)
                              : NULL;
     TL_EACH(sheet, self->book->sheets) {
@@ -172,5 +212,8 @@ void tl_job_reader_close(tl_job_reader *reader, tl_error *error) {
     tl_job_findings_free(&reader->findings);
     tl_spread_free(&reader->spread);
     TL_RELEASE(reader->ranks);
+    tl_strings_free(&reader->gpus);
+    TL_RELEASE(reader->rank_of_gpu);
+    tl_buffer_free(&reader->key);
     free(reader);
 }
