@@ -54,3 +54,20 @@ late_job() {
             }
         }'
 }
+
+# mesh_job SETTING=VALUE...: writes job/rankR.json afresh; data/job.awk lists the settings.
+mesh_job() {
+    rm -rf job
+    mkdir job
+    awk "${@/#/-v}" -v folder=job -f "$DATA/job.awk"
+}
+
+# answer OPERAND...: the sentences of tl-nccl.
+answer() {
+    tl-nccl --sheet answer "$@" | columns answer answer
+}
+
+# The rows that a job's report has whichever way it was made, from sheets on standard input.
+job_rows() {
+    grep -P '^row\t(answer|summary|spread|findings|nccl_\w+|straggler_summary|clock_offsets)\t'
+}

@@ -32,6 +32,10 @@ load helpers
     verify 'gate/*'
 }
 
+@test "a job's folder gives its real straggler" {
+    verify 'ranks/*'
+}
+
 @test "findings are true, and their gains simulated" {
     verify 'advice/*'
 }

@@ -45,3 +45,11 @@ stop_daemons() {
         await has_ended "$id"
     done
 }
+
+# same_job STREAM: its summary and collectives are those of the traces in job/.
+same_job() {
+    tl-report -q -o traces.xlsx job
+    tl-report -q -o batch.xlsx "$1"
+    same "$(tl-parse batch.xlsx | job_rows)" "$(tl-parse traces.xlsx | job_rows)"
+    same "$(tl-nccl "$1")" "$(tl-nccl job)"
+}

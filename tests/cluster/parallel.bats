@@ -41,8 +41,8 @@ teardown_file() {
 
 @test "tasks run over ssh, and their results make the same report as the traces" {
     late_job 4 2
-    tl-batch -S "2/$SSH node1" 'test -n "$SSH_CONNECTION" && tl-parse --only kernel {}' job >all.tl
-    same "$(tl-nccl all.tl)" "$(tl-nccl job)"
+    tl-batch -S "2/$SSH node1" 'test -n "$SSH_CONNECTION" && tl-perf --layout job {}' job >all.tl
+    same_job all.tl
     contains "$(tl-nccl --sheet answer all.tl)" "Rank 2 is the straggler"
 }
 

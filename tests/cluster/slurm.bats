@@ -75,9 +75,9 @@ teardown_file() {
 @test "more tasks than an array holds make the same report as the traces" {
     late_job 5 3
     tl-batch --slurm --engine-option=--job-name=mine \
-        'echo "$SLURM_JOB_NAME $SLURM_ARRAY_TASK_ID" >>ran; tl-parse --only kernel {}' job >all.tl
+        'echo "$SLURM_JOB_NAME $SLURM_ARRAY_TASK_ID" >>ran; tl-perf --layout job {}' job >all.tl
     same "$(sort ran | tr '\n' ,)" "mine 0,mine 0,mine 1,mine 1,mine 2,"
-    same "$(tl-nccl all.tl)" "$(tl-nccl job)"
+    same_job all.tl
 }
 
 @test "a failed task is named, and only it is submitted again" {

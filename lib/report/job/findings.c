@@ -100,8 +100,7 @@ tl_sheet *tl_job_findings_sheet(tl_job_findings *all, size_t rank_count, uint32_
         set_text(sheet, row, TL_IS_NAME, &text);
         /* One trace cannot tell a slow link from a late rank, but the job can. */
         if (straggler != TL_NONE &&
-            tl_fits_any(tl_string(&all->keys, row),
-                        TL_LIST("exposed_communication", "pipeline_bubble"), tl_text_starts)) {
+            tl_text_starts(tl_string(&all->keys, row), "exposed_communication")) {
             tl_put_format(&text, "Start with rank %u: the other ranks wait for it.", straggler);
             set_text(sheet, row, TL_IS_REMEDY, &text);
         }
