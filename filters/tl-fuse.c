@@ -24,7 +24,7 @@ static const tl_option options[] = {
     {"name", 0, TL_OPTION_LIST, AT(selection.names), "TEXT",
      "keep only events with TEXT in their name; may be repeated"},
     {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
-     "shift each rank by its clock offset, as tl-nccl estimates it"},
+     "correct the clocks that are off, as tl-nccl does"},
     {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
      "number the ranks in the order given, whatever they say"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",

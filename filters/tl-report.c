@@ -2,8 +2,9 @@
 
 static const tl_command command = {
     "[OPTION]... TRACE...",
-    "Write the performance report of a trace, and print its summary.",
+    "Write the performance report of a trace or of a job's folder, and print its summary.",
     "  tl-report trace.json.gz\n"
+    "  tl-report traces/\n"
     "  tl-report --frames --gpu MI300X -o report.html trace.json.gz",
     .writes = TL_FILE_ANY,
     .folder_kind = TL_FOLDER_SHEETS,

@@ -38,7 +38,8 @@ static const section programs[] = {
     {0},
 };
 
-static const char *const own_layouts[] = {"standard", "phases", "findings", "pictures", NULL};
+static const char *const own_layouts[] = {"standard", "phases", "findings",
+                                          "pictures", "digest", NULL};
 
 /* The titles of a sheet that share one help, and so one row of its table. */
 typedef struct {
