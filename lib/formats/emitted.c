@@ -55,7 +55,9 @@ tl_emitted_range tl_read_emitted_range(tl_text text) {
                               name, values[SEQUENCE], values[SIZES]};
 }
 
-static void put_dims(tl_buffer *tags, tl_text sizes) {
+void tl_put_emitted_dims(tl_buffer *tags, tl_text sizes) {
+    if (!tl_text_starts(sizes, "["))
+        return;
     size_t before = tags->size;
     tl_put_tag(tags, "dims", TL_TEXT(""));
     size_t start = tags->size;
@@ -71,10 +73,8 @@ static void put_dims(tl_buffer *tags, tl_text sizes) {
     tl_json_free(&document);
 }
 
-void tl_put_emitted_tags(tl_buffer *tags, const tl_emitted_range *range) {
-    int64_t sequence;
-    if (tl_parse_integer(range->sequence, &sequence) && sequence >= 0)
-        tl_put_tag_integer(tags, "seq", sequence);
-    if (tl_text_starts(range->sizes, "["))
-        put_dims(tags, range->sizes);
+void tl_put_emitted_sequence(tl_buffer *tags, tl_text sequence) {
+    int64_t number;
+    if (tl_parse_integer(sequence, &number) && number >= 0)
+        tl_put_tag_integer(tags, "seq", number);
 }

@@ -17,7 +17,8 @@ tl_emitted_range tl_read_emitted_range(tl_text text);
 /* Whether a name is an op's rather than one that a user gave to a range. */
 bool tl_is_op_name(tl_text name);
 
-/* Appends `seq` and `dims`, as far as the range has them. */
-void tl_put_emitted_tags(tl_buffer *tags, const tl_emitted_range *range);
+/* These append `seq` and `dims`, if the range has them. */
+void tl_put_emitted_sequence(tl_buffer *tags, tl_text sequence);
+void tl_put_emitted_dims(tl_buffer *tags, tl_text sizes);
 
 #endif

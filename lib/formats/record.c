@@ -1,35 +1,11 @@
 #include "formats/record.h"
 
-#include "formats/emitted.h"
 #include "formats/metadata.h"
+#include "formats/spelling.h"
 
 /* Correlation ids are unique only within a process, but one source links by them alone. So those
  * of a source's Nth process are raised by N times this. */
 #define CORRELATION_STRIDE INT64_C(1000000000000)
-
-/* A tab, a key and its equals sign. */
-#define KEY(name) TL_STATIC_TEXT("\t" name "=")
-
-enum { AXES = 3 };
-
-/* Where PyTorch's profiler has a name for a value, that is its tag. */
-static const tl_text tag_keys[TL_RECORD_FIELD_COUNT] = {
-    [TL_RECORD_PROCESS] = KEY("process"),
-    [TL_RECORD_THREAD] = KEY("thread"),
-    [TL_RECORD_DEVICE] = KEY("device"),
-    [TL_RECORD_STREAM] = KEY("stream"),
-    [TL_RECORD_QUEUE] = KEY("queue"),
-    [TL_RECORD_OPERATION] = KEY("operation"),
-    [TL_RECORD_GRAPH] = KEY("graph id"),
-    [TL_RECORD_BYTES] = KEY("bytes"),
-    [TL_RECORD_SOURCE_AGENT] = KEY("src_agent"),
-    [TL_RECORD_TARGET_AGENT] = KEY("dst_agent"),
-    [TL_RECORD_SHARED_BYTES] = KEY("shared memory"),
-    [TL_RECORD_SCRATCH_BYTES] = KEY("scratch"),
-    [TL_RECORD_REGISTERS] = KEY("registers per thread"),
-    [TL_RECORD_ACCUMULATION_REGISTERS] = KEY("agprs"),
-    [TL_RECORD_SCALAR_REGISTERS] = KEY("sgprs"),
-};
 
 /* The first word that a domain's name holds decides. */
 static const struct {
@@ -42,10 +18,6 @@ static const struct {
     {"cuda_api", TL_KIND_API, "cuda"}, {"cupti", TL_KIND_API, "cuda"},
     {"_api", TL_KIND_API, "other"},
 };
-
-/* What some formats add to the name of a kernel, after the symbol of its descriptor. */
-#define DESCRIPTOR ".kd"
-#define CLONE " [clone " DESCRIPTOR "]"
 
 void tl_record_clear(tl_record *record, tl_kind kind) {
     record->kind = kind;
@@ -98,10 +70,6 @@ int64_t tl_agent_number(tl_text text) {
     return tl_parse_integer(tl_text_after(text, start), &number) ? number : TL_MISSING;
 }
 
-static int64_t either(int64_t value, int64_t fallback) {
-    return value == TL_MISSING ? fallback : value;
-}
-
 /* Numbers keys in order of first appearance. True if this one is new. */
 static bool enrol(tl_map *map, uint64_t key, uint32_t *place) {
     *place = tl_map_get(map, key);
@@ -112,28 +80,13 @@ static bool enrol(tl_map *map, uint64_t key, uint32_t *place) {
     return true;
 }
 
-/* Half of a line's numbers are single digits. */
-static inline void put_number(tl_buffer *out, int64_t value) {
-    if (value >= 0 && value <= 9)
-        tl_put_char(out, (char)('0' + value));
-    else
-        tl_put_integer(out, value);
-}
-
-static inline void put_value(tl_buffer *out, tl_text key, int64_t value) {
-    if (value != TL_MISSING) {
-        tl_put(out, key);
-        put_number(out, value);
-    }
-}
-
 static void put_known(tl_buffer *out, const char *key, int64_t value) {
     if (value != TL_MISSING)
         tl_put_tag_integer(out, key, value);
 }
 
 void tl_recorder_open(tl_recorder *recorder, tl_source *source) {
-    *recorder = (tl_recorder){.source = source};
+    *recorder = (tl_recorder){source, .spellings = TL_NEW(tl_spellings, 1)};
     tl_source_begin(source, -1);
     /* These profilers record GPU work whether or not they trace the calls that launch it. */
     tl_put_string(tl_source_begin_fact(recorder->source, TL_FACT_META), "\tcount_unlinked=true\n");
@@ -144,6 +97,8 @@ void tl_recorder_close(tl_recorder *recorder) {
     tl_map_free(&recorder->described);
     tl_map_free(&recorder->devices);
     tl_map_free(&recorder->streams);
+    tl_spellings_free(recorder->spellings);
+    free(recorder->spellings);
 }
 
 bool tl_recorder_stop(tl_recorder *recorder, tl_fault why, uint64_t offset, tl_error *error) {
@@ -206,27 +161,10 @@ void tl_recorder_put_name(tl_recorder *recorder, int64_t process, int64_t thread
         return;
     tl_buffer *out = tl_source_begin_fact(recorder->source,
                                           thread == TL_MISSING ? TL_FACT_PROCESS : TL_FACT_THREAD);
-    tl_put_tag_integer(out, "pid", either(process, 0));
+    tl_put_tag_integer(out, "pid", tl_known_or(process, 0));
     put_known(out, "tid", thread);
     tl_put_tag_text(out, "name", name);
     tl_put_char(out, '\n');
-}
-
-/* A copy is drawn on the GPU that it reads, or from the host on the GPU that it writes. */
-static int64_t device_of(const tl_record *record) {
-    const int64_t *values = record->values;
-    int64_t device = either(values[TL_RECORD_DEVICE], values[TL_RECORD_AGENT]);
-    if (device != TL_MISSING)
-        return device;
-    bool from_host = tl_text_has(record->name, "HOST_TO");
-    return either(values[from_host ? TL_RECORD_TARGET_AGENT : TL_RECORD_SOURCE_AGENT], 0);
-}
-
-/* Without streams, kernels are drawn by queue, and copies, which have none, beside the queues. */
-static int64_t lane_of(const tl_record *record) {
-    int64_t queue =
-        either(record->values[TL_RECORD_QUEUE], record->kind == TL_KIND_KERNEL ? 0 : -1);
-    return either(record->values[TL_RECORD_STREAM], queue);
 }
 
 /* Names each GPU and stream once, for viewers. */
@@ -252,7 +190,7 @@ int64_t tl_recorder_correlation(tl_recorder *recorder, const tl_record *record, 
     const int64_t *values = record->values;
     uint32_t place;
     int64_t raise;
-    int64_t origin = either(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]);
+    int64_t origin = tl_known_or(values[TL_RECORD_ORIGIN], values[TL_RECORD_PROCESS]);
     if (!recorder->origins.count)
         recorder->first_origin = origin;
     else if (origin == recorder->first_origin)
@@ -263,74 +201,18 @@ int64_t tl_recorder_correlation(tl_recorder *recorder, const tl_record *record, 
     return tl_add(id, raise);
 }
 
-static inline void put_axes(tl_buffer *out, tl_text opening, const int64_t *axes) {
-    if (axes[0] == TL_MISSING)
-        return;
-    tl_put(out, opening);
-    for (size_t axis = 0; axis < AXES; axis++) {
-        put_number(out, either(axes[axis], 1));
-        tl_put_char(out, axis + 1 < AXES ? ',' : ']');
-    }
-}
-
-/* `grid` is always in blocks. Work-items are given too if they do not fill the last block. */
-static void put_geometry(tl_buffer *out, const int64_t *values) {
-    const int64_t *block = values + TL_RECORD_BLOCK_X;
-    const int64_t *work = values + TL_RECORD_WORK_X;
-    int64_t grid[AXES];
-    memcpy(grid, values + TL_RECORD_GRID_X, sizeof grid);
-    bool whole = true;
-    for (size_t axis = 0; axis < AXES; axis++) {
-        if (work[axis] == TL_MISSING)
-            continue;
-        bool partial = block[axis] <= 0 || work[axis] % block[axis] != 0;
-        if (block[axis] > 0)
-            grid[axis] = work[axis] / block[axis] + partial;
-        whole = whole && !partial;
-    }
-    put_axes(out, TL_TEXT("\tgrid=["), grid);
-    put_axes(out, TL_TEXT("\tblock=["), block);
-    if (!whole)
-        put_axes(out, TL_TEXT("\twork_items=["), work);
-}
-
-/* A kernel has one name in all formats; what this one added to it stays in a tag. */
-static tl_text kernel_name(tl_text name, tl_buffer *tags) {
-    if (name.size > strlen(CLONE) && tl_text_ends(name, CLONE)) {
-        name.size -= strlen(CLONE);
-        tl_put(tags, TL_TEXT("\tsuffix=\"" CLONE "\""));
-    } else if (name.size > strlen(DESCRIPTOR) && tl_text_ends(name, DESCRIPTOR)) {
-        name.size -= strlen(DESCRIPTOR);
-        tl_put(tags, TL_TEXT("\tsuffix=\"" DESCRIPTOR "\""));
-    }
-    return name;
-}
-
-static bool lies_on_gpu(tl_kind kind) {
-    return tl_kind_is_gpu(kind) || kind == TL_KIND_SYNC;
-}
-
 /* They go before the other tags, which like events then have in common (tree/tags.h). */
-static void put_ids(tl_recorder *recorder, const tl_record *record, tl_buffer *out) {
+static void put_ids(tl_recorder *recorder, const tl_record *record, const tl_emitted_range *range,
+                    tl_buffer *out) {
     const int64_t *values = record->values;
-    put_value(out, TL_TEXT("\tcorr="),
-              tl_recorder_correlation(recorder, record, values[TL_RECORD_CORRELATION]));
-    put_value(out, TL_TEXT("\tdispatch="), values[TL_RECORD_DISPATCH]);
-}
-
-static void put_description(const tl_record *record, tl_buffer *out) {
-    const int64_t *values = record->values;
-    if (record->domain)
-        tl_put_tag(out, "domain", tl_text_of(record->domain));
-    put_geometry(out, values);
-    size_t first = lies_on_gpu(record->kind) ? TL_RECORD_PROCESS : TL_RECORD_DEVICE;
-    /* Unrolling the loop makes each key a constant. */
-#pragma GCC unroll 32
-    for (size_t field = TL_RECORD_PROCESS; field < TL_RECORD_FIELD_COUNT; field++)
-        if (field >= first)
-            put_value(out, tag_keys[field], values[field]);
-    if (record->short_name.size && !tl_text_equal(record->short_name, record->name))
-        tl_put_tag_text(out, "short_name", record->short_name);
+    if (record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP) {
+        if (range->kind == TL_KIND_OP)
+            tl_put_emitted_sequence(out, range->sequence);
+        return;
+    }
+    tl_put_known_tag(out, TL_TEXT("\tcorr="),
+                     tl_recorder_correlation(recorder, record, values[TL_RECORD_CORRELATION]));
+    tl_put_known_tag(out, TL_TEXT("\tdispatch="), values[TL_RECORD_DISPATCH]);
 }
 
 static bool has_sound_times(tl_source *source, const tl_record *record) {
@@ -357,27 +239,21 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
         range = tl_read_emitted_range(record->name);
     if (!has_sound_times(source, record) || !tl_source_wants(source, range.kind))
         return true;
-    bool on_gpu = lies_on_gpu(record->kind);
-    int64_t pid = on_gpu ? device_of(record) : either(values[TL_RECORD_PROCESS], 0);
-    int64_t tid = on_gpu ? lane_of(record) : either(values[TL_RECORD_THREAD], 0);
-    if (tl_kind_is_gpu(record->kind))
-        introduce(recorder, record, pid, tid);
-
-    int64_t start_ns = values[TL_RECORD_START_NS];
-    tl_event event = {
-        range.kind, source->rank,         uid,
-        TL_NONE,    .start_ns = start_ns, .dur_ns = values[TL_RECORD_END_NS] - start_ns};
-    tl_set_thread(&recorder->thread, pid, tid);
-    tl_put_on_thread(&event, &recorder->thread);
-    bool is_mark = record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP;
-    if (!is_mark)
-        put_ids(recorder, record, &source->tags);
-    event.name =
-        record->kind == TL_KIND_KERNEL ? kernel_name(record->name, &source->tags) : range.name;
-    if (range.kind == TL_KIND_OP)
-        tl_put_emitted_tags(&source->tags, &range);
-    tl_put(&source->tags, record->tags);
-    if (!is_mark)
-        put_description(record, &source->tags);
-    return tl_source_put(source, &event, error);
+    tl_buffer *tags = &source->tags;
+    put_ids(recorder, record, &range, tags);
+    bool is_new;
+    const tl_spelling *like =
+        tl_spell_record(recorder->spellings, record, &range, tags->size > 0, &is_new);
+    if (is_new && tl_kind_is_gpu(record->kind))
+        introduce(recorder, record, like->thread.pid, like->thread.tid);
+    tl_event event = {range.kind,
+                      source->rank,
+                      uid,
+                      TL_NONE,
+                      .start_ns = values[TL_RECORD_START_NS],
+                      .dur_ns = values[TL_RECORD_END_NS] - values[TL_RECORD_START_NS],
+                      .name = like->name};
+    tl_put_on_thread(&event, &like->thread);
+    tl_put(tags, like->tags);
+    return tl_source_put_like(source, &event, like->pattern, error);
 }

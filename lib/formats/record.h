@@ -17,7 +17,7 @@ typedef enum {
     TL_RECORD_ORIGIN, /* tells processes apart where their ids do not */
     TL_RECORD_CORRELATION,
     TL_RECORD_DISPATCH,
-    TL_RECORD_AGENT, /* the GPU, as rocprofv3 numbers it */
+    TL_RECORD_AGENT, /* the GPU, as rocprofv3 numbers it. From here on, like records agree */
     TL_RECORD_BLOCK_X,
     TL_RECORD_BLOCK_Y,
     TL_RECORD_BLOCK_Z,
@@ -54,6 +54,10 @@ typedef struct {
     const char *domain; /* of a call that is not the GPU runtime's: hsa, rccl...; or NULL */
     tl_text tags;       /* further tags, each after a tab */
 } tl_record;
+
+static inline int64_t tl_known_or(int64_t value, int64_t fallback) {
+    return value == TL_MISSING ? fallback : value;
+}
 
 /* Makes every value unknown. */
 void tl_record_clear(tl_record *record, tl_kind kind);
@@ -94,7 +98,7 @@ typedef struct {
     tl_map origins; /* to their places, in order of first appearance */
     int64_t first_origin;
     tl_map described, devices, streams; /* those that have their facts */
-    tl_numbered_thread thread;          /* of the last event */
+    struct tl_spellings *spellings;
 } tl_recorder;
 
 /* Begins the source. */

@@ -5,6 +5,7 @@
 #ifndef TL_FORMATS_SOURCE_H
 #define TL_FORMATS_SOURCE_H
 
+#include "base/digits.h"
 #include "base/input.h"
 #include "base/options.h"
 #include "stream/fault.h"
@@ -78,6 +79,14 @@ void tl_source_begin(tl_source *source, int64_t stated_rank);
 
 /* Whether the user asked for events of this kind. */
 bool tl_source_wants(const tl_source *source, tl_kind kind);
+
+/* Appends a tag unless the value is TL_MISSING. `key` is a tab, the key and "=". */
+static inline void tl_put_known_tag(tl_buffer *tags, tl_text key, int64_t value) {
+    if (value == TL_MISSING)
+        return;
+    char *digits = mempcpy(tl_buffer_reserve(tags, key.size + TL_DIGITS_ROOM), key.data, key.size);
+    tags->size = (size_t)(tl_write_integer(digits, value) - tags->data);
+}
 
 /* Gives an event, with the tags that were appended to `source->tags`, and empties those. `pattern`
  * is as in tl_line. */

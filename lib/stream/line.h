@@ -27,8 +27,8 @@ typedef struct {
     };
     const char *file; /* for messages; it outlives the source */
     uint64_t number;  /* of the line in that file; 0 if it is no stream */
-    /* If not 0: the source's events of this number differ only in uid, times, and the values of the
-     * ids (corr, ext, seq) that their tags begin with. A stage that changes an event clears it. */
+    /* If not 0: the source's events of this number differ only in uid, parent, times, and the
+     * ids (tree/tags.h) that their tags begin with. A stage that changes an event clears it. */
     uint32_t pattern;
 } tl_line;
 

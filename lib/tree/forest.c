@@ -81,6 +81,9 @@ static bool describe_like(tl_forest *forest, tl_tree_record *record, const tl_ev
     tl_text ids = tl_text_first(event->tags, event->tags.size - like->common_size);
     *record = *tl_record_at(forest, like->record);
     record->uid = event->uid;
+    record->parent = event->parent;
+    record->flags = (record->flags & ~TL_RECORD_SAYS_PARENT & 0xFFFF) |
+                    (event->parent == TL_NONE ? 0 : TL_RECORD_SAYS_PARENT);
     record->link = tl_link_among(event->kind, ids);
     set_own_members(forest, record, event);
     return tl_store_add_ids(forest->store, ids, like->common, error);

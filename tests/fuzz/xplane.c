@@ -1,4 +1,5 @@
 /* The bytes are read where they lie and not from a mapped copy, so that ASan sees their end. */
+#include "formats/xplane/space.h"
 #include "formats/xplane/writer.h"
 #include "reader.h"
 

@@ -120,8 +120,10 @@ static void complete_range(rpd_reader *reader, int64_t id, tl_record *record) {
     bool is_op = !has_fields && (detail.sequence.size || tl_is_op_name(record->name));
     record->kind = is_op ? TL_KIND_OP : TL_KIND_RANGE;
     reader->tags.size = 0;
-    if (is_op)
-        tl_put_emitted_tags(&reader->tags, &detail);
+    if (is_op) {
+        tl_put_emitted_sequence(&reader->tags, detail.sequence);
+        tl_put_emitted_dims(&reader->tags, detail.sizes);
+    }
     record->tags = tl_buffer_text(&reader->tags);
 }
 

@@ -9,6 +9,14 @@
 #include "formats/xplane/program.h"
 #include "stream/event.h"
 
+/* The number (see tl_line) of a prototype's events that have one thread and equal integer stats. */
+typedef struct {
+    uint32_t number; /* 0 until there has been one */
+    uint32_t tid;
+    bool has_correlation;
+    tl_text numbers;
+} tl_xpattern;
+
 typedef struct {
     tl_kind kind;
     tl_id name;          /* equal for equal names */
@@ -19,6 +27,7 @@ typedef struct {
     tl_text op_title, op_tags; /* the same for the op that stands for its instruction */
     tl_text hlo_tags;          /* those that describe the instruction */
     tl_text comm_tags;         /* those that tl-nccl reads */
+    tl_xpattern *patterns;     /* the latest of its events, and that of its op */
 } tl_prototype;
 
 typedef struct {

@@ -1,7 +1,6 @@
 /* A stream's events, and the ops that they imply. A run is the consecutive events of one
  * instruction, and is cut into executions: repeats of the shortest sequence of names. */
 #include "formats/xplane/stream.h"
-#include "base/digits.h"
 #include "base/period.h"
 #include "base/sort.h"
 
@@ -42,13 +41,28 @@ tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_k
                       .dur_ns = event->dur_ns,
                       .name = event->prototype->title};
     tl_put_on_thread(&begun, &writer->thread);
-    if (event->correlation != TL_MISSING) {
-        tl_put(buffer, TL_TEXT("\tcorr="));
-        char *end = tl_write_integer(tl_buffer_reserve(buffer, TL_DIGITS_ROOM), event->correlation);
-        buffer->size = (size_t)(end - buffer->data);
-    }
+    tl_put_known_tag(buffer, TL_TEXT("\tcorr="), event->correlation);
     tl_put(buffer, event->prototype->tags);
     return begun;
+}
+
+/* A thread's events have the pattern of its first; those with other integer stats have none. */
+static uint32_t pattern_of(tl_xwriter *writer, tl_xpattern *latest, tl_xpattern event) {
+    if (!latest->number || latest->tid != event.tid) {
+        *latest = event;
+        latest->number = ++writer->pattern_count;
+        latest->numbers = tl_arena_copy(&writer->prototypes.arena, event.numbers);
+    }
+    return latest->has_correlation == event.has_correlation &&
+                   tl_text_equal(latest->numbers, event.numbers)
+               ? latest->number
+               : 0;
+}
+
+uint32_t tl_xwriter_pattern(tl_xwriter *writer, const tl_xevent *event, tl_text numbers) {
+    return pattern_of(
+        writer, &event->prototype->patterns[0],
+        (tl_xpattern){0, (uint32_t)writer->thread.tid, event->correlation != TL_MISSING, numbers});
 }
 
 static launch_span span_of(const stream_writer *stream, const held_event *events, size_t count,
@@ -85,7 +99,9 @@ static uint32_t put_op(stream_writer *stream, const held_event *first, launch_sp
     tl_put_on_thread(&op, &stream->launcher);
     tl_put(&source->tags, first->event.prototype->op_tags);
     tl_put(&source->tags, first->event.prototype->hlo_tags);
-    tl_source_put(source, &op, error);
+    uint32_t pattern = pattern_of(stream->writer, &first->event.prototype->patterns[1],
+                                  (tl_xpattern){.tid = span.first->tid});
+    tl_source_put_like(source, &op, pattern, error);
     return span.own ? TL_NONE : op.uid;
 }
 
@@ -99,12 +115,13 @@ static bool put_gpu_event(stream_writer *stream, const held_event *held, uint32_
     tl_event event =
         tl_xwriter_begin_event(writer, &held->event, prototype->kind, held->uid, parent);
     tl_put(buffer, tl_buffer_text(&stream->stream_tag));
-    tl_put(buffer,
-           tl_text_first(tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start),
-                         held->numbers_size));
+    tl_text numbers = tl_text_first(
+        tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start), held->numbers_size);
+    tl_put(buffer, numbers);
     tl_put(buffer, prototype->hlo_tags);
     tl_put(buffer, prototype->comm_tags);
-    return tl_source_put(writer->source, &event, error);
+    return tl_source_put_like(writer->source, &event,
+                              tl_xwriter_pattern(writer, &held->event, numbers), error);
 }
 
 static bool put_execution(stream_writer *stream, const held_event *events, size_t count,

@@ -300,6 +300,7 @@ const tl_prototype *tl_xevent_translate(tl_prototypes *prototypes, const tl_xlin
     if (!unpack(&event, message))
         return NULL;
     tl_prototype *prototype = TL_ARENA_NEW(&prototypes->arena, tl_prototype, 1);
+    prototype->patterns = TL_ARENA_NEW(&prototypes->arena, tl_xpattern, 2);
     bool on_tpu = line->is_stream && prototypes->plane->role == TL_PLANE_TPU;
     prototype->kind = on_tpu                                     ? TL_KIND_KERNEL
                       : line->is_stream                          ? kind_on_stream(&event)

@@ -25,7 +25,9 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
     /* The CPU backend runs its instructions on the host's threads. */
     if (kind == TL_KIND_OP && !writer->prototypes.programs->space->gpu_count)
         tl_put(buffer, event->prototype->hlo_tags);
-    return tl_source_put(writer->source, &made, error);
+    return tl_source_put_like(writer->source, &made,
+                              tl_xwriter_pattern(writer, event, tl_buffer_text(&writer->numbers)),
+                              error);
 }
 
 static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
