@@ -117,6 +117,53 @@ host_range() {
     same "$({ queued healthy && wait_for 390 4012; } | rules)" ''
 }
 
+@test "a wait's remedy follows what is copied, and other GPUs' waits do not count" {
+    copying() {
+        healthy "$1" $(($1 + 10))
+        copy "Memcpy $WAY" $(($1 + 50)) 965 $(($1 + 1011)) 2 4 | sed s/Async//
+    }
+    contains "$(WAY='HtoD (Pageable -> Device)' steps 1250 copying | of synchronisation remedy)" 'pin them'
+    [[ $(WAY='HtoD (Pinned -> Device)' steps 1250 copying | of synchronisation remedy) == *upload.\ Make* ]]
+    contains "$(WAY='DtoH (Device -> Pinned)' steps 1250 copying | of synchronisation remedy)" 'a step later'
+    needs_corpus
+    tl-advise --json "$TRACES/nsys/h100-pipeline.sqlite.gz" 2>/dev/null |
+        jq -e '(.findings[] | select(.rule == "synchronisation") | .time_us) < .total_us'
+}
+
+@test "where the host sets the pace, fusing gains its launches" {
+    eager() {
+        local at name
+        for at in $1 $(($1 + 300)); do
+            for name in gemm gelu_elementwise add_elementwise; do
+                launch "aten::$name" "$at" $((at + 10)) 20 "${name}_kernel" | sed '1s/|4|/|100|/'
+                at=$((at + 100))
+            done
+        done
+    }
+    contains "$(steps 600 eager | of fusion command)" '--scale host:aten::gelu_elementwise=0.5'
+    same "$(steps 600 eager | of fusion 'impact | round')" 33
+}
+
+@test "given a whole job, free communication gains only what the late rank allows" {
+    mkdir job
+    for rank in 0 1; do
+        meeting() {
+            local work=$((200 + rank * 700))
+            launch my::op "$1" "$2" $work
+            launch record_param_comms $(($1 + 10)) $(($2 + work)) $((1000 - work)) ncclDevKernel_AllReduce |
+                sed '$s/$/|Collective name="allreduce"|Group size=2|Process Group Name="0"|Process Group Ranks="[0, 1]"/'
+        }
+        queued meeting | events | awk -v rank="$rank" 'BEGIN { FS = OFS = "\t" }
+            /^#tl/ { $3 = rank } !/^#(tl|end)/ { $2 = rank } 1' >"job/rank$rank.tl"
+    done
+    gains() {
+        tl-advise --json "$1" 2>/dev/null |
+            jq -r '.findings[] | select(.rule == "exposed_communication") | "\(.impact | round) \(.command) \(.remedy | test("^Find the late rank"))"'
+    }
+    same "$(gains job/rank0.tl)" '80 tl-whatif --scale class:communication=0 rank0.tl false'
+    same "$(gains job)" $'10 tl-whatif --scale class:communication=0 job true\n10 tl-whatif --scale class:communication=0 job false'
+}
+
 @test "a graph is offered only to a run that has none" {
     sparse() { for i in 0 1 2 3; do launch my::op $(($1 + i * 100)) $(($1 + i * 100 + 10)) 10; done; }
     contains "$(steps 400 sparse | of idle remedy)" 'Capture a graph'

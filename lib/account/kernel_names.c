@@ -275,6 +275,7 @@ bool tl_kernel_is(tl_text name, tl_kernel_trait trait) {
         [TL_GENERATED_KERNEL] = {TL_LIST("triton_poi_", "triton_red_", "triton_per_", "_fusion",
                                          "fusion_", "fusion."),
                                  TL_LIST("::", "<")},
+        [TL_EAGER_KERNEL] = {TL_LIST("at::native::", "_ZN2at6native")},
         [TL_WHOLE_GRAPH] = {TL_LIST("CUDA graph ")},
     };
     return tl_mentions(name, traits[trait].words) &&

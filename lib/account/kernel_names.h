@@ -30,6 +30,7 @@ typedef enum {
     TL_SOFTMAX_KERNEL,
     TL_FUSED_OPTIMIZER_KERNEL,
     TL_GENERATED_KERNEL, /* a compiler has fused it */
+    TL_EAGER_KERNEL,     /* one of PyTorch's own, which its compiler would fuse */
     TL_WHOLE_GRAPH,      /* one span for all the kernels of a graph */
 } tl_kernel_trait;
 

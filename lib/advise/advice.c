@@ -20,10 +20,10 @@ static const tl_advice_rule rules[] = {
     {"data_loader", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_loader, "The next batch is not ready when the GPU is."},
     {"host_work", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_host_work, "The GPU's queue runs empty meanwhile."},
     {"synchronisation", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_syncs, "The host loses its lead at each wait."},
-    {"idle", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_launches, "The GPU finishes its work before the host asks for more. The profiler itself slows the host."},
+    {"idle", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_launches, "The GPU finishes its work before the host asks for more. Without the profiler the host is faster."},
     {"unexplained", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_unexplained, "The trace does not show what the GPU does or awaits then."},
     {"copies", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_copies, "Nothing is computed meanwhile."},
-    {"bubble", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_bubble, "A stage has no work until its neighbour sends some."},
+    {"bubble", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_bubble, "A stage has no work until its neighbour sends some. The gain is a ceiling: the busiest stage sets the pace."},
     {"exposed_communication", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_communication, "One rank's trace cannot tell a slow link from a late rank, so the gain is a ceiling."},
     {"against", TL_TIER_COMPUTE, TL_IF_AGAINST, tl_find_losses, "Trace 2 does this kind of work in less time."},
     {"tf32", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_fp32, "Full fp32 cannot use the tensor cores' faster types."},
@@ -48,14 +48,30 @@ static bool applies(const tl_advice_rule *rule, const tl_evidence *seen) {
 static double direct_gain(const tl_evidence *seen, const tl_finding *finding) {
     const int64_t exposed_ns[] = {seen->budget.compute_ns, seen->budget.exposed_comm_ns,
                                   seen->budget.exposed_copy_ns};
-    double saved_ns = 0;
     if (!finding->savings.count)
         return 0;
-    TL_EACH(saving, finding->savings)
-        saved_ns += saving->saved_ns;
     tl_gpu_class class = tl_event_node(seen->account, finding->savings.items->event)->gpu_class;
-    return tl_step_percent(seen,
-                           fmin(saved_ns, (double)exposed_ns[class] * (double)seen->step_count));
+    return tl_step_percent(
+        seen, fmin(tl_saved_ns(finding), (double)exposed_ns[class] * (double)seen->step_count));
+}
+
+/* A fusion is one of many like it, so a smaller one is worth naming. */
+static double least_gain(const tl_finding *finding) {
+    return finding->rule->tier == TL_TIER_FUSION ? TL_LEAST_GAIN / 2.0 : TL_LEAST_GAIN;
+}
+
+/* Where the host sets the pace, fusing gains by its fewer launches too. */
+static void simulate(tl_advice *advice, tl_finding *finding, double direct) {
+    finding->impact = tl_gain_of(advice, finding, 1);
+    size_t count = finding->scales.count;
+    if (finding->rule->tier != TL_TIER_FUSION || finding->impact >= direct - direct / 5)
+        return;
+    tl_scale_launches(advice, finding);
+    double impact = finding->scales.count > count ? tl_gain_of(advice, finding, 1) : 0;
+    if (impact >= finding->impact + least_gain(finding))
+        finding->impact = impact;
+    else
+        finding->scales.count = count;
 }
 
 /* A large cost stays on the list even if removing it gains nothing, since that is news too. */
@@ -64,18 +80,24 @@ static void simulate_each(tl_advice *advice) {
     TL_EACH(finding, advice->findings) {
         double direct = direct_gain(&advice->seen, finding);
         if (!finding->command) {
-            finding->impact = finding->scales.count ? tl_gain_of(advice, finding, 1) : 0;
+            /* A step gains no more than its events save. */
+            bool may_gain =
+                finding->scales.count &&
+                (!finding->savings.count ||
+                 tl_step_percent(&advice->seen, tl_saved_ns(finding)) >= least_gain(finding));
+            finding->impact = 0;
+            if (may_gain)
+                simulate(advice, finding, direct);
             finding->command = tl_spell_command(advice, "tl-whatif", finding);
         }
-        if (finding->impact < direct / 2)
+        if (finding->impact < direct / 2 && !finding->is_of_job)
             finding->evidence =
                 tl_phrase(advice,
-                          "%s That would save %.0f%% of the %s on the GPU, but then other work, of "
-                          "the host or of another stream, sets the pace.",
+                          "%s The change would save the GPU %.0f%% of the %s, but then the host or "
+                          "another stream sets the pace.",
                           finding->evidence, direct, tl_period_word(advice));
-        /* The simulation leaves out what the fused kernels' launches cost. */
-        double least = finding->rule->tier == TL_TIER_FUSION ? TL_LEAST_GAIN / 2.0 : TL_LEAST_GAIN;
-        if (finding->impact < least && (direct < LARGE_PERCENT || !finding->scales.count))
+        if (finding->impact < least_gain(finding) &&
+            (direct < LARGE_PERCENT || !finding->scales.count))
             tl_finding_free(finding);
         else
             advice->findings.items[kept++] = *finding;
@@ -95,12 +117,17 @@ static void rank(tl_advice *advice) {
     tl_finding *ranked = TL_NEW(tl_finding, count);
     uint32_t *order = tl_identity(count);
     uint32_t priorities[TL_TIER_COUNT] = {0};
+    bool joins = true;
     tl_sort(order, count, by_impact, found);
     for (size_t i = 0; i < count; i++) {
         ranked[i] = found[order[i]];
         ranked[i].priority = ++priorities[ranked[i].rule->tier];
-        if (i < TL_JOINT_FINDINGS && !isnan(ranked[i].impact))
-            ranked[i].together = i ? tl_gain_of(advice, ranked, i + 1) : ranked[i].impact;
+        joins &= i < TL_JOINT_FINDINGS && !isnan(ranked[i].impact) && !ranked[i].is_of_job;
+        /* More changes make no event later, even where a draining queue makes the mean step rise.
+         */
+        if (joins)
+            ranked[i].together = i ? fmax(tl_gain_of(advice, ranked, i + 1), ranked[i - 1].together)
+                                   : ranked[i].impact;
     }
     advice->findings.items = ranked;
     advice->findings.capacity = count;
@@ -108,8 +135,9 @@ static void rank(tl_advice *advice) {
     free(order);
 }
 
-void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes) {
-    *advice = (tl_advice){tl_evidence_of(report)};
+void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes,
+                    tl_job_gain job) {
+    *advice = (tl_advice){tl_evidence_of(report), job};
     if (report->second && !tl_compare_runs(advice, report->error))
         return;
     if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)
@@ -141,11 +169,17 @@ const char *tl_no_findings(tl_advice *advice) {
         return "This is a graph capture, not a run, so there is nothing to judge.";
     if (!advice->causes)
         return "The trace has no GPU event that takes time, so there is nothing to judge.";
+    if (advice->is_cold)
+        return "The trace shows warm-up, and too little of the loop to say what to change.";
     const tl_call_row *top = advice->seen.rows.items;
     TL_EACH(row, advice->seen.rows)
         top = row->time_ns > top->time_ns ? row : top;
-    tl_say(advice, "No change that the rules know would gain %d%% here. Most GPU time goes to %s",
-           TL_LEAST_GAIN, tl_spell_call(advice, top));
+    if (advice->findings.count)
+        tl_say(advice, "What the trace can show would gain under %d%%; the rest is listed below.",
+               TL_LEAST_GAIN);
+    else
+        tl_say(advice, "No change that the rules know would gain %d%% here.", TL_LEAST_GAIN);
+    tl_say(advice, " Most GPU time goes to %s", tl_spell_call(advice, top));
     if (!isnan(tl_row_efficiency(top)))
         tl_say(advice, ", at %.0f%% of its roofline", tl_row_efficiency(top));
     tl_say(advice, ".");

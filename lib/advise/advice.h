@@ -36,6 +36,8 @@ typedef struct {
     size_t run_length;      /* of a fusion finding: so many of the savings are its first run */
     double impact;          /* in percent of the step; NaN if it only informs */
     double together;        /* with the findings above it; or NaN */
+    const char *cause;      /* the rule's, unless the finding knows better */
+    bool is_of_job;         /* its impact is that of all ranks, so it joins no other */
     uint32_t priority;      /* within its tier, from 1 */
 } tl_finding;
 
@@ -46,8 +48,18 @@ typedef struct {
     double calls, second_calls;
 } tl_difference;
 
+/* What free communication would gain the job that a source is a rank of. */
+typedef struct {
+    tl_words files;
+    size_t rank_count; /* below 2 if the job is not known */
+    double gain;
+} tl_job_gain;
+
+extern const char tl_free_communication[];
+
 typedef struct {
     tl_evidence seen;
+    tl_job_gain job;
     const tl_causes *causes;              /* NULL if there is nothing to judge */
     TL_VECTOR(tl_finding) findings;       /* the best first, once it is open */
     TL_VECTOR(tl_difference) differences; /* with a second trace; the total is last */
@@ -70,7 +82,7 @@ typedef struct tl_advice_rule {
 } tl_advice_rule;
 
 /* It must not move while it is open. A failure goes to the report's error. */
-void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes);
+void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes, tl_job_gain job);
 void tl_advice_close(tl_advice *advice);
 
 /* layout.c. The advice that a report's layouts share. The report owns it. */

@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "advise/forms.h"
+#include "base/file.h"
 #include "base/folder.h"
+#include "formats/operands.h"
 #include "report/layout.h"
+#include "whatif/whatif.h"
 
 enum { USUAL_FINDINGS = 8 };
 
@@ -26,6 +29,7 @@ typedef struct {
     form form;
     tl_screen *screen;
     tl_buffer *page, *json;
+    tl_job_gain ranks;
 } job;
 
 static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_error *error) {
@@ -63,6 +67,8 @@ static bool choose_form(const tl_advise_settings *settings, form *chosen, tl_err
 static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
     const job *work = context;
     (void)error;
+    /* As tl-report does, so that the two give the same findings. */
+    plan->settings->load.tree.serving = plan->settings->load.relink = true;
     plan->settings->frames = !work->settings->no_frames;
     /* A frame that launches nothing may still be where the GPU's time is lost. */
     plan->content.idle |= plan->settings->frames;
@@ -119,7 +125,7 @@ static void write_source(tl_report *report, const void *context) {
     const job *work = context;
     tl_advice advice;
     tl_causes *causes = tl_causes_open(report->account);
-    tl_advice_open(&advice, report, causes);
+    tl_advice_open(&advice, report, causes, work->ranks);
     if (work->form == AS_SHEETS)
         write_sheets(&advice, work->settings->top);
     else if (!report->error->failed)
@@ -128,10 +134,30 @@ static void write_source(tl_report *report, const void *context) {
     tl_causes_close(causes);
 }
 
+/* A rank cannot tell waiting from transfer, so a job's files are first simulated together. A pipe
+ * cannot be read twice. What fails here fails again, and is reported then. */
+static tl_job_gain simulate_job(tl_words files, const tl_report_settings *settings) {
+    tl_job_gain ranks = {files};
+    tl_operands operands = {0};
+    tl_error ignored = {0};
+    bool are_files = tl_expand_operands(files, &operands, &ignored) && operands.count > 1;
+    TL_EACH(operand, operands)
+        are_files &= strcmp(operand->path, "-") != 0 && tl_is_file(operand->path);
+    tl_operands_free(&operands);
+    const char *scale = tl_free_communication;
+    tl_whatif_settings change = {
+        {&scale, 1}, .account = settings->account, .filter = settings->filter};
+    tl_prediction step = {0};
+    ranks.rank_count = are_files ? tl_predict_job(files, &change, &step) : 0;
+    ranks.gain = tl_gain_percent(step);
+    return ranks;
+}
+
 static bool run(tl_words files, tl_advise_settings *settings, job *work, tl_error *error) {
     static const tl_layout layout = {"advice", .prepare = prepare, .write = write_source};
     const tl_layout_use layouts[] = {{&layout, work}, {0}};
     tl_output output = {0};
+    work->ranks = simulate_job(files, &settings->report);
     const char *path = work->form == AS_SHEETS ? settings->report.filter.output : "/dev/null";
     if (tl_output_open_sheets(&output, path, error))
         tl_report_run(files, &settings->report, layouts, &output, error);

@@ -75,7 +75,8 @@ void tl_find_losses(tl_advice *advice) {
         tl_finding *finding = tl_propose(advice, name);
         TL_EACH(event, seen->events)
             if (tl_event_kind(seen, *event) == kind)
-                tl_add_saving(advice, finding, *event, 0);
+                tl_add_saving(advice, finding, *event,
+                              (1 - factor) * (double)tl_own_ns(seen, *event));
         tl_scale_name(advice, finding, "work", part->name, factor);
         finding->title =
             tl_phrase(advice, "%s takes %.0f%% less time in trace 2", name, 100 - 100 * factor);

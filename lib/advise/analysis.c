@@ -220,8 +220,8 @@ static void put_card(writer *out, const tl_finding *finding) {
     tl_buffer *page = out->page;
     const char *score = spell_score(out, finding->impact);
     put_heading(out, "###", finding);
-    put_labelled(out, "**Insight**: ",
-                 tl_phrase(out->advice, "%s %s", finding->evidence, finding->rule->cause));
+    put_labelled(
+        out, "**Insight**: ", tl_phrase(out->advice, "%s %s", finding->evidence, finding->cause));
     put_labelled(out, "**Action**: ", finding->remedy);
     tl_put_string(page, "<!-- impact-begin kind=p_item");
     if (finding->rule->tier == TL_TIER_COMPUTE)
@@ -249,7 +249,7 @@ static void put_block(writer *out, const tl_finding *finding) {
     tl_put_legible(page, tl_text_of(finding->command), TL_KEEP_PRINTABLE);
     tl_put_string(page, "\n\n**Data:**\n\n");
     put_and_free(out, tl_finding_table(out->advice, finding));
-    put_labelled(out, "**Reasoning for Slowdown:** ", finding->rule->cause);
+    put_labelled(out, "**Reasoning for Slowdown:** ", finding->cause);
     put_labelled(out, "**Resolution:** ", finding->remedy);
     if (isnan(finding->impact))
         tl_put_string(page, "**Impact estimate:** Not quantifiable from trace data.\n\n");

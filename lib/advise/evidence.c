@@ -85,12 +85,17 @@ static void find_events(tl_evidence *seen) {
     tl_share *shares = tl_shares_of(seen->account);
     seen->kind_count = tl_strings_count(&seen->account->labels);
     seen->wall_ns = TL_NEW(double, seen->kind_count);
+    seen->kind_ns = TL_NEW(double, seen->kind_count);
+    seen->kernel_ns = TL_NEW(double, tl_strings_count(&seen->trace->strings));
     TL_EACH(event, seen->gpu->events) {
-        const tl_step *step = tl_event_step(seen->account, *event);
         seen->wall_ns[tl_event_kind(seen, *event)] +=
             seen->gpu->steps.count ? shares[*event].steady_ns : shares[*event].wall_ns;
-        if (!seen->gpu->steps.count || (step && step->steady))
-            TL_PUSH(seen->events, *event);
+        if (!tl_is_judged(seen, *event))
+            continue;
+        TL_PUSH(seen->events, *event);
+        seen->kind_ns[tl_event_kind(seen, *event)] += (double)tl_own_ns(seen, *event);
+        seen->kernel_ns[tl_event_node(seen->account, *event)->name] +=
+            (double)tl_own_ns(seen, *event);
     }
     free(shares);
 }
@@ -152,6 +157,8 @@ void tl_evidence_free(tl_evidence *seen) {
     TL_RELEASE(seen->host_gaps);
     free(seen->row_of);
     free(seen->wall_ns);
+    free(seen->kind_ns);
+    free(seen->kernel_ns);
     free(seen->traits);
 }
 

@@ -34,7 +34,8 @@ typedef struct {
     tl_indices events;  /* by start */
     uint32_t *row_of;   /* by event, for those */
     TL_VECTOR(tl_call_row) rows;
-    double *wall_ns; /* by kind of work */
+    double *wall_ns;             /* by kind of work */
+    double *kind_ns, *kernel_ns; /* own times, by kind of work and by name */
     size_t kind_count;
     uint16_t *traits; /* by name: two bits for each trait, whether it was asked for and holds */
     /* Idle time, by cause. A rule takes out of `host_gaps` what it explains. */
@@ -86,6 +87,13 @@ static inline double tl_step_percent(const tl_evidence *seen, double time_ns) {
 /* In percent of its roofline; or NaN. */
 static inline double tl_row_efficiency(const tl_call_row *row) {
     return tl_ratio(1e5 * row->roofline.time_us * (double)row->calls, (double)row->time_ns);
+}
+
+/* Whether an event is among `events`. */
+static inline bool tl_is_judged(const tl_evidence *seen, uint32_t event) {
+    const tl_step *step = tl_event_step(seen->account, event);
+    return &seen->account->gpus.items[tl_event_gpu(seen->account, event)] == seen->gpu &&
+           (!seen->gpu->steps.count || (step && step->steady));
 }
 
 bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait);

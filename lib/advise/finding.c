@@ -5,10 +5,11 @@
 #include "causes/scale.h"
 #include "render/frames.h"
 
-enum { MOST_KERNELS = 3, SHORTEST_PREFIX = 40, LONGEST_PREFIX = 90 };
+enum { MOST_KERNELS = 3, MOST_OPS = 6, SHORTEST_PREFIX = 40, LONGEST_PREFIX = 90 };
 
 tl_finding *tl_propose(tl_advice *advice, const char *subject) {
-    TL_PUSH(advice->findings, (tl_finding){advice->rule, subject, .impact = NAN, .together = NAN});
+    TL_PUSH(advice->findings, (tl_finding){advice->rule, subject, .impact = NAN, .together = NAN,
+                                           .cause = advice->rule->cause});
     return &TL_LAST(advice->findings);
 }
 
@@ -21,6 +22,13 @@ void tl_add_saving(const tl_advice *advice, tl_finding *finding, uint32_t event,
     TL_PUSH(finding->savings, (tl_saving){event, saved_ns});
     finding->time_ns = tl_add(finding->time_ns, tl_own_ns(&advice->seen, event));
     finding->count++;
+}
+
+double tl_saved_ns(const tl_finding *finding) {
+    double sum_ns = 0;
+    TL_EACH(saving, finding->savings)
+        sum_ns += saving->saved_ns;
+    return sum_ns;
 }
 
 void tl_scale_pattern(tl_advice *advice, tl_finding *finding, const char *kind, const char *pattern,
@@ -72,26 +80,69 @@ typedef struct {
 
 typedef TL_VECTOR(tally) tallies;
 
+static tl_id key_of(const tl_evidence *seen, uint32_t event, bool by_kernel) {
+    return by_kernel ? tl_event_node(seen->account, event)->name : tl_event_kind(seen, event);
+}
+
 static tallies tally_by(const tl_evidence *seen, const tl_finding *finding, bool by_kernel) {
+    const double *times_ns = by_kernel ? seen->kernel_ns : seen->kind_ns;
     tallies sums = {0};
     tl_map places = {0};
-    for (size_t i = 0; i < finding->savings.count + seen->events.count; i++) {
-        const tl_saving *saving = i < finding->savings.count ? &finding->savings.items[i] : NULL;
-        uint32_t event = saving ? saving->event : seen->events.items[i - finding->savings.count];
-        tl_id key =
-            by_kernel ? tl_event_node(seen->account, event)->name : tl_event_kind(seen, event);
+    TL_EACH(saving, finding->savings) {
+        if (!(saving->saved_ns > 0))
+            continue;
+        tl_id key = key_of(seen, saving->event, by_kernel);
         uint32_t place = tl_map_get(&places, key);
-        if (place == TL_NONE && saving && saving->saved_ns > 0) {
+        if (place >= sums.count) {
             tl_map_set(&places, key, place = (uint32_t)sums.count);
-            TL_PUSH(sums, (tally){event});
+            TL_PUSH(sums, (tally){saving->event, 0, times_ns[key]});
         }
-        if (place < sums.count && saving)
-            sums.items[place].saved_ns += saving->saved_ns;
-        else if (place < sums.count)
-            sums.items[place].time_ns += (double)tl_own_ns(seen, event);
+        sums.items[place].saved_ns += saving->saved_ns;
     }
     tl_map_free(&places);
     return sums;
+}
+
+/* The op that launches an event and nothing else; or NULL. */
+static const tl_node *own_op(const tl_evidence *seen, uint32_t event) {
+    uint32_t launch = seen->account->events[event].launch;
+    uint32_t op = launch == TL_NONE ? TL_NONE : tl_outer_op(seen->trace, launch, 1);
+    return op != TL_NONE && tl_node_at(seen->trace, op)->kind == TL_KIND_OP &&
+                   tl_node_gpu(seen->trace, op).count == 1
+               ? tl_node_at(seen->trace, op)
+               : NULL;
+}
+
+void tl_scale_launches(tl_advice *advice, tl_finding *finding) {
+    const tl_evidence *seen = &advice->seen;
+    const tl_trace *trace = seen->trace;
+    size_t count = tl_strings_count(&trace->strings);
+    tally *ops = TL_NEW(tally, count);
+    TL_EACH(saving, finding->savings) {
+        const tl_node *op = own_op(seen, saving->event);
+        if (op && saving->saved_ns > 0)
+            ops[op->name].saved_ns +=
+                (double)op->dur_ns * saving->saved_ns / (double)tl_own_ns(seen, saving->event);
+    }
+    /* A factor fits every op of the name, also those that are not fused. */
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        const tl_node *op = tl_node_at(trace, node);
+        if (!(ops[op->name].saved_ns > 0) || !tl_node_gpu(trace, node).count)
+            continue;
+        if (tl_is_judged(seen, op->first_gpu))
+            ops[op->name].time_ns += (double)op->dur_ns;
+    }
+    for (size_t i = 0; i < MOST_OPS; i++) {
+        tally *most = ops;
+        for (tally *op = ops; op < ops + count; op++)
+            most = op->saved_ns > most->saved_ns ? op : most;
+        if (!(most->saved_ns > 0))
+            break;
+        tl_scale_name(advice, finding, "host", tl_string(&trace->strings, (tl_id)(most - ops)),
+                      1 - most->saved_ns / fmax(most->time_ns, most->saved_ns));
+        most->saved_ns = 0;
+    }
+    free(ops);
 }
 
 void tl_scale_savings(tl_advice *advice, tl_finding *finding) {
@@ -146,5 +197,5 @@ double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
     apply(advice, &advice->change, findings, count);
     tl_prediction step = tl_predict(&advice->change);
     tl_scaling_reset(&advice->change);
-    return step.before_ns > 0 ? 100 - 100 * (double)step.after_ns / (double)step.before_ns : 0;
+    return tl_gain_percent(step);
 }

@@ -12,6 +12,8 @@ void tl_finding_free(tl_finding *finding);
 /* Notes that it is about an event. */
 void tl_add_saving(const tl_advice *advice, tl_finding *finding, uint32_t event, double saved_ns);
 
+double tl_saved_ns(const tl_finding *finding);
+
 /* Both add to its change. `kind` is a label, "host" or "sync". The first takes a name from the
  * trace, and the second a pattern. */
 void tl_scale_name(tl_advice *advice, tl_finding *finding, const char *kind, tl_text name,
@@ -21,6 +23,9 @@ void tl_scale_pattern(tl_advice *advice, tl_finding *finding, const char *kind, 
 
 /* Adds its savings to its change: by kernel if that is short to type, else by kind of work. */
 void tl_scale_savings(tl_advice *advice, tl_finding *finding);
+
+/* Adds to its change that the ops which launch its events save the same part of their time. */
+void tl_scale_launches(tl_advice *advice, tl_finding *finding);
 
 /* The gain, in percent of the step, from the changes of these findings together. Takes out of them
  * the scales that fit nothing. */

@@ -1,6 +1,7 @@
 /* Runs of kernels that could be one. They are found from the order of the kernels on each stream,
  * so inside graphs too. Fused, a run takes at best as long as its kernels of one name do now. */
 #include "advise/rules.h"
+#include "formats/vendor.h"
 
 enum { LONGEST_ATTENTION = 8, NAMED_KERNELS = 3, MOST_FINDINGS = 4, NEAR_NS = 1000000 };
 
@@ -122,7 +123,8 @@ static void take_attention(tl_advice *advice, const run *found, void *finding) {
     }
     /* A router's or a loss's softmax follows a plain product, and attention's a batched one. */
     tl_text op = tl_event_label(seen, TL_LABEL_OP, found->before);
-    if (has_softmax && (!tl_event_row(seen, found->before)->instance || tl_text_has(op, "bmm"))) {
+    if (has_softmax &&
+        (!tl_event_row(seen, found->before)->instance || tl_is_batched_product(op))) {
         add_run(advice, finding, found, 0);
         advice->explained[found->before] = advice->explained[found->after] = true;
     }
@@ -209,13 +211,6 @@ static void take_other(tl_advice *advice, const run *found, void *context) {
     add_run(advice, &groups->findings.items[id], found, left);
 }
 
-static double saved_ns(const tl_finding *finding) {
-    double sum_ns = 0;
-    TL_EACH(saving, finding->savings)
-        sum_ns += saving->saved_ns;
-    return sum_ns;
-}
-
 void tl_find_runs(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
     run_groups groups = {.names = TL_NEW(const char *, seen->rows.count)};
@@ -224,7 +219,7 @@ void tl_find_runs(tl_advice *advice) {
         tl_finding *best = NULL;
         double most_ns = 0;
         TL_EACH(group, groups.findings) {
-            double its_ns = group->count > seen->step_count ? saved_ns(group) : 0;
+            double its_ns = group->count > seen->step_count ? tl_saved_ns(group) : 0;
             best = its_ns > most_ns ? group : best;
             most_ns = fmax(most_ns, its_ns);
         }
@@ -247,7 +242,8 @@ void tl_find_runs(tl_advice *advice) {
             finding->evidence = tl_phrase(advice, "%s The first is in %s.", finding->evidence,
                                           tl_spell_name(advice, module));
         finding->remedy =
-            tl_text_starts(tl_event_label(seen, TL_LABEL_OP, first), "aten::")
+            tl_event_is(seen, first, TL_EAGER_KERNEL) ||
+                    tl_is_framework_op(tl_event_label(seen, TL_LABEL_OP, first))
                 ? "Compile this code (torch.compile), or call a fused kernel for it."
                 : "Call a fused kernel for these if their library has one, or write one.";
     }

@@ -4,7 +4,7 @@
 #include "tree/lineage.h"
 #include "tree/names.h"
 
-enum { LEAST_FREES = 8, MOST_SITES = 3, NOTABLE_PERCENT = 5 };
+enum { LEAST_FREES = 8, MOST_SITES = 3, NOTABLE_PERCENT = 5, FEW_LAUNCHES = 8 };
 enum { LONG_CALL_NS = 100000, LONG_GAP_NS = 1000000 };
 
 /* The host's nodes of one name, in the steps. */
@@ -13,6 +13,7 @@ typedef struct {
     tl_intervals times;
     int64_t time_ns, idle_ns;
     bool refused;
+    uint32_t longest; /* of a site of waits: the op of the longest */
 } site;
 
 typedef TL_VECTOR(site) sites;
@@ -37,25 +38,36 @@ static void add_time(site *to, tl_interval time) {
     to->time_ns = tl_add(to->time_ns, tl_length_ns(time));
 }
 
-/* The nodes that pass a test, which is asked once for each name, on threads that launch work. */
+/* The nodes that pass a test, which is asked once for each name, on the threads that feed the GPU.
+ */
 static sites find_sites(const tl_evidence *seen, bool (*fits)(const tl_evidence *, uint32_t node)) {
+    enum { UNTRIED, FITS, MISSES };
     const tl_trace *trace = seen->trace;
+    const tl_host *host = tl_host_of(seen->account);
     bool *launches = TL_NEW(bool, trace->threads.count);
+    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
     sites list = {0};
     tl_map places = {0};
-    TL_EACH_ROOT(root, trace)
-        launches[tl_node_at(trace, root)->thread] |= tl_node_gpu(trace, root).count > 0;
+    TL_EACH(event, seen->gpu->events) {
+        uint32_t thread = tl_launching_thread(host, *event);
+        if (thread != TL_NONE)
+            launches[thread] = launches[tl_leading_thread(host, thread)] = true;
+    }
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
         const tl_node *at = tl_node_at(trace, node);
-        if (!(tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE) || !launches[at->thread])
+        if (verdicts[at->name] == MISSES || !launches[at->thread] ||
+            !(tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE))
             continue;
-        size_t known = list.count;
+        if (verdicts[at->name] == UNTRIED)
+            verdicts[at->name] = fits(seen, node) ? FITS : MISSES;
+        if (verdicts[at->name] == MISSES)
+            continue;
         site *its = site_named(&list, &places, at->name);
-        its->refused = list.count > known ? !fits(seen, node) : its->refused;
-        if (!its->refused && tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
+        if (tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
             add_time(its, tl_node_interval(trace, node));
     }
     tl_map_free(&places);
+    free(verdicts);
     free(launches);
     return list;
 }
@@ -144,13 +156,14 @@ static bool loads_data(const tl_evidence *seen, uint32_t node) {
 }
 
 void tl_find_loader(tl_advice *advice) {
-    static const struct {
-        const char *word, *remedy;
-    } remedies[] = {
-        {"SingleProcess", "Load in worker processes: give the DataLoader num_workers above 0."},
-        {"MultiProcessing", "The workers do not keep up. Add more, raise prefetch_factor, or make "
-                            "decoding and transforms cheaper."},
-        {"", "Prepare the next batch in another thread or process while this one is computed."},
+    static const char *const remedies[] = {
+        [TL_LOADER_UNKNOWN] =
+            "Prepare the next batch in another thread or process while this one is computed.",
+        [TL_LOADER_IN_PROCESS] =
+            "Load in worker processes: give the DataLoader num_workers above 0.",
+        [TL_LOADER_WITH_WORKERS] =
+            "The workers do not keep up. Add more, raise prefetch_factor, or make "
+            "decoding and transforms cheaper.",
     };
     const tl_evidence *seen = &advice->seen;
     sites list = find_sites(seen, loads_data);
@@ -158,14 +171,11 @@ void tl_find_loader(tl_advice *advice) {
     if (one) {
         tl_finding *finding = tl_propose(advice, NULL);
         int64_t idle_ns = remove_site(advice, finding, one);
-        size_t row = 0;
-        while (*remedies[row].word && !tl_text_has(site_name(seen, one), remedies[row].word))
-            row++;
         finding->title = tl_phrase(advice, "The GPU waits for the data loader for %s",
                                    tl_spell_share(advice, (double)idle_ns));
         finding->evidence =
             spell_site(advice, finding, tl_spell_name(advice, site_name(seen, one)), idle_ns);
-        finding->remedy = remedies[row].remedy;
+        finding->remedy = remedies[tl_loader_kind_of(site_name(seen, one))];
     }
     free_sites(&list);
 }
@@ -223,6 +233,27 @@ void tl_find_host_work(tl_advice *advice) {
     free_sites(&list);
 }
 
+/* By what the op copies, if anything. */
+static const char *sync_remedy(const tl_trace *trace, uint32_t op) {
+    tl_span events = tl_node_gpu(trace, op);
+    tl_text copy = events.count ? tl_node_name(trace, events.items[0]) : TL_ABSENT;
+    switch (events.count ? tl_copy_direction(copy, tl_node_tags(trace, events.items[0]))
+                         : TL_DIRECTION_OTHER) {
+    case TL_HOST_TO_DEVICE:
+        return tl_copy_is_pageable(copy)
+                   ? "It waits for an upload from pageable memory. Make these tensors on the GPU, "
+                     "or pin them and copy asynchronously (non_blocking=True)."
+                   : "It waits for an upload. Make these tensors on the GPU, or copy "
+                     "asynchronously (non_blocking=True).";
+    case TL_DEVICE_TO_HOST:
+        return "It waits for a result. Keep that on the GPU, or copy it asynchronously and read it "
+               "a step later.";
+    default:
+        return "Take out waits that only serve to time the code, and queue the next work before "
+               "the others.";
+    }
+}
+
 /* Waits are known by the op that makes them and launches nothing else, such as aten::item. */
 void tl_find_syncs(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
@@ -231,11 +262,15 @@ void tl_find_syncs(tl_advice *advice) {
     TL_EACH(wait, advice->causes->waits) {
         tl_interval time = tl_node_interval(seen->trace, wait->call);
         if (wait->kind != TL_WAIT_QUEUE && wait->kind != TL_WAIT_FREE &&
-            tl_is_steady_at(seen, time.start_ns))
-            add_time(
-                site_named(&list, &places,
-                           tl_node_at(seen->trace, tl_outer_op(seen->trace, wait->call, 1))->name),
-                time);
+            &seen->account->gpus.items[tl_event_gpu(seen->account, wait->event)] == seen->gpu &&
+            tl_is_steady_at(seen, time.start_ns)) {
+            uint32_t op = tl_outer_op(seen->trace, wait->call, 1);
+            site *its = site_named(&list, &places, tl_node_at(seen->trace, op)->name);
+            if (!its->times.count ||
+                tl_node_at(seen->trace, op)->dur_ns > tl_node_at(seen->trace, its->longest)->dur_ns)
+                its->longest = op;
+            add_time(its, time);
+        }
     }
     site *best = NULL;
     /* A rare wait, or a single one, only opens or closes the trace. */
@@ -265,8 +300,7 @@ void tl_find_syncs(tl_advice *advice) {
         finding->title = tl_phrase(advice, "The host synchronises with the GPU %s, longest in %s",
                                    tl_spell_how_often(advice, finding->count),
                                    tl_spell_name(advice, site_name(seen, best)));
-        finding->remedy = "Keep results on the GPU and read them a step later, make copies "
-                          "asynchronous, and take out waits that only serve to time the code.";
+        finding->remedy = sync_remedy(seen->trace, best->longest);
     }
     tl_map_free(&places);
     free_sites(&list);
@@ -290,9 +324,13 @@ static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool 
                    : "Most of it is in gaps of over 1 ms, so launches are not the cost: mark the "
                      "host's code with ranges or record its stack, and overlap it with the GPU's "
                      "work.";
+    if (seen->events.count < FEW_LAUNCHES)
+        return "There are too few launches for a graph to help: give the GPU more work at a time.";
+    if (tl_format_is_xla(tl_facts_meta(&seen->trace->facts, "format")))
+        return "Compile more of the step as one function (jit), let XLA replay it from command "
+               "buffers, or enlarge the batch.";
     if (compiled)
-        return "Capture a graph (torch.compile's reduce-overhead mode, XLA's command buffers), or "
-               "enlarge the batch.";
+        return "Capture a graph (torch.compile's reduce-overhead mode), or enlarge the batch.";
     return seen->trace->kind_counts[TL_KIND_OP]
                ? "Capture a graph, compile the model, or enlarge the batch."
                : "Capture a graph, or launch fewer and larger kernels.";
@@ -309,13 +347,16 @@ void tl_find_launches(tl_advice *advice) {
     int64_t graphed = 0;
     int64_t long_ns = 0;
     int64_t replay_ns = 0;
+    tl_interval longest = {0};
     bool compiled = false;
     TL_EACH(event, seen->events)
         graphed += replays[seen->trace->gpu.items[*event]] != TL_NONE;
     TL_EACH(row, seen->rows)
         compiled |= tl_event_is(seen, row->event, TL_GENERATED_KERNEL);
-    TL_EACH(gap, seen->host_gaps)
+    TL_EACH(gap, seen->host_gaps) {
         long_ns += tl_length_ns(gap->time) > LONG_GAP_NS ? tl_length_ns(gap->time) : 0;
+        longest = tl_length_ns(gap->time) > tl_length_ns(longest) ? gap->time : longest;
+    }
     for (uint32_t node = 0; graphed && node < seen->trace->nodes.count; node++)
         if (is_replay(seen->trace, node, NULL))
             replay_ns =
@@ -327,19 +368,26 @@ void tl_find_launches(tl_advice *advice) {
     finding->count = (int64_t)seen->host_gaps.count;
     /* All the host's time would include what other findings have claimed. */
     bool alone = advice->named_idle_ns + seen->blocked_ns + seen->lost_ns <= seen->host_ns / 10;
-    for (const char *const *pattern = alone ? TL_LIST("*") : TL_LIST("*::*", "*Launch*"); *pattern;
+    for (const char *const *pattern = alone ? TL_LIST("*") : TL_DISPATCH_PATTERNS; *pattern;
          pattern++)
         tl_scale_pattern(advice, finding, "host", *pattern, 0);
     finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host",
                                tl_spell_share(advice, (double)idle_ns));
-    finding->evidence = tl_phrase(advice, "It waits %s, in %s. Of its %s, %.0f%% come from graphs.",
-                                  tl_spell_per_step(advice, (double)idle_ns),
-                                  tl_spell_count(advice, finding->count, "gap"),
-                                  tl_spell_count(advice, (int64_t)seen->events.count, "event"),
-                                  100 * (double)graphed / (double)seen->events.count);
+    tl_say(advice, "It waits %s, in %s", tl_spell_per_step(advice, (double)idle_ns),
+           tl_spell_count(advice, finding->count, "gap"));
+    if (long_ns > seen->host_ns / 2)
+        tl_say(advice, "; the longest takes %s%s",
+               tl_spell_time(advice, (double)tl_length_ns(longest)),
+               tl_spell_place(advice, longest));
+    const char *events = tl_spell_count(advice, (int64_t)seen->events.count, "event");
+    if (graphed)
+        tl_say(advice, ". Graphs launch %.0f%% of its %s.",
+               100 * (double)graphed / (double)seen->events.count, events);
+    else
+        tl_say(advice, ". The host launches its %s one by one.", events);
     if (replay_ns > idle_ns / 10)
-        finding->evidence = tl_phrase(
-            advice, "%s %s of the wait is inside the calls that launch them.", finding->evidence,
-            tl_spell_time(advice, (double)replay_ns / (double)seen->step_count));
+        tl_say(advice, " %s of the wait is inside the calls that replay them.",
+               tl_spell_time(advice, (double)replay_ns / (double)seen->step_count));
+    finding->evidence = tl_take_sentence(advice);
     finding->remedy = launch_remedy(seen, graphed, long_ns > seen->host_ns / 2, compiled);
 }

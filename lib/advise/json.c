@@ -82,7 +82,7 @@ static void put_finding(tl_buffer *json, tl_advice *advice, const tl_finding *fi
     put(json, "time_us", tl_time_cell(finding->time_ns / seen->step_count));
     put(json, "count", tl_number_cell((double)finding->count / (double)seen->step_count));
     put(json, "evidence", tl_string_cell(finding->evidence));
-    put(json, "cause", tl_string_cell(finding->rule->cause));
+    put(json, "cause", tl_string_cell(finding->cause));
     put(json, "remedy", tl_string_cell(finding->remedy));
     put(json, "command", tl_string_cell(finding->command));
     if (finding->rule->tier == TL_TIER_COMPUTE)

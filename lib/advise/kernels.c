@@ -1,5 +1,7 @@
 /* Kernels that could do the same work in less time. */
 #include "advise/rules.h"
+#include "diff/answer.h"
+#include "tree/names.h"
 
 /* From this percent of its roofline on, an op is as fast as good kernels get. */
 enum { WELL_TUNED = 60 };
@@ -79,12 +81,16 @@ void tl_find_fp32(tl_advice *advice) {
         return;
     const tl_gpu *gpu = seen->report->gpu;
     bool tf32 = !gpu || has_tf32(gpu);
-    finding->title = tl_phrase(advice, "Matrix products in full fp32 take %s",
+    finding->title = tl_phrase(advice, "%s in full fp32 take %s",
+                               tl_event_kind(seen, finding->row->event) == TL_WORK_CONVOLUTION
+                                   ? "Convolutions and matrix products"
+                                   : "Matrix products",
                                tl_spell_share(advice, (double)finding->time_ns));
     tl_say(advice, "%s, most in %s", tl_spell_per_step(advice, (double)finding->time_ns),
            tl_spell_call(advice, finding->row));
     if (finding->row->instance)
-        tl_say(advice, " (%s)", tl_spell_name(advice, tl_event_name(seen, finding->row->event)));
+        tl_say(advice, " (%s)",
+               tl_spell_name(advice, tl_kernel_function(tl_event_name(seen, finding->row->event))));
     if (gpu)
         tl_say(advice, ". The %s's %s peak is %.1f times its fp32 peak.", gpu->name,
                tf32 ? "TF32" : "fp16", 1 / left_at_peak(gpu));
@@ -154,6 +160,10 @@ static bool is_small(const tl_call_row *row) {
     return 1e3 * row->roofline.time_us < SHORTEST_KERNEL_NS;
 }
 
+static bool is_fp32(const tl_call_row *row) {
+    return tl_text_ends(row->instance->model->cost.spec, "_fp32");
+}
+
 /* The first row whose kind fits and whose test holds for the op that the finding names. */
 /* clang-format off */
 static const struct {
@@ -165,10 +175,12 @@ static const struct {
     {TL_WORK_GEMM, is_misaligned, "Pad the matrices' sides to multiples of 64: the fastest kernels need aligned rows."},
     {TL_WORK_GEMM, is_compute_bound, "Tune the choice of kernel for this shape (TunableOp, max-autotune), or merge products that share an input."},
     {TL_WORK_GEMM, NULL, "Reading the operands bounds this shape: multiply more rows at once, merge products that share an input, or tune the choice of kernel."},
+    {TL_WORK_ATTENTION, is_fp32, "The fastest attention kernels take only 16-bit types: if accuracy allows, use mixed precision (autocast)."},
     {TL_WORK_ATTENTION, NULL, "Compare the attention backends on this shape, or batch more sequences."},
     {TL_WORK_MOE, NULL, "Tune the expert kernels for this number of tokens, or run more tokens a step. The bytes assume even routing."},
-    {TL_WORK_CONVOLUTION, NULL, "Let the library search for its fastest algorithm (cudnn.benchmark), and keep channels to multiples of 8."},
+    {TL_WORK_CONVOLUTION, NULL, "Let the library search for its fastest algorithm (cudnn.benchmark), or enlarge the batch."},
     {TL_WORK_INDEX, NULL, "Scattered access seldom nears the roofline. Sort or merge the indices, and write in place of concatenating."},
+    {TL_WORK_NORM, NULL, "Try the vendor library's kernel for this norm, another memory format, or a compiled one."},
     {TL_WORK_COUNT, NULL, "Look for strided, broadcast or mixed-type operands; a kernel profiler shows what stalls it."},
 };
 /* clang-format on */
@@ -217,14 +229,24 @@ static void find_slow_kind(tl_advice *advice, tl_id kind) {
     if (!is_small(row))
         tl_say(advice, " at %.*f%% of their roofline", efficiency < 10, efficiency);
     finding->title = tl_take_sentence(advice);
-    finding->evidence = tl_phrase(
-        advice,
-        "Most is to gain on %s: %s of %s, at %.*f%% of the %s roofline (%.1f FLOPs a byte).",
-        tl_spell_call(advice, row), tl_spell_count(advice, row->calls, "call"),
-        tl_spell_time(advice, (double)row->time_ns / (double)row->calls),
-        tl_row_efficiency(row) < 10, tl_row_efficiency(row),
-        is_compute_bound(row) ? "compute" : "memory", work.flops / work.bytes);
-    finding->remedy = remedy_for(kind, row);
+    tl_say(advice, "Most is to gain on %s: %s of %s", tl_spell_call(advice, row),
+           tl_spell_count(advice, row->calls, "call"),
+           tl_spell_time(advice, (double)row->time_ns / (double)row->calls));
+    if (is_small(row)) {
+        tl_say(advice, ", with work for under %s.", tl_spell_time(advice, SHORTEST_KERNEL_NS));
+        finding->cause = "The gain is for calls that take no longer than an empty kernel.";
+    } else {
+        tl_say(advice, ", at %.*f%% of the %s roofline (%.*f FLOPs a byte).",
+               tl_row_efficiency(row) < 10, tl_row_efficiency(row),
+               is_compute_bound(row) ? "compute" : "memory", work.flops < 100 * work.bytes,
+               work.flops / work.bytes);
+    }
+    finding->evidence = tl_take_sentence(advice);
+    finding->remedy = !is_small(row) && tl_event_is(seen, row->event, TL_GENERATED_KERNEL) &&
+                              !tl_is_matrix_work(tl_event_node(seen->account, row->event)->work)
+                          ? "A compiler made this kernel: let it tune the launch (max-autotune), "
+                            "or write the kernel yourself."
+                          : remedy_for(kind, row);
 }
 
 void tl_find_slow_kinds(tl_advice *advice) {
@@ -241,8 +263,12 @@ static bool is_unjudged(const tl_advice *advice, uint32_t event) {
 
 static const char *missing_evidence(const tl_evidence *seen, const tl_call_row *row) {
     if (row->instance && tl_instance_evaluated(row->instance))
-        return "Give this GPU's peaks with --gpu.";
-    if (tl_facts_have_fault(&seen->trace->facts, TL_FAULT_GRAPHS))
+        return seen->report->gpu
+                   ? "The GPU's peak for this element type is not known: give it with --gpu."
+                   : "Give this GPU's peaks with --gpu.";
+    uint32_t launch = seen->account->events[row->event].launch;
+    if (!row->instance && launch != TL_NONE && seen->trace->kind_counts[TL_KIND_OP] &&
+        tl_is_graph_launch(tl_node_name(seen->trace, launch)))
         return "Graph replays hide the shapes. Record a step without graphs too, and give it to "
                "--shapes-from.";
     if (tl_facts_have_fault(&seen->trace->facts, TL_FAULT_NO_SHAPES))
@@ -279,12 +305,15 @@ void tl_find_unmodelled(tl_advice *advice) {
         tl_phrase(advice, "Not judged: kernels with no roofline take %s",
                   tl_spell_share(advice, fmin(total_ns, (double)seen->budget.compute_ns *
                                                             (double)seen->step_count)));
-    finding->evidence = tl_phrase(advice,
-                                  "Their largest kind, %s, takes %s, most in %s. If it ran twice "
-                                  "as fast, the %s would be %.0f%% shorter.",
-                                  name, tl_spell_per_step(advice, (double)finding->time_ns),
-                                  tl_spell_row(advice, finding->row), tl_period_word(advice),
-                                  fmax(tl_gain_of(advice, finding, 1), 0));
+    double gain = tl_gain_of(advice, finding, 1);
+    tl_say(advice, "Their largest kind, %s, takes %s, most in %s. ", name,
+           tl_spell_per_step(advice, (double)finding->time_ns), tl_spell_row(advice, finding->row));
+    if (gain >= TL_LEAST_GAIN)
+        tl_say(advice, "If it ran twice as fast, the %s would be %.0f%% shorter.",
+               tl_period_word(advice), gain);
+    else
+        tl_say(advice, "The trace shows nothing that waits for it.");
+    finding->evidence = tl_take_sentence(advice);
     finding->remedy = missing_evidence(seen, finding->row);
     finding->command = tl_spell_command(advice, "tl-whatif", finding);
 }

@@ -28,7 +28,7 @@ static tl_waits *waits_of(tl_report *report) {
 tl_advice *tl_report_advice(tl_report *report) {
     const tl_causes *causes = waits_of(report)->causes;
     if (!report->advised->advice.seen.report)
-        tl_advice_open(&report->advised->advice, report, causes);
+        tl_advice_open(&report->advised->advice, report, causes, (tl_job_gain){0});
     return &report->advised->advice;
 }
 

@@ -45,7 +45,7 @@ static void show_head(listing *list) {
         tl_put_format(
             text, ": %s",
             tl_spell_per_step(advice, (double)times->total_ns * (double)seen->step_count));
-    if (advice->causes)
+    if (advice->causes && (seen->report->gpu || seen->gpu->name.size))
         tl_put_format(text, " on %.*s", TL_SPELL(tl_platform_of(advice, false)));
     for (size_t i = 0; advice->causes && seen->account->has_idle && i < TL_COUNT_OF(parts); i++) {
         double percent = 100 * (double)parts[i].time_ns / (double)times->total_ns;
@@ -92,7 +92,7 @@ static void show_evidence(listing *list, size_t rank) {
     tl_screen *screen = list->screen;
     const tl_finding *finding = &list->advice->findings.items[rank];
     tl_screen_gap(screen);
-    tl_put_format(&screen->text, "%s %s", finding->evidence, finding->rule->cause);
+    tl_put_format(&screen->text, "%s %s", finding->evidence, finding->cause);
     tl_screen_paragraph(screen, tl_phrase(list->advice, "%2zu. ", rank + 1), TL_INK_PLAIN);
     tl_put_string(&screen->text, finding->remedy);
     tl_screen_paragraph(screen, "    Try: ", TL_INK_BOLD);

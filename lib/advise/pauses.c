@@ -11,26 +11,6 @@ enum { FEW_KERNELS = 8 };
 /* A pause is so many times as long as any other gap, and start-up as a step. */
 enum { PAUSE_RATIO = 4, START_UP_RATIO = 2, LEAST_STEPS = 3 };
 
-/* ", most of it in NAME" for the longest op, call or range that lies in the time and fills half. */
-static const char *spell_place(tl_advice *advice, tl_interval time) {
-    const tl_trace *trace = advice->seen.trace;
-    uint32_t best = TL_NONE;
-    int64_t most_ns = tl_length_ns(time) / 2;
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        const tl_node *at = tl_node_at(trace, node);
-        if (at->dur_ns > most_ns && (tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE) &&
-            tl_shared_ns(tl_node_interval(trace, node), time) > at->dur_ns - at->dur_ns / 10 &&
-            !tl_node_gpu(trace, node).count && !tl_is_step(trace, node) &&
-            !tl_is_waiting_call(tl_node_name(trace, node))) {
-            best = node;
-            most_ns = at->dur_ns;
-        }
-    }
-    return best == TL_NONE ? ""
-                           : tl_phrase(advice, ", most of it in %s",
-                                       tl_spell_name(advice, tl_node_name(trace, best)));
-}
-
 static void inform(tl_advice *advice, const char *program, int64_t time_ns, int64_t count,
                    const char *title, const char *evidence, const char *remedy) {
     tl_finding *finding = tl_propose(advice, NULL);
@@ -58,7 +38,7 @@ void tl_find_start_up(tl_advice *advice) {
                      tl_spell_time(advice, (double)tl_length_ns(time)), (long long)first->number,
                      tl_spell_time(advice, (double)seen->budget.total_ns)),
            tl_phrase(advice, "The GPU idles for %s of that%s. No other finding counts this time.",
-                     tl_spell_time(advice, (double)idle_ns), spell_place(advice, time)),
+                     tl_spell_time(advice, (double)idle_ns), tl_spell_place(advice, time)),
            "Nothing, if the job runs long: it happens once.");
     TL_LAST(advice->findings).stretch = time;
 }
@@ -95,12 +75,11 @@ void tl_find_warm_up(tl_advice *advice) {
         inform(advice, "tl-sum --by class", time_ns, (int64_t)calls.count,
                tl_phrase(advice, "This is a cold run: first launches hold up the GPU for %s",
                          tl_spell_share(advice, (double)time_ns)),
-               tl_phrase(advice,
-                         "%s of idle time fall in %zu call%s of up to %s, each the first to "
-                         "launch its kernel.",
-                         tl_spell_time(advice, (double)time_ns), calls.count,
-                         tl_plural((int64_t)calls.count),
-                         tl_spell_time(advice, (double)longest_ns)),
+               tl_phrase(
+                   advice,
+                   "The GPU idles for %s in %zu first launch%s of a kernel; the longest takes %s.",
+                   tl_spell_time(advice, (double)time_ns), calls.count,
+                   calls.count == 1 ? "" : "es", tl_spell_time(advice, (double)longest_ns)),
                "Run a few steps before the profiler starts, and record again.");
     tl_map_free(&met);
     TL_RELEASE(calls);
@@ -126,7 +105,7 @@ void tl_find_pause(tl_advice *advice) {
                      (long long)seen->gpu->steps.items[step].number),
            tl_phrase(advice, "It adds %s to the mean of %lld steps%s.",
                      tl_spell_time(advice, (double)time_ns / (double)seen->step_count),
-                     (long long)seen->step_count, spell_place(advice, longest)),
+                     (long long)seen->step_count, tl_spell_place(advice, longest)),
            "Record more steps to see whether it comes back, as checkpoints, recompiling and "
            "garbage collection do.");
     TL_LAST(advice->findings).stretch = longest;
@@ -134,6 +113,9 @@ void tl_find_pause(tl_advice *advice) {
 
 void tl_find_unexplained(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
+    bool has_launches = false;
+    TL_EACH(event, seen->events)
+        has_launches |= seen->account->events[*event].launch != TL_NONE;
     const struct {
         int64_t time_ns;
         const char *when, *remedy;
@@ -142,11 +124,13 @@ void tl_find_unexplained(tl_advice *advice) {
          "Record again, and let the GPU finish before the profiler stops."},
         {seen->blocked_ns, "while the host waits for the GPU",
          "Look for work that the profiler does not record: loops inside a graph, or another "
-         "process "
-         "on the GPU."},
-        {seen->queued_ns, "before work that is queued already, or whose launch is not recorded",
-         "Look for work that was queued before the trace began, or for another process on the GPU. "
-         "If the host's calls are missing, record them too."},
+         "process on the GPU."},
+        {has_launches ? seen->queued_ns : 0, "before work that is queued already",
+         "Look for work that was queued before the trace began or was cut from it, or for another "
+         "process on the GPU."},
+        {has_launches ? 0 : seen->queued_ns, "before work whose launch is not in the trace",
+         "Record the host's calls too (rocprofv3 --hip-trace, nsys --trace=cuda), and give all the "
+         "files."},
     };
     size_t largest = 0;
     int64_t time_ns = seen->lost_ns + seen->blocked_ns + seen->queued_ns;

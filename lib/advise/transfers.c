@@ -2,6 +2,8 @@
 #include "advise/rules.h"
 #include "formats/vendor.h"
 
+const char tl_free_communication[] = "class:communication=0";
+
 /* By stream: whether more of its time goes to computing than a tenth. */
 static bool *find_compute_streams(const tl_evidence *seen) {
     size_t count = seen->account->streams.count;
@@ -32,14 +34,16 @@ static const char *copy_remedy(tl_direction direction, bool pageable, bool own_s
         return pageable ? "Pin memory and copy asynchronously (non_blocking=True), or make these "
                           "tensors on the GPU."
                : own_stream
-                   ? "Start the copies a step ahead, or send fewer bytes: convert to a wider "
-                     "type on the GPU."
+                   ? "Start the copies a step ahead, or send a narrower type and widen it on the "
+                     "GPU."
                    : "Copy the next batch on another stream while this one is computed, or "
                      "send fewer bytes.";
     if (direction == TL_DEVICE_TO_HOST)
         return pageable
                    ? "Reduce on the GPU and read less, or read asynchronously into pinned memory."
                    : "Reduce on the GPU and read less, or read while the next step is computed.";
+    if (direction == TL_DIRECTION_OTHER)
+        return "Start the copies earlier, so that computation hides them, or move fewer bytes.";
     return "Write results in place: look for clones, contiguous() and copies into a graph's "
            "inputs.";
 }
@@ -72,13 +76,20 @@ void tl_find_copies(tl_advice *advice) {
         double time_ns = (double)finding->time_ns;
         double size = bytes / (double)finding->count;
         tl_scale_savings(advice, finding);
-        finding->title = tl_phrase(advice, "The GPU spends %s on %s copies",
-                                   tl_spell_share(advice, time_ns), names[direction]);
+        finding->title =
+            tl_phrase(advice, "The GPU spends %s on %s%scopies", tl_spell_share(advice, time_ns),
+                      direction == TL_DIRECTION_OTHER ? "" : names[direction],
+                      direction == TL_DIRECTION_OTHER ? "" : " ");
         tl_say(advice, "%s, in %s", tl_spell_per_step(advice, time_ns),
                tl_spell_count(advice, finding->count, "transfer"));
         if (bytes > 0 && time_ns > 0)
-            tl_say(advice, " of %.*f %s on average, at %.*f GB/s", size >= 1e6,
-                   size >= 1e6 ? size / 1e6 : size, size >= 1e6 ? "MB" : "bytes",
+            tl_say(advice, " of %.*f %s on average, at %.*f GB/s", size >= 1e4,
+                   size / (size >= 1e6   ? 1e6
+                           : size >= 1e4 ? 1e3
+                                         : 1),
+                   size >= 1e6   ? "MB"
+                   : size >= 1e4 ? "kB"
+                                 : "bytes",
                    bytes < time_ns ? 3 : 1, bytes / time_ns);
         if (100 * pageable_ns > time_ns)
             tl_say(advice, "; %.0f%% of the time is with pageable memory",
@@ -122,7 +133,7 @@ static tl_finding *free_communication(tl_advice *advice, bool of_stages, tl_coll
             tl_scale_pattern(advice, finding, "collective", tl_collective_kind_name(kind), 0);
     }
     if (is_all && finding->count)
-        tl_scale_pattern(advice, finding, "class", tl_class_name(TL_CLASS_COMM), 0);
+        TL_PUSH(finding->scales, tl_free_communication);
     else if (times_ns[TL_COLLECTIVE_UNKNOWN])
         tl_scale_savings(advice, finding);
     finding->evidence = tl_phrase(advice, "%s, in %s. Of all communication, %s is exposed.",
@@ -151,10 +162,25 @@ void tl_find_communication(tl_advice *advice) {
         tl_phrase(advice, "Exposed communication%s%s%s takes %s", most ? ", most of it " : "",
                   most ? tl_collective_kinds[most].label : "", most ? "," : "",
                   tl_spell_share(advice, exposed_ns));
-    finding->remedy =
+    const char *remedy =
         has_own_stream(seen, finding)
-            ? "First run tl-nccl on all ranks, to see whether one is late. If none is, start the "
-              "collectives earlier (bucket sizes, prefetching), or send a narrower type."
-            : "First run tl-nccl on all ranks, to see whether one is late. If none is, overlap the "
-              "collectives with another micro-batch, or split the model over fewer GPUs.";
+            ? "Start the collectives earlier (bucket sizes, prefetching), or send a narrower type."
+            : "Overlap the collectives with another micro-batch, or split the model over fewer "
+              "GPUs.";
+    if (advice->job.rank_count < 2 || !finding->scales.count ||
+        finding->scales.items[0] != tl_free_communication) {
+        finding->remedy = tl_phrase(
+            advice, "%s But first run tl-nccl on all ranks, to see whether one is late.", remedy);
+        return;
+    }
+    bool waits = advice->job.gain < tl_step_percent(seen, exposed_ns) / 2;
+    finding->is_of_job = true;
+    finding->impact = fmax(advice->job.gain, 0);
+    finding->command = tl_spell_command(advice, "tl-whatif", finding);
+    finding->cause = tl_phrase(
+        advice, "The gain is that of %zu ranks together%s.", advice->job.rank_count,
+        waits ? ": a faster network would leave this rank waiting for another, or for its host"
+              : "");
+    finding->remedy =
+        waits ? "Find the late rank with tl-nccl, and start with that rank's findings." : remedy;
 }

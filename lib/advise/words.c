@@ -1,7 +1,9 @@
 #include "advise/words.h"
 
 #include "base/duration.h"
+#include "diff/answer.h"
 #include "render/frames.h"
+#include "tree/names.h"
 
 enum { LONGEST_NAME = 72 };
 
@@ -42,6 +44,8 @@ const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun) {
 
 const char *tl_spell_how_often(tl_advice *advice, int64_t count) {
     int64_t steps = advice->seen.step_count;
+    if (count < steps)
+        return tl_phrase(advice, "%lld times in %lld steps", (long long)count, (long long)steps);
     return tl_phrase(advice, "%s%s",
                      count == steps       ? "once"
                      : count == 2 * steps ? "twice"
@@ -60,41 +64,29 @@ const char *tl_spell_name(tl_advice *advice, tl_text name) {
     return tl_phrase(advice, "%.*s%s", TL_SPELL(start), start.size < name.size ? "..." : "");
 }
 
-/* The last of the names, each after its length, that a mangled function starts with. */
-static tl_text unmangled(tl_text name) {
-    tl_text own = name;
-    size_t at = strlen(tl_text_starts(name, "_ZN") ? "_ZN" : "_Z");
-    while (at < name.size && tl_is_digit(name.data[at])) {
-        size_t size = 0;
-        for (; at < name.size && tl_is_digit(name.data[at]) && size < name.size; at++)
-            size = 10 * size + (size_t)(name.data[at] - '0');
-        own = tl_text_first(tl_text_after(name, at), size);
-        at += size;
+const char *tl_spell_place(tl_advice *advice, tl_interval time) {
+    const tl_trace *trace = advice->seen.trace;
+    uint32_t best = TL_NONE;
+    int64_t most_ns = tl_length_ns(time) / 2;
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        const tl_node *at = tl_node_at(trace, node);
+        if (at->dur_ns > most_ns && (tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE) &&
+            tl_shared_ns(tl_node_interval(trace, node), time) > at->dur_ns - at->dur_ns / 10 &&
+            !tl_node_gpu(trace, node).count && !tl_is_step(trace, node) &&
+            !tl_is_waiting_call(tl_node_name(trace, node))) {
+            best = node;
+            most_ns = at->dur_ns;
+        }
     }
-    return own.size ? own : name;
-}
-
-/* A C++ function without its type, namespaces and arguments. */
-static tl_text own_name(tl_text name) {
-    size_t start = 0;
-    size_t end = 0;
-    if (tl_text_starts(name, "_Z"))
-        return unmangled(name);
-    if (!tl_text_starts(name, "void ") && !tl_text_has(name, "::") && tl_text_has(name, " ("))
-        return name;
-    for (; end < name.size; end++) {
-        if ((name.data[end] == '(' || name.data[end] == '<') && end > start)
-            break;
-        start = name.data[end] == ':' || (name.data[end] == ' ' && end == strlen("void")) ? end + 1
-                                                                                          : start;
-    }
-    return end > start ? (tl_text){name.data + start, end - start} : name;
+    return best == TL_NONE ? ""
+                           : tl_phrase(advice, ", most of it in %s",
+                                       tl_spell_name(advice, tl_node_name(trace, best)));
 }
 
 const char *tl_spell_row(tl_advice *advice, const tl_call_row *row) {
-    return tl_spell_name(advice, row->instance
-                                     ? tl_report_label(advice->seen.report, row->instance->name)
-                                     : own_name(tl_event_name(&advice->seen, row->event)));
+    return tl_spell_name(
+        advice, row->instance ? tl_report_label(advice->seen.report, row->instance->name)
+                              : tl_kernel_function(tl_event_name(&advice->seen, row->event)));
 }
 
 const char *tl_spell_call(tl_advice *advice, const tl_call_row *row) {
@@ -135,24 +127,39 @@ static bool can_be_read_again(tl_text file) {
     return file.size && !tl_matches_any(file, TL_LIST("standard input", "/dev/fd/*", "/dev/stdin"));
 }
 
+static void say_files(tl_advice *advice, tl_words paths) {
+    bool has_dash = false;
+    TL_EACH(path, paths)
+        has_dash |= tl_text_starts(tl_shared_name(tl_text_of(*path)), "-");
+    tl_say(advice, "%s", has_dash ? " --" : "");
+    TL_EACH(path, paths)
+        say_path(advice, "", *path);
+}
+
 /* A selection or a prediction is not the file that it was made from. */
-static void say_trace(tl_advice *advice) {
+static void say_trace(tl_advice *advice, const tl_finding *finding) {
+    if (finding->is_of_job) {
+        say_files(advice, advice->job.files);
+        return;
+    }
     const tl_trace *trace = advice->seen.trace;
     tl_text file = tl_facts_file(&trace->facts, &advice->arena);
     if (!can_be_read_again(file) || !advice->seen.account->has_idle ||
         tl_facts_meta(&trace->facts, "whatif").data)
         file = tl_text_of(trace->input);
-    file = can_be_read_again(file) ? tl_shared_name(file) : TL_TEXT("TRACE");
-    say_word(advice, tl_text_starts(file, "-") ? "--" : "", file);
+    const char *name =
+        can_be_read_again(file) ? tl_phrase(advice, "%.*s", TL_SPELL(file)) : "TRACE";
+    say_files(advice, (tl_words){&name, 1});
 }
 
 const char *tl_spell_command(tl_advice *advice, const char *program, const tl_finding *finding) {
     const tl_report_settings *settings = advice->seen.report->settings;
     const tl_tree_settings *tree = &settings->load.tree;
-    if (tree->capture || tree->pseudo_ops) {
+    bool needs_tree = tree->capture || tree->pseudo_ops;
+    if (needs_tree) {
         tl_say(advice, "tl-tree --frames%s", tree->pseudo_ops ? " --pseudo-ops" : "");
         say_path(advice, "--capture", tree->capture);
-        say_trace(advice);
+        say_trace(advice, finding);
         tl_say(advice, " | ");
     }
     tl_say(advice, "%s", program);
@@ -160,7 +167,8 @@ const char *tl_spell_command(tl_advice *advice, const char *program, const tl_fi
         say_word(advice, "--scale", tl_text_of(*scale));
     say_word(advice, "--step-marker", tl_text_of(settings->account.step_marker));
     say_path(advice, "--kernel-rules", settings->account.kernel_rules);
-    if (!tree->capture && !tree->pseudo_ops)
-        say_trace(advice);
+    say_path(advice, "--shapes-from", settings->account.shapes_from);
+    if (!needs_tree)
+        say_trace(advice, finding);
     return tl_take_sentence(advice);
 }

@@ -33,6 +33,10 @@ const char *tl_spell_how_often(tl_advice *advice, int64_t count);
 /* A name, cut to fit a sentence. */
 const char *tl_spell_name(tl_advice *advice, tl_text name);
 
+/* ", most of it in NAME" for the longest op, call or range that lies in the time and fills half;
+ * else "". */
+const char *tl_spell_place(tl_advice *advice, tl_interval time);
+
 /* The op of a row if that has a model, else its kernel; and the same with the op's shapes. */
 const char *tl_spell_row(tl_advice *advice, const tl_call_row *row);
 const char *tl_spell_call(tl_advice *advice, const tl_call_row *row);

@@ -136,10 +136,13 @@ void tl_infer_blocking(const tl_queues *queues) {
             int64_t slept_ns = tl_add(drained_ns, -tl_node_end_ns(trace, its->op));
             int64_t waking_ns = tl_add(tl_node_at(trace, op)->start_ns, -drained_ns);
             if (slept_ns >= SHORTEST_SLEEP_NS && waking_ns >= 0 &&
-                waking_ns <= TL_MIN(LONGEST_WAKING_NS, slept_ns / WAKING_PART))
-                link_wait(causes->graph,
-                          (tl_points){causes->points[its->op].end, causes->points[op].start},
-                          tl_event_points(&causes->pace, its->event).end, DEFAULT_COST_NS);
+                waking_ns <= TL_MIN(LONGEST_WAKING_NS, slept_ns / WAKING_PART)) {
+                uint32_t done =
+                    link_wait(causes->graph,
+                              (tl_points){causes->points[its->op].end, causes->points[op].start},
+                              tl_event_points(&causes->pace, its->event).end, DEFAULT_COST_NS);
+                TL_PUSH(causes->remainders, (tl_remainder){TL_NONE, done});
+            }
         }
         *its = (launcher){op, tl_event_end_ns(causes, *event) > drained_ns ? *event : its->event};
     }

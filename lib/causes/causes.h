@@ -43,7 +43,8 @@ typedef struct {
 } tl_pace;
 
 typedef struct {
-    uint32_t call, point;
+    uint32_t call; /* TL_NONE for a wait that is in no call */
+    uint32_t point;
 } tl_remainder;
 
 typedef struct {

@@ -54,14 +54,14 @@ void tl_scale_host(tl_scaling *change, const bool *chosen, double factor) {
         point++;
     }
     TL_EACH(remainder, causes->remainders)
-        if (!chosen || chosen[remainder->call])
+        if (!chosen || (remainder->call != TL_NONE && chosen[remainder->call]))
             scale(change, remainder->point, factor);
 }
 
 void tl_remove_waits(tl_scaling *change, const bool *chosen) {
     const tl_causes *causes = change->causes;
     TL_EACH(remainder, causes->remainders)
-        if (chosen[remainder->call] &&
+        if (remainder->call != TL_NONE && chosen[remainder->call] &&
             tl_wait_kind_of(causes->account->trace, remainder->call) != TL_WAIT_NONE)
             change->factors[remainder->point - causes->pace.first_point] = -0.0;
 }

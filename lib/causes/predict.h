@@ -17,4 +17,8 @@ tl_prediction tl_predict(tl_scaling *change);
 tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pace,
                                  const int64_t *times_ns);
 
+static inline double tl_gain_percent(tl_prediction step) {
+    return step.before_ns > 0 ? 100 - 100 * (double)step.after_ns / (double)step.before_ns : 0;
+}
+
 #endif

@@ -10,6 +10,7 @@ enum { ROUNDING_NS = 10 };
 static const char *const generic_words[] = {"void",
                                             "anonymous",
                                             "namespace",
+                                            "unnamed",
                                             "*elementwise_kernel*",
                                             "gpu_kernel_impl*",
                                             "kentry",

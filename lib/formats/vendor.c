@@ -63,6 +63,20 @@ bool tl_copy_is_pageable(tl_text name) {
     return tl_text_has(name, "Pageable");
 }
 
+bool tl_is_framework_op(tl_text name) {
+    return tl_text_starts(name, "aten::");
+}
+
+bool tl_is_batched_product(tl_text name) {
+    return tl_text_has(name, "bmm");
+}
+
+tl_loader_kind tl_loader_kind_of(tl_text name) {
+    return tl_text_has(name, "SingleProcess")     ? TL_LOADER_IN_PROCESS
+           : tl_text_has(name, "MultiProcessing") ? TL_LOADER_WITH_WORKERS
+                                                  : TL_LOADER_UNKNOWN;
+}
+
 tl_text tl_without_call_variant(tl_text name) {
     const char *mark =
         tl_text_starts(name, "cu") || tl_text_starts(name, "hip") ? tl_text_find(name, "_") : NULL;

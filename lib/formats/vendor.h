@@ -18,6 +18,18 @@ int64_t tl_copy_bytes(tl_text tags);
 
 bool tl_copy_is_pageable(tl_text name);
 
+/* Ops: one of PyTorch's own, and one that multiplies a batch of matrices. */
+bool tl_is_framework_op(tl_text name);
+bool tl_is_batched_product(tl_text name);
+
+/* Patterns for the host's ops and for its launches. */
+#define TL_DISPATCH_PATTERNS TL_LIST("*::*", "*Launch*")
+
+/* What the name of a range that fetches a batch says of the loader. */
+typedef enum { TL_LOADER_UNKNOWN, TL_LOADER_IN_PROCESS, TL_LOADER_WITH_WORKERS } tl_loader_kind;
+
+tl_loader_kind tl_loader_kind_of(tl_text name);
+
 /* A runtime call's name without its version or its mark for per-thread streams. */
 tl_text tl_without_call_variant(tl_text name);
 

@@ -66,7 +66,8 @@ tl_walker *tl_walker_open(const tl_causes *causes) {
                                               tl_event_points(&causes->pace, event).end);
     }
     TL_EACH(remainder, causes->remainders)
-        tl_map_set(&walker->call_of_remainder, remainder->point, remainder->call);
+        if (remainder->call != TL_NONE)
+            tl_map_set(&walker->call_of_remainder, remainder->point, remainder->call);
     return walker;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
     TL_VECTOR(given_scale) scales;
     tl_step_choice ranks;
     tl_kernel_rules rules;
-    bool writes_events;
+    bool writes_events, needs_job;
     tl_builder *builder;
     tl_transcript transcript;
     tl_cause_graph graph;
@@ -116,7 +116,8 @@ static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
     simulation *self = context;
     tl_account account;
     tl_account_open(&account, trace, &self->rules);
-    if (can_be_changed(self, &account, error) && tl_job_add(&self->job, &account, error)) {
+    if (can_be_changed(self, &account, error) && tl_job_add(&self->job, &account, error) &&
+        (self->job.kernels.count || !self->needs_job || tl_fail(error, "this is no job"))) {
         tl_causes *causes = tl_causes_add(&self->graph, &account);
         if (self->writes_events)
             tl_transcript_place(&self->transcript, causes, error);
@@ -196,7 +197,7 @@ static void warn(simulation *self, const int64_t *times_ns) {
         tl_warn(&self->warnings, rank, TL_ABSENT, &guesses);
 }
 
-static void put_prediction(const simulation *self, const int64_t *times_ns, tl_buffer *out) {
+static tl_prediction slowest_of(const simulation *self, const int64_t *times_ns) {
     tl_prediction job = {0};
     TL_EACH(source, self->sources)
         job.has_steps |= source->pace.gpu_ends.count > 0;
@@ -206,6 +207,11 @@ static void put_prediction(const simulation *self, const int64_t *times_ns, tl_b
             job = (tl_prediction){TL_MAX(job.before_ns, its.before_ns),
                                   TL_MAX(job.after_ns, its.after_ns), job.has_steps};
     }
+    return job;
+}
+
+static void put_prediction(const simulation *self, const int64_t *times_ns, tl_buffer *out) {
+    tl_prediction job = slowest_of(self, times_ns);
     tl_put_string(out, job.has_steps ? "Step time" : "Window (the trace has no steps)");
     if (self->sources.count > 1)
         tl_put_format(out, " of the slowest of %zu traces", self->sources.count);
@@ -213,7 +219,7 @@ static void put_prediction(const simulation *self, const int64_t *times_ns, tl_b
     tl_put_duration_ns(out, (double)job.before_ns, TL_TWO_DECIMALS);
     tl_put_string(out, "\n  after   ");
     tl_put_duration_ns(out, (double)job.after_ns, TL_TWO_DECIMALS);
-    double gain = job.before_ns ? 100 * (1 - (double)job.after_ns / (double)job.before_ns) : 0;
+    double gain = tl_gain_percent(job);
     if (gain >= LEAST_GAIN_PERCENT)
         tl_put_format(out, "  (%.1f%% less, at best)\n", gain);
     else if (gain <= -LEAST_GAIN_PERCENT)
@@ -238,14 +244,20 @@ static tl_text describe_change(simulation *self) {
     return text;
 }
 
-static void simulate(simulation *self, tl_output *output, tl_error *error) {
-    if (!tl_link_ranks(&self->graph, &self->job, self->sources.items,
-                       self->scales.count ? &self->warnings : NULL, error))
-        return;
+/* The new times, which the caller frees; or NULL. `warnings` may be NULL. */
+static int64_t *retime_job(simulation *self, tl_buffer *warnings, tl_error *error) {
+    if (!tl_link_ranks(&self->graph, &self->job, self->sources.items, warnings, error))
+        return NULL;
     while (self->factors.count < self->graph.times_ns.count)
         TL_PUSH(self->factors, 1);
     tl_cause_graph_settle(&self->graph);
-    int64_t *times_ns = tl_retime(&self->graph, self->factors.items);
+    return tl_retime(&self->graph, self->factors.items);
+}
+
+static void simulate(simulation *self, tl_output *output, tl_error *error) {
+    int64_t *times_ns = retime_job(self, self->scales.count ? &self->warnings : NULL, error);
+    if (!times_ns)
+        return;
     for (uint32_t point = 0; point < self->graph.times_ns.count; point++)
         if (times_ns[point] >= TL_TIME_LIMIT_NS &&
             times_ns[point] > tl_point_ns(&self->graph, point))
@@ -262,28 +274,53 @@ static void simulate(simulation *self, tl_output *output, tl_error *error) {
     free(times_ns);
 }
 
+static void free_simulation(simulation *self) {
+    TL_EACH(source, self->sources)
+        tl_pace_free(&source->pace);
+    TL_RELEASE(self->sources);
+    TL_RELEASE(self->scales);
+    TL_RELEASE(self->ranks);
+    TL_RELEASE(self->factors);
+    tl_kernel_rules_free(&self->rules);
+    tl_transcript_free(&self->transcript);
+    tl_cause_graph_free(&self->graph);
+    tl_job_free(&self->job);
+    tl_buffer_free(&self->warnings);
+    tl_arena_free(&self->arena);
+}
+
+static bool read_settings(simulation *self, tl_error *error) {
+    const char *rules = self->settings->account.kernel_rules;
+    return parse_scales(self, error) && parse_ranks(self, error) &&
+           (!rules || tl_kernel_rules_read(&self->rules, rules, error));
+}
+
+size_t tl_predict_job(tl_words files, const tl_whatif_settings *settings, tl_prediction *step) {
+    simulation self = {settings, .needs_job = true};
+    tl_error error = {0};
+    tl_print_warnings(false);
+    int64_t *times_ns =
+        read_settings(&self, &error) && read_sources(&self, files, &error) && self.sources.count
+            ? retime_job(&self, NULL, &error)
+            : NULL;
+    tl_print_warnings(true);
+    size_t count = times_ns ? self.sources.count : 0;
+    if (times_ns)
+        *step = slowest_of(&self, times_ns);
+    free(times_ns);
+    free_simulation(&self);
+    return count;
+}
+
 bool tl_whatif(tl_words files, const tl_whatif_settings *settings, tl_error *error) {
     const char *path = settings->filter.output;
-    const char *rules = settings->account.kernel_rules;
     simulation self = {settings, .writes_events = !settings->text && !tl_output_is_terminal(path)};
     tl_output output = {0};
-    if (parse_scales(&self, error) && parse_ranks(&self, error) &&
-        (!rules || tl_kernel_rules_read(&self.rules, rules, error)) &&
+    if (read_settings(&self, error) &&
         (self.writes_events ? tl_output_open_events(&output, path, error)
                             : tl_output_open_as(&output, path, TL_FILE_TEXT, error)) &&
         read_sources(&self, files, error) && has_chosen_ranks(&self, error) && self.sources.count)
         simulate(&self, &output, error);
-    TL_EACH(source, self.sources)
-        tl_pace_free(&source->pace);
-    TL_RELEASE(self.sources);
-    TL_RELEASE(self.scales);
-    TL_RELEASE(self.ranks);
-    TL_RELEASE(self.factors);
-    tl_kernel_rules_free(&self.rules);
-    tl_transcript_free(&self.transcript);
-    tl_cause_graph_free(&self.graph);
-    tl_job_free(&self.job);
-    tl_buffer_free(&self.warnings);
-    tl_arena_free(&self.arena);
+    free_simulation(&self);
     return tl_output_close(&output, error);
 }

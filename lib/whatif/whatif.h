@@ -3,6 +3,7 @@
 #define TL_WHATIF_WHATIF_H
 
 #include "account/load.h"
+#include "causes/predict.h"
 
 typedef struct {
     tl_words scales, ranks;
@@ -12,5 +13,9 @@ typedef struct {
 } tl_whatif_settings;
 
 bool tl_whatif(tl_words files, const tl_whatif_settings *settings, tl_error *error);
+
+/* The prediction for a whole job, without a word of output. Returns the number of its traces; 0 if
+ * they cannot be read, or do not communicate. Call it while no other thread runs. */
+size_t tl_predict_job(tl_words files, const tl_whatif_settings *settings, tl_prediction *step);
 
 #endif
