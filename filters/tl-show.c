@@ -1,3 +1,4 @@
+#include "perf/layouts.h"
 #include "render/terminal/show.h"
 #include "table/choice.h"
 
@@ -33,8 +34,10 @@ int main(int argc, char **argv) {
     };
     tl_words files = {0};
     tl_error error = {0};
-    if (tl_options_parse(&command, groups, argv, &files, &error))
+    if (tl_options_parse(&command, groups, argv, &files, &error)) {
+        settings.render.layouts = settings.summary ? tl_screen_layouts : NULL;
         tl_show(files, &settings, &error);
+    }
     tl_options_release(groups, &files);
     return tl_exit_status(&error);
 }

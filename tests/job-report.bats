@@ -23,6 +23,8 @@ report() {
     same "$(cell spread compute max_us <out)" "$(cell summary 2 compute_us <out)"
     same "$(columns answer answer <out)" "$(answer job)"
     run ! grep -q job_kernels out
+    contains "$(tl-show --summary job)" "Rank 2 is the straggler"
+    contains "$(cd job && tl-report .)" "Report: job_report.xlsx"
 }
 
 @test "findings are one list, which says whom each concerns" {

@@ -13,6 +13,14 @@ load ranks
     contains "$(answer job)" "index kernels 1.20 ms longer in a step than the others (1.20 ms against 0.0 us), mostly in the range lookup."
 }
 
+@test "work that other work hides is not the reason" {
+    mesh_job ranks=4 late=2 cause=host
+    tl-parse job | awk -F'\t' -v OFS='\t' '1; $1 == "kernel" && $2 == 2 && $9 ~ /gemm/ {
+        for (stream = 30; stream < 34; stream++)
+            print "memcpy", 2, ".", ".", $5, stream, $7, $8, "Memcpy HtoD (Pinned -> Device)", "stream=" stream }' >in
+    contains "$(answer in)" "Rank 2 waits for its host"
+}
+
 @test "ranks that are equally late are all named" {
     mesh_job ranks=16 'late=[0-7]'
     contains "$(answer job)" "Ranks 1-7 are about as late."

@@ -25,8 +25,8 @@ typedef struct {
     bool is_loose; /* see tl_digest_kernel */
 } tl_call_description;
 
-tl_call_description tl_describe_call(tl_call_describer *describer, uint32_t event);
+tl_call_description tl_describe_call(tl_call_describer *self, uint32_t event);
 
-void tl_call_describer_free(tl_call_describer *describer);
+void tl_call_describer_free(tl_call_describer *self);
 
 #endif

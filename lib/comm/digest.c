@@ -173,6 +173,7 @@ static void add_part(digester *self, tl_digest_part part, size_t first) {
     TL_PUSH(digest->parts, part);
 }
 
+/* Wall time, since work that other work hides makes no rank late. */
 static void list_parts(digester *self, tl_costs *costs) {
     enum { GPU, WORK, RANGE, WAIT };
     tl_sums sums = {.per_step = true};
@@ -189,13 +190,12 @@ static void list_parts(digester *self, tl_costs *costs) {
         }
         bool is_host = tl_text_is(row->labels[WAIT], TL_HOST_WORK);
         if (self->rank_of_gpu[gpu] != TL_NONE &&
-            (is_host ||
-             (row->kernel_ns > 0 && tl_work_named(row->labels[WORK]) != TL_WORK_COMMUNICATION)))
+            (is_host || (row->kernel_ns > 0 && row->wall_ns > 0 &&
+                         tl_work_named(row->labels[WORK]) != TL_WORK_COMMUNICATION)))
             add_part(self,
                      (tl_digest_part){self->rank_of_gpu[gpu],
                                       is_host ? TL_TEXT(TL_HOST_WORK) : row->labels[WORK],
-                                      row->labels[RANGE],
-                                      is_host ? row->wall_ns : llround(row->kernel_ns)},
+                                      row->labels[RANGE], row->wall_ns},
                      first);
     }
     tl_sums_free(&sums);

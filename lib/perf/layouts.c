@@ -18,3 +18,5 @@ const tl_layout *const tl_summary_layouts[] = {&tl_layout_standard, &tl_layout_p
 const tl_layout *const tl_page_layouts[] = {&tl_layout_standard, &tl_layout_phases,
                                             &tl_layout_findings, &tl_layout_pictures,
                                             &tl_layout_digest,   NULL};
+
+const tl_layout *const tl_screen_layouts[] = {&tl_layout_standard, &tl_layout_digest, NULL};

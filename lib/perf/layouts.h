@@ -10,4 +10,7 @@ extern const tl_layout *const tl_known_layouts[];
 extern const tl_layout *const tl_summary_layouts[];
 extern const tl_layout *const tl_page_layouts[];
 
+/* The same for a screen without findings. */
+extern const tl_layout *const tl_screen_layouts[];
+
 #endif

@@ -53,7 +53,10 @@ static const tl_report_form forms[] = {
 };
 
 static const char *usual_output(const char *trace, tl_arena *arena) {
-    tl_text name = tl_base_name(tl_text_without(tl_text_of(trace), "/"));
+    tl_text name = tl_shared_name(tl_text_of(trace));
+    bool is_pattern = strpbrk(trace, "*?[") && access(trace, F_OK) != 0;
+    if (is_pattern || !name.size || tl_text_is(name, ".") || tl_text_is(name, ".."))
+        name = TL_TEXT("job");
     for (size_t before = 0; before != name.size;) {
         before = name.size;
         for (const char *const *suffix = trace_suffixes; *suffix; suffix++)

@@ -28,10 +28,10 @@ generate() {
 # measure LABEL OPTION...
 measure() {
     local command="tl-nccl ${*:2} ${scratch@Q}/ranks.tl"
-    row "$1" "$(RUNS=${RUNS:-3} median "$command")" "$(peak "$command")"
+    row "$1" "$(cpu_seconds "${RUNS:-3}" eval "$command")" "$(peak "$command")"
 }
 
-row 'tl-nccl --summary' seconds 'peak MB'
+row 'tl-nccl --summary' 'CPU s' 'peak MB'
 for ranks in 256 512 1024; do
     generate "$ranks" 10 0
     measure "$ranks ranks" --summary
@@ -44,13 +44,13 @@ measure '1024 ranks, lost kernels, skewed' --summary
 rm "$scratch/ranks.tl"
 
 echo
-row 'tl-report, groups of 8' seconds 'peak MB' target 'report kB' 'tl-nccl MB'
+row 'tl-report, groups of 8' 'CPU s' 'peak MB' target 'report kB' 'tl-nccl MB'
 for ranks in 128 256 512 1024; do
     mkdir -p "$scratch/job"
     awk -v folder="$scratch/job" -v ranks=$ranks -v steps=10 -v layers=32 -v late=77 -f "$root/tests/data/job.awk"
     command="tl-report -o ${scratch@Q}/job.xlsx ${scratch@Q}/job"
     eval "$command" | grep 'Rank 77 is the straggler' >/dev/null
-    row "$ranks ranks, 330 collectives each" "$(RUNS=${RUNS:-1} median "$command")" "$(peak "$command")" 512 \
+    row "$ranks ranks, 330 collectives each" "$(cpu_seconds "${RUNS:-1}" eval "$command")" "$(peak "$command")" 512 \
         $(($(wc -c <"$scratch/job.xlsx") / 1000)) $(($(tl-nccl "$scratch/job" 2>/dev/null | wc -c) / 1000000))
     rm -r "$scratch/job" "$scratch/job.xlsx"
 done

@@ -52,9 +52,9 @@ bool tl_is_brief_sheet(tl_text name) {
     return tl_matches_any(name, brief_sheets);
 }
 
-static tl_text gpu_key(tl_job_reader *self, int64_t source_rank, tl_cell gpu) {
+static tl_text gpu_key(tl_job_reader *self, uint32_t source_rank, tl_cell gpu) {
     self->key.size = 0;
-    tl_put_format(&self->key, "%lld ", (long long)source_rank);
+    tl_put_format(&self->key, "%u ", source_rank);
     tl_put_cell(&self->key, gpu);
     return tl_buffer_text(&self->key);
 }
@@ -62,7 +62,7 @@ static tl_text gpu_key(tl_job_reader *self, int64_t source_rank, tl_cell gpu) {
 /* Adds the ranks of a source whose GPUs are ranks. */
 static void add_gpu_ranks(tl_job_reader *self, const tl_sheet *ranks, uint32_t source_rank) {
     for (size_t row = 0; row < ranks->row_count; row++) {
-        uint32_t rank = (uint32_t)tl_cell_of(ranks, row, TL_IS_RANK).integer;
+        uint32_t rank = tl_rank_of_row(ranks, row);
         TL_PUSH(self->ranks, rank);
         if (tl_intern(&self->gpus,
                       gpu_key(self, source_rank, tl_cell_of(ranks, row, TL_IS_DEVICE))) ==
@@ -73,9 +73,8 @@ static void add_gpu_ranks(tl_job_reader *self, const tl_sheet *ranks, uint32_t s
 
 static void rank_gpus(tl_job_reader *self, tl_sheet *summary) {
     for (size_t row = 0; row < summary->row_count; row++) {
-        tl_id id =
-            tl_strings_find(&self->gpus, gpu_key(self, tl_cell_of(summary, row, TL_IS_RANK).integer,
-                                                 tl_cell_of(summary, row, TL_IS_DEVICE)));
+        tl_id id = tl_strings_find(&self->gpus, gpu_key(self, tl_rank_of_row(summary, row),
+                                                        tl_cell_of(summary, row, TL_IS_DEVICE)));
         if (id < self->rank_of_gpu.count)
             tl_sheet_set(summary, row, TL_COLUMN(summary, TL_IS_RANK),
                          tl_integer_cell(self->rank_of_gpu.items[id]));

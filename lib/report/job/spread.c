@@ -44,6 +44,11 @@ static const tl_field fields[] = {
 
 const tl_sheet_def tl_spread_def = {"spread", "How the ranks of a job differ.", fields};
 
+uint32_t tl_rank_of_row(const tl_sheet *sheet, size_t row) {
+    double rank = tl_number_of(sheet, row, TL_IS_RANK, 0);
+    return rank >= 0 && rank < TL_NONE ? (uint32_t)rank : 0;
+}
+
 static void add_sample(tl_spread *spread, tl_text name, uint32_t rank, double time_us) {
     if (isfinite(time_us))
         TL_PUSH(
@@ -69,8 +74,7 @@ tl_sheet *tl_spread_sheet(tl_spread *spread, const tl_sheet *summary) {
     for (size_t i = 0; i < TL_COUNT_OF(figures); i++) {
         uint32_t column = tl_find_column(summary, figures[i].column);
         for (size_t row = 0; row < summary->row_count; row++)
-            add_sample(spread, tl_text_of(figures[i].name),
-                       (uint32_t)tl_cell_of(summary, row, TL_IS_RANK).integer,
+            add_sample(spread, tl_text_of(figures[i].name), tl_rank_of_row(summary, row),
                        tl_sheet_number(summary, row, column, TL_US));
     }
     tl_indices order = {0};

@@ -10,6 +10,9 @@ typedef struct {
     TL_VECTOR(struct tl_spread_sample) samples;
 } tl_spread;
 
+/* The rank of a row; 0 if it has none. */
+uint32_t tl_rank_of_row(const tl_sheet *sheet, size_t row);
+
 /* From the sheet summary_by_work of one source, which may be NULL. */
 void tl_spread_add_work(tl_spread *spread, const tl_sheet *work, uint32_t rank);
 
