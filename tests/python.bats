@@ -12,7 +12,9 @@ setup() {
     needs_python pandas
     [[ -d $VENV ]] && return
     cp -R "$ROOT/scripts/python" source
-    "$PYTHON" -m venv --system-site-packages --without-pip "$VENV"
+    "$PYTHON" -m venv --without-pip "$VENV"
+    local packages=("$VENV"/lib/*/site-packages)
+    "$PYTHON" -c 'import site; print(*site.getsitepackages(), sep="\n")' >"${packages[0]}/dependencies.pth"
     "$VENV/bin/python" -m pip install --quiet --no-index --no-build-isolation ./source
     rm -r source
 }
@@ -37,8 +39,9 @@ two_ranks() {
     python - <<'END'
 import tl
 trace = "-odd name.gz"
-for report in tl.sheets(trace), tl.sheets("report.xlsx"), tl.sheets(trace, sheet=["GEMM"]):
+for report in tl.sheets(trace), tl.sheets("report.xlsx"), tl.sheets("report.xlsx", sheet=["GEMM"]):
     assert report["GEMM"]["param: stride_A"][0] == [1024, 1]
+assert tl.sheets(trace, gpu="MI300X").keys() >= tl.sheets(trace).keys()
 assert tl.sheets(trace, program="sum", by="work")["sum"].kernel_us[0] == 21478.697
 events = tl.events(trace)
 assert events[events.work == "GEMM"].dur_ns.sum() == 21478697
@@ -62,7 +65,7 @@ END
     run -1 python -c 'import tl; tl.tree("absent.json")'
     contains "$output" 'Error: tl-tree: absent.json'
     run -0 python -c 'import sys, tl; tl.run("nccl", sys.argv[1])' "$SAMPLE"
-    contains "$output" 'TraceWarning: tl-nccl: warning:'
+    contains "$output" '<string>:1: TraceWarning: tl-nccl: warning:'
 }
 
 @test "the manual's model filter serves as --extension_file, and a failing one stops the report" {
@@ -117,6 +120,11 @@ END
     ln -s ../outside.json.gz served/link.json.gz
     mkdir served/linked
     ln -s ../../outside.json.gz served/linked/rank0.json.gz
+    mkdir served/engine served/logged captures
+    echo secret >captures/graph.json
+    ln -s ../../captures served/engine/capture_traces
+    cp "$SAMPLE" served/engine/trace.json.gz
+    echo x | tee served/logged/run.db >served/logged/run.db-wal
     before=$(find . -printf '%p %T@\n')
     python "$ROOT/tests/python/call_tools.py" "$VENV/bin/tl-mcp" served
     same "$(find . -printf '%p %T@\n')" "$before"

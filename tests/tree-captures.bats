@@ -193,6 +193,14 @@ owners() {
     same "$(tl-sum --by op 17.5-TP-1.trace.json | columns sum op | grep -v idle)" right
 }
 
+@test "the index cannot name a file outside its folder" {
+    capture any outside:a
+    mv captures/any.json .
+    echo '[{"file": "../any.json", "batch_size": 64, "mode": "FULL"}]' >captures/execution_details.json
+    step 0 40 a | merge
+    same "$(owners)" -
+}
+
 @test "no folder, an empty one and an index that is no list are errors" {
     step 0 8 a >trace
     run -1 tl-tree --capture captures trace

@@ -2,7 +2,8 @@
 # tl-record: runs a command with share/tl/record in its PYTHONPATH, and reports on what that records.
 #
 # The recorder leaves notes in a hidden folder: `python`, `torch` and `optimizer` say how far a process
-# came; done.RANK, `span` and problem.* hold sentences to print; `ranks` is the number to wait for.
+# came; done.RANK, `span` and problem.* hold sentences to print. The ranks to wait for are those with a
+# note begun.RANK, and at least as many as `ranks` says.
 set -eu
 
 bin=$(dirname -- "$(readlink -f -- "$0")")
@@ -24,25 +25,26 @@ option skip - N 'let N steps pass first (default: 10)'
 option steps - N 'record N steps, or keep N slow ones (default: 3)'
 option stop - - 'end the program after the capture'
 option on-slow - FACTOR 'keep only steps that take this many times the median, such as 1.5x'
-option by - WHAT 'what makes a step: optimizer, module or time (default: the first that the program has)'
+option by - 'optimizer|module|time' 'what makes a step (default: the first that the program has)'
 option after - SECONDS 'begin a span of time this long after torch is imported (default: 10)'
 option seconds - SECONDS 'the length of that span (default: 1)'
 option quiet q - 'write the traces, and no report'
 
 dir='' skip=10 steps=3 stop=false on_slow='' by=auto after=10 seconds=1 quiet=false
-whole='^[1-9][0-9]{0,8}$' decimal='^[0-9]{1,9}(\.[0-9]+)?$'
+signals=(HUP INT QUIT TERM ALRM USR1 USR2)
+whole='^[1-9][0-9]{0,8}$' decimal='^[0-9]{0,9}\.?[0-9]{1,9}$'
 
 take_option() {
     case $1 in
-    dir) dir=$2 && [[ $2 ]] || fail_usage '--dir needs the name of a folder' ;;
+    dir) [[ $2 ]] || fail_usage '--dir needs the name of a folder' ;;&
     skip | steps) [[ $2 =~ $whole ]] || fail_usage "--$1 needs a whole number above 0, not '$2'" ;;&
     after | seconds) [[ $2 =~ $decimal ]] || fail_usage "--$1 needs a number of seconds, not '$2'" ;;&
     by) [[ $2 =~ ^(optimizer|module|time)$ ]] || fail_usage "--by is optimizer, module or time, not '$2'" ;;&
-    skip | steps | after | seconds | by) printf -v "$1" %s "$2" ;;
+    dir | skip | steps | after | seconds | by) printf -v "$1" %s "$2" ;;
     stop | quiet) printf -v "$1" true ;;
     on-slow)
         on_slow=${2%[xX]}
-        [[ $on_slow =~ $decimal && ! $on_slow =~ ^(0+(\..*)?|0*1(\.0+)?)$ ]] ||
+        [[ $on_slow =~ $decimal && ! $on_slow =~ ^(0*(\..*)?|0*1(\.0+)?)$ ]] ||
             fail_usage "--on-slow needs a factor above 1, such as 1.5x, not '$2'"
         ;;
     esac
@@ -63,23 +65,25 @@ say_lines() {
 open_folder() {
     dir=${dir:-$(mktemp -u "tl-record-$(date +%Y%m%d-%H%M%S)-XXX")}
     [[ $dir != -* ]] || dir=./$dir
-    if any "$dir"/rank*.json.gz || any "$dir"/*/rank*.json.gz || [[ -e $dir/report.xlsx ]]; then
+    if any "$dir"/rank*.json.gz || any "$dir"/shapes/rank*.json.gz || [[ -e $dir/report.xlsx ]]; then
         fail "$dir: this folder holds an earlier recording; name another, or remove it"
     fi
     made_folder=true
     [[ ! -e $dir ]] || made_folder=false
-    mkdir -p -- "$dir" 2>/dev/null && folder=$(realpath -- "$dir") &&
-        notes=$(mktemp -d "$folder/.notes.XXXXXX" 2>/dev/null) || fail "$dir: cannot write in this folder"
+    folder=$(realpath -m -- "$dir")
+    notes=$(mkdir -p -- "$dir" 2>/dev/null && mktemp -d "$folder/.notes.XXXXXX" 2>/dev/null) ||
+        fail "$dir: cannot write in this folder"
 }
 
 all_ranks_are_done() {
-    local finished=("$notes"/done.*) ranks=''
-    [[ -s ${finished[0]} ]] && read -r ranks <"$notes/ranks" && [[ $ranks =~ $whole ]] && ((${#finished[@]} >= ranks))
+    local begun=("$notes"/begun.*) finished=("$notes"/done.*) ranks=''
+    [[ -s ${finished[0]} ]] && read -r ranks <"$notes/ranks" && [[ $ranks =~ $whole ]] &&
+        ((${#finished[@]} >= ranks && ${#finished[@]} >= ${#begun[@]}))
 }
 
 explain_nothing() {
     if [[ ! -e $notes/python ]]; then
-        say 'nothing was recorded: the command ran no Python, or one that ignores PYTHONPATH (-I, -E, -S, a container)'
+        say 'nothing was recorded: the command ran no Python, or none with our PYTHONPATH (-I, -E, a container, a script that sets it anew)'
     elif [[ ! -e $notes/torch ]]; then
         say 'nothing was recorded: the program did not import torch'
     elif [[ -e $notes/optimizer ]]; then
@@ -121,20 +125,60 @@ conclude() {
 
 # A long run need not end before its report is printed.
 watch() {
-    trap '' HUP TERM USR1 USR2
+    trap '' "${signals[@]}"
     until all_ranks_are_done || [[ -e $notes/ended ]] || ! kill -0 $$ 2>/dev/null; do
         sleep 0.2
     done
     conclude
 }
 
-# A terminal sends INT and QUIT to the program too, which must not get them twice.
+# Runs in our process group. Given the name of a signal, it says whether it got that too.
+witness() {
+    local -A got=()
+    local signal
+    trap - INT QUIT
+    for signal in "${signals[@]}"; do
+        # shellcheck disable=SC2064 # The name is meant to be fixed here.
+        trap "got[$signal]=yes" "$signal"
+    done
+    echo ready
+    while read -r signal; do
+        echo "${got[$signal]-}"
+        got[$signal]=''
+    done
+}
+
+# read_group PID VARIABLE
+read_group() {
+    local stat
+    read -r stat <"/proc/$1/stat" && read -r _ _ "$2" _ <<<"${stat##*) }"
+}
+
+# A terminal or a scheduler signals the whole group, and the program must not get that twice.
+program_got() {
+    local answer ours theirs
+    [[ ${COPROC[1]-} ]] && echo "$1" >&"${COPROC[1]}" && read -r answer <&"${COPROC[0]}" && [[ $answer ]] &&
+        read_group $$ ours && read_group "$child" theirs && [[ $ours == "$theirs" ]]
+}
+
+# pass_on [SIGNAL]. One trap may interrupt another, which then does the work of both.
+# shellcheck disable=SC2120 # The traps give the argument.
 pass_on() {
-    local stat group terminal_group
-    received+=("$1")
-    stat=$(</proc/$$/stat)
-    read -r _ _ group _ _ terminal_group _ <<<"${stat##*) }"
-    [[ $1 =~ INT|QUIT && $group == "$terminal_group" ]] || kill -s "$1" "$child" 2>/dev/null || true
+    received+=("$@")
+    while ! $passing && [[ $child ]] && ((passed < ${#received[@]})); do
+        passing=true
+        program_got "${received[passed]}" || kill -s "${received[passed]}" "$child" || true
+        passed=$((passed + 1)) passing=false
+    done 2>/dev/null
+}
+
+# A variable of this script has replaced any of that name which the caller exported.
+restore_environment() {
+    while IFS= read -rd '' TL_RECORD_ENTRY; do
+        [[ $TL_RECORD_ENTRY =~ ^([a-z][a-z_]*|PATH)= ]] || continue
+        unset -v "${BASH_REMATCH[1]}"
+        export "${TL_RECORD_ENTRY?}"
+    done </proc/$$/environ
 }
 
 start_program() {
@@ -144,9 +188,10 @@ start_program() {
     trap - INT QUIT
     export TL_RECORD_FOLDER=$folder TL_RECORD_NOTES=$notes TL_RECORD_SKIP=$skip TL_RECORD_STEPS=$steps \
         TL_RECORD_STOP=$stop TL_RECORD_ON_SLOW=$on_slow TL_RECORD_BY=$by TL_RECORD_AFTER=$after \
-        TL_RECORD_SECONDS=$seconds PYTHONPATH=$recorder${PYTHONPATH:+:$PYTHONPATH} PATH=$program_path
+        TL_RECORD_SECONDS=$seconds PYTHONPATH=$recorder${PYTHONPATH:+:$PYTHONPATH}
     # Else the profiler prints a line each time that it starts or stops.
     export KINETO_LOG_LEVEL=${KINETO_LOG_LEVEL:-6}
+    restore_environment
     exec -- "$@"
 }
 
@@ -160,12 +205,16 @@ open_folder
 
 watch </dev/null >/dev/null &
 watcher=$!
-start_program "${operands[@]}" <&0 &
-child=$! received=()
-for signal in HUP INT QUIT TERM USR1 USR2; do
+child='' received=() passed=0 passing=false
+coproc witness 2>/dev/null
+read -r _ <&"${COPROC[0]}"
+for signal in "${signals[@]}"; do
     # shellcheck disable=SC2064 # The name is meant to be fixed here.
     trap "pass_on $signal" "$signal"
 done
+start_program "${operands[@]}" <&0 &
+child=$!
+pass_on
 
 # A signal cuts a wait short, so the status is that of a wait which none interrupted.
 seen=-1

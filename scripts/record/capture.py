@@ -9,6 +9,7 @@ import itertools
 import os
 import statistics
 import tempfile
+import threading
 import time
 import warnings
 from pathlib import Path
@@ -24,7 +25,7 @@ SKIP = int(os.environ["TL_RECORD_SKIP"])
 STEPS = int(os.environ["TL_RECORD_STEPS"])
 SLOW_FACTOR = float(os.environ["TL_RECORD_ON_SLOW"] or 0)
 
-# The median of --on-slow is of this many steps.
+# The usual time of a step is taken from this many.
 FEWEST_USUAL, MOST_USUAL = 3, 50
 
 
@@ -72,7 +73,8 @@ class Window:
         # To start CUDA for the program would claim a GPU, and break its forks.
         if torch.cuda.is_initialized():
             activities.append(torch.profiler.ProfilerActivity.CUDA)
-        self.running = False
+        self.running = self.saved = False
+        self.thread = threading.get_ident()
         self.unfinished: int | None = None
         with quietly():
             self.profiler: Any = torch.profiler.profile(
@@ -84,6 +86,8 @@ class Window:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if threading.get_ident() != self.thread:
+            return  # No other thread can stop it.
         with quietly():
             if not self.running:
                 self.start()  # One that is prepared can be released only by running it.
@@ -113,6 +117,7 @@ class Window:
                 while lines := source.readlines(1 << 20):
                     target.write(b"".join(lines).replace(mark, b'"after the last step"'))
             packed.replace(trace_in(folder))
+        self.saved = True
 
 
 def timed(count: int) -> Generator[None, None, float]:
@@ -124,7 +129,7 @@ def timed(count: int) -> Generator[None, None, float]:
 
 def warm_up(count: int) -> Generator[None, None, float | None]:
     """Lets steps pass, and gives the mean time of the last few, if there are enough to tell."""
-    measured = min(STEPS, count // 2)
+    measured = min(count // 2, MOST_USUAL)
     yield from (None for _ in range(count - measured))
     return (yield from timed(measured)) if measured else None
 
@@ -141,10 +146,8 @@ def shapes(number: int) -> Generator[None, None, float]:
 def cost(plain: float | None, light: float) -> str:
     if plain is None:
         return f"a step took {spell(light)}; --skip 4 or more would measure the profiler's cost"
-    return (
-        f"a step took {spell(plain)} without the profiler and {spell(light)} with it "
-        f"({light / plain - 1:+.0%})"
-    )
+    change = f"{light / plain - 1:+.0%}" if light > plain else "the noise is larger than its cost"
+    return f"a step took {spell(plain)} without the profiler and {spell(light)} with it ({change})"
 
 
 def steady_steps() -> Plan:
@@ -174,37 +177,51 @@ def steady_steps() -> Plan:
     return f"{said}; {cost(plain, light)}; with shapes and stacks, {spell(detailed)}"
 
 
+def slow_numbers() -> set[int]:
+    """The steps that any rank has found slow."""
+    return {int(path.suffix[1:]) for path in NOTES.glob("slow.*")}
+
+
 def slow_steps(say: Callable[[str], None]) -> Plan:
     """Begins after step 0, and profiles each later step by itself."""
     plain = yield from warm_up(max(SKIP - 2, 0))
     yield from shapes(max(SKIP - 1, 1))
     usual: collections.deque[float] = collections.deque(maxlen=MOST_USUAL)
-    kept: set[int] = set()
+    periods = usual.copy()  # These include the profiler's start and stop.
+    previous: Window | None = None
     first = number = max(SKIP, 2)
-    with contextlib.suppress(Ended):
-        for number in itertools.count(first):
-            with Window(detailed=False) as window:
-                start = window.start()
+    ended = False
+    for number in itertools.count(first):
+        began = time.perf_counter()
+        with Window(detailed=False) as window:
+            start = window.start()
+            try:
                 yield from window.step(number)
-                seconds = settled_time() - start
-            # Those of all ranks: one that saves a trace delays the others' next step.
-            kept = {int(path.suffix[1:]) for path in NOTES.glob("slow.*")} - {number}
-            if len(kept) >= STEPS:
-                break
-            if number - 1 in kept or number == first:
-                continue
-            if len(usual) >= FEWEST_USUAL and seconds > SLOW_FACTOR * statistics.median(usual):
-                (NOTES / f"slow.{number}").touch()
-                window.save(FOLDER / f"step{number}")
-                ratio = seconds / statistics.median(usual)
-                say(f"rank {rank()}: step {number} took {spell(seconds)}, {ratio:.1f}x the median")
-            usual.append(seconds)
+            except Ended:
+                ended = True
+            seconds = settled_time() - start
+        period = time.perf_counter() - began
+        # By now every rank has judged the step before this one.
+        kept = slow_numbers() - {number}
+        if previous and number - 1 in kept and not previous.saved:
+            previous.save(FOLDER / f"step{number - 1}")
+        if ended or len(kept) >= STEPS:
+            break
+        previous = window
+        # A rank that saves a trace delays the next step of the others.
+        if number == first or (is_distributed() and kept & {number - 1, number - 2}):
+            continue
+        if len(usual) >= FEWEST_USUAL and seconds > SLOW_FACTOR * statistics.median(usual):
+            (NOTES / f"slow.{number}").touch()
+            window.save(FOLDER / f"step{number}")
+            ratio = seconds / statistics.median(usual)
+            say(f"rank {rank()}: step {number} took {spell(seconds)}, {ratio:.1f}x the median")
+        usual.append(seconds)
+        periods.append(period)
     if len(usual) <= FEWEST_USUAL:
         raise Ended
-    count = len(list(NOTES.glob("slow.*")))
-    return f"watched {number - first} steps and kept {count}; " + cost(
-        plain, statistics.median(usual)
-    )
+    said = f"watched {number - first} steps and kept {len(slow_numbers())}"
+    return f"{said}; {cost(plain, statistics.median(periods))}"
 
 
 def span_of_time(folder: Path) -> Plan:

@@ -13,7 +13,8 @@ import sys
 import threading
 import time
 import traceback
-from typing import Any, Callable
+from types import FrameType
+from typing import Any, Callable, Iterator
 
 import torch
 
@@ -38,6 +39,23 @@ def is_capturing_graph() -> bool:
     return bool(torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing())
 
 
+def is_from_signal_handler(error: Exception) -> bool:
+    """A handler of the program runs in whatever code the signal finds, ours included."""
+    handlers = (signal.getsignal(number) for number in signal.valid_signals())
+    codes = [getattr(getattr(one, "func", one), "__code__", None) for one in handlers]
+    return any(frame.f_code in codes for frame, _ in traceback.walk_tb(error.__traceback__))
+
+
+class AtThreadExit:
+    """Kept in a threading.local, it acts in its thread as that ends."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        self.action = action
+
+    def __del__(self) -> None:
+        self.action()
+
+
 class Recorder:
     def __init__(self, note: Callable[..., None]) -> None:
         self.note = note
@@ -51,6 +69,7 @@ class Recorder:
         self.rivals: collections.Counter[int] = collections.Counter()
         self.count = 0
         self.has_span = False
+        self.local = threading.local()
 
     def guarded(self, action: Callable[..., None], *arguments: object) -> None:
         """No failure of ours reaches the program."""
@@ -59,8 +78,13 @@ class Recorder:
         self.busy = True
         try:
             action(*arguments)
-        except Exception as error:
-            self.give_up(f"recording failed, and the program ran on: {error!r}")
+        except BaseException as error:
+            if isinstance(error, Exception) and not is_from_signal_handler(error):
+                self.give_up(f"recording failed, and the program ran on: {error!r}")
+                return
+            if not self.finished:
+                self.give_up("a signal interrupted the recording")
+            raise
         finally:
             self.busy = False
 
@@ -111,7 +135,10 @@ class Recorder:
         if (capture.NOTES / f"done.{capture.rank()}").exists():
             self.give_up("several processes have one rank; only the first was recorded")
             return
+        self.note(f"begun.{capture.rank()}")
         self.leader, self.leader_name, self.thread = id(source), name, threading.get_ident()
+        if threading.current_thread() is not threading.main_thread():
+            self.local.farewell = AtThreadExit(lambda: self.guarded(self.end_thread))
         self.plan = capture.slow_steps(say) if capture.SLOW_FACTOR else capture.steady_steps()
 
     def end_step(self, source: object, method: str) -> None:
@@ -137,7 +164,7 @@ class Recorder:
             self.note("optimizer")
 
     def tick(self) -> None:
-        frames = traceback.walk_stack(None)
+        frames = main_stack()
         if any(part in frame.f_code.co_filename for frame, _ in frames for part in DELICATE_CODE):
             return
         if not self.wants_ticks() or is_capturing_graph() or torch.utils.data.get_worker_info():
@@ -151,8 +178,14 @@ class Recorder:
     def wants_ticks(self) -> bool:
         return not (self.finished or self.leader or self.has_span)
 
+    def end_thread(self) -> None:
+        if self.thread == threading.get_ident():
+            self.end_program()
+
     def end_program(self) -> None:
         count = self.count
+        if self.plan and self.thread != threading.get_ident():
+            self.give_up(f"the program ended while another thread was taking step {count}")
         try:
             if self.plan:
                 self.advance(ended=True)
@@ -256,22 +289,35 @@ def watch_profiler(recorder: Recorder, profiler: Any) -> None:
     profiler.__init__ = construct_watched
 
 
+def main_stack() -> Iterator[tuple[FrameType, int]]:
+    return traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
+
+
+def raise_in_main_thread(error: BaseException) -> None:
+    """Python takes only a class for this, so it gets one whose instance is `error`."""
+    kind = type(type(error).__name__, (type(error),), {"__new__": lambda _: error})
+    main = ctypes.c_ulong(threading.main_thread().ident or 0)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(main, ctypes.py_object(kind))
+
+
 def watch_clock(recorder: Recorder) -> None:
     """Ticks in the main thread by a pending call, which needs none of the program's signals."""
-    pending = threading.Semaphore()
+    pending = threading.Semaphore(0)
+    raised: list[BaseException] = []
 
     def tick(_: object) -> int:
         try:
             recorder.guarded(recorder.tick)
-        finally:
-            pending.release()
+        except BaseException as error:
+            raised.append(error)  # ctypes would print it, and drop it.
+        pending.release()
         return 0
 
     call = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(tick)
 
     def run() -> None:
         pause = AFTER_SECONDS
-        while pending.acquire():
+        while not raised:
             if recorder.plan:
                 time.sleep(SPAN_SECONDS)
             else:
@@ -279,6 +325,10 @@ def watch_clock(recorder: Recorder) -> None:
                 pause = max(2 * pause, SPAN_SECONDS)  # A launcher never runs an op.
             if not recorder.wants_ticks() or ctypes.pythonapi.Py_AddPendingCall(call, None):
                 return
+            pending.acquire()
+        while any(frame.f_code is tick.__code__ for frame, _ in main_stack()):
+            time.sleep(0.001)
+        raise_in_main_thread(raised[0])
 
     # Unlike a threading.Thread, this one is in no list that the program might join.
     _thread.start_new_thread(run, ())

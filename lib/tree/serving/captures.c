@@ -29,7 +29,9 @@ static void add_listed(tl_captures *captures, const char *folder, tl_json entry)
     tl_capture capture = {path_in(captures, folder, file),
                           tl_json_integer(tl_json_member(entry, "batch_size"), TL_MISSING),
                           tl_capture_mode_named(mode)};
-    if (!file.size || access(capture.path, F_OK) != 0)
+    /* The list came with the trace, so it may name no file outside its folder. */
+    bool leaves = tl_text_starts(file, "../") || tl_text_has(file, "/../");
+    if (!file.size || leaves || access(capture.path, F_OK) != 0)
         capture.state = TL_CAPTURE_LOST;
     TL_PUSH(captures->entries, capture);
 }

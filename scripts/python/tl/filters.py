@@ -1,13 +1,16 @@
 """Runs pipelines of tl's programs."""
 
+import inspect
 import json
 import os
 import signal
 import subprocess
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import takewhile
 from typing import Any
 
 Path = str | os.PathLike[str]
@@ -23,7 +26,10 @@ class TraceWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, TraceWarning, stacklevel=4)
+    """Blames the line that called this package."""
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    own = takewhile(lambda frame: frame.f_globals.get("__package__") == __package__, frames)
+    warnings.warn(message, TraceWarning, stacklevel=len(list(own)) + 1)
 
 
 def command(program: str, inputs: Iterable[Path], options: Mapping[str, object]) -> Command:
@@ -75,10 +81,13 @@ def objects(
 
 
 def tables(
-    commands: Sequence[Command], tell: Callable[[str], None] = warn, inputs: Sequence[Path] = ()
+    commands: Sequence[Command],
+    tell: Callable[[str], None] = warn,
+    inputs: Sequence[Path] = (),
+    sheet: object = None,
 ) -> dict[str, tuple[list[str], list[dict[str, Any]]]]:
     """The titles and the rows of each sheet that a pipeline writes, or else of some files."""
-    to_json = command("json", inputs, {"facts": True, "sheet": "*" if inputs else None})
+    to_json = command("json", inputs, {"facts": True, "sheet": sheet})
     found: dict[str, tuple[list[str], list[dict[str, Any]]]] = {}
     for record in map(json.loads, lines([*commands, to_json], tell)):
         kind = next(iter(record))

@@ -20,10 +20,12 @@ def sheets(
     """
     import pandas
 
-    if program or options:
-        found = tables([command(program or "perf", inputs, options)])
+    if program:
+        found = tables([command(program, inputs, options)])
+    elif options.keys() - {"sheet"}:
+        found = tables([command("perf", inputs, {"sheet": "*", **options})])
     else:
-        found = tables([], inputs=inputs)
+        found = tables([], inputs=inputs, sheet=options.get("sheet", "*"))
     return {name: pandas.DataFrame(rows, columns=titles) for name, (titles, rows) in found.items()}
 
 

@@ -12,12 +12,14 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from .filters import Command, Error, command, objects, tables
+from .filters import Command, Error, command, lines, objects, tables
 
 MOST_ROWS = 50
 LONGEST_CELL = 300
 LONGEST_ANSWER = 8000
 MOST_WARNINGS = 5
+# The programs also read these folders, if they lie beside a trace.
+CAPTURE_FOLDERS = ("capture_traces", "graph_capture_profile")
 EVENT_COLUMNS = ("rank", "uid", "step", "name", "dur_ns", "op", "work", "dims", "types", "flops")
 
 INSTRUCTIONS = """Analyses GPU profiler traces: PyTorch, JAX, rocprofv3 and Nsight Systems. Start
@@ -38,9 +40,9 @@ def spell(value: object) -> str:
 
 def table(name: str, titles: Sequence[str], rows: Sequence[Mapping[str, Any]], total: int) -> str:
     shown = [title for title in titles if any(row.get(title) is not None for row in rows)]
-    lines = [" | ".join(spell(row.get(title)) for title in shown) for row in rows]
+    body = [" | ".join(spell(row.get(title)) for title in shown) for row in rows]
     header = " | ".join(spell(title).strip('"') for title in shown)
-    return "\n".join([f"## {name}: {len(rows)} of {total} rows", header, *lines])
+    return "\n".join([f"## {name}: {len(rows)} of {total} rows", header, *body])
 
 
 def answer(warnings: Sequence[str], parts: Sequence[str]) -> str:
@@ -76,6 +78,11 @@ def sheets_of(commands: Sequence[Command], top: int) -> str:
     return answer(warnings, parts)
 
 
+def has_write_ahead_log(database: Path) -> bool:
+    log = Path(f"{database}-wal")
+    return log.exists() and log.stat().st_size > 0
+
+
 @dataclass
 class Tools:
     folders: Sequence[Path]
@@ -83,19 +90,25 @@ class Tools:
     def is_inside(self, path: Path) -> bool:
         return any(path.is_relative_to(folder) for folder in self.folders)
 
-    def check_links(self, top: Path) -> None:
-        """The programs follow the links that they find in a folder."""
-        waiting, seen = [top], {top}
+    def check_below(self, top: Path) -> None:
+        """Refuses whatever would make a program that is given `top` read outside, or write."""
+        waiting, seen = [top], set()
         while waiting:
-            for folder, subfolders, files in os.walk(waiting.pop()):
-                entries = (Path(folder, name) for name in subfolders + files)
-                for link in filter(Path.is_symlink, entries):
-                    target = Path(os.path.realpath(link))
-                    if not self.is_inside(target):
-                        raise ToolError(f"{link} is a link that leads out of the served folders")
-                    if target not in seen:
-                        seen.add(target)
-                        waiting.append(target)
+            path = waiting.pop()
+            real = Path(os.path.realpath(path))
+            if not self.is_inside(real):
+                raise ToolError(f"{spell(str(path))} is a link out of the served folders")
+            if real.is_file():
+                beside = (path.parent / name for name in CAPTURE_FOLDERS)
+                waiting.extend(filter(os.path.isdir, beside))
+                if has_write_ahead_log(path):
+                    raise ToolError(
+                        f"{spell(str(path))} cannot be read without writing beside it; merge its "
+                        "log first: sqlite3 FILE 'pragma journal_mode = delete'"
+                    )
+            elif real.is_dir() and real not in seen:
+                seen.add(real)
+                waiting.extend(real.iterdir())
 
     def find(self, name: str) -> Path:
         """The real path of a trace. A relative name is tried in each folder."""
@@ -103,7 +116,7 @@ class Tools:
             for folder in self.folders:
                 path = Path(os.path.realpath(folder / name))
                 if self.is_inside(path) and (path.is_file() or path.is_dir()):
-                    self.check_links(path)
+                    self.check_below(path)
                     return path
         served = ", ".join(map(str, self.folders))
         raise ToolError(f"{cut(name, LONGEST_CELL)} is no file or folder below {served}")
@@ -125,18 +138,18 @@ class Tools:
         """What to fix first: findings with their evidence, remedy and best-case gain."""
         return sheets_of([command("advise", [self.find(trace)], {"sheets": True})], top)
 
-    def whatif(self, trace: str, scale: list[str]) -> str:
+    def whatif(self, trace: str, scale: list[str], rank: str | None = None) -> str:
         """The step's time before and after a simulated change.
 
         scale: changes as KIND:GLOB=FACTOR, such as work:GEMM=0.5, op:aten::copy_=0 or
-        host:*DataLoader*=0.
+        host:*DataLoader*=0. rank: change only these ranks, such as 2 or 0-3.
         """
-        path = self.find(trace)
-        summary = {"sheet": "summary"}
-        retimed = [command("whatif", [path], {"scale": scale}), command("perf", [], summary)]
-        after = sheets_of(retimed, 8)
-        before = sheets_of([command("perf", [path], summary)], 8)
-        return answer([], ["# Before", before, "# After", after])
+        options = {"scale": scale, "rank": rank, "text": True}
+        warnings: list[str] = []
+        with failures_explained():
+            printed = lines([command("whatif", [self.find(trace)], options)], warnings.append)
+            prediction = b"".join(printed).decode(errors="replace")
+        return answer(warnings, [prediction])
 
     def diff(self, before: str, after: str, by: str = "work", top: int = 15) -> str:
         """What changed between two runs, largest change first. by: keys, as for sum."""
