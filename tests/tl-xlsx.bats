@@ -128,3 +128,47 @@ print([name for name, column in ops.column_dimensions.items() if column.hidden])
 @test "--pass hands the sheets and facts on" {
     same "$(report | tl-xlsx --pass -o r.xlsx | tl-show --summary)" "$(report | tl-show --summary)"
 }
+
+@test "a report opens on its step and its findings, with charts and a link to each sheet" {
+    tl-report -q -o r.xlsx "$SAMPLE"
+    run -0 inspect r.xlsx 'print(book.active.title, *book.sheetnames[1:4])
+rows = {row[0]: row[1:] for row in sheet.values}
+print(round(rows["step"][0], 1))
+first = next(cell for cell in sheet["A"] if str(cell.value).startswith("1. "))
+print(first.row < 20, first.value[3:] == book["findings"]["C2"].value)
+links = {cell.hyperlink.location for cell in sheet["A"] if cell.hyperlink}
+print(links == {f"\x27{name}\x27!A1" for name in book.sheetnames[1:]})
+for chart in sheet._charts[2:]:
+    name, cells = (chart.series[0].val or chart.series[0].yVal).numRef.f.split("!")
+    print(name, book[name][cells.split("$")[1] + "1"].value)
+print(len(sheet._charts))'
+    same "$output" "Overview findings summary summary_by_work
+21.1
+True True
+True
+ops_summary total_direct_kernel_time_ms
+unified_perf_summary TFLOPS/s_mean
+4"
+}
+
+@test "a report's rows begin with their name and time, and it reads back as it was" {
+    tl-report -q -o r.xlsx "$SAMPLE"
+    tl-report -q -o csv "$SAMPLE"
+    same "$(inspect r.xlsx 'ops = book["ops_unique_args"]; print(ops.freeze_panes, *[cell.value for cell in ops[1][:2]])')" \
+        "B2 name total_direct_kernel_time_sum"
+    same "$(tl-parse r.xlsx | sheet_names | tr ' ' '\n' | sort)" "$(tl-parse csv | sheet_names | tr ' ' '\n' | sort)"
+    same "$(tl-parse r.xlsx | columns ops_unique_args name operation_count 'Input Dims')" \
+        "$(tl-parse csv | columns ops_unique_args name operation_count 'Input Dims')"
+}
+
+@test "TraceLens's sheets and columns keep their order" {
+    tl-perf --ops tracelens "$SAMPLE" | tee in.tl | tl-xlsx -o r.xlsx
+    same "$(inspect r.xlsx 'print(*book.sheetnames)')" "$(sheet_names <in.tl) source"
+    same "$(inspect r.xlsx 'print(*[cell.value for cell in book["ops_unique_args"][1]], sep="\t")')" \
+        "$(grep $'^#sheet\tops_unique_args\t' in.tl | cut -f3-)"
+}
+
+@test "a finding that looks like a formula stays text in the overview" {
+    tl-perf --layout standard --layout findings "$SAMPLE" | sed 's/transformer.json/=cmd|x/; s/Exposed communication/<r>=1/' | tl-xlsx -o r.xlsx
+    same "$(inspect r.xlsx 'print(sheet["A1"].value, {cell.data_type for row in sheet for cell in row} == {"s", "n"})')" '=cmd|x.gz True'
+}

@@ -11,6 +11,8 @@ static const char *find_root(tl_text text) {
 }
 
 tl_text tl_hide_frame_folders(tl_text text, tl_arena *arena) {
+    if (!tl_text_find_byte(text, '/'))
+        return text;
     tl_buffer hidden = {0};
     tl_text rest = text;
     for (const char *end; (end = tl_text_find(rest, AFTER_FILE));) {

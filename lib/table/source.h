@@ -4,6 +4,10 @@
 
 #include "table/book.h"
 
+/* The first worksheet of a workbook that has one for a person to read. It is no sheet, and reading
+ * the workbook passes over it. */
+#define TL_OVERVIEW "Overview"
+
 /* The rows of the sheet "source" that come from facts. The table ends with zeros. */
 typedef struct {
     tl_fact_kind kind;

@@ -154,12 +154,10 @@ static void add_host(tl_drawing *drawing) {
     const tl_trace *trace = scene->account->trace;
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
         const tl_node *at = tl_node_at(trace, node);
-        tl_points points = scene->causes->points[node];
-        if (!is_timed_host_work(at) || (drawing->view->fix && points.start == TL_NONE))
+        if (!is_timed_host_work(at))
             continue;
-        tl_bar bar = {drawing->view->fix ? retimed(drawing, points) : tl_node_interval(trace, node),
-                      .lane = tl_pair(TL_OF_HOST, at->thread), .item = node,
-                      .findings = findings_at(&scene->findings_of_node, node)};
+        tl_bar bar = {tl_node_interval(trace, node), .lane = tl_pair(TL_OF_HOST, at->thread),
+                      .item = node, .findings = findings_at(&scene->findings_of_node, node)};
         if (at->kind != TL_KIND_FRAME || bar.findings ||
             tl_is_module_frame(tl_node_name(trace, node)))
             add_bar(drawing, bar);
@@ -242,12 +240,10 @@ static void keep_busiest_lanes(tl_drawing *drawing) {
 void tl_scene_draw(tl_scene *scene, const tl_step_view *view, tl_timeline_sheets *sheets) {
     tl_drawing drawing = {scene, view, period_of(scene, view->step),
                           tl_time_in_view(scene, view->step)};
-    if (view->fix) {
-        int64_t lead_ns = drawing.period.start_ns - drawing.shown.start_ns;
+    if (view->fix)
         drawing.shown = drawing.period = retimed_period(&drawing);
-        drawing.shown.start_ns = tl_add(drawing.shown.start_ns, -lead_ns);
-    }
-    add_host(&drawing);
+    else
+        add_host(&drawing);
     add_streams(&drawing);
     if (!view->fix && scene->account->has_idle && scene->account->trace->gpu.count)
         add_tracks(&drawing);

@@ -61,7 +61,8 @@ typedef struct {
     const char *title;   /* views of one title are shown together */
     const tl_step *step; /* NULL for the whole trace, whose title says so instead */
     size_t most_bars;
-    /* For the step as it would be: the key of a finding, and the re-timed graph. It must be steady.
+    /* For the GPU's work in the step as it would be: the key of a finding, and the re-timed graph.
+     * It must be steady.
      */
     const char *fix;
     const int64_t *times_ns;

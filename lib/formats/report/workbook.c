@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "formats/report/importer.h"
 #include "formats/report/package.h"
+#include "table/source.h"
 
 enum { MOST_ROWS = 1 << 20, MOST_COLUMNS = 1 << 14 };
 
@@ -186,6 +187,15 @@ static void read_worksheet(reading *in, tl_text name, tl_text part) {
     tl_book_add(in->book, sheet);
 }
 
+/* tl-xlsx adds one only to a book that has a summary. */
+static bool is_overview(const reading *in, size_t place) {
+    bool has_summary = false;
+    if (tl_text_is(in->sheet_names.items[place], TL_OVERVIEW))
+        TL_EACH(name, in->sheet_names)
+            has_summary |= tl_text_is(*name, "summary");
+    return has_summary;
+}
+
 bool tl_read_workbook(tl_text bytes, const char *file, tl_book *book, tl_error *error) {
     reading in = {file, tl_package_open(bytes, file, error), book, error};
     if (!in.package)
@@ -198,7 +208,8 @@ bool tl_read_workbook(tl_text bytes, const char *file, tl_book *book, tl_error *
         in.strings_part.data)
         tl_package_read(in.package, in.strings_part, &strings, error);
     for (size_t i = 0; i < in.sheet_names.count && !error->failed; i++)
-        read_worksheet(&in, in.sheet_names.items[i], in.sheet_parts.items[i]);
+        if (!is_overview(&in, i))
+            read_worksheet(&in, in.sheet_names.items[i], in.sheet_parts.items[i]);
     if (!book->sheets.count)
         tl_fail(error, "%s: the workbook has no worksheet; give a report", file);
     tl_package_close(in.package);

@@ -120,10 +120,13 @@ static void put_branch_line(tl_buffer *html, const tree *all, const char *tag, c
 static void put_children(tl_buffer *html, const tree *all, const branch *parent) {
     branch rest = {0};
     size_t rest_count = 0;
+    size_t unasked = parent == all->branches.items ? MOST_ROOTS : 0; /* shown however small */
     for (uint32_t child = parent->first_child; child != TL_NONE;) {
         const branch *one = &all->branches.items[child];
         child = one->next;
-        if (one->time_us <= all->least_us) {
+        if (unasked) {
+            unasked--;
+        } else if (one->time_us <= all->least_us) {
             rest.time_us += one->time_us;
             rest.calls += one->calls;
             rest_count++;

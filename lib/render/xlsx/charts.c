@@ -9,13 +9,13 @@ enum { TOP_OPS = 10, MOST_POINTS = 2000, GRID_COLOUR = 0xE2E2E2, ROOF_COLOUR = 0
 /* Sizes in pixels. */
 enum { USUAL_WIDTH = 480, USUAL_HEIGHT = 288, WIDTH = 720, ROW_HEIGHT = 20, MARGIN = 20 };
 
-static const lxw_color_t part_colours[TL_PART_COUNT] = {0x2F74C8, 0xE8833A, 0x2FA388, 0xB9C0CA};
+const lxw_color_t tl_part_colours[TL_PART_COUNT] = {0x2F74C8, 0xE8833A, 0x2FA388, 0xB9C0CA};
 
 typedef struct {
-    lxw_workbook *workbook;
+    tl_workbook *filling;
     const tl_book *book;
     lxw_worksheet *const *worksheets;
-    lxw_row_t next_row;
+    tl_chart_place place;
 } chart_writer;
 
 static lxw_worksheet *worksheet_of(const chart_writer *charts, const tl_sheet *sheet) {
@@ -30,8 +30,8 @@ static bool can_chart(const tl_sheet *sheet, uint32_t first, uint32_t second) {
     return first != TL_NONE && second != TL_NONE && sheet->columns.count < LXW_COL_MAX - 1;
 }
 
-static lxw_chart *new_chart(const chart_writer *charts, uint8_t type, const char *title) {
-    lxw_chart *chart = workbook_add_chart(charts->workbook, type);
+lxw_chart *tl_new_chart(lxw_workbook *workbook, uint8_t type, const char *title) {
+    lxw_chart *chart = workbook_add_chart(workbook, type);
     if (!chart)
         tl_out_of_memory();
     chart_title_set_name(chart, title);
@@ -42,27 +42,35 @@ static lxw_chart *new_chart(const chart_writer *charts, uint8_t type, const char
     return chart;
 }
 
-static void place_chart(chart_writer *charts, lxw_chart *chart, const tl_sheet *sheet,
-                        uint32_t height) {
-    const tl_sheet *timeline = tl_book_find(charts->book, "gpu_timeline");
-    bool gathered =
-        can_chart(timeline, TL_COLUMN(timeline, TL_IS_NAME), TL_COLUMN(timeline, TL_IS_GPU_TIME));
-    const tl_sheet *host = gathered ? timeline : sheet;
+void tl_place_chart(tl_chart_place *place, lxw_chart *chart, uint32_t height) {
     lxw_chart_options options = {
         .x_offset = MARGIN,
         .x_scale = (double)WIDTH / USUAL_WIDTH,
         .y_scale = (double)height / USUAL_HEIGHT,
-        .object_position = LXW_OBJECT_DONT_MOVE_DONT_SIZE,
+        .object_position = LXW_OBJECT_MOVE_DONT_SIZE,
     };
-    worksheet_insert_chart_opt(worksheet_of(charts, host), gathered ? charts->next_row : 1,
-                               (lxw_col_t)host->columns.count, chart, &options);
-    worksheet_fit_to_pages(worksheet_of(charts, host), 1, gathered);
-    charts->next_row += (height + MARGIN) / ROW_HEIGHT;
+    worksheet_insert_chart_opt(place->worksheet, place->row, place->column, chart, &options);
+    place->row += (height + MARGIN) / ROW_HEIGHT;
 }
 
-/* A series over `count` rows of a sheet from `first`. `x` may be TL_NONE. */
-static lxw_chart_series *add_series(lxw_chart *chart, const char *worksheet, size_t first,
-                                    size_t count, uint32_t x, uint32_t y) {
+/* With no place for all, a chart lies beside the sheet that it reads. */
+static void place_chart(chart_writer *charts, lxw_chart *chart, const tl_sheet *sheet,
+                        uint32_t height) {
+    tl_chart_place beside = {worksheet_of(charts, sheet), 1, (lxw_col_t)sheet->columns.count};
+    tl_place_chart(charts->place.worksheet ? &charts->place : &beside, chart, height);
+    if (!charts->place.worksheet)
+        worksheet_fit_to_pages(beside.worksheet, 1, 0);
+}
+
+static lxw_chart_series *add_columns(const chart_writer *charts, lxw_chart *chart,
+                                     const tl_sheet *sheet, size_t count, uint32_t x, uint32_t y) {
+    return tl_add_series(chart, worksheet_of(charts, sheet)->name, 0, count,
+                         tl_worksheet_column(charts->filling, sheet, x),
+                         tl_worksheet_column(charts->filling, sheet, y));
+}
+
+lxw_chart_series *tl_add_series(lxw_chart *chart, const char *worksheet, size_t first, size_t count,
+                                uint32_t x, uint32_t y) {
     lxw_chart_series *series = chart_add_series(chart, NULL, NULL);
     if (!series)
         tl_out_of_memory();
@@ -115,10 +123,12 @@ static void add_breakdown(chart_writer *charts) {
         tl_time_part part = tl_time_part_of(tl_cell_text(tl_sheet_get(sheet, row, name)));
         if (part == TL_PART_COUNT || !(tl_sheet_number(sheet, row, time, TL_NO_UNIT) > 0))
             continue;
-        chart = chart ? chart : new_chart(charts, LXW_CHART_BAR_STACKED, tl_buffer_string(&title));
-        lxw_chart_series *series = add_series(chart, worksheet, row, 1, TL_NONE, time);
+        chart = chart ? chart
+                      : tl_new_chart(charts->filling->workbook, LXW_CHART_BAR_STACKED,
+                                     tl_buffer_string(&title));
+        lxw_chart_series *series = tl_add_series(chart, worksheet, row, 1, TL_NONE, time);
         chart_series_set_name_range(series, worksheet, (lxw_row_t)row + 1, (lxw_col_t)name);
-        chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[part]});
+        chart_series_set_fill(series, &(lxw_chart_fill){.color = tl_part_colours[part]});
         chart_series_set_line(series, &(lxw_chart_line){.color = LXW_COLOR_WHITE});
     }
     tl_buffer_free(&title);
@@ -129,6 +139,15 @@ static void add_breakdown(chart_writer *charts) {
     chart_axis_set_num_format(chart->x_axis, "General");
     chart_set_series_gap(chart, 30);
     place_chart(charts, chart, sheet, HEIGHT);
+}
+
+void tl_style_bars(lxw_chart *chart, lxw_chart_series *series) {
+    chart_series_set_fill(series, &(lxw_chart_fill){.color = tl_part_colours[TL_PART_COMPUTE]});
+    chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
+    chart_axis_set_reverse(chart->y_axis);
+    chart_axis_set_min(chart->x_axis, 0);
+    chart_axis_set_num_format(chart->x_axis, "General");
+    chart_set_series_gap(chart, 40);
 }
 
 static void add_top_ops(chart_writer *charts) {
@@ -143,15 +162,11 @@ static void add_top_ops(chart_writer *charts) {
     size_t count = TL_COLUMN(sheet, TL_IS_RECOMPUTE) == TL_NONE
                        ? first_block(sheet, TOP_OPS, &title)
                        : TL_MIN(sheet->row_count, TOP_OPS);
-    lxw_chart *chart = new_chart(charts, LXW_CHART_BAR, tl_buffer_string(&title));
+    lxw_chart *chart =
+        tl_new_chart(charts->filling->workbook, LXW_CHART_BAR, tl_buffer_string(&title));
     tl_buffer_free(&title);
-    lxw_chart_series *series =
-        add_series(chart, worksheet_of(charts, sheet)->name, 0, count, ops.name, ops.time);
-    chart_series_set_fill(series, &(lxw_chart_fill){.color = part_colours[TL_PART_COMPUTE]});
-    chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
-    chart_axis_set_reverse(chart->y_axis);
-    chart_axis_set_num_format(chart->x_axis, "General");
-    chart_set_series_gap(chart, 40);
+    lxw_chart_series *series = add_columns(charts, chart, sheet, count, ops.name, ops.time);
+    tl_style_bars(chart, series);
     place_chart(charts, chart, sheet, HEIGHT);
 }
 
@@ -171,8 +186,8 @@ static void add_ceiling(lxw_chart *chart, tl_sheet *source, const tl_roof *roof,
                      tl_number_cell(fmin(ceiling->tflops, corners[i] * roof->tb_per_s)));
     }
     lxw_chart_series *series =
-        add_series(chart, "source", first, TL_COUNT_OF(corners),
-                   tl_sheet_find(source, "FLOPS/Byte"), tl_sheet_find(source, "TFLOPS/s"));
+        tl_add_series(chart, "source", first, TL_COUNT_OF(corners),
+                      tl_sheet_find(source, "FLOPS/Byte"), tl_sheet_find(source, "TFLOPS/s"));
     chart_series_set_name_range(series, "source", (lxw_row_t)first + 1,
                                 (lxw_col_t)tl_sheet_find(source, "value"));
     chart_series_set_marker_type(series, LXW_CHART_MARKER_NONE);
@@ -212,12 +227,13 @@ static void add_roofline(chart_writer *charts, tl_sheet *source) {
     }
     if (span[1] == 0)
         return;
-    lxw_chart *chart = new_chart(charts, LXW_CHART_SCATTER, "Roofline");
-    lxw_chart_series *series = add_series(chart, worksheet_of(charts, sheet)->name, 0, count, x, y);
+    lxw_chart *chart = tl_new_chart(charts->filling->workbook, LXW_CHART_SCATTER, "Roofline");
+    lxw_chart_series *series = add_columns(charts, chart, sheet, count, x, y);
     chart_series_set_name(series, "ops, by shape");
     chart_series_set_marker_type(series, LXW_CHART_MARKER_CIRCLE);
     chart_series_set_marker_size(series, 6);
-    chart_series_set_marker_fill(series, &(lxw_chart_fill){.color = part_colours[TL_PART_COMPUTE]});
+    chart_series_set_marker_fill(series,
+                                 &(lxw_chart_fill){.color = tl_part_colours[TL_PART_COMPUTE]});
     chart_series_set_marker_line(series, &(lxw_chart_line){.none = true});
     tl_roof roof = tl_roof_of(&charts->book->facts, sheet);
     for (size_t i = 0; i < roof.ceilings.count && source->row_count < MOST_POINTS; i++)
@@ -228,10 +244,17 @@ static void add_roofline(chart_writer *charts, tl_sheet *source) {
     place_chart(charts, chart, sheet, HEIGHT);
 }
 
-void tl_xlsx_add_charts(lxw_workbook *workbook, const tl_book *book,
-                        lxw_worksheet *const *worksheets, tl_sheet *source) {
-    chart_writer charts = {workbook, book, worksheets, 1};
-    add_breakdown(&charts);
+void tl_xlsx_add_charts(tl_workbook *filling, const tl_book *book, lxw_worksheet *const *worksheets,
+                        tl_sheet *source, tl_chart_place place) {
+    chart_writer charts = {filling, book, worksheets, place};
+    const tl_sheet *timeline = tl_book_find(book, "gpu_timeline");
+    if (!place.worksheet &&
+        can_chart(timeline, TL_COLUMN(timeline, TL_IS_NAME), TL_COLUMN(timeline, TL_IS_GPU_TIME))) {
+        charts.place = (tl_chart_place){worksheet_of(&charts, timeline), 1,
+                                        (lxw_col_t)timeline->columns.count};
+        worksheet_fit_to_pages(charts.place.worksheet, 1, 1);
+        add_breakdown(&charts);
+    }
     add_top_ops(&charts);
     add_roofline(&charts, source);
 }

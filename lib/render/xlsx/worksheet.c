@@ -1,5 +1,8 @@
 #include "render/xlsx/worksheet.h"
 
+#include "base/sort.h"
+#include "render/views.h"
+#include "table/source.h"
 #include "json/value.h"
 
 enum {
@@ -13,6 +16,9 @@ enum {
 /* In characters. */
 enum { LEAST_WIDTH = 8, WIDEST_TEXT = 50, WIDEST_PROSE = 70, WIDEST_TITLE = 34, BUTTON_WIDTH = 3 };
 
+/* With an overview, so that a name, its shapes and its time share a screen. */
+enum { NARROW_TEXT = 40, NARROW_TITLE = 16 };
+
 enum { TITLE_COLOUR = 0xE4EAF2, BAR_COLOUR = 0x9CC3EE };
 
 /* Their cells are sentences, which wrap. */
@@ -25,10 +31,11 @@ typedef struct {
     size_t first_row, row_count;
     uint32_t first_column, column_count;
     bool prose;
-    const bool *hidden; /* by the column of the sheet */
+    const bool *hidden;    /* by the column of the sheet */
+    const uint32_t *order; /* the columns of the sheet, as they are written */
 } tile;
 
-static lxw_format *new_format(tl_workbook *book, const char *numbers) {
+lxw_format *tl_new_format(tl_workbook *book, const char *numbers) {
     lxw_format *format = workbook_add_format(book->workbook);
     if (!format)
         tl_out_of_memory();
@@ -37,8 +44,8 @@ static lxw_format *new_format(tl_workbook *book, const char *numbers) {
     return format;
 }
 
-static lxw_format *title_format(tl_workbook *book) {
-    lxw_format *format = new_format(book, NULL);
+lxw_format *tl_title_format(tl_workbook *book) {
+    lxw_format *format = tl_new_format(book, NULL);
     format_set_bold(format);
     format_set_bg_color(format, TITLE_COLOUR);
     format_set_bottom(format, LXW_BORDER_THIN);
@@ -49,24 +56,27 @@ static lxw_format *title_format(tl_workbook *book) {
 static void add_formats(tl_workbook *book) {
     static const char *const fixed[TL_MOST_DECIMALS + 1] = {"#,##0", "#,##0.0", "#,##0.00",
                                                             "#,##0.000"};
-    book->text_title = title_format(book);
-    book->number_title = title_format(book);
+    book->text_title = tl_title_format(book);
+    book->number_title = tl_title_format(book);
     format_set_align(book->number_title, LXW_ALIGN_RIGHT);
     format_set_indent(book->number_title, 2); /* clear of the filter's button */
-    book->wrapped = new_format(book, NULL);
+    book->wrapped = tl_new_format(book, NULL);
     format_set_text_wrap(book->wrapped);
-    book->exponent = new_format(book, "0.00E+00");
+    book->exponent = tl_new_format(book, "0.00E+00");
     for (size_t i = 0; i < TL_COUNT_OF(fixed); i++)
-        book->fixed[i] = new_format(book, fixed[i]);
+        book->fixed[i] = tl_new_format(book, fixed[i]);
 }
 
-void tl_workbook_begin(tl_workbook *book, lxw_workbook *workbook, const tl_facts *facts,
-                       bool plain) {
-    *book = (tl_workbook){workbook, facts, plain, .namer = {"[]:*?/\\", '\'', LONGEST_NAME}};
+void tl_workbook_begin(tl_workbook *book, lxw_workbook *workbook, const tl_facts *facts, bool plain,
+                       bool has_overview) {
+    *book = (tl_workbook){workbook, facts, plain, has_overview,
+                          .namer = {"[]:*?/\\", '\'', LONGEST_NAME}};
     tl_namer_next(&book->namer, TL_TEXT("History")); /* which Excel keeps for itself */
     if (plain)
         return;
     tl_namer_next(&book->namer, TL_TEXT("source"));
+    if (has_overview)
+        tl_namer_next(&book->namer, TL_TEXT(TL_OVERVIEW));
     add_formats(book);
 }
 
@@ -115,14 +125,14 @@ static const char *within_limit(tl_workbook *book, const char *text, size_t whol
     return tl_buffer_string(escaped);
 }
 
-static void write_text(tl_workbook *book, const tile *part, lxw_row_t row, lxw_col_t column,
-                       tl_text text, lxw_format *format) {
+void tl_write_text(tl_workbook *book, lxw_worksheet *worksheet, lxw_row_t row, lxw_col_t column,
+                   tl_text text, lxw_format *format) {
     book->text.size = 0;
     tl_put_legible(&book->text, tl_text_first(text, 4 * (size_t)LONGEST_TEXT), TL_KEEP_LINES);
     const char *string = tl_buffer_string(&book->text);
     if (book->text.size > LONGEST_TEXT || strstr(string, "_x") || is_markup(string))
         string = within_limit(book, string, text.size);
-    if (worksheet_write_string(part->worksheet, row, column, string, format) != LXW_NO_ERROR)
+    if (worksheet_write_string(worksheet, row, column, string, format) != LXW_NO_ERROR)
         tl_out_of_memory();
 }
 
@@ -135,12 +145,12 @@ static lxw_format *number_format(tl_workbook *book, const tl_number_style *style
 static void write_row(tl_workbook *book, const tile *part, lxw_row_t row,
                       const tl_number_style *styles) {
     for (lxw_col_t column = 0; column < part->column_count; column++) {
-        tl_cell cell =
-            tl_sheet_get(part->sheet, part->first_row + row - 1, part->first_column + column);
+        tl_cell cell = tl_sheet_get(part->sheet, part->first_row + row - 1,
+                                    part->order[part->first_column + column]);
         double value = tl_cell_number(cell);
         if (tl_cell_is_text(cell))
-            write_text(book, part, row, column, tl_cell_text(cell),
-                       part->prose ? book->wrapped : NULL);
+            tl_write_text(book, part->worksheet, row, column, tl_cell_text(cell),
+                          part->prose ? book->wrapped : NULL);
         else if (cell.kind == TL_CELL_FLAG)
             worksheet_write_boolean(part->worksheet, row, column, cell.integer != 0, NULL);
         else if (!isnan(value))
@@ -158,12 +168,16 @@ static double fitted_width(tl_workbook *book, const tile *part, uint32_t column,
         width = TL_MAX(width, tl_cell_text(*cell).size);
         greatest = fmax(greatest, fabs(tl_cell_number(*cell)));
     }
-    width = TL_MIN(width, part->prose ? WIDEST_PROSE : WIDEST_TEXT);
+    width = TL_MIN(width, part->prose          ? WIDEST_PROSE
+                          : book->has_overview ? NARROW_TEXT
+                                               : WIDEST_TEXT);
     book->text.size = 0;
     if (style->numeric && !tl_needs_exponent(style, greatest))
         tl_put_grouped(&book->text, greatest, style->decimals);
     width = TL_MAX(width, book->text.size + 1);
-    width = TL_MAX(width, TL_MIN(cells->title.size, WIDEST_TITLE) + BUTTON_WIDTH);
+    width =
+        TL_MAX(width, TL_MIN(cells->title.size, book->has_overview ? NARROW_TITLE : WIDEST_TITLE) +
+                          BUTTON_WIDTH);
     return (double)TL_MAX(width, LEAST_WIDTH) + 2;
 }
 
@@ -183,9 +197,9 @@ static void add_bars(const tile *part, lxw_col_t column, double full_share) {
 
 static void begin_column(tl_workbook *book, const tile *part, lxw_col_t column,
                          const tl_number_style *style) {
-    uint32_t place = part->first_column + column;
-    write_text(book, part, 0, column, part->sheet->columns.items[place].title,
-               style->numeric ? book->number_title : book->text_title);
+    uint32_t place = part->order[part->first_column + column];
+    tl_write_text(book, part->worksheet, 0, column, part->sheet->columns.items[place].title,
+                  style->numeric ? book->number_title : book->text_title);
     if (!book->plain || part->hidden[place])
         worksheet_set_column_opt(part->worksheet, column, column,
                                  fitted_width(book, part, place, style), NULL,
@@ -194,10 +208,23 @@ static void begin_column(tl_workbook *book, const tile *part, lxw_col_t column,
         add_bars(part, column, style->full_share);
 }
 
+/* The columns up to the row's name stay in sight, if they are few. */
+static lxw_col_t frozen_columns(const tl_workbook *book, const tile *part) {
+    enum { FIT_ON_SCREEN = 8, MOST_FROZEN = 3 };
+    uint32_t name =
+        book->has_overview && !part->prose ? TL_COLUMN(part->sheet, TL_IS_NAME) : TL_NONE;
+    if (part->column_count <= FIT_ON_SCREEN)
+        return 0;
+    for (lxw_col_t column = 0; column < MOST_FROZEN; column++)
+        if (part->order[part->first_column + column] == name)
+            return column + 1;
+    return 1;
+}
+
 static void write_tile(tl_workbook *book, const tile *part) {
     tl_number_style *styles = TL_NEW(tl_number_style, part->column_count);
     for (lxw_col_t column = 0; column < part->column_count; column++) {
-        styles[column] = tl_number_style_of(part->sheet, part->first_column + column);
+        styles[column] = tl_number_style_of(part->sheet, part->order[part->first_column + column]);
         begin_column(book, part, column, &styles[column]);
     }
     for (lxw_row_t row = 1; row <= part->row_count; row++)
@@ -205,7 +232,7 @@ static void write_tile(tl_workbook *book, const tile *part) {
     free(styles);
     if (book->plain || !part->column_count)
         return;
-    worksheet_freeze_panes(part->worksheet, 1, part->column_count > 8);
+    worksheet_freeze_panes(part->worksheet, 1, frozen_columns(book, part));
     worksheet_autofilter(part->worksheet, 0, 0, (lxw_row_t)part->row_count,
                          (lxw_col_t)(part->column_count - 1));
     worksheet_set_landscape(part->worksheet);
@@ -231,10 +258,26 @@ static bool *hidden_columns(const tl_facts *facts, const tl_sheet *sheet) {
     return hidden;
 }
 
+/* Release with free(). */
+static uint32_t *order_of(const tl_workbook *book, const tl_sheet *sheet) {
+    return book->has_overview ? tl_view_of(sheet).columns.items : tl_identity(sheet->columns.count);
+}
+
+lxw_col_t tl_worksheet_column(const tl_workbook *book, const tl_sheet *sheet, uint32_t column) {
+    uint32_t *order = order_of(book, sheet);
+    lxw_col_t place = 0;
+    while (order[place] != column)
+        place++;
+    free(order);
+    return place;
+}
+
 lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool is_source) {
     lxw_worksheet *first = NULL;
     bool *hidden = hidden_columns(book->facts, sheet);
-    tile part = {sheet, .prose = tl_matches_any(sheet->name, prose_sheets), .hidden = hidden};
+    uint32_t *order = order_of(book, sheet);
+    tile part = {sheet, .prose = tl_matches_any(sheet->name, prose_sheets), .hidden = hidden,
+                 .order = order};
     do {
         part.row_count = TL_MIN(sheet->row_count - part.first_row, MOST_ROWS);
         part.column_count =
@@ -253,5 +296,6 @@ lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool i
         }
     } while (part.first_column || part.first_row < sheet->row_count);
     free(hidden);
+    free(order);
     return first;
 }

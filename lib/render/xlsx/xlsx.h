@@ -1,4 +1,5 @@
-/* A book as an Excel workbook: a worksheet for each sheet, and a last one on the source. */
+/* A book as an Excel workbook: an overview if it has a summary, a worksheet for each sheet, and a
+ * last one on the source. */
 #ifndef TL_RENDER_XLSX_XLSX_H
 #define TL_RENDER_XLSX_XLSX_H
 

@@ -12,7 +12,7 @@ function headingOf(panel, recorded) {
   const step = panel.step ? `step ${panel.step}` : "whole trace";
   if (panel.fix < 0) return `${[panel.label, step].filter(Boolean).join(", ")}: ${duration(panel.time)}`;
   const change = (100 * (panel.time / recorded.time - 1)).toFixed(1).replace("-", "−");
-  return `After the fix, simulated: ${duration(panel.time)} (${change}%)`;
+  return `After the fix, simulated${recorded.isRun || !panel.label ? "" : " for this rank alone"}: ${duration(panel.time)} (${change}%)`;
 }
 
 class TimelineCanvas {
@@ -43,7 +43,7 @@ class TimelineCanvas {
       y += HEADING;
       const hasGpu = panel.lanes.some((lane) => lane.holds !== "host");
       for (const lane of panel.lanes) {
-        lane.isShown = lane.holds !== "host" || !hasGpu || (withHost && panel.fix < 0);
+        lane.isShown = lane.holds !== "host" || !hasGpu || withHost;
         if (!lane.isShown) continue;
         Object.assign(lane, { y, rowHeight: ROW_HEIGHTS[lane.holds] ?? USUAL_ROW });
         y += lane.rows * lane.rowHeight + LANE_GAP;

@@ -1,11 +1,13 @@
 // Leads from each finding to its place in the timeline.
 
-// With a fix, the whole step stays in sight if the event can be seen in it, so that the two compare.
+// The whole step stays in sight if the event can be seen in it, so that the fix can be compared.
 function showFinding(finding, title, { view, fix, bar }) {
   timeline.search.value = "";
   timeline.findingLane = bar.lane.holds;
   timeline.show(view, fix, finding);
   timeline.reveal(bar);
+  if (fix) timeline.picture.frame.scrollTop = fix.bottom - timeline.picture.frame.clientHeight;
+  timeline.picture.scrollTo(bar);
   timeline.banner.append(
     element("span", "", `${finding + 1}. ${title}`),
     button("Zoom to it", () => timeline.zoomTo(bar)),
