@@ -25,6 +25,8 @@ static const tl_option options[] = {
      "keep only events with TEXT in their name; may be repeated"},
     {"align-clocks", 0, TL_OPTION_FLAG, AT(align_clocks), NULL,
      "correct the clocks that are off, as tl-nccl does"},
+    {"tracks", 0, TL_OPTION_FLAG, AT(tracks), NULL,
+     "add tracks of the findings, the causes of idle time and the critical path"},
     {"by-place", 0, TL_OPTION_FLAG, AT(by_place), NULL,
      "number the ranks in the order given, whatever they say"},
     {"memory-limit", 0, TL_OPTION_SIZE, AT(memory_limit), "SIZE",

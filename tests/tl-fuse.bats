@@ -170,3 +170,25 @@ warnings() {
     tl-fuse k.csv -o fused.json
     contains "$(tl-parse fused.json)" count_unlinked=true
 }
+
+@test "--tracks adds the findings, the idle time and the critical path, as the other programs give them" {
+    tl-fuse --tracks "$SAMPLE" >fused.json
+    tracks='(map(select(.name == "thread_name") | {(.tid | tostring): .args.name}) | add) as $names
+        | map(select(.cat == "tl_track") | .track = $names[.tid | tostring])'
+    same "$(events "$tracks"' | map(select(.track | startswith("finding")) | .name) | unique | .[]' <fused.json | jq -r .)" \
+        "$(tl-advise --no-frames "$SAMPLE" | columns findings finding | LC_ALL=C sort)"
+    near "$(events "$tracks"' | map(select(.track == "idle").dur) | add' <fused.json)" \
+        "$(tl-sum --by class "$SAMPLE" | cell sum idle wall_us)" 0.01
+    near "$(events "$tracks"' | map(select(.track == "critical path" and .args.class == "comm").dur) | add' <fused.json)" \
+        "$(tl-path --sheet critical_path "$SAMPLE" | columns critical_path window class time_us |
+            awk -F'|' '$1 != "trace" && $2 == "comm" { t += $3 } END { printf "%.3f", t }')" 0.01
+    same "$(events 'map(select(.cat != "tl_track" and .ph != "M"))' <fused.json)" "$(tl-fuse "$SAMPLE" | events 'map(select(.ph != "M"))')"
+    same "$(tl-sum fused.json | columns sum wall_us)" "$(tl-sum "$SAMPLE" | columns sum wall_us)"
+}
+
+@test "each rank's tracks lie in its own GPU's process, and stay whatever events are chosen" {
+    tl-fuse --tracks --align-clocks --collectives "$ROOT/tests/data/job" >fused.json
+    same "$(events 'map(select(.cat == "tl_track").pid) | unique' <fused.json)" \
+        "$(events 'map(select(.cat == "kernel").pid) | unique' <fused.json)"
+    same "$(tl-fuse --tracks --ranks 1 "$ROOT/tests/data/job" | events 'map(select(.cat == "tl_track").pid) | unique | length')" 1
+}

@@ -2,7 +2,8 @@
 
 #include "comm/load.h"
 #include "comm/match.h"
-#include "fuse/fusion.h"
+#include "fuse/tracks.h"
+#include "report/layout.h"
 
 /* Where the trace goes that would otherwise fill a terminal. */
 #define USUAL_OUTPUT "merged_trace.json.gz"
@@ -15,7 +16,12 @@ static bool lacks_frames(const tl_line *line) {
 typedef struct {
     tl_fusion *fusion;
     bool by_place;
+    tl_job *job; /* if clocks are aligned */
 } gatherer;
+
+static uint32_t number_of(const gatherer *self, uint32_t rank) {
+    return self->by_place ? (uint32_t)self->fusion->sources.count - 1 : rank;
+}
 
 static void take_meta(tl_fusion *fusion, tl_text tags) {
     tl_fused_source *source = &TL_LAST(fusion->sources);
@@ -38,7 +44,7 @@ static bool take_line(void *context, const tl_line *line, tl_error *error) {
                 (tl_fused_source){tl_arena_copy(&fusion->arena, tl_text_of(line->file)).data});
     if (line->kind == TL_LINE_FACT && line->fact.kind == TL_FACT_META)
         take_meta(fusion, line->fact.tags);
-    uint32_t number = self->by_place ? (uint32_t)fusion->sources.count - 1 : line->rank;
+    uint32_t number = number_of(self, line->rank);
     if (!tl_fuse_keeps_rank(fusion->selection, number))
         return true;
     if (line->kind == TL_LINE_FACT)
@@ -48,14 +54,38 @@ static bool take_line(void *context, const tl_line *line, tl_error *error) {
     return !is_content || tl_fusion_take(fusion, tl_fusion_rank(fusion, number), line, error);
 }
 
+static void take_report(tl_report *report, const void *context) {
+    const gatherer *self = context;
+    uint32_t number = number_of(self, report->trace->rank);
+    if (self->job)
+        tl_job_add(self->job, report->account, report->error);
+    if (tl_fuse_keeps_rank(self->fusion->selection, number) && report->trace->gpu.count)
+        tl_fusion_add_tracks(self->fusion, tl_fusion_rank(self->fusion, number), report);
+}
+
+/* The tracks are those of tl-report, so the traces are read as it reads them. */
+static void load_reports(gatherer *self, tl_words files, tl_load_settings load, tl_error *error) {
+    static const tl_layout layout = {"tracks", .write = take_report};
+    tl_report_settings settings = tl_report_defaults();
+    tl_book facts = {0};
+    settings.filter.partial = load.parse.partial;
+    settings.frames = self->fusion->selection->frames;
+    settings.load = load;
+    tl_report_into_book(&facts, files, &settings, (tl_layout_use[]){{&layout, self}, {0}}, error);
+    tl_book_free(&facts);
+}
+
 static bool gather(tl_fusion *fusion, tl_job *job, tl_words files, const tl_fuse_settings *settings,
                    tl_error *error) {
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.raw = true;
     load.parse.are_job = !settings->by_place;
     load.tree.memory_limit = settings->memory_limit;
-    load.tap = (tl_sink){take_line, &(gatherer){fusion, settings->by_place}};
-    if (settings->align_clocks)
+    gatherer self = {fusion, settings->by_place, settings->align_clocks ? job : NULL};
+    load.tap = (tl_sink){take_line, &self};
+    if (settings->tracks)
+        load_reports(&self, files, load, error);
+    else if (settings->align_clocks)
         tl_load_job(job, files, load, &(tl_account_settings){0}, error);
     else
         tl_load_events(files, &load, load.tap, error);

@@ -8,7 +8,7 @@
 typedef struct {
     tl_filter_settings filter;
     tl_fuse_selection selection;
-    bool by_place, align_clocks;
+    bool by_place, align_clocks, tracks;
     int64_t memory_limit;
 } tl_fuse_settings;
 

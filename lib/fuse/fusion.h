@@ -82,6 +82,9 @@ tl_fused_rank *tl_fusion_rank(tl_fusion *fusion, uint32_t number);
 /* The first pass: takes an event or a fact of a rank. */
 bool tl_fusion_take(tl_fusion *fusion, tl_fused_rank *rank, const tl_line *line, tl_error *error);
 
+/* The same for an element of tl's own, which no selection leaves out. */
+bool tl_fusion_add(tl_fusion *fusion, tl_fused_rank *rank, tl_text element, tl_error *error);
+
 /* The second. */
 bool tl_fusion_write(tl_fusion *fusion, tl_output *output, tl_error *error);
 

@@ -140,3 +140,10 @@ bool tl_fusion_take(tl_fusion *fusion, tl_fused_rank *rank, const tl_line *line,
     tl_text name = tl_chrome_metadata(&fusion->writer, &line->fact, TL_NAMING_THREAD);
     return !read_element(fusion, name) || keep_element(fusion, rank, TL_ROLE_REBUILT_NAME, error);
 }
+
+bool tl_fusion_add(tl_fusion *fusion, tl_fused_rank *rank, tl_text element, tl_error *error) {
+    if (!read_element(fusion, element))
+        return true;
+    note_process(&fusion->element, rank, TL_KIND_KERNEL);
+    return keep_element(fusion, rank, TL_ROLE_EVENT, error);
+}
