@@ -236,7 +236,7 @@ END
     done
     { tl-perf --layout standard --layout phases --layout findings --layout pictures "$SAMPLE" &&
         tl-path "$SAMPLE"; } | tl-csv -d report
-    rm report/.tl.sheets report/{summary*,step_times}.csv # folders without a list are older than these sheets
+    rm report/.tl.sheets report/{summary*,step_times,budget,timeline*}.csv # folders without a list are older than these sheets
     for folder in diff report; do
         echo "a,b,$pass" >"$folder/Fill.csv"
         tl-csv --sheet ops_summary -d "$folder" t.json

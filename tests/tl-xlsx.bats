@@ -142,7 +142,7 @@ for chart in sheet._charts[2:]:
     name, cells = (chart.series[0].val or chart.series[0].yVal).numRef.f.split("!")
     print(name, book[name][cells.split("$")[1] + "1"].value)
 print(len(sheet._charts))'
-    same "$output" "Overview findings summary summary_by_work
+    same "$output" "Overview summary findings gpu_timeline
 21.1
 True True
 True

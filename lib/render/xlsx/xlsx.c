@@ -6,24 +6,21 @@
 #include "render/headline.h"
 #include "render/xlsx/archive.h"
 #include "render/xlsx/front.h"
+#include "report/job/reader.h"
 #include "table/source.h"
 
 /* A workbook must have a date. A fixed one gives the same bytes for the same input. */
 static const time_t new_year_2000 = 946684800;
 
-/* In a workbook with an overview these come first. The rest keep their order. */
-static const char *const leading_sheets[] = {"answer",       "findings", "summary",       "spread",
-                                             "summary_by_*", "steps",    "serving_steps", NULL};
-
 /* The places of the sheets, as they are written; release with free(). */
-static uint32_t *order_of(const tl_book *book, bool has_overview) {
+static uint32_t *order_of(const tl_book *book, bool reorders) {
     tl_indices order = {0};
-    for (const char *const *name = leading_sheets; has_overview && *name; name++)
+    for (const char *const *name = tl_leading_sheets; reorders && *name; name++)
         for (uint32_t place = 0; place < book->sheets.count; place++)
             if (tl_text_matches(book->sheets.items[place]->name, *name))
                 TL_PUSH(order, place);
     for (uint32_t place = 0; place < book->sheets.count; place++)
-        if (!has_overview || !tl_matches_any(book->sheets.items[place]->name, leading_sheets))
+        if (!reorders || !tl_matches_any(book->sheets.items[place]->name, tl_leading_sheets))
             TL_PUSH(order, place);
     return order.items;
 }
@@ -36,7 +33,7 @@ static void fill(lxw_workbook *workbook, const tl_book *book, const tl_xlsx_sett
     tl_workbook_begin(&filling, workbook, &book->facts, settings->plain, has_overview);
     tl_chart_place place = {has_overview ? workbook_add_worksheet(workbook, TL_OVERVIEW) : NULL};
     lxw_worksheet **worksheets = TL_NEW(lxw_worksheet *, book->sheets.count);
-    uint32_t *order = order_of(book, has_overview);
+    uint32_t *order = order_of(book, has_overview && !settings->render.sheets.count);
     for (size_t i = 0; i < book->sheets.count; i++)
         worksheets[order[i]] = tl_worksheet_add(&filling, book->sheets.items[order[i]], false);
     if (!settings->plain) {

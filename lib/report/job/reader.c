@@ -16,7 +16,7 @@ static const char *const brief_sheets[] = {
     "summary", "summary_by_*", "serving_steps", "speed_of_light", "gpu_timeline", "findings", NULL};
 
 /* The rest keep their order, with the collectives before those of single ranks. */
-static const char *const leading_sheets[] = {"answer", "summary", "spread", "findings", NULL};
+const char *const tl_leading_sheets[] = {"answer", "summary", "spread", "findings", NULL};
 
 static const tl_warning_type few_details = {
     "job-details", "the sheets of ops, kernels and steps cover only the first traces", "trace",
@@ -163,13 +163,13 @@ static void lead_with(tl_book *book, tl_book *front) {
             tl_book_add(book, *sheet);
     front->sheets.count = 0;
     tl_indices order = {0};
-    for (const char *const *name = leading_sheets; *name; name++)
+    for (const char *const *name = tl_leading_sheets; *name; name++)
         for (uint32_t place = 0; place < book->sheets.count; place++)
             if (tl_text_is(book->sheets.items[place]->name, *name))
                 TL_PUSH(order, place);
     for (size_t i = 0; i < book->sheets.count; i++) {
         uint32_t place = (uint32_t)((own_count + i) % book->sheets.count);
-        if (!tl_fits_any(book->sheets.items[place]->name, leading_sheets, tl_text_is))
+        if (!tl_fits_any(book->sheets.items[place]->name, tl_leading_sheets, tl_text_is))
             TL_PUSH(order, place);
     }
     tl_book_select(book, order.items, order.count);

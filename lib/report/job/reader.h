@@ -22,4 +22,7 @@ bool tl_is_brief_sheet(tl_text name);
 /* For the manual. */
 extern const tl_sheet_def *const tl_job_sheets[];
 
+/* The names of the sheets that a report begins with. */
+extern const char *const tl_leading_sheets[];
+
 #endif
