@@ -31,7 +31,7 @@ static const tl_option parse_options[] = {
     {"strict", 0, TL_OPTION_FLAG, AT(perf.report.load.parse.strict), NULL,
      "fail on any damage to the trace instead of repairing it"},
     {"threads", 0, TL_OPTION_COUNT, AT(perf.report.load.parse.threads), "N",
-     "use at most N threads to parse"},
+     "use at most N threads"},
     {0},
 };
 

@@ -16,8 +16,15 @@ void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules
     tl_account_find_periods(account);
 }
 
-void tl_account_close(tl_account *account) {
-    tl_host_free(account->host);
+tl_account tl_account_view(const tl_account *account) {
+    tl_account view = {.is_view = true};
+    memcpy(&view, account, offsetof(tl_account, labels));
+    TL_EACH(label, account->labels.texts)
+        tl_intern(&view.labels, *label);
+    return view;
+}
+
+static void free_facts(tl_account *account) {
     TL_EACH(gpu, account->gpus) {
         TL_RELEASE(gpu->events);
         TL_RELEASE(gpu->steps);
@@ -26,6 +33,13 @@ void tl_account_close(tl_account *account) {
     TL_RELEASE(account->streams);
     TL_RELEASE(account->host_steps);
     free(account->events);
+}
+
+void tl_account_close(tl_account *account) {
+    if (!account->is_view)
+        free_facts(account);
+    tl_host_free(account->host);
+    free(account->shares);
     tl_strings_free(&account->labels);
     tl_arena_free(&account->arena);
     *account = (tl_account){0};

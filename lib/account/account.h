@@ -62,9 +62,11 @@ typedef struct tl_account {
      * between events say nothing. */
     bool has_idle;
     bool is_capture;
-    tl_strings labels;
+    tl_strings labels; /* it grows; the members before it do not change, and views share them */
     /* Private. */
+    bool is_view;
     struct tl_host *host;
+    struct tl_share *shares;
     tl_arena arena;
 } tl_account;
 
@@ -72,6 +74,10 @@ typedef struct tl_account {
  * outlive the account. */
 void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules);
 void tl_account_close(tl_account *account);
+
+/* An account with the same facts, for another thread: what it works out later is its own. It must
+ * be closed before the original. */
+tl_account tl_account_view(const tl_account *account);
 
 static inline const tl_node *tl_event_node(const tl_account *account, uint32_t event) {
     return tl_node_at(account->trace, account->trace->gpu.items[event]);

@@ -189,10 +189,12 @@ static void share_gpu(const tl_account *account, const tl_gpu_account *gpu, tl_s
     free(ends);
 }
 
-tl_share *tl_shares_of(const tl_account *account) {
-    tl_share *shares = TL_NEW(tl_share, account->trace->gpu.count);
+const tl_share *tl_shares_of(tl_account *account) {
+    if (account->shares)
+        return account->shares;
+    account->shares = TL_NEW(tl_share, account->trace->gpu.count);
     TL_EACH(gpu, account->gpus)
         if (gpu->events.count)
-            share_gpu(account, gpu, shares);
-    return shares;
+            share_gpu(account, gpu, account->shares);
+    return account->shares;
 }

@@ -28,12 +28,12 @@ void tl_budget_add(tl_budget *sum, const tl_budget *more);
 tl_budget tl_budget_mean(tl_budget sum, size_t count);
 
 /* An instant is shared equally among the events of its class that are in their own time. */
-typedef struct {
+typedef struct tl_share {
     double wall_ns;
     double steady_ns; /* the part that lies in steady steps */
 } tl_share;
 
-/* By event. The caller frees the array. */
-tl_share *tl_shares_of(const tl_account *account);
+/* By event. The account owns the array. */
+const tl_share *tl_shares_of(tl_account *account);
 
 #endif

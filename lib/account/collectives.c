@@ -5,10 +5,8 @@
 
 enum { NAMING_LEVELS = 2 };
 
-static bool has_collective_args(const tl_trace *trace, uint32_t node, void *unused) {
-    (void)unused;
-    return tl_node_at(trace, node)->kind == TL_KIND_OP && tl_node_gpu(trace, node).count &&
-           tl_collective_name(tl_node_tags(trace, node)).data;
+static bool has_collective_args(tl_text tags) {
+    return tl_collective_name(tags).data;
 }
 
 static int by_thread_and_start(const void *trace, uint32_t a, uint32_t b) {
@@ -24,13 +22,17 @@ static void prepare(tl_collective_finder *finder) {
     if (finder->ops)
         return;
     finder->ops = tl_nearest_ops(trace);
-    finder->described_ops = tl_nearest(trace, has_collective_args, NULL);
+    finder->described_ops = tl_nearest_tagged(trace, has_collective_args);
+    bool *names_range = TL_NEW(bool, tl_strings_count(&trace->strings));
+    for (tl_id name = 0; name < tl_strings_count(&trace->strings); name++)
+        names_range[name] = tl_range_collective(tl_string(&trace->strings, name)).size;
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
         tl_kind kind = tl_node_at(trace, node)->kind;
         if ((kind == TL_KIND_RANGE || kind == TL_KIND_OP) &&
-            tl_range_collective(tl_node_name(trace, node)).size)
+            names_range[tl_node_at(trace, node)->name])
             TL_PUSH(finder->ranges, node);
     }
+    free(names_range);
     tl_sort(finder->ranges.items, finder->ranges.count, by_thread_and_start, trace);
 }
 

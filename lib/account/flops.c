@@ -46,9 +46,11 @@ static void spread(const tl_trace *trace, uint32_t op, tl_flops_bytes whole, tl_
     }
 }
 
-tl_event_cost *tl_flops_of_events(tl_account *account, tl_costs *costs) {
+const tl_event_cost *tl_flops_of_events(tl_account *account, tl_costs *costs) {
+    if (costs->by_event)
+        return costs->by_event;
     const tl_trace *trace = account->trace;
-    tl_event_cost *by_event = TL_NEW(tl_event_cost, trace->gpu.count);
+    tl_event_cost *by_event = costs->by_event = TL_NEW(tl_event_cost, trace->gpu.count);
     for (size_t event = 0; event < trace->gpu.count; event++)
         by_event[event] = unknown;
     for (uint32_t node = 0; node < trace->nodes.count;) {

@@ -71,11 +71,7 @@ struct tl_host {
 typedef TL_VECTOR(mark) marks;
 
 /* Before PyTorch 1.10 no wrapper stands around an autograd node, such as ReluBackward1. */
-static bool is_wrapper(const tl_trace *trace, uint32_t node, void *context) {
-    (void)context;
-    if (tl_node_at(trace, node)->kind != TL_KIND_OP)
-        return false;
-    tl_text name = tl_node_name(trace, node);
+static bool is_wrapper(tl_text name) {
     name.size -= name.size && tl_is_digit(name.data[name.size - 1]);
     return tl_is_autograd_wrapper(name) || tl_text_ends(name, "Backward") ||
            tl_text_is(name, "torch::autograd::AccumulateGrad");
@@ -83,7 +79,7 @@ static bool is_wrapper(const tl_trace *trace, uint32_t node, void *context) {
 
 static void note_launches(tl_host *host) {
     const tl_trace *trace = host->account->trace;
-    uint32_t *wrappers = tl_nearest(trace, is_wrapper, NULL);
+    uint32_t *wrappers = tl_nearest_named(trace, is_wrapper);
     TL_EACH_ROOT(root, trace) {
         const tl_node *top = tl_node_at(trace, root);
         size_t count = tl_node_gpu(trace, root).count;

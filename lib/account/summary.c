@@ -101,7 +101,7 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
     if (account->is_capture || (!account->trace->gpu.count && account->step_source == TL_NO_STEPS))
         return NULL;
     tl_sheet *sheet = tl_empty_sheet(def);
-    tl_event_cost *work = tl_flops_of_events(of->account, of->costs);
+    const tl_event_cost *work = tl_flops_of_events(of->account, of->costs);
     tl_arena arena = {0};
     TL_EACH(gpu, account->gpus) {
         step_row row = {account->trace->rank,
@@ -121,7 +121,6 @@ static tl_sheet *make_summary(const tl_sheet_def *def, void *context) {
         set_budget(&row, account, tl_steady_budget(account, gpu));
         tl_add_row(sheet, def->fields, &row);
     }
-    free(work);
     tl_arena_free(&arena);
     return sheet;
 }

@@ -137,8 +137,8 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
     if (!account->trace->gpu.count)
         return;
     adder add = {sums, account, tl_labeller_open(account, costs, sums->depth)};
-    tl_share *shares = tl_shares_of(account);
-    tl_event_cost *work = tl_flops_of_events(account, costs);
+    const tl_share *shares = tl_shares_of(account);
+    const tl_event_cost *work = tl_flops_of_events(account, costs);
     for (uint32_t gpu = 0; gpu < account->gpus.count; gpu++) {
         enter_gpu(&add, &account->gpus.items[gpu]);
         TL_EACH(event, account->gpus.items[gpu].events)
@@ -146,8 +146,6 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
         if (account->has_idle)
             tl_each_idle(account, gpu, add_idle, &add);
     }
-    free(shares);
-    free(work);
     tl_labeller_close(add.labeller);
     tl_strings_free(&add.tuples);
     TL_RELEASE(add.row_of_tuple);

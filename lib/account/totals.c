@@ -111,7 +111,7 @@ typedef struct {
     tl_account *account;
     tl_labeller *labeller;
     uint32_t *ops;
-    tl_share *shares;
+    const tl_share *shares;
     /* Of the GPU in hand. */
     bool per_step;
     TL_VECTOR(tally) tallies;
@@ -202,7 +202,6 @@ void tl_run_totals_add(tl_run_totals *totals, tl_account *account, tl_costs *cos
     }
     tl_labeller_close(add.labeller);
     free(add.ops);
-    free(add.shares);
 }
 
 typedef struct {

@@ -82,7 +82,7 @@ static void find_rows(tl_evidence *seen) {
 }
 
 static void find_events(tl_evidence *seen) {
-    tl_share *shares = tl_shares_of(seen->account);
+    const tl_share *shares = tl_shares_of(seen->account);
     seen->kind_count = tl_strings_count(&seen->account->labels);
     seen->wall_ns = TL_NEW(double, seen->kind_count);
     seen->kind_ns = TL_NEW(double, seen->kind_count);
@@ -97,7 +97,6 @@ static void find_events(tl_evidence *seen) {
         seen->kernel_ns[tl_event_node(seen->account, *event)->name] +=
             (double)tl_own_ns(seen, *event);
     }
-    free(shares);
 }
 
 typedef struct {

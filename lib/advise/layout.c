@@ -2,34 +2,65 @@
 #include "report/layout.h"
 
 #include "advise/advice.h"
+#include "base/task.h"
 #include "path/waits.h"
 
+/* The advice has an account and a report of its own, so that it can be worked out on another thread
+ * while the sheets before it are made. */
 struct tl_advised {
-    tl_waits waits;
-    tl_advice advice; /* all zeros until it is asked for */
+    tl_account account;
+    tl_report report;
+    tl_task task;
+    tl_waits waits;   /* all zeros until they are asked for */
+    tl_advice advice; /* likewise */
 };
 
 static void free_advised(struct tl_advised *advised) {
+    tl_task_abandon(&advised->task);
     if (advised->advice.seen.report)
         tl_advice_close(&advised->advice);
-    tl_waits_close(&advised->waits);
+    if (advised->waits.causes)
+        tl_waits_close(&advised->waits);
+    tl_report_free(&advised->report);
+    tl_account_close(&advised->account);
     free(advised);
 }
 
-static tl_waits *waits_of(tl_report *report) {
+static tl_waits *waits_of(struct tl_advised *advised) {
+    if (!advised->waits.causes)
+        tl_waits_open(&advised->waits, &advised->account);
+    return &advised->waits;
+}
+
+static void advise(void *context, tl_error *error) {
+    struct tl_advised *advised = context;
+    advised->report.error = error;
+    tl_advice_open(&advised->advice, &advised->report, waits_of(advised)->causes, (tl_job_gain){0});
+}
+
+static struct tl_advised *advised_of(tl_report *report) {
     if (!report->advised) {
-        report->advised = TL_NEW(struct tl_advised, 1);
+        struct tl_advised *advised = report->advised = TL_NEW(struct tl_advised, 1);
         report->free_advised = free_advised;
-        tl_waits_open(&report->advised->waits, report->account);
+        advised->account = tl_account_view(report->account);
+        advised->report = tl_report_afresh(report, &advised->account);
+        advised->task = (tl_task){advise, advised};
     }
-    return &report->advised->waits;
+    return report->advised;
 }
 
 tl_advice *tl_report_advice(tl_report *report) {
-    const tl_causes *causes = waits_of(report)->causes;
-    if (!report->advised->advice.seen.report)
-        tl_advice_open(&report->advised->advice, report, causes, (tl_job_gain){0});
-    return &report->advised->advice;
+    struct tl_advised *advised = advised_of(report);
+    tl_task_finish(&advised->task, report->error);
+    advised->report.error = report->error;
+    return &advised->advice;
+}
+
+/* A second trace has only one account, which the other layouts use. */
+static void begin(tl_report *report) {
+    if (tl_writer_wants(&report->writer, &tl_findings_def) && !report->second &&
+        tl_may_use_threads(report->settings->load.parse.threads))
+        tl_task_start(&advised_of(report)->task);
 }
 
 static void write_sheets(tl_report *report, const void *settings) {
@@ -39,7 +70,7 @@ static void write_sheets(tl_report *report, const void *settings) {
                       tl_findings_def.make(&tl_findings_def, tl_report_advice(report)));
     if (tl_writer_offer(&report->writer, &tl_steps_def))
         tl_writer_add(&report->writer, &tl_steps_def,
-                      tl_waits_sheet(waits_of(report), &tl_steps_def));
+                      tl_waits_sheet(waits_of(advised_of(report)), &tl_steps_def));
 }
 
-const tl_layout tl_layout_findings = {"findings", .write = write_sheets};
+const tl_layout tl_layout_findings = {"findings", .write = write_sheets, .begin = begin};

@@ -22,6 +22,15 @@ void tl_arena_free(tl_arena *arena) {
     *arena = (tl_arena){0};
 }
 
+void tl_arena_take(tl_arena *arena, tl_arena *other) {
+    struct tl_arena_block **oldest = &arena->blocks;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = other->blocks;
+    arena->total += other->total;
+    *other = (tl_arena){0};
+}
+
 static char *take(tl_arena *arena, size_t size, size_t alignment) {
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
     if (!arena->next || arena->left < padding || arena->left - padding < size) {

@@ -13,6 +13,9 @@ typedef struct {
 
 void tl_arena_free(tl_arena *arena);
 
+/* Makes what lies in `other` last as long as `arena`, and leaves `other` empty. */
+void tl_arena_take(tl_arena *arena, tl_arena *other);
+
 /* `count` zeroed elements, aligned for any type. */
 __attribute__((returns_nonnull)) void *tl_arena_allocate(tl_arena *arena, size_t count,
                                                          size_t size);

@@ -21,6 +21,21 @@ void tl_error_set(tl_error *error, int status, const char *format, ...) {
     error->status = status;
 }
 
+/* Like standard error itself, this is no argument of the functions that print. */
+static _Thread_local struct {
+    void (*take)(void *context, const char *text);
+    void *context;
+} diversion;
+
+void tl_divert_messages(void (*take)(void *context, const char *text), void *context) {
+    diversion.take = take;
+    diversion.context = context;
+}
+
+bool tl_messages_are_diverted(void) {
+    return diversion.take != NULL;
+}
+
 /* Uses no heap, because it also reports that the heap is exhausted. */
 void tl_message(const char *format, ...) {
     char text[LONGEST_MESSAGE];
@@ -28,6 +43,10 @@ void tl_message(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (diversion.take) {
+        diversion.take(diversion.context, text);
+        return;
+    }
 
     char safe[LONGEST_MESSAGE * LONGEST_ESCAPE + 1];
     char *out = safe;

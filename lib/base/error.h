@@ -34,6 +34,10 @@ static inline bool tl_false(int ignored) {
 /* Prints "PROGRAM: text" on standard error, with control characters escaped. */
 void tl_message(const char *format, ...) TL_PRINTF(1, 2);
 
+/* From now on, this thread's messages go to a function; for NULL, to standard error again. */
+void tl_divert_messages(void (*take)(void *context, const char *text), void *context);
+bool tl_messages_are_diverted(void);
+
 /* Prints the error, if there is one, and gives the status for main() to return. */
 int tl_exit_status(const tl_error *error);
 

@@ -4,6 +4,11 @@
 
 #include "base/memory.h"
 
+struct __attribute__((packed, aligned(4))) tl_map_slot {
+    uint64_t key;
+    uint32_t value_plus_one; /* 0 marks a free slot */
+};
+
 typedef struct {
     struct tl_map_slot *slots;
     size_t slot_count, count;
@@ -11,8 +16,20 @@ typedef struct {
 
 void tl_map_free(tl_map *map);
 
+/* Private: the slot of a key, or the free one where it would go. */
+static inline struct tl_map_slot *tl_map_slot_of(const tl_map *map, uint64_t key) {
+    uint64_t hash = (key ^ key >> 32) * 0x9E3779B97F4A7C15U;
+    for (size_t at = hash >> 32;; at++) {
+        struct tl_map_slot *slot = &map->slots[at & (map->slot_count - 1)];
+        if (!slot->value_plus_one || slot->key == key)
+            return slot;
+    }
+}
+
 /* The value of `key`, or TL_NONE. */
-uint32_t tl_map_get(const tl_map *map, uint64_t key);
+static inline uint32_t tl_map_get(const tl_map *map, uint64_t key) {
+    return map->slot_count ? tl_map_slot_of(map, key)->value_plus_one - 1 : TL_NONE;
+}
 
 /* Sets a value other than TL_NONE. Returns the value it replaces, or TL_NONE. */
 uint32_t tl_map_set(tl_map *map, uint64_t key, uint32_t value);

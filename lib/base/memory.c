@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 void tl_out_of_memory(void) {
+    tl_divert_messages(NULL, NULL);
     tl_message("out of memory; raise the limit (ulimit -v), or give a smaller input");
     exit(TL_EXIT_FAILURE);
 }

@@ -4,7 +4,7 @@
 
 int tl_text_compare(tl_text a, tl_text b) {
     size_t shared = TL_MIN(a.size, b.size);
-    int order = shared ? memcmp(a.data, b.data, shared) : 0;
+    int order = shared && a.data != b.data ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : TL_COMPARE(a.size, b.size);
 }
 
@@ -34,7 +34,8 @@ bool tl_text_is_any_case(tl_text text, const char *string) {
 bool tl_text_has_any_case(tl_text text, const char *needle) {
     size_t size = strlen(needle);
     for (size_t at = 0; text.data && at + size <= text.size; at++)
-        if (same_letters(text.data + at, needle, size))
+        if (!size || ((text.data[at] | 0x20) == (*needle | 0x20) &&
+                      same_letters(text.data + at, needle, size)))
             return true;
     return false;
 }

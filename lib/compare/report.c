@@ -1,5 +1,7 @@
 #include "compare/report.h"
 
+#include "base/task.h"
+
 static tl_text without_extension(tl_text name) {
     const char *dot = tl_text_find_last(name, ".");
     return dot && dot > name.data ? tl_text_between(name.data, dot) : name;
@@ -37,6 +39,18 @@ static bool take_steps(tl_saved_reports *reports, tl_words steps, tl_error *erro
     return true;
 }
 
+typedef struct {
+    tl_saved_report *report;
+    const tl_report_settings *settings;
+    const tl_layout *const *layouts;
+} reading;
+
+static void read_report(void *context, tl_error *error) {
+    const reading *its = context;
+    tl_read_book(&its->report->book, (tl_words){&its->report->file, 1}, *its->settings,
+                 its->layouts, error);
+}
+
 bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words names,
                            tl_words steps, const tl_report_settings *settings,
                            const tl_layout *const *layouts, tl_error *error) {
@@ -51,10 +65,15 @@ bool tl_saved_reports_read(tl_saved_reports *reports, tl_words files, tl_words n
     reports->count = files.count;
     name_reports(reports, files, names, error);
     take_steps(reports, steps, error);
-    for (size_t i = 0; i < files.count && !error->failed; i++) {
-        tl_saved_report *report = &reports->items[i];
-        report->file = files.items[i];
-        tl_read_book(&report->book, (tl_words){&report->file, 1}, *settings, layouts, error);
+    for (size_t i = 0; i < files.count; i++)
+        reports->items[i].file = files.items[i];
+    for (size_t i = 0; i < files.count && !error->failed; i += 2) {
+        reading next = {&reports->items[i + 1], settings, layouts};
+        tl_task task = {i + 1 < files.count ? read_report : NULL, &next};
+        if (task.run && tl_may_read_beside(next.report->file))
+            tl_task_start(&task);
+        read_report(&(reading){&reports->items[i], settings, layouts}, error);
+        tl_task_finish(&task, error);
     }
     return !error->failed;
 }

@@ -1,5 +1,7 @@
 #include "diff/comparison.h"
 
+#include "base/map.h"
+
 static uint32_t *find_owners(const tl_merged_tree *tree, size_t side) {
     const tl_trace *trace = tree->outlines[side].trace;
     uint32_t *owners = TL_NEW(uint32_t, trace->gpu.count);
@@ -108,18 +110,30 @@ static void put_without_line_numbers(tl_buffer *buffer, tl_text name) {
     tl_put(buffer, name);
 }
 
+uint64_t tl_lca_name_key(const tl_comparison *comparison, uint32_t lca) {
+    const tl_outline *outlines = comparison->tree.outlines;
+    const uint32_t *nodes = comparison->tree.matches.items[lca].nodes;
+    tl_id names[TL_SIDES] = {TL_NONE, TL_NONE};
+    if (tl_is_live(&outlines[0], nodes[0]))
+        names[0] = tl_node_at(outlines[0].trace, nodes[0])->name;
+    if (names[0] == TL_NONE || tl_is_live(&outlines[1], nodes[1]))
+        names[1] = tl_node_at(outlines[1].trace, nodes[1])->name;
+    return tl_pair(names[0], names[1]);
+}
+
 void tl_put_lca_name(tl_buffer *buffer, const tl_comparison *comparison, uint32_t lca) {
     static const char bar[] = " | ";
     const tl_outline *outlines = comparison->tree.outlines;
-    const uint32_t *nodes = comparison->tree.matches.items[lca].nodes;
-    size_t side = !tl_is_live(&outlines[0], nodes[0]);
+    uint64_t key = tl_lca_name_key(comparison, lca);
+    tl_text first = tl_string(&outlines[0].trace->strings, (tl_id)(key >> 32));
+    tl_text second = tl_string(&outlines[1].trace->strings, (tl_id)key);
     size_t start = buffer->size;
-    put_without_line_numbers(buffer, tl_node_name(outlines[side].trace, nodes[side]));
-    if (side || !tl_is_live(&outlines[1], nodes[1]))
+    put_without_line_numbers(buffer, first.data ? first : second);
+    if (!first.data || !second.data)
         return;
     size_t middle = buffer->size;
     tl_put_string(buffer, bar);
-    put_without_line_numbers(buffer, tl_node_name(outlines[1].trace, nodes[1]));
+    put_without_line_numbers(buffer, second);
     if (tl_text_equal((tl_text){buffer->data + start, middle - start},
                       tl_text_after(tl_buffer_text(buffer), middle + strlen(bar))))
         buffer->size = middle;

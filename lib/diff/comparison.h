@@ -38,6 +38,9 @@ int64_t tl_duration_sum_ns(const tl_trace *trace, tl_span events);
 
 void tl_put_lca_name(tl_buffer *buffer, const tl_comparison *comparison, uint32_t lca);
 
+/* Ancestors of one key have the same name. */
+uint64_t tl_lca_name_key(const tl_comparison *comparison, uint32_t lca);
+
 /* The sheet diff_stats. The caller frees it. */
 tl_sheet *tl_comparison_stats(const tl_comparison *comparison);
 

@@ -1,6 +1,7 @@
 #include "diff/diff.h"
 
 #include "base/folder.h"
+#include "base/task.h"
 #include "diff/drawing.h"
 #include "diff/op_map.h"
 #include "diff/origin.h"
@@ -22,17 +23,24 @@ typedef struct {
     const char *label;
     tl_run_totals totals[BASES];
     tl_sums sums[BASES];
+    tl_buffer origins;
+    tl_arena arena;
 } run;
 
 typedef struct {
     const tl_diff_settings *settings;
     run runs[TL_SIDES];
-    size_t side;      /* that is being read */
-    const char *file; /* that holds it; NULL if one input holds both */
-    tl_buffer origins;
     tl_diff_source source;
     tl_arena arena;
 } job;
+
+/* One input while it is read. It changes only its own run. */
+typedef struct {
+    job *work;
+    size_t side;
+    tl_words files;
+    bool holds_both;
+} reading;
 
 static bool check_settings(job *work, tl_error *error) {
     const tl_diff_settings *settings = work->settings;
@@ -74,27 +82,28 @@ static void add_figures(run *side, tl_account *account) {
 }
 
 static bool take_trace(void *context, tl_accounted **read, tl_error *error) {
-    job *work = context;
+    reading *input = context;
+    job *work = input->work;
     const tl_trace *trace = &(*read)->trace;
-    const tl_accounted *first = work->runs[work->side].first;
-    if (first && (work->file ? first->trace.rank == trace->rank : work->side++))
+    const tl_accounted *first = work->runs[input->side].first;
+    if (first && (input->holds_both ? input->side++ : first->trace.rank == trace->rank))
         return tl_fail(error,
                        "%s: the input holds more than two runs; give a trace or a folder of ranks "
                        "for each",
                        trace->input);
-    run *side = &work->runs[work->side];
-    tl_text file = side->first ? tl_text_of(work->file)
+    run *side = &work->runs[input->side];
+    tl_text file = side->first ? tl_text_of(input->files.items[0])
                    : tl_facts_meta(&trace->facts, "file").data
-                       ? tl_facts_file(&trace->facts, &work->arena)
+                       ? tl_facts_file(&trace->facts, &side->arena)
                        : tl_text_of(trace->input);
-    side->label = tl_arena_format(&work->arena, "%s (%.*s)", tl_side_names[work->side],
+    side->label = tl_arena_format(&side->arena, "%s (%.*s)", tl_side_names[input->side],
                                   TL_SPELL(tl_shared_name(file)))
                       .data;
     if ((work->settings->frames || has_key(work, TL_LABEL_MODULE)) &&
         tl_facts_left_out(&trace->facts, "frames"))
         return tl_fail(error, "%.*s: the stream lacks Python frames; run tl-parse with --frames",
                        TL_SPELL(file));
-    tl_put_origin(&work->origins, &trace->facts, tl_side_names[work->side]);
+    tl_put_origin(&side->origins, &trace->facts, tl_side_names[input->side]);
     add_figures(side, &(*read)->account);
     if (!side->first) {
         side->first = *read;
@@ -103,7 +112,9 @@ static bool take_trace(void *context, tl_accounted **read, tl_error *error) {
     return true;
 }
 
-static bool read_runs(job *work, tl_words files, tl_error *error) {
+static void read_input(void *context, tl_error *error) {
+    reading *input = context;
+    const job *work = input->work;
     const tl_diff_settings *settings = work->settings;
     tl_load_settings load = tl_load_defaults(settings->filter.partial);
     load.parse.frames = settings->frames;
@@ -111,13 +122,18 @@ static bool read_runs(job *work, tl_words files, tl_error *error) {
         load.parse.frames |= tl_label_reads_frames(*key);
     load.tree.pseudo_ops = settings->pseudo_ops;
     tl_trace_content content = {.frames = load.parse.frames, .idle = true};
-    if (files.count < TL_SIDES)
-        tl_load_accounts(files, &load, &settings->account, content, take_trace, work, error);
-    for (size_t side = 0; side < TL_SIDES && files.count == TL_SIDES && !error->failed; side++) {
-        work->side = side;
-        work->file = files.items[side];
-        tl_load_accounts((tl_words){&work->file, 1}, &load, &settings->account, content, take_trace,
-                         work, error);
+    tl_load_accounts(input->files, &load, &settings->account, content, take_trace, input, error);
+}
+
+static bool read_runs(job *work, tl_words files, tl_error *error) {
+    if (files.count < TL_SIDES) {
+        read_input(&(reading){work, 0, files, true}, error);
+    } else {
+        tl_task second = {read_input, &(reading){work, 1, {files.items + 1, 1}}};
+        if (tl_may_read_beside(files.items[1]))
+            tl_task_start(&second);
+        read_input(&(reading){work, 0, {files.items, 1}}, error);
+        tl_task_finish(&second, error);
     }
     const tl_accounted *lone = work->runs[!work->runs[0].first].first;
     if (!work->runs[0].first || !work->runs[1].first)
@@ -167,7 +183,8 @@ static void write_sheets(job *work, tl_output *output, tl_book *book, tl_error *
     const tl_sheet_def *const keyed[] = {&tl_diff_answer_def, &tl_diff_layer_def, &tl_diff_sum_def,
                                          NULL};
     tl_facts facts = {0};
-    tl_facts_add_lines(&facts, tl_buffer_text(&work->origins));
+    for (size_t side = 0; side < TL_SIDES; side++)
+        tl_facts_add_lines(&facts, tl_buffer_text(&work->runs[side].origins));
     tl_writer_begin(&writer, 0, &facts);
     tl_writer_run(&writer, brief && settings->keys.count ? keyed : tl_diff_sheets, &work->source);
     if (settings->timeline && tl_offer_timeline(&writer)) {
@@ -241,12 +258,13 @@ bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error) 
     tl_layer_pairs_free(&work.source.layers);
     for (run *side = work.runs; side < work.runs + TL_SIDES; side++) {
         tl_accounted_free(side->first);
+        tl_buffer_free(&side->origins);
+        tl_arena_free(&side->arena);
         for (size_t basis = 0; basis < BASES; basis++) {
             tl_run_totals_free(&side->totals[basis]);
             tl_sums_free(&side->sums[basis]);
         }
     }
-    tl_buffer_free(&work.origins);
     tl_arena_free(&work.arena);
     return !error->failed;
 }

@@ -88,7 +88,7 @@ static void fill_slots(pairing *self, size_t side, tl_account *account, bool per
     double weight = per_step && gpu->steps.count ? 1 / (double)gpu->steady_count : 1;
     tl_costs costs = {account->trace, TL_OPS_ALL};
     tl_labeller *labeller = tl_labeller_open(account, &costs, 0);
-    tl_share *shares = tl_shares_of(account);
+    const tl_share *shares = tl_shares_of(account);
     tl_map first_slots = {0};
     visit in = {UINT64_MAX};
     TL_EACH(event, gpu->events) {
@@ -110,7 +110,6 @@ static void fill_slots(pairing *self, size_t side, tl_account *account, bool per
     }
     tl_map_free(&in.last_slots);
     tl_map_free(&first_slots);
-    free(shares);
     tl_labeller_close(labeller);
     tl_costs_free(&costs);
 }

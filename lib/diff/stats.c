@@ -66,12 +66,13 @@ typedef struct {
     TL_VECTOR(event_row) rows;
     uint32_t *modules[TL_SIDES]; /* by node: the nearest module frame above it, or TL_NONE */
     tl_map row_of_tags[TL_SIDES], row_of_module[TL_SIDES]; /* the first, whose text others share */
+    tl_map row_of_lca_name;
     tl_buffer scratch;
     tl_arena arena;
 } event_rows;
 
 /* The first row that had this key; NULL if that is the row being made. */
-static const event_row *earlier_row(const event_rows *list, tl_map *row_of_key, uint32_t key) {
+static const event_row *earlier_row(const event_rows *list, tl_map *row_of_key, uint64_t key) {
     uint32_t known = tl_map_get(row_of_key, key);
     if (known == TL_NONE)
         tl_map_set(row_of_key, key, (uint32_t)list->rows.count);
@@ -111,6 +112,16 @@ static void set_modules(event_rows *list, event_row *row, const tl_trace *trace,
     TL_RELEASE(stack);
 }
 
+static tl_text lca_name(event_rows *list, const tl_comparison *comparison, uint32_t lca) {
+    const event_row *earlier =
+        earlier_row(list, &list->row_of_lca_name, tl_lca_name_key(comparison, lca));
+    if (earlier)
+        return earlier->lca_name;
+    list->scratch.size = 0;
+    tl_put_lca_name(&list->scratch, comparison, lca);
+    return tl_arena_copy(&list->arena, tl_buffer_text(&list->scratch));
+}
+
 static void add_rows(event_rows *list, const tl_comparison *comparison, uint32_t owner,
                      size_t side) {
     const tl_outline *outline = &comparison->tree.outlines[side];
@@ -120,9 +131,7 @@ static void add_rows(event_rows *list, const tl_comparison *comparison, uint32_t
                      .lca = TL_MISSING,
                      .busy_ns = comparison->sides[side].busy_ns[owner]};
     if (events.count && tl_is_pair(&comparison->tree.matches.items[owner])) {
-        list->scratch.size = 0;
-        tl_put_lca_name(&list->scratch, comparison, owner);
-        row.lca_name = tl_arena_copy(&list->arena, tl_buffer_text(&list->scratch));
+        row.lca_name = lca_name(list, comparison, owner);
         row.lca = owner;
     }
     TL_EACH(event, events) {
@@ -142,7 +151,10 @@ static void add_rows(event_rows *list, const tl_comparison *comparison, uint32_t
 
 /* Ties in time are settled by the other columns, from the left. */
 static tl_sheet *summarize(const tl_items *items, const tl_sheet *stats) {
-    tl_sheet *summary = tl_group_sheet(&tl_diff_summary_def, items);
+    tl_sheet *summary = tl_sheet_new(tl_text_of(tl_diff_summary_def.name));
+    tl_groups groups = tl_group_items(summary_fields, items);
+    tl_add_group_rows(summary, summary_fields, items, &groups);
+    tl_groups_free(&groups);
     TL_VECTOR(tl_sort_key) order = {0};
     TL_PUSH(order, (tl_sort_key){tl_diff_summary_def.order, true});
     TL_EACH(column, summary->columns)
@@ -162,7 +174,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *source) {
     for (uint32_t owner = 0; owner < comparison->tree.matches.count; owner++)
         for (size_t side = 0; side < TL_SIDES; side++)
             add_rows(&list, comparison, owner, side);
-    const tl_items items = {TL_ITEMS(NULL, list.rows)};
+    const tl_items items = {TL_ITEMS(NULL, list.rows), .texts_last = true};
     tl_sheet *sheet = tl_list_sheet(&tl_diff_stats_def, &items);
     if (def == &tl_diff_summary_def) {
         tl_sheet *stats = sheet;
@@ -174,9 +186,10 @@ static tl_sheet *make(const tl_sheet_def *def, void *source) {
         tl_map_free(&list.row_of_tags[side]);
         tl_map_free(&list.row_of_module[side]);
     }
+    tl_map_free(&list.row_of_lca_name);
     TL_RELEASE(list.rows);
     tl_buffer_free(&list.scratch);
-    tl_arena_free(&list.arena);
+    tl_arena_take(&sheet->arena, &list.arena);
     return sheet;
 }
 

@@ -1,6 +1,6 @@
 #include "formats/parse.h"
 
-#include "base/process.h"
+#include "base/task.h"
 #include "formats/survey.h"
 #include "formats/unknown.h"
 #include "formats/unzip.h"
@@ -62,7 +62,7 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
     tl_stage stage = stage_of(source);
     /* Piped lines need no decoding, so a reading thread would only copy them. */
     if (source->input && (stage == TL_STAGE_RAW || tl_input_is_file(source->input)) &&
-        (source->settings->threads ? source->settings->threads : tl_allowed_cpus()) > 1)
+        tl_may_use_threads(source->settings->threads))
         tl_input_read_ahead(source->input);
     if (stage != TL_STAGE_RAW)
         return read_stream(source, stage, error);
@@ -105,7 +105,8 @@ bool tl_parse_file(const char *path, size_t place, const tl_parse_settings *sett
             return false;
         source.input = &input;
         source.name = input.name;
-        tl_input_show_progress(&input);
+        if (!tl_messages_are_diverted())
+            tl_input_show_progress(&input);
     }
     tl_parse_source(&source, error);
     tl_input_close(&input);

@@ -34,7 +34,7 @@ static inline size_t tl_json_templates_bytes(const tl_json_templates *templates)
 }
 
 /* Whether a hole takes this value, which is followed by TL_INPUT_SLACK readable bytes. It takes
- * null, a number with no exponent, and a string that the scanner takes. */
+ * null, a number of under 32 bytes with no exponent, and a string that the scanner takes. */
 bool tl_json_fits_hole(tl_text value);
 
 /* The template that the start of `text` fits, or TL_NONE. TL_INPUT_SLACK bytes after the text must

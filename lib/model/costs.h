@@ -33,6 +33,7 @@ typedef struct {
     tl_map by_name_and_tags, traits_of_event;
     tl_strings sequence_keys; /* the ops by name and sequence number, once one is asked for */
     tl_indices op_of_sequence;
+    struct tl_event_cost *by_event; /* see account/flops.h */
     tl_arena arena;
 } tl_costs;
 

@@ -24,6 +24,8 @@ typedef struct {
     /* Adds its sheets for one source; a failure goes to report->error. */
     void (*write)(tl_report *report, const void *settings);
     const tl_sheet_def *const *sheets; /* for the manual */
+    /* May be NULL. Starts work that goes on while the layouts before it write. */
+    void (*begin)(tl_report *report);
 } tl_layout;
 
 typedef struct {

@@ -3,6 +3,19 @@
 #include "report/overlap.h"
 #include "tree/lineage.h"
 
+tl_report tl_report_afresh(const tl_report *report, tl_account *account) {
+    const tl_costs *costs = &report->costs;
+    return (tl_report){
+        report->settings,
+        report->trace,
+        account,
+        report->second,
+        report->second_account,
+        .gpu = report->gpu,
+        .costs = {costs->trace, costs->op_set, costs->gpu, .workload = costs->workload},
+        .error = report->error};
+}
+
 void tl_report_free(tl_report *report) {
     if (report->advised)
         report->free_advised(report->advised);

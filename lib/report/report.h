@@ -39,6 +39,9 @@ typedef struct tl_report {
     void (*free_advised)(struct tl_advised *advised);
 } tl_report;
 
+/* A report of the same source that has derived nothing yet, and has no output. */
+tl_report tl_report_afresh(const tl_report *report, tl_account *account);
+
 /* Frees what was derived. */
 void tl_report_free(tl_report *report);
 

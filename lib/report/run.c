@@ -82,6 +82,9 @@ static void write_report(tl_report *report, const tl_layout_use *layouts,
         tl_writer_begin(&report->writer, trace->rank, &trace->facts);
         put_gpus(buffer, report);
         tl_warn_of_workload(buffer, report->account, &report->costs);
+        for (const tl_layout_use *use = layouts; use->layout; use++)
+            if (use->layout->begin)
+                use->layout->begin(report);
         for (; layouts->layout; layouts++) {
             report->writer.layout = layouts->layout->name;
             layouts->layout->write(report, layouts->settings);

@@ -12,9 +12,7 @@ int tl_cell_compare(tl_cell a, tl_cell b) {
         return TL_COMPARE(class_of(a), class_of(b));
     if (tl_cell_is_text(a))
         return tl_text_compare(tl_cell_text(a), tl_cell_text(b));
-    if (a.kind == b.kind && a.kind != TL_CELL_NUMBER)
-        return TL_COMPARE(a.integer, b.integer);
-    return TL_COMPARE(tl_cell_number(a), tl_cell_number(b));
+    return a.kind == TL_CELL_FLAG ? TL_COMPARE(a.integer, b.integer) : tl_compare_numbers(a, b);
 }
 
 void tl_put_cell(tl_buffer *buffer, tl_cell cell) {

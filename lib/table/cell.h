@@ -82,6 +82,13 @@ static inline double tl_cell_number(tl_cell cell) {
     }
 }
 
+/* Both cells must be numbers. */
+static inline int tl_compare_numbers(tl_cell a, tl_cell b) {
+    return a.kind == b.kind && a.kind != TL_CELL_NUMBER
+               ? TL_COMPARE(a.integer, b.integer)
+               : TL_COMPARE(tl_cell_number(a), tl_cell_number(b));
+}
+
 /* Numbers by value, then flags, then text in byte order, then empty cells. */
 int tl_cell_compare(tl_cell a, tl_cell b);
 

@@ -1,5 +1,6 @@
 #include "table/field.h"
 
+#include "base/map.h"
 #include "base/statistics.h"
 
 static const tl_statistic usual_statistics[] = {
@@ -87,7 +88,7 @@ static void close_maker(maker *make) {
     tl_arena_free(&make->titles);
 }
 
-static tl_cell read_member(const tl_field *field, const void *member) {
+static inline tl_cell read_member(const tl_field *field, const void *member) {
     switch (field->read.kind) {
     case TL_READ_INT64:
         return field->unit >= TL_NS && field->unit <= TL_SECONDS
@@ -104,7 +105,8 @@ static tl_cell read_member(const tl_field *field, const void *member) {
     }
 }
 
-static tl_cell read_item(const maker *make, const column *source, tl_span group, uint32_t index) {
+static inline tl_cell read_item(const maker *make, const column *source, tl_span group,
+                                uint32_t index) {
     const tl_items *items = make->items;
     const tl_read *how = &source->field->read;
     const char *item = items->array ? (const char *)items->array + index * items->item_size : NULL;
@@ -121,6 +123,20 @@ static uint32_t index_at(const tl_items *items, size_t place) {
     return items->indices ? items->indices[place] : (uint32_t)place;
 }
 
+/* A text that stays where it is need be read only once. */
+typedef struct {
+    tl_strings strings;
+    tl_map by_address;
+} text_numbers;
+
+static void put_text_number(tl_buffer *key, text_numbers *texts, tl_text text) {
+    tl_id id = tl_map_get(&texts->by_address, (uintptr_t)text.data);
+    if (id == TL_NONE || tl_string(&texts->strings, id).size != text.size)
+        tl_map_set(&texts->by_address, (uintptr_t)text.data, id = tl_intern(&texts->strings, text));
+    tl_put_char(key, TL_CELL_TEXT);
+    tl_put(key, TL_BYTES_OF(id));
+}
+
 tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
     maker make = open_maker(fields, items);
     size_t key_count = 0;
@@ -130,11 +146,17 @@ tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
     make.columns.count = key_count;
     tl_strings keys = {0};
     tl_buffer key = {0};
+    text_numbers texts = {0};
     uint32_t *numbers = TL_NEW(uint32_t, items->count);
     for (size_t i = 0; i < items->count; i++) {
         key.size = 0;
-        TL_EACH(each, make.columns)
-            tl_put_cell_key(&key, read_item(&make, each, (tl_span){0}, index_at(items, i)));
+        TL_EACH(each, make.columns) {
+            tl_cell cell = read_item(&make, each, (tl_span){0}, index_at(items, i));
+            if (items->texts_last && tl_cell_is_text(cell))
+                put_text_number(&key, &texts, tl_cell_text(cell));
+            else
+                tl_put_cell_key(&key, cell);
+        }
         numbers[i] = tl_intern(&keys, tl_buffer_text(&key));
     }
     tl_groups groups =
@@ -142,6 +164,8 @@ tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
     free(numbers);
     tl_buffer_free(&key);
     tl_strings_free(&keys);
+    tl_strings_free(&texts.strings);
+    tl_map_free(&texts.by_address);
     close_maker(&make);
     return groups;
 }
@@ -163,9 +187,9 @@ static summary gather(maker *make, const column *source, tl_span group) {
             sum.integer = tl_add(sum.integer, cell.integer);
         else
             sum = tl_number_cell(tl_cell_number(sum) + tl_cell_number(cell));
-        if (tl_cell_compare(cell, cells[TL_LEAST]) < 0)
+        if (tl_compare_numbers(cell, cells[TL_LEAST]) < 0)
             cells[TL_LEAST] = cell;
-        else if (tl_cell_compare(cell, cells[TL_GREATEST]) > 0)
+        else if (tl_compare_numbers(cell, cells[TL_GREATEST]) > 0)
             cells[TL_GREATEST] = cell;
         TL_PUSH(make->values, tl_cell_number(cell));
     }
@@ -250,8 +274,8 @@ void tl_add_group_rows(tl_sheet *sheet, const tl_field *fields, const tl_items *
         make.summaries.count = 0;
         TL_EACH(each, make.columns)
             if (each->place != TL_NONE)
-                tl_sheet_set(sheet, row, each->place,
-                             aggregate(&make, each, group, groups != NULL));
+                (items->texts_last ? tl_sheet_set_borrowed : tl_sheet_set)(
+                    sheet, row, each->place, aggregate(&make, each, group, groups != NULL));
     }
     close_maker(&make);
 }

@@ -92,6 +92,7 @@ typedef struct {
     const uint32_t *indices; /* the items; NULL for 0, 1, ... count - 1 */
     unsigned features;
     const tl_statistic *statistics; /* ends with zeros; NULL for mean, median, std, min and max */
+    bool texts_last; /* unchanged, as long as the sheet does, which then borrows them */
 } tl_items;
 
 /* Starts a tl_items for a TL_VECTOR. */

@@ -77,11 +77,15 @@ size_t tl_sheet_add_row(tl_sheet *sheet) {
 }
 
 void tl_sheet_set(tl_sheet *sheet, size_t row, uint32_t column, tl_cell cell) {
+    if (tl_cell_is_text(cell))
+        cell.data = tl_arena_copy(&sheet->arena, tl_cell_text(cell)).data;
+    tl_sheet_set_borrowed(sheet, row, column, cell);
+}
+
+void tl_sheet_set_borrowed(tl_sheet *sheet, size_t row, uint32_t column, tl_cell cell) {
     tl_sheet_column *target = &sheet->columns.items[column];
     if (cell.kind == TL_CELL_EMPTY && row >= target->cells.count)
         return;
-    if (tl_cell_is_text(cell))
-        cell.data = tl_arena_copy(&sheet->arena, tl_cell_text(cell)).data;
     while (target->cells.count <= row)
         TL_PUSH(target->cells, TL_EMPTY);
     target->cells.items[row] = cell;

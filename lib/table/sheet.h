@@ -46,6 +46,9 @@ size_t tl_sheet_add_row(tl_sheet *sheet);
 
 void tl_sheet_set(tl_sheet *sheet, size_t row, uint32_t column, tl_cell cell);
 
+/* The same for a text that outlives the sheet, and so is not copied. */
+void tl_sheet_set_borrowed(tl_sheet *sheet, size_t row, uint32_t column, tl_cell cell);
+
 /* Sets a cell of the last row, adding the column if it is new. */
 void tl_sheet_put(tl_sheet *sheet, const char *title, tl_cell cell);
 

@@ -34,7 +34,6 @@ void tl_scene_close(tl_scene *scene) {
     tl_labeller_close(scene->labeller);
     tl_walker_close(scene->walker);
     tl_sites_free(&scene->sites);
-    free(scene->costs);
     free(scene->ops);
     free(scene->forward_ops);
     TL_RELEASE(scene->keys);

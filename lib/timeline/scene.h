@@ -36,7 +36,7 @@ typedef struct {
     tl_labeller *labeller;
     tl_walker *walker;
     tl_sites sites;
-    tl_event_cost *costs;
+    const tl_event_cost *costs;
     uint32_t *ops, *forward_ops; /* by node */
     TL_VECTOR(const char *) keys;
     tl_map findings_of_node, findings_of_gap;

@@ -228,6 +228,7 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *err
                          TL_NEW(uint8_t, tags_count),
                          TL_NEW(uint32_t, 2 * tl_threads_count(&forest->threads))};
     uint32_t root = TL_NONE;
+    TL_RESERVE(builder->trace.nodes, forest->records.count);
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
         const tl_tree_record *record = tl_record_at(forest, index);
@@ -263,12 +264,15 @@ static int by_forward_op(const void *a, const void *b) {
 static void resolve_links(tl_builder *build) {
     tl_trace *trace = &build->trace;
     tl_map op_with_uid = {0};
+    TL_EACH(link, build->links)
+        tl_map_set(&op_with_uid, link->forward_uid, TL_ROOT);
     for (uint32_t node = 0; node < trace->nodes.count && build->links.count; node++)
-        if (tl_node_at(trace, node)->kind == TL_KIND_OP)
+        if (tl_node_at(trace, node)->kind == TL_KIND_OP &&
+            tl_map_get(&op_with_uid, tl_node_at(trace, node)->uid) != TL_NONE)
             tl_map_set(&op_with_uid, tl_node_at(trace, node)->uid, node);
     TL_EACH(link, build->links) {
         uint32_t forward = tl_map_get(&op_with_uid, link->forward_uid);
-        if (forward != TL_NONE)
+        if (forward != TL_ROOT)
             TL_PUSH(trace->backward, (tl_backward_link){link->wrapper, forward});
     }
     if (trace->backward.count)

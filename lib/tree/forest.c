@@ -98,6 +98,8 @@ bool tl_forest_add_like(tl_forest *forest, const tl_event *event, uint32_t patte
             (tl_tree_record){.uid = event->uid,
                              .parent = event->parent,
                              .flags = event->parent == TL_NONE ? 0 : TL_RECORD_SAYS_PARENT});
+    forest->is_unsettled |=
+        event->uid == TL_NONE || event->uid < forest->next_uid || event->parent < TL_ROOT;
     if (event->uid != TL_NONE)
         forest->next_uid = TL_MAX(forest->next_uid, event->uid + 1);
     tl_store *store = forest->store;
@@ -159,12 +161,15 @@ static int by_time(const void *context, uint32_t a, uint32_t b) {
 const uint32_t *tl_forest_by_time(tl_forest *forest) {
     tl_indices *sorted = &forest->by_time;
     size_t count = forest->records.count;
-    if (!sorted->count) {
+    if (!sorted->count && count) {
         /* Each kind of event comes nearly in order, though kinds interleave. */
-        for (unsigned kind = 0; kind < TL_KIND_COUNT; kind++)
-            for (uint32_t record = 0; record < count && forest->kind_counts[kind]; record++)
-                if (tl_record_at(forest, record)->kind == kind)
-                    TL_PUSH(*sorted, record);
+        size_t next[TL_KIND_COUNT] = {0};
+        for (tl_kind kind = 1; kind < TL_KIND_COUNT; kind++)
+            next[kind] = next[kind - 1] + forest->kind_counts[kind - 1];
+        TL_RESERVE(*sorted, count);
+        for (; sorted->count < count; sorted->count++)
+            sorted->items[next[forest->records.items[sorted->count].kind]++] =
+                (uint32_t)sorted->count;
     }
     while (sorted->count < count)
         TL_PUSH(*sorted, (uint32_t)sorted->count);

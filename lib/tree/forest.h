@@ -72,6 +72,7 @@ typedef struct {
     uint32_t *order, *last;
     tl_indices by_time; /* as of the last tl_forest_by_time(), which ordering calls */
     /* Private. */
+    bool is_unsettled;    /* uids do not rise, or some event names its parent */
     tl_map unknown_kinds; /* from a record to the word of its kind, in `names` */
 } tl_forest;
 
@@ -149,6 +150,9 @@ void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error
 /* order.c. Also marks what lies below a recompute frame. False if parents form a loop. */
 bool tl_forest_order(tl_forest *forest);
 
+/* The same if no record has been added or re-timed since tl_forest_by_time(). */
+bool tl_forest_order_sorted(tl_forest *forest);
+
 /* repair.c. Leaves out or shortens the GPU events whose times cannot be true, and orders again. */
 void tl_forest_repair_times(tl_forest *forest);
 
@@ -179,8 +183,9 @@ typedef struct {
 
 static inline tl_findings tl_forest_findings(const tl_forest *forest, uint32_t record) {
     unsigned flags = tl_record_at(forest, record)->flags;
-    bool may_be_wrapper =
-        tl_record_at(forest, record)->kind == TL_KIND_OP && !(flags & TL_RECORD_SAYS_FORWARD);
+    bool may_be_wrapper = tl_record_at(forest, record)->kind == TL_KIND_OP &&
+                          tl_record_at(forest, record)->link != TL_MISSING &&
+                          !(flags & TL_RECORD_SAYS_FORWARD);
     uint32_t forward = may_be_wrapper ? tl_map_get(&forest->forward, record) : TL_NONE;
     return (tl_findings){forward == TL_NONE ? TL_NONE : tl_record_at(forest, forward)->uid,
                          flags & TL_RECORD_RECOMPUTE && !(flags & TL_RECORD_SAYS_RECOMPUTE),

@@ -3,17 +3,55 @@
 #include "base/map.h"
 #include "tree/names.h"
 
-uint32_t *tl_nearest(const tl_trace *trace, tl_node_test stops, void *context) {
-    uint32_t *above =
-        memset(TL_NEW(uint32_t, trace->nodes.count), 0xFF, trace->nodes.count * sizeof *above);
+/* Inlined, it calls no function for a test of this file. */
+static inline __attribute__((always_inline)) uint32_t *nearest(const tl_trace *trace,
+                                                               tl_node_test stops, void *context) {
+    uint32_t *above = tl_resize(NULL, trace->nodes.count, sizeof *above);
+    /* A first child follows its parent, and its siblings have what it has. */
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        if (tl_node_at(trace, node)->end == node + 1)
-            continue;
-        uint32_t nearest = stops(trace, node, context) ? node : above[node];
-        TL_EACH_CHILD(child, trace, node)
-            above[child] = nearest;
+        uint32_t parent = tl_node_at(trace, node)->parent;
+        above[node] = parent == TL_NONE               ? TL_NONE
+                      : parent + 1 < node             ? above[parent + 1]
+                      : stops(trace, parent, context) ? parent
+                                                      : above[parent];
     }
     return above;
+}
+
+uint32_t *tl_nearest(const tl_trace *trace, tl_node_test stops, void *context) {
+    return nearest(trace, stops, context);
+}
+
+typedef struct {
+    bool (*passes)(tl_text text);
+    bool reads_tags;
+    uint8_t *verdicts; /* by string: 0 until it is tested, and then the result plus one */
+} text_test;
+
+static bool passes_by_text(const tl_trace *trace, uint32_t node, void *context) {
+    const text_test *test = context;
+    const tl_node *op = tl_node_at(trace, node);
+    tl_id text = test->reads_tags ? op->tags : op->name;
+    if (op->kind != TL_KIND_OP)
+        return false;
+    if (!test->verdicts[text])
+        test->verdicts[text] = 1 + test->passes(tl_string(&trace->strings, text));
+    return test->verdicts[text] > 1;
+}
+
+static uint32_t *nearest_by_text(const tl_trace *trace, bool (*passes)(tl_text), bool reads_tags) {
+    text_test test = {passes, reads_tags, TL_NEW(uint8_t, tl_strings_count(&trace->strings))};
+    uint32_t *above = nearest(trace, passes_by_text, &test);
+    free(test.verdicts);
+    return above;
+}
+
+uint32_t *tl_nearest_named(const tl_trace *trace, bool (*passes)(tl_text name)) {
+    return nearest_by_text(trace, passes, false);
+}
+
+uint32_t *tl_nearest_tagged(const tl_trace *trace, bool (*passes)(tl_text tags)) {
+    return nearest_by_text(trace, passes, true);
 }
 
 static bool is_op(const tl_trace *trace, uint32_t node, void *unused) {
@@ -35,11 +73,11 @@ static bool may_launch(const tl_trace *trace, uint32_t node, void *unused) {
 }
 
 uint32_t *tl_nearest_ops(const tl_trace *trace) {
-    return tl_nearest(trace, is_op, NULL);
+    return nearest(trace, is_op, NULL);
 }
 
 uint32_t *tl_nearest_modules(const tl_trace *trace) {
-    return tl_nearest(trace, is_module, NULL);
+    return nearest(trace, is_module, NULL);
 }
 
 uint32_t *tl_owning_modules(const tl_trace *trace) {
@@ -59,7 +97,7 @@ uint32_t *tl_owning_modules(const tl_trace *trace) {
 }
 
 uint32_t *tl_launchers(const tl_trace *trace) {
-    uint32_t *above = tl_nearest(trace, may_launch, NULL);
+    uint32_t *above = nearest(trace, may_launch, NULL);
     TL_EACH(event, trace->gpu) {
         uint32_t call =
             above[*event] == TL_NONE ? tl_node_at(trace, *event)->parent : above[*event];

@@ -10,6 +10,11 @@ typedef bool (*tl_node_test)(const tl_trace *trace, uint32_t node, void *context
 /* The nearest node above each that passes the test; or TL_NONE. */
 uint32_t *tl_nearest(const tl_trace *trace, tl_node_test stops, void *context);
 
+/* The nearest op above each node whose name, or whose tags, pass a test; or TL_NONE. Each distinct
+ * text is tested once. */
+uint32_t *tl_nearest_named(const tl_trace *trace, bool (*passes)(tl_text name));
+uint32_t *tl_nearest_tagged(const tl_trace *trace, bool (*passes)(tl_text tags));
+
 /* The nearest op above each node, passing over isolating pseudo ops; or TL_NONE. */
 uint32_t *tl_nearest_ops(const tl_trace *trace);
 

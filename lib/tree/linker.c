@@ -78,7 +78,7 @@ static bool link_forest(tl_linker *linker, tl_forest *forest, tl_error *error) {
     if (!tl_forest_link_launches(forest, error))
         return false;
     tl_forest_link_backward(forest);
-    if (!tl_forest_order(forest))
+    if (!tl_forest_order_sorted(forest))
         return tl_fail(error,
                        "%s: the parents in field 4 form a loop; set them to '.' to link afresh",
                        linker->file);

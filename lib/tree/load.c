@@ -1,5 +1,8 @@
 #include "tree/load.h"
 
+#include "base/file.h"
+#include "base/task.h"
+
 tl_load_settings tl_load_defaults(bool partial) {
     return (tl_load_settings){{.rank = -1, .partial = partial}, {TL_DEFAULT_MEMORY_LIMIT}};
 }
@@ -25,6 +28,11 @@ bool tl_load_finds_captures(tl_words files, const tl_load_settings *settings) {
         finds = finds || captures_of(file->path, settings, &found.arena);
     tl_operands_free(&found);
     return finds;
+}
+
+bool tl_may_read_beside(const char *path) {
+    return tl_may_use_threads(0) && strcmp(path, "-") != 0 &&
+           (tl_is_file(path) || tl_is_folder(path));
 }
 
 /* `builder` is the one that the sink belongs to, or NULL. */

@@ -23,6 +23,9 @@ tl_load_settings tl_load_defaults(bool partial);
 /* Whether any of the files will have graph captures grafted into it. */
 bool tl_load_finds_captures(tl_words files, const tl_load_settings *settings);
 
+/* Whether a task may load this operand while another is loaded. A pipe might never end. */
+bool tl_may_read_beside(const char *path);
+
 /* A file may be a job's folder, or a pattern (formats/operands.h). No files means standard input.
  * The first gives events as they come, the second in tree order. */
 bool tl_load_events(tl_words files, const tl_load_settings *settings, tl_sink sink,

@@ -18,7 +18,7 @@ static void prepend(family *lists, uint32_t record) {
 /* Roots run marks, trees, unlinked GPU events. Under a node its own GPU events come first, by uid.
  * All else goes by time. The lists are built from their ends. */
 static void list_children(tl_forest *forest, family *lists) {
-    const uint32_t *by_time = tl_forest_by_time(forest);
+    const uint32_t *by_time = forest->by_time.items;
     tl_indices gpu = {0};
     tl_indices marks = {0};
     for (uint32_t record = 0; record < forest->records.count; record++)
@@ -92,6 +92,11 @@ static void mark_recompute(tl_forest *forest) {
 }
 
 bool tl_forest_order(tl_forest *forest) {
+    tl_forest_by_time(forest);
+    return tl_forest_order_sorted(forest);
+}
+
+bool tl_forest_order_sorted(tl_forest *forest) {
     size_t count = forest->records.count;
     family lists = {forest, TL_NEW(uint32_t, count + 1), TL_NEW(uint32_t, count)};
     memset(lists.first, 0xFF, (count + 1) * sizeof *lists.first);

@@ -56,6 +56,10 @@ static void resolve_parents(tl_forest *forest, const uint32_t *sorted) {
 }
 
 uint32_t tl_forest_settle(tl_forest *forest) {
+    if (!forest->is_unsettled) {
+        TL_RELEASE(forest->old_spans);
+        return TL_NONE;
+    }
     TL_EACH(record, forest->records)
         if (record->uid == TL_NONE)
             record->uid = forest->next_uid < TL_ROOT ? forest->next_uid++ : TL_ROOT - 1;
