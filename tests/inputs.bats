@@ -213,3 +213,14 @@ END
     { op a 0100 5 && op b 200. 5; } | trace | tl-parse | awk -F'\t' '$1 == "op" { print $7 }' >starts
     same "$(<starts)" $'100.000\n200.000'
 }
+
+@test "an empty trace is called that by every program, and an empty pipe is never silent" {
+    : >t.json
+    for command in tl-parse tl-perf tl-report 'TraceLens_generate_perf_report_pytorch --profile_json_path'; do
+        # shellcheck disable=SC2086
+        run -1 $command t.json
+        contains "$output" 't.json: the file is empty; check that the profiler finished writing it'
+    done
+    run -1 TraceLens_generate_perf_report_jax --profile_path - --output_xlsx_path r.xlsx </dev/null
+    contains "$output" 'standard input: the input is empty'
+}

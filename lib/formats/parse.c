@@ -51,11 +51,12 @@ static bool read_format(tl_source *source, tl_error *error) {
     return tl_feed_close(&source->feed, error);
 }
 
-/* For a later stage, empty input is a stream whose writer failed. */
+/* For a later stage, empty input is a stream whose writer failed, unless it is a file by name. */
 static tl_stage stage_of(tl_source *source) {
     bool is_empty = !tl_text_trim(tl_source_head(source)).size;
-    return !source->input || (is_empty && source->routes->copy) ? TL_STAGE_RAW
-                                                                : tl_stage_of(source->input);
+    bool is_named = source->path && source->input && tl_input_is_file(source->input);
+    bool is_first = source->routes->copy || (is_named && !source->settings->partial);
+    return !source->input || (is_empty && is_first) ? TL_STAGE_RAW : tl_stage_of(source->input);
 }
 
 bool tl_parse_source(tl_source *source, tl_error *error) {

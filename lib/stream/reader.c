@@ -62,7 +62,7 @@ static bool end_input(tl_reader *reader, tl_error *error) {
     if (damage || unterminated)
         return note_cut(reader, damage ? damage : "the last line has no newline", error);
     /* The drivers set this when only tl's own stages come before, which say why they fail. */
-    if (!reader->source.open && getenv("TL_QUIET_EMPTY"))
+    if (!reader->source.open && tl_text_of(getenv("TL_QUIET_EMPTY")).size)
         return tl_stop(error, TL_EXIT_FAILURE);
     if (!reader->source.open && !reader->partial)
         return tl_fail(error,

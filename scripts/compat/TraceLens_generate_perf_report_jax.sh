@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 bin=$(dirname -- "$(readlink -f -- "$0")")
-summary="TraceLens's JAX report, made by tl-parse, tl-tree and tl-perf --layout jax. See tl-perf(1)."
+summary="TraceLens's JAX report, made by tl-perf --layout jax. See tl-perf(1)."
 example='--profile_path host.xplane.pb --output_xlsx_path report.xlsx'
 # shellcheck source=scripts/helpers/tracelens.sh
 source "$bin/../share/tl/tracelens.sh"
@@ -20,8 +20,6 @@ choose_gpu
 
 profile=
 as_operand profile "${value[profile_path]}"
-stage tl-parse --rank 0 "$profile"
-stage tl-tree
-stage tl-perf --layout jax "${perf[@]}"
+stage tl-perf --rank 0 --layout jax "${perf[@]}" "$profile"
 output_stages "${profile%.xplane.pb*}_perf_report.xlsx"
 run_pipeline

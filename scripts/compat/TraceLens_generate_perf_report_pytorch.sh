@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 bin=$(dirname -- "$(readlink -f -- "$0")")
-summary="TraceLens's PyTorch report, made by tl-parse, tl-tree and tl-perf. See tl-report(1)."
+summary="TraceLens's PyTorch report, made by tl-perf. See tl-report(1)."
 example='--profile_json_path trace.json.gz --output_xlsx_path report.xlsx'
 # shellcheck source=scripts/helpers/pytorch.sh
 source "$bin/../share/tl/pytorch.sh"

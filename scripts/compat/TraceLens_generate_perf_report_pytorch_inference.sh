@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 bin=$(dirname -- "$(readlink -f -- "$0")")
-summary="TraceLens's inference report, made by tl-parse, tl-tree and tl-perf. See tl-tree(1)."
+summary="TraceLens's inference report, made by tl-perf. See tl-tree(1)."
 example='--profile_json_path trace.json.gz --capture_folder capture_traces --enable_pseudo_ops'
 # shellcheck source=scripts/helpers/pytorch.sh
 source "$bin/../share/tl/pytorch.sh"

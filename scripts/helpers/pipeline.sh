@@ -52,8 +52,9 @@ exit_as_stages() {
     exit "$closed"
 }
 
+# No stage before the first can have said why its input is empty.
 run_stages() {
-    eval "$pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
+    eval "TL_QUIET_EMPTY= $pipeline"$'\n''exit_as_stages "${PIPESTATUS[@]}"'
 }
 
 # Runs the pipeline and returns its status.

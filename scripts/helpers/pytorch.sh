@@ -54,10 +54,16 @@ pytorch_report() {
     local trace
     choose_gpu
     as_operand trace "${value[profile_json_path]}"
-    stage tl-parse --rank 0 ${1:+--frames} "$trace"
-    stage tl-tree "${tree[@]}"
-    extension_stage
-    stage tl-perf --ops tracelens ${1:+--frames} ${value[enable_pseudo_ops]:+--pseudo-ops} "${perf[@]}"
+    perf=(--ops tracelens ${1:+--frames} "${perf[@]}")
+    # One process is quicker, but has no place for a filter, and would not link a stream again.
+    if [[ $trace == *.json* && ! ${value[extension_file]-} ]]; then
+        stage tl-perf --rank 0 "${tree[@]}" "${perf[@]}" "$trace"
+    else
+        stage tl-parse --rank 0 ${1:+--frames} "$trace"
+        stage tl-tree "${tree[@]}"
+        extension_stage
+        stage tl-perf ${value[enable_pseudo_ops]:+--pseudo-ops} "${perf[@]}"
+    fi
     output_stages "${trace%.json*}_perf_report.xlsx"
     run_pipeline || exit $(($? == 2 ? 1 : $?))
 }

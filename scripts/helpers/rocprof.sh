@@ -4,13 +4,11 @@
 # shellcheck source=scripts/helpers/tracelens.sh
 source "${bin:?}/../share/tl/tracelens.sh"
 
-# layout_stages TRACE OPTION...: the stages from a trace to its sheets.
+# layout_stages TRACE OPTION...: the stage from a trace to its sheets.
 layout_stages() {
     local trace
     as_operand trace "$1"
-    stage tl-parse --rank 0 "$trace"
-    stage tl-tree
-    stage tl-perf --ops tracelens --gpu none "${@:2}"
+    stage tl-perf --rank 0 --ops tracelens --gpu none "${@:2}" "$trace"
 }
 
 # A stage that chooses among the sheets of files; see pick-sheets.awk.
