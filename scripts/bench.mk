@@ -1,13 +1,23 @@
-# make bench runs every benchmark; BENCH=report runs one. They print figures and assert nothing.
+# make bench prints the table of docs/performance.md, and asserts nothing. BENCH selects its rows:
+# targets, usual, memory, cross, or a regular expression. BENCH=ranks times jobs of many ranks, as
+# BENCH=usual also does. RUNS sets how often each is timed; BEFORE=DIR times those programs too.
 
-BENCH ?= report $(filter-out report,$(basename $(notdir $(wildcard scripts/bench/*.sh))))
+BENCH ?= usual
 BENCH_SCRATCH ?= $(BUILD)/bench
 
 .PHONY: bench
 
+$(BUILD)/xplane-generate: $(BUILD)/obj/scripts/bench/xplane-generate.o $(BUILD)/libtl.a
+	$(call show,LINK)
+	$(QUIET)$(LINK) -o $@ $^ $(TL_LDLIBS) $(LDLIBS)
+
 bench:
-	@$(NEED) $(BUILD_PACKAGES) time python3
-	@$(MAKE) $(AFRESH) -s all
-	@for name in $(BENCH); do \
-		echo "== $$name"; scripts/bench/$$name.sh $(BUILD)/bin $(BENCH_SCRATCH) || exit; echo; \
-	done
+	@$(NEED) $(BUILD_PACKAGES) time sqlite3 python3 python3-venv?
+	@$(MAKE) $(AFRESH) -s all $(BUILD)/xplane-generate
+ifneq ($(BENCH),ranks)
+	@scripts/bench/bench.py $(BUILD) $(BENCH_SCRATCH) '$(BENCH)' $(RUNS:%=--runs %) \
+		$(BEFORE:%=--before %)
+endif
+ifneq ($(filter usual ranks,$(BENCH)),)
+	@echo; scripts/bench/ranks.sh $(BUILD)/bin $(BENCH_SCRATCH)
+endif

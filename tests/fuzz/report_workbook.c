@@ -2,6 +2,7 @@
  * also packed as the shared strings and the worksheet of a sound one. */
 #include <minizip/zip.h>
 
+#include "base/input.h"
 #include "formats/report/workbook.h"
 #include "fuzz.h"
 
