@@ -54,6 +54,8 @@ void tl_causes_close(tl_causes *causes) {
     TL_RELEASE(causes->waits);
     TL_RELEASE(causes->blocking_calls);
     TL_RELEASE(causes->host_nodes);
+    TL_RELEASE(causes->host_names);
+    TL_RELEASE(causes->slow_launches);
     TL_RELEASE(causes->remainders);
     tl_cause_graph_free(&causes->own_graph);
     free(causes);

@@ -20,11 +20,12 @@ void tl_scaling_reset(tl_scaling *change);
 /* Scales a GPU event's own time; of a collective whose members are known, only the transfer. */
 void tl_scale_event(tl_scaling *change, uint32_t event, double factor);
 
-/* Scales the host's own time, once, while any node is open that is `chosen`. NULL stands for all
- * of it, even where nothing is open. */
-void tl_scale_host(tl_scaling *change, const bool *chosen, double factor);
+/* Scales the host's own time, once, while any node is open whose name fits a glob. NULL stands for
+ * all of it, even where nothing is open. Returns how many nodes fit. */
+size_t tl_scale_host(tl_scaling *change, const char *glob, double factor);
 
-/* The calls that are `chosen` no longer wait for the GPU. A full queue still holds a launch. */
-void tl_remove_waits(tl_scaling *change, const bool *chosen);
+/* The blocking calls that fit a glob, or lie below a node that does, no longer wait for the GPU. A
+ * full queue still holds a launch. Returns how many there are. */
+size_t tl_remove_waits(tl_scaling *change, const char *glob);
 
 #endif

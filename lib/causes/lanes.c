@@ -130,6 +130,7 @@ void tl_link_host(tl_causes *causes) {
             tl_points *points = &causes->points[*edge / 2];
             uint32_t point = tl_add_point(causes->graph, edge_ns(trace, *edge));
             TL_PUSH(causes->host_nodes, *edge / 2);
+            TL_PUSH(causes->host_names, 2 * tl_node_at(trace, *edge / 2)->name + *edge % 2);
             *(*edge % 2 ? &points->end : &points->start) = point;
             *edge = point;
         }

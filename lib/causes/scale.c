@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-#include "base/map.h"
-#include "tree/names.h"
-
 static bool fail_for_kind(const char *text, tl_text kind, tl_error *error) {
     tl_buffer kinds = {0};
     for (tl_label label = 0; label < TL_LABEL_COUNT; label++)
@@ -43,76 +40,30 @@ bool tl_scale_parse(const char *text, tl_scale *scale, tl_arena *arena, tl_error
                          text);
 }
 
-enum { UNTRIED, FITS, MISSES };
-
-/* `verdicts` is by name, so that the glob is tried once on each. */
-static bool node_fits(const tl_trace *trace, uint32_t node, const tl_scale *scale,
-                      uint8_t *verdicts) {
-    uint8_t *verdict = &verdicts[tl_node_at(trace, node)->name];
-    if (*verdict == UNTRIED)
-        *verdict = tl_name_fits(tl_node_name(trace, node), scale->glob) ? FITS : MISSES;
-    return *verdict == FITS;
-}
-
-/* A call is chosen by its own name, or by that of any node above it. */
-static size_t remove_waits(tl_scaling *change, const tl_scale *scale) {
-    const tl_trace *trace = change->causes->account->trace;
-    bool *chosen = TL_NEW(bool, trace->nodes.count);
-    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
-    size_t count = 0;
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        const tl_node *at = tl_node_at(trace, node);
-        chosen[node] = (at->parent != TL_NONE && chosen[at->parent]) ||
-                       node_fits(trace, node, scale, verdicts);
-        count +=
-            chosen[node] && at->kind == TL_KIND_API && tl_wait_kind_of(trace, node) != TL_WAIT_NONE;
-    }
-    tl_remove_waits(change, chosen);
-    free(verdicts);
-    free(chosen);
-    return count;
-}
-
-static size_t scale_host(tl_scaling *change, const tl_scale *scale) {
-    const tl_causes *causes = change->causes;
-    const tl_trace *trace = causes->account->trace;
-    if (!scale->glob[strspn(scale->glob, "*")]) {
-        tl_scale_host(change, NULL, scale->factor);
-        return causes->host_nodes.count / 2;
-    }
-    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
-    bool *chosen = TL_NEW(bool, trace->nodes.count);
-    size_t edges = 0;
-    TL_EACH(node, causes->host_nodes) {
-        chosen[*node] = node_fits(trace, *node, scale, verdicts);
-        edges += chosen[*node];
-    }
-    tl_scale_host(change, chosen, scale->factor);
-    free(verdicts);
-    free(chosen);
-    return edges / 2;
-}
-
 size_t tl_scale_apply(tl_scaling *change, const tl_scale *scale, tl_labeller *labeller) {
     if (scale->label == TL_LABEL_COUNT)
-        return scale_host(change, scale);
+        return tl_scale_host(change, scale->glob[strspn(scale->glob, "*")] ? scale->glob : NULL,
+                             scale->factor);
     if (scale->label == TL_LABEL_WAIT)
-        return remove_waits(change, scale);
+        return tl_remove_waits(change, scale->glob);
+    enum { UNTRIED, FITS, MISSES };
     const tl_account *account = change->causes->account;
-    tl_map fits_by_value = {0};
+    TL_VECTOR(uint8_t) verdicts = {0}; /* by value, of which the labeller may add more */
     size_t count = 0;
     for (uint32_t event = 0; event < account->trace->gpu.count; event++) {
         tl_id value = tl_label_of(labeller, scale->label, event);
         if (value == TL_NONE)
             continue;
-        uint32_t fits = tl_map_get(&fits_by_value, value);
-        if (fits == TL_NONE)
-            tl_map_set(&fits_by_value, value,
-                       fits = tl_text_matches(tl_string(&account->labels, value), scale->glob));
-        if (fits)
+        while (verdicts.count <= value)
+            TL_PUSH(verdicts, UNTRIED);
+        uint8_t *verdict = &verdicts.items[value];
+        if (*verdict == UNTRIED)
+            *verdict =
+                tl_text_matches(tl_string(&account->labels, value), scale->glob) ? FITS : MISSES;
+        if (*verdict == FITS)
             tl_scale_event(change, event, scale->factor);
-        count += fits;
+        count += *verdict == FITS;
     }
-    tl_map_free(&fits_by_value);
+    TL_RELEASE(verdicts);
     return count;
 }

@@ -298,6 +298,7 @@ static bool follow_slow_launch(tl_queues *queues, uint32_t event) {
         return false;
     tl_add_cause(causes->graph, tl_event_points(&causes->pace, event).start,
                  causes->points[launch].start, TL_CAUSE_SLOW_LAUNCH, start_ns - call.start_ns);
+    TL_PUSH(causes->slow_launches, event);
     return true;
 }
 
