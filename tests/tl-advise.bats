@@ -123,7 +123,7 @@ host_range() {
         copy "Memcpy $WAY" $(($1 + 50)) 965 $(($1 + 1011)) 2 4 | sed s/Async//
     }
     contains "$(WAY='HtoD (Pageable -> Device)' steps 1250 copying | of synchronisation remedy)" 'pin them'
-    [[ $(WAY='HtoD (Pinned -> Device)' steps 1250 copying | of synchronisation remedy) == *upload.\ Make* ]]
+    [[ $(WAY='HtoD (Pinned -> Device)' steps 1250 copying | of synchronisation remedy) == *'GPU, or copy'* ]]
     contains "$(WAY='DtoH (Device -> Pinned)' steps 1250 copying | of synchronisation remedy)" 'a step later'
     needs_corpus
     tl-advise --json "$TRACES/nsys/h100-pipeline.sqlite.gz" 2>/dev/null |
@@ -310,7 +310,7 @@ graph() {
 # Runs each finding's command, and the first three together, and checks the step times.
 reproduces() {
     local impact command before after
-    if [[ $1 == *.tl ]]; then cp "$1" "./-it's a trace.tl"; else cp "$1" "./-it's a trace.json.gz"; fi
+    cp "$1" "./-it's a trace.$(basename "$1" | cut -d. -f2-)"
     tl-advise --json -- "-it's a trace".* 2>/dev/null >advice
     before=$(jq .total_us advice)
     jq -r '.findings | map(select(.impact)) |
@@ -335,6 +335,7 @@ reproduces() {
     needs_corpus
     for name in mi300-qwen resnet18-no-pool switch-fp32; do reproduces "$(real $name)"; done
     reproduces "$TRACES/inference/sglang-moe-mi300.json.gz"
+    reproduces "$TRACES/nsys/h100-pipeline.sqlite.gz"
 }
 
 @test "analysis.md has its headings and markers" {

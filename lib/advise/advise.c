@@ -8,6 +8,7 @@
 #include "base/folder.h"
 #include "formats/operands.h"
 #include "report/layout.h"
+#include "whatif/ranks.h"
 #include "whatif/whatif.h"
 
 enum { USUAL_FINDINGS = 8 };
@@ -124,7 +125,7 @@ static void write_forms(const job *work, tl_advice *advice) {
 static void write_source(tl_report *report, const void *context) {
     const job *work = context;
     tl_advice advice;
-    tl_causes *causes = tl_causes_open(report->account);
+    tl_causes *causes = tl_causes_open_linked(report->account);
     tl_advice_open(&advice, report, causes, work->ranks);
     if (work->form == AS_SHEETS)
         write_sheets(&advice, work->settings->top);

@@ -240,17 +240,15 @@ static const char *sync_remedy(const tl_trace *trace, uint32_t op) {
     switch (events.count ? tl_copy_direction(copy, tl_node_tags(trace, events.items[0]))
                          : TL_DIRECTION_OTHER) {
     case TL_HOST_TO_DEVICE:
-        return tl_copy_is_pageable(copy)
-                   ? "It waits for an upload from pageable memory. Make these tensors on the GPU, "
-                     "or pin them and copy asynchronously (non_blocking=True)."
-                   : "It waits for an upload. Make these tensors on the GPU, or copy "
-                     "asynchronously (non_blocking=True).";
+        return tl_copy_is_pageable(copy) ? "Make the uploaded tensors on the GPU, or pin them and "
+                                           "copy asynchronously (non_blocking=True)."
+                                         : "Make the uploaded tensors on the GPU, or copy "
+                                           "asynchronously (non_blocking=True).";
     case TL_DEVICE_TO_HOST:
-        return "It waits for a result. Keep that on the GPU, or copy it asynchronously and read it "
-               "a step later.";
+        return "Keep the result on the GPU, or copy it asynchronously and read it a step later.";
     default:
-        return "Take out waits that only serve to time the code, and queue the next work before "
-               "the others.";
+        return "Take out waits that only serve to time the code. Where one is needed, queue "
+               "the next work before it.";
     }
 }
 

@@ -4,6 +4,7 @@
 #include "advise/advice.h"
 #include "base/task.h"
 #include "path/waits.h"
+#include "whatif/ranks.h"
 
 /* The advice has an account and a report of its own, so that it can be worked out on another thread
  * while the sheets before it are made. */
@@ -11,14 +12,17 @@ struct tl_advised {
     tl_account account;
     tl_report report;
     tl_task task;
-    tl_waits waits;   /* all zeros until they are asked for */
-    tl_advice advice; /* likewise */
+    tl_waits waits;    /* all zeros until they are asked for */
+    tl_advice advice;  /* likewise */
+    tl_causes *linked; /* only with several GPUs */
 };
 
 static void free_advised(struct tl_advised *advised) {
     tl_task_abandon(&advised->task);
     if (advised->advice.seen.report)
         tl_advice_close(&advised->advice);
+    if (advised->linked)
+        tl_causes_close(advised->linked);
     if (advised->waits.causes)
         tl_waits_close(&advised->waits);
     tl_report_free(&advised->report);
@@ -35,7 +39,10 @@ static tl_waits *waits_of(struct tl_advised *advised) {
 static void advise(void *context, tl_error *error) {
     struct tl_advised *advised = context;
     advised->report.error = error;
-    tl_advice_open(&advised->advice, &advised->report, waits_of(advised)->causes, (tl_job_gain){0});
+    if (advised->account.gpus.count > 1)
+        advised->linked = tl_causes_open_linked(&advised->account);
+    tl_advice_open(&advised->advice, &advised->report,
+                   advised->linked ? advised->linked : waits_of(advised)->causes, (tl_job_gain){0});
 }
 
 static struct tl_advised *advised_of(tl_report *report) {

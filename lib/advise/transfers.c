@@ -167,6 +167,9 @@ void tl_find_communication(tl_advice *advice) {
             ? "Start the collectives earlier (bucket sizes, prefetching), or send a narrower type."
             : "Overlap the collectives with another micro-batch, or split the model over fewer "
               "GPUs.";
+    if (seen->account->gpus.count > 1)
+        finding->cause =
+            "The GPUs of this trace are simulated together. For any others, the gain is a ceiling.";
     if (advice->job.rank_count < 2 || !finding->scales.count ||
         finding->scales.items[0] != tl_free_communication) {
         finding->remedy = tl_phrase(

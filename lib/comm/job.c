@@ -150,7 +150,11 @@ uint32_t tl_job_find_rank(const tl_job *job, int64_t number) {
 }
 
 void tl_job_warn(tl_job *job, const tl_warning_type *type, int64_t count, tl_text detail) {
-    tl_warn_of_job(&job->warnings, &(tl_warning){type, count, .detail = detail});
+    tl_warning warning = {type, count, .detail = detail};
+    if (job->is_quiet)
+        tl_put_warning(&job->warnings, 0, &warning);
+    else
+        tl_warn_of_job(&job->warnings, &warning);
 }
 
 void tl_warn_of_job(tl_buffer *lines, const tl_warning *warning) {

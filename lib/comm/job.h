@@ -74,6 +74,7 @@ typedef struct {
     bool has_hosts; /* every rank says which machine it is on */
     tl_buffer warnings,
         source_warnings;    /* #warning lines: the job's own, and those of its traces */
+    bool is_quiet;          /* its own are not printed */
     tl_hlo_collectives hlo; /* the kernels of JAX profiles again, by instruction */
     tl_map rank_of_number;  /* until it is settled */
     tl_strings texts;

@@ -1,5 +1,6 @@
 #include "whatif/ranks.h"
 
+#include "comm/load.h"
 #include "comm/match.h"
 
 static const tl_warning_type missing_ranks = {
@@ -49,9 +50,8 @@ static void warn(const tl_job *job, size_t linked_count, uint32_t rank, tl_buffe
 bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *sources,
                    tl_buffer *warnings, tl_error *error) {
     tl_matching matching = {0};
-    tl_print_warnings(false);
+    job->is_quiet = true;
     bool matched = tl_match(job, &matching, error);
-    tl_print_warnings(true);
     if (matched) {
         bool *is_linked = TL_NEW(bool, job->kernels.count);
         size_t count = 0;
@@ -67,4 +67,16 @@ bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *so
     }
     tl_matching_free(&matching);
     return matched;
+}
+
+tl_causes *tl_causes_open_linked(tl_account *account) {
+    tl_causes *causes = tl_causes_add(NULL, account);
+    tl_job job = {.is_quiet = true};
+    tl_error unmatched_job = {0}; /* its GPUs then stay apart */
+    if (account->gpus.count > 1 && tl_job_add(&job, account, &unmatched_job))
+        tl_link_ranks(causes->graph, &job, &(tl_paced_source){account->trace->rank, causes->pace},
+                      NULL, &unmatched_job);
+    tl_job_free(&job);
+    tl_cause_graph_settle(causes->graph);
+    return causes;
 }

@@ -10,4 +10,7 @@
 bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *sources,
                    tl_buffer *warnings, tl_error *error);
 
+/* As tl_causes_open(), with the GPUs of the source tied together, as tl-whatif ties them. */
+tl_causes *tl_causes_open_linked(tl_account *account);
+
 #endif
