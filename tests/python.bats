@@ -116,6 +116,7 @@ END
     needs_python mcp
     two_ranks served/ranks
     cp "$SAMPLE" served/trace.json.gz
+    gzip -dc "$SAMPLE" | sed 's/"Input Dims"/"unknown"/' >served/light.json
     cp "$SAMPLE" outside.json.gz
     ln -s ../outside.json.gz served/link.json.gz
     mkdir served/linked

@@ -9,6 +9,7 @@ TRACE = {"trace": "trace.json.gz"}
 ANSWERS = [
     ("summary", TRACE, "NVIDIA H100 80GB HBM3"),
     ("sum", {**TRACE, "by": "work", "top": 2}, '"GEMM" | 153 | 21478.7'),
+    ("sum", {"trace": "light.json", "shapes_from": "ranks"}, "| gflops |"),
     ("advise", TRACE, "all-reduce"),
     ("whatif", {**TRACE, "scale": ["work:GEMM=0.5"]}, "% less, at best"),
     ("diff", {"before": "trace.json.gz", "after": "trace.json.gz"}, "diff_sum"),
@@ -25,6 +26,7 @@ REFUSALS = [
     ("collectives", {"trace": "linked"}, "link out of"),
     ("summary", {"trace": "engine/trace.json.gz"}, "link out of"),
     ("summary", {"trace": "logged/run.db"}, "without writing"),
+    ("advise", {**TRACE, "shapes_from": "linked"}, "link out of"),
     ("diff", {"before": "trace.json.gz", "after": "link.json.gz"}, "no file or folder below"),
     ("whatif", {**TRACE, "scale": ["--output=written"]}, "tl-whatif:"),
     ("sum", {**TRACE, "by": "--output=written"}, "tl-sum:"),
