@@ -15,13 +15,18 @@ static const char *const reserved_keys[] = {
 };
 static const char *const reserved_prefixes[] = {"arg.", "bwd.", "model.", "param.", NULL};
 
+/* Of a repeated key the last wins, so the search goes backwards. */
 tl_text tl_tag_find(tl_text tags, const char *key) {
-    tl_text wanted = tl_text_of(key);
-    tl_text value = TL_ABSENT;
-    for (tl_tag tag; tl_tags_next(&tags, &tag);)
-        if (tl_text_equal(tag.key, wanted))
-            value = tag.value;
-    return value;
+    size_t key_size = strlen(key);
+    while (tags.size) {
+        const char *tab = memrchr(tags.data, '\t', tags.size);
+        tl_text field = tl_text_between(tab ? tab + 1 : tags.data, tl_text_end(tags));
+        if (field.size > key_size && field.data[key_size] == '=' &&
+            memcmp(field.data, key, key_size) == 0)
+            return tl_text_after(field, key_size + 1);
+        tags.size = tab ? (size_t)(tab - tags.data) : 0;
+    }
+    return TL_ABSENT;
 }
 
 tl_text tl_tag_text(tl_text tags, const char *key, tl_arena *arena) {
