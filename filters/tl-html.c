@@ -4,8 +4,8 @@
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",
-    "Write sheets as one web page that works offline: a summary, charts, and every sheet,\n"
-    "sortable and searchable.",
+    "Write sheets as one web page that works offline: the budget, findings, a timeline, charts,\n"
+    "and every sheet.",
     "  tl-perf trace.json.gz | tl-html -o report.html\n"
     "  tl-nccl rank*.json.gz | tl-html --svg charts\n",
     .writes = TL_FILE_PAGE,

@@ -3,7 +3,7 @@
 
 static const tl_command command = {
     "[OPTION]... -o FILE [FILE]...",
-    "Write sheets as an Excel workbook, with charts and a last sheet on the source.",
+    "Write sheets as an Excel workbook, with an overview, charts and a last sheet on the source.",
     "  tl-parse trace.json.gz | tl-tree | tl-perf | tl-xlsx -o report.xlsx\n"
     "  tl-xlsx --pass -o report.xlsx trace.json.gz | tl-show --summary\n",
     .writes = TL_FILE_WORKBOOK,

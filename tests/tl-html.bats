@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The page as a file. `make test-html` tries it in a browser.
+# shellcheck disable=SC2016
 
 load helpers
 load render
@@ -129,4 +130,65 @@ for mark in xml.parse(sys.argv[1]).iter():
 
 @test "--pass hands the sheets on" {
     same "$(report | tl-html --pass -o r.html | sheet_names)" "$(report | sheet_names)"
+}
+
+# data FILTER: jq over the timeline's data in the page on standard input.
+data() {
+    sed -n '/<script type="application.json">/,/<\/script>/p' |
+        sed 's/.*<script type="application.json">//; s/<\/script>//' | jq -c "$1"
+}
+
+@test "the timeline's sheets agree with the account and the critical path" {
+    tl-perf --layout findings --layout pictures "$SAMPLE" >out
+    step=$(columns timeline_views step <out | head -n 1)
+    same "$(columns timeline_views time_us <out | head -n 1)" "$(cell steps "$step" time_us <out)"
+    in_step() {
+        columns timeline view holds start_us time_us <out |
+            awk -F'|' -v holds="$1" '$1 == 1 && $2 == holds && $3 >= 0 { n++; t += $4 } END { printf "%d %.3f", n, t }'
+    }
+    same "$(in_step stream | cut -d' ' -f1)" "$(cell steps "$step" events <out)"
+    near "$(in_step idle | cut -d' ' -f2)" "$(cell steps "$step" idle_us <out)" 0.001
+    near "$(in_step path | cut -d' ' -f2)" \
+        "$(tl-path --step "$step" "$SAMPLE" | columns critical_path window_us | head -n 1)" 0.001
+    near "$(columns budget wall_us <out | awk '{ t += $1 } END { printf "%.3f", t }')" \
+        "$(tl-perf "$SAMPLE" | columns summary step_us)" 0.002
+}
+
+@test "only a page pays for the timeline" {
+    tl-report -q -o csv "$SAMPLE"
+    [[ -e csv/findings.csv && ! -e csv/timeline.csv && ! -e csv/budget.csv ]]
+    [[ $(tl-html --pass -o r.html "$SAMPLE" | sheet_names) != *' timeline'* ]]
+    [[ $(tl-diff "$SAMPLE" "$SAMPLE" | sheet_names) != *' timeline'* ]]
+}
+
+@test "a step that is too dense is merged, loses no event, and keeps the page under 5 MB" {
+    awk 'BEGIN { name = sprintf("%0300d", 0); gsub(/0/, "<", name); print "["
+        for (i = 0; i < 40000; i++)
+            printf "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"%d%s\",\"pid\":0,\"tid\":%d,\"ts\":%d,\"dur\":%d}%s\n",
+                i, name, i % 4, 1000 + 10 * i, 1 + i % 9, i < 39999 ? "," : "]" }' >dense.json
+    tl-report -q -o r.html dense.json
+    (($(wc -c <r.html) < 5000000))
+    same "$(data '.texts as $texts | [.panels[0].lanes[] | select($texts[.holds] == "stream") | .bars[] | [.[7] // 0, 1] | max] |
+        [add, length < 16000]' <r.html)" '[40000,true]'
+}
+
+@test "a damaged timeline gives sound data" {
+    tl-perf --layout findings --layout pictures "$SAMPLE" >in.tl
+    for figure in -1 1e308 4611686018427387 word; do
+        awk -v figure="$figure" 'BEGIN { FS = OFS = "\t" }
+            $1 == "row" { for (i = 4; i <= NF; i++) if ($i ~ /^-?[0-9.]+$/) $i = figure } 1' in.tl | tl-html >r.html
+        same "$(data '.panels | length > 1' <r.html)" true
+        run -1 grep -E 'share:-?(nan|inf)' r.html
+    done
+}
+
+@test "the steps of each GPU stand apart" {
+    {
+        printf '#sheet\tsteps\tstep\ttime_us\tcomputation_us\tdevice\n'
+        printf 'row\tsteps\t%d\t100\t50\t%d\n' 1 0 2 0 1 1 2 1
+    } | tl-html --svg out
+    same "$(marks out/steps.svg | cut -d: -f1)" '4% 42% GPU 0, step 1
+54% 42% GPU 0, step 2
+4% 42% GPU 1, step 1
+54% 42% GPU 1, step 2'
 }

@@ -22,7 +22,7 @@ static void add_savings(search *found) {
             add_node(found, found->seen->trace->gpu.items[saving->event]);
 }
 
-/* A change to all of the host's time names no place. */
+/* A change to all of the host's time, or to a whole family of its events, names no place. */
 static void add_named(search *found, const tl_scale *scale) {
     const tl_evidence *seen = found->seen;
     const tl_trace *trace = seen->trace;
@@ -30,7 +30,7 @@ static void add_named(search *found, const tl_scale *scale) {
     for (size_t i = 0; !of_host && i < seen->events.count; i++)
         if (tl_text_matches(tl_event_label(seen, scale->label, seen->events.items[i]), scale->glob))
             add_node(found, trace->gpu.items[seen->events.items[i]]);
-    if (!of_host || !scale->glob[strspn(scale->glob, "*")])
+    if (!of_host || tl_text_ends(tl_text_of(scale->glob), "*"))
         return;
     tl_map fits_by_name = {0};
     for (uint32_t node = 0; node < trace->nodes.count; node++) {
@@ -39,7 +39,8 @@ static void add_named(search *found, const tl_scale *scale) {
         if (fits == TL_NONE)
             tl_map_set(&fits_by_name, at->name,
                        fits = tl_name_fits(tl_node_name(trace, node), scale->glob));
-        if (fits && (tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE))
+        if (fits && (tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE) &&
+            tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
             add_node(found, node);
     }
     tl_map_free(&fits_by_name);

@@ -8,7 +8,7 @@
 #include "select/stacks.h"
 #include "timeline/scene.h"
 
-enum { MOST_VIEWS = 5, MOST_FIXES = 6 };
+enum { MOST_VIEWS = 5, MOST_FIXES = 10 };
 
 /* The later ranks of a large job are drawn coarsely, to bound the memory. */
 enum { FINE_SOURCES = 8, COARSE_BARS = 2000 };
@@ -48,29 +48,39 @@ static void plan_steps(plan *work, progress *job, bool is_compared) {
         work->views[work->view_count++] = (tl_step_view){TL_SLOWEST_STEP, slowest, work->most_bars};
 }
 
-/* The first view that shows one of the spots. Failing that, a new one of the longest; or NULL. */
-static const tl_step_view *view_of(plan *work, const tl_spots *spots) {
-    const tl_trace *trace = work->scene.account->trace;
-    const tl_spot *longest = NULL;
-    for (const tl_step_view *view = work->views; view < work->views + work->view_count; view++) {
-        tl_interval shown = tl_time_in_view(&work->scene, view->step);
-        TL_EACH(spot, *spots) {
-            bool on_host =
-                spot->node != TL_NONE && !tl_kind_is_gpu(tl_node_at(trace, spot->node)->kind);
-            if (tl_shared_ns(spot->time, on_host || !view->step ? shown : view->step->period) > 0)
-                return view;
-            longest =
-                !longest || tl_length_ns(spot->time) > tl_length_ns(longest->time) ? spot : longest;
-        }
+static bool shows(const tl_scene *scene, const tl_step *step, const tl_spots *spots,
+                  int64_t least_ns) {
+    tl_interval shown = tl_time_in_view(scene, step);
+    TL_EACH(spot, *spots) {
+        bool on_host = spot->node != TL_NONE &&
+                       !tl_kind_is_gpu(tl_node_at(scene->account->trace, spot->node)->kind);
+        if (tl_shared_ns(spot->time, on_host || !step ? shown : step->period) > least_ns)
+            return true;
     }
-    const tl_gpu_account *gpu = work->scene.gpu;
-    uint32_t place = longest ? tl_step_at(gpu, longest->time.end_ns - 1) : TL_NONE;
-    if (place == TL_NONE || work->view_count == MOST_VIEWS)
+    return false;
+}
+
+/* The first view that shows a spot, which for a finding about one stretch must be a long one.
+ * Failing that, a new view of the longest spot; or NULL. */
+static const tl_step_view *view_of(plan *work, const tl_finding *finding, const tl_spots *spots) {
+    tl_interval longest = {0};
+    TL_EACH(spot, *spots)
+        longest = tl_length_ns(spot->time) > tl_length_ns(longest) ? spot->time : longest;
+    int64_t least_ns = tl_length_ns(finding->stretch) ? tl_length_ns(longest) / 2 : 0;
+    for (size_t i = 0; i < work->view_count; i++)
+        if (shows(&work->scene, work->views[i].step, spots, least_ns))
+            return &work->views[i];
+    if (!tl_length_ns(longest) || work->view_count == MOST_VIEWS)
         return NULL;
-    const tl_step *step = &gpu->steps.items[place];
-    work->views[work->view_count] =
-        (tl_step_view){tl_arena_format(&work->arena, "Step %lld", (long long)step->number).data,
-                       step, work->most_bars / 2};
+    const tl_gpu_account *gpu = work->scene.gpu;
+    uint32_t place = tl_step_at(gpu, longest.end_ns - 1);
+    const tl_step *step = place == TL_NONE ? NULL : &gpu->steps.items[place];
+    for (size_t i = 0; i < work->view_count; i++)
+        if (work->views[i].step == step)
+            return NULL;
+    work->views[work->view_count] = (tl_step_view){
+        step ? tl_arena_format(&work->arena, "Step %lld", (long long)step->number).data : NULL,
+        step, work->most_bars / 2};
     return &work->views[work->view_count++];
 }
 
@@ -105,7 +115,7 @@ static void draw_timeline(tl_report *report, progress *job, tl_timeline_sheets *
     for (size_t i = 0; i < marked; i++) {
         tl_spots spots = tl_spots_of(advice, &advice->findings.items[i]);
         tl_scene_mark(&work.scene, tl_finding_key(advice, &advice->findings.items[i]), &spots);
-        homes[i] = view_of(&work, &spots);
+        homes[i] = view_of(&work, &advice->findings.items[i], &spots);
         TL_RELEASE(spots);
     }
     for (size_t i = 0; i < work.view_count; i++)

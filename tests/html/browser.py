@@ -30,6 +30,9 @@ KEY_CODES = {
     "ArrowRight": 39,
     "ArrowDown": 40,
     "/": 191,
+    "w": 87,
+    "s": 83,
+    "d": 68,
 }
 COMPLAINTS = {
     "Log.entryAdded",
@@ -139,11 +142,21 @@ class Browser:
     def click(self, selector: str) -> None:
         box = self.value(
             f"{{ const e = document.querySelector({json.dumps(selector)});"
-            "e.scrollIntoView({block: 'center'}); e.getBoundingClientRect().toJSON() }"
+            "e.scrollIntoView({block: 'center'}); e.getClientRects()[0].toJSON() }"
         )
-        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+        self.click_at(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def mouse(self, kind: str, x: float, y: float, **more: Any) -> None:
+        self.call("Input.dispatchMouseEvent", type=f"mouse{kind}", x=x, y=y, **more)
+
+    def click_at(self, x: float, y: float) -> None:
+        for kind in ("Pressed", "Released"):
+            self.mouse(kind, x, y, button="left", clickCount=1)
+
+    def settle(self) -> None:
+        """Waits until the page has handled a wheel or a scroll, which come with the next frame."""
+        frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.call("Runtime.evaluate", expression=frames, awaitPromise=True)
 
     def press(self, *keys: str) -> None:
         for key in keys:
@@ -173,3 +186,6 @@ class Browser:
         clip = {**size, "height": height or size["height"], "scale": 1}
         image = self.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
         path.write_bytes(base64.b64decode(image["data"]))
+
+    def screenshot_of_window(self, path: Path) -> None:
+        path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

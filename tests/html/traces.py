@@ -54,10 +54,14 @@ def serving(kernel: str, gemm_speed: float = 1) -> Trace:
     return trace
 
 
-def one_of_eight(rank: int) -> Trace:
-    """Rank 5 is late to every collective, and rank 2 is sent the most."""
+def one_of_eight(rank: int, kernel: str) -> Trace:
+    """Rank 5 is late to every collective, rank 2 is sent the most, and rank 3's clock is ahead."""
     trace = Trace(rank, 8)
-    for name in ["allreduce", "all_to_allv"] * 4:
+    trace.now += 50_000 if rank == 3 else 0
+    for place, name in enumerate(["allreduce", "all_to_allv"] * 4):
+        if place % 2 == 0:
+            trace.add("user_annotation", f"ProfilerStep#{place // 2}", trace.now - 0.5, 2476)
+        trace.launch("aten::silu", [[4096, 8192]], kernel, 20)
         compute = 900 if rank == 5 else 400 + 20 * rank
         trace.launch("aten::mm", [[4096, 4096], [4096, 8192]], "Cijk_Alik_Bljk", compute)
         splits = [3 if peer == 2 else 1 for peer in range(8)] if name == "all_to_allv" else []

@@ -122,7 +122,7 @@ static tl_time_split split_of_step(tl_plot *plot, const tl_sheet *steps, size_t 
 static void draw_columns(tl_plot *plot, const tl_sheet *steps, const gpu_steps *gpu, size_t slots,
                          double longest) {
     enum { LABELS = 8 };
-    double room = gpu->label.size ? 64 : 220;
+    double room = gpu->label.size ? 40 : 220;
     double bottom = plot->height + room + (gpu->label.size ? 30 : 16);
     double step_us = tl_tick_step(gpu->label.size ? 2 * longest : longest);
     double width = 100 / (double)slots;

@@ -189,7 +189,8 @@ static void write_findings(front *page, const tl_sheet *findings, const char *wo
         write_cell(page, NAME, page->finding);
         write_number(page, TIME, tl_number_of(findings, row, TL_IS_SHARE, TL_FRACTION),
                      page->percent);
-        tl_put_format(&page->text, "%.*s\nTry: %.*s", TL_SPELL(evidence), TL_SPELL(remedy));
+        tl_put_format(&page->text, "%.*s%s%.*s", TL_SPELL(evidence), remedy.size ? "\nTry: " : "",
+                      TL_SPELL(remedy));
         write_cell(page, PROSE, page->sentence);
     }
     tl_put_format(&page->text, "All findings (%zu), with their commands", findings->row_count);

@@ -221,7 +221,19 @@ static lxw_col_t frozen_columns(const tl_workbook *book, const tile *part) {
     return 1;
 }
 
+/* Not every spreadsheet makes room for titles that wrap. */
+static void fit_titles(const tile *part) {
+    enum { MOST_LINES = 3 };
+    size_t lines = 1;
+    TL_EACH(column, part->sheet->columns)
+        lines = TL_MAX(lines, (column->title.size + NARROW_TITLE - 1) / NARROW_TITLE);
+    worksheet_set_row(part->worksheet, 0, LXW_DEF_ROW_HEIGHT * (double)TL_MIN(lines, MOST_LINES),
+                      NULL);
+}
+
 static void write_tile(tl_workbook *book, const tile *part) {
+    if (book->has_overview)
+        fit_titles(part);
     tl_number_style *styles = TL_NEW(tl_number_style, part->column_count);
     for (lxw_col_t column = 0; column < part->column_count; column++) {
         styles[column] = tl_number_style_of(part->sheet, part->order[part->first_column + column]);

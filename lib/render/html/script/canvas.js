@@ -1,10 +1,10 @@
 // Draws the timeline. The canvas is as tall as what is in sight, and stays put while the lanes scroll.
 
 const AXIS = 24; // heights in pixels
-const HEADING = 24;
+const HEADING = 22;
 const LANE_GAP = 5;
-const ROW_HEIGHTS = { host: 16, stream: 24 };
-const USUAL_ROW = 16;
+const STREAM_ROW = 24;
+const USUAL_ROW = 15;
 const THINNEST = 0.3; // a bar that is thinner still leaves a trace
 const MOST_ARROWS = 40;
 
@@ -33,20 +33,22 @@ class TimelineCanvas {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
   }
 
-  // Gives each panel and each lane that is shown its place.
+  // Gives each panel and each lane that is shown its place. Many ranks are packed closer.
   arrange(panels, withHost) {
     this.panels = panels;
     this.lanes = [];
+    const isCrowded = panels.length > 3;
     let y = AXIS;
     for (const panel of panels) {
       panel.y = y;
       y += HEADING;
       const hasGpu = panel.lanes.some((lane) => lane.holds !== "host");
       for (const lane of panel.lanes) {
-        lane.isShown = lane.holds !== "host" || !hasGpu || withHost;
+        const isExtra = lane.holds === "host" || (lane.holds === "path" && isCrowded);
+        lane.isShown = !isExtra || !hasGpu || withHost;
         if (!lane.isShown) continue;
-        Object.assign(lane, { y, rowHeight: ROW_HEIGHTS[lane.holds] ?? USUAL_ROW });
-        y += lane.rows * lane.rowHeight + LANE_GAP;
+        Object.assign(lane, { y, rowHeight: lane.holds === "stream" && !isCrowded ? STREAM_ROW : USUAL_ROW });
+        y += lane.rows * lane.rowHeight + (isCrowded ? 1 : LANE_GAP);
         this.lanes.push(lane);
       }
       panel.bottom = y;
@@ -54,12 +56,12 @@ class TimelineCanvas {
     this.sheet.style.height = `${y}px`;
   }
 
-  get left() {
-    return Math.min(128, this.frame.clientWidth / 4.5);
-  }
-
-  get scale() {
-    return (this.frame.clientWidth - this.left) / (this.timeline.to - this.timeline.from);
+  // Asking the browser for these once for each bar would take longer than drawing it.
+  measure() {
+    const { clientWidth: width, clientHeight: height, scrollTop: top } = this.frame;
+    const left = Math.min(128, width / 4.5);
+    Object.assign(this, { width, height, top, left });
+    this.scale = (width - left) / (this.timeline.to - this.timeline.from);
   }
 
   xOf(time) {
@@ -75,15 +77,15 @@ class TimelineCanvas {
     const { lane } = bar;
     const from = this.xOf(startOf(bar));
     const x = Math.max(from, this.left);
-    const right = Math.min(from + bar.time * this.scale, this.frame.clientWidth);
+    const right = Math.min(from + bar.time * this.scale, this.width);
     if (right < x || !lane.isShown) return null;
-    const y = lane.y + bar.depth * lane.rowHeight - this.frame.scrollTop;
+    const y = lane.y + bar.depth * lane.rowHeight - this.top;
     return { x, y, width: Math.max(right - x, THINNEST), height: lane.rowHeight - 1 };
   }
 
   // A thin bar can be hit from a little way off.
   barAt(x, y) {
-    const top = y + this.frame.scrollTop;
+    const top = y + this.top;
     const lane = this.lanes.find((each) => top >= each.y && top < each.y + each.rows * each.rowHeight);
     let [best, least] = [null, 4];
     for (const bar of lane && y > AXIS ? lane.bars : []) {
@@ -127,7 +129,8 @@ class TimelineCanvas {
     const { pen } = this;
     const width = box.width > 3 ? box.width - 0.5 : box.width;
     const busy = bar.count > 1 ? Math.min(Math.max(bar.busy / bar.time, 0.15), 1) : 1;
-    pen.globalAlpha = this.timeline.isLit(bar) ? 1 : 0.25;
+    const isLit = this.timeline.isLit(bar);
+    pen.globalAlpha = isLit ? 1 : 0.25;
     pen.fillStyle = this.colourOf(bar.work ?? bar.kind);
     pen.fillRect(box.x, box.y + box.height * (1 - busy), width, box.height * busy);
     if (bar.isCritical && bar.lane.holds === "stream") {
@@ -136,18 +139,20 @@ class TimelineCanvas {
     }
     if (box.width < 26) return;
     const name = bar.count > 1 ? `${bar.count} merged` : bar.name.replace(/^void /, "");
-    const ink = bar.lane.holds === "host" || bar.count > 1 ? this.inks.ink : "#10151d";
+    const ink = bar.lane.holds === "host" || bar.count > 1 || !isLit ? this.inks.ink : "#10151d";
     pen.globalAlpha = Math.max(pen.globalAlpha, 0.5);
     this.text(name, box.x + 3, box.y + box.height / 2 + 0.5, ink, box.width - 5);
   }
 
   drawLane(lane, launched) {
-    const y = lane.y - this.frame.scrollTop;
-    if (y > this.frame.clientHeight || y + lane.rows * lane.rowHeight < 0) return;
+    const y = lane.y - this.top;
+    if (y > this.height || y + lane.rows * lane.rowHeight < 0) return;
     this.text(lane.name, 8, y + lane.rowHeight / 2, this.inks.faint, this.left - 12);
+    let last = null;
     for (const bar of lane.bars) {
       const box = this.boxOf(bar);
-      if (box) this.drawBar(bar, box);
+      const isCovered = box && box.y === last?.y && box.x + box.width < last.x + 2 * THINNEST;
+      if (box && (!isCovered || this.timeline.matches?.has(bar))) this.drawBar(bar, (last = box));
       if (box && lane.holds === "stream" && bar.link) launched.push(bar);
     }
     this.pen.globalAlpha = 1;
@@ -156,7 +161,7 @@ class TimelineCanvas {
   drawArrow(bar, colour) {
     if (!bar.link?.lane.isShown) return;
     const { pen } = this;
-    const rowOf = ({ lane, depth }) => lane.y + depth * lane.rowHeight - this.frame.scrollTop;
+    const rowOf = ({ lane, depth }) => lane.y + depth * lane.rowHeight - this.top;
     const [x0, y0] = [this.xOf(startOf(bar.link)), rowOf(bar.link) + bar.link.lane.rowHeight - 1];
     const [x1, y1] = [this.xOf(startOf(bar)), rowOf(bar)];
     pen.strokeStyle = pen.fillStyle = colour;
@@ -188,25 +193,23 @@ class TimelineCanvas {
 
   // What lies outside the step is veiled.
   drawPanel(panel) {
-    const { pen } = this;
-    const width = this.frame.clientWidth;
-    const y = panel.y - this.frame.scrollTop;
+    const { pen, width } = this;
+    const y = panel.y - this.top;
     const edge = (time) => Math.min(Math.max(this.xOf(panel.shift + time), this.left), width);
     pen.fillStyle = this.inks.page;
-    pen.fillRect(0, y, width, HEADING - 4);
+    pen.fillRect(0, y, width, HEADING - 2);
     pen.globalAlpha = 0.6;
     pen.fillRect(this.left, y, edge(0) - this.left, panel.bottom - panel.y);
     pen.fillRect(edge(panel.time), y, width, panel.bottom - panel.y);
     pen.globalAlpha = 1;
     pen.font = `600 12px ${this.family}`;
     const recorded = this.panels.find((other) => other.label === panel.label);
-    this.text(headingOf(panel, recorded), 8, y + 10.5, this.inks[panel.fix < 0 ? "ink" : "accent"], width - 16);
+    this.text(headingOf(panel, recorded), 8, y + HEADING / 2, this.inks[panel.fix < 0 ? "ink" : "accent"], width - 16);
     pen.font = `11px ${this.family}`;
   }
 
   drawAxis() {
-    const { pen } = this;
-    const width = this.frame.clientWidth;
+    const { pen, width } = this;
     const least = 90 / this.scale;
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
@@ -221,15 +224,17 @@ class TimelineCanvas {
 
   draw() {
     const { canvas, pen, frame } = this;
-    if (!frame.clientWidth) return;
+    this.measure();
+    if (!this.width) return;
     const style = getComputedStyle(frame);
     const names = ["ink", "faint", "page", "card", "accent", "critical"];
+    const card = this.inks?.card;
     this.inks = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
-    this.colours = new Map();
+    if (this.inks.card !== card) this.colours = new Map();
     this.family = style.fontFamily;
-    canvas.width = frame.clientWidth * devicePixelRatio;
-    canvas.height = frame.clientHeight * devicePixelRatio;
-    canvas.style.height = `${frame.clientHeight}px`;
+    canvas.width = this.width * devicePixelRatio;
+    canvas.height = this.height * devicePixelRatio;
+    canvas.style.height = `${this.height}px`;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `11px ${this.family}`;
     pen.textBaseline = "middle";

@@ -31,6 +31,7 @@ function readPanel(given, texts) {
     return lane;
   });
   panel.bars = panel.lanes.flatMap((lane) => lane.bars);
+  panel.findings = panel.fix < 0 ? panel.bars.reduce((bits, bar) => bits | bar.findings, 0) : 0;
   linkBars(panel);
   return panel;
 }

@@ -14,9 +14,10 @@ class Timeline {
     this.legend = element("ul", "kinds");
     this.details = element("div", "details");
     this.details.setAttribute("aria-live", "polite");
-    this.notes = element("p", "note");
+    this.notes = element("span", "");
     if (!this.views.length) return;
-    source.after(this.makeControls(), this.banner, this.picture.frame, this.legend, this.details, this.notes);
+    source.after(this.makeControls(), this.banner, this.picture.frame, this.legend, this.details);
+    section.lastElementChild.prepend(this.notes, " ");
     this.host.checked = this.views[0].panels.length === 1;
     this.show(this.views[0]);
   }
@@ -116,7 +117,7 @@ class Timeline {
 
   isLit(bar) {
     if (this.matches) return this.matches.has(bar);
-    const isDimmed = bar.lane.holds === this.findingLane && bar.lane.panel.fix < 0;
+    const isDimmed = bar.lane.holds === this.findingLane && bar.lane.panel.findings & (1 << this.finding);
     return this.finding < 0 || !isDimmed || isAbout(bar, this.finding);
   }
 
