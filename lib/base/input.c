@@ -257,6 +257,12 @@ bool tl_input_map(tl_input *input, tl_text *whole, tl_error *error) {
     return true;
 }
 
+void tl_input_release_pages(const tl_input *input) {
+    tl_text mapped = input->state->mapped;
+    if (mapped.data)
+        madvise((void *)mapped.data, mapped.size, MADV_DONTNEED);
+}
+
 static void stop_reading_ahead(struct tl_input_state *state) {
     close(state->stop_writer);
     pthread_mutex_lock(&state->lock);

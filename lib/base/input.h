@@ -67,6 +67,9 @@ bool tl_input_is_file(const tl_input *input);
 int tl_input_whole_file(tl_input *input, tl_error *error);
 bool tl_input_map(tl_input *input, tl_text *whole, tl_error *error);
 
+/* Mapped pages that have been read count as memory. This lets them go; they stay readable. */
+void tl_input_release_pages(const tl_input *input);
+
 /* Appends the plain text of a small file, refusing one of over `limit` bytes. */
 bool tl_read_file(const char *path, size_t limit, tl_buffer *text, tl_error *error);
 

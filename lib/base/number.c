@@ -71,6 +71,19 @@ static bool parse_decimal(tl_text text, decimal *number) {
     return true;
 }
 
+/* Joins neighbouring digits into pairs, those into fours, and those into one, within a word. */
+static inline bool parse_eight_digits(const char *at, uint64_t *value) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ (ones * '0');
+    bool digits = !((word | (word + ones * 6)) & (ones * 0xF0));
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return digits;
+}
+
 bool tl_parse_integer(tl_text text, int64_t *value) {
     if (!text.size)
         return false;
@@ -83,6 +96,11 @@ bool tl_parse_integer(tl_text text, int64_t *value) {
     if (text.size - at > SAFE_DIGITS + 1)
         return false;
     uint64_t magnitude = 0;
+    for (uint64_t eight; text.size - at >= sizeof eight; at += sizeof eight) {
+        if (!parse_eight_digits(text.data + at, &eight))
+            return false;
+        magnitude = magnitude * powers_of_ten[sizeof eight] + eight;
+    }
     for (; at < text.size; at++) {
         unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
         if (digit > 9)
@@ -118,19 +136,6 @@ bool tl_parse_double(tl_text text, double *value) {
     if (isfinite(parsed))
         *value = parsed;
     return isfinite(parsed);
-}
-
-/* Joins neighbouring digits into pairs, those into fours, and those into one, within a word. */
-static inline bool parse_eight_digits(const char *at, uint64_t *value) {
-    const uint64_t ones = UINT64_MAX / 0xFF;
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ (ones * '0');
-    bool digits = !((word | (word + ones * 6)) & (ones * 0xF0));
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
-    return digits;
 }
 
 /* The form that nearly every time has: up to 16 digits, and perhaps a point and up to three more.

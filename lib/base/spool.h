@@ -13,8 +13,7 @@ typedef struct {
     /* Private. */
     tl_buffer recent; /* the bytes from `spilled` on */
     uint64_t spilled;
-    int descriptor; /* once anything is spilled */
-    struct tl_spool_block *cache;
+    struct tl_spool_file *file; /* once anything is spilled */
     tl_buffer joined;
 } tl_spool;
 

@@ -9,6 +9,7 @@ typedef struct {
     tl_csv_header header;
     tl_csv_row row;
     tl_id origin;
+    int64_t start_ns, end_ns; /* of the row, once is_row() has passed it */
     uint64_t line_number, sound_rows, first_bad_line;
     tl_error *error;
 } csv_reader;
@@ -43,8 +44,11 @@ static tl_text cell(const csv_reader *reader, size_t column) {
 }
 
 static int64_t integer_cell(const csv_reader *reader, size_t column) {
+    tl_text text = cell(reader, column);
     int64_t value;
-    return tl_parse_whole(tl_text_trim(cell(reader, column)), &value) ? value : TL_MISSING;
+    return tl_parse_integer(text, &value) || tl_parse_whole(tl_text_trim(text), &value)
+               ? value
+               : TL_MISSING;
 }
 
 /* "GPU 0" is the first GPU of the file of agents, if there is one. */
@@ -90,7 +94,9 @@ static void put_event(csv_reader *reader) {
     tl_record_clear(&record,
                     reader->header.kind == TL_CSV_KERNELS ? TL_KIND_KERNEL : TL_KIND_MEMCPY);
     int64_t *values = record.values;
-    for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++) {
+    values[TL_RECORD_START_NS] = reader->start_ns;
+    values[TL_RECORD_END_NS] = reader->end_ns;
+    for (size_t field = TL_RECORD_END_NS + 1; field < TL_RECORD_FIELD_COUNT; field++) {
         bool agent = field == TL_RECORD_AGENT || field == TL_RECORD_SOURCE_AGENT ||
                      field == TL_RECORD_TARGET_AGENT;
         if (reader->header.places[field] != TL_NONE)
@@ -122,11 +128,12 @@ static bool is_row(csv_reader *reader, tl_text text) {
     if (!tl_csv_split(&reader->row, tl_csv_without_return(text), reader->header.cell_count,
                       reader->header.name_place))
         return false;
+    reader->start_ns = integer_cell(reader, TL_RECORD_START_NS);
+    reader->end_ns = integer_cell(reader, TL_RECORD_END_NS);
     return reader->header.kind == TL_CSV_AGENTS ||
            ((reader->row.cells.items[reader->header.name_place].size ||
              cell(reader, TL_CSV_DOMAIN).size) &&
-            integer_cell(reader, TL_RECORD_START_NS) != TL_MISSING &&
-            integer_cell(reader, TL_RECORD_END_NS) != TL_MISSING);
+            reader->start_ns != TL_MISSING && reader->end_ns != TL_MISSING);
 }
 
 /* The distance from the input's place to the end of the line that holds byte `from`. That is the
@@ -198,7 +205,7 @@ static size_t read_row(csv_reader *reader) {
         is_row(reader, line) || (memchr(line.data, '"', line.size) && join_lines(reader, &end));
     /* A cut through the last cell leaves a whole row, with too few digits in its end. */
     if (sound && unterminated)
-        sound = integer_cell(reader, TL_RECORD_END_NS) >= integer_cell(reader, TL_RECORD_START_NS);
+        sound = reader->end_ns >= reader->start_ns;
     if (!sound)
         note_damage(reader, unterminated ? TL_FAULT_TRUNCATED : TL_FAULT_GARBLED);
     else if (reader->header.kind == TL_CSV_AGENTS)

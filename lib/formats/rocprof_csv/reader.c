@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/sort.h"
+#include "base/task.h"
 #include "formats/rocprof_csv/file.h"
 
 /* rocprofv3 adds one of these to the prefix of a process. */
@@ -142,8 +143,12 @@ static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
     for (size_t i = 0; i < list.files.count && !error->failed; i++) {
         tl_text path = list.files.items[order[i]].path;
         tl_input input;
-        if (tl_input_open(&input, path.data, error))
+        if (tl_input_open(&input, path.data, error)) {
+            tl_input_peek(&input, 1);
+            if (tl_may_use_threads(run->recorder.source->settings->threads))
+                tl_input_read_ahead(&input);
             tl_csv_read_file(run, &input, prefix_of(path), error);
+        }
         tl_input_close(&input);
     }
     check_no_stale_file(run, folder, error);

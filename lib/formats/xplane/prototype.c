@@ -129,6 +129,7 @@ bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text enc
                     tl_xevent *event, tl_buffer *numbers) {
     tl_hlo_programs *programs = prototypes->programs;
     timing times = {.device_offset_ps = TL_MISSING, .device_dur_ps = TL_MISSING};
+    tl_xspace_pass(programs->space, encoded.size);
     event->correlation = TL_MISSING;
     event->prototype = walk(prototypes, line, encoded, &times, event, numbers);
     /* Damage to the plane takes the names of its events, and has been counted. */

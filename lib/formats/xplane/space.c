@@ -95,6 +95,7 @@ static tl_xline read_line(outliner *reader, const tl_xplane *plane, tl_text fiel
     uint64_t id = 0;
     uint64_t display_id = 0;
     for (tl_wire_field field; tl_wire_next(&rest, &field) == TL_WIRE_TAKEN;) {
+        tl_xspace_pass(reader->space, field.bytes.size);
         switch (field.number) {
         case TL_XLINE_ID: id = field.value; break;
         case TL_XLINE_NAME: line.name = field.bytes; break;
@@ -244,8 +245,8 @@ static void read_plane(outliner *reader, tl_text fields, bool cut) {
     TL_PUSH(reader->space->planes, plane);
 }
 
-void tl_xspace_read(tl_xspace *space, tl_text file, tl_faults *faults) {
-    *space = (tl_xspace){.file = file};
+void tl_xspace_read(tl_xspace *space, tl_text file, const tl_input *input, tl_faults *faults) {
+    *space = (tl_xspace){file, input};
     outliner reader = {space, faults, {0}};
     tl_text rest = file;
     tl_wire_field field;

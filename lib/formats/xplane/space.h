@@ -4,6 +4,7 @@
 #ifndef TL_FORMATS_XPLANE_SPACE_H
 #define TL_FORMATS_XPLANE_SPACE_H
 
+#include "base/input.h"
 #include "base/map.h"
 #include "formats/wire.h"
 #include "formats/xplane/xplane.pb-c.h"
@@ -102,6 +103,8 @@ typedef struct {
 
 typedef struct {
     tl_text file;
+    const tl_input *input; /* that maps the file; or NULL */
+    size_t unreleased_bytes;
     TL_VECTOR(tl_xplane) planes; /* by pid; their lines are by tid */
     size_t gpu_count;
     bool has_device_steps;
@@ -114,8 +117,18 @@ typedef struct {
 bool tl_xspace_begins(tl_text head);
 
 /* Reads what is sound, and counts the rest in `faults`. The caller frees the space. */
-void tl_xspace_read(tl_xspace *space, tl_text file, tl_faults *faults);
+void tl_xspace_read(tl_xspace *space, tl_text file, const tl_input *input, tl_faults *faults);
 void tl_xspace_free(tl_xspace *space);
+
+/* Counts bytes that have been read, so that only a few pages of the file stay in memory. */
+static inline void tl_xspace_pass(tl_xspace *space, size_t size) {
+    enum { MOST_UNRELEASED_BYTES = 8 << 20 };
+    space->unreleased_bytes += size;
+    if (space->unreleased_bytes > MOST_UNRELEASED_BYTES && space->input) {
+        tl_input_release_pages(space->input);
+        space->unreleased_bytes = 0;
+    }
+}
 
 /* Counts unreadable bytes that start at `place` in the file. */
 void tl_xspace_garbled(tl_xspace *space, tl_faults *faults, const char *place);

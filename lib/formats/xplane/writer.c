@@ -102,7 +102,7 @@ bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
     tl_xspace space;
     tl_hlo_programs programs;
     tl_xwriter writer = {.source = source};
-    tl_xspace_read(&space, file, &source->faults);
+    tl_xspace_read(&space, file, source->input, &source->faults);
     tl_hlo_programs_read(&programs, &space, &source->faults);
     tl_source_begin(source, -1);
     tl_xspace_put_facts(source, &space);
