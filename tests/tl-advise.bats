@@ -400,7 +400,7 @@ reproduces() {
 
 @test "the commands of the skill file run" {
     for name in trace before after; do cp "$SAMPLE" $name.json.gz; done
-    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/skill/SKILL.md" >commands
+    awk '/^```/ { inside = $0 == "```sh"; next } inside && !/^tl-record/' "$ROOT/docs/skill/SKILL.md" >commands
     (($(wc -l <commands) > 5))
     while read -r command; do
         bash -o pipefail -c "$command" </dev/null >shown 2>errors

@@ -151,7 +151,9 @@ static int64_t scaled_ns(int64_t time_ns, double factor) {
     double exact_ns = (double)time_ns * factor;
     if (!(exact_ns < (double)TL_TIME_LIMIT_NS))
         return TL_TIME_LIMIT_NS;
-    return exact_ns < 0 ? llround(exact_ns) : (int64_t)(exact_ns + 0.5);
+    /* A call of llround() would cost as much as all the rest of a point. */
+    int64_t whole_ns = (int64_t)TL_MAX(exact_ns, 0);
+    return whole_ns + (exact_ns - (double)whole_ns >= 0.5);
 }
 
 static int64_t position_ns(const tl_cause_graph *graph, const int64_t *times_ns, uint32_t point) {
