@@ -64,6 +64,7 @@ struct tl_host {
     bool has_wrappers, has_optimizer;
     TL_VECTOR(change) changes;
     size_t *first_change; /* by lane, and then their count */
+    size_t *last_found;   /* by lane: the change after the time that was last asked about */
     TL_VECTOR(range_path) paths;
     tl_map path_within, joined_paths;
 };
@@ -260,6 +261,7 @@ static void list_changes(tl_host *host, marks *found) {
     if (found->count)
         qsort(found->items, found->count, sizeof *found->items, by_lane_and_time);
     host->first_change = TL_NEW(size_t, host->lane_count + 1);
+    host->last_found = TL_NEW(size_t, host->lane_count);
     size_t next = 0;
     for (uint32_t lane = 0; lane < host->lane_count; lane++) {
         open_marks open = {0};
@@ -303,22 +305,31 @@ void tl_host_free(tl_host *host) {
     free(host->is_backward);
     TL_RELEASE(host->changes);
     free(host->first_change);
+    free(host->last_found);
     TL_RELEASE(host->paths);
     tl_map_free(&host->path_within);
     tl_map_free(&host->joined_paths);
     free(host);
 }
 
-/* Also brings `until_ns` forward to the lane's next change. */
-static change lane_at(const tl_host *host, uint32_t lane, int64_t time_ns, int64_t *until_ns) {
+/* Also brings `until_ns` forward to the lane's next change. Times mostly come in order, so the last
+ * answer narrows the search. */
+static inline change lane_at(tl_host *host, uint32_t lane, int64_t time_ns, int64_t *until_ns) {
     size_t after = host->first_change[lane];
-    for (size_t high = host->first_change[lane + 1]; after < high;) {
+    size_t high = host->first_change[lane + 1];
+    size_t last = host->last_found[lane];
+    if (last > after && host->changes.items[last - 1].time_ns <= time_ns)
+        after = last;
+    if (after < high && host->changes.items[after].time_ns > time_ns)
+        high = after;
+    while (after < high) {
         size_t middle = after + (high - after) / 2;
         if (host->changes.items[middle].time_ns <= time_ns)
             after = middle + 1;
         else
             high = middle;
     }
+    host->last_found[lane] = after;
     if (after < host->first_change[lane + 1])
         *until_ns = TL_MIN(*until_ns, host->changes.items[after].time_ns);
     return after > host->first_change[lane] ? host->changes.items[after - 1]

@@ -1,13 +1,17 @@
 #include "account/idle.h"
 
-/* Sets the step of a part, and ends the part where that changes. */
-static void place_in_step(const tl_gpu_account *gpu, tl_idle_time *idle) {
-    size_t place = tl_first_step_after(gpu, idle->time.start_ns);
+/* Sets the step of a part, and ends the part where that changes. It is `likely` to be this one. */
+static void place_in_step(const tl_gpu_account *gpu, uint32_t likely, tl_idle_time *idle) {
+    int64_t start_ns = idle->time.start_ns;
+    bool is_likely = likely < gpu->steps.count &&
+                     gpu->steps.items[likely].period.start_ns <= start_ns &&
+                     start_ns < gpu->steps.items[likely].period.end_ns;
+    size_t place = is_likely ? likely : tl_first_step_after(gpu, start_ns);
     idle->step = NULL;
     if (place == gpu->steps.count)
         return;
     const tl_step *next = &gpu->steps.items[place];
-    idle->step = next->period.start_ns <= idle->time.start_ns ? next : NULL;
+    idle->step = next->period.start_ns <= start_ns ? next : NULL;
     idle->time.end_ns =
         TL_MIN(idle->time.end_ns, idle->step ? next->period.end_ns : next->period.start_ns);
 }
@@ -21,6 +25,7 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
     int64_t launched_ns = launch == TL_NONE  ? INT64_MIN
                           : after == TL_NONE ? INT64_MAX
                                              : tl_node_end_ns(account->trace, launch);
+    uint32_t step = event == TL_NONE ? TL_NONE : account->events[event].step;
     for (int64_t now_ns = gap.start_ns; now_ns < gap.end_ns;) {
         tl_idle_time idle = {{now_ns, gap.end_ns}, TL_IDLE_QUEUED, gpu, before, after};
         if (now_ns < launched_ns) {
@@ -28,7 +33,7 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
             idle.cause = idle.host.blocked ? TL_IDLE_BLOCKED : TL_IDLE_HOST;
             idle.time.end_ns = TL_MIN(gap.end_ns, TL_MIN(launched_ns, idle.host.until_ns));
         }
-        place_in_step(&account->gpus.items[gpu], &idle);
+        place_in_step(&account->gpus.items[gpu], step, &idle);
         take(context, &idle);
         now_ns = idle.time.end_ns;
     }

@@ -2,6 +2,7 @@
 
 #include "account/budget.h"
 #include "account/flops.h"
+#include "base/map.h"
 #include "base/sort.h"
 
 /* The GPUs that some rows are a mean over: those of one value of `gpu` and `rank`, as far as those
@@ -17,6 +18,7 @@ typedef struct {
     tl_account *account;
     tl_labeller *labeller;
     tl_strings tuples; /* of the ids of labels, which are this source's own */
+    tl_map pairs;      /* the same, for short tuples */
     tl_indices row_of_tuple;
     tl_buffer key;
     /* Of the GPU in hand. */
@@ -52,10 +54,21 @@ static void put_key_part(tl_buffer *key, tl_text text) {
     tl_put(key, text);
 }
 
+/* Numbers the tuples in order of first appearance. Most sums have one or two keys. */
+static tl_id number_tuple(adder *add, const tl_id *labels, size_t count) {
+    if (count > 2)
+        return tl_intern(&add->tuples, (tl_text){(const char *)labels, count * sizeof *labels});
+    uint64_t pair = count ? tl_pair(labels[0], labels[count - 1]) : 0;
+    tl_id tuple = tl_map_get(&add->pairs, pair);
+    if (tuple == TL_NONE)
+        tl_map_set(&add->pairs, pair, tuple = (tl_id)add->pairs.count);
+    return tuple;
+}
+
 static tl_sum *row_for(adder *add, const tl_id *labels) {
     tl_sums *sums = add->sums;
     size_t count = sums->keys.count;
-    tl_id tuple = tl_intern(&add->tuples, (tl_text){(const char *)labels, count * sizeof *labels});
+    tl_id tuple = number_tuple(add, labels, count);
     if (tuple < add->row_of_tuple.count)
         return &sums->rows.items[add->row_of_tuple.items[tuple]];
     add->key.size = 0;
@@ -148,6 +161,7 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
     }
     tl_labeller_close(add.labeller);
     tl_strings_free(&add.tuples);
+    tl_map_free(&add.pairs);
     TL_RELEASE(add.row_of_tuple);
     tl_buffer_free(&add.key);
 }

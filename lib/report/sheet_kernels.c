@@ -10,10 +10,17 @@
 enum { IF_PARENT_OPS = 1 << 0, IF_OPS = 1 << 1 };
 enum { OF_KERNELS, OF_TIMELINE };
 
+/* The tags that cells come from. */
+enum { DIMS, STRIDES, VALUES, STREAM, TAG_COUNT };
+static const char *const tag_keys[TAG_COUNT] = {"dims", "strides", "values", "stream"};
+
 typedef struct {
     tl_report *report;
     int64_t whole_ns[2]; /* OF_KERNELS and OF_TIMELINE */
     tl_buffer text;
+    tl_map place_of_cell; /* by a node's tags and one of their keys */
+    TL_VECTOR(tl_cell) cells;
+    tl_map is_graph; /* by the name of a call */
 } kernel_reader;
 
 typedef struct {
@@ -26,9 +33,20 @@ typedef struct {
 #define OP tl_report_nearest_op(READER->report, at->index)
 #define CALL (tl_node_at(TRACE, at->index)->parent)
 
-static tl_cell tag_cell(const tl_at *at, uint32_t node, const char *key) {
-    tl_text json = node == TL_NONE ? TL_ABSENT : tl_tag_find(tl_node_tags(TRACE, node), key);
-    return tl_cell_from_json(json, TL_AS_TUPLES, &READER->text);
+/* Like events have the same tags, so each cell is made once. Its text lies in the report. */
+static tl_cell tag_cell(const tl_at *at, uint32_t node, uint32_t key) {
+    tl_id tags = node == TL_NONE ? TL_NONE : tl_node_at(TRACE, node)->tags;
+    uint32_t place = tl_map_get(&READER->place_of_cell, tl_pair(tags, key));
+    if (place != TL_NONE)
+        return READER->cells.items[place];
+    tl_text json = tl_tag_find(tl_string(&TRACE->strings, tags), tag_keys[key]);
+    tl_cell cell = tl_cell_from_json(json, TL_AS_TUPLES, &READER->text);
+    tl_strings *labels = &READER->report->labels;
+    if (tl_cell_is_text(cell))
+        cell.data = tl_string(labels, tl_intern(labels, tl_cell_text(cell))).data;
+    tl_map_set(&READER->place_of_cell, tl_pair(tags, key), (uint32_t)READER->cells.count);
+    TL_PUSH(READER->cells, cell);
+    return cell;
 }
 
 static tl_cell name_cell(const tl_at *at, uint32_t node) {
@@ -41,9 +59,13 @@ static tl_cell parent_category(const tl_at *at) {
             tl_report_label(READER->report, tl_report_category(READER->report, OP)));
     if (CALL == TL_NONE)
         return TL_EMPTY;
-    tl_text name = tl_node_name(TRACE, CALL);
-    return tl_string_cell(
-        tl_text_has_any_case(name, "cudagraph") || tl_is_graph_launch(name) ? "graph" : "runtime");
+    uint32_t is_graph = tl_map_get(&READER->is_graph, tl_node_at(TRACE, CALL)->name);
+    if (is_graph == TL_NONE) {
+        tl_text name = tl_node_name(TRACE, CALL);
+        is_graph = tl_text_has_any_case(name, "cudagraph") || tl_is_graph_launch(name);
+        tl_map_set(&READER->is_graph, tl_node_at(TRACE, CALL)->name, is_graph);
+    }
+    return tl_string_cell(is_graph ? "graph" : "runtime");
 }
 
 static tl_cell percent(const tl_at *at) {
@@ -55,10 +77,10 @@ static tl_cell percent(const tl_at *at) {
 TL_GETTER(kernel_name, name_cell(at, at->index))
 TL_GETTER(parent_op,   name_cell(at, OP))
 TL_GETTER(parent,      name_cell(at, OP == TL_NONE ? CALL : OP))
-TL_GETTER(dims,        tag_cell(at, OP, "dims"))
-TL_GETTER(strides,     tag_cell(at, OP, "strides"))
-TL_GETTER(values,      tag_cell(at, OP, "values"))
-TL_GETTER(stream,      tag_cell(at, at->index, "stream"))
+TL_GETTER(dims,        tag_cell(at, OP, DIMS))
+TL_GETTER(strides,     tag_cell(at, OP, STRIDES))
+TL_GETTER(values,      tag_cell(at, OP, VALUES))
+TL_GETTER(stream,      tag_cell(at, at->index, STREAM))
 TL_GETTER(duration,    tl_time_cell(tl_node_at(TRACE, at->index)->dur_ns))
 
 #define NAME TL_GET(kernel_name), TL_IS_NAME, 0, "the kernel's name"
@@ -119,11 +141,14 @@ static tl_sheet *summarize(const tl_sheet_def *def, tl_report *report, int64_t l
         {tl_duration_sum_ns(report->trace, (tl_span){kernels.items, kernels.count}),
          tl_report_total_ns(report)}};
     tl_items items = {&reader, .count = kernels.count, kernels.items,
-                      tl_report_has_ops(report) ? IF_OPS : 0};
+                      tl_report_has_ops(report) ? IF_OPS : 0, .texts_last = true};
     TL_EACH(kernel, kernels)
         items.features |= tl_report_nearest_op(report, *kernel) == TL_NONE ? 0 : IF_PARENT_OPS;
     tl_sheet *sheet = tl_group_sheet(def, &items);
     tl_buffer_free(&reader.text);
+    tl_map_free(&reader.place_of_cell);
+    tl_map_free(&reader.is_graph);
+    TL_RELEASE(reader.cells);
     TL_RELEASE(kernels);
     return sheet;
 }
