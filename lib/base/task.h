@@ -7,6 +7,9 @@
 
 #include "base/buffer.h"
 
+/* Starting a thread costs about as much as a light pass over so many items. */
+enum { TL_WORTH_A_THREAD = 1 << 15 };
+
 typedef struct {
     void (*run)(void *context, tl_error *error); /* NULL once it has been ended */
     void *context;

@@ -137,11 +137,15 @@ int tl_places_by_start(const void *forest, uint32_t a, uint32_t b);
  * TL_NONE, or the first record that repeats a uid. */
 uint32_t tl_forest_settle(tl_forest *forest);
 
-/* nest.c. Gives each host record that has no parent the one that its times call for. */
+/* nest.c. Gives each host record that has no parent the one that its times call for.
+ * `by_time` must be up to date. */
 void tl_forest_nest(tl_forest *forest);
 
-/* link.c. Gives each GPU event with no parent its launch, and each backward op its forward op. */
-bool tl_forest_link_launches(tl_forest *forest, tl_error *error);
+/* link.c. Nests, and gives each GPU event with no parent its launch and each backward op its
+ * forward op. `beside` allows a second thread. */
+bool tl_forest_link(tl_forest *forest, bool beside, tl_error *error);
+
+/* link.c. The last of those alone. */
 void tl_forest_link_backward(tl_forest *forest);
 
 /* shared_ids.c. Links the GPU events that are left: those whose id is a key of `shared`. */

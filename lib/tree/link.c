@@ -1,13 +1,17 @@
+#include "base/task.h"
 #include "tree/forest.h"
 #include "tree/names.h"
 
 /* Old profilers gave launches no correlation, and tied them to GPU events by the external id. */
 static bool links_by_external_id(const tl_forest *forest) {
     const tl_tree_record *first = NULL;
-    TL_EACH(record, forest->records)
-        if (record->kind == TL_KIND_API && (!first || record->uid < first->uid) &&
-            tl_text_has_any_case(tl_string(&forest->names, record->name), "launch"))
-            first = record;
+    for (uint32_t index = 0; index < forest->records.count && (!first || forest->is_unsettled);
+         index++) {
+        const tl_tree_record *call = tl_record_at(forest, index);
+        if (call->kind == TL_KIND_API && (!first || call->uid < first->uid) &&
+            tl_text_has_any_case(tl_record_name(forest, index), "launch"))
+            first = call;
+    }
     return first && first->link == TL_MISSING;
 }
 
@@ -69,34 +73,37 @@ static void link_to_ops(tl_forest *forest, const tl_indices *unlinked, tl_error 
     tl_map_free(&op_of_id);
 }
 
-bool tl_forest_link_launches(tl_forest *forest, tl_error *error) {
+/* Leaves the events whose id is among `shared`, which it fills. */
+static void link_launches(tl_forest *forest, tl_map *shared, tl_error *error) {
     forest->links_by_external_id = links_by_external_id(forest);
     if (forest->links_by_external_id && !take_external_ids(forest, error))
-        return false;
+        return;
     tl_map launches = {0};
-    TL_EACH(record, forest->records)
-        if (tl_kind_is_gpu(record->kind) && record->parent == TL_NONE && record->link != TL_MISSING)
-            tl_map_set(&launches, (uint64_t)record->link,
-                       (uint32_t)(record - forest->records.items));
-    tl_map shared = find_launches(forest, &launches);
-    tl_indices unlinked = {0};
-    TL_EACH(record, forest->records) {
-        if (!tl_kind_is_gpu(record->kind) || record->parent != TL_NONE ||
-            tl_map_get(&shared, (uint64_t)record->link) != TL_NONE)
+    tl_indices events = {0};
+    for (uint32_t index = 0; index < forest->records.count; index++) {
+        const tl_tree_record *event = tl_record_at(forest, index);
+        if (!tl_kind_is_gpu(event->kind) || event->parent != TL_NONE)
             continue;
-        uint32_t launch = tl_map_get(&launches, (uint64_t)record->link);
+        TL_PUSH(events, index);
+        if (event->link != TL_MISSING)
+            tl_map_set(&launches, (uint64_t)event->link, index);
+    }
+    *shared = find_launches(forest, &launches);
+    tl_indices unlinked = {0};
+    TL_EACH(index, events) {
+        tl_tree_record *event = tl_record_at(forest, *index);
+        if (tl_map_get(shared, (uint64_t)event->link) != TL_NONE)
+            continue;
+        uint32_t launch = tl_map_get(&launches, (uint64_t)event->link);
         bool linked = launch != TL_NONE && tl_record_at(forest, launch)->kind == TL_KIND_API;
-        record->parent = linked ? launch : TL_ROOT;
+        event->parent = linked ? launch : TL_ROOT;
         if (!linked && forest->kind_counts[TL_KIND_OP])
-            TL_PUSH(unlinked, (uint32_t)(record - forest->records.items));
+            TL_PUSH(unlinked, *index);
     }
     link_to_ops(forest, &unlinked, error);
+    TL_RELEASE(events);
     TL_RELEASE(unlinked);
-    if (shared.count)
-        tl_forest_link_shared_ids(forest, &shared, error);
     tl_map_free(&launches);
-    tl_map_free(&shared);
-    return !error->failed;
 }
 
 static bool has_sequence(const tl_tree_record *record) {
@@ -134,4 +141,30 @@ void tl_forest_link_backward(tl_forest *forest) {
             tl_map_set(&forest->forward, wrapper, index);
     }
     tl_map_free(&wrappers);
+}
+
+typedef struct {
+    tl_forest *forest;
+    tl_map shared;
+} linking;
+
+/* It changes no member of a record that sorting by time reads. */
+static void link_by_ids(void *context, tl_error *error) {
+    linking *job = context;
+    link_launches(job->forest, &job->shared, error);
+    tl_forest_link_backward(job->forest);
+}
+
+bool tl_forest_link(tl_forest *forest, bool beside, tl_error *error) {
+    linking job = {forest};
+    tl_task task = {link_by_ids, &job};
+    if (beside && forest->records.count >= TL_WORTH_A_THREAD)
+        tl_task_start(&task);
+    tl_forest_by_time(forest);
+    if (tl_task_finish(&task, error))
+        tl_forest_nest(forest);
+    if (job.shared.count && !error->failed)
+        tl_forest_link_shared_ids(forest, &job.shared, error);
+    tl_map_free(&job.shared);
+    return !error->failed;
 }

@@ -74,10 +74,8 @@ static bool link_forest(tl_linker *linker, tl_forest *forest, tl_error *error) {
                        "no line has tags, so GPU events cannot be linked to their launches; keep "
                        "the fields after the ninth",
                        error);
-    tl_forest_nest(forest);
-    if (!tl_forest_link_launches(forest, error))
+    if (!tl_forest_link(forest, linker->may_use_threads, error))
         return false;
-    tl_forest_link_backward(forest);
     if (!tl_forest_order_sorted(forest))
         return tl_fail(error,
                        "%s: the parents in field 4 form a loop; set them to '.' to link afresh",

@@ -11,13 +11,14 @@ typedef struct {
     uint64_t line_number;
 } tl_line_anchor;
 
-/* Set the first four members. It must not move: its forests share the store. */
+/* Set the first five members. It must not move: its forests share the store. */
 typedef struct tl_linker {
     int64_t memory_limit;
     /* Called at the end of each source, when its forests are nested, linked and ordered. */
     bool (*take)(void *context, struct tl_linker *linked, tl_error *error);
     void *context;
     const char *step_marker; /* a pattern for the ranges that are steps, or NULL */
+    bool may_use_threads;
     /* Of the source in hand. */
     const char *file;
     uint32_t rank;

@@ -95,7 +95,7 @@ static void place(tl_forest *forest, thread *open, uint32_t index) {
 void tl_forest_nest(tl_forest *forest) {
     size_t thread_count = tl_threads_count(&forest->threads);
     thread *threads = TL_NEW(thread, thread_count);
-    const uint32_t *sorted = tl_forest_by_time(forest);
+    const uint32_t *sorted = forest->by_time.items;
     for (size_t i = 0; i < forest->records.count; i++) {
         tl_tree_record *record = tl_record_at(forest, sorted[i]);
         if (tl_kind_is_host(record->kind) && record->start_ns != TL_MISSING &&

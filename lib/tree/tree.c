@@ -47,6 +47,19 @@ static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *s
     return !error->failed;
 }
 
+static bool pass_events(const tl_tree_stage *stage, tl_forest *forest, tl_feed *feed,
+                        tl_error *error) {
+    if (!stage->builder)
+        return tl_forest_write(forest, feed, error);
+    if (stage->settings->copy.take) {
+        tl_feed copy;
+        tl_feed_open(&copy, stage->settings->copy, stage->linker.file);
+        tl_forest_write(forest, &copy, error);
+        tl_feed_close(&copy, error);
+    }
+    return !error->failed && tl_builder_add_forest(stage->builder, forest, error);
+}
+
 /* Each forest becomes a source of its own. It is freed before its end, at which the next stage does
  * its work. */
 static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
@@ -62,9 +75,7 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
             if (stage->settings->ignored_faults >> what & 1)
                 forest->faults.warnings[what] = (tl_warning){0};
         tl_put_heading(&feed.text.buffer, linker, forest);
-        if (!tl_output_flush(&feed.text, error) ||
-            !(stage->builder ? tl_builder_add_forest(stage->builder, forest, error)
-                             : tl_forest_write(forest, &feed, error)))
+        if (!tl_output_flush(&feed.text, error) || !pass_events(stage, forest, &feed, error))
             break;
         tl_forest_free(forest);
         tl_put_end(&feed.text.buffer);
@@ -75,9 +86,9 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
 
 tl_tree_stage *tl_tree_open(const tl_tree_settings *settings, tl_sink next, tl_builder *builder) {
     tl_tree_stage *stage = TL_NEW(tl_tree_stage, 1);
-    *stage =
-        (tl_tree_stage){settings, next, builder,
-                        .linker = {settings->memory_limit, pass_on, stage, settings->step_marker}};
+    *stage = (tl_tree_stage){settings, next, builder,
+                             .linker = {settings->memory_limit, pass_on, stage,
+                                        settings->step_marker, settings->may_use_threads}};
     return stage;
 }
 

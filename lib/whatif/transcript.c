@@ -8,6 +8,15 @@ typedef struct {
     uint32_t size, kind;
 } heading;
 
+/* In the spool, this stands for the line of an event. */
+typedef struct {
+    int64_t start_ns, dur_ns;
+    uint64_t tags;
+    uint32_t kind, rank, uid, parent, thread;
+    tl_id name, unknown_kind;
+    uint32_t padding;
+} held_event;
+
 typedef struct {
     tl_points points; /* TL_NONE for a line without times */
     uint32_t first_event, event_count;
@@ -22,13 +31,52 @@ typedef struct {
 void tl_transcript_free(tl_transcript *transcript) {
     tl_spool_free(&transcript->lines);
     tl_spool_free(&transcript->places);
+    tl_store_free(&transcript->tags);
+    tl_strings_free(&transcript->names);
+    tl_threads_free(&transcript->threads);
     tl_buffer_free(&transcript->scratch);
     TL_RELEASE(transcript->loose);
     TL_RELEASE(transcript->begins);
     tl_strings_free(&transcript->pids);
 }
 
-bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error *error) {
+static held_event hold(tl_transcript *transcript, const tl_event *event, tl_error *error) {
+    tl_store *store = &transcript->tags;
+    tl_tree_tags found;
+    tl_tree_tags_pick(&store->picker, event->tags, TL_TAG_DIMS, &found);
+    held_event held = {
+        event->start_ns,
+        event->dur_ns,
+        tl_spool_size(&store->spool),
+        event->kind,
+        event->rank,
+        event->uid,
+        event->parent,
+        tl_thread_number(&transcript->threads, tl_kind_is_gpu(event->kind), event->pid, event->tid),
+        tl_intern(&transcript->names, event->name),
+        event->unknown_kind.data ? tl_intern(&transcript->names, event->unknown_kind) : TL_NONE};
+    tl_store_add(store, event->tags, &found, error);
+    return held;
+}
+
+/* Its tags last until the next is recalled. */
+static tl_event recall(tl_transcript *transcript, const held_event *held, tl_error *error) {
+    tl_store_read(&transcript->tags, held->tags, error);
+    return (tl_event){held->kind,
+                      held->rank,
+                      held->uid,
+                      held->parent,
+                      tl_thread_pid(&transcript->threads, held->thread),
+                      tl_thread_tid(&transcript->threads, held->thread),
+                      held->start_ns,
+                      held->dur_ns,
+                      tl_string(&transcript->names, held->name),
+                      tl_buffer_text(&transcript->tags.tags),
+                      tl_string(&transcript->names, held->unknown_kind)};
+}
+
+static bool add_line(void *context, const tl_line *line, tl_error *error) {
+    tl_transcript *transcript = context;
     const tl_event *event = &line->event;
     if (line->kind == TL_LINE_EVENT && event->kind == TL_KIND_OTHER)
         TL_PUSH(transcript->loose,
@@ -36,14 +84,24 @@ bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error 
                                 {event->start_ns, tl_add(event->start_ns, event->dur_ns)}});
     else
         transcript->node_count += line->kind == TL_LINE_EVENT;
-    heading head = {.kind = line->kind};
-    tl_buffer *record = &transcript->scratch;
-    record->size = 0;
-    tl_put(record, TL_BYTES_OF(head));
-    tl_put_line(record, line);
-    head.size = (uint32_t)(--record->size - sizeof head);
-    memcpy(record->data, &head, sizeof head);
-    return tl_spool_append(&transcript->lines, tl_buffer_text(record), error);
+    tl_buffer *text = &transcript->scratch;
+    text->size = 0;
+    if (line->kind == TL_LINE_EVENT) {
+        held_event held = hold(transcript, event, error);
+        tl_put(text, TL_BYTES_OF(held));
+    } else {
+        tl_put_line(text, line);
+        text->size--;
+    }
+    heading head = {(uint32_t)text->size, line->kind};
+    tl_put(tl_spool_end(&transcript->lines), TL_BYTES_OF(head));
+    return !error->failed && tl_spool_append(&transcript->lines, tl_buffer_text(text), error);
+}
+
+tl_sink tl_transcript_open(tl_transcript *transcript, int64_t memory_limit) {
+    transcript->lines.memory_limit = transcript->places.memory_limit = memory_limit;
+    tl_store_open(&transcript->tags, memory_limit);
+    return (tl_sink){add_line, transcript};
 }
 
 static event_place place_of_node(tl_causes *causes, uint32_t node) {
@@ -117,7 +175,6 @@ typedef struct {
     TL_VECTOR(step_place) steps;
     size_t next_step;
     TL_VECTOR(int64_t) work_before_ns; /* by GPU event, the sum of the durations before it */
-    tl_event_scratch scratch;
     tl_arena arena;
 } writer;
 
@@ -202,12 +259,11 @@ static void put_step(writer *self, const tl_fact *fact, tl_host_step step) {
 
 /* The tag `gpu` of a host line is the time of the GPU events below it. */
 static void put_event(writer *self, tl_text line) {
-    tl_event event;
+    held_event held;
+    memcpy(&held, line.data, sizeof held);
+    tl_event event = recall(self->transcript, &held, self->error);
     event_place place;
-    const char *problem = tl_event_parse(line, &event, &self->scratch);
-    if (problem)
-        tl_fail(self->error, "%s", problem);
-    if (problem || !take_place(self, &place, sizeof place))
+    if (self->error->failed || !take_place(self, &place, sizeof place))
         return;
     if (place.points.start != TL_NONE) {
         event.start_ns = time_of(self, place.points.start);
@@ -258,7 +314,6 @@ bool tl_transcript_write(tl_transcript *transcript, const tl_retiming *retiming,
     }
     TL_RELEASE(self.steps);
     TL_RELEASE(self.work_before_ns);
-    tl_event_scratch_free(&self.scratch);
     tl_arena_free(&self.arena);
     return !error->failed;
 }

@@ -3,6 +3,9 @@
 #define TL_WHATIF_TRANSCRIPT_H
 
 #include "causes/causes.h"
+#include "stream/sink.h"
+#include "tree/store.h"
+#include "tree/threads.h"
 
 /* An event line that has no node. */
 typedef struct {
@@ -17,11 +20,13 @@ typedef struct {
     int64_t recorded_ns;
 } tl_named_begin;
 
-/* All zeros but for the limits of the spools is an empty one; the holder frees it. */
+/* It must not move once it is open. The holder frees it, and may do so while it is all zeros. */
 typedef struct {
     tl_spool lines;
     tl_spool places; /* for each source, the points of its steps and then of its events */
-    /* Private. */
+    tl_store tags;   /* this and the next two hold the texts of events */
+    tl_strings names;
+    tl_threads threads;
     tl_buffer scratch;
     TL_VECTOR(tl_named_begin) begins;
     tl_strings pids;
@@ -31,7 +36,8 @@ typedef struct {
 
 void tl_transcript_free(tl_transcript *transcript);
 
-bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error *error);
+/* Gives the sink that takes its lines. */
+tl_sink tl_transcript_open(tl_transcript *transcript, int64_t memory_limit);
 
 /* Gives points to the lines of the source in hand. Its table must hold every kind that it can. */
 bool tl_transcript_place(tl_transcript *transcript, tl_causes *causes, tl_error *error);

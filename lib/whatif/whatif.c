@@ -35,7 +35,6 @@ typedef struct {
     tl_step_choice ranks;
     tl_kernel_rules rules;
     bool writes_events, needs_job;
-    tl_builder *builder;
     tl_transcript transcript;
     tl_cause_graph graph;
     tl_doubles factors;
@@ -131,12 +130,6 @@ static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
     return !error->failed;
 }
 
-static bool take_line(void *context, const tl_line *line, tl_error *error) {
-    simulation *self = context;
-    return tl_transcript_add(&self->transcript, line, error) &&
-           tl_sink_put(tl_builder_sink(self->builder), line, error);
-}
-
 static bool read_sources(simulation *self, tl_words files, tl_error *error) {
     const tl_whatif_settings *settings = self->settings;
     tl_load_settings load =
@@ -145,14 +138,9 @@ static bool read_sources(simulation *self, tl_words files, tl_error *error) {
         load.parse.frames |= needs_frames(&given->scale);
     tl_trace_content content = TL_CAUSES_CONTENT;
     content.memory = true;
-    if (!self->writes_events)
-        return tl_load_traces(files, &load, content, take_trace, self, error);
-    self->transcript.lines.memory_limit = load.tree.memory_limit;
-    self->transcript.places.memory_limit = load.tree.memory_limit;
-    self->builder = tl_builder_open(content, take_trace, self);
-    tl_load_tree(files, &load, (tl_sink){take_line, self}, error);
-    tl_builder_close(self->builder);
-    return !error->failed;
+    if (self->writes_events)
+        load.tree.copy = tl_transcript_open(&self->transcript, load.tree.memory_limit);
+    return tl_load_traces(files, &load, content, take_trace, self, error);
 }
 
 static bool has_chosen_ranks(const simulation *self, tl_error *error) {
