@@ -39,14 +39,14 @@ bool tl_may_read_beside(const char *path) {
 static bool read_trees(tl_words files, tl_load_settings settings, tl_sink sink, tl_builder *builder,
                        tl_error *error) {
     tl_operands found = {0};
-    tl_sink copied[] = {settings.tree.copy, sink};
-    sink = builder && settings.tree.copy.take ? (tl_sink){tee, copied} : sink;
+    tl_sink copied[] = {sink, settings.tree.copy};
+    tl_sink ordered = settings.tree.copy.take ? (tl_sink){tee, copied} : sink;
     settings.tree.may_use_threads = tl_may_use_threads(settings.parse.threads);
     tl_tree_stage *tree = tl_tree_open(&settings.tree, sink, builder);
     tl_sink tapped[] = {settings.tap, tl_tree_sink(tree)};
     bool relinks = settings.relink || settings.tree.step_marker || settings.tap.take;
     tl_routes routes = {settings.tap.take ? (tl_sink){tee, tapped} : tl_tree_sink(tree),
-                        relinks ? (tl_sink){0} : sink, settings.sheets};
+                        relinks ? (tl_sink){0} : ordered, settings.sheets};
     tl_find_traces(files, &settings.parse, &found, error);
     for (size_t place = 0; place < found.count && !error->failed; place++) {
         const char *captures = captures_of(found.items[place].path, &settings, &found.arena);

@@ -32,7 +32,7 @@ bool tl_load_events(tl_words files, const tl_load_settings *settings, tl_sink si
                     tl_error *error);
 bool tl_load_tree(tl_words files, const tl_load_settings *settings, tl_sink sink, tl_error *error);
 
-/* Gives a node table for each rank of each source, after its lines have gone to `tree.copy`. */
+/* Gives a node table for each rank of each source. */
 bool tl_load_traces(tl_words files, const tl_load_settings *settings, tl_trace_content content,
                     tl_take_trace take, void *context, tl_error *error);
 

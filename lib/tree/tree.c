@@ -47,23 +47,40 @@ static bool enrich(tl_forest *forest, tl_facts *facts, const tl_tree_settings *s
     return !error->failed;
 }
 
-static bool pass_events(const tl_tree_stage *stage, tl_forest *forest, tl_feed *feed,
-                        tl_error *error) {
-    if (!stage->builder)
-        return tl_forest_write(forest, feed, error);
-    if (stage->settings->copy.take) {
-        tl_feed copy;
-        tl_feed_open(&copy, stage->settings->copy, stage->linker.file);
-        tl_forest_write(forest, &copy, error);
-        tl_feed_close(&copy, error);
-    }
-    return !error->failed && tl_builder_add_forest(stage->builder, forest, error);
+/* Ends the source for the builder, and then gives all of it again to the copy. */
+static bool pass_copy(const tl_tree_stage *stage, tl_text heading, tl_forest *forest, tl_feed *feed,
+                      tl_error *error) {
+    tl_put_end(&feed->text.buffer);
+    if (!tl_output_flush(&feed->text, error))
+        return false;
+    tl_feed copy;
+    tl_feed_open(&copy, stage->settings->copy, stage->linker.file);
+    tl_put(&copy.text.buffer, heading);
+    tl_forest_write(forest, &copy, error);
+    tl_forest_free(forest);
+    tl_put_end(&copy.text.buffer);
+    return tl_feed_close(&copy, error);
+}
+
+static bool pass_source(const tl_tree_stage *stage, tl_text heading, tl_forest *forest,
+                        tl_feed *feed, tl_error *error) {
+    tl_put(&feed->text.buffer, heading);
+    if (!tl_output_flush(&feed->text, error) ||
+        !(stage->builder ? tl_builder_add_forest(stage->builder, forest, error)
+                         : tl_forest_write(forest, feed, error)))
+        return false;
+    if (stage->settings->copy.take)
+        return pass_copy(stage, heading, forest, feed, error);
+    tl_forest_free(forest);
+    tl_put_end(&feed->text.buffer);
+    return true;
 }
 
 /* Each forest becomes a source of its own. It is freed before its end, at which the next stage does
  * its work. */
 static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
     tl_tree_stage *stage = context;
+    tl_buffer heading = {0};
     tl_feed feed;
     tl_feed_open(&feed, stage->next, linker->file);
     TL_EACH(forest, linker->forests) {
@@ -74,12 +91,12 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
         for (tl_fault what = 0; what < TL_FAULT_COUNT; what++)
             if (stage->settings->ignored_faults >> what & 1)
                 forest->faults.warnings[what] = (tl_warning){0};
-        tl_put_heading(&feed.text.buffer, linker, forest);
-        if (!tl_output_flush(&feed.text, error) || !pass_events(stage, forest, &feed, error))
+        heading.size = 0;
+        tl_put_heading(&heading, linker, forest);
+        if (!pass_source(stage, tl_buffer_text(&heading), forest, &feed, error))
             break;
-        tl_forest_free(forest);
-        tl_put_end(&feed.text.buffer);
     }
+    tl_buffer_free(&heading);
     tl_linker_free(linker);
     return tl_feed_close(&feed, error);
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool only_link;          /* the input has been given its captures and pseudo ops */
     unsigned ignored_faults; /* a bit for each tl_fault that does not concern the program */
     const char *shapes_from; /* the trace of an eager run, or NULL */
-    tl_sink copy; /* if there is one, it gets the events that a builder takes from their records */
+    tl_sink copy;            /* if there is one, it too gets each source, and its end second */
     bool may_use_threads;
 } tl_tree_settings;
 

@@ -75,8 +75,7 @@ static tl_event recall(tl_transcript *transcript, const held_event *held, tl_err
                       tl_string(&transcript->names, held->unknown_kind)};
 }
 
-static bool add_line(void *context, const tl_line *line, tl_error *error) {
-    tl_transcript *transcript = context;
+bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error *error) {
     const tl_event *event = &line->event;
     if (line->kind == TL_LINE_EVENT && event->kind == TL_KIND_OTHER)
         TL_PUSH(transcript->loose,
@@ -98,10 +97,9 @@ static bool add_line(void *context, const tl_line *line, tl_error *error) {
     return !error->failed && tl_spool_append(&transcript->lines, tl_buffer_text(text), error);
 }
 
-tl_sink tl_transcript_open(tl_transcript *transcript, int64_t memory_limit) {
+void tl_transcript_open(tl_transcript *transcript, int64_t memory_limit) {
     transcript->lines.memory_limit = transcript->places.memory_limit = memory_limit;
     tl_store_open(&transcript->tags, memory_limit);
-    return (tl_sink){add_line, transcript};
 }
 
 static event_place place_of_node(tl_causes *causes, uint32_t node) {

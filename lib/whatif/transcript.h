@@ -36,8 +36,9 @@ typedef struct {
 
 void tl_transcript_free(tl_transcript *transcript);
 
-/* Gives the sink that takes its lines. */
-tl_sink tl_transcript_open(tl_transcript *transcript, int64_t memory_limit);
+void tl_transcript_open(tl_transcript *transcript, int64_t memory_limit);
+
+bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error *error);
 
 /* Gives points to the lines of the source in hand. Its table must hold every kind that it can. */
 bool tl_transcript_place(tl_transcript *transcript, tl_causes *causes, tl_error *error);

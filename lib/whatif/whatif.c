@@ -1,6 +1,7 @@
 #include "whatif/whatif.h"
 
 #include "base/duration.h"
+#include "base/task.h"
 #include "causes/predict.h"
 #include "causes/scale.h"
 #include "comm/load.h"
@@ -44,6 +45,11 @@ typedef struct {
     bool has_selection;
     tl_buffer warnings;
     tl_arena arena;
+    /* Of the source in hand. Its causes are found while its lines go to the transcript. */
+    tl_trace trace;
+    tl_account account;
+    tl_causes *causes;
+    tl_task search;
 } simulation;
 
 static bool parse_ranks(simulation *self, tl_error *error) {
@@ -111,23 +117,52 @@ static bool can_be_changed(const simulation *self, const tl_account *account, tl
     return true;
 }
 
-static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
+static void find_causes(void *context, tl_error *error) {
     simulation *self = context;
-    tl_account account;
-    tl_account_open(&account, trace, &self->rules);
-    if (can_be_changed(self, &account, error) && tl_job_add(&self->job, &account, error) &&
-        (self->job.kernels.count || !self->needs_job || tl_fail(error, "this is no job"))) {
-        tl_causes *causes = tl_causes_add(&self->graph, &account);
+    tl_account_open(&self->account, &self->trace, &self->rules);
+    if (can_be_changed(self, &self->account, error) &&
+        tl_job_add(&self->job, &self->account, error) &&
+        (self->job.kernels.count || !self->needs_job || tl_fail(error, "this is no job")))
+        self->causes = tl_causes_add(&self->graph, &self->account);
+}
+
+static void free_source(simulation *self) {
+    if (self->causes)
+        tl_causes_close(self->causes);
+    self->causes = NULL;
+    tl_account_close(&self->account);
+    tl_trace_free(&self->trace);
+}
+
+static bool end_source(simulation *self, tl_error *error) {
+    if (tl_task_finish(&self->search, error)) {
+        tl_causes *causes = self->causes;
         if (self->writes_events)
             tl_transcript_place(&self->transcript, causes, error);
         add_factors(self, causes);
         note_warnings(self, causes);
-        TL_PUSH(self->sources, (tl_paced_source){trace->rank, causes->pace});
+        TL_PUSH(self->sources, (tl_paced_source){self->trace.rank, causes->pace});
         causes->pace = (tl_pace){0};
-        tl_causes_close(causes);
     }
-    tl_account_close(&account);
+    free_source(self);
     return !error->failed;
+}
+
+static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
+    simulation *self = context;
+    tl_trace_move(&self->trace, trace);
+    self->search = (tl_task){find_causes, self};
+    if (!self->writes_events)
+        return end_source(self, error);
+    if (self->trace.nodes.count >= TL_WORTH_A_THREAD && tl_may_use_threads(0))
+        tl_task_start(&self->search);
+    return true;
+}
+
+static bool take_line(void *context, const tl_line *line, tl_error *error) {
+    simulation *self = context;
+    return tl_transcript_add(&self->transcript, line, error) &&
+           (line->kind != TL_LINE_END || end_source(self, error));
 }
 
 static bool read_sources(simulation *self, tl_words files, tl_error *error) {
@@ -138,9 +173,14 @@ static bool read_sources(simulation *self, tl_words files, tl_error *error) {
         load.parse.frames |= needs_frames(&given->scale);
     tl_trace_content content = TL_CAUSES_CONTENT;
     content.memory = true;
-    if (self->writes_events)
-        load.tree.copy = tl_transcript_open(&self->transcript, load.tree.memory_limit);
-    return tl_load_traces(files, &load, content, take_trace, self, error);
+    if (self->writes_events) {
+        tl_transcript_open(&self->transcript, load.tree.memory_limit);
+        load.tree.copy = (tl_sink){take_line, self};
+    }
+    tl_load_traces(files, &load, content, take_trace, self, error);
+    tl_task_abandon(&self->search);
+    free_source(self);
+    return !error->failed;
 }
 
 static bool has_chosen_ranks(const simulation *self, tl_error *error) {
