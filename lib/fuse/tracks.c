@@ -1,6 +1,7 @@
 #include "fuse/tracks.h"
 
 #include "advise/spots.h"
+#include "render/frames.h"
 
 /* Threads of the GPU's process, numbered above any stream so that they sort below them. */
 enum { PATH_TRACK = 2000000000, IDLE_TRACK, FIRST_FINDING_TRACK };
@@ -12,6 +13,7 @@ typedef struct {
     tl_sites sites;
     tl_text pid;
     tl_buffer tid, name, tags; /* the last two are the next slice's */
+    tl_arena arena;
 } tracer;
 
 static void add(const tracer *out, tl_text element) {
@@ -45,7 +47,7 @@ static void add_slice(tracer *out, tl_interval time) {
                       .tid = tl_buffer_text(&out->tid),
                       .start_ns = time.start_ns,
                       .dur_ns = time.end_ns - time.start_ns,
-                      .name = tl_buffer_text(&out->name),
+                      .name = tl_hide_frame_folders(tl_buffer_text(&out->name), &out->arena),
                       .tags = tl_text_after(tl_buffer_text(&out->tags), strlen("\t"))};
     add(out, tl_chrome_element(&out->fusion->writer, &event));
     out->name.size = out->tags.size = 0;
@@ -119,4 +121,5 @@ void tl_fusion_add_tracks(tl_fusion *fusion, tl_fused_rank *rank, tl_report *rep
     tl_buffer_free(&out.tid);
     tl_buffer_free(&out.name);
     tl_buffer_free(&out.tags);
+    tl_arena_free(&out.arena);
 }

@@ -9,9 +9,13 @@
 
 enum { LONGEST_TITLE = 200, LONGEST_NOTE = 1000, LONGEST_ENTRY = 60 };
 
-/* A page stays under 5 MB: the sheets take what the drawings leave. */
-enum { TIMELINE_BYTES = 1800000, MOST_SHEET_BYTES = 2500000, LEAST_SHEET_BYTES = 200000 };
-enum { PAGE_BYTES = 4400000 };
+/* A page stays under 5 MB: the timeline, and then the sheets, take what the rest leaves. */
+enum {
+    PAGE_BYTES = 4300000,
+    TIMELINE_BYTES = 1800000,
+    SHEET_BYTES = 2500000,
+    LEAST_BYTES = 150000
+};
 
 /* The policy forbids every request, whatever the page may hold. */
 static const char head[] =
@@ -77,11 +81,18 @@ static void put_header(tl_buffer *html, const tl_sheet *source, const char *titl
     tl_buffer_free(&text);
 }
 
+static size_t room_for(const tl_html_settings *settings, size_t wanted, size_t taken) {
+    size_t left = PAGE_BYTES - TL_MIN(taken, PAGE_BYTES - LEAST_BYTES);
+    return settings->all ? SIZE_MAX : TL_MIN(wanted, left);
+}
+
 static void write_page(tl_output *output, const tl_book *book, const tl_html_settings *settings,
                        tl_error *error) {
     tl_buffer *html = &output->buffer;
     tl_sheet *source = tl_source_sheet(&book->facts);
     tl_buffer body = {0};
+    tl_buffer charts = {0};
+    tl_buffer chart_links = {0};
     put_header(html, source, settings->title);
     tl_put_string(html, "<nav aria-label=\"Sections\">");
     tl_put_html_summary(&body, book, source);
@@ -91,16 +102,19 @@ static void write_page(tl_output *output, const tl_book *book, const tl_html_set
     if (tl_put_html_findings(&body, book))
         put_link(html, "findings", "Findings");
     put_charts(&body, html, book, true, has_budget);
-    if (tl_put_html_timeline(&body, book, settings->all ? SIZE_MAX : TIMELINE_BYTES))
+    put_charts(&charts, &chart_links, book, false, has_budget);
+    if (tl_put_html_timeline(&body, book,
+                             room_for(settings, TIMELINE_BYTES, body.size + charts.size)))
         put_link(html, "timeline", "Timeline");
-    put_charts(&body, html, book, false, has_budget);
-    put_link(html, "sheets", "Sheets");
-    tl_put_format(html, "</nav>\n<main>\n%s", tl_buffer_string(&body));
-    size_t room = TL_MAX(PAGE_BYTES - TL_MIN(html->size, PAGE_BYTES), LEAST_SHEET_BYTES);
-    tl_html_write_sheets(output, book, settings->all ? SIZE_MAX : TL_MIN(room, MOST_SHEET_BYTES),
-                         error);
+    put_link(&chart_links, "sheets", "Sheets");
+    tl_put_format(html, "%s</nav>\n<main>\n", tl_buffer_string(&chart_links));
+    tl_put(html, tl_buffer_text(&body));
+    tl_put(html, tl_buffer_text(&charts));
+    tl_html_write_sheets(output, book, room_for(settings, SHEET_BYTES, html->size), error);
     tl_put_format(html, "</main>\n<script>\n%s</script>\n</body>\n</html>\n", tl_page_js);
     tl_buffer_free(&body);
+    tl_buffer_free(&charts);
+    tl_buffer_free(&chart_links);
     tl_sheet_free(source);
 }
 

@@ -215,9 +215,9 @@ static lxw_col_t frozen_columns(const tl_workbook *book, const tile *part) {
         book->has_overview && !part->prose ? TL_COLUMN(part->sheet, TL_IS_NAME) : TL_NONE;
     if (part->column_count <= FIT_ON_SCREEN)
         return 0;
-    for (lxw_col_t column = 0; column < MOST_FROZEN; column++)
+    for (uint32_t column = 0; column < MOST_FROZEN; column++)
         if (part->order[part->first_column + column] == name)
-            return column + 1;
+            return (lxw_col_t)(column + 1);
     return 1;
 }
 
