@@ -116,6 +116,12 @@ turns() {
     same "$({ launch 1 0 a 10 8 && launch 2 1 fused_adam_kernel 18 2; } | trace | sums kernel_us --by phase)" 'optimizer 2,other 8'
 }
 
+@test "what autograd's thread launches outside any op is backward work" {
+    { launch 1 0 a 10 8 && { op MmBackward0 2 4 && launch 2 3 b 20 4 && launch 3 4 b 24 4 &&
+        launch 4 7 ncclDevKernel_AllReduce 30 16; } | sed '/"cat": "kernel"/!s/"tid": [0-9]*/"tid": 99/'; } | trace >t.json
+    same "$(sums kernel_us --by phase <t.json)" 'backward 24,forward 8'
+}
+
 @test "a step that lost work is not steady" {
     turns 'ProfilerStep#N' | grep -v 'sgemm.*"ts": 220' | trace >t.json
     run --separate-stderr tl-perf --sheet summary t.json

@@ -37,6 +37,15 @@ report() {
     near "$(cell findings 1 'impact (%)' <out)" "$(tl-advise --sheets job/rank2.json | cell findings 1 'impact (%)')"
 }
 
+@test "a faster network gains a job what it gains the rank that is late" {
+    local job=$ROOT/tests/data/job
+    report "$job" | columns findings key 'impact (%)' shown_rank remedy | grep ^exposed_communication >row
+    near "$(cut -d'|' -f2 row)" "$(tl-whatif --text --scale class:communication=0 "$job" | grep -oP '[\d.]+(?=% less)')" 0.1
+    same "$(cut -d'|' -f3- row)" '1|Start the collectives earlier (bucket sizes, prefetching), or send a narrower type.'
+    mesh_job ranks=4 late=2 cause=host
+    near "$(report job | columns findings key 'impact (%)' | grep ^exposed_communication | cut -d'|' -f2)" 0
+}
+
 @test "one trace has no sheet of a job" {
     mesh_job ranks=2
     same "$(report job/rank0.json | sheet_names | grep -cw 'answer\|spread\|job_ranks')" 0

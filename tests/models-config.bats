@@ -175,7 +175,7 @@ END
 @test "the MFU is left out where it would be understated or absurd" {
     slow_gpu
     step "$DECODE" >in.tl
-    contains "$(tl-report --gpu gpu.json in.tl)" 'No MFU: only 0%'
+    contains "$(tl-report --gpu gpu.json in.tl)" "No MFU: the matrix kernels' FLOPs are not known"
     near "$(tl-perf --gpu gpu.json --model-flops 5e6 in.tl | columns summary mfu_percent)" 50
     contains "$(tl-perf --gpu gpu.json --model-flops 4e7 in.tl | columns summary mfu_percent mfu_basis)" '|it would be 400%'
     run -2 tl-perf --model-flops -1 in.tl

@@ -53,6 +53,7 @@ typedef struct {
     uint32_t process; /* its lane */
     uint32_t main;    /* of an autograd thread; else TL_NONE */
     size_t launches, backward_launches;
+    size_t bare_launches; /* below no op or range */
 } thread;
 
 struct tl_host {
@@ -75,7 +76,7 @@ typedef TL_VECTOR(mark) marks;
 static bool is_wrapper(tl_text name) {
     name.size -= name.size && tl_is_digit(name.data[name.size - 1]);
     return tl_is_autograd_wrapper(name) || tl_text_ends(name, "Backward") ||
-           tl_text_is(name, "torch::autograd::AccumulateGrad");
+           tl_text_starts(name, "torch::autograd::");
 }
 
 static void note_launches(tl_host *host) {
@@ -91,15 +92,20 @@ static void note_launches(tl_host *host) {
             host->has_wrappers |= backward;
             host->threads[top->thread].launches += !tl_kind_is_gpu(top->kind);
             host->threads[top->thread].backward_launches += backward;
+            host->threads[top->thread].bare_launches += top->kind == TL_KIND_API;
         }
     }
     free(wrappers);
 }
 
+/* An old profiler records no op for a hook, so on a thread that mostly runs backward ops, launches
+ * below no op count for nothing. */
 static bool runs_autograd(const tl_host *host, uint32_t index) {
     const thread *its = &host->threads[index];
+    size_t others = its->launches - its->backward_launches;
+    others -= others < its->backward_launches ? its->bare_launches : 0;
     return tl_text_has(host->account->trace->threads.items[index].name, "autograd") ||
-           BACKWARD_SHARE * (its->launches - its->backward_launches) < its->launches;
+           BACKWARD_SHARE * others < its->launches;
 }
 
 /* The main thread of a process is the one that launches most, autograd's apart. */

@@ -62,11 +62,12 @@ static double judge(tl_buffer *text, const matrix_work *sum, const tl_gpu *limit
     double coverage = 100 * tl_ratio(sum->modelled_ns, sum->time_ns);
     bool is_covered = coverage >= LEAST_COVERAGE_PERCENT;
     if (!is_given && !is_covered) {
-        if (sum->time_ns > 0)
-            tl_put_format(text,
-                          "only %.0f%% of the matrix kernels' time has FLOPs; give --model-config "
-                          "or --model-flops",
+        if (coverage >= 1)
+            tl_put_format(text, "only %.0f%% of the matrix kernels' time has FLOPs",
                           floor(coverage));
+        else if (sum->time_ns > 0)
+            tl_put_string(text, "the matrix kernels' FLOPs are not known");
+        tl_put_string(text, text->size ? "; give --model-config or --model-flops" : "");
         return NAN;
     }
     if (!is_given && sum->lost_work) {

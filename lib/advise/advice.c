@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "advise/rules.h"
+#include "report/job/findings.h"
 
 enum { LARGE_PERCENT = 20 };
 
@@ -24,7 +25,7 @@ static const tl_advice_rule rules[] = {
     {"unexplained", TL_TIER_SYSTEM, TL_IF_IDLE, tl_find_unexplained, "The trace does not show what the GPU does or awaits then."},
     {"copies", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_copies, "Nothing is computed meanwhile."},
     {"bubble", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_bubble, "A stage has no work until its neighbour sends some. The gain is a ceiling: the busiest stage sets the pace."},
-    {"exposed_communication", TL_TIER_SYSTEM, TL_ALWAYS, tl_find_communication, "One rank's trace cannot tell a slow link from a late rank, so the gain is a ceiling."},
+    {TL_EXPOSED_COMMUNICATION, TL_TIER_SYSTEM, TL_ALWAYS, tl_find_communication, "One rank's trace cannot tell a slow link from a late rank, so the gain is a ceiling."},
     {"against", TL_TIER_COMPUTE, TL_IF_AGAINST, tl_find_losses, "Trace 2 does this kind of work in less time."},
     {"tf32", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_fp32, "Full fp32 cannot use the tensor cores' faster types."},
     {"layout", TL_TIER_COMPUTE, TL_IF_ALONE, tl_find_layout_changes, "The library converts tensors to its own layout and back around each call."},

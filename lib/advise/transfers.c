@@ -1,6 +1,7 @@
 /* Copies and communication that no computation hides. */
 #include "advise/rules.h"
 #include "formats/vendor.h"
+#include "report/job/findings.h"
 
 const char tl_free_communication[] = "class:communication=0";
 
@@ -172,8 +173,7 @@ void tl_find_communication(tl_advice *advice) {
             "The GPUs of this trace are simulated together. For any others, the gain is a ceiling.";
     if (advice->job.rank_count < 2 || !finding->scales.count ||
         finding->scales.items[0] != tl_free_communication) {
-        finding->remedy = tl_phrase(
-            advice, "%s But first run tl-nccl on all ranks, to see whether one is late.", remedy);
+        finding->remedy = tl_phrase(advice, "%s" TL_ASK_ALL_RANKS, remedy);
         return;
     }
     bool waits = advice->job.gain < tl_step_percent(seen, exposed_ns) / 2;

@@ -37,9 +37,11 @@ void tl_put_duration_ns(tl_buffer *buffer, double time_ns, tl_duration_style sty
     double amount = time_ns / units[unit].size_ns;
     if (style == TL_THREE_DIGITS)
         tl_put_figure(buffer, amount);
+    else if (style == TL_ASCII)
+        tl_put_format(buffer, "%.*f", unit ? 2 : 1, amount);
     else
         tl_put_format(buffer, "%s%.*f", style == TL_WITH_SIGN && amount > 0 ? "+" : "",
                       amount != 0 && fabs(amount) < 0.1 ? 3 : 2, amount);
     if (amount != 0 || style != TL_THREE_DIGITS)
-        tl_put_string(buffer, units[unit].name);
+        tl_put_string(buffer, style == TL_ASCII && !unit ? " us" : units[unit].name);
 }

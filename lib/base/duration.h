@@ -17,6 +17,7 @@ typedef enum {
     TL_THREE_DIGITS, /* 12.3 µs */
     TL_TWO_DECIMALS, /* 12.34 µs */
     TL_WITH_SIGN,    /* +12.34 µs */
+    TL_ASCII,        /* 12.3 us or 12.34 ms, for sentences that scripts match */
 } tl_duration_style;
 
 /* In the unit that suits it: µs, ms or s. */

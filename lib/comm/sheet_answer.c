@@ -1,4 +1,5 @@
 /* The answer in sentences: whether transfer or waiting costs most, who is late, and why. */
+#include "base/duration.h"
 #include "base/ranges.h"
 #include "base/statistics.h"
 #include "comm/digest.h"
@@ -22,14 +23,9 @@ typedef struct {
     const tl_comm_rank *straggler; /* or the slow stage */
 } answerer;
 
-/* Scripts match these sentences, so their units are plain ASCII. */
 static void put_time(answerer *self, const char *before, double time_ns) {
-    if (time_ns < 1e6)
-        tl_put_format(&self->text, "%s%.1f us", before, time_ns / 1e3);
-    else if (time_ns < 1e9)
-        tl_put_format(&self->text, "%s%.2f ms", before, time_ns / 1e6);
-    else
-        tl_put_format(&self->text, "%s%.2f s", before, time_ns / 1e9);
+    tl_put_string(&self->text, before);
+    tl_put_duration_ns(&self->text, time_ns, TL_ASCII);
 }
 
 static void say(answerer *self, const char *ending) {

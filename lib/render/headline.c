@@ -166,7 +166,9 @@ void tl_put_gpus_note(tl_buffer *text, const tl_headline *headline) {
             greatest = high;
         }
     }
-    tl_put_format(text, "Figures are means over %zu GPUs", budgets.blocks.count);
+    bool has_gpus = tl_cell_of(headline->summary, 0, TL_IS_DEVICE).kind != TL_CELL_EMPTY;
+    tl_put_format(text, "Figures are means over %zu %s", budgets.blocks.count,
+                  has_gpus ? "GPUs" : "ranks");
     if (share_of(greatest, widest) - share_of(least, widest) >= 1)
         tl_put_format(text, ", which differ most in %s: from %.0f%% (%.*s) to %.0f%% (%.*s)",
                       tl_time_part_names[widest], share_of(least, widest), TL_SPELL(least->label),

@@ -7,8 +7,8 @@ enum { RUNS_IN_A_TITLE = 4 };
 
 typedef struct tl_job_finding {
     tl_indices ranks;
-    uint32_t best_rank;
-    double least_impact;
+    uint32_t shown_rank;
+    double least_impact, greatest_impact;
     tl_text spelled_ranks;
 } finding;
 
@@ -16,7 +16,7 @@ typedef struct tl_job_finding {
 static const tl_field fields[] = {
     {"ranks",            TL_VALUE, TL_MEMBER(finding, spelled_ranks), TL_IS_GROUP,      0,          "those that it concerns, such as 0-3, 5"},
     {"rank_count",       TL_VALUE, TL_MEMBER(finding, ranks.count),   TL_IS_GROUP_SIZE, 0,          "how many"},
-    {"shown_rank",       TL_VALUE, TL_MEMBER(finding, best_rank),     TL_IS_ID,         0,          "the one that gains most, whose figures the row gives"},
+    {"shown_rank",       TL_VALUE, TL_MEMBER(finding, shown_rank),     TL_IS_ID,         0,          "the one whose figures the row gives: it gains most, or for exposed communication least"},
     {"least impact (%)", TL_LEAST, TL_MEMBER(finding, least_impact),  TL_NO_ROLE,       TL_PERCENT, "the smallest gain among them"},
     {0},
 };
@@ -47,15 +47,19 @@ void tl_job_findings_add(tl_job_findings *all, const tl_sheet *sheet, tl_span ra
         tl_id id = tl_intern(&all->keys, key.size ? key : TL_TEXT(""));
         bool is_new = id == all->findings.count;
         if (is_new) {
-            TL_PUSH(all->findings, (finding){.least_impact = NAN});
+            TL_PUSH(all->findings, (finding){.least_impact = NAN, .greatest_impact = NAN});
             tl_sheet_add_row(all->best);
         }
         finding *known = &all->findings.items[id];
-        if (is_new || impact > fmax(tl_number_of(all->best, id, TL_IS_SHARE, TL_PERCENT), -1)) {
+        /* A faster network leaves every rank waiting for the one that it helps least. */
+        if (is_new || (tl_text_is(key, TL_EXPOSED_COMMUNICATION)
+                           ? impact < known->least_impact
+                           : impact > fmax(known->greatest_impact, -1))) {
             copy_row(all->best, id, sheet, row);
-            known->best_rank = ranks.items[0];
+            known->shown_rank = ranks.items[0];
         }
         known->least_impact = fmin(known->least_impact, impact);
+        known->greatest_impact = fmax(known->greatest_impact, impact);
         TL_EACH(rank, ranks)
             TL_PUSH(known->ranks, *rank);
     }
@@ -69,7 +73,7 @@ static void put_concerned(tl_buffer *text, const finding *found, size_t rank_cou
         tl_put_ranges(text, &found->ranks, RUNS_IN_A_TITLE);
     }
     if (found->ranks.count > 1)
-        tl_put_format(text, ", as on rank %u", found->best_rank);
+        tl_put_format(text, ", as on rank %u", found->shown_rank);
     tl_put_string(text, ": ");
 }
 
@@ -77,6 +81,24 @@ static void set_text(tl_sheet *sheet, size_t row, tl_role role, tl_buffer *text)
     if (TL_COLUMN(sheet, role) != TL_NONE)
         tl_sheet_set(sheet, row, TL_COLUMN(sheet, role), tl_text_cell(tl_buffer_text(text)));
     text->size = 0;
+}
+
+static void judge_communication(tl_sheet *sheet, size_t row, const finding *found,
+                                uint32_t straggler, tl_buffer *text) {
+    bool helps_straggler = straggler == TL_NONE;
+    TL_EACH(rank, found->ranks)
+        helps_straggler |= *rank == straggler;
+    if (straggler != TL_NONE &&
+        (!helps_straggler || found->least_impact <= found->greatest_impact / 2))
+        tl_put_format(text, "Start with rank %u: the other ranks wait for it.", straggler);
+    else
+        tl_put(text, tl_text_without(tl_cell_text(tl_cell_of(sheet, row, TL_IS_REMEDY)),
+                                     found->ranks.count > 1 ? TL_ASK_ALL_RANKS : ""));
+    set_text(sheet, row, TL_IS_REMEDY, text);
+    if (!helps_straggler && TL_COLUMN(sheet, TL_IS_SHARE) != TL_NONE) {
+        tl_sheet_set(sheet, row, TL_COLUMN(sheet, TL_IS_SHARE), tl_number_cell(0));
+        set_text(sheet, row, TL_IS_COMMAND, text);
+    }
 }
 
 tl_sheet *tl_job_findings_sheet(tl_job_findings *all, size_t rank_count, uint32_t straggler) {
@@ -98,12 +120,8 @@ tl_sheet *tl_job_findings_sheet(tl_job_findings *all, size_t rank_count, uint32_
             put_concerned(&text, found, rank_count);
         tl_put_cell(&text, tl_cell_of(sheet, row, TL_IS_NAME));
         set_text(sheet, row, TL_IS_NAME, &text);
-        /* One trace cannot tell a slow link from a late rank, but the job can. */
-        if (straggler != TL_NONE &&
-            tl_text_starts(tl_string(&all->keys, row), "exposed_communication")) {
-            tl_put_format(&text, "Start with rank %u: the other ranks wait for it.", straggler);
-            set_text(sheet, row, TL_IS_REMEDY, &text);
-        }
+        if (tl_text_is(tl_string(&all->keys, row), TL_EXPOSED_COMMUNICATION))
+            judge_communication(sheet, row, found, straggler, &text);
     }
     uint32_t impact = TL_COLUMN(sheet, TL_IS_SHARE);
     if (impact != TL_NONE)

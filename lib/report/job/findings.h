@@ -4,8 +4,13 @@
 
 #include "table/field.h"
 
+/* One trace cannot tell a slow link from a late rank. A job can, so it judges this finding anew,
+ * and drops these words from the end of its remedy. */
+#define TL_EXPOSED_COMMUNICATION "exposed_communication"
+#define TL_ASK_ALL_RANKS " But first run tl-nccl on all ranks, to see whether one is late."
+
 typedef struct {
-    tl_sheet *best;  /* a row for each key, from the source where it gains most */
+    tl_sheet *best;  /* a row for each key, from the rank that stands for the job */
     tl_strings keys; /* by row */
     TL_VECTOR(struct tl_job_finding) findings; /* by row */
     bool has_foreign; /* a list had no keys, or was that of a job already */
