@@ -69,7 +69,8 @@ static void take_member(void *context, tl_text key, tl_text value) {
 }
 
 static tl_json_result read_event(void *context) {
-    return tl_kineto_read_element(&((document *)context)->reader);
+    tl_kineto *reader = &((document *)context)->reader;
+    return tl_kineto_read_repeat(reader) ? TL_JSON_READ : tl_kineto_read_element(reader);
 }
 
 static bool read_trace(tl_source *source, tl_error *error) {

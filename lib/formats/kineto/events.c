@@ -199,8 +199,6 @@ static bool put_event(tl_kineto *reader, tl_kineto_span *item) {
 }
 
 tl_json_result tl_kineto_read_element(tl_kineto *reader) {
-    if (tl_kineto_read_repeat(reader))
-        return TL_JSON_READ;
     bool unwanted = tl_kineto_is_plainly_unwanted(reader);
     tl_json_result result = unwanted ? tl_json_skip(&reader->cursor)
                                      : tl_json_read_members(&reader->cursor, &reader->element);
