@@ -163,3 +163,12 @@ END
     run -1 tl-show -o /dev/full < <(report)
     contains "$output" "No space left"
 }
+
+@test "a comparison at a terminal gives each warning once" {
+    local program
+    tl-parse "$SAMPLE" | sed 's/\tdims=[^\t]*//' >bare.tl
+    for program in tl-diff tl-compare; do
+        script -qec "$program $SAMPLE bare.tl" /dev/null </dev/null >screen
+        same "$(grep -c 'warning: .*ops have no shapes' screen)" 1
+    done
+}

@@ -247,6 +247,8 @@ static void run_gate(job *work, const tl_gate_rules *rules, tl_error *error) {
 bool tl_compare(tl_words files, const tl_compare_settings *settings, tl_error *error) {
     job work = {.settings = settings};
     work.brief = !settings->groups.count && tl_output_is_terminal(settings->filter.output);
+    if (!settings->rules.count)
+        tl_expect_sheets(settings->filter.output);
     tl_gate_rules rules = {0};
     bool needs_figures =
         settings->rules.count || !settings->groups.count || is_named(&work, SUMMARY);

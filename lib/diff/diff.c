@@ -249,6 +249,8 @@ bool tl_diff(tl_words files, const tl_diff_settings *settings, tl_error *error) 
     if (files.count > TL_SIDES)
         return tl_fail_usage(error, "give two traces; tl-compare takes more");
     job work = {.settings = settings};
+    if (!settings->tree && !settings->folder)
+        tl_expect_sheets(settings->filter.output);
     if (check_settings(&work, error) && read_runs(&work, files, error)) {
         compare_runs(&work);
         write_result(&work, error);

@@ -9,17 +9,23 @@ static bool open_rendered(tl_output *output, const char *path, unsigned types,
                           const char *const *renderer, tl_error *error) {
     if (!tl_output_open_as(output, path, types, error))
         return false;
-    if (renderer == show)
-        tl_print_warnings(false); /* it shows them with the sheets */
     if (renderer && output->gzip)
         return tl_fail_usage(error, "%s: leave out .gz, or pipe the result to %s", path, *renderer);
     return !renderer || tl_output_pass_through(output, renderer, error);
 }
 
+static const char *const *renderer_of_sheets(const char *path) {
+    return tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer;
+}
+
+void tl_expect_sheets(const char *path) {
+    if (renderer_of_sheets(path) == show)
+        tl_print_warnings(false);
+}
+
 bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error) {
-    return open_rendered(output, path, TL_FILE_SHEETS,
-                         tl_output_is_terminal(path) ? show : tl_file_type_of(path)->renderer,
-                         error);
+    tl_expect_sheets(path);
+    return open_rendered(output, path, TL_FILE_SHEETS, renderer_of_sheets(path), error);
 }
 
 bool tl_output_open_events(tl_output *output, const char *path, tl_error *error) {

@@ -19,4 +19,8 @@ bool tl_output_open_sheets(tl_output *output, const char *path, tl_error *error)
 /* The same for events, which stay a stream unless the name promises JSON. */
 bool tl_output_open_events(tl_output *output, const char *path, tl_error *error);
 
+/* For a program that reads its traces before it opens its sheets. A terminal shows the warnings
+ * with those, so they are not printed as they are found. */
+void tl_expect_sheets(const char *path);
+
 #endif
