@@ -19,4 +19,4 @@ setup:
 demo: setup
 	@echo "Building into $(BUILD)/bin"
 	@$(MAKE) $(AFRESH) -s all
-	$(BUILD)/bin/tl-report --frames -o $(BUILD)/demo.xlsx tests/data/transformer.json.gz
+	$(BUILD)/bin/tl-report -o $(BUILD)/demo.xlsx tests/data/job

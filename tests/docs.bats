@@ -23,14 +23,25 @@ run_page() {
     done < <(blocks sh "$1")
 }
 
-@test "the README's commands run" {
-    run_page README.md
-    [[ -s report.xlsx ]]
+# The files that the manual's examples name.
+copy_samples() {
+    cp "$SAMPLE" trace.json.gz
+    cp -r "$DATA/job" "$DATA/job.awk" "$DATA"/configs/* .
 }
 
-@test "the README shows what the demo prints" {
-    cp "$SAMPLE" trace.json.gz
-    same "$(COLUMNS=100 LC_ALL=C.UTF-8 tl-report --frames trace.json.gz)" "$(blocks text README.md)"
+@test "the manual shows what its commands print for the samples" {
+    copy_samples
+    "$ROOT/tests/examples.py" SAMPLES "$ROOT/README.md" "$ROOT"/docs/*.md
+}
+
+@test "the manual shows what its commands print for real traces" {
+    needs_corpus
+    copy_samples
+    local trace
+    for trace in "$TRACES"/*/*; do
+        ln -sfn "$trace" .
+    done
+    "$ROOT/tests/examples.py" CORPUS "$ROOT/README.md" "$ROOT"/docs/*.md
 }
 
 @test "the cookbook's commands run" {
@@ -44,13 +55,10 @@ run_page() {
         "$BUILD/sheet-reference" "$page" >reference.md
         sed '1,/^<!-- make docs/d' "$ROOT/docs/$page.md" | diff reference.md -
     done
-    run_page docs/sheets.md
-    same "$(COLUMNS=100 LC_ALL=C.UTF-8 bash -c "$(blocks sh docs/sheets.md)")" "$(blocks text docs/sheets.md)"
 }
 
-@test "the account's page shows what its command prints" {
+@test "the commands on the account's page run" {
     run_page docs/account.md
-    same "$(COLUMNS=110 LC_ALL=C.UTF-8 bash -c "$(blocks sh docs/account.md 1)")" "$(blocks text docs/account.md)"
 }
 
 @test "every link leads to a file, and the README lists every page" {

@@ -201,9 +201,7 @@ END
     columns above_roofline name reason <sheets >reasons
     (($(wc -l <reasons) > 20))
     same "$(grep '|none' reasons)" ''
-    echo '{"model_type": "qwen3_moe", "num_hidden_layers": 48, "hidden_size": 2048, "intermediate_size": 6144, "head_dim": 128,
-        "num_attention_heads": 32, "num_key_value_heads": 4, "vocab_size": 151936,
-        "num_experts": 128, "num_experts_per_tok": 8, "moe_intermediate_size": 768}' >config.json
+    cp "$DATA/configs/Qwen3-30B-A3B/config.json" .
     near "$(tl-sum --model-config config.json "$TRACES/inference/sglang-moe-b300.json.gz" | cell sum MoE tb_per_s)" 8
 }
 
