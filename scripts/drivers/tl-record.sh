@@ -161,15 +161,17 @@ program_got() {
         read_group $$ ours && read_group "$child" theirs && [[ $ours == "$theirs" ]]
 }
 
-# pass_on [SIGNAL]. One trap may interrupt another, which then does the work of both.
-# shellcheck disable=SC2120 # The traps give the argument.
-pass_on() {
-    received+=("$@")
-    while ! $passing && [[ $child ]] && ((passed < ${#received[@]})); do
-        passing=true
-        program_got "${received[passed]}" || kill -s "${received[passed]}" "$child" || true
-        passed=$((passed + 1)) passing=false
-    done 2>/dev/null
+# Traps only note their signal, since one may interrupt another. A wait would miss one that came just
+# before it, so this polls.
+pass_signals_until_the_end() {
+    local passed=0 silent
+    exec {silent}<> <(:)
+    while kill -0 "$child"; do
+        for (( ; passed < ${#received[@]}; passed++)); do
+            program_got "${received[passed]}" || kill -s "${received[passed]}" "$child" || true
+        done
+        read -rt 0.02 -u "$silent" || true
+    done
 }
 
 # A variable of this script has replaced any of that name which the caller exported.
@@ -205,16 +207,16 @@ open_folder
 
 watch </dev/null >/dev/null &
 watcher=$!
-child='' received=() passed=0 passing=false
+received=()
 coproc witness 2>/dev/null
 read -r _ <&"${COPROC[0]}"
 for signal in "${signals[@]}"; do
     # shellcheck disable=SC2064 # The name is meant to be fixed here.
-    trap "pass_on $signal" "$signal"
+    trap "received+=($signal)" "$signal"
 done
 start_program "${operands[@]}" <&0 &
 child=$!
-pass_on
+pass_signals_until_the_end 2>/dev/null
 
 # A signal cuts a wait short, so the status is that of a wait which none interrupted.
 seen=-1
