@@ -118,9 +118,10 @@ END
 
 @test "--lean leaves out idle views and queries, and no op that has a model" {
     { op aten::linear 0 50 && op aten::t 1 5 && op aten::as_strided 2 1 && op aten::reshape 10 10 && op aten::copy_ 11 5
-        event cuda_runtime cudaGetDevice 25 1 && launch 1 30 k 100 1 && event cuda_runtime cudaDeviceSynchronize 40 1; } | trace >t.json
+        op aten::empty 21 3 && event cuda_runtime cudaMalloc 22 1 && event cuda_runtime cudaGetDevice 25 1
+        launch 1 30 k 100 1 && event cuda_runtime cudaDeviceSynchronize 40 1; } | trace >t.json
     same "$(tl-tree --lean t.json | grep -v '^#' | cut -f9 | xargs)" \
-        'aten::linear aten::reshape aten::copy_ cudaLaunchKernel k cudaDeviceSynchronize'
+        'aten::linear aten::reshape aten::copy_ aten::empty cudaMalloc cudaLaunchKernel k cudaDeviceSynchronize'
     tl-model --list | grep -oE 'aten::[A-Za-z0-9_]+' | sort -u >modelled
     awk '{ printf "op\t0\t%d\t0\t1\t1\t%d\t1\t%s\n", NR, NR, $0 } END { print "op\t0\t0\t-\t1\t1\t0\t9999\troot" }' modelled >t.tl
     same "$(tl-tree --lean t.tl | cut -f9 | grep ^aten)" "$(cat modelled)"
