@@ -162,8 +162,8 @@ void tl_find_loader(tl_advice *advice) {
         [TL_LOADER_IN_PROCESS] =
             "Load in worker processes: give the DataLoader num_workers above 0.",
         [TL_LOADER_WITH_WORKERS] =
-            "The workers do not keep up. Add more, raise prefetch_factor, or make "
-            "decoding and transforms cheaper.",
+            ("The workers do not keep up. Add more, raise prefetch_factor, or make "
+             "decoding and transforms cheaper."),
     };
     const tl_evidence *seen = &advice->seen;
     sites list = find_sites(seen, loads_data);
@@ -240,10 +240,11 @@ static const char *sync_remedy(const tl_trace *trace, uint32_t op) {
     switch (events.count ? tl_copy_direction(copy, tl_node_tags(trace, events.items[0]))
                          : TL_DIRECTION_OTHER) {
     case TL_HOST_TO_DEVICE:
-        return tl_copy_is_pageable(copy) ? "Make the uploaded tensors on the GPU, or pin them and "
-                                           "copy asynchronously (non_blocking=True)."
-                                         : "Make the uploaded tensors on the GPU, or copy "
-                                           "asynchronously (non_blocking=True).";
+        return tl_copy_is_pageable(copy)
+                   ? "Make the uploaded tensors on the GPU, or pin them and copy asynchronously "
+                     "(in PyTorch, non_blocking=True)."
+                   : "Make the uploaded tensors on the GPU, or copy asynchronously (in PyTorch, "
+                     "non_blocking=True).";
     case TL_DEVICE_TO_HOST:
         return "Keep the result on the GPU, or copy it asynchronously and read it a step later.";
     default:
@@ -386,6 +387,8 @@ void tl_find_launches(tl_advice *advice) {
     if (replay_ns > idle_ns / 10)
         tl_say(advice, " %s of the wait is inside the calls that replay them.",
                tl_spell_time(advice, (double)replay_ns / (double)seen->step_count));
+    if (advice->named_idle_ns > idle_ns / 20)
+        tl_say(advice, " The gain overlaps with those of the other waits for the host.");
     finding->evidence = tl_take_sentence(advice);
     finding->remedy = launch_remedy(seen, graphed, long_ns > seen->host_ns / 2, compiled);
 }

@@ -32,8 +32,8 @@ static bool has_own_stream(const tl_evidence *seen, const tl_finding *finding) {
 
 static const char *copy_remedy(tl_direction direction, bool pageable, bool own_stream) {
     if (direction == TL_HOST_TO_DEVICE)
-        return pageable ? "Pin memory and copy asynchronously (non_blocking=True), or make these "
-                          "tensors on the GPU."
+        return pageable ? "Pin memory and copy asynchronously (in PyTorch, non_blocking=True), or "
+                          "make these tensors on the GPU."
                : own_stream
                    ? "Start the copies a step ahead, or send a narrower type and widen it on the "
                      "GPU."

@@ -11,7 +11,7 @@ static const tl_warning_type above_peak = {
 
 static const tl_warning_type inferred_waits = {
     "inferred-waits", "the waits between streams are inferred, so the gains are less sure", "wait",
-    "record with enable_cuda_sync_events in the profiler's experimental config"};
+    TL_RECORD_WAITS};
 
 void tl_put_advice_warnings(tl_buffer *lines, tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;

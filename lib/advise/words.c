@@ -38,6 +38,8 @@ const char *tl_spell_share(tl_advice *advice, double time_ns) {
 
 const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun) {
     double mean = (double)count / (double)advice->seen.step_count;
+    if (mean > 0.5 && mean < 10)
+        mean = round(10 * mean) / 10;
     return tl_phrase(advice, "%.*f %s%s", mean < 10 && mean != floor(mean), mean, noun,
                      mean == 1 ? "" : "s");
 }

@@ -11,6 +11,10 @@
 /* What to load a trace with, so that a change can name any node of the host. */
 #define TL_CAUSES_CONTENT ((tl_trace_content){.frames = true, .idle = true})
 
+/* The remedy for waits between streams that had to be inferred. */
+#define TL_RECORD_WAITS                                                                            \
+    "record them: in PyTorch with enable_cuda_sync_events, in Nsight with --cuda-event-trace=true"
+
 /* A call that waited for the GPU, or that a full queue held. */
 typedef struct {
     uint32_t call;  /* a node */

@@ -20,7 +20,7 @@ static const tl_warning_type unexplained = {
     "record the whole job with its sync events; until then the gain may be too low"};
 static const tl_warning_type inferred = {
     "inferred-waits", "waits between streams are inferred, so the prediction is too", "wait",
-    "record with enable_cuda_sync_events=True in the profiler's experimental config"};
+    TL_RECORD_WAITS};
 static const tl_warning_type selected = {
     "selection", "this is a selection, so the time of what was left out counts as the host's", NULL,
     "give tl-whatif the whole trace, and select from its output"};
