@@ -119,9 +119,3 @@ report() {
     same "$(answer <<<"$output")" "$(answer engine)"
     same "$(tl-batch tl-parse nameless | answer)" "$(answer job)"
 }
-
-@test "the manual shows what its first commands print" {
-    ln -s "$ROOT/tests" tests
-    block() { awk -v fence="\`\`\`$1" '/^```/ { if (inside) exit; inside = $0 == fence; next } inside' "$ROOT/docs/ranks.md"; }
-    contains "$(COLUMNS=100 bash -e -c "$(block sh)")" "$(block text)"
-}

@@ -39,7 +39,7 @@ test-neon:
 	@$(NEED) gcc-aarch64-linux-gnu? libc6-dev-arm64-cross? qemu-user libjsmn-dev
 	@mkdir -p $(BUILD)/neon
 	aarch64-linux-gnu-gcc -O2 -static $(TL_CPPFLAGS) -idirafter /usr/include $(TL_CFLAGS) \
-		-o $(BUILD)/neon/scanner tests/unit/scanner.c $(filter-out %/cursor.c,$(wildcard lib/json/*.c)) \
+		-o $(BUILD)/neon/scanner tests/unit/scanner.c $(filter-out %/cursor.c %/templates.c,$(wildcard lib/json/*.c)) \
 		$(addprefix lib/base/,arena.c buffer.c error.c memory.c number.c text.c utf8.c) -lm
 	qemu-aarch64 $(BUILD)/neon/scanner neon
 

@@ -2,7 +2,7 @@
 
 #include "tree/lineage.h"
 
-enum { SEVERAL = TL_NONE - 1 };
+#define SEVERAL (TL_NONE - 1)
 
 void tl_op_categories_free(tl_op_categories *categories) {
     free(categories->first_events);

@@ -22,7 +22,7 @@ struct tl_labeller {
 };
 
 /* The value of a label in the labeller's memory, or UNKNOWN. No label has that id. */
-enum { UNKNOWN = TL_NONE - 1 };
+#define UNKNOWN (TL_NONE - 1)
 
 static tl_id recall(const tl_map *memory, uint64_t key) {
     return tl_map_get(memory, key) - 1;

@@ -69,7 +69,7 @@ static double standard_error(sample times) {
 }
 
 static void add_sample(tl_run_totals *totals, tl_division level, const char *name, sample times) {
-    if (times.count)
+    if (times.count > 0)
         tl_parts_add(&totals->parts[level],
                      (tl_part){tl_text_of(name), TL_ABSENT, times.sum_ns / times.count, 0,
                                standard_error(times)});
@@ -242,7 +242,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
             tl_add_row(sheet, fields,
                        &(times_row){tl_division_names[level], part->name,
                                     part->work.size ? part->work : TL_ABSENT,
-                                    part->calls ? tl_mean_count_cell(part->calls) : TL_EMPTY,
+                                    part->calls > 0 ? tl_mean_count_cell(part->calls) : TL_EMPTY,
                                     time_cell(part->time_ns), time_cell(part->error_ns),
                                     totals.steps, totals.gpu_count});
     tl_run_totals_free(&totals);

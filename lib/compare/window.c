@@ -191,7 +191,7 @@ static void add_budget(const reading *in, const char *name, double time_ns) {
 static double read_budget(const reading *in, const tl_sheet *timeline) {
     timeline_rows total = rows_of_type(in, timeline, "total_time");
     timeline_rows busy = rows_of_type(in, timeline, "busy_time");
-    if (!total.count || !busy.count || total.sum_ns <= 0)
+    if (total.count == 0 || busy.count == 0 || total.sum_ns <= 0)
         return 1;
     bool one_span = TL_COLUMN(timeline, TL_IS_RECOMPUTE) != TL_NONE;
     double total_ns = one_span ? total.most_ns : total.sum_ns;

@@ -108,7 +108,7 @@ void tl_say_layers(tl_sheet *answer, const tl_layer_pairs *pairs) {
     TL_EACH(layer, pairs->layers) {
         counts[0] += layer->calls[0];
         counts[1] += layer->calls[1];
-        if (layer->calls[0] && layer->calls[1])
+        if (layer->calls[0] > 0 && layer->calls[1] > 0)
             TL_PUSH(shared, *layer);
     }
     if (pairs->was_asked)

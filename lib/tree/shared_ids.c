@@ -4,7 +4,7 @@
 #include "tree/forest.h"
 
 /* The owner of a GPU that several processes launch onto. */
-enum { SEVERAL = TL_NONE - 1 };
+#define SEVERAL (TL_NONE - 1)
 
 typedef struct {
     tl_forest *forest;
