@@ -16,6 +16,7 @@ struct tl_labeller {
     /* By node, once a label has needed them: the nearest above it of each sort. */
     uint32_t *ops, *categorised_ops, *modules;
     uint32_t *layers; /* by event, likewise */
+    tl_id *phases;    /* by event, each plus one once it is known */
     int trains;       /* 0 until it is known */
     tl_buffer text;
     tl_arena arena;
@@ -138,8 +139,13 @@ static const char *usual_phase(tl_labeller *self, const tl_step *step) {
 }
 
 static tl_id phase_of(tl_labeller *self, uint32_t event) {
-    const char *phase = evident_phase(self, event);
-    return constant(self, phase ? phase : usual_phase(self, tl_event_step(self->account, event)));
+    self->phases = self->phases ? self->phases : TL_NEW(tl_id, self->trace->gpu.count);
+    if (!self->phases[event]) {
+        const char *phase = evident_phase(self, event);
+        phase = phase ? phase : usual_phase(self, tl_event_step(self->account, event));
+        self->phases[event] = constant(self, phase) + 1;
+    }
+    return self->phases[event] - 1;
 }
 
 /* Between two ops of the backward pass, and from its last to the optimiser, no op is open. */
@@ -373,6 +379,7 @@ void tl_labeller_close(tl_labeller *labeller) {
     tl_collective_finder_free(&labeller->collectives);
     free(labeller->modules);
     free(labeller->layers);
+    free(labeller->phases);
     tl_buffer_free(&labeller->text);
     tl_arena_free(&labeller->arena);
     free(labeller);

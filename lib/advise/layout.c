@@ -12,17 +12,14 @@ struct tl_advised {
     tl_account account;
     tl_report report;
     tl_task task;
-    tl_waits waits;    /* all zeros until they are asked for */
-    tl_advice advice;  /* likewise */
-    tl_causes *linked; /* only with several GPUs */
+    tl_waits waits;   /* all zeros until they are asked for */
+    tl_advice advice; /* likewise */
 };
 
 static void free_advised(struct tl_advised *advised) {
     tl_task_abandon(&advised->task);
     if (advised->advice.seen.report)
         tl_advice_close(&advised->advice);
-    if (advised->linked)
-        tl_causes_close(advised->linked);
     if (advised->waits.causes)
         tl_waits_close(&advised->waits);
     tl_report_free(&advised->report);
@@ -32,17 +29,14 @@ static void free_advised(struct tl_advised *advised) {
 
 static tl_waits *waits_of(struct tl_advised *advised) {
     if (!advised->waits.causes)
-        tl_waits_open(&advised->waits, &advised->account);
+        tl_waits_open(&advised->waits, tl_causes_open_linked(&advised->account));
     return &advised->waits;
 }
 
 static void advise(void *context, tl_error *error) {
     struct tl_advised *advised = context;
     advised->report.error = error;
-    if (advised->account.gpus.count > 1)
-        advised->linked = tl_causes_open_linked(&advised->account);
-    tl_advice_open(&advised->advice, &advised->report,
-                   advised->linked ? advised->linked : waits_of(advised)->causes, (tl_job_gain){0});
+    tl_advice_open(&advised->advice, &advised->report, waits_of(advised)->causes, (tl_job_gain){0});
 }
 
 static struct tl_advised *advised_of(tl_report *report) {

@@ -16,6 +16,9 @@ typedef struct {
 
 void tl_map_free(tl_map *map);
 
+/* Makes room for so many keys in all. */
+void tl_map_reserve(tl_map *map, size_t count);
+
 /* Private: the slot of a key, or the free one where it would go. */
 static inline struct tl_map_slot *tl_map_slot_of(const tl_map *map, uint64_t key) {
     uint64_t hash = (key ^ key >> 32) * 0x9E3779B97F4A7C15U;

@@ -8,6 +8,7 @@ static void find_causes(tl_causes *causes) {
     memset(causes->points, 0xFF, trace->nodes.count * sizeof *causes->points);
     causes->pace.first_point = (uint32_t)graph->times_ns.count;
     causes->pace.event_count = (uint32_t)trace->gpu.count;
+    tl_cause_graph_reserve(graph, 2 * trace->nodes.count + trace->gpu.count);
     TL_EACH(node, trace->gpu) {
         causes->points[*node].start = tl_add_point(graph, tl_node_at(trace, *node)->start_ns);
         causes->points[*node].end = tl_add_point(graph, tl_node_end_ns(trace, *node));

@@ -12,6 +12,13 @@ void tl_cause_graph_free(tl_cause_graph *graph) {
     TL_RELEASE(graph->order);
 }
 
+void tl_cause_graph_reserve(tl_cause_graph *graph, size_t points) {
+    TL_RESERVE(graph->times_ns, graph->times_ns.count + points);
+    TL_RESERVE(graph->first_causes, graph->first_causes.count + points);
+    TL_RESERVE(graph->causes, graph->causes.count + 2 * points);
+    TL_RESERVE(graph->kinds, graph->kinds.count + 2 * points);
+}
+
 uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns) {
     if (graph->times_ns.count == TL_NONE)
         tl_out_of_memory();

@@ -50,6 +50,9 @@ typedef struct {
 
 void tl_cause_graph_free(tl_cause_graph *graph);
 
+/* Makes room for so many more points, and for their usual causes. */
+void tl_cause_graph_reserve(tl_cause_graph *graph, size_t points);
+
 uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns);
 
 /* The delay is the typical one. Settling cuts it to the recorded one, and gives the recorded one to

@@ -206,10 +206,10 @@ tl_digest tl_digest_of(tl_account *account, tl_costs *costs, tl_digest_settings 
                      .rank_of_gpu = TL_NEW(uint32_t, account->gpus.count)};
     list_kernels(&self);
     find_ranks(&self, settings.rank);
-    if (self.digest.kernels.count) {
+    if (self.digest.kernels.count)
         describe_kernels(&self, costs, settings);
+    if (self.digest.kernels.count && !settings.no_parts)
         list_parts(&self, costs);
-    }
     tl_op_names_free(&self.op_names);
     tl_map_free(&self.communicates);
     tl_known_kernels_free(&self.kernel_names);

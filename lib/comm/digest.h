@@ -45,6 +45,7 @@ typedef struct {
     uint32_t rank;
     bool has_replicas; /* a rank past its world size is one of a later replica */
     bool own_args;     /* no name or size is taken from an op or a range */
+    bool no_parts;     /* which only say why a rank is late */
 } tl_digest_settings;
 
 /* Several GPUs that run collectives are as many ranks, unless the trace is one process of a job. */

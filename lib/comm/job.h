@@ -75,6 +75,7 @@ typedef struct {
     tl_buffer warnings,
         source_warnings;    /* #warning lines: the job's own, and those of its traces */
     bool is_quiet;          /* its own are not printed */
+    bool only_matches;      /* nobody will ask why a rank is late */
     tl_hlo_collectives hlo; /* the kernels of JAX profiles again, by instruction */
     tl_map rank_of_number;  /* until it is settled */
     tl_strings texts;

@@ -128,7 +128,8 @@ bool tl_job_add(tl_job *job, tl_account *account, tl_error *error) {
     uint32_t rank = job->by_place ? (uint32_t)job->sources.count : trace->rank;
     tl_costs costs = {trace, TL_OPS_ALL};
     tl_digest digest =
-        tl_digest_of(account, &costs, (tl_digest_settings){rank, !job->by_place, job->own_args});
+        tl_digest_of(account, &costs,
+                     (tl_digest_settings){rank, !job->by_place, job->own_args, job->only_matches});
     tl_costs_free(&costs);
     add_hlo_kernels(job, account, &digest, rank);
     add_digest(job, &digest, &trace->facts, trace->input, error);

@@ -111,7 +111,7 @@ static bool write_source(void *context, tl_accounted **read, tl_error *error) {
         return tl_fail(error, "the memory sheets need allocation events, which this stream lacks; "
                               "add --memory to tl-parse");
     tl_path_source source = {0};
-    tl_waits_open(&source.waits, &(*read)->account);
+    tl_waits_open(&source.waits, tl_causes_open(&(*read)->account));
     source.steps = tl_steps_of(&source.waits);
     if (wants_any(work,
                   SHEETS(&tl_path_answer_def, &tl_critical_path_def, &tl_critical_events_def)))

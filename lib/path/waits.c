@@ -1,8 +1,8 @@
 #include "path/waits.h"
 
-void tl_waits_open(tl_waits *waits, tl_account *account) {
-    const tl_trace *trace = account->trace;
-    *waits = (tl_waits){trace, account, .sites = {trace}, .causes = tl_causes_open(account)};
+void tl_waits_open(tl_waits *waits, tl_causes *causes) {
+    tl_account *account = causes->account;
+    *waits = (tl_waits){account->trace, account, .sites = {account->trace}, .causes = causes};
     tl_schedule_open(&waits->schedule, account);
     tl_find_blocks(waits);
 }

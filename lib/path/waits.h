@@ -25,7 +25,8 @@ typedef struct {
     TL_VECTOR(tl_blocking_call) blocks; /* by start */
 } tl_waits;
 
-void tl_waits_open(tl_waits *waits, tl_account *account);
+/* Takes over the causes. */
+void tl_waits_open(tl_waits *waits, tl_causes *causes);
 void tl_waits_close(tl_waits *waits);
 
 /* The caller frees the sheet. */

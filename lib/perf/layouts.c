@@ -12,11 +12,12 @@ const tl_layout *const tl_known_layouts[] = {
     &tl_layout_pictures,   &tl_layout_rocprof,   &tl_layout_standard,    NULL,
 };
 
+/* The findings come late, since they are worked out beside the others. */
 const tl_layout *const tl_summary_layouts[] = {&tl_layout_standard, &tl_layout_phases,
-                                               &tl_layout_findings, &tl_layout_digest, NULL};
+                                               &tl_layout_digest, &tl_layout_findings, NULL};
 
 const tl_layout *const tl_page_layouts[] = {&tl_layout_standard, &tl_layout_phases,
-                                            &tl_layout_findings, &tl_layout_pictures,
-                                            &tl_layout_digest,   NULL};
+                                            &tl_layout_digest,   &tl_layout_findings,
+                                            &tl_layout_pictures, NULL};
 
 const tl_layout *const tl_screen_layouts[] = {&tl_layout_standard, &tl_layout_digest, NULL};

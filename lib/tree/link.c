@@ -80,6 +80,8 @@ static void link_launches(tl_forest *forest, tl_map *shared, tl_error *error) {
         return;
     tl_map launches = {0};
     tl_indices events = {0};
+    tl_map_reserve(&launches,
+                   TL_MIN(forest->kind_counts[TL_KIND_KERNEL], forest->kind_counts[TL_KIND_API]));
     for (uint32_t index = 0; index < forest->records.count; index++) {
         const tl_tree_record *event = tl_record_at(forest, index);
         if (!tl_kind_is_gpu(event->kind) || event->parent != TL_NONE)

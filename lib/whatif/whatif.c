@@ -324,7 +324,7 @@ static bool read_settings(simulation *self, tl_error *error) {
 }
 
 size_t tl_predict_job(tl_words files, const tl_whatif_settings *settings, tl_prediction *step) {
-    simulation self = {settings, .needs_job = true};
+    simulation self = {settings, .job.only_matches = true, .needs_job = true};
     tl_error error = {0};
     tl_print_warnings(false);
     int64_t *times_ns =
@@ -342,7 +342,8 @@ size_t tl_predict_job(tl_words files, const tl_whatif_settings *settings, tl_pre
 
 bool tl_whatif(tl_words files, const tl_whatif_settings *settings, tl_error *error) {
     const char *path = settings->filter.output;
-    simulation self = {settings, .writes_events = !settings->text && !tl_output_is_terminal(path)};
+    simulation self = {settings, .job.only_matches = true,
+                       .writes_events = !settings->text && !tl_output_is_terminal(path)};
     tl_output output = {0};
     if (read_settings(&self, error) &&
         (self.writes_events ? tl_output_open_events(&output, path, error)
