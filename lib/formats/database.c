@@ -11,7 +11,6 @@ enum {
     PAGE_SIZE_AT = 16,
     WRITE_VERSION_AT = 18,
     READ_VERSION_AT = 19,
-    RESERVED_BYTES_AT = 20,
     CHANGE_COUNT_AT = 24,
     PAGE_COUNT_AT = 28,
     PAGE_COUNT_VALID_AT = 92,
@@ -28,12 +27,6 @@ enum {
 };
 
 enum { ROWS_PER_RELEASE = 1 << 14 };
-
-struct tl_walked_rows {
-    tl_page_walk walk;
-    tl_stored_value values[TL_PAGES_MOST_COLUMNS];
-    char digits[TL_PAGES_MOST_COLUMNS][TL_DIGITS_ROOM]; /* of integers that are read as text */
-};
 
 bool tl_source_is_database(tl_source *source, tl_text head) {
     /* Another format's check may have moved compressed or piped input to a temporary file. */
@@ -171,18 +164,17 @@ bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
     return found;
 }
 
-/* Counted from 1; 0 if there is none. */
-static int place_of_column(sqlite3_stmt *statement, const char *name) {
+static bool has_column(sqlite3_stmt *statement, const char *name) {
     for (int column = 0; column < sqlite3_column_count(statement); column++)
         if (tl_text_is_any_case(tl_text_of(sqlite3_column_name(statement, column)), name))
-            return column + 1;
-    return 0;
+            return true;
+    return false;
 }
 
-/* The rows come in the order in which they are stored, from the one that the parameter gives. */
+/* The rows come in the order in which they are stored. */
 static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
     sqlite3_stmt *statement = NULL;
-    tl_put_format(query, " FROM \"%s\" NOT INDEXED LIMIT -1 OFFSET ifnull(?, 0)", rows->table);
+    tl_put_format(query, " FROM \"%s\" NOT INDEXED", rows->table);
     if (sqlite3_prepare_v2(rows->database->connection, tl_buffer_string(query), -1, &statement,
                            NULL) != SQLITE_OK)
         tl_fail(rows->database->error, "%s:%s: cannot be read: %s; copy or export it again",
@@ -192,75 +184,29 @@ static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
     return statement;
 }
 
-/* Whether a column reads as it is stored. A key may be stored apart, and a float as an integer. */
-static bool is_plain_column(const tl_rows *rows, const char *name) {
-    const char *type = NULL;
-    int is_key = 0;
-    return sqlite3_table_column_metadata(rows->database->connection, "main", rows->table, name,
-                                         &type, NULL, NULL, &is_key, NULL) == SQLITE_OK &&
-           !is_key && !tl_mentions(tl_text_of(type), TL_LIST("real", "floa", "doub"));
-}
-
-/* Finds the pages of a table that is no view, has no computed column, and holds UTF-8. */
-static bool find_pages(const tl_rows *rows, tl_page_walk *walk) {
-    const tl_database *database = rows->database;
-    sqlite3_stmt *statement = NULL;
-    if (!database->image || database->only_queries)
-        return false;
-    sqlite3_prepare_v2(database->connection,
-                       "SELECT rootpage, page_size, page_count "
-                       "FROM sqlite_master, pragma_page_size, pragma_page_count, pragma_encoding "
-                       "WHERE name = ?1 AND type = 'table' AND encoding = 'UTF-8' "
-                       "AND sql LIKE 'CREATE TABLE %' "
-                       "AND NOT EXISTS (SELECT 1 FROM pragma_table_xinfo(?1) WHERE hidden)",
-                       -1, &statement, NULL);
-    sqlite3_bind_text(statement, 1, rows->table, -1, SQLITE_STATIC);
-    bool found = sqlite3_step(statement) == SQLITE_ROW;
-    if (found) {
-        walk->image = database->image;
-        walk->root = (uint32_t)sqlite3_column_int64(statement, 0);
-        walk->page_size = (size_t)sqlite3_column_int64(statement, 1);
-        walk->usable_size = walk->page_size - walk->image[RESERVED_BYTES_AT];
-        walk->page_count = (uint32_t)TL_MIN((size_t)sqlite3_column_int64(statement, 2),
-                                            database->size / walk->page_size);
-        found = sqlite3_step(statement) == SQLITE_DONE;
-    }
-    sqlite3_finalize(statement);
-    return found;
-}
-
 tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns) {
     tl_error *error = database->error;
     tl_rows rows = {database, table, columns};
     if (error->failed || !tl_database_has_table(database, table))
         return rows;
-    tl_page_walk walk = {0};
-    bool can_walk = find_pages(&rows, &walk);
     tl_buffer query = {0};
     tl_put_string(&query, "SELECT *");
     sqlite3_stmt *everything = prepare(&rows, &query);
     for (const tl_database_column *column = columns; column->name && everything; column++) {
-        int place = place_of_column(everything, column->name);
-        if (!place && column->required)
+        bool present = has_column(everything, column->name);
+        if (!present && column->required)
             tl_fail(error,
                     "%s:%s: there is no column %s; give the database as the profiler wrote it",
                     database->source->name, table, column->name);
         tl_put_string(&query, column == columns ? "SELECT " : ", ");
-        if (place)
+        if (present)
             tl_put_format(&query, "\"%s\"", column->name);
         else
             tl_put_string(&query, "NULL");
-        can_walk =
-            can_walk && place <= UINT8_MAX && (!place || is_plain_column(&rows, column->name));
-        walk.places[walk.count++] = (uint8_t)place;
     }
     sqlite3_finalize(everything);
     if (!error->failed)
         rows.statement = prepare(&rows, &query);
-    if (rows.statement && can_walk) {
-        rows.walked = TL_NEW(struct tl_walked_rows, 1);
-        rows.walked->walk = walk;
-    }
     tl_buffer_free(&query);
     return rows;
 }
@@ -272,28 +218,11 @@ static void release_pages(const tl_database *database) {
         madvise((char *)database->image + kept, database->size - kept, MADV_DONTNEED);
 }
 
-static void end_walk(tl_rows *rows) {
-    free(rows->walked);
-    rows->walked = NULL;
-}
-
-/* As sqlite3_step(). The statement takes over at the row that the walk declines. */
-static int step(tl_rows *rows) {
-    if (rows->walked) {
-        tl_page_step result = tl_pages_next(&rows->walked->walk, rows->walked->values);
-        if (result != TL_PAGES_DECLINED)
-            return result == TL_PAGES_ROW ? SQLITE_ROW : SQLITE_DONE;
-        end_walk(rows);
-        sqlite3_bind_int64(rows->statement, 1, (int64_t)rows->count);
-    }
-    return sqlite3_step(rows->statement);
-}
-
 bool tl_rows_next(tl_rows *rows) {
     tl_error *error = rows->database->error;
     if (!rows->statement)
         return false;
-    int result = error->failed ? SQLITE_DONE : step(rows);
+    int result = error->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
     if (result == SQLITE_ROW) {
         if (++rows->count % ROWS_PER_RELEASE == 0)
             release_pages(rows->database);
@@ -308,25 +237,18 @@ bool tl_rows_next(tl_rows *rows) {
     else if (result != SQLITE_DONE)
         tl_note_fault(&source->faults, TL_FAULT_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
                       (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
-    end_walk(rows);
     sqlite3_finalize(rows->statement);
     rows->statement = NULL;
     return false;
 }
 
 tl_text tl_row_text(const tl_rows *rows, int column) {
-    if (rows->walked) {
-        const tl_stored_value *value = &rows->walked->values[column];
-        char *digits = rows->walked->digits[column];
-        return value->is_integer ? tl_text_between(digits, tl_write_integer(digits, value->integer))
-                                 : value->text;
-    }
     const char *text = (const char *)sqlite3_column_text(rows->statement, column);
     return text ? (tl_text){text, (size_t)sqlite3_column_bytes(rows->statement, column)}
                 : TL_ABSENT;
 }
 
-static int64_t queried_integer(const tl_rows *rows, int column) {
+int64_t tl_row_integer(const tl_rows *rows, int column) {
     sqlite3_value *value = sqlite3_column_value(rows->statement, column);
     switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
@@ -336,22 +258,11 @@ static int64_t queried_integer(const tl_rows *rows, int column) {
     }
 }
 
-static inline int64_t integer_in(const tl_rows *rows, int column) {
-    if (!rows->walked)
-        return queried_integer(rows, column);
-    const tl_stored_value *value = &rows->walked->values[column];
-    return value->text.data ? tl_value_integer(value->text, TL_MISSING) : value->integer;
-}
-
-int64_t tl_row_integer(const tl_rows *rows, int column) {
-    return integer_in(rows, column);
-}
-
 void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record) {
     tl_record_clear(record, kind);
     for (int column = 0; rows->columns[column].name; column++)
         if (rows->columns[column].field != TL_UNMAPPED)
-            record->values[rows->columns[column].field] = integer_in(rows, column);
+            record->values[rows->columns[column].field] = tl_row_integer(rows, column);
 }
 
 tl_schema_version tl_database_version(tl_database *database, const char *table,

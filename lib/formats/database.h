@@ -3,7 +3,6 @@
 #ifndef TL_FORMATS_DATABASE_H
 #define TL_FORMATS_DATABASE_H
 
-#include "formats/pages.h"
 #include "formats/record.h"
 
 typedef struct {
@@ -13,7 +12,6 @@ typedef struct {
     void *image;
     size_t size;
     uint64_t work_left;
-    bool only_queries; /* leave out the fast path of formats/pages.h */
 } tl_database;
 
 /* Whether the source, which begins with `head`, is an SQLite file. */
@@ -28,7 +26,7 @@ void tl_database_close(tl_database *database);
 
 bool tl_database_has_table(const tl_database *database, const char *table);
 
-/* A list of these ends with a row of zeros, and has under TL_PAGES_MOST_COLUMNS. */
+/* A list of these ends with a row of zeros. */
 typedef struct {
     const char *name;
     int field; /* the tl_record_field that tl_row_fill() sets from it, or TL_UNMAPPED */
@@ -43,7 +41,6 @@ typedef struct {
     const tl_database_column *columns;
     struct sqlite3_stmt *statement;
     uint64_t count;
-    struct tl_walked_rows *walked; /* NULL while the rows come from the statement */
 } tl_rows;
 
 /* Begins to read a table. One that is absent has no rows, and an absent column is NULL unless it
