@@ -35,6 +35,12 @@ median() {
     for ((run = 0; run < ${RUNS:-5}; run++)); do seconds "$1" || exit; done | middle
 }
 
+# cpu_seconds COMMAND: the user and system time of one run, over all threads.
+cpu_seconds() {
+    /usr/bin/time -f '%U %S' -o "$scratch/time" bash -c "$1" >/dev/null 2>&1 &&
+        awk '{ print $1 + $2 }' "$scratch/time"
+}
+
 # peak COMMAND: the resident memory of its largest process, in MB.
 peak() {
     /usr/bin/time -f %M -o "$scratch/peak" bash -c "$1" >/dev/null 2>&1

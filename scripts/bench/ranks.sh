@@ -27,8 +27,9 @@ generate() {
 
 # measure LABEL OPTION...
 measure() {
-    local command="tl-nccl ${*:2} ${scratch@Q}/ranks.tl"
-    row "$1" "$(cpu_seconds "${RUNS:-3}" eval "$command")" "$(peak "$command")"
+    local command="tl-nccl ${*:2} ${scratch@Q}/ranks.tl" cpu_s
+    cpu_s=$(cpu_seconds "$command")
+    row "$1" "$cpu_s" "$(peak "$command")"
 }
 
 row 'tl-nccl --summary' 'CPU s' 'peak MB'
@@ -50,7 +51,8 @@ for ranks in 128 256 512 1024; do
     awk -v folder="$scratch/job" -v ranks=$ranks -v steps=10 -v layers=32 -v late=77 -f "$root/tests/data/job.awk"
     command="tl-report -o ${scratch@Q}/job.xlsx ${scratch@Q}/job"
     eval "$command" | grep 'Rank 77 is the straggler' >/dev/null
-    row "$ranks ranks, 330 collectives each" "$(cpu_seconds "${RUNS:-1}" eval "$command")" "$(peak "$command")" 512 \
+    cpu_s=$(cpu_seconds "$command")
+    row "$ranks ranks, 330 collectives each" "$cpu_s" "$(peak "$command")" 512 \
         $(($(wc -c <"$scratch/job.xlsx") / 1000)) $(($(tl-nccl "$scratch/job" 2>/dev/null | wc -c) / 1000000))
     rm -r "$scratch/job" "$scratch/job.xlsx"
 done
