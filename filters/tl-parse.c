@@ -28,7 +28,7 @@ static const tl_option options[] = {
     {"all-metadata", 0, TL_OPTION_FLAG, AT(parse.all_metadata), NULL,
      "keep all metadata, which may hold a job's command line and access tokens"},
     {"only", 0, TL_OPTION_LIST, AT(only), "KIND",
-     "keep only events of this kind, such as kernel; may be repeated"},
+     "keep only events of these kinds, such as op,kernel; may be repeated"},
     {"rank", 0, TL_OPTION_COUNT, AT(parse.rank), "N", "give every event this rank"},
     {"default-rank", 0, TL_OPTION_COUNT, AT(parse.default_rank), "N",
      "count from N for traces whose content and name give no rank"},

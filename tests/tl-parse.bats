@@ -27,6 +27,7 @@ END
     same "$(kinds)" 'api kernel memcpy op range'
     same "$(kinds --frames --memory)" 'api kernel mem memcpy op py range'
     same "$(kinds --only kernel --only range)" 'kernel range'
+    same "$(kinds --only kernel,range)" 'kernel range'
     same "$(tl-parse "$SAMPLE" | grep ^op)" "$(tl-parse --frames --memory "$SAMPLE" | grep ^op)"
 }
 

@@ -76,22 +76,25 @@ bool tl_parse_source(tl_source *source, tl_error *error) {
     return read_format(source, error);
 }
 
-static bool fail_no_kind(const char *name, tl_error *error) {
+static bool fail_no_kind(tl_text name, tl_error *error) {
     tl_buffer kinds = {0};
     for (tl_kind kind = 0; kind < TL_KIND_OTHER; kind++)
         tl_put_format(&kinds, "%s%s", kind ? ", " : "", tl_kind_name(kind));
-    tl_fail_usage(error, "'%s' is no kind of event; the kinds are %s and %s", name,
+    tl_fail_usage(error, "'%.*s' is no kind of event; the kinds are %s and %s", TL_BRIEF(name),
                   tl_buffer_string(&kinds), tl_kind_name(TL_KIND_OTHER));
     tl_buffer_free(&kinds);
     return false;
 }
 
-static bool choose_kinds(tl_words names, unsigned *bits, tl_error *error) {
-    TL_EACH(name, names) {
-        tl_kind kind = tl_kind_named(tl_text_of(*name));
-        if (kind == TL_KIND_COUNT)
-            return fail_no_kind(*name, error);
-        *bits |= 1U << kind;
+bool tl_choose_kinds(tl_words lists, unsigned *bits, tl_error *error) {
+    TL_EACH(list, lists) {
+        tl_text rest = tl_text_of(*list);
+        for (tl_text name; tl_text_split(&rest, ',', &name);) {
+            tl_kind kind = tl_kind_named(name);
+            if (kind == TL_KIND_COUNT)
+                return fail_no_kind(name, error);
+            *bits |= 1U << kind;
+        }
     }
     return true;
 }
@@ -134,7 +137,7 @@ bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const c
     tl_routes routes = {tl_printing_sink(&output), .sheets = tl_printing_sink(&output),
                         .copy = &output};
     tl_operands found = {0};
-    if (choose_kinds(only, &settings.only, error) &&
+    if (tl_choose_kinds(only, &settings.only, error) &&
         tl_find_traces(files, &settings, &found, error) &&
         tl_output_open_events(&output, output_path, error))
         for (size_t place = 0; place < found.count && !error->failed; place++)

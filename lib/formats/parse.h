@@ -31,4 +31,7 @@ bool tl_parse(tl_words files, tl_parse_settings settings, tl_words only, const c
 bool tl_list_traces(tl_words files, const tl_parse_settings *settings, const char *output_path,
                     tl_error *error);
 
+/* Sets a bit for each kind of event in lists such as "op,kernel". */
+bool tl_choose_kinds(tl_words lists, unsigned *bits, tl_error *error);
+
 #endif

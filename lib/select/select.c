@@ -255,27 +255,12 @@ static void read_sources(selector *state, tl_words files) {
     tl_load_tree(files, &load, (tl_sink){take_line, state}, state->error);
 }
 
-static bool choose_kinds(selector *state) {
-    TL_EACH(word, state->settings->kinds) {
-        tl_text list = tl_text_of(*word);
-        for (tl_text name; tl_text_split(&list, ',', &name);) {
-            if (tl_kind_named(name) == TL_KIND_COUNT)
-                return tl_fail_usage(state->error,
-                                     "there is no kind '%.*s'; the kinds are op, py, api, kernel, "
-                                     "memcpy, memset, range, gpurange, sync, mem and other",
-                                     TL_BRIEF(name));
-            state->kinds |= 1U << tl_kind_named(name);
-        }
-    }
-    state->kinds = state->kinds ? state->kinds : ~0U;
-    return true;
-}
-
 bool tl_select(tl_words files, const tl_select_settings *settings, tl_error *error) {
-    selector state = {settings, .error = error};
+    selector state = {settings, .kinds = settings->kinds.count ? 0 : ~0U, .error = error};
     if (settings->header && !settings->fields)
         return tl_fail_usage(error, "--header names the columns of --fields; give that too");
-    if (tl_when_open(&state.when, settings, error) && choose_kinds(&state) &&
+    if (tl_when_open(&state.when, settings, error) &&
+        tl_choose_kinds(settings->kinds, &state.kinds, error) &&
         tl_plain_columns_parse(&state.plain, settings->fields, error) &&
         (settings->fields
              ? tl_output_open_as(&state.output, settings->filter.output, TL_FILE_TSV, error)
