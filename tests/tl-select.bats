@@ -96,6 +96,12 @@ kernels() {
     same "$(counted --to 50 serving.tl)" steps=0
 }
 
+@test "a step that is left out between two others is not idle time" {
+    same "$(tl-select --step 1,3 "$SAMPLE" | tl-sum | cell sum idle wall_us)" ''
+    near "$(tl-select --step 1,3 "$SAMPLE" | tl-sum | cell sum GEMM wall_us)" 14350.5 0.05
+    near "$(tl-select --step 2,3 "$SAMPLE" | tl-sum --per-step | cell sum idle wall_us)" 3900 100
+}
+
 @test "only a selection by time has idle time" {
     training >trace.tl
     for criteria in '--op aten::mm' --forward '--range backward*' '--kind kernel'; do

@@ -34,6 +34,7 @@ __attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size
     }
 
 typedef TL_VECTOR(uint32_t) tl_indices;
+typedef TL_VECTOR(int64_t) tl_integers;
 typedef TL_VECTOR(double) tl_doubles;
 
 /* A borrowed run of indices. */

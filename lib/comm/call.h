@@ -80,8 +80,6 @@ tl_call_arg tl_call_full_elements(const tl_calls *table, const tl_comm_call *cal
 double tl_call_full_bytes(const tl_calls *table, const tl_comm_call *call);
 double tl_call_bus_factor(const tl_calls *table, const tl_comm_call *call);
 
-typedef TL_VECTOR(int64_t) tl_integers;
-
 /* Replaces `numbers` with those of a list such as "[0, 1, 2]". False if the list is missing,
  * unreadable or cut by the profiler; `numbers` then holds the ones that are there. */
 bool tl_call_list(const tl_calls *table, const tl_comm_call *call, tl_call_arg arg,

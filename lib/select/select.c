@@ -83,11 +83,12 @@ static void hold(selector *state, tl_text line) {
     tl_put_char(&state->held, '\n');
 }
 
-/* Only a choice of times leaves gaps that are the GPU's own. */
+/* Only one stretch of time leaves gaps that are the GPU's own. */
 static void put_outline(selector *state) {
     const tl_select_settings *settings = state->settings;
     tl_buffer *buffer = &state->output.buffer;
-    if (selects_work(settings) || settings->ranges.count || state->kinds != ~0U) {
+    if (selects_work(settings) || settings->ranges.count || state->kinds != ~0U ||
+        state->when.skips_steps) {
         tl_put_fact(buffer, TL_FACT_META, state->rank);
         tl_put_string(buffer, "\tselection=true\n");
     }

@@ -25,7 +25,7 @@ void tl_when_free(tl_when *when) {
 
 void tl_when_reset(tl_when *when) {
     when->origin_ns = INT64_MAX;
-    when->periods_are_merged = false;
+    when->periods_are_merged = when->skips_steps = false;
     TL_RELEASE(when->step_times);
     TL_RELEASE(when->range_times);
     TL_RELEASE(when->held_steps);
@@ -87,12 +87,26 @@ static void hold_step(tl_when *when, const tl_host_step *step) {
     TL_PUSH(when->periods, (tl_interval){begin_ns, TL_MAX(begin_ns, step->range_end_ns)});
 }
 
+static bool skips_steps(const tl_when *when, const tl_integers *unchosen) {
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    TL_EACH(step, when->held_steps) {
+        first = TL_MIN(first, step->number);
+        last = TL_MAX(last, step->number);
+    }
+    TL_EACH(number, *unchosen)
+        if (*number > first && *number < last)
+            return true;
+    return false;
+}
+
 void tl_when_settle(tl_when *when, tl_facts *facts) {
     int64_t stated_ns;
     if (tl_parse_time(tl_facts_meta(facts, "start"), &stated_ns))
         when->origin_ns = stated_ns;
     tl_intervals_merge(&when->range_times);
     tl_host_step step;
+    tl_integers unchosen = {0};
     TL_EACH(fact, *facts) {
         if (!tl_step_parse(fact, &step, &facts->arena))
             continue;
@@ -100,10 +114,14 @@ void tl_when_settle(tl_when *when, tl_facts *facts) {
             tl_intern(&when->stepping_pids, step.pid);
         if (tl_step_is_chosen(&when->steps, step.number))
             TL_PUSH(when->step_times, step.host);
+        else if (when->settings->steps.count)
+            TL_PUSH(unchosen, step.number);
         if (holds_step(when, &step))
             hold_step(when, &step);
     }
     tl_intervals_merge(&when->step_times);
+    when->skips_steps = skips_steps(when, &unchosen);
+    TL_RELEASE(unchosen);
 }
 
 void tl_put_held_steps(tl_buffer *buffer, const tl_when *when, uint32_t rank) {

@@ -24,6 +24,7 @@ typedef struct {
     int64_t origin_ns;
     tl_intervals step_times, range_times;
     TL_VECTOR(tl_host_step) held_steps;
+    bool skips_steps; /* one that is not chosen lies between two that are held */
     tl_strings stepping_pids;
     /* Of the held steps, as far as their work has been seen. Merged once that is over. */
     tl_intervals periods;
