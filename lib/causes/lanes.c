@@ -75,7 +75,8 @@ static void find_main_chains(tl_causes *causes) {
     free(launches);
 }
 
-size_t tl_count_points_until(const tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns) {
+static size_t count_points_until(const tl_cause_graph *graph, const tl_indices *lane,
+                                 int64_t time_ns) {
     size_t low = 0;
     for (size_t high = lane->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -99,7 +100,7 @@ static void link_chain(tl_causes *causes, uint32_t chain) {
         int64_t time_ns = tl_point_ns(graph, *point);
         int64_t since_ns = is_first ? INT64_MAX : tl_add(time_ns, -tl_point_ns(graph, point[-1]));
         size_t earlier = main != chain && !open && since_ns > ASLEEP_NS
-                             ? tl_count_points_until(graph, &lanes->chains[main], time_ns)
+                             ? count_points_until(graph, &lanes->chains[main], time_ns)
                              : 0;
         uint32_t waker = earlier ? lanes->chains[main].items[earlier - 1] : TL_NONE;
         if (!is_first)
@@ -211,7 +212,7 @@ void tl_lanes_free(tl_causes *causes) {
 uint32_t tl_point_on(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end) {
     if (!lane || !lane->count)
         return tl_add_point(graph, time_ns);
-    size_t count = tl_count_points_until(graph, lane, time_ns - is_end);
+    size_t count = count_points_until(graph, lane, time_ns - is_end);
     uint32_t before = lane->items[count ? count - 1 : 0];
     uint32_t after = lane->items[count < lane->count ? count : count - 1];
     if (tl_point_ns(graph, is_end ? after : before) == time_ns)

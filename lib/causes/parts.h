@@ -33,9 +33,6 @@ uint32_t tl_stream_beside(tl_causes *causes, uint32_t node, tl_text name);
 /* The call of a sync record's process that has this correlation id; or TL_NONE. */
 uint32_t tl_call_beside(tl_causes *causes, uint32_t record, int64_t id);
 
-/* How many points of a lane come at this time or before. */
-size_t tl_count_points_until(const tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns);
-
 /* A point for an instant on a lane, which may be NULL. */
 uint32_t tl_point_on(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns, bool is_end);
 

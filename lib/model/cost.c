@@ -130,7 +130,7 @@ bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set) {
     return tl_triton_has_model(name, tags);
 }
 
-bool tl_op_is_read_by_backward(tl_text name) {
+static bool op_is_read_by_backward(tl_text name) {
     return tl_text_is(name, "ConvBias_") || tl_text_is(name, "ConvBiasReLU_");
 }
 
@@ -138,5 +138,5 @@ tl_text tl_op_forward_name(tl_text name) {
     if (!tl_text_ends(name, "Backward"))
         return TL_ABSENT;
     name.size -= strlen("Backward");
-    return tl_op_is_read_by_backward(name) ? name : TL_ABSENT;
+    return op_is_read_by_backward(name) ? name : TL_ABSENT;
 }

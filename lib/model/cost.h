@@ -75,9 +75,6 @@ bool tl_op_may_have_model(tl_text name, tl_text tags, tl_op_set set);
 /* The forward op, of the same sequence number, whose tags this op's model needs; or absent. */
 tl_text tl_op_forward_name(tl_text name);
 
-/* Whether an op is such a forward op. */
-bool tl_op_is_read_by_backward(tl_text name);
-
 /* Whether a kernel's name shows that it multiplies floats as TF32. */
 bool tl_kernel_uses_tf32(tl_text kernel);
 

@@ -1,7 +1,7 @@
 /* Copies by name, which tells pinned memory from pageable. */
 #include "path/waits.h"
 
-const char *const tl_direction_names[TL_DIRECTION_OTHER + 1] = {"H2D", "D2H", "D2D", "other"};
+static const char *const direction_names[TL_DIRECTION_OTHER + 1] = {"H2D", "D2H", "D2D", "other"};
 
 typedef struct {
     tl_text name;
@@ -44,7 +44,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *waits) {
             continue;
         tl_text name = tl_node_name(trace, *event);
         tl_text tags = tl_node_tags(trace, *event);
-        TL_PUSH(copies, (copy){name, tl_direction_names[tl_copy_direction(name, tags)],
+        TL_PUSH(copies, (copy){name, direction_names[tl_copy_direction(name, tags)],
                                tl_copy_bytes(tags), tl_node_at(trace, *event)->dur_ns});
     }
     tl_sheet *sheet = tl_group_sheet(def, &(tl_items){TL_ITEMS(copies.items, copies)});

@@ -106,18 +106,6 @@ const tl_compared_step *tl_slowest_step(const tl_steps *steps) {
     return slowest;
 }
 
-int64_t tl_host_floor_ns(const tl_steps *steps) {
-    int64_t floor_ns = 0;
-    int64_t of_gpu_ns = 0;
-    TL_EACH(step, *steps) {
-        if (step > steps->items && tl_cell_compare(step->device, step[-1].device))
-            of_gpu_ns = 0;
-        of_gpu_ns = tl_add(of_gpu_ns, step->host_ns - step->blocked_ns);
-        floor_ns = TL_MAX(floor_ns, of_gpu_ns);
-    }
-    return floor_ns;
-}
-
 #define STEP ((const tl_compared_step *)at->item)
 
 TL_GETTER(slow_part, tl_string_cell(STEP->slow ? tl_step_part_names[STEP->part] : NULL))
@@ -162,14 +150,14 @@ static const tl_field fields[] = {
 };
 /* clang-format on */
 
-tl_sheet *tl_steps_sheet(const tl_steps *steps) {
+static tl_sheet *steps_sheet(const tl_steps *steps) {
     return tl_list_sheet(&tl_steps_def, &(tl_items){TL_ITEMS(NULL, *steps)});
 }
 
 static tl_sheet *make(const tl_sheet_def *def, void *waits) {
     (void)def;
     tl_steps steps = tl_steps_of(waits);
-    tl_sheet *sheet = tl_steps_sheet(&steps);
+    tl_sheet *sheet = steps_sheet(&steps);
     TL_RELEASE(steps);
     return sheet;
 }

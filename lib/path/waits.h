@@ -64,7 +64,6 @@ extern const tl_sheet_def tl_syncs_def;
 
 /* copies.c */
 extern const tl_sheet_def tl_copies_def;
-extern const char *const tl_direction_names[TL_DIRECTION_OTHER + 1];
 
 /* steps.c */
 typedef enum { TL_IN_COMPUTE, TL_IN_COMM, TL_IN_MEMCPY, TL_IN_IDLE, TL_STEP_PARTS } tl_step_part;
@@ -95,11 +94,6 @@ tl_steps tl_steps_of(tl_waits *waits);
 /* The slow step with the greatest excess; or NULL. */
 const tl_compared_step *tl_slowest_step(const tl_steps *steps);
 
-/* The host's own time in the steps, below which no faster GPU work brings them. */
-int64_t tl_host_floor_ns(const tl_steps *steps);
-
-/* The caller frees the sheet. */
-tl_sheet *tl_steps_sheet(const tl_steps *steps);
 extern const tl_sheet_def tl_steps_def;
 
 #endif

@@ -15,8 +15,9 @@ static bool fail_sheet_count(const tl_book *book, tl_error *error) {
     return false;
 }
 
-bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
-                  tl_error *error) {
+static bool write_book(const tl_book *book, const void *context, const char *path,
+                       tl_error *error) {
+    const tl_csv_settings *settings = context;
     if (settings->folder) {
         tl_folder folder;
         if (tl_folder_open(&folder, settings->folder, TL_FOLDER_SHEETS, error))
@@ -29,11 +30,6 @@ bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const ch
     if (tl_output_open(&output, path, error))
         tl_csv_write_sheet(book->sheets.items[0], !settings->no_guard, &output, error);
     return tl_output_close(&output, error);
-}
-
-static bool write_book(const tl_book *book, const void *settings, const char *path,
-                       tl_error *error) {
-    return tl_csv_write(book, settings, path, error);
 }
 
 bool tl_csv(tl_words files, const tl_csv_settings *settings, tl_error *error) {

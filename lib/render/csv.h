@@ -15,9 +15,4 @@ typedef struct {
 
 bool tl_csv(tl_words files, const tl_csv_settings *settings, tl_error *error);
 
-/* The same for a book at hand. Without a folder, the book must have one sheet, which goes to `path`
- * as tl_output_open() takes it. */
-bool tl_csv_write(const tl_book *book, const tl_csv_settings *settings, const char *path,
-                  tl_error *error);
-
 #endif

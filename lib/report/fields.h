@@ -66,10 +66,4 @@ tl_getter tl_get_overlap, tl_get_overlapping_names;
 tl_getter tl_get_categories, tl_get_kernels, tl_get_overlapping_kernels;
 tl_getter tl_get_entry_point, tl_get_call_stack, tl_get_comparison;
 
-/* One of those for a row of the reader's instances. */
-static inline tl_cell tl_row_cell(tl_instance_reader *reader, tl_span row, tl_getter *get,
-                                  int argument) {
-    return get(&(tl_at){reader, .group = row, .argument = argument});
-}
-
 #endif

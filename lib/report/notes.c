@@ -1,10 +1,5 @@
 #include "report/notes.h"
 
-/* Renderers show the rows of a sheet with this name as paragraphs. */
-tl_sheet *tl_notes_new(void) {
-    return tl_sheet_new(TL_TEXT("answer"));
-}
-
 void tl_notes_add(tl_sheet *notes, tl_buffer *line) {
     tl_sheet_add_row(notes);
     tl_sheet_put(notes, "text", tl_text_cell(tl_buffer_text(line)));

@@ -1,10 +1,8 @@
-/* The sheet of lines that a Markdown summary begins with. The caller frees it. */
+/* The sheet of lines that a Markdown summary begins with. */
 #ifndef TL_REPORT_NOTES_H
 #define TL_REPORT_NOTES_H
 
 #include "table/sheet.h"
-
-tl_sheet *tl_notes_new(void);
 
 /* Adds a line, and empties the buffer. */
 void tl_notes_add(tl_sheet *notes, tl_buffer *line);

@@ -120,7 +120,7 @@ static void split_by_overlap(tl_instance_reader *reader, bool split) {
     reader->items.features |= split ? TL_IF_OVERLAP : TL_IF_PLAIN;
 }
 
-tl_groups tl_op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *reader) {
+static tl_groups op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *reader) {
     size_t row_count;
     uint32_t *plain_rows = NULL;
     if (reader->items.features & TL_IF_OVERLAP && !(def->argument & TL_OWN_ORDER)) {
@@ -153,7 +153,7 @@ static void round_overlaps(tl_sheet *sheet) {
 tl_sheet *tl_op_sheet_make(const tl_sheet_def *def, tl_instance_reader *reader, int64_t top) {
     split_by_overlap(reader, tl_text_ends(tl_text_of(def->name), TL_OVERLAP_SUFFIX));
     tl_sheet *sheet = tl_sheet_new(tl_text_of(def->name));
-    tl_groups rows = tl_op_sheet_rows(def, reader);
+    tl_groups rows = op_sheet_rows(def, reader);
     tl_add_group_rows(sheet, def->fields, &reader->items, &rows);
     tl_groups_free(&rows);
     if (!(def->argument & TL_OWN_ORDER))

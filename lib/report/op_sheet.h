@@ -16,9 +16,6 @@ enum {
     TL_OWN_ORDER = 1 << 2, /* the rows of an overlap sheet do not follow those of the plain one */
 };
 
-/* The groups that are a sheet's rows, in order. */
-tl_groups tl_op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *reader);
-
 /* Makes a sheet, with at most `top` rows unless that is negative. */
 tl_sheet *tl_op_sheet_make(const tl_sheet_def *def, tl_instance_reader *reader, int64_t top);
 

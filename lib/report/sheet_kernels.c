@@ -153,16 +153,6 @@ static tl_sheet *summarize(const tl_sheet_def *def, tl_report *report, int64_t l
     return sheet;
 }
 
-void tl_add_percent_column(tl_sheet *sheet, const char *title, const char *of, int64_t whole_ns) {
-    uint32_t part = tl_sheet_find(sheet, of);
-    uint32_t column =
-        tl_sheet_describe(sheet, tl_text_of(title), (tl_meaning){TL_IS_SHARE, .unit = TL_PERCENT});
-    for (size_t row = 0; row < sheet->row_count; row++)
-        tl_sheet_set(sheet, row, column,
-                     tl_number_cell(100 * tl_ratio((double)tl_sheet_get(sheet, row, part).integer,
-                                                   (double)whole_ns)));
-}
-
 static tl_sheet *kernel_summary(const tl_sheet_def *def, void *context) {
     tl_report *report = context;
     /* Without ops, this is the only sheet that says what the GPU ran. */

@@ -28,9 +28,6 @@ void tl_put_timeline_row(tl_sheet *sheet, const char *type, int64_t time_ns, dou
 /* Appends the rows of gpu_timeline for a budget. */
 void tl_put_timeline_rows(tl_sheet *sheet, tl_budget budget);
 
-/* Adds a column: the times of column `of`, in percent of `whole_ns`. */
-void tl_add_percent_column(tl_sheet *sheet, const char *title, const char *of, int64_t whole_ns);
-
 /* Appends `count` rows of short_kernel_histogram for these durations. */
 void tl_put_histogram_rows(tl_sheet *sheet, const tl_doubles *durations_us, size_t count);
 
