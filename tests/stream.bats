@@ -67,6 +67,12 @@ END
     done
 }
 
+@test "a blank after the last tag changes no figure" {
+    tl-parse "$SAMPLE" >clean.tl
+    awk -F'\t' '{ print $0 (/^#/ || NF > 9 ? " " : "") }' clean.tl >blanks.tl
+    same "$(tl-perf blanks.tl | grep ^row)" "$(tl-perf clean.tl | grep ^row)"
+}
+
 @test "CRLF, blank lines, a byte order mark, sorting and missing headers change no figure" {
     figures() { tl-perf | columns ops_summary name Count total_direct_kernel_time_sum; }
     tl-parse "$SAMPLE" >events.tl

@@ -132,6 +132,12 @@ bool tl_text_has_any_case(tl_text text, const char *needle);
 
 tl_text tl_text_trim(tl_text text);
 
+static inline tl_text tl_text_without_last_spaces(tl_text text) {
+    while (text.size && text.data[text.size - 1] == ' ')
+        text.size--;
+    return text;
+}
+
 /* Whether `text` fits a pattern in which * stands for any run of bytes and ? for one. */
 bool tl_text_matches(tl_text text, const char *pattern);
 

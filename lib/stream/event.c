@@ -94,7 +94,7 @@ const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scra
     event->pid = escaped ? tl_unescape(fields[PID], &scratch->pid) : fields[PID];
     event->tid = escaped ? tl_unescape(fields[TID], &scratch->tid) : fields[TID];
     event->name = escaped ? tl_unescape(fields[NAME], &scratch->name) : fields[NAME];
-    event->tags = rest;
+    event->tags = tl_text_without_last_spaces(rest);
     return parse_times(fields[START], fields[DUR], event);
 }
 

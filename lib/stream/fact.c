@@ -29,7 +29,7 @@ void tl_put_fact(tl_buffer *buffer, tl_fact_kind kind, uint32_t rank) {
 }
 
 tl_fact tl_fact_parse(tl_text line) {
-    tl_fact fact = {.kind = TL_FACT_OTHER, .tags = line, .line = line};
+    tl_fact fact = {.kind = TL_FACT_OTHER, .tags = tl_text_without_last_spaces(line), .line = line};
     tl_text name = TL_ABSENT;
     tl_text rank = TL_ABSENT;
     int64_t number;
