@@ -87,6 +87,12 @@ const tl_field tl_event_share_fields[] = {
 const tl_field tl_note_fields[] = {{"text", TL_VALUE, {0}, TL_IS_PROSE, 0, "a sentence"}, {0}};
 /* clang-format on */
 
+void tl_add_note(tl_sheet *notes, tl_buffer *line) {
+    tl_sheet_add_row(notes);
+    tl_sheet_put(notes, tl_note_fields->title, tl_text_cell(tl_buffer_text(line)));
+    line->size = 0;
+}
+
 double tl_row_statistic(const tl_at *at, tl_getter *get, tl_aggregate how) {
     size_t count = at->group.count;
     double *values = TL_NEW(double, count);

@@ -75,8 +75,9 @@ tl_getter tl_get_event_share;
  * summed time. */
 extern const tl_field tl_event_share_fields[];
 
-/* The column that tl_notes_add() fills. */
+/* The sheet of lines that a Markdown summary begins with. Adding a line empties the buffer. */
 extern const tl_field tl_note_fields[];
+void tl_add_note(tl_sheet *notes, tl_buffer *line);
 
 /* A statistic of a getter over a row. As in TraceLens's Perfetto reports, TL_STD divides by n. */
 double tl_row_statistic(const tl_at *at, tl_getter *get, tl_aggregate how);

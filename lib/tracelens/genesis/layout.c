@@ -2,7 +2,6 @@
 #include "report/layout.h"
 
 #include "base/input.h"
-#include "report/notes.h"
 #include "report/sheets.h"
 #include "tracelens/genesis/steady.h"
 #include "tracelens/rocprof/kernels.h"
@@ -121,7 +120,7 @@ static void note_manifest(tl_sheet *notes, const char *path, tl_error *error) {
         tl_text value = tl_json_text(tl_json_member(manifest, manifest_keys[i]), &arena);
         if (value.data) {
             tl_put_format(&line, "%s: %.*s", manifest_keys[i], TL_SPELL(value));
-            tl_notes_add(notes, &line);
+            tl_add_note(notes, &line);
         }
     }
     tl_arena_free(&arena);
@@ -143,7 +142,7 @@ static void note_steady_state(tl_sheet *notes, tl_steady_state state, double las
                   state.kernel_count, state.kernel_count == 1 ? "" : "s",
                   100 * tl_ratio_or_zero((double)state.busy_ns, (double)state.window_ns),
                   (double)state.window_ns / 1e6);
-    tl_notes_add(notes, &line);
+    tl_add_note(notes, &line);
     tl_buffer_free(&line);
 }
 

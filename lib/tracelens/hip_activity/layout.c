@@ -1,7 +1,6 @@
 /* The sheets of TraceLens's report on the kernels and HIP calls of a Perfetto trace. */
 #include "report/layout.h"
 
-#include "report/notes.h"
 #include "table/choice.h"
 #include "tracelens/hip_activity/categories.h"
 #include "tracelens/hip_activity/summaries.h"
@@ -102,9 +101,9 @@ static tl_sheet *make_notes(const tl_sheet_def *def, void *context) {
     for (tl_id gpu = 0; gpu < tl_strings_count(&all->gpus.agents); gpu++)
         tl_put_format(&line, "%s Agent-%.*s (GPU ID %u)", gpu ? "," : "",
                       TL_SPELL(tl_string(&all->gpus.agents, gpu)), gpu);
-    tl_notes_add(sheet, &line);
+    tl_add_note(sheet, &line);
     tl_put_format(&line, "Used FA v3 kernels detected: %d", all->has_flash_attention_3);
-    tl_notes_add(sheet, &line);
+    tl_add_note(sheet, &line);
     tl_buffer_free(&line);
     return sheet;
 }
