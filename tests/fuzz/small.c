@@ -16,7 +16,8 @@ static bool decode(tl_text bytes, size_t chunk_size, tl_buffer *text) {
         tl_put(text, tl_input_window(&input));
         input.at = input.end;
     }
-    bool sound = text->size < MOST_DECODED_BYTES && !tl_input_damage(&input);
+    bool sound = text->size < MOST_DECODED_BYTES && !tl_input_damage(&input) &&
+                 tl_input_check(&input, &(tl_error){0});
     tl_input_close(&input);
     return sound;
 }
