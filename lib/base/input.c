@@ -2,22 +2,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdalign.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/decoder.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "base/progress.h"
+#include "base/ring.h"
 
 /* A chunk has headroom in front, where the unconsumed tail of the one before it is put. So the
  * window is contiguous, and only a tail that is too long for that makes a chunk be copied. */
-enum { CHUNK_BYTES = 1 << 18, HEADROOM_BYTES = 1 << 14, RING_CHUNKS = 8 };
+enum { CHUNK_BYTES = 1 << 18, HEADROOM_BYTES = 1 << 14 };
+
+/* The kernel copies from a file several times as fast to a place that is aligned. */
+enum { CACHE_LINE = 64 };
 
 typedef struct {
+    alignas(CACHE_LINE) char bytes[HEADROOM_BYTES + CHUNK_BYTES + TL_INPUT_SLACK];
     size_t size;
-    char bytes[HEADROOM_BYTES + CHUNK_BYTES + TL_INPUT_SLACK];
 } chunk;
 
 struct tl_input_state {
@@ -30,16 +34,23 @@ struct tl_input_state {
     tl_progress progress;
     int scratch;
     tl_text mapped;
-
-    /* Chunks [released, produced) are full. The reader holds the last one it took. */
-    chunk *ring[RING_CHUNKS];
-    size_t produced, taken, released;
-    bool threaded, closing;
-    int stop_writer;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    tl_ring ring;
+    chunk *chunks[TL_RING_SLOTS];
+    int stop_writer; /* the other end of the origin's `stop` */
 };
+
+static bool fill(void *context, size_t slot) {
+    struct tl_input_state *state = context;
+    if (!state->decoder)
+        state->decoder = tl_decoder_open(&state->origin);
+    if (!state->chunks[slot] &&
+        !(state->chunks[slot] = aligned_alloc(alignof(chunk), sizeof(chunk))))
+        tl_out_of_memory();
+    chunk *target = state->chunks[slot];
+    target->size =
+        tl_decoder_read(state->decoder, target->bytes + HEADROOM_BYTES, state->chunk_size);
+    return target->size > 0;
+}
 
 static void begin(tl_input *input, const char *name, int descriptor) {
     static const char nothing[TL_INPUT_SLACK];
@@ -47,6 +58,7 @@ static void begin(tl_input *input, const char *name, int descriptor) {
     state->origin.descriptor = descriptor;
     state->origin.stop = state->scratch = -1;
     state->chunk_size = CHUNK_BYTES;
+    state->ring = (tl_ring){fill, state};
     *input = (tl_input){nothing, nothing, name, state};
 }
 
@@ -80,71 +92,19 @@ void tl_input_from_memory(tl_input *input, tl_text bytes, size_t chunk_size) {
         input->state->chunk_size = TL_MIN(TL_MAX(chunk_size, 4), CHUNK_BYTES);
 }
 
-static void fill(struct tl_input_state *state, size_t slot) {
-    if (!state->decoder)
-        state->decoder = tl_decoder_open(&state->origin);
-    if (!state->ring[slot])
-        state->ring[slot] = TL_NEW(chunk, 1);
-    chunk *target = state->ring[slot];
-    target->size =
-        tl_decoder_read(state->decoder, target->bytes + HEADROOM_BYTES, state->chunk_size);
-}
-
-static void *read_ahead(void *argument) {
-    struct tl_input_state *state = argument;
-    pthread_mutex_lock(&state->lock);
-    for (bool more = true; more && !state->closing;) {
-        if (state->produced - state->released == RING_CHUNKS) {
-            pthread_cond_wait(&state->changed, &state->lock);
-            continue;
-        }
-        size_t slot = state->produced % RING_CHUNKS;
-        pthread_mutex_unlock(&state->lock);
-        fill(state, slot);
-        more = state->ring[slot]->size > 0;
-        pthread_mutex_lock(&state->lock);
-        state->produced++;
-        pthread_cond_signal(&state->changed);
-    }
-    pthread_mutex_unlock(&state->lock);
-    return NULL;
-}
-
 void tl_input_read_ahead(tl_input *input) {
     struct tl_input_state *state = input->state;
     int stop[2];
-    if (state->threaded || state->ended || pipe2(stop, O_CLOEXEC) != 0)
+    if (state->origin.stop >= 0 || state->ended || pipe2(stop, O_CLOEXEC) != 0)
         return;
-    /* Without a thread, chunks alternate between two slots. Move the one in use to slot 0. */
-    if (state->taken % 2 == 0) {
-        chunk *in_use = state->ring[1];
-        state->ring[1] = state->ring[0];
-        state->ring[0] = in_use;
-    }
-    state->produced = state->taken = 1;
-    pthread_mutex_init(&state->lock, NULL);
-    pthread_cond_init(&state->changed, NULL);
     state->origin.stop = stop[0];
     state->stop_writer = stop[1];
-    state->threaded = tl_start_thread(&state->thread, read_ahead, state);
+    tl_ring_fill_ahead(&state->ring);
 }
 
 /* The next chunk. The one before it stays intact until the next call. */
 static chunk *take(struct tl_input_state *state) {
-    size_t slot = state->taken % (state->origin.stop < 0 ? 2 : RING_CHUNKS);
-    if (state->threaded) {
-        pthread_mutex_lock(&state->lock);
-        state->released = state->taken - 1;
-        if (state->produced - state->released <= RING_CHUNKS / 2)
-            pthread_cond_signal(&state->changed);
-        while (state->produced == state->taken)
-            pthread_cond_wait(&state->changed, &state->lock);
-        pthread_mutex_unlock(&state->lock);
-    } else {
-        fill(state, slot);
-    }
-    chunk *next = state->ring[slot];
-    state->taken++;
+    chunk *next = state->chunks[tl_ring_take(&state->ring)];
     state->delivered += next->size;
     state->ended = !next->size;
     tl_progress_update(&state->progress, state->origin.bytes_read, state->ended);
@@ -265,14 +225,7 @@ void tl_input_release_pages(const tl_input *input) {
 
 static void stop_reading_ahead(struct tl_input_state *state) {
     close(state->stop_writer);
-    pthread_mutex_lock(&state->lock);
-    state->closing = true;
-    pthread_cond_signal(&state->changed);
-    pthread_mutex_unlock(&state->lock);
-    if (state->threaded)
-        pthread_join(state->thread, NULL);
-    pthread_mutex_destroy(&state->lock);
-    pthread_cond_destroy(&state->changed);
+    tl_ring_stop(&state->ring);
     close(state->origin.stop);
 }
 
@@ -290,8 +243,8 @@ void tl_input_close(tl_input *input) {
         close(state->scratch);
     if (state->origin.descriptor >= 0)
         close(state->origin.descriptor);
-    for (size_t slot = 0; slot < RING_CHUNKS; slot++)
-        free(state->ring[slot]);
+    for (size_t slot = 0; slot < TL_RING_SLOTS; slot++)
+        free(state->chunks[slot]);
     tl_buffer_free(&state->overflow);
     free(state);
     *input = (tl_input){0};
