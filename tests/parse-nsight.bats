@@ -119,3 +119,11 @@ sync|0|-1|7.000|1.000|Context Sync|57||'
         awk 'BEGIN { FS = OFS = "\t" } $1 == "range" && sub(/, (seq|op_id) = .*/, "", $9) { $1 = "op" } 1' |
         tl-perf | columns ops_summary name total_direct_kernel_time_ms | grep aten)" 'aten::mul|0.0025'
 }
+
+@test "a cell may hold a number as text, or text as a number" {
+    export_with "DELETE FROM NVTX_EVENTS; INSERT INTO NVTX_EVENTS VALUES
+        ('1000', 3000.5, 59, 42, NULL, 9), (4000, '5000', 59, 1.5, NULL, 9), (6000, 7000, 59, x'6869', NULL, 9)"
+    same "$(tl-parse t.sqlite | grep '^range' | cut -f7-9 | tr '\t' '|')" '1.000|2.000|42
+4.000|1.000|1.5
+6.000|1.000|hi'
+}

@@ -14,6 +14,30 @@ load kineto
     done
 }
 
+# A database whose table of ranges fills many batches.
+export_many_ranges() {
+    sqlite3 t.sqlite <"$DATA/nsight.sql"
+    sqlite3 t.sqlite "DELETE FROM NVTX_EVENTS;
+        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 40000)
+        INSERT INTO NVTX_EVENTS SELECT i * 1000, i * 1000 + 1, 59, 'range ' || i, NULL, 9 FROM n"
+}
+
+@test "a large table gives every row in order, for any number of threads" {
+    export_many_ranges
+    for threads in 1 2; do
+        tl-parse --only range --threads "$threads" t.sqlite | grep '^range' | cut -f9 | cmp - <(seq -f 'range %g' 40000)
+    done
+}
+
+@test "damage late in a large table is reported at the same row, for any number of threads" {
+    export_many_ranges
+    printf '\xff' | dd of=t.sqlite bs=1 seek=$(($(wc -c <t.sqlite) - 20 * 4096)) conv=notrunc status=none
+    run -0 tl-parse --threads 1 -o one.tl t.sqlite
+    contains "$output" 'NVTX_EVENTS after row 3'
+    same "$(tl-parse --threads 2 -o two.tl t.sqlite 2>&1)" "$output"
+    cmp one.tl two.tl
+}
+
 @test "gzip output of many batches is whole, and the same bytes each time" {
     "$ROOT/scripts/sample/transformer.py" --steps 24 >t.json
     tl-parse --raw -o plain.tl t.json

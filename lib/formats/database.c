@@ -26,8 +26,6 @@ enum {
     LONGEST_VALUE = 64 << 20
 };
 
-enum { ROWS_PER_RELEASE = 1 << 14 };
-
 bool tl_source_is_database(tl_source *source, tl_text head) {
     /* Another format's check may have moved compressed or piped input to a temporary file. */
     tl_error ignored = {0};
@@ -142,15 +140,23 @@ void tl_database_close(tl_database *database) {
     *database = (tl_database){0};
 }
 
-bool tl_database_has_table(const tl_database *database, const char *table) {
+static bool finds(const tl_database *database, const char *query, const char *name) {
     sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(database->connection,
-                       "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", -1, &statement,
-                       NULL);
-    sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
+    sqlite3_prepare_v2(database->connection, query, -1, &statement, NULL);
+    sqlite3_bind_text(statement, 1, name, -1, SQLITE_STATIC);
     bool found = sqlite3_step(statement) == SQLITE_ROW;
     sqlite3_finalize(statement);
     return found;
+}
+
+#define NAMED "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE"
+
+bool tl_database_has_table(const tl_database *database, const char *table) {
+    return finds(database, NAMED, table);
+}
+
+bool tl_database_has_view(const tl_database *database, const char *view) {
+    return finds(database, NAMED " AND type = 'view'", view);
 }
 
 bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
@@ -164,116 +170,9 @@ bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
     return found;
 }
 
-static bool has_column(sqlite3_stmt *statement, const char *name) {
-    for (int column = 0; column < sqlite3_column_count(statement); column++)
-        if (tl_text_is_any_case(tl_text_of(sqlite3_column_name(statement, column)), name))
-            return true;
-    return false;
-}
-
-/* The rows come in the order in which they are stored. */
-static sqlite3_stmt *prepare(const tl_rows *rows, tl_buffer *query) {
-    sqlite3_stmt *statement = NULL;
-    tl_put_format(query, " FROM \"%s\" NOT INDEXED", rows->table);
-    if (sqlite3_prepare_v2(rows->database->connection, tl_buffer_string(query), -1, &statement,
-                           NULL) != SQLITE_OK)
-        tl_fail(rows->database->error, "%s:%s: cannot be read: %s; copy or export it again",
-                rows->database->source->name, rows->table,
-                sqlite3_errmsg(rows->database->connection));
-    query->size = 0;
-    return statement;
-}
-
-tl_rows tl_rows_open(tl_database *database, const char *table, const tl_database_column *columns) {
-    tl_error *error = database->error;
-    tl_rows rows = {database, table, columns};
-    if (error->failed || !tl_database_has_table(database, table))
-        return rows;
-    tl_buffer query = {0};
-    tl_put_string(&query, "SELECT *");
-    sqlite3_stmt *everything = prepare(&rows, &query);
-    for (const tl_database_column *column = columns; column->name && everything; column++) {
-        bool present = has_column(everything, column->name);
-        if (!present && column->required)
-            tl_fail(error,
-                    "%s:%s: there is no column %s; give the database as the profiler wrote it",
-                    database->source->name, table, column->name);
-        tl_put_string(&query, column == columns ? "SELECT " : ", ");
-        if (present)
-            tl_put_format(&query, "\"%s\"", column->name);
-        else
-            tl_put_string(&query, "NULL");
-    }
-    sqlite3_finalize(everything);
-    if (!error->failed)
-        rows.statement = prepare(&rows, &query);
-    tl_buffer_free(&query);
-    return rows;
-}
-
-/* Pages that have been read would count as the program's memory. The first has been changed. */
-static void release_pages(const tl_database *database) {
+/* The first page has been changed. */
+void tl_database_release_pages(const tl_database *database) {
     size_t kept = (size_t)sysconf(_SC_PAGESIZE);
     if (database->image && database->size > kept)
         madvise((char *)database->image + kept, database->size - kept, MADV_DONTNEED);
-}
-
-bool tl_rows_next(tl_rows *rows) {
-    tl_error *error = rows->database->error;
-    if (!rows->statement)
-        return false;
-    int result = error->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
-    if (result == SQLITE_ROW) {
-        if (++rows->count % ROWS_PER_RELEASE == 0)
-            release_pages(rows->database);
-        return true;
-    }
-    tl_source *source = rows->database->source;
-    if (result == SQLITE_INTERRUPT)
-        tl_fail(error,
-                "%s:%s: the view takes far more work than the file's size explains; give the "
-                "database as the profiler wrote it",
-                source->name, rows->table);
-    else if (result != SQLITE_DONE)
-        tl_note_fault(&source->faults, TL_FAULT_GARBLED, 1, 0, "%s after row %llu: %s", rows->table,
-                      (unsigned long long)rows->count, sqlite3_errmsg(rows->database->connection));
-    sqlite3_finalize(rows->statement);
-    rows->statement = NULL;
-    return false;
-}
-
-tl_text tl_row_text(const tl_rows *rows, int column) {
-    const char *text = (const char *)sqlite3_column_text(rows->statement, column);
-    return text ? (tl_text){text, (size_t)sqlite3_column_bytes(rows->statement, column)}
-                : TL_ABSENT;
-}
-
-int64_t tl_row_integer(const tl_rows *rows, int column) {
-    sqlite3_value *value = sqlite3_column_value(rows->statement, column);
-    switch (sqlite3_value_type(value)) {
-    case SQLITE_INTEGER:
-    case SQLITE_FLOAT: return sqlite3_value_int64(value);
-    case SQLITE_TEXT: return tl_value_integer(tl_row_text(rows, column), TL_MISSING);
-    default: return TL_MISSING;
-    }
-}
-
-void tl_row_fill(const tl_rows *rows, tl_kind kind, tl_record *record) {
-    tl_record_clear(record, kind);
-    for (int column = 0; rows->columns[column].name; column++)
-        if (rows->columns[column].field != TL_UNMAPPED)
-            record->values[rows->columns[column].field] = tl_row_integer(rows, column);
-}
-
-tl_schema_version tl_database_version(tl_database *database, const char *table,
-                                      const char *key_column, const char *key, tl_arena *arena) {
-    const tl_database_column columns[] = {{key_column, TL_UNMAPPED}, {"value", TL_UNMAPPED}, {0}};
-    tl_text text = TL_ABSENT;
-    TL_EACH_ROW(rows, database, table, columns)
-        if (tl_text_is(tl_row_text(&rows, 0), key))
-            text = tl_arena_copy(arena, tl_row_text(&rows, 1));
-    tl_text rest = text;
-    tl_text major = TL_ABSENT;
-    tl_text_split(&rest, '.', &major);
-    return (tl_schema_version){text, tl_value_integer(major, TL_MISSING)};
 }

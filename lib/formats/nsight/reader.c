@@ -270,6 +270,13 @@ static void read_physical_gpus(nsight_reader *reader) {
     }
 }
 
+static void note_thread(nsight_reader *reader, int64_t global_id) {
+    if (tl_map_get(&reader->threads, (uint64_t)global_id) != TL_NONE)
+        return;
+    tl_map_set(&reader->threads, (uint64_t)global_id, 0);
+    tl_map_set(&reader->processes, (uint64_t)process_of(global_id), 0);
+}
+
 static void read_events(nsight_reader *reader, const event_table *table) {
     TL_EACH_ROW(rows, &reader->database, table->name, table->columns) {
         tl_record record;
@@ -285,8 +292,7 @@ static void read_events(nsight_reader *reader, const event_table *table) {
             *device = gpu == TL_NONE ? *device : gpu;
         } else {
             record.values[TL_RECORD_THREAD] = thread_of(global_id);
-            tl_map_set(&reader->threads, (uint64_t)global_id, 0);
-            tl_map_set(&reader->processes, (uint64_t)process_of(global_id), 0);
+            note_thread(reader, global_id);
         }
         if (table->kind != TL_KIND_RANGE)
             reader->latest_ns = TL_MAX(reader->latest_ns, record.values[TL_RECORD_END_NS]);

@@ -2,7 +2,7 @@
 #ifndef TL_FORMATS_NSIGHT_SYNCS_H
 #define TL_FORMATS_NSIGHT_SYNCS_H
 
-#include "formats/database.h"
+#include "formats/rows.h"
 
 /* A call that records a CUDA event or waits for it. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* rocpd, the SQLite database that rocprofv3 writes from ROCm 7.0 on. Its ids are unique only
  * together with a guid, and what it calls stack_id is the correlation id of the other formats. */
 #include "base/intern.h"
-#include "formats/database.h"
+#include "formats/rows.h"
 #include "json/quote.h"
 #include "json/value.h"
 

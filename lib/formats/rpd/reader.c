@@ -1,7 +1,7 @@
 /* The .rpd database of rocmProfileData. Its calls are "api" rows and its GPU events "op" rows; a
  * third table says which call launched which. Texts are keys into tables of strings. */
-#include "formats/database.h"
 #include "formats/emitted.h"
+#include "formats/rows.h"
 
 enum { AXES = 3 };
 
