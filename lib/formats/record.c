@@ -24,7 +24,9 @@ void tl_record_clear(tl_record *record, tl_kind kind) {
 #pragma GCC unroll 32
     for (size_t field = 0; field < TL_RECORD_FIELD_COUNT; field++)
         record->values[field] = TL_MISSING;
-    record->name = record->short_name = record->tags = TL_ABSENT;
+    record->name = TL_ABSENT;
+    record->short_name = TL_ABSENT;
+    record->tags = TL_ABSENT;
     record->domain = NULL;
 }
 
@@ -234,9 +236,9 @@ bool tl_recorder_put(tl_recorder *recorder, const tl_record *record, tl_error *e
         return tl_fail(error, "%s: too many events to number; record a shorter window",
                        source->name);
     uint32_t uid = source->next_uid++;
-    tl_emitted_range range = {record->kind, record->name};
-    if (record->kind == TL_KIND_RANGE)
-        range = tl_read_emitted_range(record->name);
+    tl_emitted_range range = record->kind == TL_KIND_RANGE
+                                 ? tl_read_emitted_range(record->name)
+                                 : (tl_emitted_range){record->kind, record->name};
     if (!has_sound_times(source, record) || !tl_source_wants(source, range.kind))
         return true;
     tl_buffer *tags = &source->tags;

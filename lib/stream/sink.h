@@ -30,7 +30,8 @@ typedef struct {
 /* `file` names the input in messages. A feed must not move while it is open. */
 void tl_feed_open(tl_feed *feed, tl_sink sink, const char *file);
 
-/* `pattern` is as in tl_line. */
+/* `pattern` is as in tl_line. The event is copied member by member, so that one which the caller
+ * has just made goes straight from registers: reading it back in wider pieces would stall. */
 static inline bool tl_feed_like_event(tl_feed *feed, const tl_event *event, uint32_t pattern,
                                       tl_error *error) {
     if (feed->text.buffer.size && !tl_output_flush(&feed->text, error))
@@ -38,7 +39,18 @@ static inline bool tl_feed_like_event(tl_feed *feed, const tl_event *event, uint
     feed->line.kind = TL_LINE_EVENT;
     feed->line.rank = event->rank;
     feed->line.text = TL_ABSENT;
-    feed->line.event = *event;
+    tl_event *copy = &feed->line.event;
+    copy->kind = event->kind;
+    copy->rank = event->rank;
+    copy->uid = event->uid;
+    copy->parent = event->parent;
+    copy->pid = event->pid;
+    copy->tid = event->tid;
+    copy->start_ns = event->start_ns;
+    copy->dur_ns = event->dur_ns;
+    copy->name = event->name;
+    copy->tags = event->tags;
+    copy->unknown_kind = event->unknown_kind;
     feed->line.pattern = pattern;
     return tl_sink_put(feed->sink, &feed->line, error);
 }
