@@ -25,8 +25,8 @@ tl_wire_status tl_wire_varint(tl_text *rest, uint64_t *value) {
 static tl_wire_status take_fixed(tl_text *rest, size_t size, uint64_t *value) {
     if (rest->size < size)
         return TL_WIRE_CUT;
-    for (size_t i = 0; i < size; i++)
-        *value |= (uint64_t)(unsigned char)rest->data[i] << (8 * i);
+    memcpy(value, rest->data, size);
+    *value = le64toh(*value);
     *rest = tl_text_after(*rest, size);
     return TL_WIRE_TAKEN;
 }
@@ -79,6 +79,14 @@ bool tl_wire_next_bytes(tl_text *rest, uint32_t number, tl_text *bytes) {
         }
     }
     return false;
+}
+
+tl_text tl_wire_last(tl_text message, uint32_t number) {
+    tl_text last = TL_ABSENT;
+    for (tl_wire_field field; tl_wire_next(&message, &field) == TL_WIRE_TAKEN;)
+        if (field.number == number)
+            last = field.bytes;
+    return last;
 }
 
 static void put_varint(tl_buffer *buffer, uint64_t value) {

@@ -39,30 +39,34 @@ typedef enum {
 tl_wire_status tl_wire_varint(tl_text *rest, uint64_t *value);
 tl_wire_status tl_wire_next_any(tl_text *rest, tl_wire_field *field);
 
-/* As tl_wire_next_any(). Nearly every field is a varint or bytes under a key of one byte,
- * and taking those here, where the field can stay in registers, doubles the speed of a reader. */
+/* As tl_wire_next_any(). Taking a whole field with a key of up to two bytes here, where it can stay
+ * in registers, doubles the speed of a reader. */
 static inline __attribute__((always_inline)) tl_wire_status tl_wire_next(tl_text *rest,
                                                                          tl_wire_field *field) {
     const unsigned char *at = (const unsigned char *)rest->data;
-    size_t left = rest->size;
-    if (left >= 2 && at[0] >= 1 << 3 && at[0] < 0x80) {
-        tl_wire_type type = at[0] & 7;
-        uint64_t value = at[1] & 0x7F;
-        size_t used = 2;
-        for (; at[used - 1] >= 0x80 && used < left && used <= TL_WIRE_LONGEST_VARINT; used++)
-            value |= (uint64_t)(at[used] & 0x7F) << 7 * (used - 1);
-        bool has_bytes = type == TL_WIRE_BYTES && value <= left - used;
-        if (at[used - 1] < 0x80 && (type == TL_WIRE_VARINT || has_bytes)) {
-            size_t size = has_bytes ? (size_t)value : 0;
-            *field = (tl_wire_field){
-                at[0] >> 3, type, value, {has_bytes ? rest->data + used : NULL, size}};
-            *rest = (tl_text){rest->data + used + size, left - used - size};
+    const unsigned char *end = (const unsigned char *)tl_text_end(*rest);
+    uint32_t key = rest->size >= 2 ? *at++ : 0;
+    if (__builtin_expect(key >= 0x80, 0))
+        key = rest->size > 2 && *at < 0x80 ? (key & 0x7F) | (uint32_t)*at++ << 7 : 0;
+    tl_wire_type type = key & 7;
+    if (key >> 3 && (type == TL_WIRE_VARINT || type == TL_WIRE_BYTES)) {
+        uint64_t value = *at & 0x7F;
+        for (unsigned shift = 7; *at >= 0x80 && at + 1 < end && shift < 64; shift += 7)
+            value |= (uint64_t)(*++at & 0x7F) << shift;
+        uint64_t size = type == TL_WIRE_BYTES ? value : 0;
+        if (*at++ < 0x80 && size <= (size_t)(end - at)) {
+            *field =
+                (tl_wire_field){key >> 3,
+                                type,
+                                value,
+                                {type == TL_WIRE_BYTES ? (const char *)at : NULL, (size_t)size}};
+            *rest = tl_text_between((const char *)at + size, (const char *)end);
             return TL_WIRE_TAKEN;
         }
     }
     tl_text other_rest = *rest;
     tl_wire_field other = {0};
-    tl_wire_status status = left ? tl_wire_next_any(&other_rest, &other) : TL_WIRE_END;
+    tl_wire_status status = rest->size ? tl_wire_next_any(&other_rest, &other) : TL_WIRE_END;
     *rest = other_rest;
     *field = other;
     return status;
@@ -71,6 +75,10 @@ static inline __attribute__((always_inline)) tl_wire_status tl_wire_next(tl_text
 /* Takes fields up to and including the next one of bytes with this number. False when there is
  * none: `rest` is then empty, or starts at the damage. */
 bool tl_wire_next_bytes(tl_text *rest, uint32_t number, tl_text *bytes);
+
+/* The content of the last field with this number; absent if there is none, or it is not of bytes.
+ */
+tl_text tl_wire_last(tl_text message, uint32_t number);
 
 /* Each appends one field. */
 void tl_put_wire_number(tl_buffer *buffer, uint32_t number, uint64_t value);

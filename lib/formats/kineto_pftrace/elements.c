@@ -208,10 +208,10 @@ static bool add_stage(tl_torch_elements *self, tl_text bytes, uint64_t start_ns)
 }
 
 bool tl_torch_elements_add(tl_torch_elements *elements, const tl_packet *packet) {
-    if (packet->snapshot.data && !elements->tracks.count)
+    if (tl_packet_has(packet, TL_PACKET_SNAPSHOT) && !elements->tracks.count)
         elements->base_ns = (int64_t)packet->timestamp;
-    if (packet->track.data)
-        return add_track(elements, packet->track);
+    if (tl_packet_has(packet, TL_PACKET_TRACK))
+        return add_track(elements, tl_packet_get(packet, TL_PACKET_TRACK));
     if (packet->event.data)
         return add_mark(elements, packet);
     tl_text rest = packet->whole;

@@ -27,7 +27,8 @@ static tl_claim claim(tl_source *source, tl_text head) {
                 break;
             if (packet.interns && tl_fits_any(field.bytes, hallmarks, tl_text_has))
                 return TL_CLAIM_SURE;
-            if (!packet.snapshot.data && !packet.track.data)
+            if (!tl_packet_has(&packet, TL_PACKET_SNAPSHOT) &&
+                !tl_packet_has(&packet, TL_PACKET_TRACK))
                 break;
             offset = (size_t)(rest.data - head.data);
             continue;

@@ -170,31 +170,39 @@ bool tl_read_annotation(const tl_sequence *sequence, tl_text message, tl_slice *
     return true;
 }
 
-/* The bytes are the field's key and length, NAME_ID's key and the id, and the integer's key. */
-tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice) {
+/* The integer must fill the bytes, so all but the last say "more". */
+static inline bool take_integer(const unsigned char *at, size_t size, tl_argument argument,
+                                tl_slice *slice) {
+    uint64_t value = at[size - 1];
+    unsigned more = ~at[size - 1] & 0x80U;
+    for (size_t byte = size - 1; byte-- > 0;) {
+        value = value << 7 | (at[byte] & 0x7F);
+        more &= at[byte];
+    }
+    if (!more || size > TL_WIRE_LONGEST_VARINT)
+        return false;
+    tl_slice_set_integer(slice, argument, (int64_t)value);
+    return true;
+}
+
+/* The bytes are the field's key and length, NAME_ID's key and the id, and the value's key. */
+tl_text tl_take_plain_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice) {
     enum { KEY, LENGTH, ID_KEY, ID, VALUE_KEY, VALUE };
     const unsigned char *at = (const unsigned char *)rest.data;
     const unsigned char *end = at + rest.size;
     while (end - at > VALUE && at[KEY] == (TL_EVENT_ANNOTATION << 3 | TL_WIRE_BYTES) &&
            (at[LENGTH] | at[ID]) < TL_SMALL_IDS && at[LENGTH] <= end - (at + ID_KEY) &&
-           at[ID_KEY] == NAME_ID << 3 &&
-           (at[VALUE_KEY] == UNSIGNED << 3 || at[VALUE_KEY] == SIGNED << 3)) {
+           at[LENGTH] > VALUE - ID_KEY && at[ID_KEY] == NAME_ID << 3) {
         tl_argument argument = sequence->argument_of_id[at[ID]];
-        const unsigned char *next = at + ID_KEY + at[LENGTH];
-        if (argument == TL_ARGUMENT_FOREIGN || next <= at + VALUE ||
-            next > at + VALUE + TL_WIRE_LONGEST_VARINT || next[-1] >= 0x80)
+        size_t size = (size_t)at[LENGTH] - (VALUE - ID_KEY);
+        if (argument == TL_ARGUMENT_FOREIGN)
             break;
-        /* The integer must fill the annotation, so all its bytes but the last say "more". */
-        uint64_t value = next[-1];
-        unsigned more = 0x80;
-        for (const unsigned char *byte = next - 2; byte >= at + VALUE; byte--) {
-            value = value << 7 | (*byte & 0x7F);
-            more &= *byte;
-        }
-        if (!more)
+        if (at[VALUE_KEY] == (STRING << 3 | TL_WIRE_BYTES) && at[VALUE] == size - 1)
+            tl_slice_set_text(slice, argument, (tl_text){(const char *)at + VALUE + 1, size - 1});
+        else if ((at[VALUE_KEY] != UNSIGNED << 3 && at[VALUE_KEY] != SIGNED << 3) ||
+                 !take_integer(at + VALUE, size, argument, slice))
             break;
-        tl_slice_set_integer(slice, argument, (int64_t)value);
-        at = next;
+        at += VALUE + size;
     }
     return tl_text_between((const char *)at, (const char *)end);
 }

@@ -16,7 +16,8 @@ bool tl_put_annotation_member(const tl_sequence *sequence, tl_text message, cons
                               tl_buffer *out);
 
 /* The short way for nearly all of rocprofv3's annotations: a small id of a known name, and then an
- * integer. Takes those at the front of the rest of a TrackEvent, and returns what follows them. */
-tl_text tl_take_integer_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice);
+ * integer or a string. Takes those at the front of the rest of a TrackEvent, and returns what
+ * follows them. */
+tl_text tl_take_plain_annotations(const tl_sequence *sequence, tl_text rest, tl_slice *slice);
 
 #endif

@@ -2,22 +2,16 @@
 
 #include "formats/pftrace/annotation.h"
 
-/* The fields of TracePacket, and the bits of its flags. */
+/* The other fields of TracePacket, and the bits of its flags. */
 enum {
-    PACKET_CLOCK_SNAPSHOT = 6,
     PACKET_TIMESTAMP = 8,
     PACKET_SEQUENCE = 10,
     PACKET_TRACK_EVENT = 11,
     PACKET_INTERNED_DATA = 12,
     PACKET_FLAGS = 13,
-    PACKET_TRACE_STATS = 35,
     PACKET_STATE_CLEARED = 41,
     PACKET_PREVIOUS_DROPPED = 42,
-    PACKET_DEFLATED = 50,
     PACKET_CLOCK = 58,
-    PACKET_DEFAULTS = 59,
-    PACKET_TRACK_DESCRIPTOR = 60,
-    PACKET_ZSTD = 133,
 };
 enum { CLEARS_STATE = 1, NEEDS_STATE = 2 };
 
@@ -32,29 +26,18 @@ enum {
 };
 enum { SLICE_BEGIN = 1, SLICE_END = 2, INSTANT = 3 };
 
-/* Every packet of rocprofv3 names its clock, under a key of two bytes, which tl_wire_next() takes
- * the slow way. */
-static inline tl_text take_clock(tl_text bytes, tl_packet *packet) {
-    const unsigned char *at = (const unsigned char *)bytes.data;
-    if (bytes.size < 3 || at[0] != ((PACKET_CLOCK << 3 & 0x7F) | 0x80) ||
-        at[1] != PACKET_CLOCK >> 4 || at[2] >= 0x80)
-        return bytes;
-    packet->clock = at[2];
-    return tl_text_after(bytes, 3);
-}
-
 bool tl_packet_decode(tl_text bytes, tl_packet *packet) {
     *packet = (tl_packet){.whole = bytes};
     tl_wire_field field;
-    for (; tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN; bytes = take_clock(bytes, packet)) {
+    while (tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
         switch (field.number) {
-        case PACKET_CLOCK_SNAPSHOT: packet->snapshot = field.bytes; break;
+        case TL_PACKET_SNAPSHOT:
+        case TL_PACKET_STATISTICS:
+        case TL_PACKET_DEFAULTS:
+        case TL_PACKET_TRACK:
+        case TL_PACKET_DEFLATED:
+        case TL_PACKET_ZSTD: packet->has_parts = true; break;
         case PACKET_TRACK_EVENT: packet->event = field.bytes; break;
-        case PACKET_TRACE_STATS: packet->statistics = field.bytes; break;
-        case PACKET_DEFLATED: packet->deflated = field.bytes; break;
-        case PACKET_DEFAULTS: packet->defaults = field.bytes; break;
-        case PACKET_TRACK_DESCRIPTOR: packet->track = field.bytes; break;
-        case PACKET_ZSTD: packet->zstd = field.bytes; break;
         case PACKET_INTERNED_DATA: packet->interns = true; break;
         case PACKET_CLOCK: packet->clock = (uint32_t)field.value; break;
         case PACKET_STATE_CLEARED: packet->clears_state |= field.value != 0; break;
@@ -81,8 +64,8 @@ bool tl_packet_opens_file(tl_text bytes) {
     tl_wire_field first;
     tl_wire_next(&bytes, &first);
     return first.type == TL_WIRE_BYTES &&
-           (first.number == PACKET_CLOCK_SNAPSHOT || first.number == PACKET_DEFLATED ||
-            first.number == PACKET_ZSTD);
+           (first.number == TL_PACKET_SNAPSHOT || first.number == TL_PACKET_DEFLATED ||
+            first.number == TL_PACKET_ZSTD);
 }
 
 typedef struct {
@@ -113,7 +96,7 @@ static bool decode_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text
     *event = (track_event){.track = sequence->default_track};
     bool sound = true;
     tl_wire_field field;
-    while (tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN) {
+    for (tl_text from = bytes; tl_wire_next(&bytes, &field) == TL_WIRE_TAKEN; from = bytes) {
         switch (field.number) {
         case EVENT_TYPE: event->type = field.value; break;
         case EVENT_TRACK: event->track = field.value; break;
@@ -121,8 +104,11 @@ static bool decode_event(tl_pftrace *trace, const tl_sequence *sequence, tl_text
         case EVENT_CATEGORY_ID: sound &= take_category_id(sequence, field, event); break;
         case TL_EVENT_ANNOTATION:
             start_slice(trace, event);
-            sound &= tl_read_annotation(sequence, field.bytes, &trace->slice);
-            bytes = tl_take_integer_annotations(sequence, bytes, &trace->slice);
+            from = tl_take_plain_annotations(sequence, from, &trace->slice);
+            if (from.size > bytes.size)
+                sound &= tl_read_annotation(sequence, field.bytes, &trace->slice);
+            else
+                bytes = from;
             break;
         case EVENT_CATEGORY:
             event->category = event->category.data ? event->category : field.bytes;
@@ -254,15 +240,19 @@ bool tl_pftrace_apply(tl_pftrace *trace, const tl_packet *packet) {
     tl_sequence *sequence = sequence_for(trace, packet);
     if (!sequence)
         return true;
+    tl_text defaults = tl_packet_get(packet, TL_PACKET_DEFAULTS);
+    tl_text snapshot = tl_packet_get(packet, TL_PACKET_SNAPSHOT);
+    tl_text track = tl_packet_get(packet, TL_PACKET_TRACK);
+    tl_text statistics = tl_packet_get(packet, TL_PACKET_STATISTICS);
     if ((packet->interns && !apply_strings(trace, sequence, packet->whole)) ||
-        (packet->defaults.data && !apply_defaults(trace, sequence, packet->defaults)) ||
-        (packet->snapshot.data && !apply_snapshot(trace, sequence, packet->snapshot)))
+        (defaults.data && !apply_defaults(trace, sequence, defaults)) ||
+        (snapshot.data && !apply_snapshot(trace, sequence, snapshot)))
         return false;
     int64_t time_ns = TL_MISSING;
-    if (packet->has_timestamp && !packet->snapshot.data)
+    if (packet->has_timestamp && !snapshot.data)
         time_ns = tl_sequence_time(sequence, &trace->clocks, packet->clock, packet->timestamp);
-    return (!packet->track.data || apply_track(trace, packet->track)) &&
-           (!packet->statistics.data || apply_statistics(trace, packet->statistics)) &&
+    return (!track.data || apply_track(trace, track)) &&
+           (!statistics.data || apply_statistics(trace, statistics)) &&
            (!packet->event.data || apply_event(trace, sequence, packet->event, time_ns));
 }
 

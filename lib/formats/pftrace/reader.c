@@ -43,14 +43,15 @@ static bool is_packet(const tl_wire_field *field) {
 }
 
 static bool is_compressed(const tl_packet *packet) {
-    return packet->deflated.data || packet->zstd.data;
+    return tl_packet_has(packet, TL_PACKET_DEFLATED) || tl_packet_has(packet, TL_PACKET_ZSTD);
 }
 
 /* Nothing is used unless the checksum holds. Writers compress once, so deeper is damage. */
 static bool read_compressed(pftrace_reader *reader, const tl_packet *outer) {
     reader->expanded.size = 0;
-    if (!(outer->deflated.data ? inflate_all(outer->deflated, &reader->expanded)
-                               : expand_zstd(reader, outer->zstd)))
+    if (!(tl_packet_has(outer, TL_PACKET_DEFLATED)
+              ? inflate_all(tl_packet_get(outer, TL_PACKET_DEFLATED), &reader->expanded)
+              : expand_zstd(reader, tl_packet_get(outer, TL_PACKET_ZSTD))))
         return false;
     tl_text rest = tl_buffer_text(&reader->expanded);
     bool sound = true;
@@ -130,7 +131,8 @@ static tl_claim claim(tl_source *source, tl_text head) {
         return opens_well ? TL_CLAIM_LAST_RESORT : TL_CLAIM_NONE;
     tl_packet packet;
     bool ours = tl_packet_decode(first.bytes, &packet) &&
-                (opens_well || packet.has_sequence || packet.has_timestamp || packet.track.data);
+                (opens_well || packet.has_sequence || packet.has_timestamp ||
+                 tl_packet_has(&packet, TL_PACKET_TRACK));
     return ours ? TL_CLAIM_SURE : TL_CLAIM_NONE;
 }
 
