@@ -1,14 +1,35 @@
-/* Decimal digits, eight at a time, for a writer of millions of lines that reserves their room
- * itself. Each function returns the end of what it wrote, and may write over up to
- * TL_DIGITS_ROOM bytes. */
+/* Decimal digits, eight at a time, for the readers and writers of millions of lines. A writer
+ * reserves their room itself: each function returns the end of what it wrote, and may write over up
+ * to TL_DIGITS_ROOM bytes. */
 #ifndef TL_BASE_DIGITS_H
 #define TL_BASE_DIGITS_H
 
 #include <endian.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { TL_DIGITS_ROOM = 32 };
+enum { TL_DIGITS_ROOM = 32, TL_SAFE_DIGITS = 18 };
+
+/* Reads the digits from `at` on, and returns their end. The value wraps unless they are at most
+ * TL_SAFE_DIGITS. Within a word, neighbours are joined into pairs, fours and then one number. */
+static inline const char *tl_read_digits(const char *at, const char *end, uint64_t *value) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    uint64_t sum = 0;
+    for (uint64_t word; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word) ^ (ones * '0');
+        if ((word | (word + ones * 6)) & (ones * 0xF0))
+            break;
+        word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+        word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+        sum = sum * 100000000 + ((word * 10000 + (word >> 32)) & UINT32_MAX);
+    }
+    for (unsigned digit; at < end && (digit = (unsigned char)*at - (unsigned)'0') <= 9; at++)
+        sum = sum * 10 + digit;
+    *value = sum;
+    return at;
+}
 
 /* The digits of a number below 10^8, as values from 0 to 9, the first in the lowest byte. Halves,
  * then pairs, then digits are divided all at once, by multiplying with a reciprocal. */

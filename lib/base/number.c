@@ -7,7 +7,7 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-enum { LONGEST_NUMBER = 32, SAFE_DIGITS = 18, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
+enum { LONGEST_NUMBER = 32, MANTISSA_BITS = 52, LARGEST_EXPONENT = 9999 };
 
 static const uint64_t powers_of_ten[] = {1,
                                          10,
@@ -71,19 +71,6 @@ static bool parse_decimal(tl_text text, decimal *number) {
     return true;
 }
 
-/* Joins neighbouring digits into pairs, those into fours, and those into one, within a word. */
-static inline bool parse_eight_digits(const char *at, uint64_t *value) {
-    const uint64_t ones = UINT64_MAX / 0xFF;
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ (ones * '0');
-    bool digits = !((word | (word + ones * 6)) & (ones * 0xF0));
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
-    return digits;
-}
-
 bool tl_parse_integer(tl_text text, int64_t *value) {
     if (!text.size)
         return false;
@@ -91,23 +78,12 @@ bool tl_parse_integer(tl_text text, int64_t *value) {
     size_t at = negative || text.data[0] == '+';
     if (at == text.size)
         return false;
-    while (text.size - at > SAFE_DIGITS + 1 && text.data[at] == '0')
+    while (text.size - at > TL_SAFE_DIGITS + 1 && text.data[at] == '0')
         at++;
-    if (text.size - at > SAFE_DIGITS + 1)
-        return false;
-    uint64_t magnitude = 0;
-    for (uint64_t eight; text.size - at >= sizeof eight; at += sizeof eight) {
-        if (!parse_eight_digits(text.data + at, &eight))
-            return false;
-        magnitude = magnitude * powers_of_ten[sizeof eight] + eight;
-    }
-    for (; at < text.size; at++) {
-        unsigned digit = (unsigned char)text.data[at] - (unsigned)'0';
-        if (digit > 9)
-            return false;
-        magnitude = magnitude * 10 + digit;
-    }
-    if (magnitude > INT64_MAX)
+    const char *end = text.data + text.size;
+    uint64_t magnitude;
+    if (text.size - at > TL_SAFE_DIGITS + 1 ||
+        tl_read_digits(text.data + at, end, &magnitude) != end || magnitude > INT64_MAX)
         return false;
     *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
     return true;
@@ -142,24 +118,15 @@ bool tl_parse_double(tl_text text, double *value) {
  */
 static bool parse_usual_time(tl_text text, int64_t *time_ns) {
     enum { MOST_WHOLE_DIGITS = 16, DECIMALS = 3 };
-    uint64_t value = 0;
-    size_t at = 0;
-    for (uint64_t eight; at < MOST_WHOLE_DIGITS && text.size - at >= sizeof eight &&
-                         parse_eight_digits(text.data + at, &eight);
-         at += sizeof eight)
-        value = value * powers_of_ten[sizeof eight] + eight;
-    for (; at < text.size && tl_is_digit(text.data[at]); at++)
-        value = value * 10 + (uint64_t)(text.data[at] - '0');
-    size_t decimals = at < text.size ? text.size - at - 1 : 0;
-    if (!at || at > MOST_WHOLE_DIGITS || decimals > DECIMALS ||
-        (at < text.size && text.data[at] != '.'))
+    const char *end = tl_text_end(text);
+    uint64_t value;
+    uint64_t part = 0;
+    const char *point = tl_read_digits(text.data, end, &value);
+    size_t decimals = point != end ? (size_t)(end - point) - 1 : 0;
+    if (point == text.data || point - text.data > MOST_WHOLE_DIGITS || decimals > DECIMALS ||
+        (point != end && (*point != '.' || tl_read_digits(point + 1, end, &part) != end)))
         return false;
-    for (at++; at < text.size; at++) {
-        if (!tl_is_digit(text.data[at]))
-            return false;
-        value = value * 10 + (uint64_t)(text.data[at] - '0');
-    }
-    value *= powers_of_ten[DECIMALS - decimals];
+    value = value * powers_of_ten[DECIMALS] + part * powers_of_ten[DECIMALS - decimals];
     if (value >= TL_TIME_LIMIT_NS)
         return false;
     *time_ns = (int64_t)value;
@@ -167,7 +134,7 @@ static bool parse_usual_time(tl_text text, int64_t *time_ns) {
 }
 
 bool tl_parse_time(tl_text microseconds, int64_t *time_ns) {
-    if (parse_usual_time(microseconds, time_ns))
+    if (microseconds.size && parse_usual_time(microseconds, time_ns))
         return true;
     decimal number;
     if (!parse_decimal(microseconds, &number))

@@ -40,15 +40,18 @@ static tl_id origin_named(tl_csv_run *run, tl_text name) {
 
 static tl_text cell(const csv_reader *reader, size_t column) {
     uint32_t place = reader->header.places[column];
-    return place == TL_NONE ? TL_ABSENT : reader->row.cells.items[place];
+    return place == TL_NONE ? TL_ABSENT : reader->row.cells.items[place].text;
 }
 
-static int64_t integer_cell(const csv_reader *reader, size_t column) {
-    tl_text text = cell(reader, column);
-    int64_t value;
-    return tl_parse_integer(text, &value) || tl_parse_whole(tl_text_trim(text), &value)
-               ? value
-               : TL_MISSING;
+static inline int64_t integer_in(const tl_csv_cell *cell) {
+    int64_t value = cell->number;
+    return value != TL_MISSING || tl_parse_whole(tl_text_trim(cell->text), &value) ? value
+                                                                                   : TL_MISSING;
+}
+
+static inline int64_t integer_cell(const csv_reader *reader, size_t column) {
+    uint32_t place = reader->header.places[column];
+    return place == TL_NONE ? TL_MISSING : integer_in(&reader->row.cells.items[place]);
 }
 
 /* "GPU 0" is the first GPU of the file of agents, if there is one. */
@@ -96,13 +99,14 @@ static void put_event(csv_reader *reader) {
     int64_t *values = record.values;
     values[TL_RECORD_START_NS] = reader->start_ns;
     values[TL_RECORD_END_NS] = reader->end_ns;
+#pragma GCC unroll 32
     for (size_t field = TL_RECORD_END_NS + 1; field < TL_RECORD_FIELD_COUNT; field++) {
         bool agent = field == TL_RECORD_AGENT || field == TL_RECORD_SOURCE_AGENT ||
                      field == TL_RECORD_TARGET_AGENT;
         if (reader->header.places[field] != TL_NONE)
             values[field] = agent ? agent_cell(reader, field) : integer_cell(reader, field);
     }
-    record.name = reader->row.cells.items[reader->header.name_place];
+    record.name = reader->row.cells.items[reader->header.name_place].text;
     if (reader->header.kind == TL_CSV_CALLS) {
         tl_text domain = cell(reader, TL_CSV_DOMAIN);
         tl_record_set_domain(&record, domain.data ? domain : TL_TEXT("hip_api"));
@@ -131,7 +135,7 @@ static bool is_row(csv_reader *reader, tl_text text) {
     reader->start_ns = integer_cell(reader, TL_RECORD_START_NS);
     reader->end_ns = integer_cell(reader, TL_RECORD_END_NS);
     return reader->header.kind == TL_CSV_AGENTS ||
-           ((reader->row.cells.items[reader->header.name_place].size ||
+           ((reader->row.cells.items[reader->header.name_place].text.size ||
              cell(reader, TL_CSV_DOMAIN).size) &&
             reader->start_ns != TL_MISSING && reader->end_ns != TL_MISSING);
 }

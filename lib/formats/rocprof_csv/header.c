@@ -62,7 +62,7 @@ static void place_columns(tl_csv_header *header, const tl_csv_row *row) {
     header->cell_count = row->cells.count;
     for (uint32_t place = 0; place < row->cells.count; place++)
         for (size_t i = 0; i < TL_COUNT_OF(titles); i++)
-            if (tl_is_title(tl_text_trim(row->cells.items[place]), titles[i].title))
+            if (tl_is_title(tl_text_trim(row->cells.items[place].text), titles[i].title))
                 header->places[titles[i].column] = place;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/rocprof_csv/row.h"
 
+#include "base/digits.h"
+
 /* A spreadsheet may have saved the file with either of the last two. */
 static const char separators[] = ",;\t";
 
@@ -19,7 +21,7 @@ void tl_csv_row_close(tl_csv_row *row) {
 /* There is room in `text` for the whole line, so earlier cells do not move. */
 static void add_cell(void *data, size_t size, void *context) {
     tl_csv_row *row = context;
-    TL_PUSH(row->cells, (tl_text){row->text.data + row->text.size, size});
+    TL_PUSH(row->cells, (tl_csv_cell){{row->text.data + row->text.size, size}, TL_MISSING});
     tl_put(&row->text, (tl_text){data, size});
 }
 
@@ -42,28 +44,40 @@ bool tl_csv_split_strictly(tl_csv_row *row, tl_text line) {
     return false;
 }
 
-/* Returns the end of the cell that starts at `at`, or NULL if the cell is not plain. */
-static const char *take_plain_cell(tl_csv_row *row, const char *at, const char *end) {
+/* Returns the end of the cell that starts at `at`, or NULL if its quote is not closed. */
+static const char *take_plain_cell(const char *at, const char *end, char separator,
+                                   tl_csv_cell *cell) {
     const char *start = at;
+    cell->number = TL_MISSING;
     if (at < end && *at == '"') {
         at = tl_text_find_byte(tl_text_between(start + 1, end), '"');
         if (at)
-            TL_PUSH(row->cells, tl_text_between(start + 1, at++));
-    } else {
-        for (char separator = row->separator; at<end && * at> '"' && *at != separator;)
-            at++;
-        TL_PUSH(row->cells, tl_text_between(start, at));
+            cell->text = tl_text_between(start + 1, at++);
+        return at;
     }
-    return at && (at == end || *at == row->separator) ? at : NULL;
+    uint64_t number;
+    at = tl_read_digits(at, end, &number);
+    if (at > start && at - start <= TL_SAFE_DIGITS && (at == end || *at == separator))
+        cell->number = (int64_t)number;
+    else
+        while (at<end && * at != separator && * at> '"')
+            at++;
+    cell->text = tl_text_between(start, at);
+    return at;
 }
 
 bool tl_csv_split_plainly(tl_csv_row *row, tl_text line) {
+    const char *at = line.data;
     const char *end = tl_text_end(line);
-    row->cells.count = 0;
-    for (const char *at = line.data; line.size && (at = take_plain_cell(row, at, end)); at++)
-        if (at == end)
-            return true;
-    return false;
+    char separator = row->separator;
+    for (size_t count = 1; line.size; count++, at++) {
+        TL_RESERVE(row->cells, count);
+        row->cells.count = count;
+        at = take_plain_cell(at, end, separator, &row->cells.items[count - 1]);
+        if (!at || at == end || *at != separator)
+            break;
+    }
+    return line.size && at == end;
 }
 
 bool tl_csv_split_header(tl_csv_row *row, tl_text line) {
@@ -84,9 +98,10 @@ static bool is_quoted(tl_text cell) {
     return cell.size >= 2 && cell.data[0] == '"' && cell.data[cell.size - 1] == '"';
 }
 
-static tl_text unquoted(tl_text cell) {
+static tl_csv_cell unquoted(tl_text cell) {
     cell = tl_text_trim(cell);
-    return is_quoted(cell) ? (tl_text){cell.data + 1, cell.size - 2} : cell;
+    return (tl_csv_cell){is_quoted(cell) ? (tl_text){cell.data + 1, cell.size - 2} : cell,
+                         TL_MISSING};
 }
 
 static bool split_from_both_ends(tl_csv_row *row, tl_text rest, size_t count, size_t free_text) {

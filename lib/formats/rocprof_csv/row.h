@@ -8,11 +8,16 @@
 
 #include <csv.h>
 
-#include "base/buffer.h"
+#include "base/number.h"
+
+typedef struct {
+    tl_text text;
+    int64_t number; /* if splitting found the text to be a few digits; else TL_MISSING */
+} tl_csv_cell;
 
 /* The cells last until the next split, and no longer than the line that they came from. */
 typedef struct {
-    TL_VECTOR(tl_text) cells;
+    TL_VECTOR(tl_csv_cell) cells;
     char separator;
     struct csv_parser parser;
     tl_buffer text;
