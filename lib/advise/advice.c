@@ -144,7 +144,6 @@ void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *cause
     if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)
         return;
     advice->causes = causes;
-    advice->change = tl_scaling_open(causes);
     advice->explained = TL_NEW(bool, report->trace->gpu.count);
     for (advice->rule = rules; advice->rule < rules + TL_COUNT_OF(rules); advice->rule++)
         if (applies(advice->rule, &advice->seen))

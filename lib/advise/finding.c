@@ -194,8 +194,10 @@ tl_scaling tl_change_of(tl_advice *advice, tl_finding *findings, size_t count) {
 }
 
 double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
+    if (advice->change.factors)
+        tl_scaling_reset(&advice->change);
+    else
+        advice->change = tl_scaling_open(advice->causes);
     apply(advice, &advice->change, findings, count);
-    tl_prediction step = tl_predict(&advice->change);
-    tl_scaling_reset(&advice->change);
-    return tl_gain_percent(step);
+    return tl_gain_percent(tl_predict(&advice->change));
 }

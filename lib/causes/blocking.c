@@ -41,9 +41,8 @@ static uint32_t link_wait(tl_cause_graph *graph, tl_points host, uint32_t awaite
     int64_t early_ns = TL_MAX(0, tl_add(tl_point_ns(graph, end - 1), -awaited_ns));
     uint32_t done =
         tl_add_follower(graph, tl_point_ns(graph, end) - early_ns, awaited, TL_CAUSE_REMAINDER);
-    TL_EACH_CAUSE(each, graph, end)
-    if (!early_ns && graph->kinds.items[each] == TL_CAUSE_HOST)
-        graph->causes.items[each].delay_ns = TL_MIN(graph->causes.items[each].delay_ns, cost_ns);
+    if (!early_ns)
+        tl_limit_host_delay(graph, end, cost_ns);
     tl_add_cause(graph, end, done, TL_CAUSE_BLOCKING, 0);
     return done;
 }
@@ -61,39 +60,59 @@ static void link_call(tl_causes *causes, const tl_possible_wait *candidate, tl_w
                                          TL_MIN(awaited_ns, call.end_ns) - call.start_ns});
 }
 
-void tl_link_blocking_calls(tl_causes *causes, const tl_possible_waits *candidates) {
+typedef struct {
+    TL_VECTOR(cost) costs;
+    tl_map of_name; /* a place in those */
+} costs;
+
+/* Only the names of the calls that await something have a cost. */
+static costs find_costs(const tl_causes *causes, const tl_calls *calls) {
     const tl_trace *trace = causes->account->trace;
-    TL_VECTOR(cost) costs = {0};
-    tl_map cost_of_name = {0};
-    TL_EACH(candidate, *candidates) {
-        const tl_node *call = tl_node_at(trace, candidate->call);
-        uint32_t place = tl_map_get(&cost_of_name, call->name);
-        if (place == TL_NONE) {
-            tl_map_set(&cost_of_name, call->name, place = (uint32_t)costs.count);
-            TL_PUSH(costs, (cost){.median_ns = DEFAULT_COST_NS});
+    costs found = {0};
+    TL_EACH(candidate, calls->may_wait) {
+        tl_id name = tl_node_at(trace, candidate->call)->name;
+        if (candidate->awaited.point != TL_NONE && tl_map_get(&found.of_name, name) == TL_NONE) {
+            tl_map_set(&found.of_name, name, (uint32_t)found.costs.count);
+            TL_PUSH(found.costs, (cost){.median_ns = DEFAULT_COST_NS});
         }
-        if (!candidate->at_full_queue && !was_pending(causes, candidate))
-            TL_PUSH(costs.items[place].durations, (double)call->dur_ns);
     }
-    TL_EACH(each, costs) {
+    for (size_t i = 0, next = 0; found.costs.count && i < calls->all.count; i++) {
+        if (next < calls->may_wait.count &&
+            calls->may_wait.items[next].call == calls->all.items[i]) {
+            const tl_possible_wait *candidate = &calls->may_wait.items[next++];
+            if (candidate->at_full_queue || was_pending(causes, candidate))
+                continue;
+        }
+        const tl_node *call = tl_node_at(trace, calls->all.items[i]);
+        uint32_t place = tl_map_get(&found.of_name, call->name);
+        if (place != TL_NONE)
+            TL_PUSH(found.costs.items[place].durations, (double)call->dur_ns);
+    }
+    TL_EACH(each, found.costs) {
         if (each->durations.count)
             each->median_ns = (int64_t)tl_median(each->durations.items, each->durations.count);
         TL_RELEASE(each->durations);
     }
-    TL_EACH(candidate, *candidates) {
+    return found;
+}
+
+void tl_link_blocking_calls(tl_causes *causes, const tl_calls *calls) {
+    const tl_trace *trace = causes->account->trace;
+    costs usual = find_costs(causes, calls);
+    TL_EACH(candidate, calls->may_wait) {
         const tl_node *call = tl_node_at(trace, candidate->call);
         if (candidate->kind != TL_WAIT_NONE)
             TL_PUSH(causes->blocking_calls, candidate->call);
         if (candidate->awaited.point == TL_NONE)
             continue;
-        int64_t median_ns = costs.items[tl_map_get(&cost_of_name, call->name)].median_ns;
+        int64_t median_ns = usual.costs.items[tl_map_get(&usual.of_name, call->name)].median_ns;
         if (candidate->kind != TL_WAIT_NONE)
             link_call(causes, candidate, candidate->kind, TL_MIN(median_ns, GREATEST_SYNC_COST_NS));
         else if (call->dur_ns - median_ns > median_ns + HELD_MARGIN_NS)
             link_call(causes, candidate, TL_WAIT_QUEUE, median_ns);
     }
-    TL_RELEASE(costs);
-    tl_map_free(&cost_of_name);
+    TL_RELEASE(usual.costs);
+    tl_map_free(&usual.of_name);
 }
 
 /* What a chain has launched so far: the op of its last launch, and the event that ends last. */

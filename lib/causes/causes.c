@@ -4,27 +4,20 @@
 static void find_causes(tl_causes *causes) {
     const tl_trace *trace = causes->account->trace;
     tl_cause_graph *graph = causes->graph;
-    causes->points = TL_NEW(tl_points, trace->nodes.count);
-    memset(causes->points, 0xFF, trace->nodes.count * sizeof *causes->points);
-    causes->pace.first_point = (uint32_t)graph->times_ns.count;
-    causes->pace.event_count = (uint32_t)trace->gpu.count;
-    tl_cause_graph_reserve(graph, 2 * trace->nodes.count + trace->gpu.count);
-    TL_EACH(node, trace->gpu) {
-        causes->points[*node].start = tl_add_point(graph, tl_node_at(trace, *node)->start_ns);
-        causes->points[*node].end = tl_add_point(graph, tl_node_end_ns(trace, *node));
-    }
+    tl_cause_graph_reserve(graph, 2 * trace->nodes.count + trace->gpu.count, 4 * trace->gpu.count);
     causes->lanes = TL_NEW(tl_lanes, 1);
-    tl_link_host(causes);
+    tl_add_node_points(causes);
     tl_name_streams(causes);
     tl_queues queues = tl_queues_open(causes);
     tl_link_streams(&queues);
-    tl_possible_waits candidates = tl_follow_calls(&queues);
+    tl_calls calls = tl_follow_calls(&queues);
     tl_explain_late_starts(&queues);
-    tl_link_blocking_calls(causes, &candidates);
+    tl_link_blocking_calls(causes, &calls);
     if (tl_format_is_xla(tl_facts_meta(&trace->facts, "format")))
         tl_infer_blocking(&queues);
     tl_link_steps(causes);
-    TL_RELEASE(candidates);
+    TL_RELEASE(calls.all);
+    TL_RELEASE(calls.may_wait);
     tl_queues_close(&queues);
 }
 
@@ -54,8 +47,6 @@ void tl_causes_close(tl_causes *causes) {
     TL_RELEASE(causes->gpu_begins);
     TL_RELEASE(causes->waits);
     TL_RELEASE(causes->blocking_calls);
-    TL_RELEASE(causes->host_nodes);
-    TL_RELEASE(causes->host_names);
     TL_RELEASE(causes->slow_launches);
     TL_RELEASE(causes->remainders);
     tl_cause_graph_free(&causes->own_graph);

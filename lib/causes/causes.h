@@ -65,9 +65,7 @@ typedef struct {
     size_t late_count;      /* the number of those events */
     size_t inferred;        /* the events that a wait held which the trace does not state */
     /* The points of the host follow those of the GPU: chain after chain, each in order of time. */
-    uint32_t first_host_point;
-    tl_indices host_nodes;    /* by host point, from that one on */
-    tl_indices host_names;    /* likewise: twice the node's name, plus one at its end */
+    uint32_t first_host_point, host_point_count;
     tl_indices slow_launches; /* the events that started late because their launch was running */
     TL_VECTOR(tl_remainder) remainders;
     /* Private. */

@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "base/keyed_sort.h"
+
 static size_t count_points(const tl_causes *causes) {
     return causes->graph->times_ns.count - causes->pace.first_point;
 }
@@ -19,7 +21,7 @@ tl_scaling tl_scaling_open(const tl_causes *causes) {
 
 void tl_scaling_free(tl_scaling *change) {
     free(change->factors);
-    free(change->times_ns);
+    free(change->names);
     *change = (tl_scaling){0};
 }
 
@@ -33,75 +35,120 @@ void tl_scale_event(tl_scaling *change, uint32_t event, double factor) {
     scale(change, tl_event_points(&change->causes->pace, event).end, factor);
 }
 
-enum { UNTRIED, FITS, MISSES };
-
-/* A glob, which is tried once on each name. */
-typedef struct {
-    const tl_strings *names;
-    const char *glob;
-    uint8_t *verdicts;
-} name_test;
-
-static name_test name_test_of(const tl_trace *trace, const char *glob) {
-    return (name_test){&trace->strings, glob, TL_NEW(uint8_t, tl_strings_count(&trace->strings))};
+/* The nodes whose names fit a glob, in tree order. The caller releases them. */
+static tl_indices nodes_named(tl_scaling *change, const char *glob) {
+    enum { UNTRIED, FITS, MISSES };
+    const tl_trace *trace = change->causes->account->trace;
+    size_t count = trace->nodes.count;
+    if (!change->names) {
+        change->names = TL_NEW(tl_id, count);
+        for (uint32_t node = 0; node < count; node++)
+            change->names[node] = tl_node_at(trace, node)->name;
+    }
+    const tl_id *names = change->names;
+    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
+    tl_indices nodes = {0};
+    for (uint32_t node = 0; node < count; node++) {
+        uint8_t *verdict = &verdicts[names[node]];
+        if (*verdict == MISSES)
+            continue;
+        if (*verdict == UNTRIED)
+            *verdict = tl_name_fits(tl_node_name(trace, node), glob) ? FITS : MISSES;
+        if (*verdict == FITS)
+            TL_PUSH(nodes, node);
+    }
+    free(verdicts);
+    return nodes;
 }
 
-static inline bool fits(const name_test *test, tl_id name) {
-    if (test->verdicts[name] == UNTRIED)
-        test->verdicts[name] =
-            !test->glob || tl_name_fits(tl_string(test->names, name), test->glob) ? FITS : MISSES;
-    return test->verdicts[name] == FITS;
+/* Runs of points or of nodes. They are in order, and share none. */
+typedef TL_VECTOR(tl_point_run) runs;
+
+/* It must not begin before the last. */
+static void add_run(runs *to, tl_point_run run) {
+    if (to->count && run.first <= TL_LAST(*to).end)
+        TL_LAST(*to).end = TL_MAX(TL_LAST(*to).end, run.end);
+    else
+        TL_PUSH(*to, run);
+}
+
+static int by_run(const void *index, const void *item) {
+    const tl_point_run *run = item;
+    return (*(const uint32_t *)index >= run->end) - (*(const uint32_t *)index < run->first);
+}
+
+static bool holds(const runs *in, uint32_t index) {
+    return in->count && bsearch(&index, in->items, in->count, sizeof *in->items, by_run);
+}
+
+static bool is_host_point(const tl_causes *causes, uint32_t point) {
+    return point - causes->first_host_point < causes->host_point_count;
+}
+
+/* Adds the points that end a stretch in which one of some nodes is open. Returns how many of those
+ * are the host's. */
+static size_t add_points_within(const tl_causes *causes, tl_indices nodes, runs *points) {
+    int64_t *starts = TL_NEW(int64_t, nodes.count);
+    uint32_t *ends = TL_NEW(uint32_t, nodes.count);
+    size_t count = 0;
+    TL_EACH(node, nodes) {
+        starts[count] = causes->points[*node].start;
+        ends[count] = causes->points[*node].end;
+        count += is_host_point(causes, ends[count]);
+    }
+    tl_sort_by_key(starts, ends, count);
+    for (size_t i = 0; i < count; i++)
+        add_run(points, (tl_point_run){(uint32_t)starts[i] + 1, ends[i] + 1});
+    free(starts);
+    free(ends);
+    return count;
 }
 
 size_t tl_scale_host(tl_scaling *change, const char *glob, double factor) {
     const tl_causes *causes = change->causes;
-    const tl_trace *trace = causes->account->trace;
-    name_test test = name_test_of(trace, glob);
-    bool *is_scaled = TL_NEW(bool, causes->host_names.count);
-    size_t open = !glob;
-    size_t edges = 0;
-    for (uint32_t place = 0; place < causes->host_names.count; place++) {
-        uint32_t edge = causes->host_names.items[place];
-        if (open) {
-            scale(change, causes->first_host_point + place, factor);
-            is_scaled[place] = true;
-        }
-        if (fits(&test, edge / 2)) {
-            open = edge % 2 ? open - 1 : open + 1;
-            edges++;
-        }
+    runs points = {0};
+    runs named = {0};
+    size_t count = causes->host_point_count / 2;
+    if (glob) {
+        tl_indices nodes = nodes_named(change, glob);
+        count = add_points_within(causes, nodes, &points);
+        TL_EACH(node, nodes)
+            add_run(&named, (tl_point_run){*node, *node + 1});
+        TL_RELEASE(nodes);
+    } else {
+        add_run(&points, (tl_point_run){causes->first_host_point,
+                                        causes->first_host_point + causes->host_point_count});
     }
+    TL_EACH(run, points)
+        for (uint32_t point = run->first; point < run->end; point++)
+            scale(change, point, factor);
     /* The start of an event has a factor for the time that its launch held it. */
     TL_EACH(event, causes->slow_launches)
-        if (is_scaled[causes->points[causes->account->events[*event].launch].end -
-                      causes->first_host_point])
+        if (holds(&points, causes->points[causes->account->events[*event].launch].end))
             scale(change, tl_event_points(&causes->pace, *event).start, factor);
     TL_EACH(remainder, causes->remainders)
-        if (remainder->call == TL_NONE ? !glob
-                                       : fits(&test, tl_node_at(trace, remainder->call)->name))
+        if (!glob || holds(&named, remainder->call))
             scale(change, remainder->point, factor);
-    free(is_scaled);
-    free(test.verdicts);
-    return edges / 2;
+    TL_RELEASE(points);
+    TL_RELEASE(named);
+    return count;
 }
 
 size_t tl_remove_waits(tl_scaling *change, const char *glob) {
     const tl_causes *causes = change->causes;
     const tl_trace *trace = causes->account->trace;
-    name_test test = name_test_of(trace, glob);
-    bool *chosen = TL_NEW(bool, trace->nodes.count);
+    tl_indices nodes = nodes_named(change, glob);
+    runs chosen = {0};
+    TL_EACH(node, nodes)
+        add_run(&chosen, (tl_point_run){*node, tl_node_at(trace, *node)->end});
     size_t count = 0;
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
-        const tl_node *at = tl_node_at(trace, node);
-        chosen[node] = (at->parent != TL_NONE && chosen[at->parent]) || fits(&test, at->name);
-    }
     TL_EACH(call, causes->blocking_calls)
-        count += chosen[*call];
+        count += holds(&chosen, *call);
     TL_EACH(remainder, causes->remainders)
-        if (remainder->call != TL_NONE && chosen[remainder->call] &&
+        if (holds(&chosen, remainder->call) &&
             tl_wait_kind_of(trace, remainder->call) != TL_WAIT_NONE)
             change->factors[remainder->point - causes->pace.first_point] = -0.0;
-    free(chosen);
-    free(test.verdicts);
+    TL_RELEASE(chosen);
+    TL_RELEASE(nodes);
     return count;
 }

@@ -6,8 +6,9 @@
 
 typedef struct {
     const tl_causes *causes;
-    double *factors;   /* by point, from the source's first to the graph's last */
-    int64_t *times_ns; /* by point, once it has been predicted */
+    double *factors; /* by point, from the source's first to the graph's last */
+    /* Private. What scales look through, kept from the first that asks. */
+    tl_id *names; /* by node */
 } tl_scaling;
 
 /* Every factor is 1. It borrows the causes. */

@@ -32,10 +32,15 @@ typedef enum {
 typedef struct {
     int64_t delay_ns;
     uint32_t from;
-    uint32_t next; /* another cause of the same point, or TL_NONE */
+    tl_cause_kind kind;
 } tl_cause;
 
-/* Points in a row. Each but the first has one cause: the host's time since the one before. */
+/* Most points follow the point before them by the recorded delay, and that cause takes no room: the
+ * list of a point's causes ends with one of these in place of TL_NONE. */
+#define TL_THEN_HOST (TL_NONE - 1)
+#define TL_THEN_WORK (TL_NONE - 2)
+
+/* Points in a row. Each but the first has no cause but the point before. */
 typedef struct {
     uint32_t first, end;
 } tl_point_run;
@@ -43,15 +48,19 @@ typedef struct {
 typedef struct {
     TL_VECTOR(int64_t) times_ns; /* by point, as recorded */
     tl_indices first_causes;     /* by point; TL_NONE for one that keeps its recorded time */
-    TL_VECTOR(tl_cause) causes;
+    /* Private. */
+    TL_VECTOR(struct tl_listed_cause) causes;
     TL_VECTOR(uint8_t) kinds;      /* by cause */
     TL_VECTOR(tl_point_run) order; /* once settled: each point after its causes */
 } tl_cause_graph;
 
 void tl_cause_graph_free(tl_cause_graph *graph);
 
-/* Makes room for so many more points, and for their usual causes. */
-void tl_cause_graph_reserve(tl_cause_graph *graph, size_t points);
+/* Makes room for so many more points and causes. */
+void tl_cause_graph_reserve(tl_cause_graph *graph, size_t points, size_t causes);
+
+/* Returns the first of some new points. The caller sets their `times_ns` and `first_causes`. */
+uint32_t tl_add_points(tl_cause_graph *graph, size_t count);
 
 uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns);
 
@@ -59,6 +68,9 @@ uint32_t tl_add_point(tl_cause_graph *graph, int64_t time_ns);
  * the cause that came last. So no change gives back every time exactly. */
 void tl_add_cause(tl_cause_graph *graph, uint32_t point, uint32_t from, tl_cause_kind kind,
                   int64_t delay_ns);
+
+/* Lowers the typical delay of a point's TL_CAUSE_HOST. */
+void tl_limit_host_delay(tl_cause_graph *graph, uint32_t point, int64_t most_ns);
 
 /* A new point with one cause, at its recorded delay. */
 uint32_t tl_add_follower(tl_cause_graph *graph, int64_t time_ns, uint32_t from, tl_cause_kind kind);
@@ -76,16 +88,18 @@ static inline int64_t tl_point_ns(const tl_cause_graph *graph, uint32_t point) {
     return graph->times_ns.items[point];
 }
 
-#define TL_EACH_CAUSE(cause, graph, point)                                                         \
-    for (uint32_t cause = (graph)->first_causes.items[point]; (cause) != TL_NONE;                  \
-         (cause) = (graph)->causes.items[cause].next)
+/* The cause that would let a point come latest in the trace, the newest on a tie. It is from
+ * TL_NONE if there is none. */
+tl_cause tl_last_cause(const tl_cause_graph *graph, uint32_t point);
 
-/* The cause that would let a point come latest in the trace, the newest on a tie; or TL_NONE. */
-uint32_t tl_last_cause(const tl_cause_graph *graph, uint32_t point);
+/* The causes of a fixed kind that hold their points, in the trace or at the new times. */
+int64_t tl_count_binding(const tl_cause_graph *graph, tl_cause_kind kind, const int64_t *times_ns);
 
 /* The new time of each point, given a factor for each; release it with free(). A time that would
  * pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds nothing up. */
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
-void tl_retime_into(const tl_cause_graph *graph, const double *factors, int64_t *times_ns);
+
+/* The same, but each time takes the place of its factor. They must lie in allocated memory. */
+int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors);
 
 #endif

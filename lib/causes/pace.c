@@ -2,16 +2,17 @@
 #include "causes/parts.h"
 
 /* The lane that the times of a step are on. Without launches, they are those of GPU events. */
-static const tl_indices *lane_of_step(const tl_causes *causes, const tl_map *main_of_process,
-                                      const tl_host_step *step) {
+static const tl_lane *lane_of_step(tl_causes *causes, const tl_map *main_of_process,
+                                   const tl_host_step *step) {
     const tl_lanes *lanes = causes->lanes;
     if (causes->pace.event_count && tl_host_launch(causes, 0) == TL_NONE &&
         (lanes->main == TL_NONE || causes->account->step_source >= TL_STEPS_BY_TAGS)) {
-        const tl_indices *longest = lanes->streams;
-        for (size_t stream = 1; stream < causes->account->streams.count; stream++)
-            longest =
-                lanes->streams[stream].count > longest->count ? &lanes->streams[stream] : longest;
-        return longest;
+        uint32_t longest = 0;
+        for (uint32_t stream = 1; stream < lanes->events.count; stream++)
+            if (tl_group_span(&lanes->events, stream).count >
+                tl_group_span(&lanes->events, longest).count)
+                longest = stream;
+        return tl_stream_lane(causes, longest);
     }
     uint32_t main = step->pid.data
                         ? tl_map_get(main_of_process, tl_strings_find(&lanes->processes, step->pid))
@@ -20,7 +21,7 @@ static const tl_indices *lane_of_step(const tl_causes *causes, const tl_map *mai
     return main == TL_NONE ? NULL : &lanes->chains[main];
 }
 
-static uint32_t point_if_known(tl_cause_graph *graph, const tl_indices *lane, int64_t time_ns) {
+static uint32_t point_if_known(tl_cause_graph *graph, const tl_lane *lane, int64_t time_ns) {
     return time_ns == TL_MISSING ? TL_NONE : tl_point_on(graph, lane, time_ns, false);
 }
 
@@ -36,7 +37,7 @@ static void place_host_steps(tl_causes *causes) {
     tl_step_points *points = causes->step_points =
         TL_NEW(tl_step_points, account->host_steps.count);
     TL_EACH(step, account->host_steps) {
-        const tl_indices *lane = lane_of_step(causes, &main_of_process, step);
+        const tl_lane *lane = lane_of_step(causes, &main_of_process, step);
         points->from = point_if_known(causes->graph, lane, step->host.start_ns);
         points->to = point_if_known(causes->graph, lane, step->host.end_ns);
         points->begin = step->begin_ns == step->host.start_ns ? points->from : TL_NONE;
@@ -85,14 +86,35 @@ static uint32_t beginning_of(tl_causes *causes, const tl_gpu_account *gpu) {
     follow(graph, point,
            first->host->begin_ns == first->host->host.start_ns ? host->from : TL_NONE);
     follow(graph, point, earlier);
-    uint32_t last = tl_last_cause(graph, point);
-    if (last == TL_NONE ||
-        tl_point_ns(graph, graph->causes.items[last].from) < first->period.start_ns)
+    uint32_t last = tl_last_cause(graph, point).from;
+    if (last == TL_NONE || tl_point_ns(graph, last) < first->period.start_ns)
         follow(graph, point, first_start);
     return point;
 }
 
-static void link_periods(tl_causes *causes, const tl_gpu_account *gpu) {
+/* By event: whether the next of its stream and step ends after it under any change. The step's end
+ * then need not follow it. */
+static bool *find_outlasted(const tl_causes *causes) {
+    const tl_account *account = causes->account;
+    bool *is_outlasted = TL_NEW(bool, causes->pace.event_count);
+    for (size_t stream = 0; stream < account->streams.count; stream++) {
+        tl_span events = tl_group_span(&causes->lanes->events, stream);
+        const tl_step *steps = account->gpus.items[account->streams.items[stream].gpu].steps.items;
+        int64_t reached_ns = INT64_MIN;
+        for (size_t i = 1; i < events.count; i++) {
+            uint32_t event = events.items[i - 1];
+            uint32_t step = account->events[event].step;
+            int64_t next_ns = tl_event_end_ns(causes, events.items[i]);
+            reached_ns = TL_MAX(reached_ns, tl_event_end_ns(causes, event));
+            is_outlasted[event] = step != TL_NONE &&
+                                  account->events[events.items[i]].step == step &&
+                                  next_ns > reached_ns && next_ns <= steps[step].period.end_ns;
+        }
+    }
+    return is_outlasted;
+}
+
+static void link_periods(tl_causes *causes, const tl_gpu_account *gpu, const bool *is_outlasted) {
     const tl_account *account = causes->account;
     tl_cause_graph *graph = causes->graph;
     uint32_t *ends = TL_NEW(uint32_t, gpu->steps.count);
@@ -119,7 +141,7 @@ static void link_periods(tl_causes *causes, const tl_gpu_account *gpu) {
         reached = ends[place];
     }
     TL_EACH(event, gpu->events)
-        if (account->events[*event].step != TL_NONE)
+        if (!is_outlasted[*event] && account->events[*event].step != TL_NONE)
             follow(graph, ends[account->events[*event].step],
                    tl_event_points(&causes->pace, *event).end);
     TL_PUSH(causes->pace.gpu_ends, (uint32_t)causes->pace.steady.count);
@@ -128,9 +150,11 @@ static void link_periods(tl_causes *causes, const tl_gpu_account *gpu) {
 
 void tl_link_steps(tl_causes *causes) {
     place_host_steps(causes);
+    bool *is_outlasted = find_outlasted(causes);
     TL_EACH(gpu, causes->account->gpus)
         if (gpu->steady_count)
-            link_periods(causes, gpu);
+            link_periods(causes, gpu, is_outlasted);
+    free(is_outlasted);
     /* A step may be no GPU's. */
     tl_step_points *points = causes->step_points;
     TL_EACH(step, causes->account->host_steps) {

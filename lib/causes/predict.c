@@ -31,8 +31,6 @@ tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pac
 
 tl_prediction tl_predict(tl_scaling *change) {
     const tl_causes *causes = change->causes;
-    if (!change->times_ns)
-        change->times_ns = TL_NEW(int64_t, causes->graph->times_ns.count);
-    tl_retime_into(causes->graph, change->factors, change->times_ns);
-    return tl_read_prediction(causes->graph, &causes->pace, change->times_ns);
+    return tl_read_prediction(causes->graph, &causes->pace,
+                              tl_retime_in_place(causes->graph, change->factors));
 }

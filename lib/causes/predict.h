@@ -10,7 +10,8 @@ typedef struct {
     bool has_steps;
 } tl_prediction;
 
-/* For causes with a graph of their own. It takes linear time. */
+/* For causes with a graph of their own. It takes linear time, and uses up the factors: the change
+ * must be reset before it is used again. */
 tl_prediction tl_predict(tl_scaling *change);
 
 /* For one source of a graph that has been re-timed. */

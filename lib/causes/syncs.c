@@ -144,8 +144,7 @@ static void advance(driver *self, int64_t time_ns) {
     while (self->launched_count < count &&
            queues->launched_ns[queues->by_launch[self->launched_count]] < time_ns)
         take_launch(self, queues->by_launch[self->launched_count++]);
-    while (self->ended_count < count &&
-           tl_event_end_ns(self->causes, queues->by_end[self->ended_count]) <= time_ns)
+    while (self->ended_count < count && queues->ends_ns[self->ended_count] <= time_ns)
         self->gpus[tl_event_gpu(self->causes->account, queues->by_end[self->ended_count++])]
             .outstanding--;
 }
@@ -212,7 +211,7 @@ static tl_awaited awaited_by(driver *self, uint32_t call, tl_wait_kind kind, uin
     }
 }
 
-static void check_queue(driver *self, tl_possible_wait *candidate) {
+static void check_queue(driver *self, tl_possible_wait *candidate, size_t limit) {
     tl_causes *causes = self->causes;
     const tl_node *node = tl_node_at(self->trace, candidate->call);
     tl_interval time = tl_node_interval(self->trace, candidate->call);
@@ -232,8 +231,7 @@ static void check_queue(driver *self, tl_possible_wait *candidate) {
             freed = tl_last_to_end(self->queues, number, after, time.start_ns);
         candidate->awaited = work_of(self, freed);
     }
-    size_t limit = launches ? tl_launch_queue_limit(tl_node_name(self->trace, candidate->call)) : 0;
-    if (!limit || gpu->launches.count < limit)
+    if (!launches || !limit || gpu->launches.count < limit)
         return;
     tl_awaited oldest = work_of(self, gpu->launches.items[gpu->launches.count - limit]);
     if (ended_ns(self, oldest) <= time.end_ns)
@@ -243,6 +241,7 @@ static void check_queue(driver *self, tl_possible_wait *candidate) {
 
 static tl_possible_wait take_call(driver *self, uint32_t call) {
     const tl_node *node = tl_node_at(self->trace, call);
+    const tl_call_name *name = tl_call_name_of(self->queues, call);
     uint32_t place = tl_map_get(&self->statement_of_call, call);
     statement unstated = {TL_NONE, TL_NONE};
     statement *stated = place == TL_NONE ? &unstated : &self->statements.items[place];
@@ -253,16 +252,17 @@ static tl_possible_wait take_call(driver *self, uint32_t call) {
     if (stated->records) {
         stated->recorded = all_of_stream(self, stated->stream);
         stated->is_recorded = true;
-    } else if (tl_is_stream_wait(tl_node_name(self->trace, call))) {
+    } else if (name->makes_stream_wait) {
         if (recording && stated->stream != TL_NONE)
             self->streams[stated->stream].needed =
                 both(self, self->streams[stated->stream].needed, recording->recorded);
         else
             self->threads[node->thread].waited_ns = node->start_ns;
     }
-    tl_possible_wait candidate = {call, tl_wait_kind_of(self->trace, call), nothing};
+    tl_possible_wait candidate = {
+        call, name->may_block ? tl_wait_kind_of(self->trace, call) : TL_WAIT_NONE, nothing};
     if (candidate.kind == TL_WAIT_NONE)
-        check_queue(self, &candidate);
+        check_queue(self, &candidate, name->queue_limit);
     else
         candidate.awaited = awaited_by(self, call, candidate.kind, stated->stream, recording);
     return candidate;
@@ -285,13 +285,13 @@ static tl_indices list_calls(driver *self) {
     return calls;
 }
 
-tl_possible_waits tl_follow_calls(tl_queues *queues) {
+tl_calls tl_follow_calls(tl_queues *queues) {
     const tl_account *account = queues->causes->account;
     const tl_trace *trace = account->trace;
     driver self = {queues, queues->causes, trace,
                    .threads = TL_NEW(thread_state, trace->threads.count),
                    .gpus = TL_NEW(gpu_state, account->gpus.count)};
-    tl_indices calls = list_calls(&self);
+    tl_calls calls = {list_calls(&self)};
     size_t stream_count =
         TL_MAX(account->streams.count, tl_strings_count(&self.causes->lanes->stream_keys));
     self.streams = TL_NEW(stream_state, stream_count);
@@ -299,20 +299,20 @@ tl_possible_waits tl_follow_calls(tl_queues *queues) {
         self.streams[stream] = (stream_state){nothing, nothing, TL_NONE};
     for (size_t thread = 0; thread < trace->threads.count; thread++)
         self.threads[thread] = (thread_state){TL_NONE, TL_MISSING};
-    tl_possible_waits candidates = {0};
-    TL_EACH(call, calls) {
+    TL_EACH(call, calls.all) {
         advance(&self, tl_node_at(trace, *call)->start_ns);
-        TL_PUSH(candidates, take_call(&self, *call));
+        tl_possible_wait candidate = take_call(&self, *call);
+        if (candidate.kind != TL_WAIT_NONE || candidate.at_full_queue)
+            TL_PUSH(calls.may_wait, candidate);
     }
     advance(&self, INT64_MAX);
     for (size_t gpu = 0; gpu < account->gpus.count; gpu++)
         TL_RELEASE(self.gpus[gpu].launches);
-    TL_RELEASE(calls);
     TL_RELEASE(self.unsynchronised);
     TL_RELEASE(self.statements);
     tl_map_free(&self.statement_of_call);
     free(self.streams);
     free(self.threads);
     free(self.gpus);
-    return candidates;
+    return calls;
 }

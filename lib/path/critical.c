@@ -32,13 +32,18 @@ static bool is_work(const tl_trace *trace, uint32_t node) {
 static void list_work(tl_walker *walker) {
     const tl_causes *causes = walker->causes;
     tl_indices open = {0};
-    for (uint32_t place = 0; place < causes->host_nodes.count; place++) {
+    /* Until its turn comes, a point holds the op or call that starts at it. */
+    memset(walker->innermost, 0xFF, causes->host_point_count * sizeof *walker->innermost);
+    for (uint32_t node = 0; node < walker->trace->nodes.count; node++)
+        if (causes->points[node].start != TL_NONE && is_work(walker->trace, node))
+            walker->innermost[causes->points[node].start - causes->first_host_point] = node;
+    for (uint32_t place = 0; place < causes->host_point_count; place++) {
         uint32_t point = causes->first_host_point + place;
-        uint32_t node = causes->host_nodes.items[place];
+        uint32_t node = walker->innermost[place];
         while (open.count && causes->points[TL_LAST(open)].end < point)
             open.count--;
         walker->innermost[place] = open.count ? TL_LAST(open) : TL_NONE;
-        if (causes->points[node].start == point && is_work(walker->trace, node)) {
+        if (node != TL_NONE) {
             TL_PUSH(open, node);
             TL_PUSH(walker->nodes, node);
             walker->last_ends[node] = causes->points[node].end;
@@ -57,7 +62,7 @@ tl_walker *tl_walker_open(const tl_causes *causes) {
     const tl_trace *trace = causes->account->trace;
     tl_walker *walker = TL_NEW(tl_walker, 1);
     *walker = (tl_walker){causes, trace, .last_ends = TL_NEW(uint32_t, trace->nodes.count),
-                          .innermost = TL_NEW(uint32_t, causes->host_nodes.count)};
+                          .innermost = TL_NEW(uint32_t, causes->host_point_count)};
     list_work(walker);
     for (uint32_t event = 0; event < trace->gpu.count; event++) {
         uint32_t launch = causes->account->events[event].launch;
@@ -151,14 +156,12 @@ tl_critical_path tl_walk(const tl_walker *walker, tl_interval window, int64_t fl
     state.floor_ns =
         TL_MAX(floor_ns, tl_node_at(walker->trace, walker->nodes.items[first])->start_ns);
     state.path.span_ns = TL_MAX(0, state.now_ns - state.floor_ns);
-    for (uint32_t cause;
-         state.now_ns > state.floor_ns && (cause = tl_last_cause(graph, point)) != TL_NONE;
+    for (tl_cause cause;
+         state.now_ns > state.floor_ns && (cause = tl_last_cause(graph, point)).from != TL_NONE;
          state.path.cost++) {
-        tl_cause_kind kind = graph->kinds.items[cause];
-        uint32_t from = graph->causes.items[cause].from;
-        state.path.inferred |= kind == TL_CAUSE_INFERRED_WAIT;
-        charge(&state, charge_for(walker, point, kind), tl_point_ns(graph, from));
-        point = from;
+        state.path.inferred |= cause.kind == TL_CAUSE_INFERRED_WAIT;
+        charge(&state, charge_for(walker, point, cause.kind), tl_point_ns(graph, cause.from));
+        point = cause.from;
     }
     charge(&state, (tl_charge){TL_ON_UNTRACED, TL_NONE}, state.floor_ns);
     tl_map_free(&state.place_of_charge);

@@ -86,8 +86,16 @@ static void add_factors(simulation *self, tl_causes *causes) {
         tl_labeller_close(labeller);
         tl_costs_free(&costs);
     }
-    for (const double *factor = change.factors; self->factors.count < self->graph.times_ns.count;)
-        TL_PUSH(self->factors, *factor++);
+    if (self->factors.count) {
+        for (const double *factor = change.factors;
+             self->factors.count < self->graph.times_ns.count;)
+            TL_PUSH(self->factors, *factor++);
+    } else {
+        size_t count = self->graph.times_ns.count;
+        TL_RELEASE(self->factors);
+        self->factors = (tl_doubles){change.factors, count, count};
+        change.factors = NULL;
+    }
     tl_scaling_free(&change);
 }
 
@@ -195,20 +203,6 @@ static bool has_chosen_ranks(const simulation *self, tl_error *error) {
     return true;
 }
 
-/* The inferred waits that hold an event, in the trace or after the change. */
-static int64_t count_inferred(const tl_cause_graph *graph, const int64_t *times_ns) {
-    int64_t count = 0;
-    for (uint32_t point = 0; point < graph->times_ns.count; point++) {
-        TL_EACH_CAUSE(each, graph, point) {
-            const tl_cause *cause = &graph->causes.items[each];
-            count += graph->kinds.items[each] == TL_CAUSE_INFERRED_WAIT &&
-                     (times_ns[cause->from] + cause->delay_ns == times_ns[point] ||
-                      tl_last_cause(graph, point) == each);
-        }
-    }
-    return count;
-}
-
 static void warn(simulation *self, const int64_t *times_ns) {
     uint32_t rank = self->sources.items[0].rank;
     for (size_t i = 0; i < self->scales.count; i++)
@@ -220,7 +214,8 @@ static void warn(simulation *self, const int64_t *times_ns) {
         tl_warn(&self->warnings, rank, TL_ABSENT, &(tl_warning){&selected});
     if (self->most_unexplained.type)
         tl_warn(&self->warnings, rank, TL_ABSENT, &self->most_unexplained);
-    tl_warning guesses = {&inferred, count_inferred(&self->graph, times_ns)};
+    tl_warning guesses = {&inferred,
+                          tl_count_binding(&self->graph, TL_CAUSE_INFERRED_WAIT, times_ns)};
     if (guesses.count)
         tl_warn(&self->warnings, rank, TL_ABSENT, &guesses);
 }
@@ -272,14 +267,15 @@ static tl_text describe_change(simulation *self) {
     return text;
 }
 
-/* The new times, which the caller frees; or NULL. `warnings` may be NULL. */
+/* The new times, which take the place of the factors; or NULL. `warnings` may be NULL. */
 static int64_t *retime_job(simulation *self, tl_buffer *warnings, tl_error *error) {
     if (!tl_link_ranks(&self->graph, &self->job, self->sources.items, warnings, error))
         return NULL;
+    TL_RESERVE(self->factors, TL_MAX(self->graph.times_ns.count, 1));
     while (self->factors.count < self->graph.times_ns.count)
         TL_PUSH(self->factors, 1);
     tl_cause_graph_settle(&self->graph);
-    return tl_retime(&self->graph, self->factors.items);
+    return tl_retime_in_place(&self->graph, self->factors.items);
 }
 
 static void simulate(simulation *self, tl_output *output, tl_error *error) {
@@ -299,7 +295,6 @@ static void simulate(simulation *self, tl_output *output, tl_error *error) {
                             &(tl_retiming){self->sources.items, times_ns, describe_change(self),
                                            tl_buffer_text(&self->warnings)},
                             output, error);
-    free(times_ns);
 }
 
 static void free_simulation(simulation *self) {
@@ -335,7 +330,6 @@ size_t tl_predict_job(tl_words files, const tl_whatif_settings *settings, tl_pre
     size_t count = times_ns ? self.sources.count : 0;
     if (times_ns)
         *step = slowest_of(&self, times_ns);
-    free(times_ns);
     free_simulation(&self);
     return count;
 }

@@ -1,4 +1,5 @@
 #include "base/intern.h"
+#include "base/keyed_sort.h"
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/spool.h"
@@ -21,6 +22,15 @@ static void sorting_is_stable_and_finds_the_median(uint64_t *seed) {
         for (size_t i = 1; i < count; i++)
             CHECK(values[order[i - 1]] < values[order[i]] ||
                   (values[order[i - 1]] == values[order[i]] && order[i - 1] < order[i]));
+        int64_t *keys = TL_NEW(int64_t, count);
+        uint32_t *keyed = tl_identity(count);
+        for (size_t i = 0; i < count; i++)
+            keys[i] = (int64_t)values[i];
+        tl_sort_by_key(keys, keyed, count);
+        for (size_t i = 0; i < count; i++)
+            CHECK(keyed[i] == order[i] && keys[i] == (int64_t)values[order[i]]);
+        free(keys);
+        free(keyed);
         double median = (values[order[(count - 1) / 2]] + values[order[count / 2]]) / 2;
         CHECK(tl_median(values, count) == median);
         free(order);
