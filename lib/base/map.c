@@ -19,7 +19,8 @@ void tl_map_reserve(tl_map *map, size_t count) {
 }
 
 uint32_t tl_map_set(tl_map *map, uint64_t key, uint32_t value) {
-    tl_map_reserve(map, map->count);
+    if (map->count * 3 >= map->slot_count * 2)
+        tl_map_reserve(map, map->count);
     struct tl_map_slot *slot = tl_map_slot_of(map, key);
     uint32_t old = slot->value_plus_one - 1;
     map->count += old == TL_NONE;

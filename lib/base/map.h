@@ -19,10 +19,19 @@ void tl_map_free(tl_map *map);
 /* Makes room for so many keys in all. */
 void tl_map_reserve(tl_map *map, size_t count);
 
+static inline size_t tl_map_hash(uint64_t key) {
+    return (key ^ key >> 32) * 0x9E3779B97F4A7C15U >> 32;
+}
+
+/* Says that a key will soon be asked for. */
+static inline void tl_map_prefetch(const tl_map *map, uint64_t key) {
+    if (map->slot_count)
+        __builtin_prefetch(&map->slots[tl_map_hash(key) & (map->slot_count - 1)]);
+}
+
 /* Private: the slot of a key, or the free one where it would go. */
 static inline struct tl_map_slot *tl_map_slot_of(const tl_map *map, uint64_t key) {
-    uint64_t hash = (key ^ key >> 32) * 0x9E3779B97F4A7C15U;
-    for (size_t at = hash >> 32;; at++) {
+    for (size_t at = tl_map_hash(key);; at++) {
         struct tl_map_slot *slot = &map->slots[at & (map->slot_count - 1)];
         if (!slot->value_plus_one || slot->key == key)
             return slot;

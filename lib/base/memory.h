@@ -43,6 +43,8 @@ typedef struct {
     size_t count;
 } tl_span;
 
+#define TL_SPAN(indices) ((tl_span){(indices).items, (indices).count})
+
 __attribute__((returns_nonnull)) void *tl_grow(void *items, size_t *capacity, size_t needed,
                                                size_t size);
 

@@ -141,7 +141,7 @@ static bool is_in_scope(const tl_cutter *cutter, const scope *step, uint32_t ind
 
 static void gather_hosts(piece *cut, const scope *step) {
     const tl_forest *forest = cut->cutter->forest;
-    for (size_t i = tl_forest_first_from(forest, step->starts.start_ns); i < forest->records.count;
+    for (size_t i = tl_forest_first_from(forest, step->starts.start_ns); i < forest->by_time.count;
          i++) {
         uint32_t index = forest->by_time.items[i];
         const tl_tree_record *record = tl_record_at(forest, index);

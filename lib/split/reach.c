@@ -40,10 +40,10 @@ static int64_t end_of_launches(const tl_forest *forest, const tl_engine_steps *s
 
 /* An event was launched before it started, and before whatever started after it. */
 static void place_unlinked(tl_reach *reach, const tl_forest *forest, int64_t bound_ns) {
-    for (size_t i = forest->by_time.count; i--;) {
-        uint32_t index = forest->by_time.items[i];
+    for (size_t i = forest->gpu_by_time.count; i--;) {
+        uint32_t index = forest->gpu_by_time.items[i];
         const tl_tree_record *event = tl_record_at(forest, index);
-        if (!tl_kind_is_gpu(event->kind) || event->start_ns == TL_MISSING)
+        if (event->start_ns == TL_MISSING)
             continue;
         if (event->parent >= TL_ROOT)
             TL_PUSH(reach->unlinked, (tl_unlinked_event){TL_MIN(event->start_ns, bound_ns), index});

@@ -198,7 +198,7 @@ static bool read_record(tl_builder *build, tl_forest *forest, uint32_t index, tr
     tl_id common =
         record->flags & says_more || forest->links_by_external_id || build->content.dispatch_ids
             ? TL_NONE
-            : tl_store_common(forest->store, record->offset, error);
+            : tl_record_common(forest, record, error);
     tl_id *name = &known->names[record->name];
     uint32_t *thread = &known->threads[2 * (size_t)record->thread + is_on_device(record->kind)];
     if (common != TL_NONE && known->tags[common] && *name && *thread) {
@@ -231,7 +231,7 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *err
     TL_RESERVE(builder->trace.nodes, forest->records.count);
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
-        const tl_tree_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         root = record->parent < TL_ROOT ? root : index;
         entry given;
         if (record->flags & TL_RECORD_TRIMMED || !admit(builder, record->kind, record->uid) ||

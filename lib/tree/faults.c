@@ -7,39 +7,32 @@ static const tl_warning_type unknown_dialect = {
     "no-gpu", "the events are in a dialect that tl does not know, so none counts as GPU work", NULL,
     "tl-parse(1) lists the profilers whose traces it reads"};
 
-static void check_unlinked(tl_forest *forest) {
-    TL_EACH(record, forest->records)
-        if (tl_kind_is_gpu(record->kind) && record->parent == TL_ROOT &&
-            forest->kind_counts[TL_KIND_API])
-            tl_note_fault(&forest->faults, TL_FAULT_UNLINKED, 1, record->dur_ns, "");
-}
-
 static void check_crossing(tl_forest *forest) {
-    for (size_t place = 0; place < forest->records.count; place++) {
-        uint32_t index = forest->order[place];
-        const tl_tree_record *record = tl_record_at(forest, index);
+    for (uint32_t place = 0; forest->seen_flags & TL_RECORD_BLEEDS && place < forest->records.count;
+         place++) {
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         if (record->flags & TL_RECORD_BLEEDS && record->kind != TL_KIND_FRAME)
             tl_note_fault(&forest->faults, TL_FAULT_CROSSING, 1, TL_MAX(record->dur_ns, 0),
                           "first: event %u, %.*s", record->uid,
-                          TL_BRIEF(tl_record_name(forest, index)));
+                          TL_BRIEF(tl_string(&forest->names, record->name)));
     }
 }
 
+/* Only a framework's own ops can have been recorded with shapes. */
+static bool is_framework_op(tl_text name) {
+    return tl_text_starts(name, "aten::");
+}
+
 static void check_shapes(tl_forest *forest, int64_t gpu_ns) {
-    bool has_framework_ops = false;
-    TL_EACH(record, forest->records) {
-        if (record->flags & TL_RECORD_HAS_SHAPES)
-            return;
-        /* Only a framework's own ops can have been recorded with shapes. */
-        has_framework_ops |= record->kind == TL_KIND_OP &&
-                             tl_text_starts(tl_string(&forest->names, record->name), "aten::");
-    }
-    if (has_framework_ops)
+    if (!(forest->seen_flags & TL_RECORD_HAS_SHAPES) &&
+        tl_forest_has(forest, TL_KIND_OP, is_framework_op))
         tl_note_fault(&forest->faults, TL_FAULT_NO_SHAPES, (int64_t)forest->kind_counts[TL_KIND_OP],
                       gpu_ns, "");
 }
 
 static void check_graphs(tl_forest *forest, int64_t gpu_ns) {
+    if (!tl_forest_has(forest, TL_KIND_API, tl_is_graph_launch))
+        return;
     int64_t replays = 0;
     int64_t hidden_ns = 0;
     uint32_t launch = TL_NONE;
@@ -87,22 +80,23 @@ static void note_no_gpu(tl_forest *forest) {
 }
 
 void tl_forest_find_faults(tl_forest *forest, bool unlinked_is_normal) {
-    bool has_gpu = false;
     int64_t gpu_ns = 0;
-    TL_EACH(record, forest->records) {
-        if (tl_kind_is_gpu(record->kind)) {
-            has_gpu = true;
-            gpu_ns = tl_add(gpu_ns, record->dur_ns);
-        }
+    int64_t unlinked = 0;
+    int64_t unlinked_ns = 0;
+    for (size_t i = 0; i < forest->gpu_by_time.count; i++) {
+        const tl_tree_record *event = tl_record_among(forest, TL_SPAN(forest->gpu_by_time), i);
+        gpu_ns = tl_add(gpu_ns, event->dur_ns);
+        unlinked += event->parent == TL_ROOT;
+        unlinked_ns = tl_add(unlinked_ns, event->parent == TL_ROOT ? event->dur_ns : 0);
     }
     check_crossing(forest);
     tl_forest_find_lost_work(forest);
-    if (!has_gpu) {
+    if (!forest->gpu_by_time.count) {
         note_no_gpu(forest);
         return;
     }
-    if (!unlinked_is_normal)
-        check_unlinked(forest);
+    if (unlinked && !unlinked_is_normal && forest->kind_counts[TL_KIND_API])
+        tl_note_fault(&forest->faults, TL_FAULT_UNLINKED, unlinked, unlinked_ns, "");
     check_shapes(forest, gpu_ns);
     check_graphs(forest, gpu_ns);
 }

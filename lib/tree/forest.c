@@ -1,8 +1,5 @@
 #include "tree/forest.h"
 
-#include "base/sort.h"
-#include "tree/tags.h"
-
 static const struct {
     tl_tree_tag tag;
     unsigned flags;
@@ -16,12 +13,14 @@ static const struct {
 
 enum { PATTERN_SLOTS = 1 << 14 };
 
+#define TAGS_MASK (((uint64_t)1 << TL_PACKED_BITS) - 1)
+
 /* What the events of one pattern share. */
 struct tl_pattern {
     uint32_t number;
-    uint32_t record; /* of the first */
-    tl_id common;
-    uint32_t common_size;
+    tl_id name, common;
+    uint32_t common_size, thread;
+    unsigned flags;
 };
 
 void tl_forest_free(tl_forest *forest) {
@@ -35,15 +34,47 @@ void tl_forest_free(tl_forest *forest) {
     free(forest->order);
     free(forest->last);
     TL_RELEASE(forest->by_time);
+    TL_RELEASE(forest->gpu_by_time);
+    TL_RELEASE(forest->marks);
+    TL_RELEASE(forest->kinds_of_name);
     tl_map_free(&forest->unknown_kinds);
     *forest = (tl_forest){0};
 }
 
-static void set_own_members(tl_forest *forest, tl_tree_record *record, const tl_event *event) {
+static tl_id name_id(tl_forest *forest, tl_text name) {
+    tl_id id = tl_intern(&forest->names, name);
+    if (id == forest->kinds_of_name.count)
+        TL_PUSH(forest->kinds_of_name, 0);
+    return id;
+}
+
+static void set_times(tl_forest *forest, tl_tree_record *record, const tl_event *event) {
     record->start_ns = event->start_ns;
     record->dur_ns = event->dur_ns;
-    record->offset = tl_spool_size(&forest->store->spool) & (UINT64_MAX >> 20);
     forest->kind_counts[event->kind]++;
+}
+
+/* The record's tags are the next to be added to the store. */
+static void note_stored(tl_forest *forest, tl_tree_record *record) {
+    record->tags = tl_spool_size(&forest->store->spool) & TAGS_MASK;
+    record->flags &= ~TL_RECORD_PACKED & TL_RECORD_FLAGS;
+}
+
+/* For an event whose tags are some ids and then `common_size` bytes that the store knows. */
+static inline bool keep_ids(tl_forest *forest, tl_tree_record *record, const tl_event *event,
+                            tl_id common, size_t common_size, tl_error *error) {
+    tl_text ids = tl_text_first(event->tags, event->tags.size - common_size);
+    tl_packed_tags packed;
+    bool ends_in_tab = !common_size && ids.size && ids.data[ids.size - 1] == '\t';
+    if (!ends_in_tab && tl_pack_tags(event->kind, ids, common, &packed)) {
+        record->link = packed.link;
+        record->tags = packed.rest & TAGS_MASK;
+        record->flags |= TL_RECORD_PACKED;
+        return true;
+    }
+    record->link = tl_link_among(event->kind, ids);
+    note_stored(forest, record);
+    return tl_store_add_ids(forest->store, ids, common, error);
 }
 
 /* `*common` becomes the id of the tags that follow the event's ids, or else TL_NONE. */
@@ -64,29 +95,31 @@ static bool describe(tl_forest *forest, uint32_t index, const tl_event *event, t
     }
     bool on_device = tl_kind_is_gpu(event->kind);
     tl_tree_record *record = tl_record_at(forest, index);
-    set_own_members(forest, record, event);
-    record->link = tl_link_of(event->kind, &found);
-    record->name = tl_intern(&forest->names, event->name);
+    set_times(forest, record, event);
+    record->name = name_id(forest, event->name);
     record->thread = tl_thread_number(&forest->threads, on_device, event->pid, event->tid);
     record->kind = event->kind & 0xF;
-    record->flags = (flags | (record->flags & TL_RECORD_SAYS_PARENT)) & 0xFFFF;
-    *common = tl_is_ids_then_common(event->tags, &found) ? found.id : TL_NONE;
+    record->flags = (flags | (record->flags & TL_RECORD_SAYS_PARENT)) & TL_RECORD_FLAGS;
+    forest->kinds_of_name.items[record->name] |= (uint16_t)(1U << event->kind);
+    forest->seen_flags |= flags;
     if (event->unknown_kind.data)
-        tl_map_set(&forest->unknown_kinds, index, tl_intern(&forest->names, event->unknown_kind));
+        tl_map_set(&forest->unknown_kinds, index, name_id(forest, event->unknown_kind));
+    *common = tl_is_ids_then_common(event->tags, &found) ? found.id : TL_NONE;
+    if (*common != TL_NONE)
+        return keep_ids(forest, record, event, *common, found.common.size, error);
+    record->link = tl_link_of(event->kind, &found);
+    note_stored(forest, record);
     return tl_store_add(forest->store, tags, &found, error);
 }
 
 static bool describe_like(tl_forest *forest, tl_tree_record *record, const tl_event *event,
                           const struct tl_pattern *like, tl_error *error) {
-    tl_text ids = tl_text_first(event->tags, event->tags.size - like->common_size);
-    *record = *tl_record_at(forest, like->record);
-    record->uid = event->uid;
-    record->parent = event->parent;
-    record->flags = (record->flags & ~TL_RECORD_SAYS_PARENT & 0xFFFF) |
-                    (event->parent == TL_NONE ? 0 : TL_RECORD_SAYS_PARENT);
-    record->link = tl_link_among(event->kind, ids);
-    set_own_members(forest, record, event);
-    return tl_store_add_ids(forest->store, ids, like->common, error);
+    record->name = like->name;
+    record->thread = like->thread;
+    record->kind = event->kind & 0xF;
+    record->flags |= like->flags & TL_RECORD_FLAGS;
+    set_times(forest, record, event);
+    return keep_ids(forest, record, event, like->common, like->common_size, error);
 }
 
 bool tl_forest_add_like(tl_forest *forest, const tl_event *event, uint32_t pattern,
@@ -106,13 +139,16 @@ bool tl_forest_add_like(tl_forest *forest, const tl_event *event, uint32_t patte
     if (pattern && !store->patterns)
         store->patterns = TL_NEW(struct tl_pattern, PATTERN_SLOTS);
     struct tl_pattern *like = pattern ? &store->patterns[pattern % PATTERN_SLOTS] : NULL;
+    tl_tree_record *record = &TL_LAST(forest->records);
     if (like && like->number == pattern)
-        return describe_like(forest, &TL_LAST(forest->records), event, like, error);
+        return describe_like(forest, record, event, like, error);
     tl_id common;
     bool added = describe(forest, index, event, &common, error);
     if (like && common != TL_NONE)
-        *like = (struct tl_pattern){pattern, index, common,
-                                    (uint32_t)tl_string(&store->common, common).size};
+        *like = (struct tl_pattern){
+            pattern,        record->name,
+            common,         (uint32_t)tl_string(&store->common, common).size,
+            record->thread, record->flags & ~TL_RECORD_SAYS_PARENT & TL_RECORD_FLAGS};
     return added;
 }
 
@@ -125,9 +161,19 @@ bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event
     return describe(forest, record, event, &(tl_id){0}, error);
 }
 
+static bool read_tags(tl_forest *forest, const tl_tree_record *record, tl_error *error) {
+    tl_store *store = forest->store;
+    if (!(record->flags & TL_RECORD_PACKED))
+        return tl_store_read(store, record->tags, error);
+    store->tags.size = 0;
+    tl_put_packed_tags(&store->tags, record->kind, (tl_packed_tags){record->link, record->tags},
+                       &store->common);
+    return true;
+}
+
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error) {
     const tl_tree_record *at = tl_record_at(forest, record);
-    if (!tl_store_read(forest->store, at->offset, error))
+    if (!read_tags(forest, at, error))
         return false;
     *event = (tl_event){
         .kind = at->kind,
@@ -146,60 +192,22 @@ bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_err
     return true;
 }
 
-static int by_time(const void *context, uint32_t a, uint32_t b) {
-    const tl_tree_record *left = tl_record_at(context, a);
-    const tl_tree_record *right = tl_record_at(context, b);
-    if (left->start_ns != right->start_ns) {
-        bool untimed = left->start_ns == TL_MISSING || right->start_ns == TL_MISSING;
-        return (left->start_ns < right->start_ns) != untimed ? -1 : 1;
+bool tl_forest_set_link(tl_forest *forest, uint32_t record, int64_t link, tl_error *error) {
+    tl_tree_record *at = tl_record_at(forest, record);
+    bool kept = true;
+    if (at->flags & TL_RECORD_PACKED) {
+        read_tags(forest, at, error);
+        note_stored(forest, at);
+        kept =
+            tl_store_add_ids(forest->store, tl_buffer_text(&forest->store->tags), TL_NONE, error);
     }
-    if (left->dur_ns != right->dur_ns)
-        return TL_COMPARE(right->dur_ns, left->dur_ns);
-    return TL_COMPARE(left->uid, right->uid);
+    at->link = link;
+    return kept;
 }
 
-const uint32_t *tl_forest_by_time(tl_forest *forest) {
-    tl_indices *sorted = &forest->by_time;
-    size_t count = forest->records.count;
-    if (!sorted->count && count) {
-        /* Each kind of event comes nearly in order, though kinds interleave. */
-        size_t next[TL_KIND_COUNT] = {0};
-        for (tl_kind kind = 1; kind < TL_KIND_COUNT; kind++)
-            next[kind] = next[kind - 1] + forest->kind_counts[kind - 1];
-        TL_RESERVE(*sorted, count);
-        for (; sorted->count < count; sorted->count++)
-            sorted->items[next[forest->records.items[sorted->count].kind]++] =
-                (uint32_t)sorted->count;
-    }
-    while (sorted->count < count)
-        TL_PUSH(*sorted, (uint32_t)sorted->count);
-    tl_sort(sorted->items, count, by_time, forest);
-    return sorted->items;
-}
-
-size_t tl_forest_first_from(const tl_forest *forest, int64_t start_ns) {
-    size_t low = 0;
-    for (size_t high = forest->by_time.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int64_t found_ns = tl_record_at(forest, forest->by_time.items[middle])->start_ns;
-        if (found_ns != TL_MISSING && found_ns < start_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-int tl_records_by_uid(const void *forest, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_record_at(forest, a)->uid, tl_record_at(forest, b)->uid);
-}
-
-int tl_records_by_start(const void *forest, uint32_t a, uint32_t b) {
-    int order = TL_COMPARE(tl_record_at(forest, a)->start_ns, tl_record_at(forest, b)->start_ns);
-    return order ? order : tl_records_by_uid(forest, a, b);
-}
-
-int tl_places_by_start(const void *forest, uint32_t a, uint32_t b) {
-    const uint32_t *order = ((const tl_forest *)forest)->order;
-    return tl_records_by_start(forest, order[a], order[b]);
+bool tl_forest_has(const tl_forest *forest, tl_kind kind, bool (*passes)(tl_text name)) {
+    for (tl_id name = 0; name < tl_strings_count(&forest->names); name++)
+        if (tl_name_has_kind(forest, name, kind) && passes(tl_string(&forest->names, name)))
+            return true;
+    return false;
 }

@@ -7,8 +7,10 @@
 
 #include "base/interval.h"
 #include "base/map.h"
+#include "base/sort.h"
 #include "stream/fault.h"
 #include "stream/sink.h"
+#include "tree/packed.h"
 #include "tree/step.h"
 #include "tree/store.h"
 #include "tree/threads.h"
@@ -26,6 +28,8 @@ enum {
     TL_RECORD_HAS_TAGS = 1 << 8,
     TL_RECORD_OPEN = 1 << 9,     /* only while nesting */
     TL_RECORD_TRIMMED = 1 << 10, /* not to be written */
+    TL_RECORD_PACKED = 1 << 11,  /* see `tags` */
+    TL_RECORD_FLAGS = (1 << 12) - 1,
 };
 
 typedef struct {
@@ -35,7 +39,8 @@ typedef struct {
     uint32_t parent; /* a record, TL_ROOT, or TL_NONE if not yet known. Until settled, a uid */
     tl_id name;
     uint32_t thread;
-    __extension__ uint64_t offset : 44, kind : 4, flags : 16;
+    /* `tags` is their offset in the store, or the `rest` of tl_packed_tags. */
+    __extension__ uint64_t tags : TL_PACKED_BITS, kind : 4, flags : 12;
 } tl_tree_record;
 
 /* The place that a line had in an earlier tree order, and that of its last descendant. */
@@ -60,6 +65,9 @@ typedef struct {
     tl_strings names;
     tl_threads threads;
     uint64_t kind_counts[TL_KIND_COUNT];
+    /* What the records have had, so that a search for something rare can be left out. */
+    TL_VECTOR(uint16_t) kinds_of_name; /* a bit for each */
+    unsigned seen_flags;
     TL_VECTOR(tl_old_span) old_spans;
     TL_VECTOR(tl_forest_step) steps; /* by process and start, once found */
     tl_step_source step_source;
@@ -70,7 +78,11 @@ typedef struct {
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
      * descendant. Marks come first and unlinked GPU events last. */
     uint32_t *order, *last;
-    tl_indices by_time; /* as of the last tl_forest_by_time(), which ordering calls */
+    size_t ordered_count;
+    /* As of the last ordering, the GPU events and all the other records: by start, then longer
+     * first, then uid; those without times last. */
+    tl_indices gpu_by_time, by_time;
+    tl_indices marks; /* those of `by_time` that are no host records */
     /* Private. */
     bool is_unsettled;    /* uids do not rise, or some event names its parent */
     tl_map unknown_kinds; /* from a record to the word of its kind, in `names` */
@@ -86,9 +98,25 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
     return tl_string(&forest->names, tl_record_at(forest, record)->name);
 }
 
+/* The record at a place of a list. Lists mix threads whose records lie far apart, and are mostly
+ * read from start to end, so this also fetches a later one. */
+static inline tl_tree_record *tl_record_among(const tl_forest *forest, tl_span list, size_t place) {
+    enum { AHEAD = 16 };
+    if (place + AHEAD < list.count) {
+        const tl_tree_record *later = tl_record_at(forest, list.items[place + AHEAD]);
+        __builtin_prefetch(later);
+        __builtin_prefetch((const char *)(later + 1) - 1);
+    }
+    return tl_record_at(forest, list.items[place]);
+}
+
 /* The record at a place of tree order. */
 static inline tl_tree_record *tl_record_in_order(const tl_forest *forest, uint32_t place) {
-    return tl_record_at(forest, forest->order[place]);
+    return tl_record_among(forest, (tl_span){forest->order, forest->ordered_count}, place);
+}
+
+static inline bool tl_name_has_kind(const tl_forest *forest, tl_id name, tl_kind kind) {
+    return forest->kinds_of_name.items[name] >> kind & 1;
 }
 
 /* Of a GPU event, this numbers its GPU. */
@@ -121,14 +149,32 @@ bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event
  * one. Its tags lie in the store, and last until that is next read. */
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error);
 
-/* All records by start, then longer first, then uid; those without times last. */
-const uint32_t *tl_forest_by_time(tl_forest *forest);
+/* Gives a record another `link`, and keeps its tags. */
+bool tl_forest_set_link(tl_forest *forest, uint32_t record, int64_t link, tl_error *error);
+
+/* The id in the store of the tags that a record shares with its likes; or TL_NONE. */
+static inline tl_id tl_record_common(tl_forest *forest, const tl_tree_record *record,
+                                     tl_error *error) {
+    return record->flags & TL_RECORD_PACKED ? tl_packed_common(record->tags)
+                                            : tl_store_common(forest->store, record->tags, error);
+}
+
+/* Whether some record of this kind has a name that passes. */
+bool tl_forest_has(const tl_forest *forest, tl_kind kind, bool (*passes)(tl_text name));
+
+/* by_time.c. The first fills `by_time` and `gpu_by_time`, and the second sorts one of them. */
+void tl_forest_list_records(tl_forest *forest);
+void tl_forest_sort_by_time(const tl_forest *forest, tl_indices records);
+
+/* The earliest start; or TL_MISSING. */
+int64_t tl_forest_start_ns(const tl_forest *forest);
 
 /* The first place in `by_time` whose record starts at this time or later, or has no times. */
 size_t tl_forest_first_from(const tl_forest *forest, int64_t start_ns);
 
 /* tl_order functions whose context is the forest. Ties of start go by uid. The last orders places
  * of tree order, by the start of their records. */
+tl_keys tl_record_uid_keys(const void *forest, uint32_t record);
 int tl_records_by_uid(const void *forest, uint32_t a, uint32_t b);
 int tl_records_by_start(const void *forest, uint32_t a, uint32_t b);
 int tl_places_by_start(const void *forest, uint32_t a, uint32_t b);
@@ -154,17 +200,10 @@ void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error
 /* order.c. Also marks what lies below a recompute frame. False if parents form a loop. */
 bool tl_forest_order(tl_forest *forest);
 
-/* The same if no record has been added or re-timed since tl_forest_by_time(). */
+/* The same if the lists by time are up to date. */
 bool tl_forest_order_sorted(tl_forest *forest);
 
-/* repair.c. Leaves out or shortens the GPU events whose times cannot be true, and orders again. */
-void tl_forest_repair_times(tl_forest *forest);
-
-/* steps.c. The only step finder. `marker` is the user's pattern, or NULL. The steps may borrow from
- * the facts. */
-bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker, tl_error *error);
-
-/* The place in `steps` of the one that holds an instant of a process; or TL_NONE. */
+/* steps.c. The place in `steps` of the one that holds an instant of a process; or TL_NONE. */
 uint32_t tl_forest_step_at(const tl_forest *forest, tl_id process, int64_t time_ns);
 
 /* The number of the step in which a record, or its launch, starts; or TL_MISSING. `root` is the top

@@ -31,9 +31,7 @@ static int64_t count_steps(const tl_forest *forest) {
 /* When the source starts, and its steps; but nothing that its facts say already. */
 static void put_outline(tl_buffer *buffer, const tl_linker *linker, const tl_forest *forest) {
     const tl_facts *facts = &linker->facts;
-    int64_t start_ns = forest->by_time.count
-                           ? tl_record_at(forest, forest->by_time.items[0])->start_ns
-                           : TL_MISSING;
+    int64_t start_ns = tl_forest_start_ns(forest);
     int64_t steps = count_steps(forest);
     const char *source = tl_step_source_name(forest->step_source);
     size_t start = buffer->size;

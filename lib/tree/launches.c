@@ -7,9 +7,9 @@ static int compare(const tl_launched *a, tl_id process, int64_t time_ns) {
                                  : TL_COMPARE(a->time_ns, time_ns);
 }
 
-static int by_launch(const void *items, uint32_t a, uint32_t b) {
-    const tl_launched *right = (const tl_launched *)items + b;
-    return compare((const tl_launched *)items + a, right->process, right->time_ns);
+static tl_keys launch_keys(const void *items, uint32_t place) {
+    const tl_launched *launched = (const tl_launched *)items + place;
+    return (tl_keys){launched->process, launched->time_ns};
 }
 
 static uint32_t timed_above(const tl_forest *forest, uint32_t record) {
@@ -21,11 +21,12 @@ static uint32_t timed_above(const tl_forest *forest, uint32_t record) {
 
 tl_launch_list tl_list_launches(const tl_forest *forest) {
     tl_launch_list found = {0};
+    TL_RESERVE(found, forest->gpu_by_time.count);
     bool any_linked = false;
     tl_id process = TL_NONE;
     for (uint32_t place = 0; place < forest->records.count; place++) {
         uint32_t index = forest->order[place];
-        const tl_tree_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         if (record->parent >= TL_ROOT)
             process = tl_record_process(forest, record);
         if (!tl_kind_is_gpu(record->kind))
@@ -41,13 +42,19 @@ tl_launch_list tl_list_launches(const tl_forest *forest) {
             TL_PUSH(found, (tl_launched){record->start_ns, index, index, TL_NONE});
     }
     uint32_t *order = tl_identity(found.count);
-    tl_sort(order, found.count, by_launch, found.items);
-    tl_launch_list sorted = {TL_NEW(tl_launched, found.count), found.count, found.count};
-    for (size_t i = 0; i < found.count; i++)
-        sorted.items[i] = found.items[order[i]];
+    tl_sort_by_keys(order, found.count, launch_keys, found.items);
+    size_t placed = 0;
+    while (placed < found.count && order[placed] == placed)
+        placed++;
+    if (placed < found.count) {
+        tl_launched *sorted = tl_resize(NULL, found.count, sizeof *sorted);
+        for (size_t i = 0; i < found.count; i++)
+            sorted[i] = found.items[order[i]];
+        free(found.items);
+        found = (tl_launch_list){sorted, found.count, found.count};
+    }
     free(order);
-    TL_RELEASE(found);
-    return sorted;
+    return found;
 }
 
 size_t tl_first_launch_from(const tl_launch_list *launches, tl_id process, int64_t time_ns) {

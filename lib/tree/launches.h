@@ -21,4 +21,13 @@ tl_launch_list tl_list_launches(const tl_forest *forest);
 /* The first place whose process and time are these or later. */
 size_t tl_first_launch_from(const tl_launch_list *launches, tl_id process, int64_t time_ns);
 
+/* repair.c. Leaves out or shortens the GPU events whose times cannot be true. If there are any, it
+ * orders the forest and lists its launches again. */
+void tl_forest_repair_times(tl_forest *forest, tl_launch_list *launches);
+
+/* steps.c. The only step finder. `marker` is the user's pattern, or NULL. The steps may borrow from
+ * the facts. */
+bool tl_forest_find_steps(tl_forest *forest, const tl_launch_list *launches, tl_facts *facts,
+                          const char *marker, tl_error *error);
+
 #endif

@@ -5,13 +5,17 @@
 /* Old profilers gave launches no correlation, and tied them to GPU events by the external id. */
 static bool links_by_external_id(const tl_forest *forest) {
     const tl_tree_record *first = NULL;
+    bool *launches = TL_NEW(bool, tl_strings_count(&forest->names));
+    for (tl_id name = 0; name < tl_strings_count(&forest->names); name++)
+        launches[name] = tl_name_has_kind(forest, name, TL_KIND_API) &&
+                         tl_text_has_any_case(tl_string(&forest->names, name), "launch");
     for (uint32_t index = 0; index < forest->records.count && (!first || forest->is_unsettled);
          index++) {
         const tl_tree_record *call = tl_record_at(forest, index);
-        if (call->kind == TL_KIND_API && (!first || call->uid < first->uid) &&
-            tl_text_has_any_case(tl_record_name(forest, index), "launch"))
+        if (call->kind == TL_KIND_API && launches[call->name] && (!first || call->uid < first->uid))
             first = call;
     }
+    free(launches);
     return first && first->link == TL_MISSING;
 }
 
@@ -21,28 +25,50 @@ static bool take_external_ids(tl_forest *forest, tl_error *error) {
         tl_event event;
         if (record->kind != TL_KIND_API && !tl_kind_is_gpu(record->kind))
             continue;
-        if (!tl_forest_event(forest, index, &event, error))
+        if (!tl_forest_event(forest, index, &event, error) ||
+            !tl_forest_set_link(forest, index, tl_tag_integer(event.tags, "ext", TL_MISSING),
+                                error))
             return false;
-        record->link = tl_tag_integer(event.tags, "ext", TL_MISSING);
     }
     return true;
 }
 
-/* Gives each id in `launches`, which starts with one of its GPU events, a call that has it.
- * Returns the ids that several calls have. */
-static tl_map find_launches(const tl_forest *forest, tl_map *launches) {
-    tl_map shared = {0};
+#define NO_CALL (TL_NONE - 1)
+#define SEVERAL_CALLS (TL_NONE - 2)
+
+/* Ids are scattered over a map, so their slots are fetched this many events early. */
+enum { AHEAD = 16 };
+
+static int64_t link_ahead(const tl_forest *forest, tl_span events, size_t place) {
+    return tl_record_at(forest, events.items[TL_MIN(place + AHEAD, events.count - 1)])->link;
+}
+
+/* From the id of each of the events to the call that has it. The ids that several calls have also
+ * go into `shared`. */
+static tl_map find_launches(const tl_forest *forest, tl_span events, tl_map *shared) {
+    tl_map launches = {0};
+    tl_map_reserve(&launches, TL_MIN(events.count, forest->kind_counts[TL_KIND_API]));
+    for (size_t i = 0; i < events.count; i++) {
+        tl_map_prefetch(&launches, (uint64_t)link_ahead(forest, events, i));
+        int64_t id = tl_record_at(forest, events.items[i])->link;
+        if (id != TL_MISSING)
+            tl_map_set(&launches, (uint64_t)id, NO_CALL);
+    }
     for (uint32_t index = 0; index < forest->records.count; index++) {
+        const tl_tree_record *later =
+            tl_record_at(forest, TL_MIN(index + AHEAD, (uint32_t)forest->records.count - 1));
+        if (later->kind == TL_KIND_API)
+            tl_map_prefetch(&launches, (uint64_t)later->link);
         const tl_tree_record *call = tl_record_at(forest, index);
         uint32_t found =
-            call->kind == TL_KIND_API ? tl_map_get(launches, (uint64_t)call->link) : TL_NONE;
+            call->kind == TL_KIND_API ? tl_map_get(&launches, (uint64_t)call->link) : TL_NONE;
         if (found == TL_NONE)
             continue;
-        tl_map_set(launches, (uint64_t)call->link, index);
-        if (tl_record_at(forest, found)->kind == TL_KIND_API)
-            tl_map_set(&shared, (uint64_t)call->link, index);
+        tl_map_set(&launches, (uint64_t)call->link, found == NO_CALL ? index : SEVERAL_CALLS);
+        if (found != NO_CALL)
+            tl_map_set(shared, (uint64_t)call->link, index);
     }
-    return shared;
+    return launches;
 }
 
 static int64_t external_id(tl_forest *forest, uint32_t record, tl_error *error) {
@@ -75,32 +101,22 @@ static void link_to_ops(tl_forest *forest, const tl_indices *unlinked, tl_error 
 
 /* Leaves the events whose id is among `shared`, which it fills. */
 static void link_launches(tl_forest *forest, tl_map *shared, tl_error *error) {
-    forest->links_by_external_id = links_by_external_id(forest);
-    if (forest->links_by_external_id && !take_external_ids(forest, error))
-        return;
-    tl_map launches = {0};
     tl_indices events = {0};
-    tl_map_reserve(&launches,
-                   TL_MIN(forest->kind_counts[TL_KIND_KERNEL], forest->kind_counts[TL_KIND_API]));
-    for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_tree_record *event = tl_record_at(forest, index);
-        if (!tl_kind_is_gpu(event->kind) || event->parent != TL_NONE)
-            continue;
-        TL_PUSH(events, index);
-        if (event->link != TL_MISSING)
-            tl_map_set(&launches, (uint64_t)event->link, index);
-    }
-    *shared = find_launches(forest, &launches);
+    TL_RESERVE(events, forest->gpu_by_time.count);
+    TL_EACH(index, forest->gpu_by_time)
+        if (tl_record_at(forest, *index)->parent == TL_NONE)
+            TL_PUSH(events, *index);
+    tl_map launches = find_launches(forest, TL_SPAN(events), shared);
     tl_indices unlinked = {0};
-    TL_EACH(index, events) {
-        tl_tree_record *event = tl_record_at(forest, *index);
-        if (tl_map_get(shared, (uint64_t)event->link) != TL_NONE)
-            continue;
+    for (size_t i = 0; i < events.count; i++) {
+        tl_map_prefetch(&launches, (uint64_t)link_ahead(forest, TL_SPAN(events), i));
+        tl_tree_record *event = tl_record_at(forest, events.items[i]);
         uint32_t launch = tl_map_get(&launches, (uint64_t)event->link);
-        bool linked = launch != TL_NONE && tl_record_at(forest, launch)->kind == TL_KIND_API;
-        event->parent = linked ? launch : TL_ROOT;
-        if (!linked && forest->kind_counts[TL_KIND_OP])
-            TL_PUSH(unlinked, *index);
+        if (launch == SEVERAL_CALLS)
+            continue;
+        event->parent = launch < SEVERAL_CALLS ? launch : TL_ROOT;
+        if (event->parent == TL_ROOT && forest->kind_counts[TL_KIND_OP])
+            TL_PUSH(unlinked, events.items[i]);
     }
     link_to_ops(forest, &unlinked, error);
     TL_RELEASE(events);
@@ -122,6 +138,8 @@ static bool is_better_forward(const tl_tree_record *op, const tl_tree_record *ri
 }
 
 void tl_forest_link_backward(tl_forest *forest) {
+    if (!tl_forest_has(forest, TL_KIND_OP, tl_is_autograd_wrapper))
+        return;
     tl_map wrappers = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
         const tl_tree_record *op = tl_record_at(forest, index);
@@ -155,14 +173,19 @@ static void link_by_ids(void *context, tl_error *error) {
     linking *job = context;
     link_launches(job->forest, &job->shared, error);
     tl_forest_link_backward(job->forest);
+    tl_forest_sort_by_time(job->forest, job->forest->gpu_by_time);
 }
 
 bool tl_forest_link(tl_forest *forest, bool beside, tl_error *error) {
+    forest->links_by_external_id = links_by_external_id(forest);
+    if (forest->links_by_external_id && !take_external_ids(forest, error))
+        return false;
+    tl_forest_list_records(forest);
     linking job = {forest};
     tl_task task = {link_by_ids, &job};
     if (beside && forest->records.count >= TL_WORTH_A_THREAD)
         tl_task_start(&task);
-    tl_forest_by_time(forest);
+    tl_forest_sort_by_time(forest, forest->by_time);
     if (tl_task_finish(&task, error))
         tl_forest_nest(forest);
     if (job.shared.count && !error->failed)

@@ -1,5 +1,7 @@
 #include "tree/linker.h"
 
+#include "tree/launches.h"
+
 void tl_linker_free(tl_linker *linker) {
     TL_EACH(forest, linker->forests)
         tl_forest_free(forest);
@@ -80,8 +82,11 @@ static bool link_forest(tl_linker *linker, tl_forest *forest, tl_error *error) {
         return tl_fail(error,
                        "%s: the parents in field 4 form a loop; set them to '.' to link afresh",
                        linker->file);
-    tl_forest_repair_times(forest);
-    return tl_forest_find_steps(forest, &linker->facts, linker->step_marker, error);
+    tl_launch_list launches = tl_list_launches(forest);
+    tl_forest_repair_times(forest, &launches);
+    tl_forest_find_steps(forest, &launches, &linker->facts, linker->step_marker, error);
+    TL_RELEASE(launches);
+    return !error->failed;
 }
 
 static int by_rank(const void *a, const void *b) {

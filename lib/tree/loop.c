@@ -113,7 +113,7 @@ static tl_id follow_ranges(const sequence *items, loop turns, size_t spare, tl_i
     repeating_range *ranges = TL_NEW(repeating_range, tl_strings_count(&forest->names));
     tl_id best = TL_NONE;
     size_t item = 0;
-    TL_EACH(index, forest->by_time) {
+    TL_EACH(index, forest->marks) {
         const tl_tree_record *range = tl_record_at(forest, *index);
         if (range->kind != TL_KIND_RANGE || range->start_ns == TL_MISSING ||
             (process != TL_NONE && tl_record_process(forest, range) != process))

@@ -12,8 +12,15 @@ typedef struct {
     uint32_t first_lost;
 } tally;
 
-/* Marks the calls that a process makes between the beginning and the end of a capture. */
+static bool begins_capture(tl_text name) {
+    return tl_call_role_of(name) == TL_CALL_BEGINS_CAPTURE;
+}
+
+/* Marks the calls that a process makes between the beginning and the end of a capture. NULL if
+ * there is none. */
 static bool *find_captured(const tl_forest *forest, const uint8_t *roles) {
+    if (!tl_forest_has(forest, TL_KIND_API, begins_capture))
+        return NULL;
     bool *captured = TL_NEW(bool, forest->records.count);
     uint32_t *depths = TL_NEW(uint32_t, tl_process_count(&forest->threads));
     TL_EACH(index, forest->by_time) {
@@ -44,15 +51,16 @@ static tally count_launches(tl_forest *forest, const uint8_t *roles, const bool 
     tally found = {0};
     for (uint32_t place = 0; place < forest->records.count; place++) {
         uint32_t index = forest->order[place];
-        const tl_tree_record *call = tl_record_at(forest, index);
+        const tl_tree_record *call = tl_record_in_order(forest, place);
         bool replays = roles[call->name] == TL_CALL_LAUNCHES_GRAPH;
         if (call->kind != TL_KIND_API || !(replays || roles[call->name] == TL_CALL_LAUNCHES_KERNEL))
             continue;
         bool ran = has_gpu_event(forest, place);
-        found.captured += !ran && captured[index];
-        found.launches += ran || !captured[index];
+        bool is_captured = !ran && captured && captured[index];
+        found.captured += is_captured;
+        found.launches += !is_captured;
         found.replays += ran && replays;
-        if (!ran && !captured[index]) {
+        if (!ran && !is_captured) {
             uint32_t step =
                 tl_forest_step_at(forest, tl_record_process(forest, call), call->start_ns);
             if (step != TL_NONE)

@@ -35,7 +35,7 @@ static entry top(const stack *open) {
 
 static void close_op(tl_forest *forest, stack *ops) {
     tl_record_at(forest, ops->items[--ops->count].record)->flags &=
-        ~(unsigned)TL_RECORD_OPEN & 0xFFFF;
+        ~TL_RECORD_OPEN & TL_RECORD_FLAGS;
 }
 
 static bool is_under_closed_op(const tl_forest *forest, entry open) {
@@ -88,20 +88,22 @@ static void place(tl_forest *forest, thread *open, uint32_t index) {
     if (record->parent != TL_NONE)
         return;
     record->parent = parent == TL_NONE ? TL_ROOT : parent;
-    if (parent == TL_NONE)
+    if (parent == TL_NONE) {
         record->flags |= TL_RECORD_BLEEDS;
+        forest->seen_flags |= TL_RECORD_BLEEDS;
+    }
 }
 
 void tl_forest_nest(tl_forest *forest) {
     size_t thread_count = tl_threads_count(&forest->threads);
     thread *threads = TL_NEW(thread, thread_count);
     const uint32_t *sorted = forest->by_time.items;
-    for (size_t i = 0; i < forest->records.count; i++) {
-        tl_tree_record *record = tl_record_at(forest, sorted[i]);
+    for (size_t i = 0; i < forest->by_time.count; i++) {
+        tl_tree_record *record = tl_record_among(forest, TL_SPAN(forest->by_time), i);
         if (tl_kind_is_host(record->kind) && record->start_ns != TL_MISSING &&
             !(record->flags & TL_RECORD_BLEEDS))
             place(forest, &threads[record->thread], sorted[i]);
-        else if (record->parent == TL_NONE && !tl_kind_is_gpu(record->kind))
+        else if (record->parent == TL_NONE)
             record->parent = TL_ROOT;
     }
     for (size_t i = 0; i < thread_count; i++) {

@@ -1,6 +1,7 @@
-#include "base/sort.h"
 #include "tree/forest.h"
 #include "tree/names.h"
+
+enum { AHEAD = 16 };
 
 /* Lists of children, each linked through `next`. The list of roots is at first[count]. */
 typedef struct {
@@ -15,63 +16,69 @@ static void prepend(family *lists, uint32_t record) {
     *first = record;
 }
 
+/* The GPU events by uid, which is mostly the order of their records. */
+static tl_indices list_gpu_events(const tl_forest *forest, uint32_t *scratch) {
+    tl_indices gpu = {0};
+    TL_RESERVE(gpu, forest->gpu_by_time.count);
+    TL_EACH(event, forest->gpu_by_time)
+        scratch[*event] = true;
+    for (uint32_t record = 0; record < forest->records.count; record++)
+        if (scratch[record])
+            TL_PUSH(gpu, record);
+    tl_sort_by_keys(gpu.items, gpu.count, tl_record_uid_keys, forest);
+    return gpu;
+}
+
+static void reverse(tl_indices *list) {
+    for (size_t low = 0, high = list->count; low + 1 < high; low++, high--) {
+        uint32_t held = list->items[low];
+        list->items[low] = list->items[high - 1];
+        list->items[high - 1] = held;
+    }
+}
+
 /* Roots run marks, trees, unlinked GPU events. Under a node its own GPU events come first, by uid.
  * All else goes by time. The lists are built from their ends. */
 static void list_children(tl_forest *forest, family *lists) {
     const uint32_t *by_time = forest->by_time.items;
-    tl_indices gpu = {0};
-    tl_indices marks = {0};
-    for (uint32_t record = 0; record < forest->records.count; record++)
-        if (tl_kind_is_gpu(tl_record_at(forest, record)->kind))
-            TL_PUSH(gpu, record);
-    tl_sort(gpu.items, gpu.count, tl_records_by_uid, forest);
-
+    tl_indices gpu = list_gpu_events(forest, lists->next);
+    tl_indices *marks = &forest->marks;
+    marks->count = 0;
     for (size_t i = gpu.count; i-- > 0;)
         if (tl_record_at(forest, gpu.items[i])->parent >= TL_ROOT)
             prepend(lists, gpu.items[i]);
-    for (size_t i = forest->records.count; i-- > 0;) {
-        tl_kind kind = tl_record_at(forest, by_time[i])->kind;
-        if (tl_kind_is_host(kind))
+    for (size_t i = forest->by_time.count; i-- > 0;) {
+        __builtin_prefetch(&tl_record_at(forest, by_time[i - TL_MIN(i, AHEAD)])->parent);
+        if (tl_kind_is_host(tl_record_at(forest, by_time[i])->kind))
             prepend(lists, by_time[i]);
-        else if (!tl_kind_is_gpu(kind))
-            TL_PUSH(marks, by_time[i]);
+        else
+            TL_PUSH(*marks, by_time[i]);
     }
-    TL_EACH(mark, marks)
+    TL_EACH(mark, *marks)
         prepend(lists, *mark);
+    reverse(marks);
     for (size_t i = gpu.count; i-- > 0;)
         if (tl_record_at(forest, gpu.items[i])->parent < TL_ROOT)
             prepend(lists, gpu.items[i]);
     TL_RELEASE(gpu);
-    TL_RELEASE(marks);
 }
 
-/* Fills `order`, and returns how many records the roots lead to. */
-static size_t walk(tl_forest *forest, const family *lists) {
-    size_t place = 0;
-    for (uint32_t record = lists->first[forest->records.count]; record < TL_ROOT;) {
-        forest->order[place++] = record;
-        if (lists->first[record] != TL_NONE) {
-            record = lists->first[record];
-            continue;
-        }
-        while (record < TL_ROOT && lists->next[record] == TL_NONE)
-            record = tl_record_at(forest, record)->parent;
-        if (record < TL_ROOT)
-            record = lists->next[record];
-    }
-    return place;
-}
-
-static void find_last_descendants(tl_forest *forest) {
+/* Fills `order`, and returns how many records the roots lead to. A record's `first` becomes the
+ * place of its last descendant. */
+static size_t walk(tl_forest *forest, family *lists) {
     tl_indices open = {0};
-    size_t count = forest->records.count;
-    for (uint32_t place = 0; place <= count; place++) {
-        uint32_t parent = place < count ? tl_record_in_order(forest, place)->parent : TL_ROOT;
-        while (open.count && forest->order[TL_LAST(open)] != parent)
-            forest->last[open.items[--open.count]] = place - 1;
-        TL_PUSH(open, place);
+    uint32_t place = 0;
+    for (uint32_t record = lists->first[forest->records.count]; record != TL_NONE;) {
+        forest->order[place++] = record;
+        TL_PUSH(open, record);
+        for (record = lists->first[record]; record == TL_NONE && open.count;) {
+            uint32_t closed = open.items[--open.count];
+            lists->first[closed] = place - 1;
+            record = lists->next[closed];
+        }
     }
     TL_RELEASE(open);
+    return place;
 }
 
 static void mark_recompute(tl_forest *forest) {
@@ -92,7 +99,9 @@ static void mark_recompute(tl_forest *forest) {
 }
 
 bool tl_forest_order(tl_forest *forest) {
-    tl_forest_by_time(forest);
+    tl_forest_list_records(forest);
+    tl_forest_sort_by_time(forest, forest->by_time);
+    tl_forest_sort_by_time(forest, forest->gpu_by_time);
     return tl_forest_order_sorted(forest);
 }
 
@@ -102,13 +111,14 @@ bool tl_forest_order_sorted(tl_forest *forest) {
     memset(lists.first, 0xFF, (count + 1) * sizeof *lists.first);
     list_children(forest, &lists);
     forest->order = tl_resize(forest->order, count, sizeof *forest->order);
-    bool whole = walk(forest, &lists) == count;
-    free(lists.first);
+    forest->ordered_count = walk(forest, &lists);
     free(forest->last);
     forest->last = lists.next;
-    if (whole) {
-        find_last_descendants(forest);
-        mark_recompute(forest);
-    }
-    return whole;
+    for (size_t place = 0; place < forest->ordered_count; place++)
+        forest->last[place] = lists.first[forest->order[place]];
+    free(lists.first);
+    if (forest->ordered_count < count)
+        return false;
+    mark_recompute(forest);
+    return true;
 }

@@ -18,11 +18,17 @@ static void leave_out(tl_forest *forest, const tl_indices *strays, size_t event_
     }
 }
 
-static void list_early(const tl_forest *forest, const tl_launch_list *launches,
+/* Returns whether any event ends so long after its launch that it may be late. */
+static bool list_early(const tl_forest *forest, const tl_launch_list *launches,
                        tl_indices *strays) {
-    TL_EACH(launched, *launches)
-        if (tl_record_at(forest, launched->event)->start_ns < launched->time_ns - far_ns)
+    bool may_be_late = false;
+    TL_EACH(launched, *launches) {
+        tl_interval time = tl_record_interval(tl_record_at(forest, launched->event));
+        if (time.start_ns < launched->time_ns - far_ns)
             TL_PUSH(*strays, launched->event);
+        may_be_late |= time.end_ns - far_ns > launched->time_ns;
+    }
+    return may_be_late;
 }
 
 /* What is known of one process while its calls are read. */
@@ -98,8 +104,8 @@ static bool end_runaways(tl_forest *forest) {
     TL_VECTOR(stream) streams = {0};
     tl_map place_of_stream = {0};
     bool changed = false;
-    TL_EACH(index, forest->by_time) {
-        tl_tree_record *event = tl_record_at(forest, *index);
+    for (size_t i = 0; i < forest->gpu_by_time.count; i++) {
+        tl_tree_record *event = tl_record_among(forest, TL_SPAN(forest->gpu_by_time), i);
         if (!tl_kind_is_gpu(event->kind) || !event->dur_ns)
             continue;
         /* Each process numbers its streams by itself. */
@@ -130,17 +136,19 @@ static bool end_runaways(tl_forest *forest) {
     return changed;
 }
 
-void tl_forest_repair_times(tl_forest *forest) {
-    tl_launch_list launches = tl_list_launches(forest);
+void tl_forest_repair_times(tl_forest *forest, tl_launch_list *launches) {
     tl_indices strays = {0};
-    list_early(forest, &launches, &strays);
-    leave_out(forest, &strays, launches.count);
+    bool may_be_late = list_early(forest, launches, &strays);
+    leave_out(forest, &strays, launches->count);
     bool changed = end_runaways(forest) || strays.count;
     strays.count = 0;
-    list_late(forest, &launches, &strays);
-    leave_out(forest, &strays, launches.count);
-    if (changed || strays.count)
+    if (may_be_late)
+        list_late(forest, launches, &strays);
+    leave_out(forest, &strays, launches->count);
+    if (changed || strays.count) {
         tl_forest_order(forest);
+        TL_RELEASE(*launches);
+        *launches = tl_list_launches(forest);
+    }
     TL_RELEASE(strays);
-    TL_RELEASE(launches);
 }

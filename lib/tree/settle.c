@@ -64,7 +64,7 @@ uint32_t tl_forest_settle(tl_forest *forest) {
         if (record->uid == TL_NONE)
             record->uid = forest->next_uid < TL_ROOT ? forest->next_uid++ : TL_ROOT - 1;
     uint32_t *sorted = tl_identity(forest->records.count);
-    tl_sort(sorted, forest->records.count, tl_records_by_uid, forest);
+    tl_sort_by_keys(sorted, forest->records.count, tl_record_uid_keys, forest);
     uint32_t repeated = TL_NONE;
     for (size_t i = 1; i < forest->records.count; i++)
         if (tl_record_at(forest, sorted[i - 1])->uid == tl_record_at(forest, sorted[i])->uid)

@@ -10,14 +10,21 @@ static tl_indices list_named(const tl_forest *forest, name_test passes, const ch
     size_t name_count = tl_strings_count(&forest->names);
     bool *passed = TL_NEW(bool, name_count);
     bool any = false;
+    bool any_op = false;
     for (tl_id name = 0; name < name_count; name++)
-        any |= passed[name] = passes(tl_string(&forest->names, name), pattern);
+        if (tl_name_has_kind(forest, name, TL_KIND_RANGE) ||
+            tl_name_has_kind(forest, name, TL_KIND_OP)) {
+            passed[name] = passes(tl_string(&forest->names, name), pattern);
+            any |= passed[name];
+            any_op |= passed[name] && tl_name_has_kind(forest, name, TL_KIND_OP);
+        }
     tl_indices found = {0};
-    for (size_t i = 0; any && i < forest->by_time.count; i++) {
-        const tl_tree_record *record = tl_record_at(forest, forest->by_time.items[i]);
+    tl_span records = any_op ? TL_SPAN(forest->by_time) : TL_SPAN(forest->marks);
+    for (size_t i = 0; any && i < records.count; i++) {
+        const tl_tree_record *record = tl_record_among(forest, records, i);
         if (passed[record->name] && record->start_ns != TL_MISSING &&
             (record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP))
-            TL_PUSH(found, forest->by_time.items[i]);
+            TL_PUSH(found, records.items[i]);
     }
     free(passed);
     return found;
@@ -100,8 +107,7 @@ void tl_mark_by_optimizer(const tl_step_evidence *evidence, tl_step_marks *marks
         if (last && (!is_next || record->start_ns < last->time.end_ns)) {
             last->time.end_ns = TL_MAX(last->time.end_ns, mark.time.end_ns);
         } else {
-            mark.time.start_ns =
-                last ? last->time.end_ns : tl_record_at(forest, forest->by_time.items[0])->start_ns;
+            mark.time.start_ns = last ? last->time.end_ns : tl_forest_start_ns(forest);
             mark.has_start = false;
             TL_PUSH(*marks, mark);
             state->mark = (uint32_t)marks->count;
@@ -115,6 +121,8 @@ void tl_mark_by_optimizer(const tl_step_evidence *evidence, tl_step_marks *marks
 
 /* A stream that has lost its ranges and its # lines still has the tags of an earlier tl-tree. */
 void tl_mark_by_tags(const tl_step_evidence *evidence, tl_step_marks *marks) {
+    if (!(evidence->forest->seen_flags & TL_RECORD_SAYS_STEP))
+        return;
     TL_EACH(launched, *evidence->launches) {
         int64_t number = tl_stated_step(evidence->forest, launched->event, evidence->error);
         tl_step_mark *last =

@@ -156,9 +156,9 @@ static int64_t *find_unlinked_backlogs(const tl_forest *forest) {
     int64_t *ends_ns = TL_NEW(int64_t, count); /* then by stream, until its first linked event */
     for (size_t i = 0; i < count; i++)
         ends_ns[i] = TL_MISSING;
-    TL_EACH(index, forest->by_time) {
-        const tl_tree_record *event = tl_record_at(forest, *index);
-        if (!tl_kind_is_gpu(event->kind) || ends_ns[gpus + event->thread] == INT64_MAX)
+    for (size_t i = 0; i < forest->gpu_by_time.count; i++) {
+        const tl_tree_record *event = tl_record_among(forest, TL_SPAN(forest->gpu_by_time), i);
+        if (ends_ns[gpus + event->thread] == INT64_MAX)
             continue;
         int64_t *of_stream = &ends_ns[gpus + event->thread];
         int64_t *of_gpu = &ends_ns[tl_record_process(forest, event)];
@@ -261,13 +261,13 @@ static void find_earlier_begins(tl_forest *forest, const tl_launch_list *launche
     free(gpus);
 }
 
-bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker, tl_error *error) {
-    tl_launch_list launches = tl_list_launches(forest);
-    forest->has_no_launch = launches.count && launches.items[0].process == TL_NONE;
-    tl_step_evidence evidence = {forest, &launches, marker, error};
+bool tl_forest_find_steps(tl_forest *forest, const tl_launch_list *launches, tl_facts *facts,
+                          const char *marker, tl_error *error) {
+    forest->has_no_launch = launches->count && launches->items[0].process == TL_NONE;
+    tl_step_evidence evidence = {forest, launches, marker, error};
     forest->step_source = marker ? TL_NO_STEPS : tl_step_source_of(facts);
     if (forest->step_source != TL_NO_STEPS)
-        take_stated_steps(forest, facts, &launches);
+        take_stated_steps(forest, facts, launches);
     bool are_stated = forest->steps.count > 0;
     for (tl_step_source source = 0; source < TL_NO_STEPS && !forest->steps.count; source++) {
         try_source(&evidence, source);
@@ -280,10 +280,9 @@ bool tl_forest_find_steps(tl_forest *forest, tl_facts *facts, const char *marker
     }
     if (!are_stated) {
         find_phases(forest);
-        find_backlogs(forest, &launches);
-        find_earlier_begins(forest, &launches, &facts->arena);
+        find_backlogs(forest, launches);
+        find_earlier_begins(forest, launches, &facts->arena);
     }
-    TL_RELEASE(launches);
     return !error->failed;
 }
 

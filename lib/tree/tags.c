@@ -1,31 +1,12 @@
 #include "tree/tags.h"
 
-static const tl_text keys[TL_TAG_COUNT] = {
-    [TL_TAG_PLACE] = TL_STATIC_TEXT("place="),
-    [TL_TAG_LAST] = TL_STATIC_TEXT("last="),
-    [TL_TAG_OP] = TL_STATIC_TEXT("op="),
-    [TL_TAG_GPU] = TL_STATIC_TEXT("gpu="),
-    [TL_TAG_FORWARD] = TL_STATIC_TEXT("fwd="),
-    [TL_TAG_STEP] = TL_STATIC_TEXT("step="),
-    [TL_TAG_RECOMPUTE] = TL_STATIC_TEXT("recompute="),
-    [TL_TAG_BLEEDS] = TL_STATIC_TEXT("bleeds="),
-    [TL_TAG_CORRELATION] = TL_STATIC_TEXT("corr="),
-    [TL_TAG_EXTERNAL] = TL_STATIC_TEXT("ext="),
-    [TL_TAG_SEQUENCE] = TL_STATIC_TEXT("seq="),
-    [TL_TAG_DISPATCH_ID] = TL_STATIC_TEXT("dispatch="),
-    [TL_TAG_RAW] = TL_STATIC_TEXT("raw="),
-    [TL_TAG_DIMS] = TL_STATIC_TEXT("dims="),
-    [TL_TAG_CATEGORY] = TL_STATIC_TEXT("cat="),
-    [TL_TAG_PSEUDO] = TL_STATIC_TEXT("pseudo="),
-};
-
 /* This runs for every tag of every line. Unrolled, it becomes a few comparisons of constants. */
 static inline tl_tree_tag identify(tl_text field) {
     char initial = (char)(field.size ? field.data[0] : 0);
 #pragma GCC unroll 16
     for (tl_tree_tag tag = 0; tag < TL_TAG_COUNT; tag++)
-        if (initial == keys[tag].data[0] && field.size >= keys[tag].size &&
-            memcmp(field.data, keys[tag].data, keys[tag].size) == 0)
+        if (initial == tl_tree_tag_keys[tag].data[0] && field.size >= tl_tree_tag_keys[tag].size &&
+            memcmp(field.data, tl_tree_tag_keys[tag].data, tl_tree_tag_keys[tag].size) == 0)
             return tag;
     return TL_TAG_COUNT;
 }
@@ -44,7 +25,8 @@ void tl_tag_picker_free(tl_tag_picker *picker) {
 }
 
 static tl_text value_of(tl_text field, tl_tree_tag tag) {
-    return (tl_text){field.data + keys[tag].size, field.size - keys[tag].size};
+    return (tl_text){field.data + tl_tree_tag_keys[tag].size,
+                     field.size - tl_tree_tag_keys[tag].size};
 }
 
 tl_text tl_tree_tags_scan(tl_text tags, tl_tree_tag first_kept, tl_tree_tags *found,

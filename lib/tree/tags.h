@@ -29,6 +29,26 @@ typedef enum {
     TL_TAG_COUNT
 } tl_tree_tag;
 
+/* Defined here, so that they are compared as constants. */
+static const tl_text tl_tree_tag_keys[TL_TAG_COUNT] = {
+    [TL_TAG_PLACE] = TL_STATIC_TEXT("place="),
+    [TL_TAG_LAST] = TL_STATIC_TEXT("last="),
+    [TL_TAG_OP] = TL_STATIC_TEXT("op="),
+    [TL_TAG_GPU] = TL_STATIC_TEXT("gpu="),
+    [TL_TAG_FORWARD] = TL_STATIC_TEXT("fwd="),
+    [TL_TAG_STEP] = TL_STATIC_TEXT("step="),
+    [TL_TAG_RECOMPUTE] = TL_STATIC_TEXT("recompute="),
+    [TL_TAG_BLEEDS] = TL_STATIC_TEXT("bleeds="),
+    [TL_TAG_CORRELATION] = TL_STATIC_TEXT("corr="),
+    [TL_TAG_EXTERNAL] = TL_STATIC_TEXT("ext="),
+    [TL_TAG_SEQUENCE] = TL_STATIC_TEXT("seq="),
+    [TL_TAG_DISPATCH_ID] = TL_STATIC_TEXT("dispatch="),
+    [TL_TAG_RAW] = TL_STATIC_TEXT("raw="),
+    [TL_TAG_DIMS] = TL_STATIC_TEXT("dims="),
+    [TL_TAG_CATEGORY] = TL_STATIC_TEXT("cat="),
+    [TL_TAG_PSEUDO] = TL_STATIC_TEXT("pseudo="),
+};
+
 /* The value of each; absent for one that is not there. */
 typedef struct {
     tl_text values[TL_TAG_COUNT];

@@ -61,7 +61,7 @@ bool tl_forest_write(tl_forest *forest, tl_feed *feed, tl_error *error) {
     tl_indices open_ops = {0}; /* their places */
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
         uint32_t index = forest->order[place];
-        const tl_tree_record *record = tl_record_at(forest, index);
+        const tl_tree_record *record = tl_record_in_order(forest, place);
         root = record->parent < TL_ROOT ? root : index;
         tl_event event;
         if (record->flags & TL_RECORD_TRIMMED || !tl_forest_event(forest, index, &event, error))

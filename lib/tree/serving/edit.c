@@ -29,7 +29,7 @@ static bool store(tl_editor *editor, uint32_t record, tl_event event, tl_text ta
     tl_tree_record *stored = tl_record_at(editor->forest, record);
     unsigned found = stored->flags & (TL_RECORD_BLEEDS | TL_RECORD_RECOMPUTE);
     bool replaced = tl_forest_replace(editor->forest, record, &event, editor->error);
-    stored->flags |= found & 0xFFFF;
+    stored->flags |= found & TL_RECORD_FLAGS;
     return replaced;
 }
 

@@ -60,7 +60,7 @@ static tl_indices find_tops(const extractor *from, tl_interval window) {
     const tl_forest *forest = from->forest;
     tl_indices enclosed = {0};
     tl_indices parentless = {0};
-    for (size_t i = tl_forest_first_from(forest, window.start_ns); i < forest->records.count; i++) {
+    for (size_t i = tl_forest_first_from(forest, window.start_ns); i < forest->by_time.count; i++) {
         uint32_t index = forest->by_time.items[i];
         const tl_tree_record *record = tl_record_at(forest, index);
         if (record->start_ns == TL_MISSING || record->start_ns > window.end_ns)

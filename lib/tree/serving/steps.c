@@ -28,15 +28,11 @@ void tl_engine_steps_finish(tl_engine_steps *steps) {
 
 tl_engine_steps tl_engine_steps_of(const tl_forest *forest) {
     tl_engine_steps steps = {0};
-    /* Ranges are marks, which tree order puts first. */
-    for (size_t place = 0; place < forest->records.count; place++) {
-        uint32_t index = forest->order[place];
-        const tl_tree_record *record = tl_record_at(forest, index);
-        if (tl_kind_is_host(record->kind))
-            break;
+    TL_EACH(index, forest->marks) {
+        const tl_tree_record *record = tl_record_at(forest, *index);
         if (record->kind == TL_KIND_RANGE && record->start_ns != TL_MISSING)
-            tl_engine_steps_offer(&steps, tl_record_name(forest, index), tl_record_interval(record),
-                                  index);
+            tl_engine_steps_offer(&steps, tl_record_name(forest, *index),
+                                  tl_record_interval(record), *index);
     }
     tl_engine_steps_finish(&steps);
     return steps;
