@@ -7,7 +7,13 @@
 
 #include "base/file.h"
 
-enum { HEAP_BUDGET_BYTES = 16 << 20, NEIGHBOUR_BITS = 6, LOOKAHEAD = 16 };
+enum {
+    HEAP_BUDGET_BYTES = 16 << 20,
+    NEIGHBOUR_BITS = 6,
+    LOOKAHEAD = 16,
+    MOST_SLOTS_PER_LAUNCH = 4,
+    USES_PER_RELEASE = 1 << 16
+};
 
 static void release(tl_launch_store *store) {
     if (store->spilled)
@@ -44,12 +50,10 @@ static bool spill(tl_launch_store *store, size_t capacity, tl_error *error) {
     return true;
 }
 
-/* The new bytes are zeros. */
 static bool enlarge(tl_launch_store *store, size_t capacity, tl_error *error) {
     if (capacity > HEAP_BUDGET_BYTES)
         return spill(store, capacity, error);
     store->bytes = tl_resize(store->bytes, capacity, 1);
-    memset(store->bytes + store->capacity, 0, capacity - store->capacity);
     store->capacity = capacity;
     return true;
 }
@@ -63,12 +67,25 @@ static tl_launch *records_of(const tl_launches *launches) {
     return (void *)launches->records.bytes;
 }
 
+/* Mapped pages that have been used count as memory, so from time to time they are let go. */
+static void count_use(tl_launches *launches) {
+    if (++launches->use_count % USES_PER_RELEASE)
+        return;
+    if (launches->records.spilled)
+        madvise(launches->records.bytes, launches->records.capacity, MADV_DONTNEED);
+    if (launches->slots.spilled && launches->is_dense)
+        madvise(launches->slots.bytes, launches->slots.capacity, MADV_DONTNEED);
+}
+
 bool tl_launches_add(tl_launches *launches, tl_launch launch, tl_error *error) {
     size_t count = launches->count;
     if (count == launches->records.capacity / sizeof launch &&
         !enlarge(&launches->records, (count + count / 2 + 64) * sizeof launch, error))
         return false;
     records_of(launches)[launches->count++] = launch;
+    launches->least = count ? TL_MIN(launches->least, launch.correlation) : launch.correlation;
+    launches->most = count ? TL_MAX(launches->most, launch.correlation) : launch.correlation;
+    count_use(launches);
     return true;
 }
 
@@ -77,7 +94,9 @@ static uint32_t *slot_at(const tl_launches *launches, uint64_t place) {
 }
 
 /* Correlations come nearly in order, so neighbours get neighbouring slots. */
-static uint64_t first_place(int64_t correlation) {
+static uint64_t first_place(const tl_launches *launches, int64_t correlation) {
+    if (launches->is_dense)
+        return (uint64_t)correlation - (uint64_t)launches->least;
     uint64_t block = (uint64_t)correlation >> NEIGHBOUR_BITS;
     return ((block ^ block >> 32) * 0x9E3779B97F4A7C15U >> 32) + (uint64_t)correlation;
 }
@@ -85,7 +104,8 @@ static uint64_t first_place(int64_t correlation) {
 /* A slot holds a record's index plus one. The step is odd, to reach every slot, and long enough to
  * leave a block of neighbours. */
 static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
-    for (uint64_t place = first_place(correlation);; place += (1U << NEIGHBOUR_BITS) + 1) {
+    for (uint64_t place = first_place(launches, correlation);;
+         place += (1U << NEIGHBOUR_BITS) + 1) {
         uint32_t *slot = slot_at(launches, place);
         if (!*slot || records_of(launches)[*slot - 1].correlation == correlation)
             return slot;
@@ -93,18 +113,25 @@ static uint32_t *slot_of(const tl_launches *launches, int64_t correlation) {
 }
 
 bool tl_launches_index(tl_launches *launches, tl_error *error) {
+    uint64_t span = (uint64_t)launches->most - (uint64_t)launches->least;
+    launches->is_dense = span / MOST_SLOTS_PER_LAUNCH < launches->count;
     launches->slot_count = 1;
-    while (launches->slot_count <= launches->count + launches->count / 2)
+    while (launches->slot_count <=
+           (launches->is_dense ? span : launches->count + launches->count / 2))
         launches->slot_count *= 2;
     if (!enlarge(&launches->slots, launches->slot_count * sizeof(uint32_t), error))
         return false;
+    if (!launches->slots.spilled)
+        memset(launches->slots.bytes, 0, launches->slots.capacity);
     const tl_launch *records = records_of(launches);
     for (uint32_t i = 0; i < launches->count; i++) {
         if (i + LOOKAHEAD < launches->count)
-            __builtin_prefetch(slot_at(launches, first_place(records[i + LOOKAHEAD].correlation)));
+            __builtin_prefetch(
+                slot_at(launches, first_place(launches, records[i + LOOKAHEAD].correlation)));
         uint32_t *slot = slot_of(launches, records[i].correlation);
         launches->has_repeats |= *slot != 0;
         *slot = i + 1;
+        count_use(launches);
     }
     return true;
 }
@@ -112,6 +139,9 @@ bool tl_launches_index(tl_launches *launches, tl_error *error) {
 /* One thread usually feeds a stream, so the next launch is tried first: it is in the cache. */
 const tl_launch *tl_launches_find(tl_launches *launches, int64_t correlation) {
     const tl_launch *records = records_of(launches);
+    if (correlation < launches->least || correlation > launches->most)
+        return NULL;
+    count_use(launches);
     if (launches->expected < launches->count && !launches->has_repeats &&
         records[launches->expected].correlation == correlation)
         return &records[launches->expected++];

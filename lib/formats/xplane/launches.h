@@ -29,6 +29,9 @@ typedef struct {
 typedef struct {
     tl_launch_store records, slots;
     size_t count, slot_count;
+    int64_t least, most; /* of the correlations */
+    bool is_dense;       /* there is a slot for each number between those */
+    size_t use_count;
     bool has_repeats; /* of a correlation */
     size_t expected;  /* the record after the one that was found last */
 } tl_launches;
