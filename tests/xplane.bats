@@ -244,6 +244,19 @@ END
     same "$(tags kernel corr n <events | awk -F'|' '$1 == $2' | wc -l)" 18000
 }
 
+@test "events too unlike to remember are the same for any number of threads" {
+    awk 'BEGIN {
+        for (text = "x"; length(text) < 4000;) text = text text
+        print "plane|0|/device:GPU:0\nline|7|Stream #7"
+        for (i = 0; i < 6000; i++) print "event|k|" i "|1|correlation_id=" i * 1000 "|hlo_op=it|note=" i text
+        print "plane|0|/host:CPU\nline|1|python"
+        for (i = 0; i < 6000; i++) print "event|launch|" i "|1|correlation_id=" i * 1000
+    }' | xplane >profile
+    tl-parse --threads 1 profile >one.tl
+    same "$(grep -c ^kernel one.tl) $(grep -c ^op one.tl)" '6000 6000'
+    tl-parse --threads 2 profile | cmp - one.tl
+}
+
 @test "launches past the budget of the heap move to a scratch file, and are still found" {
     printf 'plane|0|/host:CPU\nline|1|python\nevent|launch|1|1|correlation_id=1\n' | xplane >other
     awk 'BEGIN {

@@ -17,10 +17,8 @@
 enum { CHUNK_BYTES = 1 << 18, HEADROOM_BYTES = 1 << 14 };
 
 /* The kernel copies from a file several times as fast to a place that is aligned. */
-enum { CACHE_LINE = 64 };
-
 typedef struct {
-    alignas(CACHE_LINE) char bytes[HEADROOM_BYTES + CHUNK_BYTES + TL_INPUT_SLACK];
+    alignas(TL_CACHE_LINE) char bytes[HEADROOM_BYTES + CHUNK_BYTES + TL_INPUT_SLACK];
     size_t size;
 } chunk;
 

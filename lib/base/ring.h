@@ -8,6 +8,9 @@
 
 enum { TL_RING_SLOTS = 8 };
 
+/* What one thread keeps writing should not share one of these with what the other uses. */
+enum { TL_CACHE_LINE = 64 };
+
 typedef struct {
     bool (*fill)(void *context, size_t slot); /* false if that batch is the last */
     void *context;

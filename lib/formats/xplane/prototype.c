@@ -2,7 +2,7 @@
 
 #include "formats/xplane/translate.h"
 
-enum { PROTOTYPE_BUDGET_BYTES = 16 << 20, PS_PER_NS = 1000 };
+enum { PS_PER_NS = 1000 };
 
 void tl_prototypes_free(tl_prototypes *prototypes) {
     tl_strings_free(&prototypes->keys);
@@ -12,10 +12,6 @@ void tl_prototypes_free(tl_prototypes *prototypes) {
     tl_unpacker_free(&prototypes->unpacker);
     tl_buffer_free(&prototypes->key);
     tl_buffer_free(&prototypes->text);
-}
-
-bool tl_prototypes_are_full(const tl_prototypes *prototypes) {
-    return prototypes->arena.total + prototypes->keys.arena.total > PROTOTYPE_BUDGET_BYTES;
 }
 
 typedef struct {
@@ -143,4 +139,17 @@ bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text enc
         return set_times(programs->faults, line, times.device_offset_ps, times.device_dur_ps,
                          event);
     return set_times(programs->faults, line, times.offset_ps, times.dur_ps, event);
+}
+
+/* A thread's events have the pattern of its first; those with other integer stats have none. */
+uint32_t tl_xevent_pattern(tl_prototypes *prototypes, const tl_xline *line, const tl_xevent *event,
+                           tl_text numbers) {
+    tl_xpattern *latest = &event->prototype->patterns[0];
+    bool has_correlation = event->correlation != TL_MISSING;
+    if (!latest->number || latest->tid != line->tid)
+        *latest = (tl_xpattern){2 * ++prototypes->pattern_count, line->tid, has_correlation,
+                                tl_arena_copy(&prototypes->arena, numbers)};
+    return latest->has_correlation == has_correlation && tl_text_equal(latest->numbers, numbers)
+               ? latest->number
+               : 0;
 }

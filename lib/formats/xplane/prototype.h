@@ -48,17 +48,25 @@ typedef struct {
     tl_arena arena;
     tl_unpacker unpacker;
     tl_buffer key, text;
+    uint32_t pattern_count; /* it goes on from plane to plane */
 } tl_prototypes;
 
 /* Ends the life of every prototype, but leaves the reader usable. */
 void tl_prototypes_free(tl_prototypes *prototypes);
 
 /* Whether events vary so much that the prototypes should be freed. */
-bool tl_prototypes_are_full(const tl_prototypes *prototypes);
+static inline bool tl_prototypes_are_full(const tl_prototypes *prototypes) {
+    enum { BUDGET_BYTES = 16 << 20 };
+    return prototypes->arena.total + prototypes->keys.arena.total > BUDGET_BYTES;
+}
 
 /* Reads an event of a line and appends the tags of its integer stats to `numbers`. False for one
  * that has no place on a timeline, or is damaged, which is counted among the faults. */
 bool tl_xevent_read(tl_prototypes *prototypes, const tl_xline *line, tl_text encoded,
                     tl_xevent *event, tl_buffer *numbers);
+
+/* The event's pattern, as in tl_line, given those tags. It is even; ops have the odd ones. */
+uint32_t tl_xevent_pattern(tl_prototypes *prototypes, const tl_xline *line, const tl_xevent *event,
+                           tl_text numbers);
 
 #endif

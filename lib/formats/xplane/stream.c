@@ -2,20 +2,15 @@
  * instruction, and is cut into executions: repeats of the shortest sequence of names. */
 #include "formats/xplane/stream.h"
 #include "base/period.h"
-#include "base/sort.h"
 
-/* These bound the memory. A longer run is written in parts; a longer line stays in file order. */
-enum { LONGEST_RUN = 1 << 14, LONGEST_SORTED_LINE = 1 << 20 };
+/* This bounds the memory. A longer run is written in parts. */
+enum { LONGEST_RUN = 1 << 14 };
 
-typedef struct {
-    tl_xevent event;
-    uint32_t uid;
-    size_t numbers_start, numbers_size;
-} held_event;
+/* Its integer stats lie in the writer's `numbers`. */
+typedef tl_batched_xevent held_event;
 
 typedef struct {
     tl_xwriter *writer;
-    const tl_xline *line;
     TL_VECTOR(held_event) run;
     tl_indices names;
     int64_t previous_correlation; /* of the last event written */
@@ -30,39 +25,11 @@ typedef struct {
     bool own; /* they lie on one thread and launch nothing else, so an op can enclose them */
 } launch_span;
 
-tl_event tl_xwriter_begin_event(tl_xwriter *writer, const tl_xevent *event, tl_kind kind,
-                                uint32_t uid, uint32_t parent) {
-    tl_buffer *buffer = &writer->source->tags;
-    tl_event begun = {kind,
-                      writer->source->rank,
-                      uid,
-                      parent,
-                      .start_ns = event->start_ns,
-                      .dur_ns = event->dur_ns,
-                      .name = event->prototype->title};
-    tl_put_on_thread(&begun, &writer->thread);
-    tl_put_known_tag(buffer, TL_TEXT("\tcorr="), event->correlation);
-    tl_put(buffer, event->prototype->tags);
-    return begun;
-}
-
-/* A thread's events have the pattern of its first; those with other integer stats have none. */
-static uint32_t pattern_of(tl_xwriter *writer, tl_xpattern *latest, tl_xpattern event) {
-    if (!latest->number || latest->tid != event.tid) {
-        *latest = event;
-        latest->number = ++writer->pattern_count;
-        latest->numbers = tl_arena_copy(&writer->prototypes.arena, event.numbers);
-    }
-    return latest->has_correlation == event.has_correlation &&
-                   tl_text_equal(latest->numbers, event.numbers)
-               ? latest->number
-               : 0;
-}
-
-uint32_t tl_xwriter_pattern(tl_xwriter *writer, const tl_xevent *event, tl_text numbers) {
-    return pattern_of(
-        writer, &event->prototype->patterns[0],
-        (tl_xpattern){0, (uint32_t)writer->thread.tid, event->correlation != TL_MISSING, numbers});
+static uint32_t op_pattern(tl_xwriter *writer, const tl_prototype *prototype, uint32_t tid) {
+    tl_xpattern *latest = &prototype->patterns[1];
+    if (!latest->number || latest->tid != tid)
+        *latest = (tl_xpattern){2 * writer->op_pattern_count++ + 1, tid};
+    return latest->number;
 }
 
 static launch_span span_of(const stream_writer *stream, const held_event *events, size_t count,
@@ -90,7 +57,7 @@ static uint32_t put_op(stream_writer *stream, const held_event *first, launch_sp
     tl_source *source = stream->writer->source;
     tl_event op = {TL_KIND_OP,
                    source->rank,
-                   first->uid + stream->writer->op_uid_offset,
+                   stream->writer->uid + first->place + stream->writer->op_uid_offset,
                    span.own ? TL_NONE : span.first->uid,
                    .start_ns = span.own ? span.start_ns : TL_MISSING,
                    .dur_ns = span.own ? span.end_ns - span.start_ns : TL_MISSING,
@@ -99,9 +66,8 @@ static uint32_t put_op(stream_writer *stream, const held_event *first, launch_sp
     tl_put_on_thread(&op, &stream->launcher);
     tl_put(&source->tags, first->event.prototype->op_tags);
     tl_put(&source->tags, first->event.prototype->hlo_tags);
-    uint32_t pattern = pattern_of(stream->writer, &first->event.prototype->patterns[1],
-                                  (tl_xpattern){.tid = span.first->tid});
-    tl_source_put_like(source, &op, pattern, error);
+    tl_source_put_like(source, &op,
+                       op_pattern(stream->writer, first->event.prototype, span.first->tid), error);
     return span.own ? TL_NONE : op.uid;
 }
 
@@ -112,16 +78,13 @@ static bool put_gpu_event(stream_writer *stream, const held_event *held, uint32_
     tl_buffer *buffer = &writer->source->tags;
     if (!tl_source_wants(writer->source, prototype->kind))
         return true;
-    tl_event event =
-        tl_xwriter_begin_event(writer, &held->event, prototype->kind, held->uid, parent);
+    tl_event event = tl_xwriter_begin_event(writer, &held->event, prototype->kind,
+                                            writer->uid + held->place, parent);
     tl_put(buffer, tl_buffer_text(&stream->stream_tag));
-    tl_text numbers = tl_text_first(
-        tl_text_after(tl_buffer_text(&writer->numbers), held->numbers_start), held->numbers_size);
-    tl_put(buffer, numbers);
+    tl_put(buffer, tl_xevent_numbers(&writer->numbers, held));
     tl_put(buffer, prototype->hlo_tags);
     tl_put(buffer, prototype->comm_tags);
-    return tl_source_put_like(writer->source, &event,
-                              tl_xwriter_pattern(writer, &held->event, numbers), error);
+    return tl_source_put_like(writer->source, &event, held->pattern, error);
 }
 
 static bool put_execution(stream_writer *stream, const held_event *events, size_t count,
@@ -168,70 +131,44 @@ static bool put_run(stream_writer *stream, size_t count, tl_error *error) {
            put_executions(stream, count, tl_shortest_tile(stream->names.items, count), error);
 }
 
-/* Prototypes are freed only while no event is held, since a held event points at its prototype. */
-static bool take_event(stream_writer *stream, tl_text encoded, tl_error *error) {
-    tl_xwriter *writer = stream->writer;
-    held_event held = {.uid = writer->uid++, .numbers_start = writer->numbers.size};
-    if (!tl_xevent_read(&writer->prototypes, stream->line, encoded, &held.event,
-                        &writer->numbers)) {
-        writer->numbers.size = held.numbers_start;
-        return true;
-    }
-    writer->sound_events++;
-    held.numbers_size = writer->numbers.size - held.numbers_start;
-    TL_PUSH(stream->run, held);
-    TL_PUSH(stream->names, held.event.prototype->name);
+static bool take_event(stream_writer *stream, const tl_xbatch *batch, const tl_batched_xevent *next,
+                       tl_error *error) {
+    tl_buffer *numbers = &stream->writer->numbers;
+    TL_PUSH(stream->run, *next);
+    TL_LAST(stream->run).numbers_start = numbers->size;
+    tl_put(numbers, tl_xevent_numbers(&batch->numbers, next));
+    TL_PUSH(stream->names, next->event.prototype->name);
     size_t count = stream->run.count;
-    tl_id instruction = held.event.prototype->instruction;
+    tl_id instruction = next->event.prototype->instruction;
     bool continues =
         instruction != TL_NONE && instruction == stream->run.items->event.prototype->instruction;
-    if (!continues && !put_run(stream, count - 1, error))
-        return false;
-    if (continues && count == LONGEST_RUN) {
-        size_t period = tl_period(stream->names.items, count);
-        return put_executions(stream, count - count % period, period, error);
-    }
-    if (tl_prototypes_are_full(&writer->prototypes)) {
-        if (!put_run(stream, stream->run.count, error))
+    if (!continues)
+        return put_run(stream, count - 1, error);
+    if (count < LONGEST_RUN)
+        return true;
+    size_t period = tl_period(stream->names.items, count);
+    return put_executions(stream, count - count % period, period, error);
+}
+
+/* No event may be held when the prototypes are freed, since it points at its own. */
+static bool take_batch(stream_writer *stream, const tl_xbatch *batch, tl_error *error) {
+    stream->writer->sound_events += batch->events.count;
+    TL_EACH(next, batch->events)
+        if (!take_event(stream, batch, next, error))
             return false;
-        tl_prototypes_free(&writer->prototypes);
-    }
-    return true;
-}
-
-static int by_start(const void *context, uint32_t a, uint32_t b) {
-    const int64_t *offsets_ps = context;
-    return TL_COMPARE(offsets_ps[a], offsets_ps[b]);
-}
-
-static void take_events_by_start(stream_writer *stream, tl_error *error) {
-    size_t count = stream->line->event_count;
-    tl_text *events = TL_NEW(tl_text, count);
-    int64_t *offsets_ps = TL_NEW(int64_t, count);
-    tl_text rest = stream->line->fields;
-    for (size_t i = 0; i < count && tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &events[i]); i++)
-        offsets_ps[i] = tl_xevent_offset_ps(events[i]);
-    uint32_t *order = tl_identity(count);
-    tl_sort(order, count, by_start, offsets_ps);
-    for (size_t i = 0; i < count && !error->failed; i++)
-        take_event(stream, events[order[i]], error);
-    free(order);
-    free(offsets_ps);
-    free(events);
+    return !(batch->ends_prototypes || batch->ends_line) ||
+           put_run(stream, stream->run.count, error);
 }
 
 bool tl_xwriter_put_stream(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
-    stream_writer stream = {writer, line, .previous_correlation = TL_MISSING};
+    stream_writer stream = {writer, .previous_correlation = TL_MISSING};
     tl_put_tag_integer(&stream.stream_tag, "stream", line->tid);
     writer->numbers.size = 0;
-    tl_text rest = line->fields;
-    if (!line->in_order && line->event_count <= LONGEST_SORTED_LINE)
-        take_events_by_start(&stream, error);
-    else
-        for (tl_text event; !error->failed && tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &event);)
-            take_event(&stream, event, error);
-    if (!error->failed)
-        put_run(&stream, stream.run.count, error);
+    tl_xbatches *batches = tl_xbatches_open(&writer->prototypes, line, writer->may_use_threads);
+    for (const tl_xbatch *batch;
+         (batch = tl_xbatches_next(batches)) && take_batch(&stream, batch, error);)
+        continue;
+    tl_xbatches_close(batches);
     TL_RELEASE(stream.run);
     TL_RELEASE(stream.names);
     tl_buffer_free(&stream.stream_tag);

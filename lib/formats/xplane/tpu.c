@@ -72,8 +72,9 @@ static bool holds(const run *outer, const run *inner) {
 bool tl_xwriter_put_tpu_ops(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
     run_list runs = {0};
     tl_text rest = line->fields;
-    for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded); writer->uid++) {
-        run next = {.uid = writer->uid};
+    uint32_t uid = writer->uid;
+    for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded);) {
+        run next = {.uid = uid++};
         writer->numbers.size = 0;
         if (!tl_xevent_read(&writer->prototypes, line, encoded, &next.event, &writer->numbers))
             continue;

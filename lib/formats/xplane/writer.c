@@ -1,18 +1,21 @@
 #include "formats/xplane/writer.h"
 
+#include "base/task.h"
 #include "formats/xplane/facts.h"
 #include "formats/xplane/tpu.h"
 
-static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_xevent *event,
-                             tl_error *error) {
+static bool put_thread_event(tl_xwriter *writer, const tl_xbatch *batch,
+                             const tl_batched_xevent *next, tl_error *error) {
+    const tl_xevent *event = &next->event;
+    uint32_t uid = writer->uid + next->place;
     tl_kind kind = event->prototype->kind;
     if (kind == TL_KIND_OP && event->correlation != TL_MISSING) {
         kind = TL_KIND_API;
         tl_launch launch = {event->correlation,
                             event->start_ns,
                             event->dur_ns,
-                            line->tid,
-                            writer->uid & TL_LAUNCH_UID_LIMIT,
+                            (uint32_t)writer->thread.tid,
+                            uid & TL_LAUNCH_UID_LIMIT,
                             event->prototype->launches_graph};
         if (!tl_launches_add(&writer->launches, launch, error))
             return false;
@@ -20,36 +23,31 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xline *line, const tl_
     if (!tl_source_wants(writer->source, kind))
         return true;
     tl_buffer *buffer = &writer->source->tags;
-    tl_event made = tl_xwriter_begin_event(writer, event, kind, writer->uid, TL_NONE);
-    tl_put(buffer, tl_buffer_text(&writer->numbers));
+    tl_event made = tl_xwriter_begin_event(writer, event, kind, uid, TL_NONE);
+    tl_put(buffer, tl_xevent_numbers(&batch->numbers, next));
     /* The CPU backend runs its instructions on the host's threads. */
-    if (kind == TL_KIND_OP && !writer->prototypes.programs->space->gpu_count)
+    if (kind == TL_KIND_OP && !writer->has_gpus)
         tl_put(buffer, event->prototype->hlo_tags);
-    return tl_source_put_like(writer->source, &made,
-                              tl_xwriter_pattern(writer, event, tl_buffer_text(&writer->numbers)),
-                              error);
+    return tl_source_put_like(writer->source, &made, next->pattern, error);
 }
 
 static bool put_thread(tl_xwriter *writer, const tl_xline *line, tl_error *error) {
-    tl_text rest = line->fields;
-    for (tl_text encoded; tl_wire_next_bytes(&rest, TL_XLINE_EVENT, &encoded); writer->uid++) {
-        if (tl_prototypes_are_full(&writer->prototypes))
-            tl_prototypes_free(&writer->prototypes);
-        tl_xevent event;
-        writer->numbers.size = 0;
-        if (!tl_xevent_read(&writer->prototypes, line, encoded, &event, &writer->numbers))
-            continue;
-        writer->sound_events++;
-        if (!put_thread_event(writer, line, &event, error))
-            return false;
+    tl_xbatches *batches = tl_xbatches_open(&writer->prototypes, line, writer->may_use_threads);
+    for (const tl_xbatch *batch; !error->failed && (batch = tl_xbatches_next(batches));) {
+        writer->sound_events += batch->events.count;
+        TL_EACH(next, batch->events)
+            if (!put_thread_event(writer, batch, next, error))
+                break;
     }
-    return true;
+    tl_xbatches_close(batches);
+    return !error->failed;
 }
 
 static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xplane *plane,
                       tl_error *error) {
     int64_t first_rank = (int64_t)programs->space->gpu_count * writer->source->rank;
-    writer->prototypes = (tl_prototypes){plane, programs, tl_add(first_rank, plane->id)};
+    writer->prototypes = (tl_prototypes){plane, programs, tl_add(first_rank, plane->id),
+                                         .pattern_count = writer->prototypes.pattern_count};
     /* ROCm's collector leaves registers and static shared memory uninitialised. */
     const Xplane__Stat *vendor =
         tl_xplane_stat(plane, "device_vendor", &writer->prototypes.unpacker);
@@ -60,6 +58,7 @@ static bool put_plane(tl_xwriter *writer, tl_hlo_programs *programs, const tl_xp
               : plane->role == TL_PLANE_TPU ? tl_xwriter_put_tpu_ops
                                             : tl_xwriter_put_stream)(writer, line, error))
             break;
+        writer->uid += (uint32_t)line->event_count;
     }
     tl_prototypes_free(&writer->prototypes);
     return !error->failed;
@@ -101,9 +100,11 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
 bool tl_xspace_write(tl_source *source, tl_text file, tl_error *error) {
     tl_xspace space;
     tl_hlo_programs programs;
-    tl_xwriter writer = {.source = source};
+    tl_xwriter writer = {.source = source,
+                         .may_use_threads = tl_may_use_threads(source->settings->threads)};
     tl_xspace_read(&space, file, source->input, &source->faults);
     tl_hlo_programs_read(&programs, &space, &source->faults);
+    writer.has_gpus = space.gpu_count > 0;
     tl_source_begin(source, -1);
     tl_xspace_put_facts(source, &space);
     if (put_events(&writer, &programs, error) && space.damaged && !writer.sound_events)
