@@ -38,6 +38,7 @@ void tl_spellings_free(tl_spellings *spellings) {
     tl_map_free(&spellings->place_of_hash);
     tl_arena_free(&spellings->arena);
     tl_buffer_free(&spellings->tags);
+    tl_predictor_free(&spellings->order);
 }
 
 /* A copy is drawn on the GPU that it reads, or from the host on the GPU that it writes. */
@@ -138,10 +139,8 @@ static void spell(tl_spellings *spellings, tl_spelling *made) {
 
 static uint32_t add(tl_spellings *spellings, const tl_record *record, const tl_emitted_range *range,
                     bool has_ids) {
-    if (spellings->known.count == MOST_SPELLINGS || spellings->arena.total > MOST_BYTES) {
+    if (spellings->known.count == MOST_SPELLINGS || spellings->arena.total > MOST_BYTES)
         tl_spellings_free(spellings);
-        spellings->latest = 0;
-    }
     tl_arena *arena = &spellings->arena;
     tl_spelling made = {.record = *record, .range.kind = range->kind, .has_ids = has_ids};
     made.record.name = made.range.name = tl_arena_copy(arena, range->name);
@@ -186,12 +185,10 @@ static uint64_t hash_of(const tl_record *record, const tl_emitted_range *range, 
            (record->short_name.size << 8 | range->kind << 2 | (record->domain ? 2U : 0) | has_ids);
 }
 
-/* Records come in the same order again and again, so the one that came next before is tried first.
- */
+/* Records come in the same order again and again, so the one that is expected is tried first. */
 const tl_spelling *tl_spell_record(tl_spellings *spellings, const tl_record *record,
                                    const tl_emitted_range *range, bool has_ids, bool *is_new) {
-    uint32_t place =
-        spellings->known.count ? spellings->known.items[spellings->latest].next : TL_NONE;
+    uint32_t place = spellings->known.count ? tl_predict(&spellings->order, 0) : TL_NONE;
     *is_new = false;
     if (place == TL_NONE || !fits(&spellings->known.items[place], record, range, has_ids)) {
         uint64_t hash = hash_of(record, range, has_ids);
@@ -201,8 +198,7 @@ const tl_spelling *tl_spell_record(tl_spellings *spellings, const tl_record *rec
             place = add(spellings, record, range, has_ids);
             tl_map_set(&spellings->place_of_hash, hash, place);
         }
-        spellings->known.items[spellings->latest].next = place;
     }
-    spellings->latest = place;
+    tl_predictor_add(&spellings->order, (uint16_t)place);
     return &spellings->known.items[place];
 }

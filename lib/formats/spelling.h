@@ -5,6 +5,7 @@
 #ifndef TL_FORMATS_SPELLING_H
 #define TL_FORMATS_SPELLING_H
 
+#include "base/predictor.h"
 #include "formats/emitted.h"
 #include "formats/record.h"
 
@@ -13,11 +14,10 @@ typedef struct {
     tl_text tags; /* those that follow its ids, each after a tab */
     tl_numbered_thread thread;
     uint32_t pattern; /* as in tl_line */
-    /* Private. What it was made from, and the spelling that last came after it. */
+    /* Private. What it was made from. */
     tl_record record;
     tl_emitted_range range;
     bool has_ids;
-    uint32_t next;
 } tl_spelling;
 
 /* All zeros is an empty set; the holder frees it. */
@@ -26,7 +26,8 @@ typedef struct tl_spellings {
     tl_map place_of_hash;
     tl_arena arena;
     tl_buffer tags;
-    uint32_t latest, pattern_count;
+    tl_predictor order;
+    uint32_t pattern_count;
 } tl_spellings;
 
 void tl_spellings_free(tl_spellings *spellings);

@@ -9,13 +9,13 @@ typedef struct tl_json_template {
     uint16_t stops[TL_MOST_HOLES + 1]; /* the offsets of its holes, and then its size */
     uint16_t hole_count;
     uint32_t parent, shared; /* it begins with so many bytes of this older template */
-    uint32_t next;           /* the match that last came after it */
 } template;
 
 void tl_json_templates_free(tl_json_templates *templates) {
     TL_RELEASE(templates->known);
     tl_map_free(&templates->branches);
     tl_arena_free(&templates->arena);
+    tl_predictor_free(&templates->order);
     *templates = (tl_json_templates){0};
 }
 
@@ -157,15 +157,25 @@ static uint32_t branch(const tl_json_templates *templates, uint32_t id, size_t o
 /* The text was written by another core, and lies in no cache of this one. */
 enum { PREFETCH_FROM = 1024, PREFETCH_TO = PREFETCH_FROM + 384, CACHE_LINE = 64 };
 
+/* Nor do the templates of a large model fit the cache. */
+static inline __attribute__((always_inline)) void
+prefetch_next(const tl_json_templates *templates) {
+    const template *next = &templates->known.items[tl_predict(&templates->order, 1)];
+    for (size_t at = 0; at < PREFETCH_TO - PREFETCH_FROM; at += CACHE_LINE)
+        __builtin_prefetch(next->bytes + at);
+    __builtin_prefetch(&templates->known.items[tl_predict(&templates->order, 2)]);
+}
+
 uint32_t tl_json_match(tl_json_templates *templates, tl_text text) {
     if (!templates->known.count)
         return TL_NONE;
     const char *at = text.data;
     const char *end = at + TL_MIN(text.size, TL_LONGEST_TEMPLATE);
-    uint32_t id = templates->known.items[templates->latest].next;
+    uint32_t id = tl_predict(&templates->order, 0);
     const template *guess = &templates->known.items[id];
     for (size_t ahead = PREFETCH_FROM; ahead < PREFETCH_TO; ahead += CACHE_LINE)
         __builtin_prefetch(at + ahead);
+    prefetch_next(templates);
     for (size_t offset = 0, hole = 0, same;;) {
         size_t size = guess->stops[hole] - offset;
         if (end - at <= (ptrdiff_t)size)
@@ -188,8 +198,8 @@ uint32_t tl_json_match(tl_json_templates *templates, tl_text text) {
         offset += size + 1;
     }
     templates->size = (size_t)(at - text.data);
-    templates->known.items[templates->latest].next = id;
-    return templates->latest = id;
+    tl_predictor_add(&templates->order, (uint16_t)id);
+    return id;
 }
 
 /* Copies the written text, blanks and all, with a mark for each hole. */
@@ -234,18 +244,17 @@ static bool find_parent(const tl_json_templates *templates, template *added) {
 
 uint32_t tl_json_learn(tl_json_templates *templates, tl_text written, tl_text compact,
                        const tl_text *holes, size_t hole_count) {
-    if (written.size >= TL_LONGEST_TEMPLATE || hole_count > TL_MOST_HOLES)
+    if (written.size >= TL_LONGEST_TEMPLATE || hole_count > TL_MOST_HOLES ||
+        templates->known.count == TL_MOST_TEMPLATES)
         return TL_NONE;
     char *bytes = tl_arena_allocate(&templates->arena, written.size + BLOCK, 1);
     uint32_t id = (uint32_t)templates->known.count;
     template added = mark_holes(written, compact.data, holes, hole_count, bytes);
-    added.next = id;
     if (id && !find_parent(templates, &added))
         return TL_NONE;
     if (id)
         tl_map_set(&templates->branches,
                    branch_key(added.parent, added.shared, bytes[added.shared]), id);
     TL_PUSH(templates->known, added);
-    templates->known.items[templates->latest].next = id;
     return id;
 }

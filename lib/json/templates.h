@@ -2,18 +2,19 @@
  * a hole in place of each scalar that may differ. Text that fits one is sound too, and has the same
  * members, so it needs no scanning.
  *
- * The templates form a trie. Matching begins with the template that followed the last match before,
- * and where the text departs from it goes on in the one that shares the bytes so far. */
+ * The templates form a trie. Matching begins with the template that is expected next, and
+ * where the text departs from it goes on in the one that shares the bytes so far. */
 #ifndef TL_JSON_TEMPLATES_H
 #define TL_JSON_TEMPLATES_H
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/predictor.h"
 
 /* The scanner declines this byte, so no sound object holds it. */
 #define TL_HOLE '\x01'
 
-enum { TL_MOST_HOLES = 16, TL_LONGEST_TEMPLATE = 1 << 14 };
+enum { TL_MOST_HOLES = 16, TL_LONGEST_TEMPLATE = 1 << 14, TL_MOST_TEMPLATES = 1 << 15 };
 
 /* All zeros is an empty set; the holder frees it. Templates are numbered from 0. */
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     TL_VECTOR(struct tl_json_template) known;
     tl_map branches; /* from a template, an offset and a byte to the template that has it there */
     tl_arena arena;
-    uint32_t latest;
+    tl_predictor order;
 } tl_json_templates;
 
 void tl_json_templates_free(tl_json_templates *templates);

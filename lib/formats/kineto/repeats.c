@@ -2,8 +2,8 @@
  * read in the usual way with marks in place of those, and the others only fill in the marks. */
 #include "formats/kineto/kineto.h"
 
-/* When the templates come to either limit, all are forgotten. */
-enum { MOST_TEMPLATES = 1 << 15, MOST_BYTES = 16 << 20 };
+/* When the templates come to this or to their greatest number, all are forgotten. */
+enum { MOST_BYTES = 16 << 20 };
 
 /* Learning must be paid for by matches, so that a trace of unlike events costs little more. */
 enum { LEARNING_COST = 32, MATCH_PAYS = 8, MISS_PAYS = 1, MOST_DEBT = 8192 * LEARNING_COST };
@@ -116,7 +116,7 @@ static void keep_event(tl_kineto *reader, const holes *made, repeat *learned) {
  */
 static bool learn(tl_kineto *reader) {
     tl_kineto_repeats *repeats = &reader->repeats;
-    if (repeats->known.count == MOST_TEMPLATES ||
+    if (repeats->known.count == TL_MOST_TEMPLATES ||
         tl_json_templates_bytes(&repeats->templates) > MOST_BYTES)
         tl_kineto_repeats_free(repeats);
     bool is_unwanted = tl_kineto_is_plainly_unwanted(reader);
