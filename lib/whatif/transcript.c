@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "json/quote.h"
 
+enum { MOST_HELD_BYTES = 4 << 20 };
+
 /* In the spool, this comes before each line. */
 typedef struct {
     uint32_t size, kind;
@@ -97,7 +99,9 @@ bool tl_transcript_add(tl_transcript *transcript, const tl_line *line, tl_error 
     return !error->failed && tl_spool_append(&transcript->lines, tl_buffer_text(text), error);
 }
 
+/* All is read back once and in order, which from a file costs no more than new memory does. */
 void tl_transcript_open(tl_transcript *transcript, int64_t memory_limit) {
+    memory_limit = TL_MIN(memory_limit, MOST_HELD_BYTES);
     transcript->lines.memory_limit = transcript->places.memory_limit = memory_limit;
     tl_store_open(&transcript->tags, memory_limit);
 }
