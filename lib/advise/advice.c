@@ -136,9 +136,9 @@ static void rank(tl_advice *advice) {
     free(order);
 }
 
-void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes,
-                    tl_job_gain job) {
-    *advice = (tl_advice){tl_evidence_of(report), job};
+void tl_advice_open(tl_advice *advice, tl_evidence seen, const tl_causes *causes, tl_job_gain job) {
+    tl_report *report = seen.report;
+    *advice = (tl_advice){seen, job};
     if (report->second && !tl_compare_runs(advice, report->error))
         return;
     if (report->account->is_capture || !advice->seen.events.count || !advice->seen.budget.total_ns)

@@ -81,8 +81,9 @@ typedef struct tl_advice_rule {
     const char *cause;
 } tl_advice_rule;
 
-/* It must not move while it is open. A failure goes to the report's error. */
-void tl_advice_open(tl_advice *advice, tl_report *report, const tl_causes *causes, tl_job_gain job);
+/* Takes over the evidence. It must not move while it is open. A failure goes to the report's error.
+ */
+void tl_advice_open(tl_advice *advice, tl_evidence seen, const tl_causes *causes, tl_job_gain job);
 void tl_advice_close(tl_advice *advice);
 
 /* layout.c. The advice that a report's layouts share. The report owns it. */

@@ -6,6 +6,7 @@
 #include "advise/forms.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/task.h"
 #include "formats/operands.h"
 #include "report/layout.h"
 #include "whatif/ranks.h"
@@ -122,11 +123,31 @@ static void write_forms(const job *work, tl_advice *advice) {
     tl_facts_free(&warnings);
 }
 
+typedef struct {
+    tl_account *account;
+    tl_causes *causes;
+} search;
+
+static void find_causes(void *context, tl_error *error) {
+    search *self = context;
+    (void)error;
+    self->causes = tl_causes_add(NULL, self->account);
+}
+
+/* The causes are found beside the evidence. */
 static void write_source(tl_report *report, const void *context) {
     const job *work = context;
     tl_advice advice;
-    tl_causes *causes = tl_causes_open_linked(report->account);
-    tl_advice_open(&advice, report, causes, work->ranks);
+    search found = {report->account};
+    tl_task searching = {find_causes, &found};
+    tl_host_of(report->account);
+    if (report->trace->nodes.count >= TL_WORTH_A_THREAD &&
+        tl_may_use_threads(report->settings->load.parse.threads))
+        tl_task_start(&searching);
+    tl_evidence seen = tl_evidence_of(report);
+    tl_task_finish(&searching, &(tl_error){0});
+    tl_causes *causes = tl_settle_linked(found.causes);
+    tl_advice_open(&advice, seen, causes, work->ranks);
     if (work->form == AS_SHEETS)
         write_sheets(&advice, work->settings->top);
     else if (!report->error->failed)

@@ -81,6 +81,17 @@ static void find_rows(tl_evidence *seen) {
     free(owners);
 }
 
+static void find_names(tl_evidence *seen) {
+    bool *is_met = TL_NEW(bool, tl_strings_count(&seen->trace->strings));
+    TL_EACH(node, seen->trace->gpu) {
+        tl_id name = tl_node_at(seen->trace, *node)->name;
+        if (!is_met[name])
+            TL_PUSH(seen->names, name);
+        is_met[name] = true;
+    }
+    free(is_met);
+}
+
 static void find_events(tl_evidence *seen) {
     const tl_share *shares = tl_shares_of(seen->account);
     seen->kind_count = tl_strings_count(&seen->account->labels);
@@ -93,6 +104,8 @@ static void find_events(tl_evidence *seen) {
         if (!tl_is_judged(seen, *event))
             continue;
         TL_PUSH(seen->events, *event);
+        if (tl_event_node(seen->account, *event)->gpu_class == TL_CLASS_COMM)
+            TL_PUSH(seen->communication, *event);
         seen->kind_ns[tl_event_kind(seen, *event)] += (double)tl_own_ns(seen, *event);
         seen->kernel_ns[tl_event_node(seen->account, *event)->name] +=
             (double)tl_own_ns(seen, *event);
@@ -139,6 +152,8 @@ tl_evidence tl_evidence_of(tl_report *report) {
                         .step_count = (int64_t)TL_MAX(gpu->steady_count, 1),
                         .row_of = TL_NEW(uint32_t, report->trace->gpu.count)};
     seen.traits = TL_NEW(uint16_t, tl_strings_count(&report->trace->strings));
+    seen.scratch_ns = TL_NEW(double, tl_strings_count(&report->trace->strings));
+    find_names(&seen);
     find_events(&seen);
     find_rows(&seen);
     seen.labeller = tl_labeller_open(account, &report->costs, 0);
@@ -152,23 +167,34 @@ tl_evidence tl_evidence_of(tl_report *report) {
 void tl_evidence_free(tl_evidence *seen) {
     tl_labeller_close(seen->labeller);
     TL_RELEASE(seen->events);
+    TL_RELEASE(seen->communication);
+    TL_RELEASE(seen->names);
     TL_RELEASE(seen->rows);
     TL_RELEASE(seen->host_gaps);
     free(seen->row_of);
     free(seen->wall_ns);
     free(seen->kind_ns);
     free(seen->kernel_ns);
+    free(seen->scratch_ns);
     free(seen->traits);
 }
 
-bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait) {
+bool tl_kernel_name_is(const tl_evidence *seen, tl_id name, tl_kernel_trait trait) {
     enum { ASKED = 1, HOLDS = 2 };
-    uint16_t *bits = &seen->traits[tl_event_node(seen->account, event)->name];
+    uint16_t *bits = &seen->traits[name];
     if (!(*bits >> 2 * trait & ASKED))
         *bits |=
-            (uint16_t)((tl_kernel_is(tl_event_name(seen, event), trait) ? ASKED | HOLDS : ASKED)
+            (uint16_t)((tl_kernel_is(tl_string(&seen->trace->strings, name), trait) ? ASKED | HOLDS
+                                                                                    : ASKED)
                        << 2 * trait);
     return *bits >> 2 * trait & HOLDS;
+}
+
+bool tl_any_kernel_is(const tl_evidence *seen, tl_kernel_trait trait) {
+    TL_EACH(name, seen->names)
+        if (tl_kernel_name_is(seen, *name, trait))
+            return true;
+    return false;
 }
 
 uint32_t tl_outer_op(const tl_trace *trace, uint32_t node, size_t most_events) {

@@ -29,13 +29,16 @@ typedef struct {
     tl_account *account;
     tl_labeller *labeller;
     const tl_gpu_account *gpu;
-    tl_budget budget;   /* of one step */
-    int64_t step_count; /* 1 for a window */
-    tl_indices events;  /* by start */
-    uint32_t *row_of;   /* by event, for those */
+    tl_budget budget;         /* of one step */
+    int64_t step_count;       /* 1 for a window */
+    tl_indices events;        /* by start */
+    tl_indices communication; /* those of that class */
+    tl_indices names;         /* of all GPU events, each once */
+    uint32_t *row_of;         /* by event, for those */
     TL_VECTOR(tl_call_row) rows;
     double *wall_ns;             /* by kind of work */
     double *kind_ns, *kernel_ns; /* own times, by kind of work and by name */
+    double *scratch_ns;          /* by name; all zeros between uses */
     size_t kind_count;
     uint16_t *traits; /* by name: two bits for each trait, whether it was asked for and holds */
     /* Idle time, by cause. A rule takes out of `host_gaps` what it explains. */
@@ -96,7 +99,14 @@ static inline bool tl_is_judged(const tl_evidence *seen, uint32_t event) {
            (!seen->gpu->steps.count || (step && step->steady));
 }
 
-bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait);
+bool tl_kernel_name_is(const tl_evidence *seen, tl_id name, tl_kernel_trait trait);
+
+static inline bool tl_event_is(const tl_evidence *seen, uint32_t event, tl_kernel_trait trait) {
+    return tl_kernel_name_is(seen, tl_event_node(seen->account, event)->name, trait);
+}
+
+/* Whether any GPU event has a trait. It spares a rule its pass over the events. */
+bool tl_any_kernel_is(const tl_evidence *seen, tl_kernel_trait trait);
 
 /* The outermost of the ops just above a call that launch at most so many events; else the call. */
 uint32_t tl_outer_op(const tl_trace *trace, uint32_t node, size_t most_events);

@@ -60,8 +60,8 @@ void tl_scale_name(tl_advice *advice, tl_finding *finding, const char *kind, tl_
 static const char *kernel_pattern(tl_advice *advice, tl_text name) {
     const tl_evidence *seen = &advice->seen;
     size_t size = SHORTEST_PREFIX;
-    for (uint32_t event = 0; event < seen->trace->gpu.count && size <= LONGEST_PREFIX; event++) {
-        tl_text other = tl_event_name(seen, event);
+    for (size_t i = 0; i < seen->names.count && size <= LONGEST_PREFIX; i++) {
+        tl_text other = tl_string(&seen->trace->strings, seen->names.items[i]);
         while (other.data != name.data && size < name.size &&
                tl_text_equal(tl_text_first(name, size), tl_text_first(other, size)))
             size++;

@@ -9,6 +9,7 @@ enum { LONGEST_ATTENTION = 8, NAMED_KERNELS = 3, MOST_FINDINGS = 4, NEAR_NS = 10
 typedef struct {
     tl_indices events;
     uint32_t before, after;
+    tl_id phase;
 } run;
 
 typedef void take_run(tl_advice *advice, const run *found, void *context);
@@ -24,10 +25,10 @@ static bool is_optimizer(const tl_evidence *seen, uint32_t event) {
            tl_text_is(tl_event_label(seen, TL_LABEL_PHASE, event), tl_optimizer);
 }
 
-static bool continues(const tl_evidence *seen, uint32_t last, uint32_t event) {
+static bool continues(const tl_evidence *seen, const run *open, uint32_t event) {
+    uint32_t last = TL_LAST(open->events);
     return seen->account->events[last].step == seen->account->events[event].step &&
-           tl_label_of(seen->labeller, TL_LABEL_PHASE, last) ==
-               tl_label_of(seen->labeller, TL_LABEL_PHASE, event) &&
+           open->phase == tl_label_of(seen->labeller, TL_LABEL_PHASE, event) &&
            tl_own_time(seen->account, event).start_ns - tl_own_time(seen->account, last).end_ns <
                NEAR_NS;
 }
@@ -43,12 +44,14 @@ static void each_run(tl_advice *advice, take_run *take, void *context) {
         bool is_small = is_small_work(seen, *event) && !advice->explained[*event];
         if (tl_event_node(seen->account, *event)->kind == TL_KIND_MEMSET)
             continue;
-        if (open->events.count && !(is_small && continues(seen, TL_LAST(open->events), *event))) {
+        if (open->events.count && !(is_small && continues(seen, open, *event))) {
             open->after = *event;
             take(advice, open, context);
             open->before = TL_LAST(open->events);
             open->events.count = 0;
         }
+        if (is_small && !open->events.count)
+            open->phase = tl_label_of(seen->labeller, TL_LABEL_PHASE, *event);
         if (is_small)
             TL_PUSH(open->events, *event);
         else
@@ -66,23 +69,16 @@ static void each_run(tl_advice *advice, take_run *take, void *context) {
 /* The part of a run's time that would be left. Kernels of one name are taken to work on different
  * tensors, so they do not fuse with each other. */
 static double left_when_fused(const tl_evidence *seen, const run *found) {
-    tl_map places = {0};
-    tl_doubles sums_ns = {0};
     double most_ns = 0;
     double total_ns = 0;
     TL_EACH(event, found->events) {
-        tl_id name = tl_event_node(seen->account, *event)->name;
-        uint32_t place = tl_map_get(&places, name);
-        if (place >= sums_ns.count) {
-            tl_map_set(&places, name, place = (uint32_t)sums_ns.count);
-            TL_PUSH(sums_ns, 0);
-        }
+        double *sum_ns = &seen->scratch_ns[tl_event_node(seen->account, *event)->name];
         total_ns += (double)tl_own_ns(seen, *event);
-        sums_ns.items[place] += (double)tl_own_ns(seen, *event);
-        most_ns = fmax(most_ns, sums_ns.items[place]);
+        *sum_ns += (double)tl_own_ns(seen, *event);
+        most_ns = TL_MAX(most_ns, *sum_ns);
     }
-    tl_map_free(&places);
-    TL_RELEASE(sums_ns);
+    TL_EACH(event, found->events)
+        seen->scratch_ns[tl_event_node(seen->account, *event)->name] = 0;
     return total_ns > 0 ? most_ns / total_ns : 1;
 }
 
@@ -131,6 +127,8 @@ static void take_attention(tl_advice *advice, const run *found, void *finding) {
 }
 
 void tl_find_unfused_attention(tl_advice *advice) {
+    if (!tl_any_kernel_is(&advice->seen, TL_SOFTMAX_KERNEL))
+        return;
     tl_finding *finding = tl_propose(advice, NULL);
     each_run(advice, take_attention, finding);
     if (finding->count > advice->seen.step_count)

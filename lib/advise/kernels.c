@@ -21,6 +21,8 @@ static void name_row(tl_finding *finding, const tl_call_row *row) {
 static tl_finding *explain_kernels(tl_advice *advice, tl_kernel_trait trait, const bool *skipped,
                                    double (*left)(const tl_evidence *, uint32_t event)) {
     const tl_evidence *seen = &advice->seen;
+    if (!tl_any_kernel_is(seen, trait))
+        return NULL;
     tl_finding *finding = tl_propose(advice, NULL);
     TL_EACH(event, seen->events) {
         double part = tl_event_is(seen, *event, trait) ? left(seen, *event) : NAN;

@@ -12,31 +12,32 @@ struct tl_advised {
     tl_account account;
     tl_report report;
     tl_task task;
-    tl_waits waits;   /* all zeros until they are asked for */
-    tl_advice advice; /* likewise */
+    tl_causes *causes; /* NULL until they are asked for */
+    tl_advice advice;  /* all zeros until then */
 };
 
 static void free_advised(struct tl_advised *advised) {
     tl_task_abandon(&advised->task);
     if (advised->advice.seen.report)
         tl_advice_close(&advised->advice);
-    if (advised->waits.causes)
-        tl_waits_close(&advised->waits);
+    if (advised->causes)
+        tl_causes_close(advised->causes);
     tl_report_free(&advised->report);
     tl_account_close(&advised->account);
     free(advised);
 }
 
-static tl_waits *waits_of(struct tl_advised *advised) {
-    if (!advised->waits.causes)
-        tl_waits_open(&advised->waits, tl_causes_open_linked(&advised->account));
-    return &advised->waits;
+static const tl_causes *causes_of(struct tl_advised *advised) {
+    if (!advised->causes)
+        advised->causes = tl_settle_linked(tl_causes_add(NULL, &advised->account));
+    return advised->causes;
 }
 
 static void advise(void *context, tl_error *error) {
     struct tl_advised *advised = context;
     advised->report.error = error;
-    tl_advice_open(&advised->advice, &advised->report, waits_of(advised)->causes, (tl_job_gain){0});
+    const tl_causes *causes = causes_of(advised);
+    tl_advice_open(&advised->advice, tl_evidence_of(&advised->report), causes, (tl_job_gain){0});
 }
 
 static struct tl_advised *advised_of(tl_report *report) {
@@ -71,7 +72,7 @@ static void write_sheets(tl_report *report, const void *settings) {
                       tl_findings_def.make(&tl_findings_def, tl_report_advice(report)));
     if (tl_writer_offer(&report->writer, &tl_steps_def))
         tl_writer_add(&report->writer, &tl_steps_def,
-                      tl_waits_sheet(waits_of(advised_of(report)), &tl_steps_def));
+                      tl_steps_sheet(causes_of(advised_of(report))));
 }
 
 const tl_layout tl_layout_findings = {"findings", .write = write_sheets, .begin = begin};

@@ -22,6 +22,8 @@ static bool *find_compute_streams(const tl_evidence *seen) {
 
 /* Whether most of a finding's time is on streams that carry little else. */
 static bool has_own_stream(const tl_evidence *seen, const tl_finding *finding) {
+    if (!finding->savings.count)
+        return false;
     bool *computes = find_compute_streams(seen);
     double own_ns = 0;
     TL_EACH(saving, finding->savings)
@@ -49,6 +51,19 @@ static const char *copy_remedy(tl_direction direction, bool pageable, bool own_s
            "inputs.";
 }
 
+/* In a cold run, what is copied before the first kernel is the model. The caller releases them. */
+static tl_indices list_copies(const tl_advice *advice) {
+    const tl_evidence *seen = &advice->seen;
+    bool loading = advice->is_cold;
+    tl_indices copies = {0};
+    TL_EACH(event, seen->events) {
+        loading = loading && !tl_is_matrix_work(tl_event_node(seen->account, *event)->work);
+        if (!loading && tl_event_kind(seen, *event) == TL_WORK_COPY)
+            TL_PUSH(copies, *event);
+    }
+    return copies;
+}
+
 void tl_find_copies(tl_advice *advice) {
     static const char *const names[] = {[TL_HOST_TO_DEVICE] = "host-to-device",
                                         [TL_DEVICE_TO_HOST] = "device-to-host",
@@ -57,18 +72,15 @@ void tl_find_copies(tl_advice *advice) {
     const tl_evidence *seen = &advice->seen;
     if (tl_step_percent(seen, seen->wall_ns[TL_WORK_COPY]) < TL_LEAST_GAIN)
         return;
+    tl_indices copies = list_copies(advice);
     for (tl_direction direction = 0; direction <= TL_DIRECTION_OTHER; direction++) {
         tl_finding *finding = tl_propose(advice, names[direction]);
         double bytes = 0;
         double pageable_ns = 0;
-        /* In a cold run, what is copied before the first kernel is the model. */
-        bool loading = advice->is_cold;
-        TL_EACH(event, seen->events) {
+        TL_EACH(event, copies) {
             uint32_t node = seen->trace->gpu.items[*event];
             tl_text name = tl_node_name(seen->trace, node);
-            loading &= !tl_is_matrix_work(tl_event_node(seen->account, *event)->work);
-            if (tl_event_kind(seen, *event) != TL_WORK_COPY || loading ||
-                tl_copy_direction(name, tl_node_tags(seen->trace, node)) != direction)
+            if (tl_copy_direction(name, tl_node_tags(seen->trace, node)) != direction)
                 continue;
             tl_add_saving(advice, finding, *event, (double)tl_own_ns(seen, *event));
             bytes += (double)TL_MAX(tl_copy_bytes(tl_node_tags(seen->trace, node)), 0);
@@ -100,6 +112,7 @@ void tl_find_copies(tl_advice *advice) {
         finding->remedy =
             copy_remedy(direction, 2 * pageable_ns > time_ns, has_own_stream(seen, finding));
     }
+    TL_RELEASE(copies);
 }
 
 static tl_collective_kind collective_of(const tl_evidence *seen, uint32_t event) {
@@ -117,9 +130,7 @@ static tl_finding *free_communication(tl_advice *advice, bool of_stages, tl_coll
     tl_finding *finding = tl_propose(advice, NULL);
     int64_t times_ns[TL_COLLECTIVE_KINDS] = {0};
     bool is_all = true;
-    TL_EACH(event, seen->events) {
-        if (tl_event_node(seen->account, *event)->gpu_class != TL_CLASS_COMM)
-            continue;
+    TL_EACH(event, seen->communication) {
         tl_collective_kind kind = collective_of(seen, *event);
         is_all &= (kind == TL_COLLECTIVE_SEND_RECV) == of_stages;
         if ((kind == TL_COLLECTIVE_SEND_RECV) == of_stages) {

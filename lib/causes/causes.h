@@ -76,7 +76,8 @@ typedef struct {
 /* With a settled graph of its own. It borrows the account. */
 tl_causes *tl_causes_open(tl_account *account);
 
-/* Adds a source to the graph of a job, which the caller settles. With NULL it has its own. */
+/* Adds a source to the graph of a job, which the caller settles. With NULL it has its own.
+ * Once the account has its tl_host_of(), this only reads the account. */
 tl_causes *tl_causes_add(tl_cause_graph *graph, tl_account *account);
 
 void tl_causes_close(tl_causes *causes);

@@ -1,7 +1,7 @@
 /* The points of the nodes, and the chains that those of the host form. The node table is much
  * larger than the graph, so it is read only twice. */
 #include "account/host.h"
-#include "base/keyed_sort.h"
+#include "base/pair_sort.h"
 #include "causes/parts.h"
 
 enum { ASLEEP_NS = 100000 };
@@ -136,8 +136,8 @@ static void link_chains(tl_causes *causes) {
     size_t count = causes->account->trace->threads.count;
     for (const tl_lane *chain = lanes->chains; chain < lanes->chains + count; chain++)
         if (chain->count)
-            tl_sort_by_key(graph->times_ns.items + chain->first,
-                           graph->first_causes.items + chain->first, chain->count);
+            tl_sort_pairs(graph->times_ns.items + chain->first,
+                          graph->first_causes.items + chain->first, chain->count);
     tl_indices wakings = {0};
     for (uint32_t chain = 0; chain < count; chain++) {
         wakings.count = 0;

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "base/keyed_sort.h"
+#include "base/pair_sort.h"
 
 static size_t count_points(const tl_causes *causes) {
     return causes->graph->times_ns.count - causes->pace.first_point;
@@ -22,6 +22,8 @@ tl_scaling tl_scaling_open(const tl_causes *causes) {
 void tl_scaling_free(tl_scaling *change) {
     free(change->factors);
     free(change->names);
+    for (tl_label label = 0; label < TL_LABEL_COUNT; label++)
+        free(change->labels[label]);
     *change = (tl_scaling){0};
 }
 
@@ -31,13 +33,42 @@ static void scale(tl_scaling *change, uint32_t point, double factor) {
     *product = TL_MIN(*product * factor, DBL_MAX);
 }
 
-void tl_scale_event(tl_scaling *change, uint32_t event, double factor) {
-    scale(change, tl_event_points(&change->causes->pace, event).end, factor);
+/* A glob is tried once on each name. */
+enum { UNTRIED, FITS, MISSES };
+
+static const tl_id *labels_of(tl_scaling *change, tl_labeller *labeller, tl_label label) {
+    uint32_t count = change->causes->pace.event_count;
+    if (!change->labels[label]) {
+        change->labels[label] = TL_NEW(tl_id, count);
+        for (uint32_t event = 0; event < count; event++)
+            change->labels[label][event] = tl_label_of(labeller, label, event);
+    }
+    return change->labels[label];
+}
+
+size_t tl_scale_events(tl_scaling *change, tl_labeller *labeller, tl_label label, const char *glob,
+                       double factor) {
+    const tl_pace *pace = &change->causes->pace;
+    const tl_id *values = labels_of(change, labeller, label);
+    const tl_strings *texts = &change->causes->account->labels;
+    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(texts));
+    size_t count = 0;
+    for (uint32_t event = 0; event < pace->event_count; event++) {
+        tl_id value = values[event];
+        if (value == TL_NONE || verdicts[value] == MISSES)
+            continue;
+        if (verdicts[value] == UNTRIED)
+            verdicts[value] = tl_text_matches(tl_string(texts, value), glob) ? FITS : MISSES;
+        if (verdicts[value] == FITS)
+            scale(change, tl_event_points(pace, event).end, factor);
+        count += verdicts[value] == FITS;
+    }
+    free(verdicts);
+    return count;
 }
 
 /* The nodes whose names fit a glob, in tree order. The caller releases them. */
 static tl_indices nodes_named(tl_scaling *change, const char *glob) {
-    enum { UNTRIED, FITS, MISSES };
     const tl_trace *trace = change->causes->account->trace;
     size_t count = trace->nodes.count;
     if (!change->names) {
@@ -96,7 +127,7 @@ static size_t add_points_within(const tl_causes *causes, tl_indices nodes, runs 
         ends[count] = causes->points[*node].end;
         count += is_host_point(causes, ends[count]);
     }
-    tl_sort_by_key(starts, ends, count);
+    tl_sort_pairs(starts, ends, count);
     for (size_t i = 0; i < count; i++)
         add_run(points, (tl_point_run){(uint32_t)starts[i] + 1, ends[i] + 1});
     free(starts);

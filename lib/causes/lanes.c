@@ -1,6 +1,7 @@
 /* The names of streams, and the places of instants on streams and on the chains of the host. */
 #include "base/sort.h"
 #include "causes/parts.h"
+#include "formats/vendor.h"
 
 static tl_text tag_or(tl_causes *causes, uint32_t node, const char *key, tl_text fallback) {
     tl_text value =
@@ -30,6 +31,24 @@ uint32_t tl_call_beside(tl_causes *causes, uint32_t record, int64_t id) {
     return id == TL_MISSING ? TL_NONE : tl_map_get(&causes->lanes->calls, call_key(process, id));
 }
 
+/* A set of the correlation ids that sync records name. The caller frees it. */
+static tl_map list_named_ids(const tl_trace *trace) {
+    tl_map ids = {0};
+    uint64_t left = trace->kind_counts[TL_KIND_SYNC];
+    for (uint32_t node = 0; left && node < trace->nodes.count; node++) {
+        if (tl_node_at(trace, node)->kind != TL_KIND_SYNC)
+            continue;
+        tl_map_set(&ids, (uint64_t)tl_node_at(trace, node)->link, 0);
+        tl_map_set(&ids, (uint64_t)tl_awaited_call(trace, node), 0);
+        left--;
+    }
+    return ids;
+}
+
+int64_t tl_awaited_call(const tl_trace *trace, uint32_t record) {
+    return tl_tag_integer(tl_node_tags(trace, record), TL_KEY_AWAITED_CALL, TL_MISSING);
+}
+
 void tl_name_streams(tl_causes *causes) {
     const tl_account *account = causes->account;
     const tl_trace *trace = account->trace;
@@ -41,16 +60,17 @@ void tl_name_streams(tl_causes *causes) {
         if (stream == tl_strings_count(&lanes->stream_keys))
             tl_stream_beside(causes, trace->gpu.items[event], account->streams.items[stream].name);
     }
-    for (uint32_t call = (uint32_t)trace->nodes.count;
-         trace->kind_counts[TL_KIND_SYNC] && call--;) {
+    tl_map named = list_named_ids(trace);
+    for (uint32_t call = (uint32_t)trace->nodes.count; named.count && call--;) {
         const tl_node *node = tl_node_at(trace, call);
         if (node->kind != TL_KIND_API || !tl_is_host_work(node) || node->link == TL_MISSING ||
-            tl_node_gpu(trace, call).count)
+            tl_node_gpu(trace, call).count || tl_map_get(&named, (uint64_t)node->link) == TL_NONE)
             continue;
         tl_id process = tl_strings_find(&lanes->processes, tl_node_thread(trace, call)->pid);
         tl_map_set(&lanes->calls, call_key(process, node->link), call);
         tl_map_set(&lanes->calls, call_key(TL_NONE, node->link), call);
     }
+    tl_map_free(&named);
 }
 
 void tl_lanes_free(tl_causes *causes) {

@@ -25,7 +25,7 @@ typedef struct tl_lanes {
     tl_strings stream_keys, processes;
     tl_buffer key;
     tl_arena arena;
-    tl_map calls; /* by process and correlation id; only if there are sync records */
+    tl_map calls; /* by process and correlation id; only those that sync records name */
 } tl_lanes;
 
 static inline bool tl_is_host_work(const tl_node *node) {
@@ -48,6 +48,10 @@ void tl_lanes_free(tl_causes *causes);
 
 /* The stream of a node's GPU that has this name. */
 uint32_t tl_stream_beside(tl_causes *causes, uint32_t node, tl_text name);
+
+/* The correlation id of the call that recorded the event that a sync record awaits; or TL_MISSING.
+ */
+int64_t tl_awaited_call(const tl_trace *trace, uint32_t record);
 
 /* The call of a sync record's process that has this correlation id; or TL_NONE. */
 uint32_t tl_call_beside(tl_causes *causes, uint32_t record, int64_t id);

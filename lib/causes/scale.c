@@ -46,24 +46,5 @@ size_t tl_scale_apply(tl_scaling *change, const tl_scale *scale, tl_labeller *la
                              scale->factor);
     if (scale->label == TL_LABEL_WAIT)
         return tl_remove_waits(change, scale->glob);
-    enum { UNTRIED, FITS, MISSES };
-    const tl_account *account = change->causes->account;
-    TL_VECTOR(uint8_t) verdicts = {0}; /* by value, of which the labeller may add more */
-    size_t count = 0;
-    for (uint32_t event = 0; event < account->trace->gpu.count; event++) {
-        tl_id value = tl_label_of(labeller, scale->label, event);
-        if (value == TL_NONE)
-            continue;
-        while (verdicts.count <= value)
-            TL_PUSH(verdicts, UNTRIED);
-        uint8_t *verdict = &verdicts.items[value];
-        if (*verdict == UNTRIED)
-            *verdict =
-                tl_text_matches(tl_string(&account->labels, value), scale->glob) ? FITS : MISSES;
-        if (*verdict == FITS)
-            tl_scale_event(change, event, scale->factor);
-        count += *verdict == FITS;
-    }
-    TL_RELEASE(verdicts);
-    return count;
+    return tl_scale_events(change, labeller, scale->label, scale->glob, scale->factor);
 }

@@ -1,5 +1,5 @@
 /* Why a GPU event starts when it does: its launch, its stream, and waits that have no record. */
-#include "base/keyed_sort.h"
+#include "base/pair_sort.h"
 #include "base/sort.h"
 #include "base/statistics.h"
 #include "causes/parts.h"
@@ -115,7 +115,7 @@ static uint32_t *sort_by_start(const tl_causes *causes, int64_t *keys) {
     uint32_t *events = tl_identity(count);
     for (uint32_t event = 0; event < count; event++)
         keys[event] = start_ns_of(causes, event);
-    tl_sort_by_key(keys, events, count);
+    tl_sort_pairs(keys, events, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && keys[end] == keys[first])
             end++;
@@ -127,7 +127,7 @@ static uint32_t *sort_by_start(const tl_causes *causes, int64_t *keys) {
 
 static uint32_t *sorted_copy(const uint32_t *events, int64_t *keys, size_t count) {
     uint32_t *copy = memcpy(TL_NEW(uint32_t, count), events, count * sizeof *events);
-    tl_sort_by_key(keys, copy, count);
+    tl_sort_pairs(keys, copy, count);
     return copy;
 }
 

@@ -96,9 +96,7 @@ static void read_record(driver *self, uint32_t record) {
     uint32_t place = statement_about(self, call);
     self->statements.items[place].stream = stream_named(self, record, "stream");
     uint32_t source = stream_named(self, record, TL_KEY_AWAITED_STREAM);
-    uint32_t recording = tl_call_beside(
-        self->causes, record,
-        tl_tag_integer(tl_node_tags(self->trace, record), TL_KEY_AWAITED_CALL, TL_MISSING));
+    uint32_t recording = tl_call_beside(self->causes, record, tl_awaited_call(self->trace, record));
     if (source == TL_NONE || recording == TL_NONE)
         return;
     recording = statement_about(self, recording);

@@ -16,6 +16,11 @@ typedef struct {
     TL_VECTOR(site_total) totals;
 } site_totals;
 
+struct tl_gaps {
+    tl_idle *of_gpus, *of_streams; /* the second may be NULL */
+    site_totals sites;
+};
+
 /* A gap is known by the events around it. */
 static uint64_t gap_of(const tl_idle_time *part) {
     return tl_pair(part->before, part->after);
@@ -108,14 +113,46 @@ static tl_idle measure(tl_waits *waits, tl_partition partition, uint32_t number,
     return idle;
 }
 
-tl_idle tl_idlest_device(tl_waits *waits) {
-    tl_idle idlest = {0};
+static struct tl_gaps *measure_gpus(tl_waits *waits) {
+    struct tl_gaps *gaps = TL_NEW(struct tl_gaps, 1);
+    site_totals *sites = &gaps->sites;
+    gaps->of_gpus = TL_NEW(tl_idle, waits->account->gpus.count);
     for (uint32_t device = 0; device < waits->account->gpus.count; device++) {
-        tl_idle idle = measure(waits, TL_PER_DEVICE, device, NULL);
-        if (!device || idle.idle_ns > idlest.idle_ns)
-            idlest = idle;
+        size_t first = sites->totals.count;
+        tl_idle idle = gaps->of_gpus[device] = measure(waits, TL_PER_DEVICE, device, sites);
+        for (size_t i = first; i < sites->totals.count; i++)
+            sites->totals.items[i].share =
+                tl_percent_cell(sites->totals.items[i].time_ns, idle.time_ns[TL_HOST_WAIT]);
     }
-    return idlest;
+    return gaps;
+}
+
+void tl_measure_gaps(tl_waits *waits, bool of_streams) {
+    waits->gaps = waits->gaps ? waits->gaps : measure_gpus(waits);
+    if (!of_streams || waits->gaps->of_streams)
+        return;
+    waits->gaps->of_streams = TL_NEW(tl_idle, waits->account->streams.count);
+    for (uint32_t stream = 0; stream < waits->account->streams.count; stream++)
+        waits->gaps->of_streams[stream] = measure(waits, TL_PER_STREAM, stream, NULL);
+}
+
+void tl_gaps_free(struct tl_gaps *gaps) {
+    if (!gaps)
+        return;
+    free(gaps->of_gpus);
+    free(gaps->of_streams);
+    TL_RELEASE(gaps->sites.totals);
+    tl_map_free(&gaps->sites.place_of_site);
+    free(gaps);
+}
+
+tl_idle tl_idlest_device(tl_waits *waits) {
+    tl_measure_gaps(waits, false);
+    const tl_idle *idles = waits->gaps->of_gpus;
+    size_t idlest = 0;
+    for (size_t device = 1; device < waits->account->gpus.count; device++)
+        idlest = idles[device].idle_ns > idles[idlest].idle_ns ? device : idlest;
+    return idles[idlest];
 }
 
 typedef struct {
@@ -145,7 +182,7 @@ static const tl_field idle_fields[] = {
 static void add_row(tl_sheet *sheet, tl_waits *waits, uint32_t device, uint32_t stream) {
     tl_partition partition = stream == TL_NONE ? TL_PER_DEVICE : TL_PER_STREAM;
     uint32_t number = stream == TL_NONE ? device : stream;
-    tl_idle idle = measure(waits, partition, number, NULL);
+    tl_idle idle = (stream == TL_NONE ? waits->gaps->of_gpus : waits->gaps->of_streams)[number];
     idle_row row = {tl_label_stream(&waits->schedule, device, stream), idle,
                     tl_percent_cell(idle.idle_ns, idle.span_ns),
                     tl_schedule_list(&waits->schedule, partition, number, TL_AT_START).count};
@@ -156,6 +193,7 @@ static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     const tl_stream *streams = waits->account->streams.items;
     tl_sheet *sheet = tl_empty_sheet(def);
+    tl_measure_gaps(waits, true);
     uint32_t *order = tl_streams_in_order(&waits->schedule);
     for (size_t i = 0; has_gaps(waits) && i < waits->account->streams.count; i++) {
         uint32_t device = streams[order[i]].gpu;
@@ -185,17 +223,8 @@ static const tl_field site_fields[] = {
 
 static tl_sheet *make_sites(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
-    site_totals sites = {0};
-    for (uint32_t device = 0; device < waits->account->gpus.count; device++) {
-        size_t first = sites.totals.count;
-        int64_t waited_ns = measure(waits, TL_PER_DEVICE, device, &sites).time_ns[TL_HOST_WAIT];
-        for (size_t i = first; i < sites.totals.count; i++)
-            sites.totals.items[i].share = tl_percent_cell(sites.totals.items[i].time_ns, waited_ns);
-    }
-    tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, sites.totals)});
-    TL_RELEASE(sites.totals);
-    tl_map_free(&sites.place_of_site);
-    return sheet;
+    tl_measure_gaps(waits, false);
+    return tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, waits->gaps->sites.totals)});
 }
 
 const tl_sheet_def tl_idle_sites_def = {

@@ -1,5 +1,7 @@
 #include "path/path.h"
 
+#include "account/host.h"
+#include "base/task.h"
 #include "path/sheets.h"
 #include "table/writer.h"
 #include "tree/step_choice.h"
@@ -24,7 +26,8 @@ typedef struct {
     tl_step_choice steps;
     tl_writer writer;
     tl_error *error;
-    tl_arena names; /* of windows */
+    tl_arena names;        /* of windows */
+    tl_path_source source; /* the one in hand */
 } job;
 
 static bool wants_any(const job *work, const tl_sheet_def *const *defs) {
@@ -55,7 +58,8 @@ static tl_windows list_steps(const tl_account *account, tl_arena *arena) {
     return steps;
 }
 
-static void add_steps(job *work, const tl_windows *steps, tl_step_run run, tl_windows *windows) {
+static void add_steps(const tl_windows *steps, tl_step_run run, tl_windows *windows,
+                      tl_error *error) {
     size_t before = windows->count;
     TL_EACH(window, *steps)
         if (tl_step_run_holds(run, window->step->number))
@@ -63,15 +67,15 @@ static void add_steps(job *work, const tl_windows *steps, tl_step_run run, tl_wi
     if (windows->count > before)
         return;
     if (run.first == run.last)
-        tl_fail(work->error, "the trace has no step %lld; tl-path --sheet steps lists them",
+        tl_fail(error, "the trace has no step %lld; tl-path --sheet steps lists them",
                 (long long)run.first);
     else
-        tl_fail(work->error,
-                "the trace has no step from %lld to %lld; tl-path --sheet steps lists them",
+        tl_fail(error, "the trace has no step from %lld to %lld; tl-path --sheet steps lists them",
                 (long long)run.first, (long long)run.last);
 }
 
-static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl_windows *windows) {
+static void add_ranges(const tl_trace *trace, const char *pattern, tl_windows *windows,
+                       tl_error *error) {
     size_t before = windows->count;
     TL_EACH_ROOT(root, trace)
         if (tl_node_at(trace, root)->kind == TL_KIND_RANGE &&
@@ -80,27 +84,54 @@ static void add_ranges(job *work, const tl_trace *trace, const char *pattern, tl
                     (tl_window){tl_node_name(trace, root), tl_node_interval(trace, root),
                                 tl_node_at(trace, root)->uid, .is_next = windows->count > before});
     if (windows->count == before)
-        tl_fail(work->error,
+        tl_fail(error,
                 "the trace has no range '%s'; tl-select --kind range --fields name lists them",
                 pattern);
 }
 
-static void find_critical_paths(job *work, tl_path_source *source) {
+static void find_critical_paths(job *work, tl_error *error) {
+    tl_path_source *source = &work->source;
     tl_windows steps = list_steps(source->waits.account, &work->names);
     const tl_path_settings *settings = work->settings;
     tl_windows windows = {0};
     TL_EACH(run, work->steps)
-        add_steps(work, &steps, *run, &windows);
+        add_steps(&steps, *run, &windows, error);
     TL_EACH(pattern, settings->ranges)
-        add_ranges(work, source->waits.trace, *pattern, &windows);
+        add_ranges(source->waits.trace, *pattern, &windows, error);
     if (!settings->steps.count && !settings->ranges.count) {
         TL_PUSH(windows, (tl_window){TL_TEXT("trace"), {INT64_MIN, INT64_MAX}, TL_MISSING});
         TL_EACH(step, steps)
             TL_PUSH(windows, *step);
     }
-    tl_find_critical_paths(source, &windows, settings->top, work->error);
+    tl_find_critical_paths(source, &windows, settings->top, error);
     TL_RELEASE(steps);
     TL_RELEASE(windows);
+}
+
+/* It only reads the account, so the gaps can be measured beside it. */
+static void follow_causes(void *context, tl_error *error) {
+    job *work = context;
+    tl_path_source *source = &work->source;
+    source->waits.causes = tl_causes_open(source->waits.account);
+    source->steps = tl_steps_of(source->waits.causes);
+    if (wants_any(work,
+                  SHEETS(&tl_path_answer_def, &tl_critical_path_def, &tl_critical_events_def)))
+        find_critical_paths(work, error);
+}
+
+static void analyse(job *work, tl_account *account, tl_error *error) {
+    tl_path_source *source = &work->source;
+    tl_task causes = {follow_causes, work};
+    *source = (tl_path_source){0};
+    tl_waits_open(&source->waits, account);
+    tl_host_of(account); /* both need it */
+    if (account->trace->nodes.count >= TL_WORTH_A_THREAD && tl_may_use_threads(0))
+        tl_task_start(&causes);
+    if (wants_any(work, SHEETS(&tl_path_answer_def, &tl_idle_def, &tl_idle_sites_def)))
+        tl_measure_gaps(&source->waits, wants_any(work, SHEETS(&tl_idle_def)));
+    if (wants_any(work, SHEETS(&tl_path_answer_def, MEMORY_SHEETS)))
+        tl_measure_memory(source);
+    tl_task_finish(&causes, error);
 }
 
 static bool write_source(void *context, tl_accounted **read, tl_error *error) {
@@ -110,23 +141,17 @@ static bool write_source(void *context, tl_accounted **read, tl_error *error) {
         tl_facts_left_out(&trace->facts, "memory"))
         return tl_fail(error, "the memory sheets need allocation events, which this stream lacks; "
                               "add --memory to tl-parse");
-    tl_path_source source = {0};
-    tl_waits_open(&source.waits, tl_causes_open(&(*read)->account));
-    source.steps = tl_steps_of(&source.waits);
-    if (wants_any(work,
-                  SHEETS(&tl_path_answer_def, &tl_critical_path_def, &tl_critical_events_def)))
-        find_critical_paths(work, &source);
-    if (wants_any(work, SHEETS(&tl_path_answer_def, MEMORY_SHEETS)))
-        tl_measure_memory(&source);
+    tl_path_source *source = &work->source;
+    analyse(work, &(*read)->account, error);
     tl_writer_begin(&work->writer, trace->rank, &trace->facts);
-    tl_writer_run(&work->writer, tl_path_sheets, &source);
-    tl_waits_close(&source.waits);
-    TL_RELEASE(source.steps);
-    TL_RELEASE(source.critical_classes);
-    TL_RELEASE(source.critical_events);
-    TL_RELEASE(source.peaks);
-    TL_RELEASE(source.holders);
-    TL_RELEASE(source.levels);
+    tl_writer_run(&work->writer, tl_path_sheets, source);
+    tl_waits_close(&source->waits);
+    TL_RELEASE(source->steps);
+    TL_RELEASE(source->critical_classes);
+    TL_RELEASE(source->critical_events);
+    TL_RELEASE(source->peaks);
+    TL_RELEASE(source->holders);
+    TL_RELEASE(source->levels);
     return tl_writer_end(&work->writer);
 }
 

@@ -80,15 +80,15 @@ static void mark_slow(tl_steps of_gpu, tl_step_phase phase) {
     }
 }
 
-tl_steps tl_steps_of(tl_waits *waits) {
-    const tl_account *account = waits->account;
+tl_steps tl_steps_of(const tl_causes *causes) {
+    const tl_account *account = causes->account;
     tl_steps steps = {0};
     TL_EACH(gpu, account->gpus) {
         TL_EACH(step, gpu->steps) {
             tl_interval range = range_of(step->host);
             TL_PUSH(steps, (tl_compared_step){
                                step, tl_cell_parse(gpu->id), range.end_ns - range.start_ns,
-                               blocked_in(waits->trace, &waits->causes->blocking_calls, step->host),
+                               blocked_in(account->trace, &causes->blocking_calls, step->host),
                                .has_idle = account->has_idle});
         }
         size_t count = gpu->steps.count;
@@ -150,16 +150,16 @@ static const tl_field fields[] = {
 };
 /* clang-format on */
 
-static tl_sheet *steps_sheet(const tl_steps *steps) {
-    return tl_list_sheet(&tl_steps_def, &(tl_items){TL_ITEMS(NULL, *steps)});
+tl_sheet *tl_steps_sheet(const tl_causes *causes) {
+    tl_steps steps = tl_steps_of(causes);
+    tl_sheet *sheet = tl_list_sheet(&tl_steps_def, &(tl_items){TL_ITEMS(NULL, steps)});
+    TL_RELEASE(steps);
+    return sheet;
 }
 
 static tl_sheet *make(const tl_sheet_def *def, void *waits) {
     (void)def;
-    tl_steps steps = tl_steps_of(waits);
-    tl_sheet *sheet = steps_sheet(&steps);
-    TL_RELEASE(steps);
-    return sheet;
+    return tl_steps_sheet(((const tl_waits *)waits)->causes);
 }
 
 const tl_sheet_def tl_steps_def = {"steps", "Where the time of each step went, and which are slow.",

@@ -1,16 +1,6 @@
 /* The calls that hold the host, and what each waited for. */
 #include "path/waits.h"
 
-void tl_find_blocks(tl_waits *waits) {
-    const tl_trace *trace = waits->trace;
-    tl_map awaited = {0};
-    TL_EACH(wait, waits->causes->waits)
-        tl_map_set(&awaited, wait->call, trace->gpu.items[wait->event]);
-    TL_EACH(call, waits->causes->blocking_calls)
-        TL_PUSH(waits->blocks, (tl_blocking_call){*call, tl_map_get(&awaited, *call)});
-    tl_map_free(&awaited);
-}
-
 typedef struct {
     tl_text call, root, site;
     int64_t host_ns, awaited, awaited_ns, uid;
@@ -34,19 +24,23 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_waits *waits = context;
     const tl_trace *trace = waits->trace;
     TL_VECTOR(sync_row) rows = {0};
-    TL_EACH(block, waits->blocks) {
-        const tl_node *call = tl_node_at(trace, block->call);
-        uint32_t root = tl_site_of(&waits->sites, TL_SITE_ROOT, block->call);
-        uint32_t site = tl_site_of(&waits->sites, TL_SITE_FRAME, block->call);
+    tl_map awaited_by = {0};
+    TL_EACH(wait, waits->causes->waits)
+        tl_map_set(&awaited_by, wait->call, wait->event);
+    TL_EACH(block, waits->causes->blocking_calls) {
+        const tl_node *call = tl_node_at(trace, *block);
+        uint32_t root = tl_site_of(&waits->sites, TL_SITE_ROOT, *block);
+        uint32_t site = tl_site_of(&waits->sites, TL_SITE_FRAME, *block);
         bool in_op = root != TL_NONE && tl_node_at(trace, root)->kind == TL_KIND_OP;
-        bool awaited = block->awaited != TL_NONE;
-        TL_PUSH(rows, (sync_row){tl_node_name(trace, block->call),
+        bool awaited = tl_map_get(&awaited_by, *block) != TL_NONE;
+        TL_PUSH(rows, (sync_row){tl_node_name(trace, *block),
                                  in_op ? tl_node_name(trace, root) : TL_ABSENT,
-                                 tl_node_name(trace, site == TL_NONE ? block->call : site),
-                                 call->dur_ns, awaited, awaited ? call->dur_ns : 0, call->uid});
+                                 tl_node_name(trace, site == TL_NONE ? *block : site), call->dur_ns,
+                                 awaited, awaited ? call->dur_ns : 0, call->uid});
     }
     tl_sheet *sheet = tl_group_sheet(def, &(tl_items){TL_ITEMS(NULL, rows)});
     TL_RELEASE(rows);
+    tl_map_free(&awaited_by);
     return sheet;
 }
 

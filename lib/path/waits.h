@@ -10,23 +10,16 @@
 #include "path/sites.h"
 #include "table/lookup.h"
 
-/* A runtime call that holds the host until the GPU has caught up. */
-typedef struct {
-    uint32_t call;
-    uint32_t awaited; /* the last GPU event that it waited for, or TL_NONE */
-} tl_blocking_call;
-
 typedef struct {
     const tl_trace *trace;
     tl_account *account;
     tl_schedule schedule;
     tl_sites sites;
-    tl_causes *causes;
-    TL_VECTOR(tl_blocking_call) blocks; /* by start */
+    tl_causes *causes;    /* the holder sets them, and closing frees them */
+    struct tl_gaps *gaps; /* private: what has been measured of the idle time */
 } tl_waits;
 
-/* Takes over the causes. */
-void tl_waits_open(tl_waits *waits, tl_causes *causes);
+void tl_waits_open(tl_waits *waits, tl_account *account);
 void tl_waits_close(tl_waits *waits);
 
 /* The caller frees the sheet. */
@@ -51,6 +44,10 @@ typedef struct {
     tl_wait_class largest;
 } tl_idle;
 
+/* Measures now what the sheets would when they are made. It needs no causes. */
+void tl_measure_gaps(tl_waits *waits, bool of_streams);
+void tl_gaps_free(struct tl_gaps *gaps);
+
 /* The gaps of the device that idles longest. */
 tl_idle tl_idlest_device(tl_waits *waits);
 extern const tl_sheet_def tl_idle_def, tl_idle_sites_def;
@@ -59,7 +56,6 @@ extern const tl_sheet_def tl_idle_def, tl_idle_sites_def;
 extern const tl_sheet_def tl_launches_def;
 
 /* syncs.c */
-void tl_find_blocks(tl_waits *waits);
 extern const tl_sheet_def tl_syncs_def;
 
 /* copies.c */
@@ -89,7 +85,10 @@ typedef struct {
 /* By GPU and number. The holder releases it. */
 typedef TL_VECTOR(tl_compared_step) tl_steps;
 
-tl_steps tl_steps_of(tl_waits *waits);
+tl_steps tl_steps_of(const tl_causes *causes);
+
+/* The caller frees it. */
+tl_sheet *tl_steps_sheet(const tl_causes *causes);
 
 /* The slow step with the greatest excess; or NULL. */
 const tl_compared_step *tl_slowest_step(const tl_steps *steps);

@@ -69,8 +69,8 @@ bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *so
     return matched;
 }
 
-tl_causes *tl_causes_open_linked(tl_account *account) {
-    tl_causes *causes = tl_causes_add(NULL, account);
+tl_causes *tl_settle_linked(tl_causes *causes) {
+    tl_account *account = causes->account;
     tl_job job = {.is_quiet = true, .only_matches = true};
     tl_error unmatched_job = {0}; /* its GPUs then stay apart */
     if (account->gpus.count > 1 && tl_job_add(&job, account, &unmatched_job))

@@ -10,7 +10,8 @@
 bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *sources,
                    tl_buffer *warnings, tl_error *error);
 
-/* As tl_causes_open(), with the GPUs of the source tied together, as tl-whatif ties them. */
-tl_causes *tl_causes_open_linked(tl_account *account);
+/* Ties the GPUs of a source that has a graph of its own by their collectives, and settles that
+ * graph. Returns the causes. */
+tl_causes *tl_settle_linked(tl_causes *causes);
 
 #endif

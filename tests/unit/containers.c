@@ -1,6 +1,6 @@
 #include "base/intern.h"
-#include "base/keyed_sort.h"
 #include "base/map.h"
+#include "base/pair_sort.h"
 #include "base/sort.h"
 #include "base/spool.h"
 #include "base/statistics.h"
@@ -26,7 +26,7 @@ static void sorting_is_stable_and_finds_the_median(uint64_t *seed) {
         uint32_t *keyed = tl_identity(count);
         for (size_t i = 0; i < count; i++)
             keys[i] = (int64_t)values[i];
-        tl_sort_by_key(keys, keyed, count);
+        tl_sort_pairs(keys, keyed, count);
         for (size_t i = 0; i < count; i++)
             CHECK(keyed[i] == order[i] && keys[i] == (int64_t)values[order[i]]);
         free(keys);

@@ -1,4 +1,4 @@
-#include "base/keyed_sort.h"
+#include "base/pair_sort.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static void merge(sorter *sort, size_t start, size_t middle, size_t end) {
     }
 }
 
-void tl_sort_by_key(int64_t *keys, uint32_t *indices, size_t count) {
+void tl_sort_pairs(int64_t *keys, uint32_t *indices, size_t count) {
     sorter sort = {0};
     sort.keys = keys;
     sort.indices = indices;
