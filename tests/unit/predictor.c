@@ -18,7 +18,7 @@ int main(void) {
     uint64_t seed = 1;
     uint16_t greatest = 0;
     for (size_t i = 0; i < 200000; i++) {
-        CHECK(tl_predict(&predictor, i % 3) <= greatest);
+        CHECK(tl_predict(&predictor, (uint16_t)(i % 3)) <= greatest);
         uint16_t number = (uint16_t)(next_random(&seed) % (i / 10 + 1));
         greatest = TL_MAX(greatest, number);
         tl_predictor_add(&predictor, number);
