@@ -44,10 +44,14 @@ typedef struct {
 
 typedef struct {
     int64_t own_start_ns; /* once the earlier events of its stream have ended; at most its end */
+    int64_t end_ns;
     uint32_t stream;
-    uint32_t launch;  /* the nearest node above it that has times: its call, or an op; or TL_NONE */
-    uint32_t step;    /* a place in its GPU's steps, or TL_NONE */
-    tl_id work, rule; /* in `labels`. A work below TL_WORK_COUNT is that tl_work */
+    uint32_t launch; /* the nearest node above it that has times: its call, or an op; or TL_NONE */
+    uint32_t step;   /* a place in its GPU's steps, or TL_NONE */
+    /* Nodes, as in tree/lineage.h; or TL_NONE. A collective has no launcher. */
+    uint32_t op, launcher;
+    tl_id work, rule;  /* in `labels`. A work below TL_WORK_COUNT is that tl_work */
+    uint8_t gpu_class; /* its node's, so that a pass over time need not read that */
 } tl_account_event;
 
 typedef struct tl_account {
@@ -84,8 +88,7 @@ static inline const tl_node *tl_event_node(const tl_account *account, uint32_t e
 }
 
 static inline tl_interval tl_own_time(const tl_account *account, uint32_t event) {
-    const tl_node *node = tl_event_node(account, event);
-    return (tl_interval){account->events[event].own_start_ns, node->start_ns + node->dur_ns};
+    return (tl_interval){account->events[event].own_start_ns, account->events[event].end_ns};
 }
 
 static inline uint32_t tl_event_gpu(const tl_account *account, uint32_t event) {

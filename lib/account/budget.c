@@ -39,8 +39,9 @@ static void measure(const tl_account *account, tl_span events, tl_class_of class
         reached_ns[which] = INT64_MIN;
     TL_EACH(event, events) {
         tl_interval own = tl_own_time(account, *event);
-        const tl_node *node = tl_event_node(account, *event);
-        unsigned class = CLASS(class_of ? class_of(node) : node->gpu_class);
+        unsigned class = CLASS(class_of ? class_of(tl_event_node(account, *event))
+                                        : account->events[*event].gpu_class);
+#pragma GCC unroll 8
         for (size_t which = 0; which < UNION_COUNT; which++) {
             tl_interval added = {TL_MAX(own.start_ns, reached_ns[which]), own.end_ns};
             if (!(unions[which].classes & class) || added.end_ns <= added.start_ns)
@@ -64,11 +65,8 @@ tl_budget tl_budget_of(const tl_account *account, tl_span events, tl_interval wi
     return whole.budget;
 }
 
-static int by_gpu_and_own_start(const void *context, uint32_t a, uint32_t b) {
-    const tl_account *account = context;
-    int order = TL_COMPARE(tl_event_gpu(account, a), tl_event_gpu(account, b));
-    return order ? order
-                 : TL_COMPARE(account->events[a].own_start_ns, account->events[b].own_start_ns);
+static tl_keys by_gpu_and_own_start(const void *account, uint32_t event) {
+    return (tl_keys){tl_event_gpu(account, event), tl_own_time(account, event).start_ns};
 }
 
 tl_budget tl_budget_of_nodes(const tl_account *account, tl_span nodes, tl_class_of class_of) {
@@ -80,7 +78,7 @@ tl_budget tl_budget_of_nodes(const tl_account *account, tl_span nodes, tl_class_
         window = (tl_interval){TL_MIN(window.start_ns, node->start_ns),
                                TL_MAX(window.end_ns, node->start_ns + node->dur_ns)};
     }
-    tl_sort(events, nodes.count, by_gpu_and_own_start, account);
+    tl_sort_by_keys(events, nodes.count, by_gpu_and_own_start, account);
     tl_budget sum = {0};
     size_t gpu_count = 0;
     for (size_t first = 0, end = 0; first < nodes.count; first = end, gpu_count++) {
@@ -162,21 +160,21 @@ static void advance(sweep *state, int64_t time_ns) {
     state->now_ns = time_ns;
 }
 
-static int by_end(const void *account, uint32_t a, uint32_t b) {
-    return TL_COMPARE(tl_own_time(account, a).end_ns, tl_own_time(account, b).end_ns);
+static tl_keys by_end(const void *account, uint32_t event) {
+    return (tl_keys){tl_own_time(account, event).end_ns};
 }
 
 static void share_gpu(const tl_account *account, const tl_gpu_account *gpu, tl_share *shares) {
     size_t count = gpu->events.count;
     const uint32_t *starts = gpu->events.items;
     uint32_t *ends = memcpy(TL_NEW(uint32_t, count), starts, count * sizeof *starts);
-    tl_sort(ends, count, by_end, account);
+    tl_sort_by_keys(ends, count, by_end, account);
     sweep state = {gpu};
     for (size_t started = 0, ended = 0; ended < count;) {
         int64_t end_ns = tl_own_time(account, ends[ended]).end_ns;
         bool is_start = started < count && account->events[starts[started]].own_start_ns <= end_ns;
         uint32_t event = is_start ? starts[started++] : ends[ended++];
-        tl_gpu_class class = tl_event_node(account, event)->gpu_class;
+        tl_gpu_class class = account->events[event].gpu_class;
         advance(&state, is_start ? account->events[event].own_start_ns : end_ns);
         double sign = is_start ? -1 : 1;
         shares[event].wall_ns += sign * state.earned[class].wall_ns;

@@ -1,12 +1,9 @@
 #include "account/category.h"
 
-#include "tree/lineage.h"
-
-#define SEVERAL (TL_NONE - 1)
+#define SEVERAL TL_NONE
 
 void tl_op_categories_free(tl_op_categories *categories) {
-    free(categories->first_events);
-    free(categories->works);
+    free(categories->telling_events);
 }
 
 /* TraceLens tells ATen's kernels by these words, and calls all else "other". */
@@ -26,26 +23,34 @@ tl_text tl_event_category(const tl_op_categories *categories, uint32_t event) {
                      account->events[tl_node_at(account->trace, event)->first_gpu].work);
 }
 
-/* A fill only prepares for an op's other work. */
-static void find_launched(tl_op_categories *categories) {
+/* Which of two events of one launcher gives its category, or SEVERAL. A fill only prepares for an
+ * op's other work, though TraceLens takes the first whatever it is. */
+static uint32_t more_telling(const tl_op_categories *categories, uint32_t a, uint32_t b) {
+    const tl_account *account = categories->account;
+    const tl_node *left = tl_node_at(account->trace, a);
+    const tl_node *right = tl_node_at(account->trace, b);
+    bool left_fills = left->kind == TL_KIND_MEMSET;
+    bool right_fills = right->kind == TL_KIND_MEMSET;
+    if (categories->costs->op_set == TL_OPS_TRACELENS || (left_fills && right_fills))
+        return tl_by_start(account->trace, b, a) < 0 ? b : a;
+    if (left_fills || right_fills)
+        return left_fills ? b : a;
+    return account->events[left->first_gpu].work == account->events[right->first_gpu].work
+               ? a
+               : SEVERAL;
+}
+
+/* An event follows its launcher, so none is node 0. */
+static void find_telling_events(tl_op_categories *categories) {
     const tl_trace *trace = categories->account->trace;
-    size_t size = trace->nodes.count * sizeof(uint32_t);
-    categories->first_events = memset(tl_allocate(size, 1), 0xFF, size);
-    categories->works = memset(tl_allocate(size, 1), 0xFF, size);
-    uint32_t *launchers = tl_launchers(trace);
+    categories->telling_events = TL_NEW(uint32_t, trace->nodes.count);
     for (size_t place = 0; place < trace->gpu.count; place++) {
+        uint32_t launcher = categories->account->events[place].launcher;
+        uint32_t *telling = launcher == TL_NONE ? NULL : &categories->telling_events[launcher];
         uint32_t event = trace->gpu.items[place];
-        uint32_t launcher = launchers[event];
-        if (launcher == TL_NONE)
-            continue;
-        uint32_t *first = &categories->first_events[launcher];
-        *first = *first == TL_NONE || tl_by_start(trace, event, *first) < 0 ? event : *first;
-        tl_id *work = &categories->works[launcher];
-        tl_id its = categories->account->events[place].work;
-        if (tl_node_at(trace, event)->kind != TL_KIND_MEMSET)
-            *work = *work == TL_NONE || *work == its ? its : SEVERAL;
+        if (telling && *telling != SEVERAL)
+            *telling = *telling ? more_telling(categories, *telling, event) : event;
     }
-    free(launchers);
 }
 
 tl_text tl_op_category(tl_op_categories *categories, uint32_t node) {
@@ -57,15 +62,10 @@ tl_text tl_op_category(tl_op_categories *categories, uint32_t node) {
 }
 
 tl_text tl_launched_category(tl_op_categories *categories, uint32_t node) {
-    bool as_tracelens = categories->costs->op_set == TL_OPS_TRACELENS;
-    if (!categories->first_events)
-        find_launched(categories);
-    uint32_t first = categories->first_events[node];
-    tl_id work = categories->works[node];
-    if (first == TL_NONE)
-        return TL_TEXT("other");
-    if (as_tracelens || work == TL_NONE)
-        return tl_event_category(categories, first);
-    return work == SEVERAL ? TL_TEXT(TL_MIXED_CATEGORY)
-                           : tl_string(&categories->account->labels, work);
+    if (!categories->telling_events)
+        find_telling_events(categories);
+    uint32_t event = categories->telling_events[node];
+    return !event             ? TL_TEXT("other")
+           : event == SEVERAL ? TL_TEXT(TL_MIXED_CATEGORY)
+                              : tl_event_category(categories, event);
 }

@@ -12,9 +12,8 @@
 typedef struct {
     const tl_account *account;
     tl_costs *costs;
-    /* Private. By node: the earliest event that it launches itself, and the work of those. */
-    uint32_t *first_events;
-    tl_id *works;
+    /* Private. By node: the event, of those that it launches itself, that gives its category. */
+    uint32_t *telling_events;
 } tl_op_categories;
 
 void tl_op_categories_free(tl_op_categories *categories);

@@ -1,6 +1,7 @@
 #include "account/evidence.h"
 #include "account/parts.h"
 #include "base/map.h"
+#include "tree/lineage.h"
 
 /* What is the same for all the events of one kind, name and tags. */
 typedef struct {
@@ -13,10 +14,12 @@ typedef struct {
     tl_id verdict_rule;
 } kernel_facts;
 
+/* A host node with GPU events below it. */
 typedef struct {
     uint32_t end;
     tl_op_work says;
-} open_op;
+    tl_lineage lineage;
+} open_node;
 
 typedef struct {
     tl_account *account;
@@ -27,7 +30,7 @@ typedef struct {
     TL_VECTOR(kernel_facts) kernels;
     tl_map op_of_name;
     TL_VECTOR(tl_op_work) ops;
-    TL_VECTOR(open_op) open;
+    TL_VECTOR(open_node) open;
 } classifier;
 
 static tl_id label_of(tl_account *account, const char *text) {
@@ -92,23 +95,39 @@ static void judge(classifier *self, tl_node *node, tl_op_work op) {
     node->gpu_class = (uint8_t)(states_class                  ? facts->stated_class
                                 : event->work < TL_WORK_COUNT ? tl_class_of_work(event->work)
                                                               : found_class);
+    event->gpu_class = node->gpu_class;
     node->flags |=
         node->gpu_class == TL_CLASS_COMM && facts->is_of_library ? TL_NODE_COLLECTIVE : 0;
 }
 
+static void set_lineage(tl_account_event *event, const tl_node *node, tl_lineage lineage) {
+    event->op = lineage.op;
+    event->launcher = node->flags & TL_NODE_COLLECTIVE ? TL_NONE
+                      : lineage.launcher == TL_NONE    ? node->parent
+                                                       : lineage.launcher;
+}
+
 void tl_account_classify(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules) {
     classifier self = {account, rules, tl_kernel_names_new(), tl_op_names_new()};
-    for (uint32_t index = 0; index < trace->nodes.count; index++) {
+    for (uint32_t index = 0, event = 0; event < trace->gpu.count; index++) {
         tl_node *node = &trace->nodes.items[index];
+        if (node->end <= trace->gpu.items[event]) {
+            index = node->end - 1;
+            continue;
+        }
         while (self.open.count && TL_LAST(self.open).end <= index)
             self.open.count--;
-        tl_op_work around = self.open.count ? TL_LAST(self.open).says : TL_NO_OP_WORK;
-        if (tl_kind_is_gpu(node->kind))
-            judge(&self, node, around);
-        else if (node->kind == TL_KIND_OP && !(node->flags & TL_NODE_PSEUDO) &&
-                 tl_node_gpu(trace, index).count)
-            TL_PUSH(self.open,
-                    (open_op){node->end, tl_op_work_within(around, op_work_of(&self, node))});
+        open_node around =
+            self.open.count ? TL_LAST(self.open) : (open_node){0, TL_NO_OP_WORK, TL_NO_LINEAGE};
+        if (tl_kind_is_gpu(node->kind)) {
+            judge(&self, node, around.says);
+            set_lineage(&account->events[event++], node, around.lineage);
+            continue;
+        }
+        if (node->kind == TL_KIND_OP && !(node->flags & TL_NODE_PSEUDO))
+            around.says = tl_op_work_within(around.says, op_work_of(&self, node));
+        TL_PUSH(self.open, (open_node){node->end, around.says,
+                                       tl_lineage_below(trace, around.lineage, index)});
     }
     tl_kernel_names_free(&self.kernel_names);
     tl_op_names_free(&self.op_names);

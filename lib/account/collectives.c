@@ -19,9 +19,8 @@ static int by_thread_and_start(const void *trace, uint32_t a, uint32_t b) {
 /* Older profilers file PyTorch's ranges as ops. */
 static void prepare(tl_collective_finder *finder) {
     const tl_trace *trace = finder->account->trace;
-    if (finder->ops)
+    if (finder->described_ops)
         return;
-    finder->ops = tl_nearest_ops(trace);
     finder->described_ops = tl_nearest_tagged(trace, has_collective_args);
     bool *names_range = TL_NEW(bool, tl_strings_count(&trace->strings));
     for (tl_id name = 0; name < tl_strings_count(&trace->strings); name++)
@@ -48,7 +47,7 @@ tl_text tl_collective_args(tl_collective_finder *finder, uint32_t event) {
     if (tl_collective_name(tags).data)
         return tags;
     prepare(finder);
-    uint32_t op = finder->described_ops[trace->gpu.items[event]];
+    uint32_t op = finder->described_ops[event];
     return op == TL_NONE ? TL_ABSENT : tl_node_tags(trace, op);
 }
 
@@ -89,11 +88,12 @@ tl_collective_kind tl_collective_of(tl_collective_finder *finder, uint32_t event
         kind = kind_of_node(trace, tl_collective_range(finder, event));
     if (kind != TL_COLLECTIVE_UNKNOWN)
         return kind;
-    prepare(finder);
     kind = kind_of_node(trace, trace->gpu.items[event]);
     if (kind != TL_COLLECTIVE_UNKNOWN && kind != TL_COLLECTIVE_SEND_RECV)
         return kind;
     /* A collective's copies lie in ops of their own, below the one that names it. */
+    if (!finder->ops)
+        finder->ops = tl_nearest_ops(trace);
     tl_collective_kind above = TL_COLLECTIVE_UNKNOWN;
     uint32_t op = trace->gpu.items[event];
     for (int level = 0; level < NAMING_LEVELS && !above && op != TL_NONE; level++)

@@ -62,7 +62,7 @@ struct tl_host {
     size_t lane_count;
     uint32_t *thread_of_event;
     bool *is_backward; /* by event */
-    bool has_wrappers, has_optimizer;
+    bool has_wrappers, has_optimizer, has_phases;
     TL_VECTOR(change) changes;
     size_t *first_change; /* by lane, and then their count */
     size_t *last_found;   /* by lane: the change after the time that was last asked about */
@@ -86,7 +86,7 @@ static void note_launches(tl_host *host) {
         const tl_node *top = tl_node_at(trace, root);
         size_t count = tl_node_gpu(trace, root).count;
         for (size_t event = top->first_gpu; event < top->first_gpu + count; event++) {
-            bool backward = wrappers[trace->gpu.items[event]] != TL_NONE;
+            bool backward = wrappers[event] != TL_NONE;
             host->thread_of_event[event] = tl_kind_is_gpu(top->kind) ? TL_NONE : top->thread;
             host->is_backward[event] = backward;
             host->has_wrappers |= backward;
@@ -162,7 +162,8 @@ static void list_thread_marks(const tl_host *host, marks *found) {
     const tl_trace *trace = host->account->trace;
     tl_arena arena = {0};
     const char *marker = tl_facts_meta_text(&trace->facts, "step_marker", &arena).data;
-    tl_map known = {0};
+    /* By name, for calls, ops and ranges: a place in `described`, plus one. */
+    uint32_t(*known)[3] = tl_allocate(tl_strings_count(&trace->strings), sizeof *known);
     marks described = {0};
     for (uint32_t index = 0; index < trace->nodes.count; index++) {
         const tl_node *node = tl_node_at(trace, index);
@@ -170,12 +171,13 @@ static void list_thread_marks(const tl_host *host, marks *found) {
              node->kind != TL_KIND_API) ||
             !node->dur_ns)
             continue;
-        uint32_t place = tl_map_get(&known, tl_pair(node->kind, node->name));
-        if (place == TL_NONE) {
-            tl_map_set(&known, tl_pair(node->kind, node->name), place = (uint32_t)described.count);
+        uint32_t *place =
+            &known[node->name][(node->kind == TL_KIND_OP) + 2 * (node->kind == TL_KIND_RANGE)];
+        if (!*place) {
             TL_PUSH(described, describe(host, node, marker));
+            *place = (uint32_t)described.count;
         }
-        const mark *its = &described.items[place];
+        const mark *its = &described.items[*place - 1];
         tl_interval wait = its->copies ? tl_wait_for_download(trace, index) : (tl_interval){0};
         if (wait.end_ns > wait.start_ns)
             TL_PUSH(*found, (mark){wait, node->thread, index, TL_NONE, .blocks = true});
@@ -184,7 +186,7 @@ static void list_thread_marks(const tl_host *host, marks *found) {
                                    its->phase, its->blocks});
     }
     TL_RELEASE(described);
-    tl_map_free(&known);
+    free(known);
     tl_arena_free(&arena);
 }
 
@@ -298,6 +300,8 @@ tl_host *tl_host_of(tl_account *account) {
     TL_EACH(each, found)
         host->has_optimizer |= each->phase == tl_optimizer;
     list_engine_marks(host, &found);
+    TL_EACH(each, found)
+        host->has_phases |= each->phase != NULL;
     list_changes(host, &found);
     TL_RELEASE(found);
     return host;
@@ -384,6 +388,10 @@ uint32_t tl_leading_thread(const tl_host *host, uint32_t thread_index) {
 bool tl_is_backward(const tl_host *host, uint32_t event) {
     uint32_t index = host->thread_of_event[event];
     return host->is_backward[event] || (index != TL_NONE && host->threads[index].main != TL_NONE);
+}
+
+bool tl_host_marks_phases(const tl_host *host) {
+    return host->has_phases;
 }
 
 bool tl_host_marks_optimizer(const tl_host *host) {

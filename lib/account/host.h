@@ -34,7 +34,8 @@ uint32_t tl_leading_thread(const tl_host *host, uint32_t thread);
 /* Whether autograd launched it. */
 bool tl_is_backward(const tl_host *host, uint32_t event);
 
-/* Whether some range says when the optimiser runs. */
+/* Whether some range or label gives a phase, and whether one says when the optimiser runs. */
+bool tl_host_marks_phases(const tl_host *host);
 bool tl_host_marks_optimizer(const tl_host *host);
 
 /* Takes the innermost from some ranges, and gives its name as an id of the trace's strings. */

@@ -53,3 +53,13 @@ void tl_each_idle(tl_account *account, uint32_t gpu, tl_take_idle take, void *co
     tl_split_gap(account, gpu, (tl_interval){reached_ns, account->window.end_ns}, before, TL_NONE,
                  take, context);
 }
+
+int64_t tl_idle_ns(const tl_account *account, const tl_gpu_account *gpu) {
+    int64_t reached_ns = account->window.start_ns;
+    int64_t idle_ns = 0;
+    TL_EACH(event, gpu->events) {
+        idle_ns += TL_MAX(tl_own_time(account, *event).start_ns - reached_ns, 0);
+        reached_ns = TL_MAX(reached_ns, tl_own_time(account, *event).end_ns);
+    }
+    return idle_ns + account->window.end_ns - reached_ns;
+}

@@ -29,4 +29,7 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
 /* Gives all of a GPU's idle time in the account's window, in order. */
 void tl_each_idle(tl_account *account, uint32_t gpu, tl_take_idle take, void *context);
 
+/* The length of all that. */
+int64_t tl_idle_ns(const tl_account *account, const tl_gpu_account *gpu);
+
 #endif

@@ -13,11 +13,12 @@ struct tl_labeller {
     tl_collective_finder collectives;
     /* Each label's memory: from what its value depends on, to that value plus one. */
     tl_map known[TL_LABEL_COUNT], stated[TL_LABEL_COUNT], of_string;
-    /* By node, once a label has needed them: the nearest above it of each sort. */
-    uint32_t *ops, *categorised_ops, *modules;
-    uint32_t *layers; /* by event, likewise */
-    tl_id *phases;    /* by event, each plus one once it is known */
-    int trains;       /* 0 until it is known */
+    /* Once a label has needed them. */
+    uint32_t *modules;                  /* by node */
+    uint32_t *categorised_ops, *layers; /* by event */
+    tl_id *phases;                      /* by event, each plus one once it is known */
+    int trains;                         /* 0 until it is known */
+    int is_stated[TL_LABEL_COUNT];      /* likewise */
     tl_buffer text;
     tl_arena arena;
 };
@@ -57,14 +58,8 @@ static tl_id name_of(tl_labeller *self, uint32_t node) {
     return node == TL_NONE ? TL_NONE : constant(self, tl_node_name(self->trace, node).data);
 }
 
-static uint32_t nearest(tl_labeller *self, uint32_t **above, tl_node_test stops, uint32_t event) {
-    if (!*above)
-        *above = tl_nearest(self->trace, stops, self->costs);
-    return (*above)[self->trace->gpu.items[event]];
-}
-
 static tl_id class_of(tl_labeller *self, uint32_t event) {
-    return constant(self, tl_class_name(tl_event_node(self->account, event)->gpu_class));
+    return constant(self, tl_class_name(self->account->events[event].gpu_class));
 }
 
 static tl_id work_of(tl_labeller *self, uint32_t event) {
@@ -85,10 +80,10 @@ static bool has_category(const tl_trace *trace, uint32_t node, void *costs) {
 }
 
 static tl_id category_of(tl_labeller *self, uint32_t event) {
-    uint32_t op = tl_event_node(self->account, event)->gpu_class == TL_CLASS_COMPUTE
-                      ? nearest(self, &self->categorised_ops, has_category, event)
-                      : TL_NONE;
-    if (op == TL_NONE)
+    if (!self->categorised_ops)
+        self->categorised_ops = tl_nearest_to_events(self->trace, has_category, self->costs);
+    uint32_t op = self->categorised_ops[event];
+    if (op == TL_NONE || self->account->events[event].gpu_class != TL_CLASS_COMPUTE)
         return work_of(self, event);
     uint64_t key = tl_pair(tl_node_at(self->trace, op)->name, tl_node_at(self->trace, op)->tags);
     tl_id label = recall(&self->known[TL_LABEL_CATEGORY], key);
@@ -110,9 +105,13 @@ static tl_host_state launched_in(tl_labeller *self, uint32_t event) {
                                           tl_node_at(self->trace, launch)->start_ns);
 }
 
+static const char *marked_phase(tl_labeller *self, uint32_t event) {
+    return tl_host_marks_phases(tl_host_of(self->account)) ? launched_in(self, event).phase : NULL;
+}
+
 /* The phase that something says an event has; or NULL. */
 static const char *evident_phase(tl_labeller *self, uint32_t event) {
-    const char *phase = launched_in(self, event).phase;
+    const char *phase = marked_phase(self, event);
     if (tl_is_backward(self->account->host, event) && phase != tl_optimizer)
         return tl_backward;
     bool optimises =
@@ -123,8 +122,8 @@ static const char *evident_phase(tl_labeller *self, uint32_t event) {
 /* An optimiser's kernels alone do not count: they leave forward and backward work alike. */
 static bool trains(tl_labeller *self) {
     for (uint32_t event = 0; !self->trains && event < self->trace->gpu.count; event++) {
-        self->trains = evident_phase(self, event) == tl_backward ||
-                       launched_in(self, event).phase == tl_optimizer;
+        self->trains =
+            evident_phase(self, event) == tl_backward || marked_phase(self, event) == tl_optimizer;
     }
     self->trains = self->trains ? self->trains : -1;
     return self->trains > 0;
@@ -211,9 +210,7 @@ static tl_id idle_layer(tl_labeller *self, const tl_idle_time *idle) {
 }
 
 static tl_id op_of(tl_labeller *self, uint32_t event) {
-    if (!self->ops)
-        self->ops = tl_nearest_ops(self->trace);
-    return name_of(self, self->ops[self->trace->gpu.items[event]]);
+    return name_of(self, self->account->events[event].op);
 }
 
 static tl_id kernel_of(tl_labeller *self, uint32_t event) {
@@ -327,6 +324,12 @@ bool tl_label_is_tag(tl_label label) {
     return labels[label].is_tag;
 }
 
+bool tl_label_divides_idle(tl_label label) {
+    tl_id (*of_idle)(tl_labeller *, const tl_idle_time *) = labels[label].of_idle;
+    return labels[label].queued_takes_event ||
+           (of_idle && of_idle != idle_itself && of_idle != idle_gpu && of_idle != idle_rank);
+}
+
 /* --depth cuts a stated path of ranges too. */
 static tl_text outermost(tl_text ranges, size_t depth) {
     tl_text rest = ranges;
@@ -348,9 +351,22 @@ static tl_id stated_label(tl_labeller *self, tl_label label, tl_id tags) {
                     label == TL_LABEL_RANGE ? outermost(value, self->depth) : value);
 }
 
+/* Most traces have no such tag, which their distinct tags show faster than their events. */
+static bool may_be_stated(tl_labeller *self, tl_label label) {
+    if (!self->is_stated[label]) {
+        self->text.size = 0;
+        tl_put_format(&self->text, "%s=", labels[label].name);
+        self->is_stated[label] = -1;
+        TL_EACH(tags, self->trace->strings.texts)
+            if (tl_text_has(*tags, tl_buffer_string(&self->text)))
+                self->is_stated[label] = 1;
+    }
+    return self->is_stated[label] > 0;
+}
+
 tl_id tl_label_of(tl_labeller *labeller, tl_label label, uint32_t event) {
     tl_id stated =
-        labels[label].reads_tag
+        labels[label].reads_tag && may_be_stated(labeller, label)
             ? stated_label(labeller, label, tl_event_node(labeller->account, event)->tags)
             : TL_NONE;
     return stated != TL_NONE ? stated : labels[label].of_event(labeller, event);
@@ -374,7 +390,6 @@ void tl_labeller_close(tl_labeller *labeller) {
         tl_map_free(&labeller->stated[label]);
     }
     tl_map_free(&labeller->of_string);
-    free(labeller->ops);
     free(labeller->categorised_ops);
     tl_collective_finder_free(&labeller->collectives);
     free(labeller->modules);

@@ -35,6 +35,9 @@ tl_label tl_label_named(tl_text name);
 /* Whether tl-model writes it. The others are fields of the line, or tags of tl-tree. */
 bool tl_label_is_tag(tl_label label);
 
+/* Whether it may differ between parts of one GPU's idle time. */
+bool tl_label_divides_idle(tl_label label);
+
 /* Whether it is found from Python frames, where a trace has them. */
 static inline bool tl_label_reads_frames(tl_label label) {
     return label == TL_LABEL_MODULE || label == TL_LABEL_LAYER;

@@ -20,7 +20,8 @@ static matrix_work add_up(const tl_account *account, const tl_gpu_account *gpu,
         const tl_step *step = tl_event_step(account, *event);
         const tl_node *node = tl_event_node(account, *event);
         const tl_event_cost *cost = &by_event[*event];
-        if (!tl_is_matrix_work(node->work) || (gpu->steps.count && !(step && step->steady)))
+        if (!tl_is_matrix_work(TL_MIN(account->events[*event].work, TL_WORK_OTHER)) ||
+            (gpu->steps.count && !(step && step->steady)))
             continue;
         sum.time_ns += (double)node->dur_ns;
         sum.lost_work |= step && step->host->lost_work;

@@ -7,7 +7,7 @@
 /* streams.c. The GPUs and streams, and each event's stream, launch and own time. */
 void tl_account_find_streams(tl_account *account);
 
-/* classify.c. Each event's work and class. */
+/* classify.c. Each event's work and class, op and launcher. */
 void tl_account_classify(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules);
 
 /* periods.c. Each GPU's steps, each event's step, and the window. */

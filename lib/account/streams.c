@@ -77,11 +77,9 @@ static void name_gpus(numbering *numbers) {
     }
 }
 
-static int by_own_time(const void *account, uint32_t a, uint32_t b) {
-    const tl_account_event *events = ((const tl_account *)account)->events;
-    return events[a].own_start_ns != events[b].own_start_ns
-               ? TL_COMPARE(events[a].own_start_ns, events[b].own_start_ns)
-               : TL_COMPARE(tl_own_time(account, a).end_ns, tl_own_time(account, b).end_ns);
+static tl_keys by_own_time(const void *account, uint32_t event) {
+    tl_interval time = tl_own_time(account, event);
+    return (tl_keys){time.start_ns, time.end_ns};
 }
 
 /* With programmatic dependent launch, a kernel starts early and only waits. */
@@ -91,7 +89,7 @@ static void find_own_times(tl_account *account) {
         reached_ns[stream] = INT64_MIN;
     TL_EACH(gpu, account->gpus) {
         bool moved = false;
-        tl_sort(gpu->events.items, gpu->events.count, by_own_time, account);
+        tl_sort_by_keys(gpu->events.items, gpu->events.count, by_own_time, account);
         TL_EACH(event, gpu->events) {
             tl_interval time = tl_own_time(account, *event);
             int64_t *reached = &reached_ns[account->events[*event].stream];
@@ -101,7 +99,7 @@ static void find_own_times(tl_account *account) {
             *reached = TL_MAX(*reached, time.end_ns);
         }
         if (moved)
-            tl_sort(gpu->events.items, gpu->events.count, by_own_time, account);
+            tl_sort_by_keys(gpu->events.items, gpu->events.count, by_own_time, account);
     }
     free(reached_ns);
 }
@@ -116,8 +114,8 @@ void tl_account_find_streams(tl_account *account) {
         if (stream == TL_NONE)
             tl_map_set(&known, tl_pair(node->thread, node->tags),
                        stream = number_stream(&numbers, node));
-        account->events[event] =
-            (tl_account_event){node->start_ns, stream, launch_of(trace, node), TL_NONE};
+        account->events[event] = (tl_account_event){node->start_ns, node->start_ns + node->dur_ns,
+                                                    stream, launch_of(trace, node), TL_NONE};
     }
     name_gpus(&numbers);
     if (!account->gpus.count)

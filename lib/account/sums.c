@@ -119,14 +119,33 @@ static void add_event(adder *add, uint32_t event, tl_share share, tl_flops_bytes
     add_figure(&row->bytes, &row->bytes_ns, add->weight * work.bytes, time_ns);
 }
 
-static void add_idle(void *context, const tl_idle_time *idle) {
-    adder *add = context;
-    if (add->only_steady && !(idle->step && idle->step->steady))
-        return;
+static void add_idle(adder *add, const tl_idle_time *idle) {
     tl_id labels[TL_LABEL_COUNT];
     for (size_t i = 0; i < add->sums->keys.count; i++)
         labels[i] = tl_idle_label_of(add->labeller, add->sums->keys.items[i], idle);
     add_wall(add, row_for(add, labels), (double)(idle->time.end_ns - idle->time.start_ns));
+}
+
+static void add_idle_part(void *context, const tl_idle_time *idle) {
+    adder *add = context;
+    if (!add->only_steady || (idle->step && idle->step->steady))
+        add_idle(add, idle);
+}
+
+static void add_idle_time(adder *add, uint32_t gpu) {
+    bool divides = false;
+    TL_EACH(key, add->sums->keys)
+        divides |= tl_label_divides_idle(*key);
+    if (divides) {
+        tl_each_idle(add->account, gpu, add_idle_part, add);
+        return;
+    }
+    const tl_gpu_account *its = &add->account->gpus.items[gpu];
+    int64_t idle_ns = add->only_steady ? 0 : tl_idle_ns(add->account, its);
+    TL_EACH(step, its->steps)
+        idle_ns += add->only_steady && step->steady ? step->budget.idle_ns : 0;
+    if (idle_ns > 0)
+        add_idle(add, &(tl_idle_time){{0, idle_ns}, .gpu = gpu});
 }
 
 static void enter_gpu(adder *add, const tl_gpu_account *gpu) {
@@ -154,10 +173,18 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
     const tl_event_cost *work = tl_flops_of_events(account, costs);
     for (uint32_t gpu = 0; gpu < account->gpus.count; gpu++) {
         enter_gpu(&add, &account->gpus.items[gpu]);
-        TL_EACH(event, account->gpus.items[gpu].events)
-            add_event(&add, *event, shares[*event], work[*event].work);
+        tl_span events = tl_gpu_events(&account->gpus.items[gpu]);
+        for (size_t i = 0; i < events.count; i++) {
+            uint32_t later = events.items[TL_MIN(i + TL_FETCH_AHEAD, events.count - 1)];
+            __builtin_prefetch(&account->events[later].step);
+            __builtin_prefetch(&tl_event_node(account, later)->dur_ns);
+            __builtin_prefetch(&tl_event_node(account, later)->name);
+            __builtin_prefetch(&shares[later]);
+            __builtin_prefetch(&work[later]);
+            add_event(&add, events.items[i], shares[events.items[i]], work[events.items[i]].work);
+        }
         if (account->has_idle)
-            tl_each_idle(account, gpu, add_idle, &add);
+            add_idle_time(&add, gpu);
     }
     tl_labeller_close(add.labeller);
     tl_strings_free(&add.tuples);

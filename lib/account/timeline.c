@@ -46,7 +46,8 @@ tl_timeline tl_timeline_of(const tl_account *account, tl_timeline_settings setti
     for (size_t gpu = 0; gpu < account->gpus.count && window.start_ns <= window.end_ns; gpu++) {
         chosen.count = 0;
         TL_EACH(event, account->gpus.items[gpu].events)
-            if (is_chosen(tl_event_node(account, *event), settings.work) &&
+            if ((settings.work == TL_ALL_WORK ||
+                 is_chosen(tl_event_node(account, *event), settings.work)) &&
                 tl_shared_ns(tl_own_time(account, *event), window) >= 0)
                 TL_PUSH(chosen, *event);
         if (!chosen.count)

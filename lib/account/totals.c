@@ -4,7 +4,6 @@
 #include "account/summary.h"
 #include "account/sums.h"
 #include "base/map.h"
-#include "tree/lineage.h"
 
 const char *const tl_division_names[TL_DIVISION_COUNT] = {"budget", "work", "phase", "category",
                                                           "op"};
@@ -110,7 +109,6 @@ typedef struct {
 typedef struct {
     tl_account *account;
     tl_labeller *labeller;
-    uint32_t *ops;
     const tl_share *shares;
     /* Of the GPU in hand. */
     bool per_step;
@@ -143,8 +141,7 @@ static void add_event(adder *add, uint32_t event) {
     if (!counts && time_ns <= 0)
         return;
     uint32_t node = trace->gpu.items[event];
-    uint32_t op =
-        add->ops[node] == TL_NONE || tl_is_step(trace, add->ops[node]) ? node : add->ops[node];
+    uint32_t op = its->op == TL_NONE || tl_is_step(trace, its->op) ? node : its->op;
     const struct {
         tl_division level;
         tl_id name, work;
@@ -191,8 +188,7 @@ static void add_events(tl_run_totals *totals, adder *add, const tl_gpu_account *
 void tl_run_totals_add(tl_run_totals *totals, tl_account *account, tl_costs *costs, bool per_step) {
     if (!account->trace->gpu.count)
         return;
-    adder add = {account, tl_labeller_open(account, costs, 0), tl_nearest_ops(account->trace),
-                 tl_shares_of(account)};
+    adder add = {account, tl_labeller_open(account, costs, 0), tl_shares_of(account)};
     TL_EACH(gpu, account->gpus) {
         add.per_step = per_step && gpu->steps.count;
         add_budget(totals, account, gpu, add.per_step);
@@ -201,7 +197,6 @@ void tl_run_totals_add(tl_run_totals *totals, tl_account *account, tl_costs *cos
         totals->steps = TL_MAX(totals->steps, add.per_step ? (int64_t)gpu->steps.count : 0);
     }
     tl_labeller_close(add.labeller);
-    free(add.ops);
 }
 
 typedef struct {

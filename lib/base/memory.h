@@ -15,6 +15,9 @@
 /* -1, 0 or 1, for comparison functions. */
 #define TL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* A loop over scattered items fetches the one that is so many places ahead. */
+enum { TL_FETCH_AHEAD = 16 };
+
 /* The index that names no element. */
 #define TL_NONE UINT32_MAX
 

@@ -74,18 +74,17 @@ static tl_replay_call call_of_node(spelled_arrays *known, const tl_trace *trace,
 }
 
 /* By node; release with free(). */
-static bool *mark_launchers(const tl_trace *trace) {
-    uint32_t *launcher_of = tl_launchers(trace);
-    bool *marks = TL_NEW(bool, trace->nodes.count);
-    TL_EACH(event, trace->gpu)
-        if (launcher_of[*event] != TL_NONE)
-            marks[launcher_of[*event]] = true;
-    free(launcher_of);
+static bool *mark_launchers(const tl_account *account) {
+    bool *marks = TL_NEW(bool, account->trace->nodes.count);
+    for (size_t event = 0; event < account->trace->gpu.count; event++)
+        if (account->events[event].launcher != TL_NONE)
+            marks[account->events[event].launcher] = true;
     return marks;
 }
 
-void tl_pick_from_trace(tl_picker *picker, const tl_trace *trace) {
-    bool *launchers = mark_launchers(trace);
+void tl_pick_from_trace(tl_picker *picker, const tl_account *account) {
+    const tl_trace *trace = account->trace;
+    bool *launchers = mark_launchers(account);
     bool shows_launches = trace->kind_counts[TL_KIND_API] && trace->gpu.count;
     int64_t *busy_ns = tl_subtree_busy_ns(trace);
     spelled_arrays known = {0};

@@ -2,10 +2,10 @@
 #ifndef TL_REPLAY_PICK_H
 #define TL_REPLAY_PICK_H
 
+#include "account/account.h"
 #include "base/map.h"
 #include "replay/calls.h"
 #include "table/book.h"
-#include "tree/trace.h"
 
 /* With no uid and no name, the ops that launch GPU work are picked, or with `all` every op. */
 typedef struct {
@@ -22,7 +22,7 @@ void tl_picker_free(tl_picker *picker);
 
 /* The trace was read with `idle` set. If it has no runtime call, as after a grep for ops, or no
  * GPU event, every op counts as launching. */
-void tl_pick_from_trace(tl_picker *picker, const tl_trace *trace);
+void tl_pick_from_trace(tl_picker *picker, const tl_account *account);
 
 /* A uid is looked for among the examples, ex_UID. */
 bool tl_pick_from_report(tl_picker *picker, const tl_book *book, const char *file, tl_error *error);

@@ -7,7 +7,7 @@
 
 static bool pick_from_trace(void *picker, tl_accounted **source, tl_error *error) {
     (void)error;
-    tl_pick_from_trace(picker, &(*source)->trace);
+    tl_pick_from_trace(picker, &(*source)->account);
     return true;
 }
 

@@ -65,8 +65,8 @@ static tl_cell module_stack(const tl_at *at) {
 }
 
 static tl_cell subtree_time(const tl_at *at) {
-    bool owns_all = tl_node_gpu(TRACE, OP->host).count == OP->event_count;
-    return tl_time_cell(owns_all ? OP->time_ns : tl_report_subtree_ns(READER->report, OP->host));
+    return tl_time_cell(OP->owns_all ? OP->time_ns
+                                     : tl_report_subtree_ns(READER->report, OP->host));
 }
 
 static tl_tiling tiling(const tl_at *at) {

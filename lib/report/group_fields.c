@@ -63,9 +63,12 @@ tl_cell tl_get_categories(const tl_at *at) {
     tl_instance_reader *reader = start_text(at);
     tl_map seen = {0};
     tl_indices labels = {0};
-    TL_EACH(item, at->group)
-        if (tl_map_set(&seen, reader->list->items[*item].category, 0) == TL_NONE)
-            TL_PUSH(labels, reader->list->items[*item].category);
+    TL_EACH(item, at->group) {
+        tl_id category = reader->list->items[*item].category;
+        if ((!labels.count || category != TL_LAST(labels)) &&
+            tl_map_set(&seen, category, 0) == TL_NONE)
+            TL_PUSH(labels, category);
+    }
     tl_sort(labels.items, labels.count, by_label, reader->report);
     tl_put_char(&reader->text, '[');
     TL_EACH(label, labels) {

@@ -13,6 +13,7 @@ typedef struct {
     tl_op_model *model; /* NULL unless it has a model, its own or its forward op's */
     bool backward;      /* the model's backward formulas apply */
     bool synthetic;     /* it stands for one GPU event that no op of its sheet owns */
+    bool owns_all;      /* it has as many events as lie below its host */
 } tl_instance;
 
 /* All zeros is an empty list; the holder frees it. */
@@ -43,6 +44,17 @@ static inline const tl_roofline *tl_instance_roofline(const tl_instance *instanc
     const tl_op_model *model = instance->model;
     return model && model->has_roofline[instance->backward] ? &model->roofline[instance->backward]
                                                             : NULL;
+}
+
+/* The instances of a list, numbered so that like ones have the same keys in any sheet of ops. */
+typedef struct {
+    uint32_t *numbers;   /* by instance */
+    tl_indices examples; /* by number: the first instance */
+} tl_likes;
+
+static inline void tl_likes_free(tl_likes *likes) {
+    free(likes->numbers);
+    TL_RELEASE(likes->examples);
 }
 
 static inline void tl_instances_free(tl_instances *list) {

@@ -1,5 +1,4 @@
 #include "report/report.h"
-#include "tree/lineage.h"
 
 /* The direct events of each launcher, as groups in tree order. */
 typedef struct {
@@ -9,13 +8,13 @@ typedef struct {
     tl_groups events;
 } gathering;
 
-static gathering gather(const tl_trace *trace, uint32_t *group_of_node) {
+static gathering gather(const tl_account *account, uint32_t *group_of_node) {
+    const tl_trace *trace = account->trace;
     gathering found = {trace};
-    uint32_t *launchers = tl_launchers(trace);
     tl_indices events = {0};
     tl_indices groups = {0};
     TL_EACH(event, trace->gpu) {
-        uint32_t host = launchers[*event];
+        uint32_t host = account->events[event - trace->gpu.items].launcher;
         if (host == TL_NONE)
             continue;
         if (group_of_node[host] == TL_NONE) {
@@ -29,17 +28,15 @@ static gathering gather(const tl_trace *trace, uint32_t *group_of_node) {
         TL_PUSH(groups, group_of_node[host]);
     }
     found.events = tl_group_by_number(groups.items, found.hosts.count, events.items, events.count);
-    free(launchers);
     TL_RELEASE(events);
     TL_RELEASE(groups);
     return found;
 }
 
-static int by_host_start(const void *context, uint32_t a, uint32_t b) {
+static tl_keys by_host_start(const void *context, uint32_t group) {
     const gathering *found = context;
-    int order = TL_COMPARE(tl_node_at(found->trace, found->hosts.items[a])->start_ns,
-                           tl_node_at(found->trace, found->hosts.items[b])->start_ns);
-    return order ? order : TL_COMPARE(found->least_uids.items[a], found->least_uids.items[b]);
+    return (tl_keys){tl_node_at(found->trace, found->hosts.items[group])->start_ns,
+                     found->least_uids.items[group]};
 }
 
 tl_op_categories *tl_report_categories(tl_report *report) {
@@ -59,9 +56,10 @@ const tl_instances *tl_report_launchers(tl_report *report) {
     size_t node_count = report->trace->nodes.count;
     uint32_t *instances = TL_NEW(uint32_t, node_count);
     report->launcher_instances = memset(instances, 0xFF, node_count * sizeof *instances);
-    gathering found = gather(report->trace, instances);
+    gathering found = gather(report->account, instances);
     uint32_t *order = tl_identity(found.hosts.count);
-    tl_sort(order, found.hosts.count, by_host_start, &found);
+    TL_RESERVE(*list, found.hosts.count);
+    tl_sort_by_keys(order, found.hosts.count, by_host_start, &found);
     for (uint32_t i = 0; i < found.hosts.count; i++) {
         uint32_t host = found.hosts.items[order[i]];
         const uint32_t *starts = &found.events.starts[order[i]];
@@ -83,15 +81,19 @@ const tl_instance *tl_report_launcher(tl_report *report, uint32_t node) {
     return instance == TL_NONE ? NULL : &list->items[instance];
 }
 
-static int by_work(const void *account, uint32_t a, uint32_t b) {
-    const tl_account *of = account;
-    return TL_COMPARE(of->events[tl_node_at(of->trace, a)->first_gpu].work,
-                      of->events[tl_node_at(of->trace, b)->first_gpu].work);
+static tl_keys by_work(const void *context, uint32_t event) {
+    const tl_account *account = context;
+    return (tl_keys){account->events[tl_node_at(account->trace, event)->first_gpu].work};
 }
 
 tl_instances tl_split_by_category(tl_report *report, const tl_instances *list) {
     tl_instances parts = {0};
     tl_id mixed = tl_intern(&report->labels, TL_TEXT(TL_MIXED_CATEGORY));
+    bool has_mixed = false;
+    TL_EACH(whole, *list)
+        has_mixed |= whole->category == mixed;
+    if (!has_mixed)
+        return parts;
     tl_indices events = {0};
     TL_EACH(whole, *list) {
         if (whole->category != mixed) {
@@ -102,10 +104,10 @@ tl_instances tl_split_by_category(tl_report *report, const tl_instances *list) {
         events.count = 0;
         TL_EACH(event, own)
             TL_PUSH(*(whole->category == mixed ? &events : &parts.events), *event);
-        tl_sort(events.items, events.count, by_work, report->account);
+        tl_sort_by_keys(events.items, events.count, by_work, report->account);
         for (size_t first = 0, end = 0; first < events.count; first = end) {
-            while (end < events.count &&
-                   !by_work(report->account, events.items[first], events.items[end]))
+            while (end < events.count && by_work(report->account, events.items[first]).first ==
+                                             by_work(report->account, events.items[end]).first)
                 end++;
             tl_instance part = *whole;
             part.category =

@@ -54,64 +54,67 @@ static signature signature_of(tl_report *report, const tl_instance *instance) {
                        instance->backward};
 }
 
-/* Keys are long texts and instances mostly repeat, so keys are made for only one instance of each
- * signature. */
-static tl_groups group_by_keys(const tl_field *fields, tl_instance_reader *reader) {
+static tl_likes find_likes(tl_report *report, const tl_instances *list) {
+    tl_likes likes = {tl_resize(NULL, list->count, sizeof *likes.numbers)};
+    tl_strings seen = {0};
+    for (uint32_t item = 0; item < list->count; item++) {
+        const tl_instance *later = &list->items[TL_MIN(item + TL_FETCH_AHEAD, list->count - 1)];
+        __builtin_prefetch(&tl_node_at(report->trace, later->host)->tags);
+        signature key = signature_of(report, &list->items[item]);
+        likes.numbers[item] = tl_intern(&seen, TL_BYTES_OF(key));
+        if (likes.numbers[item] == likes.examples.count)
+            TL_PUSH(likes.examples, item);
+    }
+    tl_strings_free(&seen);
+    return likes;
+}
+
+/* The group of each instance, in order of first appearance. Keys are long texts and instances
+ * mostly repeat, so keys are made for only one of the like ones. */
+static uint32_t *number_by_keys(const tl_field *fields, tl_instance_reader *reader,
+                                size_t *group_count) {
+    tl_report *report = reader->report;
     const tl_instances *list = reader->list;
     if (reader->items.features & TL_IF_OVERLAP)
-        return tl_group_items(fields, &reader->items);
-    tl_strings seen = {0};
-    tl_indices examples = {0};
-    uint32_t *example_of = TL_NEW(uint32_t, list->count);
-    for (uint32_t item = 0; item < list->count; item++) {
-        signature key = signature_of(reader->report, &list->items[item]);
-        tl_id id = tl_intern(&seen, TL_BYTES_OF(key));
-        if (id == examples.count)
-            TL_PUSH(examples, item);
-        example_of[item] = examples.items[id];
-    }
+        return tl_number_items(fields, &reader->items, group_count);
+    tl_likes own = {0};
+    tl_likes *likes = list == &report->launchers ? &report->launcher_likes : &own;
+    if (!likes->numbers)
+        *likes = find_likes(report, list);
     tl_items sample = reader->items;
-    sample.indices = examples.items;
-    sample.count = examples.count;
-    tl_groups few = tl_group_items(fields, &sample);
-    uint32_t *numbers = TL_NEW(uint32_t, list->count);
-    for (uint32_t group = 0; group < few.count; group++)
-        for (size_t i = few.starts[group]; i < few.starts[group + 1]; i++)
-            numbers[few.items[i]] = group;
+    sample.indices = likes->examples.items;
+    sample.count = likes->examples.count;
+    uint32_t *few = tl_number_items(fields, &sample, group_count);
+    uint32_t *numbers = tl_resize(NULL, list->count, sizeof *numbers);
     for (size_t item = 0; item < list->count; item++)
-        numbers[item] = numbers[example_of[item]];
-    tl_groups groups = tl_group_by_number(numbers, few.count, NULL, list->count);
-    tl_groups_free(&few);
-    free(numbers);
-    free(example_of);
-    TL_RELEASE(examples);
-    tl_strings_free(&seen);
-    return groups;
+        numbers[item] = few[likes->numbers[item]];
+    free(few);
+    tl_likes_free(&own);
+    return numbers;
 }
 
 /* The row of each instance. `plain_rows` is NULL, or the same for the plain sheet. */
 static uint32_t *assign_rows(const tl_sheet_def *def, tl_instance_reader *reader,
                              const uint32_t *plain_rows, size_t *row_count) {
     const tl_instances *list = reader->list;
-    tl_groups groups = group_by_keys(def->fields, reader);
-    ranking rank = {def, reader, TL_NEW(sort_key, groups.count)};
-    for (size_t group = 0; group < groups.count; group++) {
-        sort_key *own = &rank.groups[group];
-        own->first = groups.items[groups.starts[group]];
-        own->plain_row = plain_rows ? plain_rows[own->first] : 0;
-        for (size_t i = groups.starts[group]; i < groups.starts[group + 1]; i++)
-            own->time_ns = tl_add(own->time_ns, list->items[groups.items[i]].time_ns);
+    uint32_t *rows = number_by_keys(def->fields, reader, row_count);
+    ranking rank = {def, reader, TL_NEW(sort_key, *row_count)};
+    for (uint32_t item = 0, groups = 0; item < list->count; item++) {
+        sort_key *own = &rank.groups[rows[item]];
+        if (rows[item] == groups)
+            rank.groups[groups++] = (sort_key){0, item, plain_rows ? plain_rows[item] : 0};
+        own->time_ns = tl_add(own->time_ns, list->items[item].time_ns);
     }
-    uint32_t *order = tl_identity(groups.count);
-    tl_sort(order, groups.count, by_sort_key, &rank);
-    uint32_t *rows = TL_NEW(uint32_t, list->count);
-    for (uint32_t row = 0; row < groups.count; row++)
-        for (size_t i = groups.starts[order[row]]; i < groups.starts[order[row] + 1]; i++)
-            rows[groups.items[i]] = row;
-    *row_count = groups.count;
+    uint32_t *order = tl_identity(*row_count);
+    uint32_t *row_of_group = TL_NEW(uint32_t, *row_count);
+    tl_sort(order, *row_count, by_sort_key, &rank);
+    for (uint32_t row = 0; row < *row_count; row++)
+        row_of_group[order[row]] = row;
+    for (size_t item = 0; item < list->count; item++)
+        rows[item] = row_of_group[rows[item]];
     free(order);
+    free(row_of_group);
     free(rank.groups);
-    tl_groups_free(&groups);
     return rows;
 }
 

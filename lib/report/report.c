@@ -3,6 +3,9 @@
 #include "report/overlap.h"
 #include "tree/lineage.h"
 
+/* The busy time of more is found for all nodes at once, since subtrees may nest deeply. */
+enum { FEW_EVENTS = 64 };
+
 tl_report tl_report_afresh(const tl_report *report, tl_account *account) {
     const tl_costs *costs = &report->costs;
     return (tl_report){
@@ -23,12 +26,12 @@ void tl_report_free(tl_report *report) {
     tl_strings_free(&report->labels);
     tl_map_free(&report->label_of_name);
     tl_op_categories_free(&report->categories);
-    free(report->nearest_ops);
     free(report->nearest_modules);
     free(report->subtree_ns);
     tl_instances_free(&report->launchers);
     tl_instances_free(&report->unified);
     free(report->launcher_instances);
+    tl_likes_free(&report->launcher_likes);
     tl_overlaps_free(report->overlaps);
     TL_RELEASE(report->intervals);
 }
@@ -48,12 +51,6 @@ bool tl_report_has_fault(const tl_report *report, tl_fault what) {
     return false;
 }
 
-uint32_t tl_report_nearest_op(tl_report *report, uint32_t node) {
-    if (!report->nearest_ops)
-        report->nearest_ops = tl_nearest_ops(report->trace);
-    return report->nearest_ops[node];
-}
-
 uint32_t tl_report_nearest_module(tl_report *report, uint32_t node) {
     if (!report->nearest_modules)
         report->nearest_modules = tl_nearest_modules(report->trace);
@@ -61,6 +58,9 @@ uint32_t tl_report_nearest_module(tl_report *report, uint32_t node) {
 }
 
 int64_t tl_report_subtree_ns(tl_report *report, uint32_t node) {
+    tl_span events = tl_node_gpu(report->trace, node);
+    if (events.count <= FEW_EVENTS)
+        return tl_busy_ns(report->trace, events, &report->intervals);
     if (!report->subtree_ns)
         report->subtree_ns = tl_subtree_busy_ns(report->trace);
     return report->subtree_ns[node];
@@ -93,5 +93,6 @@ void tl_report_add_instance(tl_report *report, tl_instances *list, tl_instance i
     if (events.count > 1)
         tl_sort(list->events.items + instance.first_event, events.count, order, report->trace);
     instance.time_ns = tl_busy_ns(report->trace, events, &report->intervals);
+    instance.owns_all = tl_node_gpu(report->trace, instance.host).count == events.count;
     TL_PUSH(*list, instance);
 }

@@ -28,10 +28,11 @@ typedef struct tl_report {
     /* Private. */
     tl_map label_of_name;
     tl_op_categories categories;
-    uint32_t *nearest_ops, *nearest_modules;
+    uint32_t *nearest_modules;
     int64_t *subtree_ns;
     tl_instances launchers, unified;
     uint32_t *launcher_instances;
+    tl_likes launcher_likes;
     bool has_unified;
     struct tl_overlaps *overlaps;
     tl_intervals intervals;
@@ -60,8 +61,12 @@ static inline tl_text tl_report_label(const tl_report *report, tl_id label) {
     return tl_string(&report->labels, label);
 }
 
+/* Of a GPU event, given as a node. */
+static inline uint32_t tl_report_nearest_op(const tl_report *report, uint32_t event) {
+    return report->account->events[tl_node_at(report->trace, event)->first_gpu].op;
+}
+
 /* See tree/lineage.h and account/timeline.h. */
-uint32_t tl_report_nearest_op(tl_report *report, uint32_t node);
 uint32_t tl_report_nearest_module(tl_report *report, uint32_t node);
 int64_t tl_report_subtree_ns(tl_report *report, uint32_t node);
 tl_span tl_report_timeline_events(const tl_report *report);
@@ -89,7 +94,7 @@ tl_id tl_report_category(tl_report *report, uint32_t node);
 tl_op_categories *tl_report_categories(tl_report *report);
 
 /* A copy in which each instance that launches several kinds of work, as a graph does, is one for
- * each kind. The caller frees it. */
+ * each kind. It is empty if there is no such instance. The caller frees it. */
 tl_instances tl_split_by_category(tl_report *report, const tl_instances *list);
 
 /* unified.c. The highest ops that have a model, and whatever else owns the remaining GPU events. */

@@ -130,7 +130,7 @@ static tl_indices kernels_below(const tl_trace *trace, int64_t limit_ns) {
         if (tl_node_at(trace, *event)->kind == TL_KIND_KERNEL &&
             tl_node_at(trace, *event)->dur_ns < limit_ns)
             TL_PUSH(kernels, *event);
-    tl_sort(kernels.items, kernels.count, tl_by_uid, trace);
+    tl_sort_by_keys(kernels.items, kernels.count, tl_uid_keys, trace);
     return kernels;
 }
 

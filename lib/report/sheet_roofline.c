@@ -86,7 +86,7 @@ static void find_families(tl_report *report, family_ops *all) {
     }
     if (deep.count)
         tl_report_warn(report, &deep);
-    tl_sort(ops.items, ops.count, tl_by_uid, trace);
+    tl_sort_by_keys(ops.items, ops.count, tl_uid_keys, trace);
     tl_indices family_of = {0};
     TL_EACH(op, ops)
         TL_PUSH(family_of,

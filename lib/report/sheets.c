@@ -12,10 +12,10 @@ static tl_sheet *op_sheet(const tl_sheet_def *def, void *context) {
         return NULL;
     const tl_instances *list =
         def->fields == tl_unified_fields ? tl_report_unified(report) : tl_report_launchers(report);
-    bool by_category = def->fields == tl_category_fields;
-    tl_instances parts = by_category ? tl_split_by_category(report, list) : (tl_instances){0};
+    tl_instances parts =
+        def->fields == tl_category_fields ? tl_split_by_category(report, list) : (tl_instances){0};
     tl_instance_reader reader;
-    tl_instance_reader_open(&reader, report, by_category ? &parts : list);
+    tl_instance_reader_open(&reader, report, parts.count ? &parts : list);
     tl_sheet *sheet = tl_op_sheet_make(
         def, &reader, def->fields == tl_op_args_fields ? report->settings->top_ops : -1);
     tl_instance_reader_close(&reader);

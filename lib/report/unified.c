@@ -111,12 +111,12 @@ static void walk_roots(chooser *choice) {
         const tl_node *node = tl_node_at(trace, index);
         if (node->kind == TL_KIND_FRAME && node->parent == TL_NONE)
             TL_PUSH(frames, index);
-        else if (node->kind == TL_KIND_OP)
+        else if (node->kind == TL_KIND_OP && tl_node_gpu(trace, index).count)
             TL_PUSH(ops, index);
         index = node->kind == TL_KIND_OP ? node->end : index + 1;
     }
-    tl_sort(frames.items, frames.count, tl_by_uid, trace);
-    tl_sort(ops.items, ops.count, tl_by_start, trace);
+    tl_sort_by_keys(frames.items, frames.count, tl_uid_keys, trace);
+    tl_sort_by_keys(ops.items, ops.count, tl_start_keys, trace);
     TL_EACH(frame, frames)
         walk(choice, *frame);
     TL_EACH(op, ops)
@@ -136,7 +136,7 @@ static tl_indices list_leftovers(chooser *choice) {
             !choice->nodes[*event].taken)
             TL_PUSH(events, *event);
     }
-    tl_sort(events.items, events.count, tl_by_uid, trace);
+    tl_sort_by_keys(events.items, events.count, tl_uid_keys, trace);
     tl_map place_of_call = {0};
     uint32_t *places = TL_NEW(uint32_t, events.count);
     for (size_t i = 0; i < events.count; i++) {

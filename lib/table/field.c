@@ -14,6 +14,7 @@ typedef struct {
     uint32_t repeat;
     tl_statistic statistic; /* named by the column's title */
     uint32_t place;
+    bool has_median; /* some column shows that of the same values */
 } column;
 
 /* The statistics of one field over the current row. */
@@ -137,7 +138,7 @@ static void put_text_number(tl_buffer *key, text_numbers *texts, tl_text text) {
     tl_put(key, TL_BYTES_OF(id));
 }
 
-tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
+uint32_t *tl_number_items(const tl_field *fields, const tl_items *items, size_t *group_count) {
     maker make = open_maker(fields, items);
     size_t key_count = 0;
     TL_EACH(each, make.columns)
@@ -159,14 +160,20 @@ tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
         }
         numbers[i] = tl_intern(&keys, tl_buffer_text(&key));
     }
-    tl_groups groups =
-        tl_group_by_number(numbers, tl_strings_count(&keys), items->indices, items->count);
-    free(numbers);
+    *group_count = tl_strings_count(&keys);
     tl_buffer_free(&key);
     tl_strings_free(&keys);
     tl_strings_free(&texts.strings);
     tl_map_free(&texts.by_address);
     close_maker(&make);
+    return numbers;
+}
+
+tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
+    size_t count;
+    uint32_t *numbers = tl_number_items(fields, items, &count);
+    tl_groups groups = tl_group_by_number(numbers, count, items->indices, items->count);
+    free(numbers);
     return groups;
 }
 
@@ -177,7 +184,12 @@ static summary gather(maker *make, const column *source, tl_span group) {
     /* Exact while every value is an integer, or every value a time. */
     tl_cell sum = tl_integer_cell(0);
     make->values.count = 0;
+    TL_RESERVE(make->values, group.count);
+    const tl_items *items = make->items;
     TL_EACH(index, group) {
+        if (items->array && index + TL_FETCH_AHEAD < group.items + group.count)
+            __builtin_prefetch((const char *)items->array +
+                               index[TL_FETCH_AHEAD] * items->item_size);
         tl_cell cell = read_item(make, source, group, *index);
         if (!tl_cell_is_number(cell))
             continue;
@@ -212,7 +224,7 @@ static const summary *summarize(maker *make, const column *source, tl_span group
     summary fresh = gather(make, source, group);
     size_t count = make->values.count;
     tl_statistics statistics = tl_describe(make->values.items, count);
-    double median = tl_median(make->values.items, count);
+    double median = source->has_median ? tl_median(make->values.items, count) : NAN;
     fresh.results[TL_MEAN] =
         tl_number_cell(fresh.timed ? (double)fresh.results[TL_SUM].integer / ((double)count * 1e3)
                                    : statistics.mean);
@@ -263,8 +275,12 @@ static uint32_t describe(tl_sheet *sheet, const column *source) {
 void tl_add_group_rows(tl_sheet *sheet, const tl_field *fields, const tl_items *items,
                        const tl_groups *groups) {
     maker make = open_maker(fields, items);
-    TL_EACH(each, make.columns)
+    TL_EACH(each, make.columns) {
         each->place = each->statistic.name[0] ? describe(sheet, each) : TL_NONE;
+        if (groups && each->statistic.how == TL_MEDIAN)
+            TL_EACH(other, make.columns)
+                other->has_median |= read_alike(other, each);
+    }
     for (size_t i = 0; i < (groups ? groups->count : items->count); i++) {
         uint32_t index = groups ? 0 : index_at(items, i);
         tl_span group = groups ? tl_group_span(groups, i) : (tl_span){&index, 1};

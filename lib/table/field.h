@@ -118,7 +118,9 @@ typedef struct tl_sheet_def {
 tl_sheet *tl_list_sheet(const tl_sheet_def *def, const tl_items *items);
 tl_sheet *tl_group_sheet(const tl_sheet_def *def, const tl_items *items);
 
-/* Their steps. Those that add rows add the columns too, even if there is no row. */
+/* Their steps. The first gives each item's group, for the caller to free. Those that add rows add
+ * the columns too, even if there is no row. */
+uint32_t *tl_number_items(const tl_field *fields, const tl_items *items, size_t *group_count);
 tl_groups tl_group_items(const tl_field *fields, const tl_items *items);
 void tl_add_group_rows(tl_sheet *sheet, const tl_field *fields, const tl_items *items,
                        const tl_groups *groups);

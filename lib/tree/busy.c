@@ -75,20 +75,20 @@ static tl_interval interval_at(const tl_trace *trace, uint32_t place) {
     return tl_node_interval(trace, trace->gpu.items[place]);
 }
 
-static int by_start(const void *trace, uint32_t a, uint32_t b) {
-    return TL_COMPARE(interval_at(trace, a).start_ns, interval_at(trace, b).start_ns);
+static tl_keys by_start(const void *trace, uint32_t place) {
+    return (tl_keys){interval_at(trace, place).start_ns};
 }
 
-static int by_end(const void *trace, uint32_t a, uint32_t b) {
-    return TL_COMPARE(interval_at(trace, a).end_ns, interval_at(trace, b).end_ns);
+static tl_keys by_end(const void *trace, uint32_t place) {
+    return (tl_keys){interval_at(trace, place).end_ns};
 }
 
 static void find_neighbours(const tl_trace *trace, sweep *state) {
     size_t count = trace->gpu.count;
     uint32_t *starts = tl_identity(count);
     uint32_t *ends = tl_identity(count);
-    tl_sort(starts, count, by_start, trace);
-    tl_sort(ends, count, by_end, trace);
+    tl_sort_by_keys(starts, count, by_start, trace);
+    tl_sort_by_keys(ends, count, by_end, trace);
     for (size_t started = 0, ended = 0; ended < count;) {
         int64_t end_ns = interval_at(trace, ends[ended]).end_ns;
         if (started < count && interval_at(trace, starts[started]).start_ns <= end_ns) {

@@ -101,9 +101,8 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
 /* The record at a place of a list. Lists mix threads whose records lie far apart, and are mostly
  * read from start to end, so this also fetches a later one. */
 static inline tl_tree_record *tl_record_among(const tl_forest *forest, tl_span list, size_t place) {
-    enum { AHEAD = 16 };
-    if (place + AHEAD < list.count) {
-        const tl_tree_record *later = tl_record_at(forest, list.items[place + AHEAD]);
+    if (place + TL_FETCH_AHEAD < list.count) {
+        const tl_tree_record *later = tl_record_at(forest, list.items[place + TL_FETCH_AHEAD]);
         __builtin_prefetch(later);
         __builtin_prefetch((const char *)(later + 1) - 1);
     }

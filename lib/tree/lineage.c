@@ -22,6 +22,30 @@ uint32_t *tl_nearest(const tl_trace *trace, tl_node_test stops, void *context) {
     return nearest(trace, stops, context);
 }
 
+static inline __attribute__((always_inline)) uint32_t *
+nearest_to_events(const tl_trace *trace, tl_node_test stops, void *context) {
+    uint32_t *above = tl_resize(NULL, trace->gpu.count, sizeof *above);
+    tl_indices open = {0};
+    for (uint32_t node = 0, event = 0; event < trace->gpu.count;) {
+        while (open.count && tl_node_at(trace, TL_LAST(open))->end <= node)
+            open.count--;
+        uint32_t end = tl_node_at(trace, node)->end;
+        if (node == trace->gpu.items[event])
+            above[event++] = open.count ? TL_LAST(open) : TL_NONE;
+        else if (end <= trace->gpu.items[event])
+            node = end - 1;
+        else if (stops(trace, node, context))
+            TL_PUSH(open, node);
+        node++;
+    }
+    TL_RELEASE(open);
+    return above;
+}
+
+uint32_t *tl_nearest_to_events(const tl_trace *trace, tl_node_test stops, void *context) {
+    return nearest_to_events(trace, stops, context);
+}
+
 typedef struct {
     bool (*passes)(tl_text text);
     bool reads_tags;
@@ -41,7 +65,7 @@ static bool passes_by_text(const tl_trace *trace, uint32_t node, void *context) 
 
 static uint32_t *nearest_by_text(const tl_trace *trace, bool (*passes)(tl_text), bool reads_tags) {
     text_test test = {passes, reads_tags, TL_NEW(uint8_t, tl_strings_count(&trace->strings))};
-    uint32_t *above = nearest(trace, passes_by_text, &test);
+    uint32_t *above = nearest_to_events(trace, passes_by_text, &test);
     free(test.verdicts);
     return above;
 }
@@ -64,12 +88,6 @@ static bool is_module(const tl_trace *trace, uint32_t node, void *unused) {
     (void)unused;
     return tl_node_at(trace, node)->kind == TL_KIND_FRAME &&
            tl_is_module_frame(tl_node_name(trace, node));
-}
-
-static bool may_launch(const tl_trace *trace, uint32_t node, void *unused) {
-    (void)unused;
-    return tl_node_at(trace, node)->kind == TL_KIND_API ||
-           (is_op(trace, node, NULL) && !tl_text_is(tl_node_name(trace, node), "execute"));
 }
 
 uint32_t *tl_nearest_ops(const tl_trace *trace) {
@@ -96,18 +114,14 @@ uint32_t *tl_owning_modules(const tl_trace *trace) {
     return modules;
 }
 
-uint32_t *tl_launchers(const tl_trace *trace) {
-    uint32_t *above = nearest(trace, may_launch, NULL);
-    TL_EACH(event, trace->gpu) {
-        uint32_t call =
-            above[*event] == TL_NONE ? tl_node_at(trace, *event)->parent : above[*event];
-        if (call == TL_NONE || tl_node_at(trace, *event)->flags & TL_NODE_COLLECTIVE) {
-            above[*event] = TL_NONE;
-            continue;
-        }
-        /* Where the calls were cut from the stream, an op already stands directly above. */
-        uint32_t caller = tl_node_at(trace, call)->kind == TL_KIND_API ? above[call] : TL_NONE;
-        above[*event] = caller != TL_NONE && is_op(trace, caller, NULL) ? caller : call;
+tl_lineage tl_lineage_below(const tl_trace *trace, tl_lineage above, uint32_t node) {
+    if (tl_node_at(trace, node)->kind == TL_KIND_API) {
+        bool is_called_by_op = above.caller != TL_NONE && is_op(trace, above.caller, NULL);
+        return (tl_lineage){above.op, node, is_called_by_op ? above.caller : node};
     }
-    return above;
+    if (!is_op(trace, node, NULL))
+        return above;
+    return tl_text_is(tl_node_name(trace, node), "execute")
+               ? (tl_lineage){node, above.caller, above.launcher}
+               : (tl_lineage){node, node, node};
 }

@@ -36,11 +36,10 @@ static bool take_external_ids(tl_forest *forest, tl_error *error) {
 #define NO_CALL (TL_NONE - 1)
 #define SEVERAL_CALLS (TL_NONE - 2)
 
-/* Ids are scattered over a map, so their slots are fetched this many events early. */
-enum { AHEAD = 16 };
-
+/* Ids are scattered over a map, so their slots are fetched early. */
 static int64_t link_ahead(const tl_forest *forest, tl_span events, size_t place) {
-    return tl_record_at(forest, events.items[TL_MIN(place + AHEAD, events.count - 1)])->link;
+    return tl_record_at(forest, events.items[TL_MIN(place + TL_FETCH_AHEAD, events.count - 1)])
+        ->link;
 }
 
 /* From the id of each of the events to the call that has it. The ids that several calls have also
@@ -55,8 +54,8 @@ static tl_map find_launches(const tl_forest *forest, tl_span events, tl_map *sha
             tl_map_set(&launches, (uint64_t)id, NO_CALL);
     }
     for (uint32_t index = 0; index < forest->records.count; index++) {
-        const tl_tree_record *later =
-            tl_record_at(forest, TL_MIN(index + AHEAD, (uint32_t)forest->records.count - 1));
+        const tl_tree_record *later = tl_record_at(
+            forest, TL_MIN(index + TL_FETCH_AHEAD, (uint32_t)forest->records.count - 1));
         if (later->kind == TL_KIND_API)
             tl_map_prefetch(&launches, (uint64_t)later->link);
         const tl_tree_record *call = tl_record_at(forest, index);

@@ -25,7 +25,15 @@ int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch) 
     scratch->count = 0;
     TL_EACH(node, nodes)
         TL_PUSH(*scratch, tl_node_interval(trace, *node));
-    return tl_intervals_merge(scratch);
+    return nodes.count == 1 ? tl_node_at(trace, *nodes.items)->dur_ns : tl_intervals_merge(scratch);
+}
+
+tl_keys tl_uid_keys(const void *trace, uint32_t node) {
+    return (tl_keys){tl_node_at(trace, node)->uid};
+}
+
+tl_keys tl_start_keys(const void *trace, uint32_t node) {
+    return (tl_keys){tl_node_at(trace, node)->start_ns, tl_node_at(trace, node)->uid};
 }
 
 int tl_by_uid(const void *trace, uint32_t a, uint32_t b) {

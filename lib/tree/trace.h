@@ -7,6 +7,7 @@
 
 #include "base/intern.h"
 #include "base/interval.h"
+#include "base/sort.h"
 #include "stream/event.h"
 #include "stream/fact.h"
 
@@ -122,5 +123,9 @@ int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch);
 /* tl_order functions whose context is the trace. Ties of start go by uid. */
 int tl_by_start(const void *trace, uint32_t a, uint32_t b);
 int tl_by_uid(const void *trace, uint32_t a, uint32_t b);
+
+/* The same orders, for tl_sort_by_keys(). */
+tl_keys tl_start_keys(const void *trace, uint32_t node);
+tl_keys tl_uid_keys(const void *trace, uint32_t node);
 
 #endif

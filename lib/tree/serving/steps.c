@@ -42,6 +42,9 @@ tl_engine_steps tl_engine_steps_in(const tl_trace *trace) {
     tl_engine_steps steps = {0};
     TL_EACH_ROOT(root, trace) {
         const tl_node *node = tl_node_at(trace, root);
+        /* Ranges are marks, which tree order puts first. */
+        if (tl_kind_is_host(node->kind))
+            break;
         if (node->kind == TL_KIND_RANGE && !(node->flags & TL_NODE_UNTIMED))
             tl_engine_steps_offer(&steps, tl_node_name(trace, root), tl_node_interval(trace, root),
                                   root);
