@@ -178,7 +178,8 @@ uint32_t tl_json_match(tl_json_templates *templates, tl_text text) {
     prefetch_next(templates);
     for (size_t offset = 0, hole = 0, same;;) {
         size_t size = guess->stops[hole] - offset;
-        if (end - at <= (ptrdiff_t)size)
+        if (end - at <= (ptrdiff_t)size &&
+            (at >= end || agree(at, guess->bytes + offset, (size_t)(end - at), &same)))
             return TL_NONE;
         if (!agree(at, guess->bytes + offset, size, &same)) {
             at += same;
