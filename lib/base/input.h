@@ -6,10 +6,27 @@
 #ifndef TL_BASE_INPUT_H
 #define TL_BASE_INPUT_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 /* This many bytes past `end` may be read, though their values mean nothing. */
 enum { TL_INPUT_SLACK = 64 };
+
+/* As tl_put(), for a text that has such slack after it. A short one then needs no call. */
+static inline void tl_put_padded(tl_buffer *buffer, tl_text text) {
+    enum { STEP = TL_INPUT_SLACK / 2 };
+    char *to = tl_buffer_reserve(buffer, text.size + STEP);
+    buffer->size += text.size;
+    memcpy(to, text.data, STEP);
+    for (size_t done = STEP; done < text.size; done += STEP)
+        memcpy(to + done, text.data + done, STEP);
+}
+
+/* A copy that has the slack. */
+static inline tl_text tl_padded_copy(tl_arena *arena, tl_text text) {
+    char *copy = tl_arena_allocate(arena, text.size + TL_INPUT_SLACK, 1);
+    return (tl_text){text.size ? memcpy(copy, text.data, text.size) : copy, text.size};
+}
 
 typedef struct {
     const char *at, *end; /* the bytes that have come and are not yet consumed */

@@ -76,7 +76,7 @@ static void make_holes(tl_kineto *reader, bool is_unwanted, repeat *learned, hol
 
 static const piece *cut_at_marks(tl_text tags, size_t hole_count, tl_arena *arena) {
     piece *pieces = TL_ARENA_NEW(arena, piece, 2 * hole_count + 1); /* raw repeats each */
-    tags = tl_arena_copy(arena, tags);
+    tags = tl_padded_copy(arena, tags);
     for (piece *next = pieces; tl_text_split(&tags, TL_HOLE, &next->text); next++) {
         next->hole = tags.data ? (uint8_t)tags.data[0] : NO_HOLE;
         tags = tl_text_after(tags, 1);
@@ -172,10 +172,10 @@ bool tl_kineto_read_repeat(tl_kineto *reader) {
         return false;
     const piece *next = found->tags;
     for (; next->hole != NO_HOLE; next++) {
-        tl_put(&source->tags, next->text);
-        tl_put(&source->tags, matched->holes[next->hole]);
+        tl_put_padded(&source->tags, next->text);
+        tl_put_padded(&source->tags, matched->holes[next->hole]);
     }
-    tl_put(&source->tags, next->text);
+    tl_put_padded(&source->tags, next->text);
     event.uid = source->next_uid++;
     tl_source_put_like(source, &event, found->pattern, reader->error);
     return true;
