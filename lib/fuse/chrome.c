@@ -151,11 +151,18 @@ void tl_chrome_begin(tl_chrome_writer *writer, const tl_facts *facts) {
     tl_put_string(json, "\"traceEvents\":[");
 }
 
+tl_buffer *tl_chrome_begin_element(tl_chrome_writer *writer) {
+    tl_buffer *json = &writer->output->buffer;
+    if (writer->element_count++)
+        tl_put_char(json, ',');
+    tl_put_char(json, '\n');
+    return json;
+}
+
 bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error) {
     if (!element.data)
         return true;
-    tl_put_string(&writer->output->buffer, writer->element_count++ ? ",\n" : "\n");
-    tl_put(&writer->output->buffer, element);
+    tl_put(tl_chrome_begin_element(writer), element);
     return tl_output_drain(writer->output, error);
 }
 

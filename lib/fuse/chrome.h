@@ -32,6 +32,9 @@ void tl_chrome_begin(tl_chrome_writer *writer, const tl_facts *facts);
 /* Does nothing with an absent element. */
 bool tl_chrome_add(tl_chrome_writer *writer, tl_text element, tl_error *error);
 
+/* For a caller that appends the element itself, and then drains the output. */
+tl_buffer *tl_chrome_begin_element(tl_chrome_writer *writer);
+
 /* Whether a fact is a warning that reading the events again would not give. */
 bool tl_is_lasting_warning(const tl_fact *fact);
 

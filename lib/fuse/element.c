@@ -1,9 +1,10 @@
 #include "fuse/element.h"
 
+#include "base/input.h"
 #include "base/number.h"
 
-/* The zeros after the text: what is_plain() and tl_json_split_plain() may read past it. */
-enum { SLACK_BYTES = 32 };
+/* The zeros after the text, which those who scan it may read. */
+enum { SLACK_BYTES = TL_INPUT_SLACK + 1 };
 
 /* A packed element is a series of parts, each a heading and its bytes. Together they are its JSON,
  * up to where fusing adds args. An id and a saved id have the field added to their role. */
@@ -25,6 +26,7 @@ static const struct {
 void tl_element_free(tl_element *element) {
     tl_json_object_free(&element->object);
     tl_buffer_free(&element->text);
+    TL_RELEASE(element->parts);
     tl_json_free(&element->tokens);
 }
 
@@ -67,13 +69,18 @@ static inline void find_ids(tl_element *element, const tl_json_pairs *pairs, tl_
     }
 }
 
-bool tl_element_read(tl_element *element, tl_text json) {
+tl_text tl_element_copy(tl_element *element, tl_text json) {
     element->text.size = 0;
     tl_put(&element->text, json);
     memset(tl_buffer_reserve(&element->text, SLACK_BYTES), 0, SLACK_BYTES);
-    tl_text text = tl_buffer_text(&element->text);
+    return tl_buffer_text(&element->text);
+}
+
+bool tl_element_read(tl_element *element, tl_text json) {
+    tl_text text = tl_element_copy(element, json);
     element->object.inner_key = TL_TEXT("args");
-    if (!is_plain(text) || !tl_json_split_plain(&element->object, text))
+    element->is_plain = is_plain(text) && tl_json_split_plain(&element->object, text);
+    if (!element->is_plain)
         tl_json_split(&element->object, text, &element->tokens);
     find_ids(element, &element->object.members, TL_ID_PID);
     find_ids(element, &element->object.inner, TL_ID_CORRELATION);
@@ -163,24 +170,18 @@ void tl_element_pack(const tl_element *element, tl_buffer *packed) {
     packed->size = self.heading;
 }
 
-static inline bool next_part(tl_text *rest, unsigned *role, tl_text *part) {
-    part_heading heading;
-    if (!rest->size)
-        return false;
-    memcpy(&heading, rest->data, sizeof heading);
-    *role = heading.role;
-    *part = (tl_text){rest->data + sizeof heading, heading.size};
-    *rest = tl_text_after(*rest, sizeof heading + part->size);
-    return true;
-}
-
 void tl_element_unpack(tl_element *element, tl_text packed) {
-    element->packed = packed;
+    packed = tl_element_copy(element, packed);
     memset(element->ids, 0, sizeof element->ids);
-    unsigned role;
-    for (tl_text part; next_part(&packed, &role, &part);)
-        if (role >= PART_ID && role < PART_SAVED_ID)
-            element->ids[role - PART_ID] = part;
+    element->parts.count = 0;
+    for (part_heading heading; packed.size;
+         packed = tl_text_after(packed, sizeof heading + heading.size)) {
+        memcpy(&heading, packed.data, sizeof heading);
+        tl_text text = {packed.data + sizeof heading, heading.size};
+        TL_PUSH(element->parts, (tl_element_part){text, heading.role});
+        if (heading.role >= PART_ID && heading.role < PART_SAVED_ID)
+            element->ids[heading.role - PART_ID] = text;
+    }
 }
 
 static bool changes(const tl_element *element, const tl_placement *placement, tl_id_field field) {
@@ -220,11 +221,9 @@ static bool replace_part(tl_buffer *json, const tl_element *element, const tl_pl
 
 void tl_put_placed_element(tl_buffer *json, const tl_element *element,
                            const tl_placement *placement) {
-    tl_text rest = element->packed;
-    unsigned role;
-    for (tl_text part; next_part(&rest, &role, &part);)
-        if (!replace_part(json, element, placement, role, part))
-            tl_put(json, part);
+    TL_EACH(part, element->parts)
+        if (!replace_part(json, element, placement, part->role, part->text))
+            tl_put_padded(json, part->text);
     tl_put_string(json, "\"rank\":");
     tl_put_integer(json, placement->rank);
     for (tl_id_field field = 0; field < TL_ID_COUNT; field++) {

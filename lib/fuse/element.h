@@ -9,16 +9,26 @@
 /* The first two are members of an element, the others of its args. */
 typedef enum { TL_ID_PID, TL_ID_FLOW, TL_ID_CORRELATION, TL_ID_EXTERNAL, TL_ID_COUNT } tl_id_field;
 
+/* Some of an element's JSON, and what placing it may do to that. */
+typedef struct {
+    tl_text text;
+    unsigned role;
+} tl_element_part;
+
 /* All zeros is an empty one; the holder frees it. It owns a copy of the text. */
 typedef struct {
     tl_json_object object;
     tl_text ids[TL_ID_COUNT]; /* as they are written; absent if missing */
     tl_buffer text;
-    tl_text packed; /* borrowed */
+    bool is_plain;                    /* it is valid, compact and ASCII, and has no escape */
+    TL_VECTOR(tl_element_part) parts; /* once unpacked. TL_INPUT_SLACK bytes follow each text */
     tl_json_document tokens;
 } tl_element;
 
 void tl_element_free(tl_element *element);
+
+/* Gives the element's own copy of a text, which TL_INPUT_SLACK bytes and one more follow. */
+tl_text tl_element_copy(tl_element *element, tl_text json);
 
 /* False unless `json` is an object with members. */
 bool tl_element_read(tl_element *element, tl_text json);

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "base/spool.h"
 #include "fuse/chrome.h"
-#include "fuse/element.h"
+#include "fuse/repeats.h"
 #include "fuse/selection.h"
 #include "stream/filter.h"
 #include "stream/line.h"
@@ -22,7 +22,7 @@ typedef enum {
 /* What precedes each packed element in the spool. */
 typedef struct {
     uint32_t size;
-    uint32_t role;
+    uint32_t role, template;
 } tl_spooled_element;
 
 /* Bytes of the spool that hold the elements of one rank. */
@@ -72,7 +72,7 @@ typedef struct {
     tl_id_field link; /* 0 until a launch has shown which it is */
     tl_chrome_writer writer;
     tl_element element;
-    tl_buffer packed;
+    tl_element_repeats repeats;
     tl_known_kernels kernels;
 } tl_fusion;
 

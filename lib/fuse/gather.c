@@ -33,12 +33,12 @@ void tl_fusion_free(tl_fusion *fusion) {
     tl_known_kernels_free(&fusion->kernels);
     tl_chrome_free(&fusion->writer);
     tl_element_free(&fusion->element);
-    tl_buffer_free(&fusion->packed);
+    tl_element_repeats_free(&fusion->repeats);
 }
 
 /* Makes this the current element, and notes its ids whether or not it is kept. */
 static bool read_element(tl_fusion *fusion, tl_text json) {
-    if (!json.data || !tl_element_read(&fusion->element, json))
+    if (!json.data || !tl_repeats_read(&fusion->repeats, &fusion->element, json))
         return false;
     for (tl_id_field field = 0; field < TL_ID_COUNT; field++) {
         int64_t id = tl_element_id(&fusion->element, field);
@@ -50,18 +50,20 @@ static bool read_element(tl_fusion *fusion, tl_text json) {
 
 static bool keep_element(tl_fusion *fusion, tl_fused_rank *rank, tl_element_role role,
                          tl_error *error) {
-    fusion->packed.size = 0;
-    tl_element_pack(&fusion->element, &fusion->packed);
-    tl_text packed = tl_buffer_text(&fusion->packed);
-    tl_spooled_element header = {(uint32_t)packed.size, role};
     uint64_t start = tl_spool_size(&fusion->spool);
     uint32_t source = (uint32_t)fusion->sources.count - 1;
     if (!rank->runs.count || TL_LAST(rank->runs).end != start ||
         TL_LAST(rank->runs).source != source)
         TL_PUSH(rank->runs, (tl_spooled_run){start, .source = source});
-    TL_LAST(rank->runs).end = start + sizeof header + packed.size;
-    return tl_spool_append(&fusion->spool, TL_BYTES_OF(header), error) &&
-           tl_spool_append(&fusion->spool, packed, error);
+    tl_spooled_element header = {.role = role, .template = fusion->repeats.current};
+    tl_buffer *end = tl_spool_end(&fusion->spool);
+    size_t place = end->size;
+    tl_put(end, TL_BYTES_OF(header));
+    tl_repeats_pack(&fusion->repeats, &fusion->element, end);
+    header.size = (uint32_t)(end->size - place - sizeof header);
+    memcpy(end->data + place, &header, sizeof header);
+    TL_LAST(rank->runs).end = tl_spool_size(&fusion->spool);
+    return tl_spool_drain(&fusion->spool, error);
 }
 
 static void note_process(const tl_element *element, tl_fused_rank *rank, tl_kind kind) {

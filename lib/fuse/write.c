@@ -24,7 +24,7 @@ static bool is_wanted(const tl_fusion *fusion, const tl_fused_rank *rank, tl_ele
 }
 
 static bool write_run(tl_fusion *fusion, const tl_fused_rank *rank, tl_spooled_run run,
-                      tl_buffer *json, tl_error *error) {
+                      tl_error *error) {
     tl_placement placement = {rank->number, fusion->spaces, fusion->link,
                               fusion->sources.items[run.source].base_ns, &rank->clock};
     for (tl_spooled_element header; run.start < run.end; run.start += sizeof header + header.size) {
@@ -32,15 +32,16 @@ static bool write_run(tl_fusion *fusion, const tl_fused_rank *rank, tl_spooled_r
         if (!bytes.data)
             return false;
         memcpy(&header, bytes.data, sizeof header);
-        bytes = tl_spool_read(&fusion->spool, run.start + sizeof header, header.size, error);
+        bytes = tl_spool_read(&fusion->spool, run.start, sizeof header + header.size, error);
         if (!bytes.data)
             return false;
-        tl_element_unpack(&fusion->element, bytes);
+        tl_repeats_unpack(&fusion->repeats, &fusion->element, header.template,
+                          tl_text_after(bytes, sizeof header));
         if (!is_wanted(fusion, rank, header.role))
             continue;
-        json->size = 0;
-        tl_put_placed_element(json, &fusion->element, &placement);
-        if (!tl_chrome_add(&fusion->writer, tl_buffer_text(json), error))
+        tl_put_placed_element(tl_chrome_begin_element(&fusion->writer), &fusion->element,
+                              &placement);
+        if (!tl_output_drain(fusion->writer.output, error))
             return false;
     }
     return true;
@@ -109,7 +110,7 @@ bool tl_fusion_write(tl_fusion *fusion, tl_output *output, tl_error *error) {
     tl_buffer json = {0};
     TL_EACH(rank, fusion->ranks)
         for (size_t run = 0; run < rank->runs.count && !error->failed; run++)
-            write_run(fusion, rank, rank->runs.items[run], &json, error);
+            write_run(fusion, rank, rank->runs.items[run], error);
     TL_EACH(rank, fusion->ranks)
         write_processes(fusion, rank, &json, error);
     tl_chrome_end(&fusion->writer);

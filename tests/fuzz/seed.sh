@@ -96,7 +96,8 @@ decode[bs=117/128 tok=117 d=117]
 capture_8_FULL
 END
 truncate -s -1 ./*.label
-give small members.gz event.zst big_endian.utf16 layers.gz arch.json element.json ./*.label
+sed "p; s/1/22/g" element.json >elements.json
+give small members.gz elements.json event.zst big_endian.utf16 layers.gz arch.json element.json ./*.label
 
 # The tags of each kind of op that has shapes, for every model.
 awk -F'\t' '$1 == "op" && /dims=\[\[[0-9]/ && !seen[$9]++' events.tl | cut -f10- >tags

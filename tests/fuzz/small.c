@@ -1,6 +1,6 @@
 /* The parsers that are too small for a target each. All of them get the same bytes. */
+#include "../unit/fuse_oracle.h"
 #include "base/input.h"
-#include "fuse/element.h"
 #include "fuzz.h"
 #include "model/gpu.h"
 #include "tree/step_label.h"
@@ -65,6 +65,14 @@ static void fuzz_raw_element(tl_text bytes) {
     tl_element_free(&element);
 }
 
+static void fuzz_repeated_elements(tl_text bytes) {
+    tl_element_repeats repeats = {0};
+    for (tl_text line; tl_text_split(&bytes, '\n', &line);)
+        if (!fusions_agree(&repeats, line))
+            abort();
+    tl_element_repeats_free(&repeats);
+}
+
 static void fuzz_labels(tl_text bytes) {
     tl_step_label label = tl_parse_step_label(bytes);
     if (label.batch_size < 0 || tl_phase_of(&label) >= TL_PHASE_COUNT)
@@ -77,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_decoders(bytes);
     fuzz_arch_file(bytes);
     fuzz_raw_element(bytes);
+    fuzz_repeated_elements(bytes);
     fuzz_labels(bytes);
     return 0;
 }
