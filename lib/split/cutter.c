@@ -83,6 +83,8 @@ static bool prepare(tl_cutter *cutter, tl_error *error) {
     cutter->next = TL_NEW(uint32_t, count);
     cutter->piece_of = TL_NEW(uint32_t, count);
     cutter->is_instant = TL_NEW(bool, count);
+    /* Most such elements are the two ends of flows. */
+    tl_map_reserve(&cutter->followers, forest->kind_counts[TL_KIND_OTHER] / 2);
     tl_json_document document = {0};
     for (uint32_t index = 0; index < count && !error->failed; index++) {
         const tl_tree_record *record = tl_record_at(forest, index);
