@@ -386,6 +386,42 @@ reproduces() {
         "$(tl-sum --by class "$SAMPLE" | columns sum kernel_us | awk '{ t += $1 } END { printf "%.3f", t }')" 0.01
 }
 
+# The key and the gain of each finding of tl-advise, or of tl-report.
+advised() {
+    tl-advise "$@" 2>/dev/null | tl-json --sheet findings | jq -r '"\(.key) \(.["impact (%)"])"'
+}
+
+reported() {
+    tl-report -q -o report.json "$@" 2>/dev/null
+    jq -r 'select(.sheet == "findings") | "\(.key) \(.["impact (%)"])"' report.json
+}
+
+@test "tl-report with frames gives the findings of tl-advise" {
+    preparing() {
+        echo "py|1|$1|900|train.py(1): step"
+        echo "py|1|$(($1 + 1))|600|train.py(2): prepare"
+        gemm $(($1 + 602)) $(($1 + 610)) 200
+        wait_for $(($1 + 607)) $(($1 + 812))
+    }
+    steps 1000 preparing | events >trace.tl
+    contains "$(reported --frames trace.tl)" 'host_work:train.py(2): prepare 60'
+    same "$(reported --frames trace.tl)" "$(advised trace.tl)"
+    same "$(reported trace.tl)" "$(advised --no-frames trace.tl)"
+}
+
+@test "a gain does not depend on how many of the host's events were read" {
+    viewing() {
+        echo "op|1|$1|90|my::op"
+        for i in {1..80}; do echo "op|1|$(($1 + i))|0.5|aten::view"; done
+        echo "api|1|$(($1 + 85))|2|cudaLaunchKernel|corr=$1"
+        echo "kernel|7|$(($1 + 90))|0.05|work|corr=$1"
+    }
+    steps 100 viewing | events >trace.tl
+    same "$(advised trace.tl)" "$(reported trace.tl)"
+    # All that is left of 100 us is the kernel's 0.05, and the usual gap of 1.
+    near "$(advised trace.tl | sed -n 's/^idle //p')" 98.95 0.001
+}
+
 @test "the flame sheet is bounded, and loses no time" {
     many 3500 40000 | events | tl-perf --layout pictures 2>/dev/null >sheets
     same "$(columns flame gpu_time_us <sheets | awk '{ t += $1 } END { print NR, t }')" '3001 3500'

@@ -6,6 +6,7 @@
 
 #include "advise/evidence.h"
 #include "causes/change.h"
+#include "report/layout.h"
 
 /* In percent of the step: a smaller gain is within the error of the simulation. */
 enum { TL_LEAST_GAIN = 1 };
@@ -85,6 +86,9 @@ typedef struct tl_advice_rule {
  */
 void tl_advice_open(tl_advice *advice, tl_evidence seen, const tl_causes *causes, tl_job_gain job);
 void tl_advice_close(tl_advice *advice);
+
+/* layout.c. Widens a plan to what the findings read. */
+void tl_plan_findings(tl_report_plan *plan);
 
 /* layout.c. The advice that a report's layouts share. The report owns it. */
 tl_advice *tl_report_advice(tl_report *report);

@@ -72,8 +72,7 @@ static bool prepare(void *context, tl_report_plan *plan, tl_error *error) {
     /* As tl-report does, so that the two give the same findings. */
     plan->settings->load.tree.serving = plan->settings->load.relink = true;
     plan->settings->frames = !work->settings->no_frames;
-    /* A frame that launches nothing may still be where the GPU's time is lost. */
-    plan->content.idle |= plan->settings->frames;
+    tl_plan_findings(plan);
     return true;
 }
 

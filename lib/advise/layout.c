@@ -58,6 +58,17 @@ tl_advice *tl_report_advice(tl_report *report) {
     return &advised->advice;
 }
 
+/* A frame that launches nothing may still be where the GPU's time is lost. */
+void tl_plan_findings(tl_report_plan *plan) {
+    plan->content.idle |= plan->settings->frames;
+}
+
+static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
+    (void)settings, (void)error;
+    tl_plan_findings(plan);
+    return true;
+}
+
 /* A second trace has only one account, which the other layouts use. */
 static void begin(tl_report *report) {
     if (tl_writer_wants(&report->writer, &tl_findings_def) && !report->second &&
@@ -75,4 +86,5 @@ static void write_sheets(tl_report *report, const void *settings) {
                       tl_steps_sheet(causes_of(advised_of(report))));
 }
 
-const tl_layout tl_layout_findings = {"findings", .write = write_sheets, .begin = begin};
+const tl_layout tl_layout_findings = {"findings", .prepare = prepare, .write = write_sheets,
+                                      .begin = begin};

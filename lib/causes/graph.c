@@ -268,15 +268,16 @@ static int64_t position_ns(const tl_cause_graph *graph, const int64_t *times_ns,
     return tl_add(times_ns[before], part_ns);
 }
 
-/* The host keeps a nanosecond, so that its events keep their order, nesting and steps. */
-static inline int64_t reached_ns(int64_t from_ns, tl_cause cause, double factor) {
+static inline int64_t reached_ns(int64_t from_ns, tl_cause cause, double factor,
+                                 tl_retiming_use use) {
     if (factor != 1 && cause.kind <= TL_CAUSE_REMAINDER && cause.delay_ns > 0)
-        cause.delay_ns = TL_MAX(cause.kind == TL_CAUSE_HOST, scaled_ns(cause.delay_ns, factor));
+        cause.delay_ns = TL_MAX(use == TL_FOR_EVENTS && cause.kind == TL_CAUSE_HOST,
+                                scaled_ns(cause.delay_ns, factor));
     return TL_MIN(tl_add(from_ns, cause.delay_ns), TL_TIME_LIMIT_NS);
 }
 
 static int64_t new_time_ns(const tl_cause_graph *graph, const int64_t *times_ns, uint32_t point,
-                           double factor) {
+                           double factor, tl_retiming_use use) {
     int64_t time_ns = TL_MISSING;
     EACH_LINK(link, graph, point) {
         tl_cause cause = cause_at(graph, point, link);
@@ -284,7 +285,7 @@ static int64_t new_time_ns(const tl_cause_graph *graph, const int64_t *times_ns,
             return position_ns(graph, times_ns, point);
         if (cause.kind == TL_CAUSE_REMAINDER && signbit(factor))
             return -TL_TIME_LIMIT_NS;
-        int64_t its_ns = reached_ns(times_ns[cause.from], cause, factor);
+        int64_t its_ns = reached_ns(times_ns[cause.from], cause, factor, use);
         time_ns = TL_MAX(time_ns, its_ns);
     }
     return time_ns == TL_MISSING ? tl_point_ns(graph, point) : time_ns;
@@ -296,12 +297,12 @@ static double factor_in(const int64_t *slot) {
     return factor;
 }
 
-int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors) {
+int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors, tl_retiming_use use) {
     int64_t *times_ns = (void *)factors;
     const int64_t *recorded_ns = graph->times_ns.items;
     TL_EACH(run, graph->order) {
         uint32_t point = run->first;
-        int64_t time_ns = new_time_ns(graph, times_ns, point, factor_in(&times_ns[point]));
+        int64_t time_ns = new_time_ns(graph, times_ns, point, factor_in(&times_ns[point]), use);
         times_ns[point++] = time_ns;
         /* A run is of one kind, since the points of the GPU and of the host do not mix. */
         tl_cause cause = {.kind = graph->first_causes.items[run->end - 1] == TL_THEN_HOST
@@ -309,7 +310,8 @@ int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors) {
                                       : TL_CAUSE_WORK};
         for (; point < run->end; point++) {
             cause.delay_ns = tl_add(recorded_ns[point], -recorded_ns[point - 1]);
-            times_ns[point] = time_ns = reached_ns(time_ns, cause, factor_in(&times_ns[point]));
+            times_ns[point] = time_ns =
+                reached_ns(time_ns, cause, factor_in(&times_ns[point]), use);
         }
     }
     return times_ns;
@@ -317,6 +319,6 @@ int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors) {
 
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors) {
     size_t count = graph->times_ns.count;
-    return tl_retime_in_place(graph,
-                              memcpy(TL_NEW(double, count), factors, count * sizeof *factors));
+    return tl_retime_in_place(
+        graph, memcpy(TL_NEW(double, count), factors, count * sizeof *factors), TL_FOR_EVENTS);
 }

@@ -95,11 +95,17 @@ tl_cause tl_last_cause(const tl_cause_graph *graph, uint32_t point);
 /* The causes of a fixed kind that hold their points, in the trace or at the new times. */
 int64_t tl_count_binding(const tl_cause_graph *graph, tl_cause_kind kind, const int64_t *times_ns);
 
-/* The new time of each point, given a factor for each; release it with free(). A time that would
- * pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds nothing up. */
+/* Events that are written or drawn need a nanosecond between the host's points, to keep their
+ * order, nesting and steps. A prediction has none, so that it does not depend on which nodes were
+ * read. */
+typedef enum { TL_FOR_PREDICTION, TL_FOR_EVENTS } tl_retiming_use;
+
+/* The new time of each point, for events, given a factor for each; release it with free(). A time
+ * that would pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds
+ * nothing up. */
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
 
 /* The same, but each time takes the place of its factor. They must lie in allocated memory. */
-int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors);
+int64_t *tl_retime_in_place(const tl_cause_graph *graph, double *factors, tl_retiming_use use);
 
 #endif

@@ -31,6 +31,7 @@ tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pac
 
 tl_prediction tl_predict(tl_scaling *change) {
     const tl_causes *causes = change->causes;
-    return tl_read_prediction(causes->graph, &causes->pace,
-                              tl_retime_in_place(causes->graph, change->factors));
+    return tl_read_prediction(
+        causes->graph, &causes->pace,
+        tl_retime_in_place(causes->graph, change->factors, TL_FOR_PREDICTION));
 }

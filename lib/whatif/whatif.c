@@ -275,7 +275,8 @@ static int64_t *retime_job(simulation *self, tl_buffer *warnings, tl_error *erro
     while (self->factors.count < self->graph.times_ns.count)
         TL_PUSH(self->factors, 1);
     tl_cause_graph_settle(&self->graph);
-    return tl_retime_in_place(&self->graph, self->factors.items);
+    return tl_retime_in_place(&self->graph, self->factors.items,
+                              self->writes_events ? TL_FOR_EVENTS : TL_FOR_PREDICTION);
 }
 
 static void simulate(simulation *self, tl_output *output, tl_error *error) {
