@@ -170,6 +170,16 @@ host_range() {
     contains "$(steps 400 sparse | sed s/cudaLaunchKernel/cudaGraphLaunch/ | of idle remedy)" 'Graphs are in use'
 }
 
+@test "a title states no share of idle time that the gain exceeds" {
+    prompt() { launch my::op "$1" $(($1 + 10)) 100; }
+    same "$(steps 400 prompt | of idle 'title, (.impact | round)' | paste -sd' ')" \
+        'GPU idle for 75% of the step, waiting for the host 75'
+    # Each kernel starts 50 us after its launch returns, but not once it is queued behind another.
+    delayed() { launch my::op "$1" $(($1 + 53)) 100; }
+    same "$(steps 400 delayed | of idle 'title, (.impact | round)' | paste -sd' ')" 'GPU idle, waiting for the host 75'
+    contains "$(steps 400 delayed | of idle evidence)" 'That wait is 62% of the step. The gain is larger'
+}
+
 @test "frees in the loop are the allocator's" {
     freeing() {
         gemm "$1" $(($1 + 10)) 200

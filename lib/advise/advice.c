@@ -75,6 +75,18 @@ static void simulate(tl_advice *advice, tl_finding *finding, double direct) {
         finding->scales.count = count;
 }
 
+/* Beside a larger gain, a share in the title would read as a mistake. It moves to the evidence. */
+static void explain_excess(tl_advice *advice, tl_finding *finding) {
+    double idle_ns = (double)finding->stated_idle.time_ns;
+    if (!finding->stated_idle.title || !tl_exceeds_share(advice, finding->impact, idle_ns))
+        return;
+    finding->title = finding->stated_idle.title;
+    finding->evidence = tl_phrase(advice,
+                                  "%s That wait is %s. The gain is larger, since work that is "
+                                  "queued sooner also closes other gaps, or overlaps more.",
+                                  finding->evidence, tl_spell_share(advice, idle_ns));
+}
+
 /* A large cost stays on the list even if removing it gains nothing, since that is news too. */
 static void simulate_each(tl_advice *advice) {
     size_t kept = 0;
@@ -91,6 +103,7 @@ static void simulate_each(tl_advice *advice) {
                 simulate(advice, finding, direct);
             finding->command = tl_spell_command(advice, "tl-whatif", finding);
         }
+        explain_excess(advice, finding);
         if (finding->impact < direct / 2 && !finding->is_of_job)
             finding->evidence =
                 tl_phrase(advice,

@@ -31,6 +31,10 @@ typedef struct {
     const char *title, *evidence, *remedy, *command;
     TL_VECTOR(const char *) scales; /* the change, as tl-whatif takes it */
     TL_VECTOR(tl_saving) savings;
+    struct {
+        int64_t time_ns;
+        const char *title;  /* one without it */
+    } stated_idle;          /* if the title gives a share of idle time */
     tl_interval stretch;    /* of one about idle time: where that lies; else zeros */
     int64_t time_ns, count; /* of what it is about, in all the steps */
     const tl_call_row *row; /* that the evidence names; or NULL */

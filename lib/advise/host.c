@@ -109,6 +109,15 @@ static const char *spell_site(tl_advice *advice, const tl_finding *finding, cons
                      tl_spell_time(advice, (double)idle_ns / (double)advice->seen.step_count));
 }
 
+/* The title is "`before` for SHARE`after`". */
+static void state_idle(tl_advice *advice, tl_finding *finding, const char *before, int64_t idle_ns,
+                       const char *after) {
+    finding->title =
+        tl_phrase(advice, "%s for %s%s", before, tl_spell_share(advice, (double)idle_ns), after);
+    finding->stated_idle.time_ns = idle_ns;
+    finding->stated_idle.title = tl_phrase(advice, "%s%s", before, after);
+}
+
 static bool is_allocation(const tl_evidence *seen, uint32_t node) {
     return tl_node_at(seen->trace, node)->kind == TL_KIND_API &&
            tl_memory_call_of(tl_node_name(seen->trace, node)) != TL_NO_MEMORY_CALL;
@@ -171,8 +180,7 @@ void tl_find_loader(tl_advice *advice) {
     if (one) {
         tl_finding *finding = tl_propose(advice, NULL);
         int64_t idle_ns = remove_site(advice, finding, one);
-        finding->title = tl_phrase(advice, "The GPU waits for the data loader for %s",
-                                   tl_spell_share(advice, (double)idle_ns));
+        state_idle(advice, finding, "The GPU waits for the data loader", idle_ns, "");
         finding->evidence =
             spell_site(advice, finding, tl_spell_name(advice, site_name(seen, one)), idle_ns);
         finding->remedy = remedies[tl_loader_kind_of(site_name(seen, one))];
@@ -224,8 +232,8 @@ void tl_find_host_work(tl_advice *advice) {
         const char *name = tl_spell_name(advice, site_name(seen, one));
         tl_finding *finding = tl_propose(advice, name);
         int64_t idle_ns = remove_site(advice, finding, one);
-        finding->title = tl_phrase(advice, "The GPU waits for the host in %s for %s", name,
-                                   tl_spell_share(advice, (double)idle_ns));
+        state_idle(advice, finding, tl_phrase(advice, "The GPU waits for the host in %s", name),
+                   idle_ns, "");
         finding->evidence = spell_site(advice, finding, name, idle_ns);
         finding->remedy = "It launches nothing. Take it out of the loop, or run it in another "
                           "thread or while the GPU has work queued.";
@@ -370,8 +378,7 @@ void tl_find_launches(tl_advice *advice) {
     for (const char *const *pattern = alone ? TL_LIST("*") : TL_DISPATCH_PATTERNS; *pattern;
          pattern++)
         tl_scale_pattern(advice, finding, "host", *pattern, 0);
-    finding->title = tl_phrase(advice, "GPU idle for %s, waiting for the host",
-                               tl_spell_share(advice, (double)idle_ns));
+    state_idle(advice, finding, "GPU idle", idle_ns, ", waiting for the host");
     tl_say(advice, "It waits %s, in %s", tl_spell_per_step(advice, (double)idle_ns),
            tl_spell_count(advice, finding->count, "gap"));
     if (long_ns > seen->host_ns / 2)

@@ -31,9 +31,19 @@ const char *tl_spell_per_step(tl_advice *advice, double time_ns) {
                      per_step(advice));
 }
 
+static bool has_decimal(double percent) {
+    return percent < 9.95;
+}
+
 const char *tl_spell_share(tl_advice *advice, double time_ns) {
     double percent = tl_step_percent(&advice->seen, time_ns);
-    return tl_phrase(advice, "%.*f%% of the %s", percent < 9.95, percent, tl_period_word(advice));
+    return tl_phrase(advice, "%.*f%% of the %s", has_decimal(percent), percent,
+                     tl_period_word(advice));
+}
+
+bool tl_exceeds_share(const tl_advice *advice, double percent, double time_ns) {
+    double share = tl_step_percent(&advice->seen, time_ns);
+    return percent > share + (has_decimal(share) ? 0.05 : 0.5);
 }
 
 const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun) {

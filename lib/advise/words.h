@@ -30,6 +30,9 @@ const char *tl_spell_share(tl_advice *advice, double time_ns);
 const char *tl_spell_count(tl_advice *advice, int64_t count, const char *noun);
 const char *tl_spell_how_often(tl_advice *advice, int64_t count);
 
+/* Whether a percentage is above a share by more than the rounding of tl_spell_share(). */
+bool tl_exceeds_share(const tl_advice *advice, double percent, double time_ns);
+
 /* A name, cut to fit a sentence. */
 const char *tl_spell_name(tl_advice *advice, tl_text name);
 
