@@ -180,6 +180,13 @@ host_range() {
     contains "$(steps 400 delayed | of idle evidence)" 'That wait is 62% of the step. The gain is larger'
 }
 
+@test "findings call a TPU by its name" {
+    NAME=GPUless steps 1000 host_range | events | sed 's/NVIDIA H100 80GB HBM3/TPU v6 Lite/' >trace.tl
+    tl-advise --all trace.tl >advice 2>/dev/null
+    contains "$(<advice)" 'The TPU waits for the host in GPUless for 60% of the step'
+    run -1 grep -w GPU advice
+}
+
 @test "frees in the loop are the allocator's" {
     freeing() {
         gemm "$1" $(($1 + 10)) 200

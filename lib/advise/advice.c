@@ -149,6 +149,15 @@ static void rank(tl_advice *advice) {
     free(order);
 }
 
+static void name_device(tl_advice *advice) {
+    TL_EACH(finding, advice->findings) {
+        finding->title = tl_name_device(advice, finding->title);
+        finding->evidence = tl_name_device(advice, finding->evidence);
+        finding->cause = tl_name_device(advice, finding->cause);
+        finding->remedy = tl_name_device(advice, finding->remedy);
+    }
+}
+
 void tl_advice_open(tl_advice *advice, tl_evidence seen, const tl_causes *causes, tl_job_gain job) {
     tl_report *report = seen.report;
     *advice = (tl_advice){seen, job};
@@ -163,6 +172,7 @@ void tl_advice_open(tl_advice *advice, tl_evidence seen, const tl_causes *causes
             advice->rule->find(advice);
     simulate_each(advice);
     rank(advice);
+    name_device(advice);
     tl_scaling_free(&advice->change);
 }
 
@@ -196,7 +206,7 @@ const char *tl_no_findings(tl_advice *advice) {
     if (!isnan(tl_row_efficiency(top)))
         tl_say(advice, ", at %.0f%% of its roofline", tl_row_efficiency(top));
     tl_say(advice, ".");
-    return tl_take_sentence(advice);
+    return tl_name_device(advice, tl_take_sentence(advice));
 }
 
 size_t tl_joint_gain(const tl_advice *advice, double *percent) {

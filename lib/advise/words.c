@@ -65,6 +65,21 @@ const char *tl_spell_how_often(tl_advice *advice, int64_t count) {
                      per_step(advice));
 }
 
+static bool is_in_word(char c) {
+    return tl_is_letter(c) || tl_is_digit(c) || c == '_';
+}
+
+const char *tl_name_device(tl_advice *advice, const char *text) {
+    if (!text || !tl_text_starts(advice->seen.gpu->name, "TPU"))
+        return text;
+    size_t size = strlen(text) + 1;
+    char *copy = memcpy(TL_ARENA_NEW(&advice->arena, char, size), text, size);
+    for (char *at = copy; (at = strstr(at, "GPU")); at++)
+        if ((at == copy || !is_in_word(at[-1])) && !is_in_word(at[3 + (at[3] == 's')]))
+            *at = 'T';
+    return copy;
+}
+
 const char *tl_spell_name(tl_advice *advice, tl_text name) {
     name = tl_hide_frame_folders(name, &advice->arena);
     /* The end of a frame's name has its file and its function. */

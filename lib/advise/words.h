@@ -33,6 +33,9 @@ const char *tl_spell_how_often(tl_advice *advice, int64_t count);
 /* Whether a percentage is above a share by more than the rounding of tl_spell_share(). */
 bool tl_exceeds_share(const tl_advice *advice, double percent, double time_ns);
 
+/* The rules say "GPU". For a TPU, this gives the text with that word replaced. */
+const char *tl_name_device(tl_advice *advice, const char *text);
+
 /* A name, cut to fit a sentence. */
 const char *tl_spell_name(tl_advice *advice, tl_text name);
 
