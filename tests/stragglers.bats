@@ -37,6 +37,21 @@ load ranks
     done
 }
 
+@test "no straggler is named from a single collective" {
+    # late COUNT: rank 1 arrives 200 us late in so many collectives.
+    late() {
+        for rank in 0 1; do
+            printf '#tl\tv1\t%d\n' "$rank"
+            for ((i = 0; i < $1; i++)); do kernel "$rank" $((1000 * i + 200 * rank)) $((300 - 200 * rank)) allreduce; done
+            echo '#end'
+        done
+    }
+    late 1 >one.tl
+    contains "$(answer one.tl)" "No rank is steadily late. The latest, rank 1, arrives last in 1 of its 1 synchronising collective"
+    late 3 >three.tl
+    contains "$(answer three.tl)" "Rank 1 is the straggler"
+}
+
 @test "groups that share a name and list no ranks are told apart by their times" {
     mesh_job ranks=8 group=2 late=5 skewed=2 offset=5000
     answer job >listed

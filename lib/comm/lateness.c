@@ -83,12 +83,12 @@ static bool stands_out(const tl_lateness *all, size_t rank_count) {
 }
 
 /* Either it is hardly ever early and often late, or it is last far more often than chance allows.
- */
+ * Some rank is last in any one collective, so one shows nothing. */
 static bool is_steady(const tl_arrivals *rank) {
     double consistency = rank->delay_ns / rank->distance_ns;
     double surprise = ((double)rank->times_last - rank->expected_last) / sqrt(rank->last_variance);
     bool matters = tl_mean_delay_ns(rank) >= 1e3 && rank->delay_ns >= rank->duration_ns / 200;
-    return matters &&
+    return matters && rank->collectives > 1 &&
            ((consistency >= 0.9 && rank->long_delays >= TL_MIN(FEWEST_DELAYS, rank->collectives)) ||
             (consistency >= 0.5 && surprise >= 3));
 }
