@@ -2,7 +2,11 @@
 
 #include "base/utf8.h"
 
-/* Whether all eight bytes are printable ASCII other than a backslash. */
+static bool is_plain_byte(char c) {
+    return c >= ' ' && c <= '~' && c != '\\';
+}
+
+/* The same for eight at once. */
 static bool is_plain_word(const char *at) {
     const uint64_t ones = UINT64_MAX / 0xFF;
     uint64_t word;
@@ -13,13 +17,11 @@ static bool is_plain_word(const char *at) {
     return !((below_space | above_tilde | backslash) & (ones * 0x80));
 }
 
-char *tl_write_escaped(char *to, tl_text text) {
+static __attribute__((noinline)) char *write_escaping(char *to, tl_text text) {
     static const char hex[] = "0123456789abcdef";
     const char *end = tl_text_end(text);
     for (const char *at = text.data; at != end;) {
-        for (; end - at >= 8 && is_plain_word(at); at += 8)
-            to = mempcpy(to, at, 8);
-        while (at < end && *at >= ' ' && *at <= '~' && *at != '\\')
+        while (at < end && is_plain_byte(*at))
             *to++ = *at++;
         if (at == end)
             break;
@@ -34,6 +36,25 @@ char *tl_write_escaped(char *to, tl_text text) {
         at += TL_MAX(size, 1);
     }
     return to;
+}
+
+/* Nearly every text is plain. Its last word may overlap the one before. */
+char *tl_write_escaped(char *to, tl_text text) {
+    enum { WORD = sizeof(uint64_t) };
+    bool is_plain = true;
+    if (text.size < WORD) {
+        for (size_t at = 0; at < text.size; at++) {
+            is_plain &= is_plain_byte(text.data[at]);
+            to[at] = text.data[at];
+        }
+    } else {
+        for (size_t at = 0; at < text.size; at += WORD) {
+            size_t from = TL_MIN(at, text.size - WORD);
+            is_plain &= is_plain_word(text.data + from);
+            memcpy(to + from, text.data + from, WORD);
+        }
+    }
+    return is_plain ? to + text.size : write_escaping(to, text);
 }
 
 void tl_put_escaped(tl_buffer *buffer, tl_text text) {

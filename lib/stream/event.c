@@ -71,17 +71,40 @@ static const char *parse_times(tl_text start, tl_text dur, tl_event *event) {
     return event->start_ns + event->dur_ns < TL_TIME_LIMIT_NS ? NULL : "the event ends too late";
 }
 
-const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scratch) {
-    tl_text fields[FIELD_COUNT];
-    tl_text rest = line;
+/* Finds the tabs before the name, and returns how many there are. Each word is searched once,
+ * so that finding one field need not wait for the field before. */
+static size_t find_tabs(tl_text line, const char **tabs) {
+    const uint64_t ones = UINT64_MAX / 0xFF;
     size_t count = 0;
-    while (count < FIELD_COUNT && tl_text_split(&rest, '\t', &fields[count]))
-        count++;
-    if (count < FIELD_COUNT && count && tl_text_has(fields[KIND], " "))
+    size_t at = 0;
+    for (uint64_t word; count < NAME && line.size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, line.data + at, sizeof word);
+        word = le64toh(word) ^ (ones * '\t');
+        uint64_t zeros = ~(((word & ones * 0x7F) + ones * 0x7F) | word) & ones * 0x80;
+        for (; zeros && count < NAME; zeros &= zeros - 1)
+            tabs[count++] = line.data + at + __builtin_ctzll(zeros) / 8;
+    }
+    for (; count < NAME && at < line.size; at++)
+        if (line.data[at] == '\t')
+            tabs[count++] = line.data + at;
+    return count;
+}
+
+const char *tl_event_parse(tl_text line, tl_event *event, tl_event_scratch *scratch) {
+    const char *tabs[NAME];
+    size_t count = find_tabs(line, tabs);
+    tl_text fields[FIELD_COUNT];
+    fields[KIND] = count ? tl_text_between(line.data, tabs[KIND]) : line;
+    if (count < NAME && tl_text_has(fields[KIND], " "))
         return TL_TABS_LOST;
-    if (count < FIELD_COUNT)
+    if (count < NAME)
         return "an event needs nine fields split by tabs; cut fields only after the last tl "
                "program";
+#pragma GCC unroll 8
+    for (size_t field = RANK; field < NAME; field++)
+        fields[field] = tl_text_between(tabs[field - 1] + 1, tabs[field]);
+    tl_text rest = tl_text_between(tabs[DUR] + 1, tl_text_end(line));
+    tl_text_split(&rest, '\t', &fields[NAME]);
     tl_kind kind = tl_kind_named(fields[KIND]);
     event->kind = kind == TL_KIND_COUNT ? TL_KIND_OTHER : kind;
     event->unknown_kind = kind == TL_KIND_COUNT ? fields[KIND] : TL_ABSENT;
