@@ -104,7 +104,7 @@ static void find_events(tl_evidence *seen) {
         if (!tl_is_judged(seen, *event))
             continue;
         TL_PUSH(seen->events, *event);
-        if (tl_event_node(seen->account, *event)->gpu_class == TL_CLASS_COMM)
+        if (seen->account->events[*event].gpu_class == TL_CLASS_COMM)
             TL_PUSH(seen->communication, *event);
         seen->kind_ns[tl_event_kind(seen, *event)] += (double)tl_own_ns(seen, *event);
         seen->kernel_ns[tl_event_node(seen->account, *event)->name] +=

@@ -260,7 +260,7 @@ void tl_find_slow_kinds(tl_advice *advice) {
 static bool is_unjudged(const tl_advice *advice, uint32_t event) {
     return !advice->explained[event] &&
            isnan(tl_event_row(&advice->seen, event)->roofline.time_us) &&
-           tl_event_node(advice->seen.account, event)->gpu_class == TL_CLASS_COMPUTE;
+           advice->seen.account->events[event].gpu_class == TL_CLASS_COMPUTE;
 }
 
 static const char *missing_evidence(const tl_evidence *seen, const tl_call_row *row) {

@@ -12,7 +12,7 @@ static bool *find_compute_streams(const tl_evidence *seen) {
     bool *computes = TL_NEW(bool, count);
     TL_EACH(event, seen->events) {
         uint32_t stream = seen->account->events[*event].stream;
-        bool is_compute = tl_event_node(seen->account, *event)->gpu_class == TL_CLASS_COMPUTE;
+        bool is_compute = seen->account->events[*event].gpu_class == TL_CLASS_COMPUTE;
         excess_ns[stream] += (is_compute ? 0.9 : -0.1) * (double)tl_own_ns(seen, *event);
         computes[stream] = excess_ns[stream] > 0;
     }

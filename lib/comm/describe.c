@@ -120,7 +120,8 @@ tl_call_description tl_describe_call(tl_call_describer *self, uint32_t event) {
     /* Custom all-to-alls, such as DeepEP's, may send in one kernel and receive in a later one. */
     return (tl_call_description){
         tl_text_after(tl_buffer_text(&self->tags), 1), tl_tag_integer(args, "Seq", TL_MISSING),
-        kind != TL_COLLECTIVE_ALL_REDUCE && !tl_is_of_collective_library(name)};
+        kind != TL_COLLECTIVE_ALL_REDUCE && !tl_is_of_collective_library(name),
+        tl_collective_kind_of(tl_collective_name(own)) != TL_COLLECTIVE_UNKNOWN};
 }
 
 void tl_call_describer_free(tl_call_describer *self) {

@@ -23,6 +23,7 @@ typedef struct {
     tl_text tags; /* valid until the next call */
     int64_t sequence;
     bool is_loose; /* see tl_digest_kernel */
+    bool is_own;   /* the same for any kernel of this name and these tags */
 } tl_call_description;
 
 tl_call_description tl_describe_call(tl_call_describer *self, uint32_t event);

@@ -76,7 +76,7 @@ static void list_kernels(digester *self) {
     uint32_t last_op = TL_NONE;
     bool last_is_helper = false;
     for (uint32_t event = 0; event < account->trace->gpu.count; event++) {
-        if (tl_event_node(account, event)->gpu_class != TL_CLASS_COMM)
+        if (account->events[event].gpu_class != TL_CLASS_COMM)
             continue;
         ops = ops ? ops : outermost_collective_ops(self);
         uint32_t op = ops[account->trace->gpu.items[event]];
@@ -147,14 +147,33 @@ static void describe_kernels(digester *self, tl_costs *costs, tl_digest_settings
     int64_t world_size = tl_value_integer(tl_facts_meta(&account->trace->facts, "world_size"), 0);
     if (settings.has_replicas && world_size > 0)
         describer.first_rank = settings.rank - settings.rank % world_size;
+    TL_VECTOR(tl_digest_kernel) known = {0};
+    tl_map place_of_kernel = {0}; /* by name and tags */
     TL_EACH(kernel, self->digest.kernels) {
+        const tl_node *node = tl_event_node(account, kernel->event);
+        uint32_t place = tl_map_get(&place_of_kernel, tl_pair(node->name, node->tags));
+        tl_digest_kernel like;
+        if (place < known.count) {
+            like = known.items[place];
+        } else {
+            tl_call_description call = tl_describe_call(&describer, kernel->event);
+            like = (tl_digest_kernel){.call = tl_intern(&self->digest.calls, call.tags),
+                                      .sequence = call.sequence,
+                                      .is_loose = call.is_loose};
+            if (call.is_own) {
+                tl_map_set(&place_of_kernel, tl_pair(node->name, node->tags),
+                           (uint32_t)known.count);
+                TL_PUSH(known, like);
+            }
+        }
         uint32_t rank = self->rank_of_gpu[tl_event_gpu(account, kernel->event)];
-        tl_call_description call = tl_describe_call(&describer, kernel->event);
         kernel->rank = rank == TL_NONE ? settings.rank : rank;
-        kernel->call = tl_intern(&self->digest.calls, call.tags);
-        kernel->sequence = call.sequence;
-        kernel->is_loose |= call.is_loose;
+        kernel->call = like.call;
+        kernel->sequence = like.sequence;
+        kernel->is_loose |= like.is_loose;
     }
+    TL_RELEASE(known);
+    tl_map_free(&place_of_kernel);
     tl_call_describer_free(&describer);
 }
 
