@@ -81,15 +81,35 @@ static void find_rows(tl_evidence *seen) {
     free(owners);
 }
 
-static void find_names(tl_evidence *seen) {
-    bool *is_met = TL_NEW(bool, tl_strings_count(&seen->trace->strings));
-    TL_EACH(node, seen->trace->gpu) {
-        tl_id name = tl_node_at(seen->trace, *node)->name;
-        if (!is_met[name])
-            TL_PUSH(seen->names, name);
-        is_met[name] = true;
+static void find_threads(tl_evidence *seen) {
+    const tl_host *host = tl_host_of(seen->account);
+    seen->feeds_gpu = TL_NEW(bool, seen->trace->threads.count);
+    TL_EACH(event, seen->gpu->events) {
+        uint32_t thread = tl_launching_thread(host, *event);
+        if (thread != TL_NONE && !seen->feeds_gpu[thread])
+            seen->feeds_gpu[thread] = seen->feeds_gpu[tl_leading_thread(host, thread)] = true;
     }
-    free(is_met);
+}
+
+/* With these, a rule can tell from the names that it need not go through the nodes. */
+static void find_names(tl_evidence *seen) {
+    enum { ON_GPU = 1, ON_HOST = 2 };
+    const tl_trace *trace = seen->trace;
+    uint8_t *met = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
+    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+        const tl_node *at = tl_node_at(trace, node);
+        uint8_t place = tl_kind_is_gpu(at->kind)       ? ON_GPU
+                        : tl_is_feeding_work(seen, at) ? ON_HOST
+                                                       : 0;
+        if ((met[at->name] & place) == place)
+            continue;
+        met[at->name] |= place;
+        if (place == ON_GPU)
+            TL_PUSH(seen->names, at->name);
+        else
+            TL_PUSH(seen->host_examples, node);
+    }
+    free(met);
 }
 
 static void find_events(tl_evidence *seen) {
@@ -153,6 +173,7 @@ tl_evidence tl_evidence_of(tl_report *report) {
                         .row_of = TL_NEW(uint32_t, report->trace->gpu.count)};
     seen.traits = TL_NEW(uint16_t, tl_strings_count(&report->trace->strings));
     seen.scratch_ns = TL_NEW(double, tl_strings_count(&report->trace->strings));
+    find_threads(&seen);
     find_names(&seen);
     find_events(&seen);
     find_rows(&seen);
@@ -169,6 +190,8 @@ void tl_evidence_free(tl_evidence *seen) {
     TL_RELEASE(seen->events);
     TL_RELEASE(seen->communication);
     TL_RELEASE(seen->names);
+    TL_RELEASE(seen->host_examples);
+    free(seen->feeds_gpu);
     TL_RELEASE(seen->rows);
     TL_RELEASE(seen->host_gaps);
     free(seen->row_of);

@@ -34,6 +34,8 @@ typedef struct {
     tl_indices events;        /* by start */
     tl_indices communication; /* those of that class */
     tl_indices names;         /* of all GPU events, each once */
+    bool *feeds_gpu;          /* by thread: whether it or its autograd threads launch onto `gpu` */
+    tl_indices host_examples; /* the first node of each name that tl_is_feeding_work() */
     uint32_t *row_of;         /* by event, for those */
     TL_VECTOR(tl_call_row) rows;
     double *wall_ns;             /* by kind of work */
@@ -97,6 +99,12 @@ static inline bool tl_is_judged(const tl_evidence *seen, uint32_t event) {
     const tl_step *step = tl_event_step(seen->account, event);
     return &seen->account->gpus.items[tl_event_gpu(seen->account, event)] == seen->gpu &&
            (!seen->gpu->steps.count || (step && step->steady));
+}
+
+/* Whether a node is the host's, on a thread that feeds the GPU. */
+static inline bool tl_is_feeding_work(const tl_evidence *seen, const tl_node *node) {
+    return (tl_kind_is_host(node->kind) || node->kind == TL_KIND_RANGE) &&
+           seen->feeds_gpu[node->thread];
 }
 
 bool tl_kernel_name_is(const tl_evidence *seen, tl_id name, tl_kernel_trait trait);

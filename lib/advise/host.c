@@ -41,34 +41,21 @@ static void add_time(site *to, tl_interval time) {
 /* The nodes that pass a test, which is asked once for each name, on the threads that feed the GPU.
  */
 static sites find_sites(const tl_evidence *seen, bool (*fits)(const tl_evidence *, uint32_t node)) {
-    enum { UNTRIED, FITS, MISSES };
     const tl_trace *trace = seen->trace;
-    const tl_host *host = tl_host_of(seen->account);
-    bool *launches = TL_NEW(bool, trace->threads.count);
-    uint8_t *verdicts = TL_NEW(uint8_t, tl_strings_count(&trace->strings));
+    site **of_name = TL_NEW(site *, tl_strings_count(&trace->strings));
     sites list = {0};
-    tl_map places = {0};
-    TL_EACH(event, seen->gpu->events) {
-        uint32_t thread = tl_launching_thread(host, *event);
-        if (thread != TL_NONE)
-            launches[thread] = launches[tl_leading_thread(host, thread)] = true;
-    }
-    for (uint32_t node = 0; node < trace->nodes.count; node++) {
+    TL_EACH(node, seen->host_examples)
+        if (fits(seen, *node))
+            TL_PUSH(list, (site){tl_node_at(trace, *node)->name});
+    TL_EACH(one, list)
+        of_name[one->name] = one;
+    for (uint32_t node = 0; list.count && node < trace->nodes.count; node++) {
         const tl_node *at = tl_node_at(trace, node);
-        if (verdicts[at->name] == MISSES || !launches[at->thread] ||
-            !(tl_kind_is_host(at->kind) || at->kind == TL_KIND_RANGE))
-            continue;
-        if (verdicts[at->name] == UNTRIED)
-            verdicts[at->name] = fits(seen, node) ? FITS : MISSES;
-        if (verdicts[at->name] == MISSES)
-            continue;
-        site *its = site_named(&list, &places, at->name);
-        if (tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
-            add_time(its, tl_node_interval(trace, node));
+        if (of_name[at->name] && tl_is_feeding_work(seen, at) &&
+            tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
+            add_time(of_name[at->name], tl_node_interval(trace, node));
     }
-    tl_map_free(&places);
-    free(verdicts);
-    free(launches);
+    free((void *)of_name);
     return list;
 }
 
@@ -204,20 +191,23 @@ static int by_overlap(const void *key, const void *item) {
 
 /* Refuses the sites that are short, or during which any thread launches work. */
 static void keep_long_and_quiet(const tl_evidence *seen, sites *list) {
+    bool is_any_long = false;
+    TL_EACH(one, *list) {
+        one->refused |= one->time_ns / LONG_CALL_NS < (int64_t)one->times.count;
+        is_any_long |= !one->refused && one->times.count;
+    }
     tl_intervals launches = {0};
-    for (uint32_t event = 0; event < seen->trace->gpu.count; event++) {
+    for (uint32_t event = 0; is_any_long && event < seen->trace->gpu.count; event++) {
         uint32_t launch = seen->account->events[event].launch;
         int64_t start_ns = launch == TL_NONE ? 0 : tl_node_at(seen->trace, launch)->start_ns;
         if (launch != TL_NONE)
             TL_PUSH(launches, (tl_interval){start_ns, start_ns + 1});
     }
     tl_intervals_merge(&launches);
-    TL_EACH(one, *list) {
-        one->refused |= one->time_ns / LONG_CALL_NS < (int64_t)one->times.count;
+    TL_EACH(one, *list)
         for (size_t i = 0; launches.count && !one->refused && i < one->times.count; i++)
             one->refused = bsearch(&one->times.items[i], launches.items, launches.count,
                                    sizeof(tl_interval), by_overlap) != NULL;
-    }
     TL_RELEASE(launches);
 }
 
@@ -319,6 +309,25 @@ static bool is_replay(const tl_trace *trace, uint32_t node, void *context) {
            tl_is_graph_launch(tl_node_name(trace, node));
 }
 
+/* Returns how many events graphs launch, and adds the idle time inside the calls that do so. */
+static int64_t measure_replays(const tl_evidence *seen, int64_t *idle_ns) {
+    const tl_trace *trace = seen->trace;
+    bool has_any = false;
+    TL_EACH(node, seen->host_examples)
+        has_any |= tl_is_graph_launch(tl_node_name(trace, *node));
+    if (!has_any)
+        return 0;
+    uint32_t *replays = tl_nearest_to_events(trace, is_replay, NULL);
+    int64_t graphed = 0;
+    TL_EACH(event, seen->events)
+        graphed += replays[*event] != TL_NONE;
+    free(replays);
+    for (uint32_t node = 0; graphed && node < trace->nodes.count; node++)
+        if (is_replay(trace, node, NULL))
+            *idle_ns = tl_add(*idle_ns, tl_host_idle_in(seen, tl_node_interval(trace, node)));
+    return graphed;
+}
+
 static const char *launch_remedy(const tl_evidence *seen, int64_t graphed, bool in_long_gaps,
                                  bool compiled) {
     if (graphed)
@@ -350,25 +359,17 @@ void tl_find_launches(tl_advice *advice) {
     if (advice->is_cold || tl_step_percent(seen, (double)idle_ns) < NOTABLE_PERCENT ||
         advice->named_idle_ns > idle_ns)
         return;
-    uint32_t *replays = tl_nearest(seen->trace, is_replay, NULL);
-    int64_t graphed = 0;
     int64_t long_ns = 0;
     int64_t replay_ns = 0;
+    int64_t graphed = measure_replays(seen, &replay_ns);
     tl_interval longest = {0};
     bool compiled = false;
-    TL_EACH(event, seen->events)
-        graphed += replays[seen->trace->gpu.items[*event]] != TL_NONE;
     TL_EACH(row, seen->rows)
         compiled |= tl_event_is(seen, row->event, TL_GENERATED_KERNEL);
     TL_EACH(gap, seen->host_gaps) {
         long_ns += tl_length_ns(gap->time) > LONG_GAP_NS ? tl_length_ns(gap->time) : 0;
         longest = tl_length_ns(gap->time) > tl_length_ns(longest) ? gap->time : longest;
     }
-    for (uint32_t node = 0; graphed && node < seen->trace->nodes.count; node++)
-        if (is_replay(seen->trace, node, NULL))
-            replay_ns =
-                tl_add(replay_ns, tl_host_idle_in(seen, tl_node_interval(seen->trace, node)));
-    free(replays);
 
     tl_finding *finding = tl_propose(advice, NULL);
     finding->time_ns = idle_ns;
