@@ -66,7 +66,7 @@ typedef struct {
 } costs;
 
 /* Only the names of the calls that await something have a cost. */
-static costs find_costs(const tl_causes *causes, const tl_calls *calls) {
+static costs find_costs(const tl_causes *causes, const tl_followed_calls *calls) {
     const tl_trace *trace = causes->account->trace;
     costs found = {0};
     TL_EACH(candidate, calls->may_wait) {
@@ -96,7 +96,7 @@ static costs find_costs(const tl_causes *causes, const tl_calls *calls) {
     return found;
 }
 
-void tl_link_blocking_calls(tl_causes *causes, const tl_calls *calls) {
+void tl_link_blocking_calls(tl_causes *causes, const tl_followed_calls *calls) {
     const tl_trace *trace = causes->account->trace;
     costs usual = find_costs(causes, calls);
     TL_EACH(candidate, calls->may_wait) {

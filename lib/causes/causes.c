@@ -10,7 +10,7 @@ static void find_causes(tl_causes *causes) {
     tl_name_streams(causes);
     tl_queues queues = tl_queues_open(causes);
     tl_link_streams(&queues);
-    tl_calls calls = tl_follow_calls(&queues);
+    tl_followed_calls calls = tl_follow_calls(&queues);
     tl_explain_late_starts(&queues);
     tl_link_blocking_calls(causes, &calls);
     if (tl_format_is_xla(tl_facts_meta(&trace->facts, "format")))

@@ -127,13 +127,13 @@ typedef struct {
 typedef struct {
     tl_indices all;
     TL_VECTOR(tl_possible_wait) may_wait; /* those that block, or come at a full queue */
-} tl_calls;
+} tl_followed_calls;
 
 /* Follows the calls in order of time. Adds the waits between streams, and lists the calls. */
-tl_calls tl_follow_calls(tl_queues *queues);
+tl_followed_calls tl_follow_calls(tl_queues *queues);
 
 /* blocking.c */
-void tl_link_blocking_calls(tl_causes *causes, const tl_calls *calls);
+void tl_link_blocking_calls(tl_causes *causes, const tl_followed_calls *calls);
 
 /* Finds the host's waits for the GPU in a trace whose profiler does not record them. */
 void tl_infer_blocking(const tl_queues *queues);

@@ -283,13 +283,13 @@ static tl_indices list_calls(driver *self) {
     return calls;
 }
 
-tl_calls tl_follow_calls(tl_queues *queues) {
+tl_followed_calls tl_follow_calls(tl_queues *queues) {
     const tl_account *account = queues->causes->account;
     const tl_trace *trace = account->trace;
     driver self = {queues, queues->causes, trace,
                    .threads = TL_NEW(thread_state, trace->threads.count),
                    .gpus = TL_NEW(gpu_state, account->gpus.count)};
-    tl_calls calls = {list_calls(&self)};
+    tl_followed_calls calls = {list_calls(&self)};
     size_t stream_count =
         TL_MAX(account->streams.count, tl_strings_count(&self.causes->lanes->stream_keys));
     self.streams = TL_NEW(stream_state, stream_count);
