@@ -199,5 +199,5 @@ double tl_gain_of(tl_advice *advice, tl_finding *findings, size_t count) {
     else
         advice->change = tl_scaling_open(advice->causes);
     apply(advice, &advice->change, findings, count);
-    return tl_gain_percent(tl_predict(&advice->change));
+    return tl_gain_percent(tl_predict_step(&advice->change));
 }

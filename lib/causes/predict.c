@@ -29,7 +29,7 @@ tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pac
                            pace->gpu_ends.count > 0};
 }
 
-tl_prediction tl_predict(tl_scaling *change) {
+tl_prediction tl_predict_step(tl_scaling *change) {
     const tl_causes *causes = change->causes;
     return tl_read_prediction(
         causes->graph, &causes->pace,

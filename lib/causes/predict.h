@@ -12,7 +12,7 @@ typedef struct {
 
 /* For causes with a graph of their own. It takes linear time, and uses up the factors: the change
  * must be reset before it is used again. */
-tl_prediction tl_predict(tl_scaling *change);
+tl_prediction tl_predict_step(tl_scaling *change);
 
 /* For one source of a graph that has been re-timed. */
 tl_prediction tl_read_prediction(const tl_cause_graph *graph, const tl_pace *pace,
