@@ -60,3 +60,15 @@ export_many_ranges() {
 @test "a raw trace on standard input is fed to the stages that it needs" {
     same "$(gzip -dc "$SAMPLE" | tl-csv --sheet gpu_timeline)" "$(tl-perf "$SAMPLE" | tl-csv --sheet gpu_timeline)"
 }
+
+@test "tl-advise, tl-path and tl-whatif give the same on one CPU" {
+    "$ROOT/scripts/sample/transformer.py" --steps 55 >t.json
+    (($(tl-parse --frames t.json | wc -l) > 1 << 15))
+    local cpu
+    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    for command in tl-advise tl-path 'tl-whatif --scale host:*forward=0.5'; do
+        read -ra words <<<"$command"
+        "${words[@]}" t.json >two
+        taskset -c "$cpu" "${words[@]}" t.json | cmp - two
+    done
+}
