@@ -63,6 +63,7 @@ static void fuzz_raw_element(tl_text bytes) {
     }
     tl_buffer_free(&packed);
     tl_element_free(&element);
+    tl_element_free(&unpacked);
 }
 
 static void fuzz_repeated_elements(tl_text bytes) {
