@@ -39,10 +39,22 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
     }
 }
 
+/* The events of several GPUs interleave, so those of one lie apart, as do their launches. */
+static void fetch_ahead(const tl_account *account, tl_span rest) {
+    if (rest.count <= TL_FETCH_AHEAD)
+        return;
+    TL_FETCH(&account->events[rest.items[TL_FETCH_AHEAD]]);
+    uint32_t launch = account->events[rest.items[TL_FETCH_AHEAD / 2]].launch;
+    if (launch != TL_NONE)
+        TL_FETCH(tl_node_at(account->trace, launch));
+}
+
 void tl_each_idle(tl_account *account, uint32_t gpu, tl_take_idle take, void *context) {
     int64_t reached_ns = account->window.start_ns;
     uint32_t before = TL_NONE;
-    TL_EACH(event, account->gpus.items[gpu].events) {
+    const tl_indices *events = &account->gpus.items[gpu].events;
+    TL_EACH(event, *events) {
+        fetch_ahead(account, (tl_span){event, (size_t)(events->items + events->count - event)});
         tl_interval own = tl_own_time(account, *event);
         if (own.start_ns > reached_ns)
             tl_split_gap(account, gpu, (tl_interval){reached_ns, own.start_ns}, before, *event,

@@ -176,11 +176,10 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
         tl_span events = tl_gpu_events(&account->gpus.items[gpu]);
         for (size_t i = 0; i < events.count; i++) {
             uint32_t later = events.items[TL_MIN(i + TL_FETCH_AHEAD, events.count - 1)];
-            __builtin_prefetch(&account->events[later].step);
-            __builtin_prefetch(&tl_event_node(account, later)->dur_ns);
-            __builtin_prefetch(&tl_event_node(account, later)->name);
-            __builtin_prefetch(&shares[later]);
-            __builtin_prefetch(&work[later]);
+            TL_FETCH(&account->events[later]);
+            TL_FETCH(tl_event_node(account, later));
+            TL_FETCH(&shares[later]);
+            TL_FETCH(&work[later]);
             add_event(&add, events.items[i], shares[events.items[i]], work[events.items[i]].work);
         }
         if (account->has_idle)

@@ -1,5 +1,8 @@
 #include "base/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/error.h"
 
 void tl_out_of_memory(void) {
@@ -23,6 +26,13 @@ void *tl_resize(void *block, size_t count, size_t size) {
     if (!moved)
         tl_out_of_memory();
     return moved;
+}
+
+void tl_discard(void *part, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t skipped = -(uintptr_t)part % page;
+    if (size > skipped)
+        madvise((char *)part + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }
 
 void *tl_grow(void *items, size_t *capacity, size_t needed, size_t size) {

@@ -18,6 +18,10 @@
 /* A loop over scattered items fetches the one that is so many places ahead. */
 enum { TL_FETCH_AHEAD = 16 };
 
+/* Starts to load an object of up to 64 bytes, which may lie in two cache lines. */
+#define TL_FETCH(object)                                                                           \
+    (__builtin_prefetch(object), __builtin_prefetch((const char *)((object) + 1) - 1))
+
 /* The index that names no element. */
 #define TL_NONE UINT32_MAX
 
@@ -27,6 +31,9 @@ _Noreturn void tl_out_of_memory(void);
 __attribute__((returns_nonnull, malloc)) void *tl_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size_t size);
 #define TL_NEW(type, count) ((type *)tl_allocate((count), sizeof(type)))
+
+/* Says that part of a block will not be read again, so that its pages need not stay in memory. */
+void tl_discard(void *part, size_t size);
 
 /* A growable array. All zeros is an empty one. Pushing may move the items, so the pushed value
  * must not itself push to the same vector. */

@@ -81,12 +81,27 @@ tl_cell tl_get_categories(const tl_at *at) {
     return text_so_far(reader);
 }
 
+/* The instances of a row lie far apart, and each leads to its events and those to their nodes. */
+static void fetch_ahead(const tl_instance_reader *reader, tl_span rest) {
+    const tl_instances *list = reader->list;
+    if (rest.count <= TL_FETCH_AHEAD || !list->events.count)
+        return;
+    const tl_instance *far = &list->items[rest.items[TL_FETCH_AHEAD]];
+    const tl_instance *nearer = &list->items[rest.items[TL_FETCH_AHEAD / 2]];
+    const tl_instance *near = &list->items[rest.items[TL_FETCH_AHEAD / 4]];
+    TL_FETCH(far);
+    TL_FETCH(list->events.items + TL_MIN(nearer->first_event, list->events.count - 1));
+    if (near->event_count)
+        TL_FETCH(tl_node_at(reader->report->trace, list->events.items[near->first_event]));
+}
+
 /* Several columns of a row show the same slots. */
 static const tl_slots *kernel_slots(tl_instance_reader *reader, tl_span group) {
     if (reader->slots_of == group.items)
         return &reader->slots;
     tl_slots_free(&reader->slots);
     TL_EACH(item, group) {
+        fetch_ahead(reader, (tl_span){item, (size_t)(group.items + group.count - item)});
         tl_span events = tl_instance_events(reader->list, &reader->list->items[*item]);
         TL_EACH(event, events)
             tl_slots_add(&reader->slots, *item, *event,

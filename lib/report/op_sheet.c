@@ -59,7 +59,7 @@ static tl_likes find_likes(tl_report *report, const tl_instances *list) {
     tl_strings seen = {0};
     for (uint32_t item = 0; item < list->count; item++) {
         const tl_instance *later = &list->items[TL_MIN(item + TL_FETCH_AHEAD, list->count - 1)];
-        __builtin_prefetch(&tl_node_at(report->trace, later->host)->tags);
+        TL_FETCH(tl_node_at(report->trace, later->host));
         signature key = signature_of(report, &list->items[item]);
         likes.numbers[item] = tl_intern(&seen, TL_BYTES_OF(key));
         if (likes.numbers[item] == likes.examples.count)

@@ -68,7 +68,9 @@ static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
     TL_PUSH(rows, (row){TL_TEXT("modelled, from an inferred type or shape")});
     TL_PUSH(rows, (row){TL_TEXT("not modelled")});
     tl_strings reasons = {0};
-    tl_strings keys = {0};
+    tl_text last_reason = TL_ABSENT;
+    tl_id reason_id = TL_NONE;
+    tl_map places = {0};
     const tl_instances *list = tl_report_unified(report);
     TL_EACH(instance, *list) {
         int64_t time_ns = compute_ns(report, instance);
@@ -80,10 +82,14 @@ static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
             add_to(&rows.items[INFERRED], time_ns);
         if (evaluated)
             continue;
-        tl_id key[] = {instance->name, tl_intern(&reasons, reason(report, instance))};
-        size_t place = TOTAL_COUNT + tl_intern(&keys, TL_BYTES_OF(key));
-        if (place == rows.count)
-            TL_PUSH(rows, (row){tl_report_label(report, instance->name), reason(report, instance)});
+        tl_text why = reason(report, instance);
+        if (why.data != last_reason.data)
+            reason_id = tl_intern(&reasons, last_reason = why);
+        uint32_t place = tl_map_get(&places, tl_pair(instance->name, reason_id));
+        if (place == TL_NONE) {
+            tl_map_set(&places, tl_pair(instance->name, reason_id), place = (uint32_t)rows.count);
+            TL_PUSH(rows, (row){tl_report_label(report, instance->name), why});
+        }
         add_to(&rows.items[place], time_ns);
     }
     int64_t whole_ns = tl_add(rows.items[MODELLED].time_ns, rows.items[NOT_MODELLED].time_ns);
@@ -95,7 +101,7 @@ static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
     tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, rows), order});
     free(order);
     tl_strings_free(&reasons);
-    tl_strings_free(&keys);
+    tl_map_free(&places);
     TL_RELEASE(rows);
     return sheet;
 }

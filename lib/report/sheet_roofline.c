@@ -68,34 +68,53 @@ typedef struct {
     tl_groups ops;
 } family_ops;
 
+/* An op of a family. */
+typedef struct {
+    uint32_t node, uid;
+    tl_id family;
+} member;
+
+static tl_keys by_uid(const void *members, uint32_t place) {
+    return (tl_keys){((const member *)members)[place].uid};
+}
+
 static void find_families(tl_report *report, family_ops *all) {
     const tl_trace *trace = report->trace;
-    tl_indices ops = {0};
+    TL_VECTOR(member) members = {0};
     tl_indices open = {0};
     tl_warning deep = {&too_deep};
     for (uint32_t node = 0; node < trace->nodes.count && tl_report_has_ops(report); node++) {
-        if (tl_node_at(trace, node)->kind != TL_KIND_OP ||
-            !tl_costs_by_name(&report->costs, node)->cost.family.data)
+        const tl_node *op = tl_node_at(trace, node);
+        tl_text family = op->kind == TL_KIND_OP
+                             ? tl_costs_by_name(&report->costs, node)->cost.family
+                             : TL_ABSENT;
+        if (!family.data)
             continue;
         while (open.count && tl_node_at(trace, TL_LAST(open))->end <= node)
             open.count--;
         deep.count += open.count > DEEPEST_NESTING;
         if (open.count <= DEEPEST_NESTING)
-            TL_PUSH(ops, node);
+            TL_PUSH(members, (member){node, op->uid, tl_strings_find(&all->names, family)});
         TL_PUSH(open, node);
     }
     if (deep.count)
         tl_report_warn(report, &deep);
-    tl_sort_by_keys(ops.items, ops.count, tl_uid_keys, trace);
-    tl_indices family_of = {0};
-    TL_EACH(op, ops)
-        TL_PUSH(family_of,
-                tl_intern(&all->names, tl_costs_by_name(&report->costs, *op)->cost.family));
-    all->ops =
-        tl_group_by_number(family_of.items, tl_strings_count(&all->names), ops.items, ops.count);
-    TL_RELEASE(ops);
+    uint32_t *ops = tl_identity(members.count);
+    uint32_t *family_of = TL_NEW(uint32_t, members.count);
+    tl_sort_by_keys(ops, members.count, by_uid, members.items);
+    for (size_t i = 0; i < members.count; i++) {
+        member op = members.items[ops[i]];
+        ops[i] = op.node;
+        family_of[i] =
+            op.family != TL_NONE
+                ? op.family
+                : tl_intern(&all->names, tl_costs_by_name(&report->costs, op.node)->cost.family);
+    }
+    all->ops = tl_group_by_number(family_of, tl_strings_count(&all->names), ops, members.count);
+    free(ops);
+    free(family_of);
+    TL_RELEASE(members);
     TL_RELEASE(open);
-    TL_RELEASE(family_of);
 }
 
 /* The first link whose forward op is at or after this node. */
@@ -158,6 +177,8 @@ typedef enum { EVERY_OP, FORWARD_OPS, BACKWARD_OPS } selection;
 
 static void add_own(tl_report *report, tl_span ops, selection wanted, tl_instances *list) {
     TL_EACH(op, ops) {
+        if (op + TL_FETCH_AHEAD < ops.items + ops.count)
+            tl_fetch_subtree(report->trace, op[TL_FETCH_AHEAD]);
         tl_instance instance = tl_report_instance(report, *op);
         instance.model = tl_costs_of(&report->costs, *op);
         const tl_op_model *model = instance.model;

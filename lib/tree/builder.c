@@ -1,8 +1,11 @@
 #include "tree/builder.h"
 
 #include "formats/vendor.h"
+#include "tree/drain.h"
 #include "tree/names.h"
 #include "tree/thread_names.h"
+
+enum { DRAIN_PLACES = 1 << 12 };
 
 /* A node whose descendants may still come. */
 typedef struct {
@@ -222,14 +225,19 @@ static bool read_record(tl_builder *build, tl_forest *forest, uint32_t index, tr
     return true;
 }
 
-bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *error) {
+bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, bool drains, tl_error *error) {
     size_t tags_count = tl_strings_count(&forest->store->common);
     translation known = {TL_NEW(tl_id, tl_strings_count(&forest->names)), TL_NEW(tl_id, tags_count),
                          TL_NEW(uint8_t, tags_count),
                          TL_NEW(uint32_t, 2 * tl_threads_count(&forest->threads))};
     uint32_t root = TL_NONE;
     TL_RESERVE(builder->trace.nodes, forest->records.count);
+    TL_RESERVE(builder->trace.gpu, forest->gpu_by_time.count);
+    TL_RESERVE(builder->trace.gpu_steps, forest->gpu_by_time.count);
+    tl_drain drain = tl_drain_open(forest);
     for (uint32_t place = 0; place < forest->records.count && !error->failed; place++) {
+        if (drains && place % DRAIN_PLACES == 0)
+            tl_drain_before(&drain, place);
         uint32_t index = forest->order[place];
         const tl_tree_record *record = tl_record_in_order(forest, place);
         root = record->parent < TL_ROOT ? root : index;
@@ -247,6 +255,7 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *err
             given.step = tl_forest_step_number(forest, index, root);
         add_node(builder, &given);
     }
+    tl_drain_close(&drain);
     free(known.names);
     free(known.tags);
     free(known.flags);

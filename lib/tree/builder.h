@@ -28,7 +28,8 @@ void tl_builder_close(tl_builder *builder);
 
 tl_sink tl_builder_sink(tl_builder *builder);
 
-/* The same as putting what tl_forest_write() gives into that sink, but no tag is spelled. */
-bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, tl_error *error);
+/* The same as putting what tl_forest_write() gives into that sink, but no tag is spelled. Then
+ * the forest can only be written, or if it `drains`, only be freed. */
+bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, bool drains, tl_error *error);
 
 #endif

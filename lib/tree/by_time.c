@@ -14,8 +14,16 @@ void tl_forest_list_records(tl_forest *forest) {
     }
 }
 
+/* A sort follows more runs of records at once than a CPU does by itself. */
+static const tl_tree_record *record_of_run(const tl_forest *forest, uint32_t index) {
+    enum { LATER = 4 };
+    if (index + LATER < forest->records.count)
+        tl_fetch_record(forest, index + LATER);
+    return tl_record_at(forest, index);
+}
+
 static tl_keys time_keys(const void *forest, uint32_t index) {
-    const tl_tree_record *record = tl_record_at(forest, index);
+    const tl_tree_record *record = record_of_run(forest, index);
     return (tl_keys){record->start_ns == TL_MISSING ? INT64_MAX : record->start_ns, ~record->dur_ns,
                      record->uid};
 }
@@ -48,7 +56,7 @@ size_t tl_forest_first_from(const tl_forest *forest, int64_t start_ns) {
 }
 
 tl_keys tl_record_uid_keys(const void *forest, uint32_t record) {
-    return (tl_keys){tl_record_at(forest, record)->uid};
+    return (tl_keys){record_of_run(forest, record)->uid};
 }
 
 int tl_records_by_uid(const void *forest, uint32_t a, uint32_t b) {

@@ -72,7 +72,7 @@ typedef struct {
     TL_VECTOR(tl_forest_step) steps; /* by process and start, once found */
     tl_step_source step_source;
     bool has_no_launch;        /* so a GPU event lies in the step in which it starts */
-    tl_map forward;            /* from the record of a wrapper to that of its forward op */
+    tl_map forward;            /* from the record of a wrapper to the uid of its forward op */
     bool links_by_external_id; /* which then is the `link` of calls and GPU events */
     tl_faults faults;
     /* After tl_forest_order(): the records depth first, and for each place the place of the last
@@ -98,14 +98,15 @@ static inline tl_text tl_record_name(const tl_forest *forest, uint32_t record) {
     return tl_string(&forest->names, tl_record_at(forest, record)->name);
 }
 
+static inline void tl_fetch_record(const tl_forest *forest, uint32_t record) {
+    TL_FETCH(tl_record_at(forest, record));
+}
+
 /* The record at a place of a list. Lists mix threads whose records lie far apart, and are mostly
  * read from start to end, so this also fetches a later one. */
 static inline tl_tree_record *tl_record_among(const tl_forest *forest, tl_span list, size_t place) {
-    if (place + TL_FETCH_AHEAD < list.count) {
-        const tl_tree_record *later = tl_record_at(forest, list.items[place + TL_FETCH_AHEAD]);
-        __builtin_prefetch(later);
-        __builtin_prefetch((const char *)(later + 1) - 1);
-    }
+    if (place + TL_FETCH_AHEAD < list.count)
+        tl_fetch_record(forest, list.items[place + TL_FETCH_AHEAD]);
     return tl_record_at(forest, list.items[place]);
 }
 
@@ -228,8 +229,7 @@ static inline tl_findings tl_forest_findings(const tl_forest *forest, uint32_t r
     bool may_be_wrapper = tl_record_at(forest, record)->kind == TL_KIND_OP &&
                           tl_record_at(forest, record)->link != TL_MISSING &&
                           !(flags & TL_RECORD_SAYS_FORWARD);
-    uint32_t forward = may_be_wrapper ? tl_map_get(&forest->forward, record) : TL_NONE;
-    return (tl_findings){forward == TL_NONE ? TL_NONE : tl_record_at(forest, forward)->uid,
+    return (tl_findings){may_be_wrapper ? tl_map_get(&forest->forward, record) : TL_NONE,
                          flags & TL_RECORD_RECOMPUTE && !(flags & TL_RECORD_SAYS_RECOMPUTE),
                          flags & TL_RECORD_BLEEDS && !(flags & TL_RECORD_SAYS_BLEEDS)};
 }

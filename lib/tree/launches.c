@@ -36,10 +36,10 @@ tl_launch_list tl_list_launches(const tl_forest *forest) {
             found.count = 0;
         any_linked |= call < TL_ROOT;
         if (call < TL_ROOT)
-            TL_PUSH(found,
-                    (tl_launched){tl_record_at(forest, call)->start_ns, index, call, process});
+            TL_PUSH(found, (tl_launched){tl_record_at(forest, call)->start_ns, index, call, process,
+                                         record->thread});
         else if (!any_linked)
-            TL_PUSH(found, (tl_launched){record->start_ns, index, index, TL_NONE});
+            TL_PUSH(found, (tl_launched){record->start_ns, index, index, TL_NONE, record->thread});
     }
     uint32_t *order = tl_identity(found.count);
     tl_sort_by_keys(order, found.count, launch_keys, found.items);

@@ -136,30 +136,50 @@ static bool is_better_forward(const tl_tree_record *op, const tl_tree_record *ri
     return op->start_ns != rival->start_ns ? op->start_ns > rival->start_ns : op->uid < rival->uid;
 }
 
+/* The wrapper of a sequence number, and the best forward op so far or TL_NONE. */
+typedef struct {
+    uint32_t wrapper, forward;
+} backward_pair;
+
 void tl_forest_link_backward(tl_forest *forest) {
     if (!tl_forest_has(forest, TL_KIND_OP, tl_is_autograd_wrapper))
         return;
-    tl_map wrappers = {0};
+    tl_indices ops = {0};
+    tl_map pair_of_sequence = {0};
+    TL_VECTOR(backward_pair) pairs = {0};
     for (uint32_t index = 0; index < forest->records.count; index++) {
         const tl_tree_record *op = tl_record_at(forest, index);
-        if (!has_sequence(op) || !tl_is_autograd_wrapper(tl_record_name(forest, index)))
+        if (!has_sequence(op))
             continue;
-        uint32_t rival = tl_map_get(&wrappers, (uint64_t)op->link);
-        if (rival == TL_NONE || op->uid < tl_record_at(forest, rival)->uid)
-            tl_map_set(&wrappers, (uint64_t)op->link, index);
-    }
-    for (uint32_t index = 0; index < forest->records.count && wrappers.count; index++) {
-        const tl_tree_record *op = tl_record_at(forest, index);
-        uint32_t wrapper = has_sequence(op) ? tl_map_get(&wrappers, (uint64_t)op->link) : TL_NONE;
-        const tl_tree_record *backward = wrapper == TL_NONE ? NULL : tl_record_at(forest, wrapper);
-        if (!backward || (backward->thread == op->thread && op->start_ns >= backward->start_ns))
+        TL_PUSH(ops, index);
+        if (!tl_is_autograd_wrapper(tl_record_name(forest, index)))
             continue;
-        uint32_t rival = tl_map_get(&forest->forward, wrapper);
-        if (rival == TL_NONE ||
-            is_better_forward(op, tl_record_at(forest, rival), backward->thread))
-            tl_map_set(&forest->forward, wrapper, index);
+        uint32_t place = tl_map_get(&pair_of_sequence, (uint64_t)op->link);
+        if (place == TL_NONE) {
+            tl_map_set(&pair_of_sequence, (uint64_t)op->link, (uint32_t)pairs.count);
+            TL_PUSH(pairs, (backward_pair){index, TL_NONE});
+        } else if (op->uid < tl_record_at(forest, pairs.items[place].wrapper)->uid) {
+            pairs.items[place].wrapper = index;
+        }
     }
-    tl_map_free(&wrappers);
+    TL_EACH(index, ops) {
+        const tl_tree_record *op = tl_record_at(forest, *index);
+        uint32_t place = tl_map_get(&pair_of_sequence, (uint64_t)op->link);
+        if (place >= pairs.count)
+            continue;
+        backward_pair *pair = &pairs.items[place];
+        const tl_tree_record *backward = tl_record_at(forest, pair->wrapper);
+        if ((backward->thread != op->thread || op->start_ns < backward->start_ns) &&
+            (pair->forward == TL_NONE ||
+             is_better_forward(op, tl_record_at(forest, pair->forward), backward->thread)))
+            pair->forward = *index;
+    }
+    TL_EACH(pair, pairs)
+        if (pair->forward != TL_NONE)
+            tl_map_set(&forest->forward, pair->wrapper, tl_record_at(forest, pair->forward)->uid);
+    TL_RELEASE(ops);
+    TL_RELEASE(pairs);
+    tl_map_free(&pair_of_sequence);
 }
 
 typedef struct {

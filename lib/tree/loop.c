@@ -28,8 +28,7 @@ static const tl_tree_record *kernel_at(const sequence *items, size_t kernel) {
 }
 
 static tl_id lane_of(const tl_forest *forest, const tl_launched *kernel, bool by_stream) {
-    const tl_tree_record *record = tl_record_at(forest, kernel->event);
-    return by_stream ? record->thread : tl_record_process(forest, record);
+    return by_stream ? kernel->stream : forest->threads.process_of.items[kernel->stream];
 }
 
 /* Keeps the kernels of the GPU, or of the stream, that has most. */
@@ -204,8 +203,9 @@ void tl_mark_by_loop(const tl_step_evidence *evidence, tl_step_marks *marks) {
     for (size_t first = 0, end; first < launches->count; first = end) {
         end = tl_first_launch_from(launches, launches->items[first].process, INT64_MAX);
         sequence items = {evidence->forest};
+        TL_RESERVE(items.kernels, end - first);
         for (size_t i = first; i < end; i++)
-            if (tl_record_at(items.forest, launches->items[i].event)->kind == TL_KIND_KERNEL)
+            if (tl_launched_event(items.forest, launches, i)->kind == TL_KIND_KERNEL)
                 TL_PUSH(items.kernels, launches->items[i]);
         tl_repetition run;
         if (items.kernels.count && find_loop(&items, &run) && !are_layers(&items, run))

@@ -46,7 +46,7 @@ static void list_children(tl_forest *forest, family *lists) {
         if (tl_record_at(forest, gpu.items[i])->parent >= TL_ROOT)
             prepend(lists, gpu.items[i]);
     for (size_t i = forest->by_time.count; i-- > 0;) {
-        __builtin_prefetch(&tl_record_at(forest, by_time[i - TL_MIN(i, TL_FETCH_AHEAD)])->parent);
+        tl_fetch_record(forest, by_time[i - TL_MIN(i, TL_FETCH_AHEAD)]);
         if (tl_kind_is_host(tl_record_at(forest, by_time[i])->kind))
             prepend(lists, by_time[i]);
         else

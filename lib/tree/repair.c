@@ -22,8 +22,9 @@ static void leave_out(tl_forest *forest, const tl_indices *strays, size_t event_
 static bool list_early(const tl_forest *forest, const tl_launch_list *launches,
                        tl_indices *strays) {
     bool may_be_late = false;
-    TL_EACH(launched, *launches) {
-        tl_interval time = tl_record_interval(tl_record_at(forest, launched->event));
+    for (size_t i = 0; i < launches->count; i++) {
+        const tl_launched *launched = &launches->items[i];
+        tl_interval time = tl_record_interval(tl_launched_event(forest, launches, i));
         if (time.start_ns < launched->time_ns - far_ns)
             TL_PUSH(*strays, launched->event);
         may_be_late |= time.end_ns - far_ns > launched->time_ns;

@@ -104,8 +104,8 @@ static void add_steps(const tl_step_evidence *evidence, tl_step_source source,
         for (; next < end; next++) {
             const tl_launched *launched = &launches->items[next];
             step.host.end_ns = TL_MAX(step.host.end_ns, launched->time_ns + 1);
-            reached_ns = TL_MAX(reached_ns,
-                                tl_record_interval(tl_record_at(forest, launched->event)).end_ns);
+            reached_ns = TL_MAX(
+                reached_ns, tl_record_interval(tl_launched_event(forest, launches, next)).end_ns);
         }
         if (!is_first)
             TL_LAST(forest->steps).step.host.end_ns = step.host.start_ns;
@@ -181,7 +181,7 @@ static void find_backlogs(tl_forest *forest, const tl_launch_list *launches) {
         size_t end = tl_first_launch_from(launches, process, first->step.host.end_ns);
         int64_t least_ns = INT64_MAX;
         for (size_t i = tl_first_launch_from(launches, process, INT64_MIN); i < end; i++) {
-            const tl_tree_record *event = tl_record_at(forest, launches->items[i].event);
+            const tl_tree_record *event = tl_launched_event(forest, launches, i);
             int64_t *of_gpu = &ends_ns[tl_record_process(forest, event)];
             if (launches->items[i].time_ns < first->step.host.start_ns)
                 *of_gpu = TL_MAX(*of_gpu, tl_record_interval(event).end_ns);
@@ -240,7 +240,7 @@ static void find_earlier_begins(tl_forest *forest, const tl_launch_list *launche
         json.size = 0;
         for (size_t i = tl_first_launch_from(launches, process, step->step.host.start_ns); i < end;
              i++) {
-            const tl_tree_record *event = tl_record_at(forest, launches->items[i].event);
+            const tl_tree_record *event = tl_launched_event(forest, launches, i);
             gpu_progress *gpu = &gpus[tl_record_process(forest, event)];
             if (!gpu->step || gpu->step->process != step->process) {
                 gpu->end_ns = TL_MISSING;

@@ -105,6 +105,13 @@ static inline tl_span tl_node_gpu(const tl_trace *trace, uint32_t node) {
     return (tl_span){end ? trace->gpu.items + at->first_gpu : NULL, end - at->first_gpu};
 }
 
+/* Starts to load a node and the few after it, which for most ops are all of their subtree. */
+static inline void tl_fetch_subtree(const tl_trace *trace, uint32_t node) {
+    enum { USUAL_NODES = 4 };
+    for (size_t at = node; at < TL_MIN((size_t)node + USUAL_NODES, trace->nodes.count); at++)
+        TL_FETCH(&trace->nodes.items[at]);
+}
+
 /* Loops over the children of a node. */
 #define TL_EACH_CHILD(child, trace, node)                                                          \
     for (uint32_t child = (node) + 1; (child) < tl_node_at(trace, node)->end;                      \

@@ -64,12 +64,13 @@ static bool pass_copy(const tl_tree_stage *stage, tl_text heading, tl_forest *fo
 
 static bool pass_source(const tl_tree_stage *stage, tl_text heading, tl_forest *forest,
                         tl_feed *feed, tl_error *error) {
+    bool is_copied = stage->settings->copy.take != NULL;
     tl_put(&feed->text.buffer, heading);
     if (!tl_output_flush(&feed->text, error) ||
-        !(stage->builder ? tl_builder_add_forest(stage->builder, forest, error)
+        !(stage->builder ? tl_builder_add_forest(stage->builder, forest, !is_copied, error)
                          : tl_forest_write(forest, feed, error)))
         return false;
-    if (stage->settings->copy.take)
+    if (is_copied)
         return pass_copy(stage, heading, forest, feed, error);
     tl_forest_free(forest);
     tl_put_end(&feed->text.buffer);

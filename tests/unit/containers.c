@@ -12,6 +12,12 @@ static int by_value(const void *values, uint32_t a, uint32_t b) {
     return TL_COMPARE(((const double *)values)[a], ((const double *)values)[b]);
 }
 
+/* The same order, spread over all three keys. */
+static tl_keys digits_of(const void *values, uint32_t item) {
+    int64_t value = (int64_t)((const double *)values)[item];
+    return (tl_keys){value / 25, value / 5 % 5, value % 5};
+}
+
 static void sorting_is_stable_and_finds_the_median(uint64_t *seed) {
     for (size_t count = 1; count < COUNT; count += 1 + count / 3) {
         double *values = TL_NEW(double, count);
@@ -31,6 +37,10 @@ static void sorting_is_stable_and_finds_the_median(uint64_t *seed) {
             CHECK(keyed[i] == order[i] && keys[i] == (int64_t)values[order[i]]);
         free(keys);
         free(keyed);
+        uint32_t *by_keys = tl_identity(count);
+        tl_sort_by_keys(by_keys, count, digits_of, values);
+        CHECK(memcmp(by_keys, order, count * sizeof *order) == 0);
+        free(by_keys);
         double median = (values[order[(count - 1) / 2]] + values[order[count / 2]]) / 2;
         CHECK(tl_median(values, count) == median);
         free(order);
