@@ -1,9 +1,13 @@
 #include "base/memory.h"
 
+#include <malloc.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
+
+enum { LARGE_BYTES = 1 << 20 };
 
 void tl_out_of_memory(void) {
     tl_divert_messages(NULL, NULL);
@@ -11,20 +15,38 @@ void tl_out_of_memory(void) {
     exit(TL_EXIT_FAILURE);
 }
 
+/* The first touch of a page costs as much as many passes over it, and that of a huge page much less
+ * for each byte. The advice covers whole pages, since a mapping that it splits cannot be moved. */
+static void prefer_huge_pages(void *block) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = (uintptr_t)block % page;
+    madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+static size_t bytes_of(size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        tl_out_of_memory();
+    return TL_MAX(bytes, 1);
+}
+
+/* A fresh page that is read before it is written faults twice, so large blocks are written here. */
 void *tl_allocate(size_t count, size_t size) {
-    void *block = calloc(TL_MAX(count, 1), TL_MAX(size, 1));
+    size_t bytes = bytes_of(count, size);
+    void *block =
+        bytes < LARGE_BYTES ? calloc(bytes, 1) : memset(tl_resize(NULL, bytes, 1), 0, bytes);
     if (!block)
         tl_out_of_memory();
     return block;
 }
 
 void *tl_resize(void *block, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        tl_out_of_memory();
-    void *moved = realloc(block, TL_MAX(bytes, 1));
+    size_t bytes = bytes_of(count, size);
+    void *moved = realloc(block, bytes);
     if (!moved)
         tl_out_of_memory();
+    if (bytes >= LARGE_BYTES)
+        prefer_huge_pages(moved);
     return moved;
 }
 
