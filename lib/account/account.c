@@ -8,7 +8,8 @@ void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules
     bool is_capture = tl_facts_have_fault(&trace->facts, TL_FAULT_CAPTURE);
     bool is_selection = tl_text_is(tl_facts_meta(&trace->facts, "selection"), "true");
     *account = (tl_account){trace, TL_NEW(tl_account_event, trace->gpu.count),
-                            .has_idle = !is_capture && !is_selection, .is_capture = is_capture};
+                            .has_idle = !is_capture && !is_selection, .is_capture = is_capture,
+                            .shares = tl_shares_new()};
     for (tl_work work = 0; work < TL_WORK_COUNT; work++)
         tl_intern(&account->labels, tl_text_of(tl_work_name(work)));
     tl_account_find_streams(account);
@@ -33,13 +34,13 @@ static void free_facts(tl_account *account) {
     TL_RELEASE(account->streams);
     TL_RELEASE(account->host_steps);
     free(account->events);
+    tl_shares_free(account->shares);
 }
 
 void tl_account_close(tl_account *account) {
     if (!account->is_view)
         free_facts(account);
     tl_host_free(account->host);
-    free(account->shares);
     tl_strings_free(&account->labels);
     tl_arena_free(&account->arena);
     *account = (tl_account){0};

@@ -66,11 +66,11 @@ typedef struct tl_account {
      * between events say nothing. */
     bool has_idle;
     bool is_capture;
+    struct tl_shares *shares; /* private: see account/budget.h */
     tl_strings labels; /* it grows; the members before it do not change, and views share them */
     /* Private. */
     bool is_view;
     struct tl_host *host;
-    struct tl_share *shares;
     tl_arena arena;
 } tl_account;
 
@@ -79,7 +79,7 @@ typedef struct tl_account {
 void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules);
 void tl_account_close(tl_account *account);
 
-/* An account with the same facts, for another thread: what it works out later is its own. It must
+/* An account with the same facts, for another thread: its labels and its host are its own. It must
  * be closed before the original. */
 tl_account tl_account_view(const tl_account *account);
 

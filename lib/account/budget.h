@@ -28,7 +28,7 @@ void tl_budget_add(tl_budget *sum, const tl_budget *more);
 tl_budget tl_budget_mean(tl_budget sum, size_t count);
 
 /* An instant is shared equally among the events of its class that are in their own time. */
-typedef struct tl_share {
+typedef struct {
     double wall_ns;
     double steady_ns; /* the part that lies in steady steps */
 } tl_share;

@@ -13,4 +13,8 @@ void tl_account_classify(tl_account *account, tl_trace *trace, const tl_kernel_r
 /* periods.c. Each GPU's steps, each event's step, and the window. */
 void tl_account_find_periods(tl_account *account);
 
+/* budget.c. Where the shares go once the account, or a view of it, asks for them. */
+struct tl_shares *tl_shares_new(void);
+void tl_shares_free(struct tl_shares *shares);
+
 #endif

@@ -1,6 +1,7 @@
 #include "split/source.h"
 
 #include "base/file.h"
+#include "base/task.h"
 #include "tree/load.h"
 
 typedef struct {
@@ -32,7 +33,7 @@ bool tl_each_split_source(const char *path, const tl_split_settings *settings,
     load.parse.raw = settings->format == TL_PIECES_AS_JSON;
     load.parse.frames = !load.parse.raw;
     tl_linker linker = {settings->memory_limit, take_linked, &(reading){path, take, context},
-                        settings->step_marker};
+                        settings->step_marker, tl_may_use_threads(0)};
     tl_load_events((tl_words){&path, 1}, &load, tl_linker_sink(&linker), error);
     tl_linker_free(&linker);
     return !error->failed;

@@ -187,11 +187,10 @@ typedef struct {
     tl_map shared;
 } linking;
 
-/* It changes no member of a record that sorting by time reads. */
-static void link_by_ids(void *context, tl_error *error) {
+/* It changes only the parents of GPU events, which nothing beside it reads. */
+static void link_gpu_events(void *context, tl_error *error) {
     linking *job = context;
     link_launches(job->forest, &job->shared, error);
-    tl_forest_link_backward(job->forest);
     tl_forest_sort_by_time(job->forest, job->forest->gpu_by_time);
 }
 
@@ -201,10 +200,11 @@ bool tl_forest_link(tl_forest *forest, bool beside, tl_error *error) {
         return false;
     tl_forest_list_records(forest);
     linking job = {forest};
-    tl_task task = {link_by_ids, &job};
+    tl_task task = {link_gpu_events, &job};
     if (beside && forest->records.count >= TL_WORTH_A_THREAD)
         tl_task_start(&task);
     tl_forest_sort_by_time(forest, forest->by_time);
+    tl_forest_link_backward(forest);
     if (tl_task_finish(&task, error))
         tl_forest_nest(forest);
     if (job.shared.count && !error->failed)

@@ -55,14 +55,25 @@ static void resolve_parents(tl_forest *forest, const uint32_t *sorted) {
     free(orphaned);
 }
 
-uint32_t tl_forest_settle(tl_forest *forest) {
-    if (!forest->is_unsettled) {
-        TL_RELEASE(forest->old_spans);
-        return TL_NONE;
+/* Whether there is nothing to look up by uid: no parent is given, and no uid repeats. It declines
+ * uids that are too sparse for a bit each. */
+static bool has_only_new_uids(const tl_forest *forest) {
+    enum { WORD_BITS = 64 };
+    size_t words = forest->next_uid / WORD_BITS + 1;
+    if (words > forest->records.count)
+        return false;
+    uint64_t *seen = TL_NEW(uint64_t, words);
+    bool are_new = true;
+    TL_EACH(record, forest->records) {
+        uint64_t bit = (uint64_t)1 << record->uid % WORD_BITS;
+        are_new &= record->parent >= TL_ROOT && !(seen[record->uid / WORD_BITS] & bit);
+        seen[record->uid / WORD_BITS] |= bit;
     }
-    TL_EACH(record, forest->records)
-        if (record->uid == TL_NONE)
-            record->uid = forest->next_uid < TL_ROOT ? forest->next_uid++ : TL_ROOT - 1;
+    free(seen);
+    return are_new;
+}
+
+static uint32_t resolve_uids(tl_forest *forest) {
     uint32_t *sorted = tl_identity(forest->records.count);
     tl_sort_by_keys(sorted, forest->records.count, tl_record_uid_keys, forest);
     uint32_t repeated = TL_NONE;
@@ -71,6 +82,18 @@ uint32_t tl_forest_settle(tl_forest *forest) {
             repeated = TL_MIN(repeated, sorted[i]);
     resolve_parents(forest, sorted);
     free(sorted);
+    return repeated;
+}
+
+uint32_t tl_forest_settle(tl_forest *forest) {
+    if (!forest->is_unsettled) {
+        TL_RELEASE(forest->old_spans);
+        return TL_NONE;
+    }
+    TL_EACH(record, forest->records)
+        if (record->uid == TL_NONE)
+            record->uid = forest->next_uid < TL_ROOT ? forest->next_uid++ : TL_ROOT - 1;
+    uint32_t repeated = has_only_new_uids(forest) ? TL_NONE : resolve_uids(forest);
     TL_RELEASE(forest->old_spans);
     return repeated;
 }
