@@ -138,7 +138,8 @@ END
 
 @test "past --memory-limit lines wait on disk, with the same result and nothing left behind" {
     mkdir spill
-    tl-parse --frames "$SAMPLE" >t.tl
+    # An id of this size does not fit in its event's record.
+    tl-parse --frames "$SAMPLE" | sed 's/\text=/&1000000000/' >t.tl
     TMPDIR=$PWD/spill tl-tree --memory-limit 1K t.tl | cmp - <(tl-tree t.tl)
     same "$(ls -A spill)" ''
     TMPDIR=$PWD/absent run -1 tl-tree --memory-limit 1K t.tl

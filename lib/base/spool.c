@@ -37,9 +37,7 @@ void tl_spool_free(tl_spool *spool) {
 static void write_batch(void *context, tl_error *error) {
     struct tl_spool_file *file = context;
     if (!tl_write_all(file->descriptor, tl_buffer_text(&file->batch)))
-        tl_fail(error,
-                "%s: cannot write a temporary file: %s; set TMPDIR to a folder with room, or raise "
-                "--memory-limit",
+        tl_fail(error, "%s: cannot write a temporary file: %s; set TMPDIR to a folder with room",
                 tl_temporary_folder(), strerror(errno));
     file->batch.size = 0;
     if (file->batch.capacity > 4 * BATCH_BYTES)

@@ -1,5 +1,7 @@
 #include "tree/packed.h"
 
+#include "base/digits.h"
+
 /* Above the id of the common tags, `rest` has these: which other id there is, whether that comes
  * before the link, and its value. */
 enum {
@@ -7,8 +9,6 @@ enum {
     FIRST_SHIFT = WHICH_SHIFT + 2,
     VALUE_SHIFT = FIRST_SHIFT + 1,
 };
-
-enum { MOST_DIGITS = 18 };
 
 static const tl_tree_tag other_ids[] = {TL_TAG_COUNT, TL_TAG_EXTERNAL, TL_TAG_DISPATCH_ID};
 
@@ -18,16 +18,14 @@ static inline bool take_id(tl_text *ids, tl_tree_tag tag, int64_t *value) {
     if (ids->size <= key.size || memcmp(ids->data, key.data, key.size) != 0)
         return false;
     const char *digits = ids->data + key.size;
-    size_t most = TL_MIN(ids->size - key.size, MOST_DIGITS);
-    size_t count = 0;
-    int64_t number = 0;
-    for (; count < most && tl_is_digit(digits[count]); count++)
-        number = number * 10 + (digits[count] - '0');
+    uint64_t number;
+    size_t count = (size_t)(tl_read_digits(digits, tl_text_end(*ids), &number) - digits);
     tl_text rest = tl_text_after(*ids, key.size + count);
-    if (!count || (count > 1 && *digits == '0') || (rest.size && *rest.data != '\t'))
+    if (!count || count > TL_SAFE_DIGITS || (count > 1 && *digits == '0') ||
+        (rest.size && *rest.data != '\t'))
         return false;
     *ids = tl_text_after(rest, 1);
-    *value = number;
+    *value = (int64_t)number;
     return true;
 }
 

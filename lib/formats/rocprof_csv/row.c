@@ -60,7 +60,7 @@ static const char *take_plain_cell(const char *at, const char *end, char separat
     if (at > start && at - start <= TL_SAFE_DIGITS && (at == end || *at == separator))
         cell->number = (int64_t)number;
     else
-        while (at<end && * at != separator && * at> '"')
+        while (at != end && *at != separator && *at > '"')
             at++;
     cell->text = tl_text_between(start, at);
     return at;
