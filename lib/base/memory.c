@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,14 +12,6 @@ void tl_out_of_memory(void) {
     tl_divert_messages(NULL, NULL);
     tl_message("out of memory; raise the limit (ulimit -v), or give a smaller input");
     exit(TL_EXIT_FAILURE);
-}
-
-/* The first touch of a page costs as much as many passes over it, and that of a huge page much less
- * for each byte. The advice covers whole pages, since a mapping that it splits cannot be moved. */
-static void prefer_huge_pages(void *block) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t before = (uintptr_t)block % page;
-    madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
 }
 
 static size_t bytes_of(size_t count, size_t size) {
@@ -41,12 +32,9 @@ void *tl_allocate(size_t count, size_t size) {
 }
 
 void *tl_resize(void *block, size_t count, size_t size) {
-    size_t bytes = bytes_of(count, size);
-    void *moved = realloc(block, bytes);
+    void *moved = realloc(block, bytes_of(count, size));
     if (!moved)
         tl_out_of_memory();
-    if (bytes >= LARGE_BYTES)
-        prefer_huge_pages(moved);
     return moved;
 }
 
