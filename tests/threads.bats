@@ -72,3 +72,13 @@ export_many_ranges() {
         taskset -c "$cpu" "${words[@]}" t.json | cmp - two
     done
 }
+
+@test "a layout that adds collectives to its ops changes no finding that is worked out beside it" {
+    "$ROOT/scripts/sample/transformer.py" --steps 12 >t.json
+    layouts=(--layout inference --enable-coll-analysis --layout findings)
+    tl-perf "${layouts[@]}" t.json >two.tl
+    cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    taskset -c "$cpu" tl-perf "${layouts[@]}" t.json | cmp - two.tl
+    grep -q $'^row\tunified_perf_summary\t.*nccl' two.tl
+    same "$(grep $'^row\tfindings' two.tl)" "$(tl-perf --layout findings t.json | grep $'^row\tfindings')"
+}

@@ -11,13 +11,14 @@
 struct tl_advised {
     tl_account account;
     tl_report report;
-    tl_task task;
-    tl_causes *causes; /* NULL until they are asked for */
-    tl_advice advice;  /* all zeros until then */
+    tl_task search, task; /* the first finds the causes, and the second ends it */
+    tl_causes *causes;    /* NULL until they are asked for */
+    tl_advice advice;     /* all zeros until then */
 };
 
 static void free_advised(struct tl_advised *advised) {
     tl_task_abandon(&advised->task);
+    tl_task_abandon(&advised->search);
     if (advised->advice.seen.report)
         tl_advice_close(&advised->advice);
     if (advised->causes)
@@ -33,8 +34,14 @@ static const tl_causes *causes_of(struct tl_advised *advised) {
     return advised->causes;
 }
 
+static void find_causes(void *advised, tl_error *error) {
+    (void)error;
+    causes_of(advised);
+}
+
 static void advise(void *context, tl_error *error) {
     struct tl_advised *advised = context;
+    tl_task_finish(&advised->search, error);
     advised->report.error = error;
     const tl_causes *causes = causes_of(advised);
     tl_advice_open(&advised->advice, tl_evidence_of(&advised->report), causes, (tl_job_gain){0});
@@ -71,9 +78,17 @@ static bool prepare(void *settings, tl_report_plan *plan, tl_error *error) {
 
 /* A second trace has only one account, which the other layouts use. */
 static void begin(tl_report *report) {
-    if (tl_writer_wants(&report->writer, &tl_findings_def) && !report->second &&
-        tl_may_use_threads(report->settings->load.parse.threads))
-        tl_task_start(&advised_of(report)->task);
+    if (!tl_writer_wants(&report->writer, &tl_findings_def) || report->second ||
+        !tl_may_use_threads(report->settings->load.parse.threads))
+        return;
+    struct tl_advised *advised = advised_of(report);
+    /* A whole report needs the unified instances too, so it finds them beside the causes. */
+    if (tl_report_has_ops(report) && !report->writer.patterns.count) {
+        advised->search = (tl_task){find_causes, advised};
+        tl_task_start(&advised->search);
+        tl_report_lend_unified(report, &advised->report);
+    }
+    tl_task_start(&advised->task);
 }
 
 static void write_sheets(tl_report *report, const void *settings) {

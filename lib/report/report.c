@@ -29,7 +29,9 @@ void tl_report_free(tl_report *report) {
     free(report->nearest_modules);
     free(report->subtree_ns);
     tl_instances_free(&report->launchers);
-    tl_instances_free(&report->unified);
+    tl_instances_free(&report->lent);
+    if (!report->borrows_unified)
+        tl_instances_free(&report->unified);
     free(report->launcher_instances);
     tl_likes_free(&report->launcher_likes);
     tl_overlaps_free(report->overlaps);

@@ -33,7 +33,8 @@ typedef struct tl_report {
     tl_instances launchers, unified;
     uint32_t *launcher_instances;
     tl_likes launcher_likes;
-    bool has_unified;
+    bool has_unified, borrows_unified;
+    tl_instances lent; /* the unified ones as they were lent; `unified` may borrow them too */
     struct tl_overlaps *overlaps;
     tl_intervals intervals;
     struct tl_advised *advised; /* see tl_report_advice() */
@@ -99,6 +100,10 @@ tl_instances tl_split_by_category(tl_report *report, const tl_instances *list);
 
 /* unified.c. The highest ops that have a model, and whatever else owns the remaining GPU events. */
 const tl_instances *tl_report_unified(tl_report *report);
+
+/* Gives them to a report of the same source that has derived nothing yet, and is freed first. The
+ * two may then be used on different threads. */
+void tl_report_lend_unified(tl_report *report, tl_report *borrower);
 
 /* Adds to those a synthetic op for each linked collective that none of them owns. */
 void tl_report_unify_collectives(tl_report *report);

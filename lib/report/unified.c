@@ -156,18 +156,35 @@ static tl_indices list_leftovers(chooser *choice) {
     return events;
 }
 
+/* So that each is spelled once. */
+typedef struct {
+    tl_map label_of_names;
+    tl_buffer text;
+} synthetic_names;
+
 /* An instance for one linked GPU event, with no category yet. */
-static tl_instance synthetic_op(tl_report *report, uint32_t event, uint32_t uid, tl_buffer *name) {
+static tl_instance synthetic_op(tl_report *report, uint32_t event, uint32_t uid,
+                                synthetic_names *names) {
     const tl_trace *trace = report->trace;
     uint32_t op = tl_report_nearest_op(report, event);
     uint32_t host = op == TL_NONE ? tl_node_at(trace, event)->parent : op;
-    name->size = 0;
-    tl_put(name, tl_node_name(trace, host));
-    tl_put_string(name, "->");
-    tl_put(name, tl_node_name(trace, event));
-    tl_put_string(name, TL_SYNTHETIC_SUFFIX);
-    return (tl_instance){host, uid, tl_intern(&report->labels, tl_buffer_text(name)),
-                         .synthetic = true};
+    uint64_t key = tl_pair(tl_node_at(trace, host)->name, tl_node_at(trace, event)->name);
+    tl_id label = tl_map_get(&names->label_of_names, key);
+    if (label == TL_NONE) {
+        names->text.size = 0;
+        tl_put(&names->text, tl_node_name(trace, host));
+        tl_put_string(&names->text, "->");
+        tl_put(&names->text, tl_node_name(trace, event));
+        tl_put_string(&names->text, TL_SYNTHETIC_SUFFIX);
+        label = tl_intern(&report->labels, tl_buffer_text(&names->text));
+        tl_map_set(&names->label_of_names, key, label);
+    }
+    return (tl_instance){host, uid, label, .synthetic = true};
+}
+
+static void free_names(synthetic_names *names) {
+    tl_map_free(&names->label_of_names);
+    tl_buffer_free(&names->text);
 }
 
 /* TraceLens gives every kernel of a launcher the category of the first. */
@@ -181,15 +198,16 @@ static tl_id unnamed_category(tl_report *report, uint32_t host, uint32_t event) 
 static void take_leftovers(chooser *choice) {
     tl_report *report = choice->report;
     tl_indices events = list_leftovers(choice);
-    tl_buffer name = {0};
+    synthetic_names names = {0};
     tl_map named_categories = {0}; /* by label: 1 + the category that the name gives, or 0 */
     uint32_t uid = choice->trace->next_uid;
+    TL_RESERVE(report->unified, report->unified.count + events.count);
     TL_EACH(event, events) {
-        tl_instance instance = synthetic_op(report, *event, uid++, &name);
+        tl_instance instance = synthetic_op(report, *event, uid++, &names);
         uint32_t named = tl_map_get(&named_categories, instance.name);
         if (named == TL_NONE) {
-            tl_text category = tl_op_cost(&(tl_op){tl_buffer_text(&name)}, report->costs.op_set,
-                                          &report->costs.arena)
+            tl_text category = tl_op_cost(&(tl_op){tl_report_label(report, instance.name)},
+                                          report->costs.op_set, &report->costs.arena)
                                    .category;
             named = category.data ? tl_intern(&report->labels, category) + 1 : 0;
             tl_map_set(&named_categories, instance.name, named);
@@ -198,7 +216,7 @@ static void take_leftovers(chooser *choice) {
         tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
     }
     tl_map_free(&named_categories);
-    tl_buffer_free(&name);
+    free_names(&names);
     TL_RELEASE(events);
 }
 
@@ -216,8 +234,19 @@ const tl_instances *tl_report_unified(tl_report *report) {
     return &report->unified;
 }
 
+void tl_report_lend_unified(tl_report *report, tl_report *borrower) {
+    borrower->unified = report->lent = *tl_report_unified(report);
+    borrower->has_unified = borrower->borrows_unified = report->borrows_unified = true;
+    TL_EACH(label, report->labels.texts)
+        tl_intern(&borrower->labels, *label);
+}
+
 void tl_report_unify_collectives(tl_report *report) {
     const tl_trace *trace = report->trace;
+    if (report->borrows_unified) {
+        report->unified = (tl_instances){0};
+        report->has_unified = report->borrows_unified = false;
+    }
     const tl_instances *ops = tl_report_unified(report);
     bool *owned = TL_NEW(bool, trace->nodes.count);
     TL_EACH(event, ops->events)
@@ -225,14 +254,14 @@ void tl_report_unify_collectives(tl_report *report) {
     uint32_t uid = trace->next_uid;
     TL_EACH(op, *ops)
         uid += op->synthetic;
-    tl_buffer name = {0};
+    synthetic_names names = {0};
     TL_EACH(event, trace->gpu) {
         if (owned[*event] || tl_node_at(trace, *event)->parent == TL_NONE)
             continue;
-        tl_instance instance = synthetic_op(report, *event, uid++, &name);
+        tl_instance instance = synthetic_op(report, *event, uid++, &names);
         instance.category = tl_report_category(report, instance.host);
         tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
     }
-    tl_buffer_free(&name);
+    free_names(&names);
     free(owned);
 }
