@@ -218,7 +218,7 @@ bool tl_input_map(tl_input *input, tl_text *whole, tl_error *error) {
 void tl_input_release_pages(const tl_input *input) {
     tl_text mapped = input->state->mapped;
     if (mapped.data)
-        madvise((void *)mapped.data, mapped.size, MADV_DONTNEED);
+        tl_discard((void *)mapped.data, mapped.size);
 }
 
 static void stop_reading_ahead(struct tl_input_state *state) {

@@ -32,7 +32,8 @@ __attribute__((returns_nonnull, malloc)) void *tl_allocate(size_t count, size_t 
 __attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size_t size);
 #define TL_NEW(type, count) ((type *)tl_allocate((count), sizeof(type)))
 
-/* Says that part of a block will not be read again, so that its pages need not stay in memory. */
+/* Lets the whole pages in a range leave memory. Those of a mapped file stay readable; any others
+ * lose their content. */
 void tl_discard(void *part, size_t size);
 
 /* A growable array. All zeros is an empty one. Pushing may move the items, so the pushed value

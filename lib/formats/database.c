@@ -174,5 +174,5 @@ bool tl_source_has_table(tl_source *source, tl_text head, const char *table) {
 void tl_database_release_pages(const tl_database *database) {
     size_t kept = (size_t)sysconf(_SC_PAGESIZE);
     if (database->image && database->size > kept)
-        madvise((char *)database->image + kept, database->size - kept, MADV_DONTNEED);
+        tl_discard((char *)database->image + kept, database->size - kept);
 }

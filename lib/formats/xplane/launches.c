@@ -72,9 +72,9 @@ static void count_use(tl_launches *launches) {
     if (++launches->use_count % USES_PER_RELEASE)
         return;
     if (launches->records.spilled)
-        madvise(launches->records.bytes, launches->records.capacity, MADV_DONTNEED);
+        tl_discard(launches->records.bytes, launches->records.capacity);
     if (launches->slots.spilled && launches->is_dense)
-        madvise(launches->slots.bytes, launches->slots.capacity, MADV_DONTNEED);
+        tl_discard(launches->slots.bytes, launches->slots.capacity);
 }
 
 bool tl_launches_add(tl_launches *launches, tl_launch launch, tl_error *error) {
