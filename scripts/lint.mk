@@ -7,12 +7,12 @@ PYTHON_SOURCES = $(call tracked,lib scripts,-name '*.py')
 PYTHON_TESTS = $(call tracked,tests,-name '*.py')
 
 .PHONY: lint format lint-format lint-tidy lint-shell lint-man lint-python lint-symbols lint-layers \
-	lint-headers lint-circles
+	lint-headers lint-circles lint-free
 
 lint:
 	@$(NEED) $(BUILD_PACKAGES) $(LINT_PACKAGES)
 	@$(MAKE) $(AFRESH) -k lint-format lint-man lint-python lint-shell lint-symbols lint-layers \
-		lint-headers lint-circles lint-tidy
+		lint-headers lint-circles lint-free lint-tidy
 
 format:
 	@clang-format -i $(C_FILES)
@@ -39,6 +39,11 @@ lint-headers: $(GENERATED_HEADERS)
 
 lint-circles: $(LIB_OBJECTS)
 	@echo circles; scripts/check-circles.sh $(BUILD)/obj $(LIB_SOURCES)
+
+# A large block is not the C library's.
+lint-free:
+	@echo free; ! grep -nE '(^|[^_[:alnum:]])(free|realloc)\(' \
+		$(filter-out lib/base/memory.c lib/base/pages.c scripts/%,$(C_FILES))
 
 lint-shell:
 	@echo shellcheck; shellcheck -x $(SHELL_FILES)

@@ -33,7 +33,7 @@ static void free_facts(tl_account *account) {
     TL_RELEASE(account->gpus);
     TL_RELEASE(account->streams);
     TL_RELEASE(account->host_steps);
-    free(account->events);
+    tl_free(account->events);
     tl_shares_free(account->shares);
 }
 

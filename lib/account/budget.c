@@ -92,7 +92,7 @@ tl_budget tl_budget_of_nodes(const tl_account *account, tl_span nodes, tl_class_
         measure(account, (tl_span){events + first, end - first}, class_of, &whole, 1);
         tl_budget_add(&sum, &whole.budget);
     }
-    free(events);
+    tl_free(events);
     return gpu_count ? tl_budget_mean(sum, gpu_count) : sum;
 }
 
@@ -187,7 +187,7 @@ static void share_gpu(const tl_account *account, const tl_gpu_account *gpu, tl_s
         if (!state.running[class])
             state.earned[class] = (tl_share){0};
     }
-    free(ends);
+    tl_free(ends);
 }
 
 struct tl_shares {
@@ -203,8 +203,8 @@ struct tl_shares *tl_shares_new(void) {
 
 void tl_shares_free(struct tl_shares *shares) {
     if (shares)
-        free(shares->by_event);
-    free(shares);
+        tl_free(shares->by_event);
+    tl_free(shares);
 }
 
 const tl_share *tl_shares_of(tl_account *account) {

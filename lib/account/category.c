@@ -3,7 +3,7 @@
 #define SEVERAL TL_NONE
 
 void tl_op_categories_free(tl_op_categories *categories) {
-    free(categories->telling_events);
+    tl_free(categories->telling_events);
 }
 
 /* TraceLens tells ATen's kernels by these words, and calls all else "other". */

@@ -31,13 +31,13 @@ static void prepare(tl_collective_finder *finder) {
             names_range[tl_node_at(trace, node)->name])
             TL_PUSH(finder->ranges, node);
     }
-    free(names_range);
+    tl_free(names_range);
     tl_sort(finder->ranges.items, finder->ranges.count, by_thread_and_start, trace);
 }
 
 void tl_collective_finder_free(tl_collective_finder *finder) {
-    free(finder->described_ops);
-    free(finder->ops);
+    tl_free(finder->described_ops);
+    tl_free(finder->ops);
     TL_RELEASE(finder->ranges);
 }
 

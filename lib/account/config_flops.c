@@ -114,6 +114,6 @@ void tl_apply_config(tl_account *account, tl_costs *costs, tl_event_cost *by_eve
                 (void *)TL_NEW(share, KINDS * (costs->workload->model.layer_count + 1))};
     TL_EACH(gpu, account->gpus)
         apply_to_gpu(&work, gpu, costs);
-    free(work.layers);
+    tl_free(work.layers);
     tl_labeller_close(work.labeller);
 }

@@ -95,7 +95,7 @@ static void note_launches(tl_host *host) {
             host->threads[top->thread].bare_launches += top->kind == TL_KIND_API;
         }
     }
-    free(wrappers);
+    tl_free(wrappers);
 }
 
 /* An old profiler records no op for a hook, so on a thread that mostly runs backward ops, launches
@@ -186,7 +186,7 @@ static void list_thread_marks(const tl_host *host, marks *found) {
                                    its->phase, its->blocks});
     }
     TL_RELEASE(described);
-    free(known);
+    tl_free(known);
     tl_arena_free(&arena);
 }
 
@@ -310,16 +310,16 @@ tl_host *tl_host_of(tl_account *account) {
 void tl_host_free(tl_host *host) {
     if (!host)
         return;
-    free(host->threads);
-    free(host->thread_of_event);
-    free(host->is_backward);
+    tl_free(host->threads);
+    tl_free(host->thread_of_event);
+    tl_free(host->is_backward);
     TL_RELEASE(host->changes);
-    free(host->first_change);
-    free(host->last_found);
+    tl_free(host->first_change);
+    tl_free(host->last_found);
     TL_RELEASE(host->paths);
     tl_map_free(&host->path_within);
     tl_map_free(&host->joined_paths);
-    free(host);
+    tl_free(host);
 }
 
 /* Also brings `until_ns` forward to the lane's next change. Times mostly come in order, so the last

@@ -390,12 +390,12 @@ void tl_labeller_close(tl_labeller *labeller) {
         tl_map_free(&labeller->stated[label]);
     }
     tl_map_free(&labeller->of_string);
-    free(labeller->categorised_ops);
+    tl_free(labeller->categorised_ops);
     tl_collective_finder_free(&labeller->collectives);
-    free(labeller->modules);
-    free(labeller->layers);
-    free(labeller->phases);
+    tl_free(labeller->modules);
+    tl_free(labeller->layers);
+    tl_free(labeller->phases);
     tl_buffer_free(&labeller->text);
     tl_arena_free(&labeller->arena);
-    free(labeller);
+    tl_free(labeller);
 }

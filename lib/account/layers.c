@@ -71,8 +71,8 @@ static void number_by_modules(const tl_trace *trace, tl_text class, uint32_t *la
             index < TL_NONE)
             layers[event] = (uint32_t)index;
     }
-    free(owners);
-    free(above);
+    tl_free(owners);
+    tl_free(above);
 }
 
 /* The compute kernels of one direction of a step, in the order in which they ran. */

@@ -13,7 +13,7 @@ void tl_accounted_free(tl_accounted *source) {
         return;
     tl_account_close(&source->account);
     tl_trace_free(&source->trace);
-    free(source);
+    tl_free(source);
 }
 
 static bool take_trace(void *context, tl_trace *trace, tl_error *error) {

@@ -142,7 +142,7 @@ tl_step_passes tl_passes_of(const tl_account *account, const tl_gpu_account *gpu
             each->pass.spared_experts =
                 excess_us / tl_bandwidth_floor_us(limits, experts->weight_bytes);
     }
-    free(loads);
+    tl_free(loads);
     return passes;
 }
 
@@ -165,7 +165,7 @@ void tl_warn_of_workload(tl_buffer *buffer, const tl_account *account, const tl_
             too_fast.count += is_too_fast(&loads[step], own_gpu(costs));
             assumes |= loads[step].cost.parts[TL_EXPERTS].assumes;
         }
-        free(loads);
+        tl_free(loads);
         TL_RELEASE(passes);
     }
     tl_arena arena = {0};

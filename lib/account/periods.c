@@ -214,8 +214,8 @@ void tl_account_find_periods(tl_account *account) {
     account->window = window.start_ns <= window.end_ns ? window : (tl_interval){0};
     account->step_source =
         tl_account_step_count(account) ? tl_step_source_of(&account->trace->facts) : TL_NO_STEPS;
-    free(scratch);
-    free(host_places);
+    tl_free(scratch);
+    tl_free(host_places);
     tl_strings_free(&index.keys);
     tl_buffer_free(&index.key);
 }
@@ -245,7 +245,7 @@ tl_groups tl_events_by_step(const tl_account *account, const tl_gpu_account *gpu
         steps[i] = TL_MIN(account->events[gpu->events.items[i]].step, (uint32_t)gpu->steps.count);
     tl_groups groups =
         tl_group_by_number(steps, gpu->steps.count + 1, gpu->events.items, gpu->events.count);
-    free(steps);
+    tl_free(steps);
     return groups;
 }
 

@@ -70,7 +70,7 @@ static void add_gpu(phase_sums sums, const tl_account *account, const tl_gpu_acc
                                     : &sum_of_step[step]->weights_us) +=
             tl_microseconds(own.end_ns - own.start_ns);
     }
-    free(sum_of_step);
+    tl_free(sum_of_step);
     TL_RELEASE(passes);
 }
 

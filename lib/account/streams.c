@@ -61,9 +61,9 @@ static void order_gpus(tl_account *account) {
     memcpy(account->gpus.items, sorted, count * sizeof *sorted);
     TL_EACH(stream, account->streams)
         stream->gpu = place_of[stream->gpu];
-    free(order);
-    free(place_of);
-    free(sorted);
+    tl_free(order);
+    tl_free(place_of);
+    tl_free(sorted);
 }
 
 static void name_gpus(numbering *numbers) {
@@ -101,7 +101,7 @@ static void find_own_times(tl_account *account) {
         if (moved)
             tl_sort_by_keys(gpu->events.items, gpu->events.count, by_own_time, account);
     }
-    free(reached_ns);
+    tl_free(reached_ns);
 }
 
 void tl_account_find_streams(tl_account *account) {

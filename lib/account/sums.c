@@ -220,8 +220,8 @@ void tl_sums_finish(tl_sums *sums) {
         running_ns = before_ns + row->exact_wall_ns / (double)scope->gpu_count;
         row->wall_ns = llround(running_ns) - llround(before_ns);
     }
-    free(order);
-    free(sums->rows.items);
+    tl_free(order);
+    tl_free(sums->rows.items);
     sums->rows.items = sorted;
     sums->rows.capacity = count;
 }

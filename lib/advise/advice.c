@@ -145,8 +145,8 @@ static void rank(tl_advice *advice) {
     }
     advice->findings.items = ranked;
     advice->findings.capacity = count;
-    free(found);
-    free(order);
+    tl_free(found);
+    tl_free(order);
 }
 
 static void name_device(tl_advice *advice) {
@@ -182,7 +182,7 @@ void tl_advice_close(tl_advice *advice) {
     tl_evidence_free(&advice->seen);
     TL_RELEASE(advice->findings);
     TL_RELEASE(advice->differences);
-    free(advice->explained);
+    tl_free(advice->explained);
     tl_buffer_free(&advice->text);
     tl_arena_free(&advice->arena);
 }

@@ -77,8 +77,8 @@ static void find_rows(tl_evidence *seen) {
     }
     tl_map_free(&rows[0]);
     tl_map_free(&rows[1]);
-    free(counted);
-    free(owners);
+    tl_free(counted);
+    tl_free(owners);
 }
 
 static void find_threads(tl_evidence *seen) {
@@ -109,7 +109,7 @@ static void find_names(tl_evidence *seen) {
         else
             TL_PUSH(seen->host_examples, node);
     }
-    free(met);
+    tl_free(met);
 }
 
 static void find_events(tl_evidence *seen) {
@@ -191,15 +191,15 @@ void tl_evidence_free(tl_evidence *seen) {
     TL_RELEASE(seen->communication);
     TL_RELEASE(seen->names);
     TL_RELEASE(seen->host_examples);
-    free(seen->feeds_gpu);
+    tl_free(seen->feeds_gpu);
     TL_RELEASE(seen->rows);
     TL_RELEASE(seen->host_gaps);
-    free(seen->row_of);
-    free(seen->wall_ns);
-    free(seen->kind_ns);
-    free(seen->kernel_ns);
-    free(seen->scratch_ns);
-    free(seen->traits);
+    tl_free(seen->row_of);
+    tl_free(seen->wall_ns);
+    tl_free(seen->kind_ns);
+    tl_free(seen->kernel_ns);
+    tl_free(seen->scratch_ns);
+    tl_free(seen->traits);
 }
 
 bool tl_kernel_name_is(const tl_evidence *seen, tl_id name, tl_kernel_trait trait) {

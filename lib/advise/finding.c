@@ -142,7 +142,7 @@ void tl_scale_launches(tl_advice *advice, tl_finding *finding) {
                       1 - most->saved_ns / fmax(most->time_ns, most->saved_ns));
         most->saved_ns = 0;
     }
-    free(ops);
+    tl_free(ops);
 }
 
 void tl_scale_savings(tl_advice *advice, tl_finding *finding) {

@@ -63,7 +63,7 @@ static void each_run(tl_advice *advice, take_run *take, void *context) {
             take(advice, &runs[i], context);
         TL_RELEASE(runs[i].events);
     }
-    free(runs);
+    tl_free(runs);
 }
 
 /* The part of a run's time that would be left. Kernels of one name are taken to work on different
@@ -253,5 +253,5 @@ void tl_find_runs(tl_advice *advice) {
     }
     TL_RELEASE(groups.findings);
     tl_strings_free(&groups.subjects);
-    free((void *)groups.names);
+    tl_free(groups.names);
 }

@@ -55,7 +55,7 @@ static sites find_sites(const tl_evidence *seen, bool (*fits)(const tl_evidence 
             tl_is_steady_at(seen, at->start_ns + at->dur_ns / 2))
             add_time(of_name[at->name], tl_node_interval(trace, node));
     }
-    free((void *)of_name);
+    tl_free(of_name);
     return list;
 }
 
@@ -321,7 +321,7 @@ static int64_t measure_replays(const tl_evidence *seen, int64_t *idle_ns) {
     int64_t graphed = 0;
     TL_EACH(event, seen->events)
         graphed += replays[*event] != TL_NONE;
-    free(replays);
+    tl_free(replays);
     for (uint32_t node = 0; graphed && node < trace->nodes.count; node++)
         if (is_replay(trace, node, NULL))
             *idle_ns = tl_add(*idle_ns, tl_host_idle_in(seen, tl_node_interval(trace, node)));

@@ -291,7 +291,7 @@ void tl_find_unmodelled(tl_advice *advice) {
         times_ns[its] += time_ns;
         kind = times_ns[its] > times_ns[kind] ? its : kind;
     }
-    free(times_ns);
+    tl_free(times_ns);
     if (tl_step_percent(seen, total_ns) < LARGE_PERCENT)
         return;
     const char *name = tl_spell_name(advice, tl_kind_text(seen, kind));

@@ -25,7 +25,7 @@ static void free_advised(struct tl_advised *advised) {
         tl_causes_close(advised->causes);
     tl_report_free(&advised->report);
     tl_account_close(&advised->account);
-    free(advised);
+    tl_free(advised);
 }
 
 static const tl_causes *causes_of(struct tl_advised *advised) {

@@ -94,8 +94,8 @@ static void add_rows(tl_sheet *sheet, tl_advice *advice, const tl_finding *findi
     tl_sort(order, seen->rows.count, by_time, times_ns);
     for (size_t i = 0; i < TL_MIN(seen->rows.count, MOST_ROWS) && times_ns[order[i]]; i++)
         add_row(sheet, advice, &seen->rows.items[order[i]], times_ns[order[i]]);
-    free(order);
-    free(times_ns);
+    tl_free(order);
+    tl_free(times_ns);
 }
 
 tl_sheet *tl_finding_table(tl_advice *advice, const tl_finding *finding) {
@@ -148,6 +148,6 @@ tl_kind_totals tl_kind_totals_of(const tl_advice *advice) {
     }
     if (totals.count)
         qsort(totals.items, totals.count, sizeof *totals.items, by_total);
-    free(row_counts);
+    tl_free(row_counts);
     return totals;
 }

@@ -16,7 +16,7 @@ static bool *find_compute_streams(const tl_evidence *seen) {
         excess_ns[stream] += (is_compute ? 0.9 : -0.1) * (double)tl_own_ns(seen, *event);
         computes[stream] = excess_ns[stream] > 0;
     }
-    free(excess_ns);
+    tl_free(excess_ns);
     return computes;
 }
 
@@ -28,7 +28,7 @@ static bool has_own_stream(const tl_evidence *seen, const tl_finding *finding) {
     double own_ns = 0;
     TL_EACH(saving, finding->savings)
         own_ns += computes[seen->account->events[saving->event].stream] ? 0 : saving->saved_ns;
-    free(computes);
+    tl_free(computes);
     return 2 * own_ns > (double)finding->time_ns;
 }
 

@@ -27,8 +27,8 @@ static tl_text find_scale(tl_advice *advice, const tl_modules *modules) {
         block = *run > longest ? name : block;
         longest = TL_MAX(longest, *run);
     }
-    free(runs);
-    free(classes);
+    tl_free(runs);
+    tl_free(classes);
     if (!block.data)
         return TL_ABSENT;
     return tl_arena_format(&advice->arena, "%u calls of %.*s in a row", longest, TL_SPELL(block));

@@ -16,7 +16,7 @@ struct tl_arena_block {
 void tl_arena_free(tl_arena *arena) {
     while (arena->blocks) {
         struct tl_arena_block *previous = arena->blocks->previous;
-        free(arena->blocks);
+        tl_free(arena->blocks);
         arena->blocks = previous;
     }
     *arena = (tl_arena){0};

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 void tl_buffer_free(tl_buffer *buffer) {
-    free(buffer->data);
+    tl_free(buffer->data);
     *buffer = (tl_buffer){0};
 }
 

@@ -110,7 +110,7 @@ static void *new_inflater(void) {
 }
 
 static void free_inflater(void *state) {
-    free(state);
+    tl_free(state);
 }
 
 static step_result inflate_step(tl_layer *layer, char *into, size_t *size) {
@@ -140,7 +140,7 @@ static void *new_inflater(void) {
 
 static void free_inflater(void *state) {
     inflateEnd(state);
-    free(state);
+    tl_free(state);
 }
 
 static step_result inflate_step(tl_layer *layer, char *into, size_t *size) {
@@ -299,7 +299,7 @@ void tl_decoder_close(tl_layer *layer) {
         tl_layer *below = layer->below;
         if (layer->release)
             layer->release(layer->state);
-        free(layer);
+        tl_free(layer);
         layer = below;
     }
 }

@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
-#include "base/process.h"
+#include "base/thread.h"
 
 enum { BATCH_BYTES = 1 << 20, STEP_BYTES = 1 << 16 };
 
@@ -136,5 +136,5 @@ void tl_encoder_close(tl_encoder *encoder) {
     tl_buffer_free(&encoder->filling);
     tl_buffer_free(&encoder->batch);
     tl_buffer_free(&encoder->packed);
-    free(encoder);
+    tl_free(encoder);
 }

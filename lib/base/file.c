@@ -106,16 +106,11 @@ bool tl_draft_close(tl_draft *draft, tl_error *error) {
         *link = draft->next;
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
-    free(draft->name);
-    free(draft->target);
-    free(draft->temporary);
-    free(draft);
+    tl_free(draft->name);
+    tl_free(draft->target);
+    tl_free(draft->temporary);
+    tl_free(draft);
     return !error->failed;
-}
-
-const char *tl_temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
 }
 
 int tl_temporary_open(tl_error *error) {
@@ -151,7 +146,7 @@ bool tl_make_folder(const char *path, tl_error *error) {
         mkdir(part, 0777);
         *slash = '/';
     }
-    free(part);
+    tl_free(part);
     if (mkdir(path, 0777) == 0)
         return true;
     int cause = errno;

@@ -26,10 +26,7 @@ bool tl_draft_seal(tl_draft *draft, tl_error *error);
  * True if there is still no failure. */
 bool tl_draft_close(tl_draft *draft, tl_error *error);
 
-/* $TMPDIR, or /tmp. */
-const char *tl_temporary_folder(void);
-
-/* The descriptor of an empty, unlinked file in that folder; -1 on failure. */
+/* The descriptor of an empty, unlinked file in tl_temporary_folder(); -1 on failure. */
 int tl_temporary_open(tl_error *error);
 
 /* Makes a folder and those above it. */

@@ -242,9 +242,9 @@ void tl_input_close(tl_input *input) {
     if (state->origin.descriptor >= 0)
         close(state->origin.descriptor);
     for (size_t slot = 0; slot < TL_RING_SLOTS; slot++)
-        free(state->chunks[slot]);
+        tl_free(state->chunks[slot]);
     tl_buffer_free(&state->overflow);
-    free(state);
+    tl_free(state);
     *input = (tl_input){0};
 }
 

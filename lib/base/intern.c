@@ -7,7 +7,7 @@ struct tl_intern_slot {
 
 void tl_strings_free(tl_strings *strings) {
     TL_RELEASE(strings->texts);
-    free(strings->slots);
+    tl_free(strings->slots);
     tl_arena_free(&strings->arena);
     *strings = (tl_strings){0};
 }
@@ -32,7 +32,7 @@ static void double_slots(tl_strings *strings) {
             at++;
         slots[at & (count - 1)] = strings->slots[old];
     }
-    free(strings->slots);
+    tl_free(strings->slots);
     strings->slots = slots;
     strings->slot_count = count;
 }

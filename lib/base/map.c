@@ -1,7 +1,7 @@
 #include "base/map.h"
 
 void tl_map_free(tl_map *map) {
-    free(map->slots);
+    tl_free(map->slots);
     *map = (tl_map){0};
 }
 
@@ -15,7 +15,7 @@ void tl_map_reserve(tl_map *map, size_t count) {
     for (size_t at = 0; at < old.slot_count; at++)
         if (old.slots[at].value_plus_one)
             *tl_map_slot_of(map, old.slots[at].key) = old.slots[at];
-    free(old.slots);
+    tl_free(old.slots);
 }
 
 uint32_t tl_map_set(tl_map *map, uint64_t key, uint32_t value) {

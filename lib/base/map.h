@@ -19,8 +19,12 @@ void tl_map_free(tl_map *map);
 /* Makes room for so many keys in all. */
 void tl_map_reserve(tl_map *map, size_t count);
 
+/* Ids mostly come in order, so so many neighbours share a run of slots. */
+enum { TL_MAP_NEIGHBOURS = 16 };
+
 static inline size_t tl_map_hash(uint64_t key) {
-    return (key ^ key >> 32) * 0x9E3779B97F4A7C15U >> 32;
+    uint64_t run = key / TL_MAP_NEIGHBOURS;
+    return ((run ^ run >> 32) * 0x9E3779B97F4A7C15U >> 32) + key % TL_MAP_NEIGHBOURS;
 }
 
 /* Says that a key will soon be asked for. */
@@ -29,9 +33,10 @@ static inline void tl_map_prefetch(const tl_map *map, uint64_t key) {
         __builtin_prefetch(&map->slots[tl_map_hash(key) & (map->slot_count - 1)]);
 }
 
-/* Private: the slot of a key, or the free one where it would go. */
+/* Private: the slot of a key, or the free one where it would go. The step leaves a run, and is
+ * odd so that it reaches every slot. */
 static inline struct tl_map_slot *tl_map_slot_of(const tl_map *map, uint64_t key) {
-    for (size_t at = tl_map_hash(key);; at++) {
+    for (size_t at = tl_map_hash(key);; at += TL_MAP_NEIGHBOURS + 1) {
         struct tl_map_slot *slot = &map->slots[at & (map->slot_count - 1)];
         if (!slot->value_plus_one || slot->key == key)
             return slot;

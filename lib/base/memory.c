@@ -1,12 +1,11 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/error.h"
 
-enum { LARGE_BYTES = 1 << 20 };
+enum { LARGE_BYTES = 4 << 20 };
 
 void tl_out_of_memory(void) {
     tl_divert_messages(NULL, NULL);
@@ -21,31 +20,40 @@ static size_t bytes_of(size_t count, size_t size) {
     return TL_MAX(bytes, 1);
 }
 
-/* A fresh page that is read before it is written faults twice, so large blocks are written here. */
 void *tl_allocate(size_t count, size_t size) {
     size_t bytes = bytes_of(count, size);
-    void *block =
-        bytes < LARGE_BYTES ? calloc(bytes, 1) : memset(tl_resize(NULL, bytes, 1), 0, bytes);
+    void *block = bytes < LARGE_BYTES ? calloc(bytes, 1) : tl_pages_resize(NULL, bytes);
     if (!block)
         tl_out_of_memory();
     return block;
 }
 
 void *tl_resize(void *block, size_t count, size_t size) {
-    void *moved = realloc(block, bytes_of(count, size));
+    size_t bytes = bytes_of(count, size);
+    bool is_large = tl_pages_hold(block);
+    if (!is_large && bytes >= LARGE_BYTES) {
+        void *large = tl_allocate(bytes, 1);
+        if (block)
+            memcpy(large, block, TL_MIN(malloc_usable_size(block), bytes));
+        free(block);
+        return large;
+    }
+    void *moved = is_large ? tl_pages_resize(block, bytes) : realloc(block, bytes);
     if (!moved)
         tl_out_of_memory();
     return moved;
 }
 
-void tl_discard(void *part, size_t size) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t skipped = -(uintptr_t)part % page;
-    if (size > skipped)
-        madvise((char *)part + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+void tl_free(void *block) {
+    if (tl_pages_hold(block))
+        tl_pages_free(block);
+    else
+        free(block);
 }
 
+/* A large block grows without being copied, and all of it counts against a budget. */
 void *tl_grow(void *items, size_t *capacity, size_t needed, size_t size) {
-    *capacity = TL_MAX(needed, *capacity + *capacity / 2 + 8);
+    size_t spare = *capacity * size < LARGE_BYTES ? *capacity / 2 : *capacity / 8;
+    *capacity = TL_MAX(needed, *capacity + spare + 8);
     return tl_resize(items, *capacity, size);
 }

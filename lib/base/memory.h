@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 #define TL_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TL_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -27,14 +29,13 @@ enum { TL_FETCH_AHEAD = 16 };
 
 _Noreturn void tl_out_of_memory(void);
 
-/* `count` zeroed elements; release with free(). */
+/* `count` zeroed elements; release with tl_free(). */
 __attribute__((returns_nonnull, malloc)) void *tl_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *tl_resize(void *block, size_t count, size_t size);
-#define TL_NEW(type, count) ((type *)tl_allocate((count), sizeof(type)))
+/* Accepts NULL, and what the C library has allocated. */
+void tl_free(void *block);
 
-/* Lets the whole pages in a range leave memory. Those of a mapped file stay readable; any others
- * lose their content. */
-void tl_discard(void *part, size_t size);
+#define TL_NEW(type, count) ((type *)tl_allocate((count), sizeof(type)))
 
 /* A growable array. All zeros is an empty one. Pushing may move the items, so the pushed value
  * must not itself push to the same vector. */
@@ -72,7 +73,7 @@ __attribute__((returns_nonnull)) void *tl_grow(void *items, size_t *capacity, si
     } while (0)
 #define TL_LAST(vector) ((vector).items[(vector).count - 1])
 #define TL_RELEASE(vector)                                                                         \
-    (free((void *)(vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
+    (tl_free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
 /* Loops with `item` pointing at each element of anything that has `items` and `count`. */
 #define TL_EACH(item, vector)                                                                      \
     for (__typeof__((vector).items[0]) *item = (vector).items;                                     \

@@ -103,7 +103,7 @@ static void merge(sorter *sort, uint32_t *sorted) {
         }
         sift_down(heap, count, 0);
     }
-    free((void *)heap);
+    tl_free(heap);
 }
 
 static void insert_each(const sorter *sort, uint32_t *indices, size_t count) {
@@ -146,7 +146,7 @@ void tl_sort_by_keys(uint32_t *indices, size_t count, tl_key_reader keys_of, con
     uint32_t *sorted = tl_resize(NULL, count, sizeof *sorted);
     merge(&sort, sorted);
     memcpy(indices, sorted, count * sizeof *sorted);
-    free(sorted);
-    free(sort.next);
+    tl_free(sorted);
+    tl_free(sort.next);
     TL_RELEASE(sort.piles);
 }

@@ -12,7 +12,7 @@ size_t tl_period(const uint32_t *items, size_t count) {
         borders[i] = border;
     }
     size_t period = count - borders[count - 1];
-    free(borders);
+    tl_free(borders);
     return period;
 }
 
@@ -40,7 +40,7 @@ static uint32_t *suffix_matches(const uint32_t *items, size_t count, size_t anch
     for (size_t i = 0; i < count; i++)
         reversed[anchor + i] = items[count - 1 - i];
     uint32_t *lengths = prefix_matches(reversed, anchor + count);
-    free(reversed);
+    tl_free(reversed);
     return lengths;
 }
 
@@ -51,8 +51,8 @@ tl_repetition *tl_repetitions_through(const uint32_t *items, size_t count, size_
     for (size_t period = 1; anchor + period < count; period++)
         found[period] = (tl_repetition){anchor - TL_MIN(behind[count - period], anchor),
                                         anchor + period + ahead[period], period};
-    free(ahead);
-    free(behind);
+    tl_free(ahead);
+    tl_free(behind);
     return found;
 }
 
@@ -65,7 +65,7 @@ static tl_repetition longest_through(const uint32_t *items, size_t count, size_t
         if (length >= fewest * period && length > best.end - best.start)
             best = found[period];
     }
-    free(found);
+    tl_free(found);
     return best;
 }
 
@@ -77,7 +77,7 @@ tl_repetition tl_longest_repetition(const uint32_t *items, size_t count, size_t 
         reversed[i] = items[count - 1 - i];
     tl_repetition forward = longest_through(items, count, place, fewest);
     tl_repetition backward = longest_through(reversed, count, count - 1 - place, fewest);
-    free(reversed);
+    tl_free(reversed);
     if (backward.end - backward.start <= forward.end - forward.start)
         return forward;
     return (tl_repetition){count - backward.end, count - backward.start, backward.period};

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +9,7 @@
 #include "base/buffer.h"
 #include "base/signals.h"
 
-enum { PIPE_BYTES = 1 << 20, THREAD_STACK_BYTES = 1 << 20 };
+enum { PIPE_BYTES = 1 << 20 };
 
 void tl_widen_pipe(int descriptor) {
     fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
@@ -30,7 +29,7 @@ static const char *locate(const char *name, tl_buffer *path) {
         return name;
     tl_put(path, tl_text_between(self, strrchr(self, '/') + 1));
     tl_put_string(path, name);
-    free(self);
+    tl_free(self);
     return access(tl_buffer_string(path), X_OK) == 0 ? path->data : name;
 }
 
@@ -93,25 +92,4 @@ bool tl_await_program(pid_t child, const char *name, tl_error *error) {
     if (WIFSIGNALED(status))
         return tl_fail(error, "%s was ended by a signal (%s)", name, strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 || tl_stop(error, WEXITSTATUS(status));
-}
-
-bool tl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(thread, &attributes, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return cause == 0;
-}
-
-int tl_allowed_cpus(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-    return (int)TL_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }

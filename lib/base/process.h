@@ -1,8 +1,7 @@
-/* Child processes, pipes and threads. */
+/* Child processes and pipes. */
 #ifndef TL_BASE_PROCESS_H
 #define TL_BASE_PROCESS_H
 
-#include <pthread.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -25,11 +24,5 @@ void tl_end_program(pid_t child);
 
 /* False unless the child succeeded. One that exited has said why, so only its status is kept. */
 bool tl_await_program(pid_t child, const char *name, tl_error *error);
-
-/* Starts a thread that receives no signals. False if the system has none to spare. */
-bool tl_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
-
-/* The number of CPUs that this process may run on. */
-int tl_allowed_cpus(void);
 
 #endif

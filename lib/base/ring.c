@@ -1,6 +1,6 @@
 #include "base/ring.h"
 
-#include "base/process.h"
+#include "base/thread.h"
 
 static void *keep_filling(void *argument) {
     tl_ring *ring = argument;

@@ -20,7 +20,7 @@ typedef tl_keys (*tl_key_reader)(const void *context, uint32_t item);
 /* patience.c. Where numbers decide the order, this is faster: it reads each item only twice. */
 void tl_sort_by_keys(uint32_t *indices, size_t count, tl_key_reader keys_of, const void *context);
 
-/* 0, 1, ... count - 1; release with free(). */
+/* 0, 1, ... count - 1; release with tl_free(). */
 uint32_t *tl_identity(size_t count);
 
 #endif

@@ -28,7 +28,7 @@ void tl_spool_free(tl_spool *spool) {
         close(spool->file->descriptor);
         tl_buffer_free(&spool->file->batch);
     }
-    free(spool->file);
+    tl_free(spool->file);
     tl_buffer_free(&spool->recent);
     tl_buffer_free(&spool->joined);
     *spool = (tl_spool){spool->memory_limit};

@@ -1,6 +1,6 @@
 #include "base/task.h"
 
-#include "base/process.h"
+#include "base/thread.h"
 
 bool tl_may_use_threads(int64_t limit) {
     return (limit ? limit : tl_allowed_cpus()) > 1;
@@ -18,7 +18,8 @@ static void *run_apart(void *context) {
 }
 
 void tl_task_start(tl_task *task) {
-    task->has_thread = tl_start_thread(&task->thread, run_apart, task);
+    bool has_cpu = !tl_pages_need_a_cpu() || tl_allowed_cpus() > 2;
+    task->has_thread = has_cpu && tl_start_thread(&task->thread, run_apart, task);
 }
 
 bool tl_task_finish(tl_task *task, tl_error *error) {

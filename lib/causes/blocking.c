@@ -165,6 +165,6 @@ void tl_infer_blocking(const tl_queues *queues) {
         }
         *its = (launcher){op, tl_event_end_ns(causes, *event) > drained_ns ? *event : its->event};
     }
-    free(chains);
-    free(outer);
+    tl_free(chains);
+    tl_free(outer);
 }

@@ -42,13 +42,13 @@ void tl_pace_free(tl_pace *pace) {
 void tl_causes_close(tl_causes *causes) {
     tl_lanes_free(causes);
     tl_pace_free(&causes->pace);
-    free(causes->points);
-    free(causes->step_points);
+    tl_free(causes->points);
+    tl_free(causes->step_points);
     TL_RELEASE(causes->gpu_begins);
     TL_RELEASE(causes->waits);
     TL_RELEASE(causes->blocking_calls);
     TL_RELEASE(causes->slow_launches);
     TL_RELEASE(causes->remainders);
     tl_cause_graph_free(&causes->own_graph);
-    free(causes);
+    tl_free(causes);
 }

@@ -91,7 +91,7 @@ static void put_nodes(tl_causes *causes) {
             put_edge(causes, next_points, open.items[--open.count], true);
     }
     TL_RELEASE(open);
-    free(next_points);
+    tl_free(next_points);
 }
 
 static void link_chain(tl_causes *causes, tl_lane chain) {
@@ -159,7 +159,7 @@ void tl_add_node_points(tl_causes *causes) {
     lanes->chains = TL_NEW(tl_lane, count);
     uint32_t *launches = measure_chains(causes);
     find_main_chains(causes, launches);
-    free(launches);
+    tl_free(launches);
     causes->pace.first_point = tl_add_points(causes->graph, 2 * trace->gpu.count);
     causes->pace.event_count = (uint32_t)trace->gpu.count;
     causes->first_host_point = (uint32_t)causes->graph->times_ns.count;

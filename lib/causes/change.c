@@ -20,10 +20,10 @@ tl_scaling tl_scaling_open(const tl_causes *causes) {
 }
 
 void tl_scaling_free(tl_scaling *change) {
-    free(change->factors);
-    free(change->names);
+    tl_free(change->factors);
+    tl_free(change->names);
     for (tl_label label = 0; label < TL_LABEL_COUNT; label++)
-        free(change->labels[label]);
+        tl_free(change->labels[label]);
     *change = (tl_scaling){0};
 }
 
@@ -63,7 +63,7 @@ size_t tl_scale_events(tl_scaling *change, tl_labeller *labeller, tl_label label
             scale(change, tl_event_points(pace, event).end, factor);
         count += verdicts[value] == FITS;
     }
-    free(verdicts);
+    tl_free(verdicts);
     return count;
 }
 
@@ -88,7 +88,7 @@ static tl_indices nodes_named(tl_scaling *change, const char *glob) {
         if (*verdict == FITS)
             TL_PUSH(nodes, node);
     }
-    free(verdicts);
+    tl_free(verdicts);
     return nodes;
 }
 
@@ -130,8 +130,8 @@ static size_t add_points_within(const tl_causes *causes, tl_indices nodes, runs 
     tl_sort_pairs(starts, ends, count);
     for (size_t i = 0; i < count; i++)
         add_run(points, (tl_point_run){(uint32_t)starts[i] + 1, ends[i] + 1});
-    free(starts);
-    free(ends);
+    tl_free(starts);
+    tl_free(ends);
     return count;
 }
 

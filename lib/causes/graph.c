@@ -245,7 +245,7 @@ void tl_cause_graph_settle(tl_cause_graph *graph) {
         }
     }
     TL_RELEASE(path);
-    free(states);
+    tl_free(states);
 }
 
 static int64_t scaled_ns(int64_t time_ns, double factor) {

@@ -100,9 +100,9 @@ int64_t tl_count_binding(const tl_cause_graph *graph, tl_cause_kind kind, const 
  * read. */
 typedef enum { TL_FOR_PREDICTION, TL_FOR_EVENTS } tl_retiming_use;
 
-/* The new time of each point, for events, given a factor for each; release it with free(). A time
- * that would pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign holds
- * nothing up. */
+/* The new time of each point, for events, given a factor for each; release it with tl_free(). A
+ * time that would pass TL_TIME_LIMIT_NS stops there. A remainder whose factor has a minus sign
+ * holds nothing up. */
 int64_t *tl_retime(const tl_cause_graph *graph, const double *factors);
 
 /* The same, but each time takes the place of its factor. They must lie in allocated memory. */

@@ -76,18 +76,18 @@ void tl_name_streams(tl_causes *causes) {
 void tl_lanes_free(tl_causes *causes) {
     tl_lanes *lanes = causes->lanes;
     for (size_t stream = 0; stream < causes->account->streams.count; stream++)
-        free(lanes->streams[stream].points);
+        tl_free(lanes->streams[stream].points);
     tl_groups_free(&lanes->events);
-    free(lanes->chain_of_thread);
-    free(lanes->main_of_thread);
-    free(lanes->chains);
-    free(lanes->streams);
+    tl_free(lanes->chain_of_thread);
+    tl_free(lanes->main_of_thread);
+    tl_free(lanes->chains);
+    tl_free(lanes->streams);
     tl_strings_free(&lanes->stream_keys);
     tl_strings_free(&lanes->processes);
     tl_buffer_free(&lanes->key);
     tl_arena_free(&lanes->arena);
     tl_map_free(&lanes->calls);
-    free(lanes);
+    tl_free(lanes);
 }
 
 static int by_time(const void *graph, uint32_t a, uint32_t b) {

@@ -145,7 +145,7 @@ static void link_periods(tl_causes *causes, const tl_gpu_account *gpu, const boo
             follow(graph, ends[account->events[*event].step],
                    tl_event_points(&causes->pace, *event).end);
     TL_PUSH(causes->pace.gpu_ends, (uint32_t)causes->pace.steady.count);
-    free(ends);
+    tl_free(ends);
 }
 
 void tl_link_steps(tl_causes *causes) {
@@ -154,7 +154,7 @@ void tl_link_steps(tl_causes *causes) {
     TL_EACH(gpu, causes->account->gpus)
         if (gpu->steady_count)
             link_periods(causes, gpu, is_outlasted);
-    free(is_outlasted);
+    tl_free(is_outlasted);
     /* A step may be no GPU's. */
     tl_step_points *points = causes->step_points;
     TL_EACH(step, causes->account->host_steps) {

@@ -137,7 +137,7 @@ static tl_groups group_by_stream(const tl_account *account, const uint32_t *even
     for (size_t i = 0; i < count; i++)
         streams[i] = account->events[events[i]].stream;
     tl_groups groups = tl_group_by_number(streams, account->streams.count, events, count);
-    free(streams);
+    tl_free(streams);
     return groups;
 }
 
@@ -165,13 +165,13 @@ tl_queues tl_queues_open(tl_causes *causes) {
 }
 
 void tl_queues_close(tl_queues *queues) {
-    free(queues->launched_ns);
-    free(queues->by_start);
-    free(queues->by_launch);
-    free(queues->by_end);
-    free(queues->ends_ns);
-    free(queues->is_in_graph);
-    free(queues->call_names);
+    tl_free(queues->launched_ns);
+    tl_free(queues->by_start);
+    tl_free(queues->by_launch);
+    tl_free(queues->by_end);
+    tl_free(queues->ends_ns);
+    tl_free(queues->is_in_graph);
+    tl_free(queues->call_names);
 }
 
 /* An event that starts before the one ahead of it has ended keeps that overlap and the order of the
@@ -414,5 +414,5 @@ void tl_explain_late_starts(tl_queues *queues) {
         if (queues->is_in_graph[event] && tl_node_at(account->trace, launch)->first_gpu == event)
             join_graph(queues, launch, latest);
     }
-    free(latest);
+    tl_free(latest);
 }

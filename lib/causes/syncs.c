@@ -309,8 +309,8 @@ tl_followed_calls tl_follow_calls(tl_queues *queues) {
     TL_RELEASE(self.unsynchronised);
     TL_RELEASE(self.statements);
     tl_map_free(&self.statement_of_call);
-    free(self.streams);
-    free(self.threads);
-    free(self.gpus);
+    tl_free(self.streams);
+    tl_free(self.threads);
+    tl_free(self.gpus);
     return calls;
 }

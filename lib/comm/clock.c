@@ -40,7 +40,7 @@ static void add_sample(samples *all, uint32_t number, double value) {
     TL_PUSH(all->values, value);
 }
 
-/* An estimate for each number below `count`; release with free(). Empties the samples. */
+/* An estimate for each number below `count`; release with tl_free(). Empties the samples. */
 static estimate *estimate_each(samples *all, size_t count) {
     estimate *estimates = TL_NEW(estimate, count);
     tl_groups groups = tl_group_by_number(all->numbers.items, count, NULL, all->numbers.count);
@@ -142,7 +142,7 @@ static double drift_of(tl_span taken, const double *lags_ns, const double *times
             values[i] = fabs(values[i] - middle_ns);
         spreads_ns[is_line] = tl_median(values, taken.count);
     }
-    free(values);
+    tl_free(values);
     return spreads_ns[0] > TOLERANCE_NS && spreads_ns[1] < spreads_ns[0] / 3 ? drift : 0;
 }
 
@@ -204,8 +204,8 @@ static tl_offset_link *link_ranks(const estimator *self, bool by_drift) {
     for (size_t i = 0; i < pairs.count; i++)
         tl_offsets_learn(links, (uint32_t)(pairs.items[order[i]] >> 32),
                          (uint32_t)pairs.items[order[i]], estimates[order[i]].median);
-    free(order);
-    free(estimates);
+    tl_free(order);
+    tl_free(estimates);
     tl_map_free(&number_of_pair);
     TL_RELEASE(pairs);
     return links;
@@ -239,7 +239,7 @@ static uint32_t choose_reference(tl_span ranks, const double *ahead_ns, double s
     for (size_t i = 0; i < ranks.count; i++)
         values[i] = ahead_ns[ranks.items[i]];
     double middle_ns = tl_median(values, ranks.count);
-    free(values);
+    tl_free(values);
     double nearest_ns = INFINITY;
     TL_EACH(rank, ranks)
         nearest_ns = fmin(nearest_ns, fabs(ahead_ns[*rank] - middle_ns));
@@ -269,8 +269,8 @@ static tl_groups find_sets(const estimator *self, bool by_drift, double *ahead) 
     for (uint32_t rank = 0; rank < count; rank++)
         heads[rank] = tl_offsets_head(links, rank, &ahead[rank]);
     tl_groups sets = tl_group_by_number(heads, count, NULL, count);
-    free(heads);
-    free(links);
+    tl_free(heads);
+    tl_free(links);
     return sets;
 }
 
@@ -285,7 +285,7 @@ static void find_drifts(estimator *self) {
                 fabs(drifts[*rank] - usual) > SAME_DRIFT ? drifts[*rank] - usual : 0;
     }
     tl_groups_free(&sets);
-    free(drifts);
+    tl_free(drifts);
 }
 
 static void find_offsets(estimator *self) {
@@ -308,8 +308,8 @@ static void find_offsets(estimator *self) {
         }
     }
     tl_groups_free(&sets);
-    free(residues);
-    free(ahead_ns);
+    tl_free(residues);
+    tl_free(ahead_ns);
 }
 
 /* By reference: the collectives in which one member starts after another has ended. */
@@ -347,8 +347,8 @@ static void judge_clocks(estimator *self) {
         tl_clock *clock = &self->clocks[rank];
         clock->is_off &= 2 * after[clock->reference] <= before[clock->reference];
     }
-    free(before);
-    free(after);
+    tl_free(before);
+    tl_free(after);
 }
 
 tl_clock *tl_estimate_clocks(const tl_job *job, const tl_groups *collectives) {

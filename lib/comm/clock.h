@@ -16,7 +16,7 @@ typedef struct {
     bool is_off;
 } tl_clock;
 
-/* A clock for each rank. Release with free(). */
+/* A clock for each rank. Release with tl_free(). */
 tl_clock *tl_estimate_clocks(const tl_job *job, const tl_groups *collectives);
 
 /* The rank whose clock is furthest off, or TL_NONE; and how many are off. */

@@ -87,8 +87,8 @@ void tl_collective_reader_free(tl_collective_reader *reader) {
     tl_kernel_reader_free(&reader->kernels);
     TL_RELEASE(reader->items);
     TL_RELEASE(reader->ranks);
-    free(reader->place_of_rank);
-    free(reader->kernel_of_rank);
+    tl_free(reader->place_of_rank);
+    tl_free(reader->kernel_of_rank);
     TL_RELEASE(reader->large);
     tl_map_free(&reader->place_of_large);
 }

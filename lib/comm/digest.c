@@ -92,7 +92,7 @@ static void list_kernels(digester *self) {
         last_is_helper = is_helper;
         TL_PUSH(self->digest.kernels, kernel_of(account, event, is_helper));
     }
-    free(ops);
+    tl_free(ops);
 }
 
 static void add_rank(digester *self, uint32_t gpu, uint32_t number) {
@@ -136,8 +136,8 @@ static void find_ranks(digester *self, uint32_t source_rank) {
             add_rank(self, gpu,
                      (uint32_t)((stated[gpu] >= 0 ? (uint64_t)stated[gpu] : next++) % TL_ROOT));
     }
-    free(stated);
-    free(counts);
+    tl_free(stated);
+    tl_free(counts);
 }
 
 static void describe_kernels(digester *self, tl_costs *costs, tl_digest_settings settings) {
@@ -232,7 +232,7 @@ tl_digest tl_digest_of(tl_account *account, tl_costs *costs, tl_digest_settings 
     tl_op_names_free(&self.op_names);
     tl_map_free(&self.communicates);
     tl_known_kernels_free(&self.kernel_names);
-    free(self.rank_of_gpu);
+    tl_free(self.rank_of_gpu);
     return self.digest;
 }
 

@@ -92,6 +92,6 @@ void tl_groups_sort_by_sum(tl_groups *groups, void *context, tl_getter *get) {
     }
     tl_groups_free(groups);
     *groups = sorted;
-    free(order);
-    free(sums);
+    tl_free(order);
+    tl_free(sums);
 }

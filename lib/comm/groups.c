@@ -158,6 +158,6 @@ tl_groups tl_find_process_groups(tl_job *job, const uint32_t *signatures) {
     }
     number_siblings(job, &groups);
     TL_RELEASE(listed);
-    free(numbers);
+    tl_free(numbers);
     return groups;
 }

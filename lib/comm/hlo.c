@@ -118,10 +118,10 @@ static void sort_kernels(tl_hlo_collectives *table) {
     tl_hlo_kernel *sorted = TL_NEW(tl_hlo_kernel, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = table->kernels.items[order[i]];
-    free(table->kernels.items);
+    tl_free(table->kernels.items);
     table->kernels.items = sorted;
     table->kernels.capacity = count;
-    free(order);
+    tl_free(order);
 }
 
 static void cut_slices(tl_hlo_collectives *table) {
@@ -140,7 +140,7 @@ static void cut_slices(tl_hlo_collectives *table) {
         numbers[i] = tl_map_get(&slice_numbers, slice);
     }
     table->slices = tl_group_by_number(numbers, slice_numbers.count, NULL, table->kernels.count);
-    free(numbers);
+    tl_free(numbers);
     tl_map_free(&last_index);
     tl_map_free(&slice_numbers);
 }

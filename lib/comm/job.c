@@ -36,7 +36,7 @@ static void sort_kernels(tl_job *job) {
             from[at] = TL_NONE;
         }
     }
-    free(from);
+    tl_free(from);
 }
 
 static bool is_plain(const tl_job *job) {
@@ -111,7 +111,7 @@ static void judge_bare_exchanges(tl_job *job) {
     TL_EACH(call, job->calls.calls)
         if (are_equal && is_bare_exchange(job, call))
             call->type = TL_UNNAMED_COLLECTIVE;
-    free(counts);
+    tl_free(counts);
 }
 
 void tl_job_settle(tl_job *job) {

@@ -22,7 +22,7 @@ static bool must_agree(const tl_calls *table, const tl_comm_call *call, tl_call_
     }
 }
 
-/* For each call, a number that is the same for calls that agree. Release with free(). */
+/* For each call, a number that is the same for calls that agree. Release with tl_free(). */
 static uint32_t *sign_calls(const tl_calls *table) {
     uint32_t *signatures = TL_NEW(uint32_t, table->calls.count);
     tl_strings keys = {0};
@@ -64,8 +64,8 @@ static void number_groups(tl_job *job, const tl_groups *groups, const uint32_t *
         tl_note_shortfall(job, kernels, count, &shortfall);
     }
     tl_warn_of_shortfall(job, &shortfall);
-    free(order);
-    free(clocks);
+    tl_free(order);
+    tl_free(clocks);
 }
 
 static tl_groups gather_collectives(const tl_job *job, uint32_t *keys) {
@@ -82,8 +82,8 @@ static tl_groups gather_collectives(const tl_job *job, uint32_t *keys) {
         kernels[count++] = kernel;
     }
     tl_groups collectives = tl_group_by_number(keys, collective_count, kernels, count);
-    free(kernels);
-    free(number_of_key);
+    tl_free(kernels);
+    tl_free(number_of_key);
     return collectives;
 }
 
@@ -132,8 +132,8 @@ bool tl_match(tl_job *job, tl_matching *matching, tl_error *error) {
     uint32_t *keys = TL_NEW(uint32_t, job->kernels.count);
     number_groups(job, &groups, signatures, keys);
     matching->collectives = gather_collectives(job, keys);
-    free(keys);
-    free(signatures);
+    tl_free(keys);
+    tl_free(signatures);
     for (size_t i = 0; i < matching->collectives.count && !error->failed; i++)
         check_members(job, tl_group_span(&matching->collectives, i), error);
     if (!error->failed) {
@@ -149,5 +149,5 @@ bool tl_match(tl_job *job, tl_matching *matching, tl_error *error) {
 void tl_matching_free(tl_matching *matching) {
     tl_groups_free(&matching->collectives);
     TL_RELEASE(matching->transfers);
-    free(matching->clocks);
+    tl_free(matching->clocks);
 }

@@ -53,7 +53,7 @@ static uint32_t number_by_sequence(tl_job *job, tl_span kernels) {
         count = TL_MAX(count, kernel->index + 1);
         last = kernel;
     }
-    free(order);
+    tl_free(order);
     return count;
 }
 
@@ -136,7 +136,7 @@ static void gather_unpaired(numberer *self) {
         tl_map_set(&last_of_rank, kernel->rank, kernel->index);
     }
     tl_map_free(&last_of_rank);
-    free(order);
+    tl_free(order);
 }
 
 static int earliest_first(const void *context, uint32_t a, uint32_t b) {
@@ -154,8 +154,8 @@ static void renumber_by_start(numberer *self, tl_span kernels) {
     TL_EACH(kernel, kernels)
         self->job->kernels.items[*kernel].index =
             index_of[tl_job_kernel(self->job, *kernel)->index];
-    free(index_of);
-    free(order);
+    tl_free(index_of);
+    tl_free(order);
 }
 
 uint32_t tl_number_group(tl_job *job, tl_span kernels, const uint32_t *signatures,

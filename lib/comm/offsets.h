@@ -10,7 +10,7 @@ typedef struct {
     double ahead_ns; /* of the parent */
 } tl_offset_link;
 
-/* A link for each rank, with nothing known. Release with free(). */
+/* A link for each rank, with nothing known. Release with tl_free(). */
 tl_offset_link *tl_offsets_new(size_t rank_count);
 
 /* The head of a rank's set, and how far the rank's clock is ahead of the head's. */

@@ -261,7 +261,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     report->straggler = self.straggler;
     tl_buffer_free(&self.text);
     tl_stages_free(&self.stages);
-    free(self.late.ranks);
+    tl_free(self.late.ranks);
     return self.sheet;
 }
 

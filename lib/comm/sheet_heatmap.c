@@ -140,7 +140,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     uint32_t *order = tl_identity(map.routes.count);
     tl_sort(order, map.routes.count, by_ends, map.routes.items);
     tl_write_items(report, def, (tl_items){TL_ITEMS(NULL, map.routes), order});
-    free(order);
+    tl_free(order);
     TL_RELEASE(map.routes);
     TL_RELEASE(map.splits);
     TL_RELEASE(map.ranks);

@@ -127,7 +127,7 @@ static tl_cell spread(const tl_at *at) {
     double result = at->argument <= OF_BUS
                         ? tl_describe(values, count).population_deviation
                         : quantile(values, count, at->argument & LOWER_QUARTILE ? 0.25 : 0.75);
-    free(values);
+    tl_free(values);
     return tl_number_cell(result);
 }
 

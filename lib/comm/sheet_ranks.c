@@ -109,7 +109,7 @@ static tl_sheet *make_stragglers(const tl_sheet_def *def, void *context) {
     tl_write_items(
         report, def,
         (tl_items){report, tallies, sizeof *tallies, reader.ranks.count, reader.ranks.items});
-    free(tallies);
+    tl_free(tallies);
     tl_collective_reader_free(&reader);
     return NULL;
 }

@@ -27,5 +27,5 @@ bool tl_spans_stages(const tl_job *job, const tl_stages *stages, tl_span members
 
 void tl_stages_free(tl_stages *stages) {
     TL_RELEASE(stages->ranks);
-    free(stages->links);
+    tl_free(stages->links);
 }

@@ -247,8 +247,8 @@ tl_transfers tl_pair_transfers(tl_job *job, const tl_groups *process_groups) {
         tl_job_warn(job, &unpaired_transfers, unpaired, TL_ABSENT);
     if (self.pairs.count)
         qsort(self.pairs.items, self.pairs.count, sizeof(tl_transfer), by_send);
-    free(self.peers);
-    free(self.partners);
+    tl_free(self.peers);
+    tl_free(self.partners);
     tl_strings_free(&self.signatures);
     TL_RELEASE(self.sends);
     TL_RELEASE(self.receives);

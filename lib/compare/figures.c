@@ -129,7 +129,7 @@ void tl_figures_free(tl_figures *figures) {
         tl_run_totals_free(&its->steady);
         tl_run_totals_free(&its->window);
     }
-    free(figures->items);
+    tl_free(figures->items);
 }
 
 tl_run_change tl_change_to(const tl_figures *figures, const tl_saved_reports *reports,

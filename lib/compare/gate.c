@@ -188,7 +188,7 @@ static growth growth_of(const comparison *pair, subject what) {
         variance += run.error_ns * run.error_ns;
     }
     tl_statistics runs = tl_describe(times_ns, count);
-    free(times_ns);
+    tl_free(times_ns);
     tl_part after = measure(pair, pair->variant, what);
     double within_ns = hypot(sqrt(variance) / (double)count, after.error_ns);
     double between_ns = runs.deviation * sqrt(1 + 1 / (double)count);

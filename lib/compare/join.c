@@ -90,8 +90,8 @@ static void place_rows(joiner *work, size_t sheet, const key_list *keys, size_t 
         placed[row] = true;
         *head = next[*head - 1];
     }
-    free(heads);
-    free(next);
+    tl_free(heads);
+    tl_free(next);
 }
 
 static void join_sheet(joiner *work, size_t sheet, const key_list *keys) {
@@ -105,7 +105,7 @@ static void join_sheet(joiner *work, size_t sheet, const key_list *keys) {
         for (size_t each = 0; each < work->width; each++)
             TL_PUSH(work->rows, each == sheet ? row : TL_NONE);
     }
-    free(placed);
+    tl_free(placed);
 }
 
 tl_indices tl_join_rows(const tl_sheet *const *sheets, size_t count, const tl_join_keys *keys) {

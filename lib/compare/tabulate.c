@@ -133,7 +133,7 @@ static void add_own_columns(table *join, view *out, size_t member) {
             tl_sheet_set(out->sheet, row, column,
                          tl_sheet_get(sheet, row_of(join, out->rows.items[row], member), own));
     }
-    free(is_key);
+    tl_free(is_key);
 }
 
 static int by_metric_descending(const void *context, uint32_t a, uint32_t b) {
@@ -148,7 +148,7 @@ static void sort_by_metric(const table *join, view *out) {
         metrics[*joined] =
             tl_cell_number(metric_of(join, *joined, out->first_member, join->rules->metrics[0]));
     tl_sort(out->rows.items, out->rows.count, by_metric_descending, metrics);
-    free(metrics);
+    tl_free(metrics);
 }
 
 /* A column holds cells only up to its last one that is not empty. */

@@ -31,8 +31,8 @@ static tl_part_changes join_parts(const tl_parts *first, const tl_parts *second)
     tl_part_changes changes = {0};
     for (size_t i = 0; i < known.count; i++)
         TL_PUSH(changes, joined[order[i]]);
-    free(order);
-    free(joined);
+    tl_free(order);
+    tl_free(joined);
     tl_parts_free(&known);
     return changes;
 }

@@ -79,14 +79,14 @@ void tl_comparison_free(tl_comparison *comparison) {
     if (!comparison)
         return;
     for (size_t side = 0; side < TL_SIDES; side++) {
-        free(comparison->sides[side].owners);
-        free(comparison->sides[side].busy_ns);
+        tl_free(comparison->sides[side].owners);
+        tl_free(comparison->sides[side].busy_ns);
         tl_groups_free(&comparison->sides[side].owned);
     }
-    free(comparison->first_kernel_ns);
+    tl_free(comparison->first_kernel_ns);
     tl_merged_tree_free(&comparison->tree);
     tl_buffer_free(&comparison->text);
-    free(comparison);
+    tl_free(comparison);
 }
 
 uint32_t tl_comparison_lca(const tl_comparison *comparison, size_t side, uint32_t gpu_event) {

@@ -90,7 +90,7 @@ bool tl_draw_merged_tree(const tl_merged_tree *tree, bool only_live, tl_output *
             draw_one_side(&picture, side, match->nodes[side], child_depth[parent], error);
     }
     TL_RELEASE(picture.has_more);
-    free(last_child);
-    free(child_depth);
+    tl_free(last_child);
+    tl_free(child_depth);
     return !error->failed;
 }

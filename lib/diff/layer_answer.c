@@ -23,7 +23,7 @@ static void put_outliers(tl_buffer *sentence, tl_part_changes shared) {
                                      : size_of_change(&shared.items[i], medians[1]);
         medians[which] = tl_median(values, shared.count);
     }
-    free(values);
+    tl_free(values);
     tl_put_string(sentence, " The median layer takes ");
     tl_put_duration_ns(sentence, medians[0], TL_TWO_DECIMALS);
     tl_put_string(sentence, " in trace1, and changes by ");
@@ -96,7 +96,7 @@ static void put_changed_pairs(tl_buffer *sentence, const tl_layer_pairs *pairs) 
         tl_put_duration_ns(sentence, (double)tl_delta_ns(sum), TL_WITH_SIGN);
     }
     tl_put_string(sentence, sentence->size ? "." : "");
-    free(order);
+    tl_free(order);
     TL_RELEASE(sums);
     tl_strings_free(&functions);
 }

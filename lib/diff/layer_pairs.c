@@ -179,7 +179,7 @@ static void pair_blocks(pairing *self) {
             add_blocks(self, (uint32_t[]){block, partner});
     }
     tl_edit_table_free(&table);
-    free(partners);
+    tl_free(partners);
 }
 
 /* The layers of two runs may begin at different kernels, which leaves one function over on both
@@ -216,7 +216,7 @@ static void pair_leftovers(tl_layer_pairs *pairs) {
     for (size_t row = 0; row < count; row++)
         if (rows[row].kernels[0].data || rows[row].kernels[1].data)
             rows[pairs->kernels.count++] = rows[row];
-    free(next);
+    tl_free(next);
     TL_RELEASE(waiting);
     tl_strings_free(&functions);
 }
@@ -234,7 +234,7 @@ tl_layer_pairs tl_pair_layers(tl_account *first, tl_account *second, bool per_st
         TL_RELEASE(side->slots);
         TL_RELEASE(side->kinds);
         TL_RELEASE(side->starts);
-        free(side->order);
+        tl_free(side->order);
     }
     tl_strings_free(&self.layer_names);
     tl_strings_free(&self.kinds);
@@ -272,7 +272,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     tl_sort(order, count, by_change, source->layers.kernels.items);
     tl_sheet *sheet =
         tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, source->layers.kernels), order});
-    free(order);
+    tl_free(order);
     return sheet;
 }
 

@@ -25,7 +25,7 @@ static int by_text(const void *strings, uint32_t a, uint32_t b) {
     return tl_text_compare(tl_string(strings, a), tl_string(strings, b));
 }
 
-/* The ids in the order of their texts; release with free(). */
+/* The ids in the order of their texts; release with tl_free(). */
 static uint32_t *sorted_ids(const tl_strings *strings) {
     uint32_t *ids = tl_identity(tl_strings_count(strings));
     tl_sort(ids, tl_strings_count(strings), by_text, strings);
@@ -46,7 +46,7 @@ static void put_distinct(tl_buffer *json, int depth, tl_text key, const tl_sheet
         tl_put_json_string(json, tl_string(&values, ids[i]));
     }
     end_container(json, depth, ']');
-    free(ids);
+    tl_free(ids);
     tl_strings_free(&values);
 }
 
@@ -61,7 +61,7 @@ static tl_groups group_rows(const tl_sheet *sheet, tl_strings *ops) {
             (uint32_t)tl_side_of_row(sheet, row, source);
     tl_groups groups =
         tl_group_by_number(numbers, tl_strings_count(ops) * TL_SIDES, NULL, sheet->row_count);
-    free(numbers);
+    tl_free(numbers);
     return groups;
 }
 
@@ -76,7 +76,7 @@ void tl_put_side_op_map(tl_buffer *json, const tl_sheet *stats, size_t side) {
             put_distinct(json, 1, tl_string(&ops, ids[i]), stats, TL_IS_NAME, rows);
     }
     end_container(json, 0, '}');
-    free(ids);
+    tl_free(ids);
     tl_groups_free(&groups);
     tl_strings_free(&ops);
 }

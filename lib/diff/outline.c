@@ -71,7 +71,7 @@ static void make_keys(tl_outline *outline, tl_strings *keys) {
             tl_text_is(name, "cudaGraphLaunch") || tl_text_is(name, "hipGraphLaunch");
     }
     tl_buffer_free(&key);
-    free(known);
+    tl_free(known);
 }
 
 static int by_start_and_place(const void *trace, uint32_t a, uint32_t b) {
@@ -171,10 +171,10 @@ void tl_outline_build(tl_outline *outline, const tl_trace *trace, tl_strings *ke
 }
 
 void tl_outline_free(tl_outline *outline) {
-    free(outline->keys);
+    tl_free(outline->keys);
     tl_groups_free(&outline->children);
-    free(outline->sinks);
-    free(outline->ops);
-    free(outline->stops);
+    tl_free(outline->sinks);
+    tl_free(outline->ops);
+    tl_free(outline->stops);
     TL_RELEASE(outline->roots);
 }

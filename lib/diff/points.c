@@ -84,7 +84,7 @@ static tl_sheet *make_points(const tl_sheet_def *def, void *source) {
     sort_by_size_of_delta(sheet);
     TL_RELEASE(points);
     for (size_t side = 0; side < TL_SIDES; side++)
-        free(reader.busy_ns[side]);
+        tl_free(reader.busy_ns[side]);
     return sheet;
 }
 

@@ -143,7 +143,7 @@ static void find_new_names(renamer *work, const tl_sheet *stats) {
         if (lca.kind != TL_CELL_EMPTY)
             rename_listed(work);
     }
-    free(ops);
+    tl_free(ops);
 }
 
 void tl_rename_ops(tl_sheet *summary, const tl_sheet *stats) {

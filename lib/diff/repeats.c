@@ -231,5 +231,5 @@ void tl_pair_repeats(tl_levels *levels, const tl_outline outlines[TL_SIDES],
     TL_RELEASE(work.classes);
     TL_RELEASE(work.candidates);
     TL_RELEASE(work.ranking);
-    free(work.items);
+    tl_free(work.items);
 }

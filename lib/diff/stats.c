@@ -182,7 +182,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *source) {
         tl_sheet_free(stats);
     }
     for (size_t side = 0; side < TL_SIDES; side++) {
-        free(list.modules[side]);
+        tl_free(list.modules[side]);
         tl_map_free(&list.row_of_tags[side]);
         tl_map_free(&list.row_of_module[side]);
     }

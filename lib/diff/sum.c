@@ -58,7 +58,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
     uint32_t *order = tl_identity(joined.rows.count);
     tl_sort(order, joined.rows.count, tl_by_size_of_change, joined.rows.items);
     tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(&joined, joined.rows), order});
-    free(order);
+    tl_free(order);
     TL_RELEASE(joined.rows);
     TL_RELEASE(joined.labels);
     return sheet;

@@ -48,7 +48,7 @@ static void write_pairs(tl_marks *marks, tl_recorder *recorder, tl_error *error)
             tl_recorder_put(recorder, &begin->record, error);
         }
     }
-    free(order);
+    tl_free(order);
 }
 
 static void keep_texts(tl_arena *arena, tl_record *record) {

@@ -100,7 +100,7 @@ void tl_recorder_close(tl_recorder *recorder) {
     tl_map_free(&recorder->devices);
     tl_map_free(&recorder->streams);
     tl_spellings_free(recorder->spellings);
-    free(recorder->spellings);
+    tl_free(recorder->spellings);
 }
 
 bool tl_recorder_stop(tl_recorder *recorder, tl_fault why, uint64_t offset, tl_error *error) {

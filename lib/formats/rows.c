@@ -167,7 +167,7 @@ static void close_query(struct tl_query *query) {
         TL_RELEASE(query->batches[slot].words);
         tl_buffer_free(&query->batches[slot].texts);
     }
-    free(query);
+    tl_free(query);
 }
 
 /* False if it is empty, which only the last can be. */

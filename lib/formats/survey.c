@@ -209,5 +209,5 @@ void tl_survey_job(tl_operands *files, bool are_job) {
                 files->items[kept++] = files->items[i];
         files->count = kept;
     }
-    free(seen);
+    tl_free(seen);
 }

@@ -107,7 +107,7 @@ void tl_put_wire_bytes(tl_buffer *buffer, uint32_t number, tl_text bytes) {
 }
 
 void tl_unpacker_free(tl_unpacker *unpacker) {
-    free(unpacker->block);
+    tl_free(unpacker->block);
     tl_arena_free(&unpacker->overflow);
     *unpacker = (tl_unpacker){0};
 }

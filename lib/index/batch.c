@@ -30,6 +30,6 @@ void tl_index_in_batch(const char *database, tl_text paths, int64_t jobs) {
     }
     if (list >= 0)
         close(list);
-    free(self);
+    tl_free(self);
     tl_arena_free(&arena);
 }

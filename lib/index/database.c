@@ -172,7 +172,7 @@ static void kernel_work(sqlite3_context *call, int count, sqlite3_value **values
 
 static void forget_kernels(void *known) {
     tl_known_kernels_free(known);
-    free(known);
+    tl_free(known);
 }
 
 static bool refuse_missing(const char *path, tl_error *error) {

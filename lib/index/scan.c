@@ -118,7 +118,7 @@ bool tl_find_candidates(tl_candidates *found, tl_words paths, const char *databa
             walk_from(&scan, root, error);
         else
             tl_fail(error, "%s: cannot read: %s", paths.items[i], strerror(errno));
-        free(root);
+        tl_free(root);
     }
     tl_buffer_free(&scan.name);
     return !error->failed;

@@ -4,6 +4,7 @@
 
 #include "base/guard.h"
 #include "base/process.h"
+#include "base/thread.h"
 #include "index/batch.h"
 #include "index/commands.h"
 #include "index/store.h"
@@ -118,7 +119,7 @@ bool tl_index_add(const tl_index_file *index, tl_words words, const tl_index_set
         fresh += indexed && states[i] != CURRENT;
     }
     tell_outcome(index, result, fresh, good, error);
-    free(states);
+    tl_free(states);
     tl_candidates_free(&found);
     return !error->failed;
 }

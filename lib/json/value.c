@@ -36,7 +36,7 @@ tl_json tl_json_parse(tl_json_document *document, tl_text text) {
 }
 
 void tl_json_free(tl_json_document *document) {
-    free(document->tokens);
+    tl_free(document->tokens);
     *document = (tl_json_document){0};
 }
 

@@ -23,7 +23,7 @@ void tl_costs_free(tl_costs *costs) {
     tl_map_free(&costs->traits_of_event);
     tl_strings_free(&costs->sequence_keys);
     TL_RELEASE(costs->op_of_sequence);
-    free(costs->by_event);
+    tl_free(costs->by_event);
     tl_arena_free(&costs->arena);
 }
 

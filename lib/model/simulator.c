@@ -56,7 +56,7 @@ static const char *adapter_path(const char *name, tl_arena *arena) {
     char *self = realpath("/proc/self/exe", NULL);
     tl_text folder = self ? tl_text_between(self, strrchr(self, '/')) : TL_TEXT(".");
     tl_text path = tl_arena_format(arena, "%.*s/../share/tl/%s", TL_SPELL(folder), name);
-    free(self);
+    tl_free(self);
     return path.data;
 }
 
@@ -217,5 +217,5 @@ void tl_simulator_close(tl_simulator *simulator, tl_buffer *warnings, uint32_t r
     tl_strings_free(&simulator->questions);
     TL_RELEASE(simulator->times_us);
     tl_arena_free(&simulator->arena);
-    free(simulator);
+    tl_free(simulator);
 }

@@ -78,10 +78,10 @@ tl_walker *tl_walker_open(const tl_causes *causes) {
 
 void tl_walker_close(tl_walker *walker) {
     TL_RELEASE(walker->nodes);
-    free(walker->last_ends);
-    free(walker->innermost);
+    tl_free(walker->last_ends);
+    tl_free(walker->innermost);
     tl_map_free(&walker->call_of_remainder);
-    free(walker);
+    tl_free(walker);
 }
 
 static size_t count_started_before(const tl_walker *walker, int64_t time_ns) {

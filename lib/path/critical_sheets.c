@@ -23,7 +23,7 @@ static void add_rows(tl_critical_rows *rows, const tl_trace *trace, const tl_win
                                   path->span_ns, window->uid,
                                   tl_percent_cell(charge->time_ns, path->span_ns), path->inferred});
     }
-    free(order);
+    tl_free(order);
 }
 
 static tl_critical_path by_class(const tl_critical_path *path) {

@@ -139,11 +139,11 @@ void tl_measure_gaps(tl_waits *waits, bool of_streams) {
 void tl_gaps_free(struct tl_gaps *gaps) {
     if (!gaps)
         return;
-    free(gaps->of_gpus);
-    free(gaps->of_streams);
+    tl_free(gaps->of_gpus);
+    tl_free(gaps->of_streams);
     TL_RELEASE(gaps->sites.totals);
     tl_map_free(&gaps->sites.place_of_site);
-    free(gaps);
+    tl_free(gaps);
 }
 
 tl_idle tl_idlest_device(tl_waits *waits) {
@@ -201,7 +201,7 @@ static tl_sheet *make_idle(const tl_sheet_def *def, void *context) {
             add_row(sheet, waits, device, TL_NONE);
         add_row(sheet, waits, device, order[i]);
     }
-    free(order);
+    tl_free(order);
     return sheet;
 }
 

@@ -99,7 +99,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *context) {
             add_row(sheet, schedule, device, TL_NONE, (queue){TL_MISSING, TL_MISSING});
         add_row(sheet, schedule, device, order[i], measure_queue(schedule, order[i]));
     }
-    free(order);
+    tl_free(order);
     return sheet;
 }
 

@@ -42,7 +42,7 @@ void tl_schedule_open(tl_schedule *schedule, const tl_account *account) {
 }
 
 void tl_schedule_close(tl_schedule *schedule) {
-    free(schedule->call_of);
+    tl_free(schedule->call_of);
     tl_map_free(&schedule->call_of_correlation);
     for (int partition = 0; partition < TL_PARTITION_COUNT; partition++)
         for (int moment = 0; moment < TL_MOMENT_COUNT; moment++)
@@ -74,7 +74,7 @@ static tl_groups make_lists(const tl_schedule *schedule, tl_partition partition,
     for (size_t i = 0; i < lists.count; i++)
         tl_sort(lists.items + lists.starts[i], lists.starts[i + 1] - lists.starts[i], by_moment,
                 &(ordering){schedule, moment});
-    free(numbers);
+    tl_free(numbers);
     return lists;
 }
 

@@ -62,7 +62,7 @@ extern const tl_field tl_stream_fields[];
 /* TL_NONE for `stream` reads "all". */
 tl_stream_label tl_label_stream(const tl_schedule *schedule, uint32_t device, uint32_t stream);
 
-/* The streams by device and number; release with free(). */
+/* The streams by device and number; release with tl_free(). */
 uint32_t *tl_streams_in_order(const tl_schedule *schedule);
 
 #endif

@@ -34,7 +34,7 @@ static void build(tl_sites *sites) {
         tl_cover_nodes(&sites->layers[layer], trace, nodes[layer].items, nodes[layer].count);
         TL_RELEASE(nodes[layer]);
     }
-    free(code);
+    tl_free(code);
     sites->built = true;
 }
 

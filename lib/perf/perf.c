@@ -60,8 +60,8 @@ tl_perf_settings tl_perf_settings_new(void) {
 
 void tl_perf_settings_free(tl_perf_settings *settings) {
     for (tl_layout_use *use = settings->layouts; use->layout; use++)
-        free(use->settings);
-    free(settings->layouts);
+        tl_free(use->settings);
+    tl_free(settings->layouts);
     TL_RELEASE(settings->groups);
     TL_RELEASE(settings->given);
 }
@@ -129,7 +129,7 @@ static tl_layout_use *choose_layouts(const tl_perf_settings *settings, tl_error 
             break;
     if (!error->failed)
         return chosen;
-    free(chosen);
+    tl_free(chosen);
     return NULL;
 }
 
@@ -138,7 +138,7 @@ bool tl_perf(tl_words files, tl_perf_settings *settings, tl_error *error) {
     tl_output output = {0};
     if (chosen && tl_output_open_sheets(&output, settings->report.filter.output, error))
         tl_report_run(files, &settings->report, chosen, &output, error);
-    free(chosen);
+    tl_free(chosen);
     return tl_output_close(&output, error);
 }
 
@@ -146,6 +146,6 @@ bool tl_perf_book(tl_book *book, tl_words files, tl_perf_settings *settings, tl_
     tl_layout_use *chosen = choose_layouts(settings, error);
     if (chosen)
         tl_report_into_book(book, files, &settings->report, chosen, error);
-    free(chosen);
+    tl_free(chosen);
     return !error->failed;
 }

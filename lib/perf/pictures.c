@@ -92,7 +92,7 @@ static void draw_fix(plan *work, tl_advice *advice, tl_finding *finding, tl_step
     view.fix = tl_finding_key(advice, finding);
     view.times_ns = times_ns;
     tl_scene_draw(&work->scene, &view, sheets);
-    free(times_ns);
+    tl_free(times_ns);
     tl_scaling_free(&change);
 }
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/thread.h"
+
 static void *write_tree(void *argument) {
     tl_user_filter *filter = argument;
     tl_output output = {.name = filter->program, .descriptor = filter->to_program};

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/options.h"
+#include "base/thread.h"
 
 static void *copy_to_child(void *argument) {
     tl_filter_input *input = argument;

@@ -153,6 +153,6 @@ int tl_filter_close(tl_filter *filter) {
     TL_RELEASE(filter->files);
     tl_buffer_free(&filter->text);
     tl_json_free(&filter->document);
-    free(filter);
+    tl_free(filter);
     return status;
 }

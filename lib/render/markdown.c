@@ -86,7 +86,7 @@ static void write_table(document *page, const tl_sheet *sheet, size_t rows, tl_e
         tl_put_string(buffer, "|\n");
     }
     tl_put_char(buffer, '\n');
-    free(styles);
+    tl_free(styles);
     TL_RELEASE(view.columns);
 }
 

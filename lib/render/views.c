@@ -255,7 +255,7 @@ tl_view tl_view_of(const tl_sheet *sheet) {
     for (uint32_t place = 0; place < sheet->columns.count; place++)
         if (!taken[place])
             TL_PUSH(view.columns, place);
-    free(taken);
+    tl_free(taken);
     return view;
 }
 

@@ -49,8 +49,8 @@ void tl_replay_calls_rank(tl_replay_calls *calls, int64_t top) {
     tl_replay_call *ranked = TL_NEW(tl_replay_call, count);
     for (size_t i = 0; i < count; i++)
         ranked[i] = calls->items[order[i]];
-    free(order);
-    free(calls->items);
+    tl_free(order);
+    tl_free(calls->items);
     calls->items = ranked;
     calls->count = calls->capacity = count;
 }

@@ -26,7 +26,7 @@ bool tl_picker_open(tl_picker *picker, tl_words uids, tl_words names, bool all, 
 
 void tl_picker_free(tl_picker *picker) {
     tl_map_free(&picker->place_of_uid);
-    free(picker->found);
+    tl_free(picker->found);
     tl_replay_calls_free(&picker->calls);
 }
 
@@ -73,7 +73,7 @@ static tl_replay_call call_of_node(spelled_arrays *known, const tl_trace *trace,
     return call;
 }
 
-/* By node; release with free(). */
+/* By node; release with tl_free(). */
 static bool *mark_launchers(const tl_account *account) {
     bool *marks = TL_NEW(bool, account->trace->nodes.count);
     for (size_t event = 0; event < account->trace->gpu.count; event++)
@@ -102,8 +102,8 @@ void tl_pick_from_trace(tl_picker *picker, const tl_account *account) {
     TL_RELEASE(known.calls);
     tl_arena_free(&known.arena);
     tl_buffer_free(&known.scratch);
-    free(busy_ns);
-    free(launchers);
+    tl_free(busy_ns);
+    tl_free(launchers);
 }
 
 static int64_t whole_under(const tl_sheet *sheet, size_t row, const char *title, double scale,

@@ -53,7 +53,7 @@ typedef struct {
 } tl_likes;
 
 static inline void tl_likes_free(tl_likes *likes) {
-    free(likes->numbers);
+    tl_free(likes->numbers);
     TL_RELEASE(likes->examples);
 }
 

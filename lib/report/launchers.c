@@ -68,7 +68,7 @@ const tl_instances *tl_report_launchers(tl_report *report) {
         tl_report_add_instance(report, list, tl_report_instance(report, host), events, tl_by_start);
         TL_LAST(*list).category = tl_report_category(report, host);
     }
-    free(order);
+    tl_free(order);
     TL_RELEASE(found.hosts);
     TL_RELEASE(found.least_uids);
     tl_groups_free(&found.events);

@@ -88,7 +88,7 @@ static uint32_t *number_by_keys(const tl_field *fields, tl_instance_reader *read
     uint32_t *numbers = tl_resize(NULL, list->count, sizeof *numbers);
     for (size_t item = 0; item < list->count; item++)
         numbers[item] = few[likes->numbers[item]];
-    free(few);
+    tl_free(few);
     tl_likes_free(&own);
     return numbers;
 }
@@ -112,9 +112,9 @@ static uint32_t *assign_rows(const tl_sheet_def *def, tl_instance_reader *reader
         row_of_group[order[row]] = row;
     for (size_t item = 0; item < list->count; item++)
         rows[item] = row_of_group[rows[item]];
-    free(order);
-    free(row_of_group);
-    free(rank.groups);
+    tl_free(order);
+    tl_free(row_of_group);
+    tl_free(rank.groups);
     return rows;
 }
 
@@ -133,8 +133,8 @@ static tl_groups op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *read
     }
     uint32_t *rows = assign_rows(def, reader, plain_rows, &row_count);
     tl_groups groups = tl_group_by_number(rows, row_count, NULL, reader->list->count);
-    free(plain_rows);
-    free(rows);
+    tl_free(plain_rows);
+    tl_free(rows);
     reader->slots_of = NULL;
     return groups;
 }

@@ -103,7 +103,7 @@ void tl_overlaps_free(tl_overlaps *overlaps) {
     TL_RELEASE(overlaps->kernels);
     TL_RELEASE(overlaps->pair_counts);
     TL_RELEASE(overlaps->covered);
-    free(overlaps);
+    tl_free(overlaps);
 }
 
 /* Adds an event's pairs to the sums for the names beside it. Returns how much of it they cover. */

@@ -26,13 +26,13 @@ void tl_report_free(tl_report *report) {
     tl_strings_free(&report->labels);
     tl_map_free(&report->label_of_name);
     tl_op_categories_free(&report->categories);
-    free(report->nearest_modules);
-    free(report->subtree_ns);
+    tl_free(report->nearest_modules);
+    tl_free(report->subtree_ns);
     tl_instances_free(&report->launchers);
     tl_instances_free(&report->lent);
     if (!report->borrows_unified)
         tl_instances_free(&report->unified);
-    free(report->launcher_instances);
+    tl_free(report->launcher_instances);
     tl_likes_free(&report->launcher_likes);
     tl_overlaps_free(report->overlaps);
     TL_RELEASE(report->intervals);

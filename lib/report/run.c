@@ -157,7 +157,7 @@ bool tl_read_book(tl_book *book, tl_words files, tl_report_settings settings,
     TL_PUSH(uses, (tl_layout_use){0});
     tl_report_into_book(book, files, &settings, uses.items, error);
     TL_EACH(use, uses)
-        free(use->settings);
+        tl_free(use->settings);
     TL_RELEASE(uses);
     return !error->failed;
 }

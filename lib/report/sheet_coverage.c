@@ -99,7 +99,7 @@ static tl_sheet *coverage(const tl_sheet_def *def, void *context) {
     tl_sort(order + TOTAL_COUNT, rows.count - TOTAL_COUNT, by_time, rows.items);
     rows.count = TL_MIN(rows.count, TOTAL_COUNT + MOST_OPS);
     tl_sheet *sheet = tl_list_sheet(def, &(tl_items){TL_ITEMS(NULL, rows), order});
-    free(order);
+    tl_free(order);
     tl_strings_free(&reasons);
     tl_map_free(&places);
     TL_RELEASE(rows);

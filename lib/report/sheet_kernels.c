@@ -195,7 +195,7 @@ void tl_put_histogram_rows(tl_sheet *sheet, const tl_doubles *durations_us, size
         bins[i].count++;
     }
     tl_add_item_rows(sheet, tl_histogram_fields, &(tl_items){NULL, bins, sizeof *bins, count});
-    free(bins);
+    tl_free(bins);
 }
 
 static tl_sheet *short_kernel_histogram(const tl_sheet_def *def, void *context) {

@@ -111,8 +111,8 @@ static void find_families(tl_report *report, family_ops *all) {
                 : tl_intern(&all->names, tl_costs_by_name(&report->costs, op.node)->cost.family);
     }
     all->ops = tl_group_by_number(family_of, tl_strings_count(&all->names), ops, members.count);
-    free(ops);
-    free(family_of);
+    tl_free(ops);
+    tl_free(family_of);
     TL_RELEASE(members);
     TL_RELEASE(open);
 }

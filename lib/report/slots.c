@@ -14,7 +14,7 @@ struct tl_slot_cursor {
 
 void tl_slots_free(tl_slots *slots) {
     TL_RELEASE(slots->slots);
-    free(slots->order);
+    tl_free(slots->order);
     tl_map_free(&slots->cursor_of_name);
     TL_RELEASE(slots->cursors);
     TL_RELEASE(slots->slot_of_value);

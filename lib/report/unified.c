@@ -152,7 +152,7 @@ static tl_indices list_leftovers(chooser *choice) {
         events.items[i] = ordered.items[i];
     tl_groups_free(&ordered);
     tl_map_free(&place_of_call);
-    free(places);
+    tl_free(places);
     return events;
 }
 
@@ -228,7 +228,7 @@ const tl_instances *tl_report_unified(tl_report *report) {
         walk_roots(&choice);
         take_leftovers(&choice);
         tl_map_free(&choice.forward_ops);
-        free(choice.nodes);
+        tl_free(choice.nodes);
     }
     report->has_unified = true;
     return &report->unified;
@@ -263,5 +263,5 @@ void tl_report_unify_collectives(tl_report *report) {
         tl_report_add_instance(report, &report->unified, instance, (tl_span){event, 1}, tl_by_uid);
     }
     free_names(&names);
-    free(owned);
+    tl_free(owned);
 }

@@ -37,7 +37,7 @@ static uint32_t *list_modules(const tl_trace *trace, tl_modules *modules) {
         module_of[index] = (uint32_t)modules->count;
         TL_PUSH(*modules, module);
     }
-    free(busy_ns);
+    tl_free(busy_ns);
     return module_of;
 }
 
@@ -47,7 +47,7 @@ static tl_groups group_events(const tl_trace *trace, const uint32_t *module_of, 
     for (size_t i = 0; i < trace->gpu.count; i++)
         numbers[i] = TL_MIN(module_of[trace->gpu.items[i]], (uint32_t)count);
     tl_groups groups = tl_group_by_number(numbers, count + 1, trace->gpu.items, trace->gpu.count);
-    free(numbers);
+    tl_free(numbers);
     return groups;
 }
 
@@ -106,8 +106,8 @@ static void measure_backward(const tl_trace *trace, tl_modules *modules,
     int64_t *busy_ns = tl_subtree_busy_ns(&mirror);
     for (uint32_t i = 0; i < modules->count; i++)
         modules->items[i].backward_ns = busy_ns[i + events.starts[i]];
-    free(busy_ns);
-    free(charged);
+    tl_free(busy_ns);
+    tl_free(charged);
     tl_groups_free(&events);
     tl_trace_free(&mirror);
 }
@@ -118,7 +118,7 @@ tl_modules tl_modules_of(const tl_trace *trace) {
     measure_own(trace, &modules, module_of);
     if (modules.count && trace->backward.count)
         measure_backward(trace, &modules, module_of);
-    free(module_of);
+    tl_free(module_of);
     return modules;
 }
 
@@ -187,7 +187,7 @@ static tl_sheet *make_classes(const tl_sheet_def *def, void *context) {
     tl_sheet *sheet =
         tl_list_sheet(def, &(tl_items){NULL, totals, sizeof *totals, tl_strings_count(&names)});
     tl_strings_free(&names);
-    free(totals);
+    tl_free(totals);
     return sheet;
 }
 

@@ -112,7 +112,7 @@ bool tl_print_tree(const tl_trace *trace, tl_span roots, const tl_view_settings 
         put_ancestors(&print, *root);
         put_subtree(&print, *root, error);
     }
-    free(print.busy_ns);
+    tl_free(print.busy_ns);
     TL_RELEASE(print.path);
     return !error->failed;
 }

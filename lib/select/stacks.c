@@ -138,8 +138,8 @@ static void prune(tl_stacks *stacks, size_t most) {
         move_time(stack, stack->parent == TL_NONE ? &rest : &stacks->items[stack->parent]);
     }
     TL_PUSH(*stacks, rest);
-    free(order);
-    free(widths_ns);
+    tl_free(order);
+    tl_free(widths_ns);
 }
 
 static void put_stack(tl_buffer *buffer, const tl_stacks *stacks, uint32_t stack) {

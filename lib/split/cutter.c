@@ -25,11 +25,11 @@ void tl_cutter_warn(const tl_cutter *cutter, tl_text file) {
 
 void tl_cutter_free(tl_cutter *cutter) {
     tl_reach_free(&cutter->reach);
-    free(cutter->first_child);
-    free(cutter->next);
-    free(cutter->piece_of);
-    free(cutter->is_instant);
-    free(cutter->root_thread);
+    tl_free(cutter->first_child);
+    tl_free(cutter->next);
+    tl_free(cutter->piece_of);
+    tl_free(cutter->is_instant);
+    tl_free(cutter->root_thread);
     tl_map_free(&cutter->followers);
     TL_RELEASE(cutter->metadata);
     tl_chrome_free(&cutter->writer);

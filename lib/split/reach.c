@@ -79,6 +79,6 @@ size_t tl_first_unlinked_from(const tl_reach *reach, int64_t time_ns) {
 
 void tl_reach_free(tl_reach *reach) {
     tl_strings_free(&reach->pids);
-    free(reach->end_ns);
+    tl_free(reach->end_ns);
     TL_RELEASE(reach->unlinked);
 }

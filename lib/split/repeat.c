@@ -23,7 +23,7 @@ static tl_repeat find_through(const uint32_t *items, size_t count, size_t anchor
         if (offset < best.offset)
             best = (tl_repeat){offset, period, repeats};
     }
-    free(runs);
+    tl_free(runs);
     return best;
 }
 

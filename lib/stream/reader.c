@@ -34,7 +34,7 @@ tl_reader *tl_reader_open(tl_input *input, tl_stage stage, bool partial) {
 void tl_reader_close(tl_reader *reader) {
     tl_event_scratch_free(&reader->scratch);
     tl_buffer_free(&reader->warning);
-    free(reader);
+    tl_free(reader);
 }
 
 static bool fail_here(const tl_reader *reader, const char *problem, tl_error *error) {

@@ -192,7 +192,7 @@ void tl_book_builder_close(tl_book_builder *builder) {
     TL_RELEASE(builder->ranks);
     tl_strings_free(&builder->names);
     tl_buffer_free(&builder->scratch);
-    free(builder);
+    tl_free(builder);
 }
 
 tl_sheet *tl_book_find(const tl_book *book, const char *name) {

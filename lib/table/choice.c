@@ -42,6 +42,6 @@ bool tl_choose_sheets(tl_words patterns, tl_words names, tl_indices *chosen, tl_
         if (!found)
             tl_fail_no_sheet(*pattern, names, error);
     }
-    free(taken);
+    tl_free(taken);
     return !error->failed;
 }

@@ -173,7 +173,7 @@ tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
     size_t count;
     uint32_t *numbers = tl_number_items(fields, items, &count);
     tl_groups groups = tl_group_by_number(numbers, count, items->indices, items->count);
-    free(numbers);
+    tl_free(numbers);
     return groups;
 }
 

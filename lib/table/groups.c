@@ -13,7 +13,7 @@ tl_groups tl_group_by_number(const uint32_t *numbers, size_t group_count, const 
 }
 
 void tl_groups_free(tl_groups *groups) {
-    free(groups->items);
-    free(groups->starts);
+    tl_free(groups->items);
+    tl_free(groups->starts);
     *groups = (tl_groups){0};
 }

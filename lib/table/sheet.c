@@ -20,7 +20,7 @@ void tl_sheet_free(tl_sheet *sheet) {
     TL_RELEASE(sheet->place_of_title);
     tl_strings_free(&sheet->titles);
     tl_arena_free(&sheet->arena);
-    free(sheet);
+    tl_free(sheet);
 }
 
 uint32_t tl_sheet_find(const tl_sheet *sheet, const char *title) {
@@ -121,7 +121,7 @@ void tl_sheet_sort(tl_sheet *sheet, const tl_sort_key *keys) {
     uint32_t *rows = tl_identity(sheet->row_count);
     tl_sort(rows, sheet->row_count, by_keys, &order);
     tl_sheet_select(sheet, rows, sheet->row_count);
-    free(rows);
+    tl_free(rows);
     TL_RELEASE(order.columns);
 }
 
@@ -131,7 +131,7 @@ void tl_sheet_select(tl_sheet *sheet, const uint32_t *rows, size_t count) {
         tl_cell *cells = TL_NEW(tl_cell, count);
         for (size_t row = 0; row < count; row++)
             cells[row] = tl_sheet_get(sheet, rows[row], column);
-        free(target->cells.items);
+        tl_free(target->cells.items);
         target->cells.items = cells;
         target->cells.count = target->cells.capacity = count;
     }

@@ -113,7 +113,7 @@ void tl_writer_stream(tl_writer *writer, const tl_sheet_def *def, const tl_items
         tl_arena_free(&sheet->arena);
     }
     tl_sheet_free(sheet);
-    free(identity);
+    tl_free(identity);
 }
 
 void tl_writer_run(tl_writer *writer, const tl_sheet_def *const *defs, void *context) {

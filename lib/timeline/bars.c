@@ -27,8 +27,8 @@ static void sort(tl_bars *bars) {
     tl_sort(order, bars->count, by_row_and_time, bars->items);
     for (size_t i = 0; i < bars->count; i++)
         sorted[i] = bars->items[order[i]];
-    free(order);
-    free(bars->items);
+    tl_free(order);
+    tl_free(bars->items);
     *bars = (tl_bars){sorted, bars->count, bars->count};
 }
 
@@ -43,10 +43,10 @@ void tl_stack_bars(tl_bars *bars, uint32_t rows) {
             bar->depth++;
         ends_ns[bar->depth] = bar->time.end_ns;
     }
-    free(ends_ns);
+    tl_free(ends_ns);
 }
 
-/* By bar; release with free(). */
+/* By bar; release with tl_free(). */
 static bool *find_examples(const tl_bars *bars) {
     const tl_bar *longest[TL_MOST_MARKED_FINDINGS] = {0};
     bool *is_example = TL_NEW(bool, bars->count);
@@ -111,5 +111,5 @@ void tl_merge_bars(tl_bars *bars, size_t most) {
         bars->items[kept++] = merged(&bars->items[at], &bars->items[end]);
     }
     bars->count = kept;
-    free(is_example);
+    tl_free(is_example);
 }

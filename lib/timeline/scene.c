@@ -34,8 +34,8 @@ void tl_scene_close(tl_scene *scene) {
     tl_labeller_close(scene->labeller);
     tl_walker_close(scene->walker);
     tl_sites_free(&scene->sites);
-    free(scene->ops);
-    free(scene->forward_ops);
+    tl_free(scene->ops);
+    tl_free(scene->forward_ops);
     TL_RELEASE(scene->keys);
     tl_map_free(&scene->findings_of_node);
     tl_map_free(&scene->findings_of_gap);
@@ -232,7 +232,7 @@ static void keep_busiest_lanes(tl_drawing *drawing) {
             drawing->left_out += bar.is_stream || bar.lane >> 32 == TL_OF_HOST;
     }
     bars->count = kept;
-    free(order);
+    tl_free(order);
     TL_RELEASE(busy_ns);
 }
 

@@ -22,7 +22,7 @@ tl_event_table tl_event_table_new(tl_report *report, tl_classifier classifier) {
 void tl_event_table_free(tl_event_table *table) {
     tl_classifier_free(&table->classifier);
     TL_RELEASE(table->kernels);
-    free(table->rows);
+    tl_free(table->rows);
     tl_buffer_free(&table->text);
 }
 
@@ -110,7 +110,7 @@ double tl_row_statistic(const tl_at *at, tl_getter *get, tl_aggregate how) {
         [TL_LEAST] = all.min,
         [TL_GREATEST] = all.max,
     };
-    free(values);
+    tl_free(values);
     return results[how];
 }
 

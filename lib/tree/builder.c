@@ -231,7 +231,6 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, bool drains, 
                          TL_NEW(uint8_t, tags_count),
                          TL_NEW(uint32_t, 2 * tl_threads_count(&forest->threads))};
     uint32_t root = TL_NONE;
-    TL_RESERVE(builder->trace.nodes, forest->records.count);
     TL_RESERVE(builder->trace.gpu, forest->gpu_by_time.count);
     TL_RESERVE(builder->trace.gpu_steps, forest->gpu_by_time.count);
     tl_drain drain = tl_drain_open(forest);
@@ -256,10 +255,10 @@ bool tl_builder_add_forest(tl_builder *builder, tl_forest *forest, bool drains, 
         add_node(builder, &given);
     }
     tl_drain_close(&drain);
-    free(known.names);
-    free(known.tags);
-    free(known.flags);
-    free(known.threads);
+    tl_free(known.names);
+    tl_free(known.tags);
+    tl_free(known.flags);
+    tl_free(known.threads);
     return !error->failed;
 }
 
@@ -347,7 +346,7 @@ tl_builder *tl_builder_open(tl_trace_content content, tl_take_trace take, void *
 void tl_builder_close(tl_builder *builder) {
     end_building(builder);
     tl_trace_free(&builder->trace);
-    free(builder);
+    tl_free(builder);
 }
 
 tl_sink tl_builder_sink(tl_builder *builder) {

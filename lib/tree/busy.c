@@ -98,8 +98,8 @@ static void find_neighbours(const tl_trace *trace, sweep *state) {
             change(state, ends[ended++], false, end_ns);
         }
     }
-    free(starts);
-    free(ends);
+    tl_free(starts);
+    tl_free(ends);
 }
 
 static int by_right(const void *a, const void *b) {
@@ -148,8 +148,8 @@ int64_t *tl_subtree_busy_ns(const tl_trace *trace) {
             busy_ns[node->parent] += busy_ns[index];
     }
     for (int level = 0; level < LEVELS; level++)
-        free(state.running.words[level]);
-    free(state.since_ns);
+        tl_free(state.running.words[level]);
+    tl_free(state.since_ns);
     TL_RELEASE(state.pairs);
     return (int64_t *)busy_ns;
 }

@@ -1,6 +1,6 @@
 #include "tree/drain.h"
 
-enum { BLOCK_RECORDS = 1 << 14 };
+enum { BLOCK_RECORDS = 1 << 17 };
 
 tl_drain tl_drain_open(tl_forest *forest) {
     size_t blocks = forest->records.count / BLOCK_RECORDS + 1;
@@ -13,7 +13,7 @@ tl_drain tl_drain_open(tl_forest *forest) {
 }
 
 void tl_drain_close(tl_drain *drain) {
-    free(drain->unread);
+    tl_free(drain->unread);
     TL_RELEASE(drain->open);
 }
 

@@ -72,7 +72,7 @@ static void note_no_gpu(tl_forest *forest) {
         count++;
         dialect = tl_forest_event(forest, i, &event, &unread) ? tl_dialect_of(event.tags) : NULL;
     }
-    free(is_known);
+    tl_free(is_known);
     tl_note_fault(&forest->faults, TL_FAULT_NO_GPU, 1, 0, "%s%s",
                   dialect ? "it seems that of " : "", dialect ? dialect : "");
     if (count)

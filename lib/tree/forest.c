@@ -31,8 +31,8 @@ void tl_forest_free(tl_forest *forest) {
     TL_RELEASE(forest->steps);
     tl_map_free(&forest->forward);
     tl_faults_free(&forest->faults);
-    free(forest->order);
-    free(forest->last);
+    tl_free(forest->order);
+    tl_free(forest->last);
     TL_RELEASE(forest->by_time);
     TL_RELEASE(forest->gpu_by_time);
     TL_RELEASE(forest->marks);

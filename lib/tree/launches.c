@@ -50,10 +50,10 @@ tl_launch_list tl_list_launches(const tl_forest *forest) {
         tl_launched *sorted = tl_resize(NULL, found.count, sizeof *sorted);
         for (size_t i = 0; i < found.count; i++)
             sorted[i] = found.items[order[i]];
-        free(found.items);
+        tl_free(found.items);
         found = (tl_launch_list){sorted, found.count, found.count};
     }
-    free(order);
+    tl_free(order);
     return found;
 }
 

@@ -41,5 +41,5 @@ void tl_forest_trim(tl_forest *forest) {
             next_kept = place;
         has_call |= is_call;
     }
-    free(verdicts);
+    tl_free(verdicts);
 }

@@ -66,7 +66,7 @@ static bool passes_by_text(const tl_trace *trace, uint32_t node, void *context) 
 static uint32_t *nearest_by_text(const tl_trace *trace, bool (*passes)(tl_text), bool reads_tags) {
     text_test test = {passes, reads_tags, TL_NEW(uint8_t, tl_strings_count(&trace->strings))};
     uint32_t *above = nearest_to_events(trace, passes_by_text, &test);
-    free(test.verdicts);
+    tl_free(test.verdicts);
     return above;
 }
 

@@ -15,7 +15,7 @@ static bool links_by_external_id(const tl_forest *forest) {
         if (call->kind == TL_KIND_API && launches[call->name] && (!first || call->uid < first->uid))
             first = call;
     }
-    free(launches);
+    tl_free(launches);
     return first && first->link == TL_MISSING;
 }
 

@@ -136,7 +136,7 @@ static tl_id follow_ranges(const sequence *items, loop turns, size_t spare, tl_i
             TL_PUSH(*marks, (tl_step_mark){process, time, TL_MISSING, *index, true, holds_turn});
         }
     }
-    free(ranges);
+    tl_free(ranges);
     return best;
 }
 

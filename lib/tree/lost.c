@@ -32,7 +32,7 @@ static bool *find_captured(const tl_forest *forest, const uint8_t *roles) {
         *depth -= roles[call->name] == TL_CALL_ENDS_CAPTURE && *depth;
         captured[*index] = *depth > 0;
     }
-    free(depths);
+    tl_free(depths);
     return captured;
 }
 
@@ -85,6 +85,6 @@ void tl_forest_find_lost_work(tl_forest *forest) {
                       "%lld of %lld; first: event %u, %.*s", (long long)found.lost,
                       (long long)found.launches, tl_record_at(forest, found.first_lost)->uid,
                       TL_BRIEF(tl_record_name(forest, found.first_lost)));
-    free(captured);
-    free(roles);
+    tl_free(captured);
+    tl_free(roles);
 }

@@ -112,5 +112,5 @@ void tl_forest_nest(tl_forest *forest) {
         TL_RELEASE(threads[i].ops);
         TL_RELEASE(threads[i].all);
     }
-    free(threads);
+    tl_free(threads);
 }

@@ -93,7 +93,7 @@ static void mark_recompute(tl_forest *forest) {
         if (place < marked_end)
             record->flags |= TL_RECORD_RECOMPUTE;
     }
-    free(recomputes);
+    tl_free(recomputes);
 }
 
 bool tl_forest_order(tl_forest *forest) {
@@ -110,11 +110,11 @@ bool tl_forest_order_sorted(tl_forest *forest) {
     list_children(forest, &lists);
     forest->order = tl_resize(forest->order, count, sizeof *forest->order);
     forest->ordered_count = walk(forest, &lists);
-    free(forest->last);
+    tl_free(forest->last);
     forest->last = lists.next;
     for (size_t place = 0; place < forest->ordered_count; place++)
         forest->last[place] = lists.first[forest->order[place]];
-    free(lists.first);
+    tl_free(lists.first);
     if (forest->ordered_count < count)
         return false;
     mark_recompute(forest);

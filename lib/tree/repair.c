@@ -74,8 +74,8 @@ static void list_late(const tl_forest *forest, const tl_launch_list *launches, t
                 TL_PUSH(*strays, index_of_event);
         }
     }
-    free(scopes);
-    free(waiters);
+    tl_free(scopes);
+    tl_free(waiters);
 }
 
 /* By one call, or by the calls of one grafted capture, which all have the times of its replay. */

@@ -34,7 +34,7 @@ static void close_up(tl_forest *forest, const bool *orphaned) {
         TL_PUSH(open, span);
     }
     TL_RELEASE(open);
-    free(sorted);
+    tl_free(sorted);
 }
 
 static void resolve_parents(tl_forest *forest, const uint32_t *sorted) {
@@ -52,7 +52,7 @@ static void resolve_parents(tl_forest *forest, const uint32_t *sorted) {
     }
     if (orphaned)
         close_up(forest, orphaned);
-    free(orphaned);
+    tl_free(orphaned);
 }
 
 /* Whether there is nothing to look up by uid: no parent is given, and no uid repeats. It declines
@@ -69,7 +69,7 @@ static bool has_only_new_uids(const tl_forest *forest) {
         are_new &= record->parent >= TL_ROOT && !(seen[record->uid / WORD_BITS] & bit);
         seen[record->uid / WORD_BITS] |= bit;
     }
-    free(seen);
+    tl_free(seen);
     return are_new;
 }
 
@@ -81,7 +81,7 @@ static uint32_t resolve_uids(tl_forest *forest) {
         if (tl_record_at(forest, sorted[i - 1])->uid == tl_record_at(forest, sorted[i])->uid)
             repeated = TL_MIN(repeated, sorted[i]);
     resolve_parents(forest, sorted);
-    free(sorted);
+    tl_free(sorted);
     return repeated;
 }
 

@@ -127,7 +127,7 @@ void tl_forest_link_shared_ids(tl_forest *forest, const tl_map *shared, tl_error
     }
     TL_RELEASE(calls);
     TL_RELEASE(events);
-    free(link.process_of);
+    tl_free(link.process_of);
     tl_map_free(&link.gpu_owners);
     tl_map_free(&link.last_launch);
 }

@@ -26,7 +26,7 @@ static tl_indices list_named(const tl_forest *forest, name_test passes, const ch
             (record->kind == TL_KIND_RANGE || record->kind == TL_KIND_OP))
             TL_PUSH(found, records.items[i]);
     }
-    free(passed);
+    tl_free(passed);
     return found;
 }
 
@@ -115,7 +115,7 @@ void tl_mark_by_optimizer(const tl_step_evidence *evidence, tl_step_marks *marks
         }
         state->backward_since = false;
     }
-    free(states);
+    tl_free(states);
     TL_RELEASE(found);
 }
 

@@ -191,7 +191,7 @@ static void find_backlogs(tl_forest *forest, const tl_launch_list *launches) {
         if (least_ns > first->step.host.start_ns && least_ns < INT64_MAX)
             first->step.backlog_end_ns = least_ns;
     }
-    free(ends_ns);
+    tl_free(ends_ns);
 }
 
 static int by_process_and_host_start(const void *a, const void *b) {
@@ -258,7 +258,7 @@ static void find_earlier_begins(tl_forest *forest, const tl_launch_list *launche
             step->step.earlier_begins = tl_arena_format(arena, "%s}", tl_buffer_string(&json));
     }
     tl_buffer_free(&json);
-    free(gpus);
+    tl_free(gpus);
 }
 
 bool tl_forest_find_steps(tl_forest *forest, const tl_launch_list *launches, tl_facts *facts,

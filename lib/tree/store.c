@@ -17,7 +17,7 @@ void tl_store_free(tl_store *store) {
     tl_spool_free(&store->spool);
     tl_tag_picker_free(&store->picker);
     tl_strings_free(&store->common);
-    free(store->patterns);
+    tl_free(store->patterns);
     store->patterns = NULL;
     tl_buffer_free(&store->tags);
 }

@@ -127,5 +127,5 @@ void tl_tree_close(tl_tree_stage *stage) {
     tl_linker_free(&stage->linker);
     tl_captures_free(&stage->captures);
     tl_eager_runs_free(&stage->eager);
-    free(stage);
+    tl_free(stage);
 }

@@ -28,7 +28,7 @@ static size_t link_kernels(tl_cause_graph *graph, const tl_job *job, const tl_pa
         is_linked[kernels.items[i]] = true;
     }
     tl_add_collective(graph, (tl_span){ends, kernels.count});
-    free(ends);
+    tl_free(ends);
     return count;
 }
 
@@ -63,7 +63,7 @@ bool tl_link_ranks(tl_cause_graph *graph, tl_job *job, const tl_paced_source *so
                                   (tl_span){(uint32_t[]){pair->send, pair->receive}, 2}, is_linked);
         if (warnings)
             warn(job, count, sources->rank, warnings);
-        free(is_linked);
+        tl_free(is_linked);
     }
     tl_matching_free(&matching);
     return matched;

@@ -52,7 +52,7 @@ static void check(tl_job *job, const tl_matching *matching) {
         if ((uses[pair->send]++ && tl_job_call(job, pair->send)->type != TL_EXCHANGE) ||
             (uses[pair->receive]++ && tl_job_call(job, pair->receive)->type != TL_EXCHANGE))
             abort();
-    free(uses);
+    tl_free(uses);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

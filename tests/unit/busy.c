@@ -40,7 +40,7 @@ int main(void) {
         int64_t *busy_ns = tl_subtree_busy_ns(&trace);
         for (uint32_t node = 0; node < trace.nodes.count; node++)
             CHECK(busy_ns[node] == tl_busy_ns(&trace, tl_node_gpu(&trace, node), &scratch));
-        free(busy_ns);
+        tl_free(busy_ns);
         tl_trace_free(&trace);
     }
     TL_RELEASE(scratch);

@@ -41,9 +41,9 @@ static void check_round(uint64_t seed) {
         CHECK(listed_ns[point] == implied_ns[point]);
         CHECK(tl_last_cause(&listed, point).from == tl_last_cause(&implied, point).from);
     }
-    free(same_ns);
-    free(listed_ns);
-    free(implied_ns);
+    tl_free(same_ns);
+    tl_free(listed_ns);
+    tl_free(implied_ns);
     tl_cause_graph_free(&listed);
     tl_cause_graph_free(&implied);
 }

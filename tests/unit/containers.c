@@ -35,16 +35,16 @@ static void sorting_is_stable_and_finds_the_median(uint64_t *seed) {
         tl_sort_pairs(keys, keyed, count);
         for (size_t i = 0; i < count; i++)
             CHECK(keyed[i] == order[i] && keys[i] == (int64_t)values[order[i]]);
-        free(keys);
-        free(keyed);
+        tl_free(keys);
+        tl_free(keyed);
         uint32_t *by_keys = tl_identity(count);
         tl_sort_by_keys(by_keys, count, digits_of, values);
         CHECK(memcmp(by_keys, order, count * sizeof *order) == 0);
-        free(by_keys);
+        tl_free(by_keys);
         double median = (values[order[(count - 1) / 2]] + values[order[count / 2]]) / 2;
         CHECK(tl_median(values, count) == median);
-        free(order);
-        free(values);
+        tl_free(order);
+        tl_free(values);
     }
 }
 

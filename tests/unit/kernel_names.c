@@ -164,7 +164,7 @@ static void check_cuts(const tl_kernel_names *names, const char *name) {
         char *cut = memcpy(TL_NEW(char, size), name, size);
         tl_kernel_work found = tl_work_of_kernel(names, (tl_text){cut, size});
         CHECK(found.rule || found.work == TL_WORK_OTHER);
-        free(cut);
+        tl_free(cut);
     }
 }
 

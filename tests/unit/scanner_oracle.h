@@ -63,9 +63,9 @@ static verdict judge_scanners(tl_text text) {
             (wanted.size && !tl_text_equal((tl_text){compact, scan.compact_size}, wanted)))
             result = DISAGREE;
     }
-    free(padded);
-    free(expected);
-    free(compact);
+    tl_free(padded);
+    tl_free(expected);
+    tl_free(compact);
     return result;
 }
 

@@ -52,7 +52,7 @@ bool tl_kineto_close_mark(tl_kineto *reader, const tl_event *end) {
         tl_source_put(reader->source, event, reader->error);
     }
     *top = mark->below;
-    free(mark->storage);
+    tl_free(mark->storage);
     *mark = (tl_kineto_mark){.below = reader->free_mark};
     reader->free_mark = slot;
     return true;
@@ -63,7 +63,7 @@ void tl_kineto_finish_marks(tl_kineto *reader) {
         if (mark->wanted)
             tl_note_fault(&reader->source->faults, TL_FAULT_UNPAIRED, 1, 0, "first: event %u, %.*s",
                           mark->event.uid, TL_BRIEF(mark->event.name));
-        free(mark->storage);
+        tl_free(mark->storage);
     }
     TL_RELEASE(reader->marks);
     TL_RELEASE(reader->top_mark);

@@ -119,7 +119,7 @@ bool tl_read_report_folder(const char *path, tl_book *book, tl_error *error) {
             add_named(book, sheet, file->sheet);
         tl_input_close(&input);
     }
-    free(order);
+    tl_free(order);
     free_files(&files);
     return !error->failed;
 }

@@ -99,7 +99,7 @@ void tl_package_close(tl_package *package) {
         unzClose(package->archive);
     tl_strings_free(&package->names);
     TL_RELEASE(package->entries);
-    free(package);
+    tl_free(package);
 }
 
 static tl_text local_name(const char *name) {

@@ -133,7 +133,7 @@ static void check_one_run(const tl_csv_run *run, const char *folder, tl_error *e
         if (span.end_ns > earlier_end_ns)
             last = i;
     }
-    free(order);
+    tl_free(order);
 }
 
 static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
@@ -153,7 +153,7 @@ static void read_folder(tl_csv_run *run, const char *folder, tl_error *error) {
     }
     check_no_stale_file(run, folder, error);
     check_one_run(run, folder, error);
-    free(order);
+    tl_free(order);
     free_listing(&list);
 }
 

@@ -33,7 +33,7 @@ static void sort_events(tl_xbatches *batches) {
         offsets_ps[i] = tl_xevent_offset_ps(events[i]);
     batches->order = tl_identity(count);
     tl_sort(batches->order, count, by_start, offsets_ps);
-    free(offsets_ps);
+    tl_free(offsets_ps);
 }
 
 static void decode_next(tl_xbatches *batches, tl_xbatch *batch) {
@@ -87,9 +87,9 @@ void tl_xbatches_close(tl_xbatches *batches) {
         TL_RELEASE(batches->slots[slot].events);
         tl_buffer_free(&batches->slots[slot].numbers);
     }
-    free(batches->encoded);
-    free(batches->order);
-    free(batches);
+    tl_free(batches->encoded);
+    tl_free(batches->order);
+    tl_free(batches);
 }
 
 const tl_xbatch *tl_xbatches_next(tl_xbatches *batches) {

@@ -19,7 +19,7 @@ static void release(tl_launch_store *store) {
     if (store->spilled)
         munmap(store->bytes, store->capacity);
     else
-        free(store->bytes);
+        tl_free(store->bytes);
 }
 
 static void store_free(tl_launch_store *store) {

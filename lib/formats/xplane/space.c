@@ -191,8 +191,8 @@ static void sort_items(void *items, size_t count, size_t size, tl_order order) {
     tl_sort(places, count, order, copy);
     for (size_t i = 0; i < count; i++)
         memcpy((char *)items + i * size, copy + places[i] * size, size);
-    free(copy);
-    free(places);
+    tl_free(copy);
+    tl_free(places);
 }
 
 /* Returns what follows the sound fields. */

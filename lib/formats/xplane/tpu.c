@@ -102,6 +102,6 @@ bool tl_xwriter_put_tpu_ops(tl_xwriter *writer, const tl_xline *line, tl_error *
         close_run(writer, &open, error);
     TL_RELEASE(open);
     TL_RELEASE(runs);
-    free(order);
+    tl_free(order);
     return !error->failed;
 }

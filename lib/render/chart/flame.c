@@ -91,7 +91,7 @@ static void draw_frames(tl_plot *plot, tree *calls) {
         }
         draw_frame(plot, calls, next, next->next_child_us);
     }
-    free(order);
+    tl_free(order);
 }
 
 bool tl_draw_flame(const tl_book *book, tl_plot *plot) {

@@ -81,7 +81,7 @@ static void link_branches(tree *all) {
     }
     all->least_us =
         all->branches.count > MOST_BRANCHES ? branches[order[MOST_BRANCHES]].time_us : -1;
-    free(order);
+    tl_free(order);
 }
 
 /* Its colour is a variable of timeline.css, if there is one of its name; else its parent's. */

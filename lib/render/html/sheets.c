@@ -41,7 +41,7 @@ static size_t allowance_for(const tl_book *book, size_t most_bytes) {
         if (total <= most_bytes)
             break;
     }
-    free(sizes);
+    tl_free(sizes);
     return allowance;
 }
 
@@ -108,7 +108,7 @@ static void write_table(tl_output *output, const tl_sheet *sheet, size_t allowan
                       "<p class=\"note\">Only the first %zu rows are on this page. "
                       "<code>tl-html --all</code> keeps them all.</p>",
                       row);
-    free(shown.styles);
+    tl_free(shown.styles);
     TL_RELEASE(shown.view.columns);
 }
 

@@ -241,7 +241,7 @@ static void write_tile(tl_workbook *book, const tile *part) {
     }
     for (lxw_row_t row = 1; row <= part->row_count; row++)
         write_row(book, part, row, styles);
-    free(styles);
+    tl_free(styles);
     if (book->plain || !part->column_count)
         return;
     worksheet_freeze_panes(part->worksheet, 1, frozen_columns(book, part));
@@ -250,7 +250,7 @@ static void write_tile(tl_workbook *book, const tile *part) {
     worksheet_set_landscape(part->worksheet);
 }
 
-/* Which columns the "#hide" lines name; release with free(). */
+/* Which columns the "#hide" lines name; release with tl_free(). */
 static bool *hidden_columns(const tl_facts *facts, const tl_sheet *sheet) {
     bool *hidden = TL_NEW(bool, sheet->columns.count);
     tl_json_document document = {0};
@@ -270,7 +270,7 @@ static bool *hidden_columns(const tl_facts *facts, const tl_sheet *sheet) {
     return hidden;
 }
 
-/* Release with free(). */
+/* Release with tl_free(). */
 static uint32_t *order_of(const tl_workbook *book, const tl_sheet *sheet) {
     return book->has_overview ? tl_view_of(sheet).columns.items : tl_identity(sheet->columns.count);
 }
@@ -280,7 +280,7 @@ lxw_col_t tl_worksheet_column(const tl_workbook *book, const tl_sheet *sheet, ui
     lxw_col_t place = 0;
     while (order[place] != column)
         place++;
-    free(order);
+    tl_free(order);
     return place;
 }
 
@@ -307,7 +307,7 @@ lxw_worksheet *tl_worksheet_add(tl_workbook *book, const tl_sheet *sheet, bool i
             part.first_row += part.row_count;
         }
     } while (part.first_column || part.first_row < sheet->row_count);
-    free(hidden);
-    free(order);
+    tl_free(hidden);
+    tl_free(order);
     return first;
 }

@@ -12,7 +12,7 @@
 /* A workbook must have a date. A fixed one gives the same bytes for the same input. */
 static const time_t new_year_2000 = 946684800;
 
-/* The places of the sheets, as they are written; release with free(). */
+/* The places of the sheets, as they are written; release with tl_free(). */
 static uint32_t *order_of(const tl_book *book, bool reorders) {
     tl_indices order = {0};
     for (const char *const *name = tl_leading_sheets; reorders && *name; name++)
@@ -44,8 +44,8 @@ static void fill(lxw_workbook *workbook, const tl_book *book, const tl_xlsx_sett
         tl_worksheet_add(&filling, source, true);
         tl_sheet_free(source);
     }
-    free(order);
-    free((void *)worksheets);
+    tl_free(order);
+    tl_free(worksheets);
     tl_workbook_end(&filling);
 }
 

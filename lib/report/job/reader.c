@@ -214,5 +214,5 @@ void tl_job_reader_close(tl_job_reader *reader, tl_error *error) {
     tl_strings_free(&reader->gpus);
     TL_RELEASE(reader->rank_of_gpu);
     tl_buffer_free(&reader->key);
-    free(reader);
+    tl_free(reader);
 }

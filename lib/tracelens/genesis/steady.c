@@ -59,6 +59,6 @@ tl_steady_state tl_find_steady_state(const tl_account *account, tl_span kernels,
     tl_sort(in_order, kernels.count, tl_by_start, account->trace);
     tl_steady_state state =
         find_in_order(account, (tl_span){in_order, kernels.count}, least_gap_ns, last_ns);
-    free(in_order);
+    tl_free(in_order);
     return state;
 }

@@ -90,7 +90,7 @@ static int64_t overlapped_ns(gpu_totals *gpu) {
     TL_EACH(kernel, gpu->communication)
         sum_ns = tl_add(sum_ns, covered_before(merged, before, kernel->end_ns) -
                                     covered_before(merged, before, kernel->start_ns));
-    free(before);
+    tl_free(before);
     return sum_ns;
 }
 
@@ -142,7 +142,7 @@ static void add_mean(tl_sheet *sheet, size_t of, size_t gpu_count) {
             values[gpu] = tl_cell_number(tl_sheet_get(sheet, gpu * ROW_COUNT + of, column));
         tl_sheet_set(sheet, row, column, tl_number_cell(tl_describe(values, gpu_count).mean));
     }
-    free(values);
+    tl_free(values);
 }
 
 void tl_add_hip_category_rows(tl_sheet *sheet, const tl_event_table *table,
@@ -163,6 +163,6 @@ void tl_add_hip_category_rows(tl_sheet *sheet, const tl_event_table *table,
     tl_sort(order, ROW_COUNT, by_name, sheet);
     for (size_t i = 0; i < ROW_COUNT; i++)
         add_mean(sheet, order[i], gpu_count);
-    free(order);
-    free(totals);
+    tl_free(order);
+    tl_free(totals);
 }

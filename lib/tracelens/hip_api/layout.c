@@ -202,7 +202,7 @@ static void warn_of_unpaired(const pairing *all) {
         if (!is_paired[*work])
             tl_count_left_out(&left_out, trace, *work);
     tl_warn_left_out(all->table.report, &left_out);
-    free(is_paired);
+    tl_free(is_paired);
 }
 
 static tl_sheet *make_pairs(const tl_sheet_def *def, void *context) {

@@ -55,7 +55,7 @@ static void put_count_checks(tl_buffer *text, const tl_trace *trace, const char 
         tl_put_escaped(text, tl_string(&trace->strings, name));
         tl_put_char(text, '\n');
     }
-    free(by_name);
+    tl_free(by_name);
 }
 
 void tl_put_sanity_check(tl_buffer *text, tl_report *report, bool collectives) {

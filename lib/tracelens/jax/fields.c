@@ -11,7 +11,7 @@ static void put_durations(tl_buffer *text, const tl_trace *trace, tl_span kernel
     tl_statistics statistics = tl_describe(durations_ns, kernels.count);
     tl_put_duration_details(text, &statistics, tl_number_cell(statistics.sum / 1e3),
                             tl_median(durations_ns, kernels.count));
-    free(durations_ns);
+    tl_free(durations_ns);
 }
 
 tl_cell tl_jax_get_details(const tl_at *at) {

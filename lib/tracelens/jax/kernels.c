@@ -4,7 +4,7 @@
 
 void tl_jax_free(tl_jax_profile *jax) {
     tl_event_table_free(&jax->table);
-    free(jax->by_node);
+    tl_free(jax->by_node);
     tl_jax_variants_free(&jax->known);
     TL_RELEASE(jax->gpus);
 }
@@ -96,7 +96,7 @@ bool tl_jax_read(tl_jax_profile *jax, tl_report *report, const void *settings) {
             first_of_gpu = i + 1;
         }
     }
-    free(events);
+    tl_free(events);
     find_executions(jax);
     return true;
 }

@@ -77,6 +77,6 @@ tl_gpu_numbers tl_number_gpus(const tl_report *report) {
 }
 
 void tl_gpu_numbers_free(tl_gpu_numbers *numbers) {
-    free(numbers->of_thread);
+    tl_free(numbers->of_thread);
     tl_strings_free(&numbers->agents);
 }

@@ -100,7 +100,7 @@ static void isolate_kernels(application *work, uint32_t host) {
         for (work->op.index = 0; work->op.index < found.count; work->op.index++)
             if (!is_isolated(work->forest, events[work->op.index]))
                 isolate(work, pick, events[work->op.index]);
-        free(events);
+        tl_free(events);
     }
 }
 
@@ -185,7 +185,7 @@ static uint32_t *take_turns(const application *work) {
     }
     tl_sort(turns, count, by_key, first_of_name);
     tl_map_free(&firsts);
-    free(first_of_name);
+    tl_free(first_of_name);
     return turns;
 }
 
@@ -213,8 +213,8 @@ static void free_application(application *work) {
         TL_RELEASE(work->picked[i]);
     for (size_t i = 0; i < TL_MOST_CLUES; i++)
         TL_RELEASE(work->clues[i]);
-    free(work->graft_of_host);
-    free(work->donor_above_host);
+    tl_free(work->graft_of_host);
+    tl_free(work->donor_above_host);
     tl_buffer_free(&work->op.name);
     tl_buffer_free(&work->op.tags);
 }
@@ -230,7 +230,7 @@ static void visit_hosts(application *work) {
         if (work->op.donor != TL_NONE)
             inserters[work->rule->insertion](work, work->hosts.items[turns[i]]);
     }
-    free(turns);
+    tl_free(turns);
 }
 
 void tl_apply_pseudo_rule(const tl_pseudo_rule *rule, tl_editor *editor) {

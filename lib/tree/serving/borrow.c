@@ -278,10 +278,10 @@ bool tl_forest_borrow(tl_forest *forest, const tl_eager_runs *runs, tl_facts *fa
     tl_edit_finish(&self.editor);
     state_frames(&self, facts);
     tl_capture_mismatches_report(&mismatches, forest->rank, facts);
-    free(matches);
-    free(begins);
+    tl_free(matches);
+    tl_free(begins);
     TL_RELEASE(events);
-    free(self.copies);
+    tl_free(self.copies);
     tl_map_free(&self.root_of_launch);
     tl_map_free(&self.sequence_of_eager);
     TL_RELEASE(self.sequences);

@@ -73,9 +73,9 @@ static bool list_traces(tl_captures *captures, const char *folder, tl_error *err
     for (int i = 0; i < count; i++) {
         TL_PUSH(captures->entries,
                 (tl_capture){path_in(captures, folder, tl_text_of(entries[i]->d_name))});
-        free(entries[i]);
+        tl_free(entries[i]);
     }
-    free((void *)entries);
+    tl_free(entries);
     return true;
 }
 
@@ -122,7 +122,7 @@ static void classify(tl_captures *captures, tl_capture_mismatches *mismatches) {
     TL_EACH(place, usable)
         TL_PUSH(captures->entries, listed[*place]);
     captures->classified = true;
-    free(listed);
+    tl_free(listed);
     TL_RELEASE(usable);
 }
 

@@ -53,8 +53,8 @@ static void order_within_launches(const tl_forest *forest, tl_keyed_events *even
     tl_keyed_event *sorted = TL_NEW(tl_keyed_event, events->count);
     for (size_t i = 0; i < events->count; i++)
         sorted[i] = events->items[order[i]];
-    free(order);
-    free(events->items);
+    tl_free(order);
+    tl_free(events->items);
     *events = (tl_keyed_events){sorted, events->count, events->count};
 }
 
@@ -139,7 +139,7 @@ static uint32_t *add_nodes(tl_eager_run *run, tl_forest *forest, tl_error *error
         }
     }
     tl_buffer_free(&tags);
-    free(launches);
+    tl_free(launches);
     return node_of;
 }
 
@@ -158,7 +158,7 @@ static bool take_source(void *context, tl_linker *linked, tl_error *error) {
                 run.nodes.items[made.node].kernel_count += made.is_kernel;
         }
         TL_RELEASE(events);
-        free(node_of);
+        tl_free(node_of);
         TL_PUSH(*runs, run);
     }
     return !error->failed;

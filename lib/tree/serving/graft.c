@@ -182,7 +182,7 @@ static bool apply(merger *merge, const pending_graft *graft, bool whole) {
         tl_put_tag_integer(&merge->text, "corr", dispatch->correlation);
         ok = tl_edit_set_tag(&merge->editor, event->record, "corr", tl_buffer_text(&merge->text));
     }
-    free(records);
+    tl_free(records);
     return ok;
 }
 

@@ -77,7 +77,7 @@ static tl_indices find_tops(const extractor *from, tl_interval window) {
         }
     }
     tl_indices tops = enclosed.count ? enclosed : parentless;
-    free(enclosed.count ? parentless.items : enclosed.items);
+    tl_free(enclosed.count ? parentless.items : enclosed.items);
     drop_nested(from, &tops);
     tl_sort(tops.items, tops.count, tl_records_by_uid, forest);
     return tops;
@@ -159,7 +159,7 @@ static void add_graph(extractor *from, tl_interval window) {
     for (size_t i = 0; i < from->members.count; i++)
         if (!add_node(from, &graph, &from->members.items[sorted[i]]))
             break;
-    free(sorted);
+    tl_free(sorted);
     TL_PUSH(*from->graphs, graph);
 }
 
@@ -200,9 +200,9 @@ static void extract(tl_graphs *graphs, tl_forest *forest, tl_error *error) {
     TL_RELEASE(begins);
     TL_RELEASE(ends);
     TL_RELEASE(from.members);
-    free(from.place_of);
-    free(from.node_of);
-    free(from.is_busy);
+    tl_free(from.place_of);
+    tl_free(from.node_of);
+    tl_free(from.is_busy);
 }
 
 bool tl_capture_parse(const char *path, tl_sink sink, tl_error *error) {

@@ -109,7 +109,7 @@ static void number_passes(const tl_eager_run *eager, size_t count, const bool *b
         if (partner != TL_NONE)
             last_pass[partner] = pass;
     }
-    free(last_pass);
+    tl_free(last_pass);
 }
 
 /* An op that got only some of its kernels would seem to do all its work in their time. */
@@ -134,7 +134,7 @@ static void drop_partial_ops(const tl_eager_run *eager, size_t count, tl_eager_m
             }
         }
     }
-    free(found);
+    tl_free(found);
 }
 
 tl_eager_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events *events,
@@ -151,7 +151,7 @@ tl_eager_match *tl_match_events(const tl_eager_run *eager, const tl_keyed_events
     drop_partial_ops(eager, events->count, matches);
     for (size_t name = 0; name < tl_strings_count(&eager->texts); name++)
         TL_RELEASE(self.places[name]);
-    free(self.places);
-    free(self.is_ambiguous);
+    tl_free(self.places);
+    tl_free(self.is_ambiguous);
     return matches;
 }

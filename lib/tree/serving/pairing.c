@@ -51,8 +51,8 @@ static bool pair_by_name(const tl_graph *graph, tl_replay replay) {
         paired++;
     }
     tl_strings_free(&keys);
-    free(first);
-    free(next);
+    tl_free(first);
+    tl_free(next);
     return paired == replay.count;
 }
 
@@ -163,6 +163,6 @@ tl_pairing tl_pair_replay(const tl_graph *graph, tl_replay replay, tl_buffer *mi
                             ? pair_as_many(graph, replay, mismatch)
                             : pair_in_turn(graph, replay, mismatch);
     TL_RELEASE(streams.heads);
-    free(streams.next);
+    tl_free(streams.next);
     return result;
 }

@@ -46,7 +46,7 @@ static void pass_cache_types_up(tl_editor *editor) {
     }
     tl_buffer_free(&tag);
     tl_json_free(&document);
-    free(visited);
+    tl_free(visited);
     TL_RELEASE(ops);
 }
 

@@ -49,7 +49,7 @@ tl_indices tl_search(const tl_forest *forest, const tl_pattern *pattern) {
         if (pattern->kinds & 1U << record->kind && fitting[record->name])
             TL_PUSH(places, place);
     }
-    free(fitting);
+    tl_free(fitting);
     return places;
 }
 

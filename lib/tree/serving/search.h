@@ -31,7 +31,7 @@ bool tl_search_finds(const tl_forest *forest, const tl_pattern *pattern);
 /* Those of `found` that lie below the node at `place`. */
 tl_span tl_found_below(const tl_forest *forest, const tl_indices *found, uint32_t place);
 
-/* For each of `places`, the nearest of `found` above it, or TL_NONE; release with free(). */
+/* For each of `places`, the nearest of `found` above it, or TL_NONE; release with tl_free(). */
 uint32_t *tl_found_above(const tl_forest *forest, const tl_indices *found,
                          const tl_indices *places);
 
