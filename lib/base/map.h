@@ -51,6 +51,16 @@ static inline uint32_t tl_map_get(const tl_map *map, uint64_t key) {
 /* Sets a value other than TL_NONE. Returns the value it replaces, or TL_NONE. */
 uint32_t tl_map_set(tl_map *map, uint64_t key, uint32_t value);
 
+/* A key from several numbers, which others may share. The products do not wait for each other. */
+static inline uint64_t tl_hash_words(const uint64_t *words, size_t count) {
+    uint64_t sum = 0;
+    uint64_t factor = 1;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < count; i++)
+        sum += (words[i] ^ words[i] >> 32) * (factor *= 0x9E3779B97F4A7C15U);
+    return sum;
+}
+
 /* One key from two indices. */
 static inline uint64_t tl_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;

@@ -167,20 +167,11 @@ static bool fits(const tl_spelling *known, const tl_record *record, const tl_emi
            tl_text_equal(known->record.tags, record->tags);
 }
 
-/* The products do not wait for each other, as the rounds of tl_text_hash() do. */
-static uint64_t hash_of_values(const int64_t *values) {
-    uint64_t sum = 0;
-    uint64_t factor = 1;
-#pragma GCC unroll 32
-    for (size_t field = TL_RECORD_AGENT; field < TL_RECORD_FIELD_COUNT; field++)
-        sum += (uint64_t)values[field] * (factor *= 0x9E3779B97F4A7C15U);
-    return sum;
-}
-
 /* Records that differ only in what this leaves out are rare, and take each other's place. */
 static uint64_t hash_of(const tl_record *record, const tl_emitted_range *range, bool has_ids) {
-    return hash_of_values(record->values) + tl_text_hash(range->name) +
-           (range->sizes.size ? 5 * tl_text_hash(range->sizes) : 0) +
+    return tl_hash_words((const uint64_t *)record->values + TL_RECORD_AGENT,
+                         TL_RECORD_FIELD_COUNT - TL_RECORD_AGENT) +
+           tl_text_hash(range->name) + (range->sizes.size ? 5 * tl_text_hash(range->sizes) : 0) +
            (record->tags.size ? 7 * tl_text_hash(record->tags) : 0) +
            (record->short_name.size << 8 | range->kind << 2 | (record->domain ? 2U : 0) | has_ids);
 }

@@ -400,7 +400,9 @@ void tl_instance_reader_close(tl_instance_reader *reader) {
     tl_strings_free(&reader->parameter_names);
     tl_map_free(&reader->args_of_tags);
     TL_RELEASE(reader->args);
+    tl_free(reader->row_of);
     tl_slots_free(&reader->slots);
+    tl_groups_free(&reader->categories);
     TL_RELEASE(reader->events);
     tl_buffer_free(&reader->text);
     tl_arena_free(&reader->arena);

@@ -37,12 +37,14 @@ typedef struct {
     tl_items items;
     const tl_instances *list;
     tl_strings parameter_names; /* in order of first appearance */
+    uint32_t *row_of;           /* by instance, once they are grouped */
+    size_t row_count;
     /* Private. */
     int64_t units;
     tl_map args_of_tags;
     TL_VECTOR(struct tl_args *) args;
-    tl_slots slots;
-    const uint32_t *slots_of; /* the group whose kernels they hold, or NULL */
+    tl_slots slots; /* these two are of all rows, once one is asked for */
+    tl_groups categories;
     tl_indices events;
     tl_buffer text;
     tl_arena arena;

@@ -59,62 +59,68 @@ static int by_label(const void *report, uint32_t a, uint32_t b) {
     return tl_text_compare(tl_report_label(report, a), tl_report_label(report, b));
 }
 
+static tl_groups find_categories(const tl_instance_reader *reader) {
+    tl_map seen = {0};
+    tl_indices rows = {0};
+    tl_indices labels = {0};
+    for (size_t item = 0; item < reader->list->count; item++) {
+        uint64_t pair = tl_pair(reader->row_of[item], reader->list->items[item].category);
+        if (tl_map_get(&seen, pair) != TL_NONE)
+            continue;
+        tl_map_set(&seen, pair, 0);
+        TL_PUSH(rows, reader->row_of[item]);
+        TL_PUSH(labels, reader->list->items[item].category);
+    }
+    tl_groups groups = tl_group_by_number(rows.items, reader->row_count, labels.items, rows.count);
+    for (size_t row = 0; row < groups.count; row++)
+        tl_sort(groups.items + groups.starts[row], tl_group_span(&groups, row).count, by_label,
+                reader->report);
+    tl_map_free(&seen);
+    TL_RELEASE(rows);
+    TL_RELEASE(labels);
+    return groups;
+}
+
 tl_cell tl_get_categories(const tl_at *at) {
     tl_instance_reader *reader = start_text(at);
-    tl_map seen = {0};
-    tl_indices labels = {0};
-    TL_EACH(item, at->group) {
-        tl_id category = reader->list->items[*item].category;
-        if ((!labels.count || category != TL_LAST(labels)) &&
-            tl_map_set(&seen, category, 0) == TL_NONE)
-            TL_PUSH(labels, category);
-    }
-    tl_sort(labels.items, labels.count, by_label, reader->report);
+    if (!reader->categories.count)
+        reader->categories = find_categories(reader);
+    tl_span labels = tl_group_span(&reader->categories, at->row);
     tl_put_char(&reader->text, '[');
     TL_EACH(label, labels) {
         tl_put_python_comma(&reader->text);
         tl_put_python_string(&reader->text, tl_report_label(reader->report, *label));
     }
     tl_put_char(&reader->text, ']');
-    tl_map_free(&seen);
-    TL_RELEASE(labels);
     return text_so_far(reader);
 }
 
-/* The instances of a row lie far apart, and each leads to its events and those to their nodes. */
-static void fetch_ahead(const tl_instance_reader *reader, tl_span rest) {
+static void find_slots(tl_instance_reader *reader) {
     const tl_instances *list = reader->list;
-    if (rest.count <= TL_FETCH_AHEAD || !list->events.count)
-        return;
-    const tl_instance *far = &list->items[rest.items[TL_FETCH_AHEAD]];
-    const tl_instance *nearer = &list->items[rest.items[TL_FETCH_AHEAD / 2]];
-    const tl_instance *near = &list->items[rest.items[TL_FETCH_AHEAD / 4]];
-    TL_FETCH(far);
-    TL_FETCH(list->events.items + TL_MIN(nearer->first_event, list->events.count - 1));
-    if (near->event_count)
-        TL_FETCH(tl_node_at(reader->report->trace, list->events.items[near->first_event]));
-}
-
-/* Several columns of a row show the same slots. */
-static const tl_slots *kernel_slots(tl_instance_reader *reader, tl_span group) {
-    if (reader->slots_of == group.items)
-        return &reader->slots;
-    tl_slots_free(&reader->slots);
-    TL_EACH(item, group) {
-        fetch_ahead(reader, (tl_span){item, (size_t)(group.items + group.count - item)});
-        tl_span events = tl_instance_events(reader->list, &reader->list->items[*item]);
+    const tl_trace *trace = reader->report->trace;
+    for (uint32_t item = 0; item < list->count; item++) {
+        tl_span later =
+            tl_instance_events(list, &list->items[TL_MIN(item + TL_FETCH_AHEAD, list->count - 1)]);
+        if (later.count)
+            TL_FETCH(tl_node_at(trace, *later.items));
+        tl_span events = tl_instance_events(list, &list->items[item]);
         TL_EACH(event, events)
-            tl_slots_add(&reader->slots, *item, *event,
-                         tl_node_at(reader->report->trace, *event)->dur_ns, NAN);
+            tl_slots_add(&reader->slots, reader->row_of[item], item, *event,
+                         tl_node_at(trace, *event)->dur_ns, NAN);
     }
-    tl_slots_finish(&reader->slots);
-    reader->slots_of = group.items;
-    return &reader->slots;
+    tl_slots_finish(&reader->slots, reader->row_count);
 }
 
-static tl_cell slots_cell(tl_instance_reader *reader, const tl_slots *slots, bool brief) {
+static tl_row_slots kernel_slots(const tl_at *at) {
+    tl_instance_reader *reader = at->context;
+    if (!reader->slots.by_row.count)
+        find_slots(reader);
+    return tl_slots_of_row(&reader->slots, at->row);
+}
+
+static tl_cell slots_cell(tl_instance_reader *reader, tl_row_slots slots, bool brief) {
     tl_put_slots(&reader->text, slots, brief);
-    return brief && !slots->slots.count ? TL_EMPTY : text_so_far(reader);
+    return brief && !slots.order.count ? TL_EMPTY : text_so_far(reader);
 }
 
 tl_cell tl_get_overlapping_kernels(const tl_at *at) {
@@ -123,10 +129,10 @@ tl_cell tl_get_overlapping_kernels(const tl_at *at) {
     TL_EACH(item, at->group) {
         tl_overlap overlap = overlap_of(reader, &reader->list->items[*item]);
         TL_EACH(kernel, overlap)
-            tl_slots_add(&slots, *item, kernel->event, kernel->dur_ns, kernel->fraction);
+            tl_slots_add(&slots, 0, *item, kernel->event, kernel->dur_ns, kernel->fraction);
     }
-    tl_slots_finish(&slots);
-    tl_cell cell = slots_cell(reader, &slots, at->argument);
+    tl_slots_finish(&slots, 1);
+    tl_cell cell = slots_cell(reader, tl_slots_of_row(&slots, 0), at->argument);
     tl_slots_free(&slots);
     return cell;
 }
@@ -147,19 +153,19 @@ tl_cell tl_get_comparison(const tl_at *at) {
 }
 
 tl_cell tl_get_kernels(const tl_at *at) {
-    return slots_cell(start_text(at), kernel_slots(at->context, at->group), at->argument);
+    return slots_cell(start_text(at), kernel_slots(at), at->argument);
 }
 
 tl_cell tl_get_entry_point(const tl_at *at) {
     tl_instance_reader *reader = start_text(at);
     tl_put_entry_point(
-        &reader->text, reader->list, kernel_slots(reader, at->group),
+        &reader->text, reader->list, kernel_slots(at),
         tl_report_label(reader->report, reader->list->items[at->group.items[0]].name));
     return text_so_far(reader);
 }
 
 tl_cell tl_get_call_stack(const tl_at *at) {
     tl_instance_reader *reader = start_text(at);
-    tl_put_call_stack(&reader->text, reader->list, kernel_slots(reader, at->group));
+    tl_put_call_stack(&reader->text, reader->list, kernel_slots(at));
     return text_so_far(reader);
 }

@@ -35,37 +35,41 @@ static int by_sort_key(const void *context, uint32_t a, uint32_t b) {
 
 /* Everything that an instance's key cells are made from, overlaps apart. */
 typedef struct {
-    uintptr_t model;
-    uint32_t name, category, thread, tags, module, event_count, flags, backward;
+    uint64_t words[5];
 } signature;
 
 static signature signature_of(tl_report *report, const tl_instance *instance) {
     const tl_node *host = tl_node_at(report->trace, instance->host);
     uint32_t module =
         report->settings->by_module ? tl_report_nearest_module(report, instance->host) : TL_NONE;
-    return (signature){(uintptr_t)instance->model,
-                       instance->name,
-                       instance->category,
-                       host->thread,
-                       host->tags,
-                       module == TL_NONE ? TL_NONE : tl_node_at(report->trace, module)->name,
-                       instance->event_count,
-                       host->flags,
-                       instance->backward};
+    return (signature){
+        {(uintptr_t)instance->model, tl_pair(instance->name, instance->category),
+         tl_pair(host->thread, host->tags),
+         tl_pair(module == TL_NONE ? TL_NONE : tl_node_at(report->trace, module)->name,
+                 instance->event_count),
+         tl_pair(host->flags, instance->backward)}};
 }
 
+/* Two signatures with one hash take each other's place, which only makes more likes. */
 static tl_likes find_likes(tl_report *report, const tl_instances *list) {
     tl_likes likes = {tl_resize(NULL, list->count, sizeof *likes.numbers)};
-    tl_strings seen = {0};
+    TL_VECTOR(signature) known = {0};
+    tl_map like_of_hash = {0};
     for (uint32_t item = 0; item < list->count; item++) {
         const tl_instance *later = &list->items[TL_MIN(item + TL_FETCH_AHEAD, list->count - 1)];
         TL_FETCH(tl_node_at(report->trace, later->host));
         signature key = signature_of(report, &list->items[item]);
-        likes.numbers[item] = tl_intern(&seen, TL_BYTES_OF(key));
-        if (likes.numbers[item] == likes.examples.count)
+        uint64_t hash = tl_hash_words(key.words, TL_COUNT_OF(key.words));
+        uint32_t like = tl_map_get(&like_of_hash, hash);
+        if (like == TL_NONE || memcmp(&known.items[like], &key, sizeof key) != 0) {
+            tl_map_set(&like_of_hash, hash, like = (uint32_t)known.count);
+            TL_PUSH(known, key);
             TL_PUSH(likes.examples, item);
+        }
+        likes.numbers[item] = like;
     }
-    tl_strings_free(&seen);
+    TL_RELEASE(known);
+    tl_map_free(&like_of_hash);
     return likes;
 }
 
@@ -124,19 +128,15 @@ static void split_by_overlap(tl_instance_reader *reader, bool split) {
 }
 
 static tl_groups op_sheet_rows(const tl_sheet_def *def, tl_instance_reader *reader) {
-    size_t row_count;
     uint32_t *plain_rows = NULL;
     if (reader->items.features & TL_IF_OVERLAP && !(def->argument & TL_OWN_ORDER)) {
         split_by_overlap(reader, false);
-        plain_rows = assign_rows(def, reader, NULL, &row_count);
+        plain_rows = assign_rows(def, reader, NULL, &reader->row_count);
         split_by_overlap(reader, true);
     }
-    uint32_t *rows = assign_rows(def, reader, plain_rows, &row_count);
-    tl_groups groups = tl_group_by_number(rows, row_count, NULL, reader->list->count);
+    reader->row_of = assign_rows(def, reader, plain_rows, &reader->row_count);
     tl_free(plain_rows);
-    tl_free(rows);
-    reader->slots_of = NULL;
-    return groups;
+    return tl_group_by_number(reader->row_of, reader->row_count, NULL, reader->list->count);
 }
 
 /* As in TraceLens, these overlap sheets round their overlap figures, and give one value a deviation

@@ -17,6 +17,7 @@ static const char *const tag_keys[TAG_COUNT] = {"dims", "strides", "values", "st
 typedef struct {
     tl_report *report;
     int64_t whole_ns[2]; /* OF_KERNELS and OF_TIMELINE */
+    int64_t *row_ns;
     tl_buffer text;
     tl_map place_of_cell; /* by a node's tags and one of their keys */
     TL_VECTOR(tl_cell) cells;
@@ -69,8 +70,8 @@ static tl_cell parent_category(const tl_at *at) {
 }
 
 static tl_cell percent(const tl_at *at) {
-    return tl_number_cell(100 * tl_ratio((double)tl_duration_sum_ns(TRACE, at->group),
-                                         (double)READER->whole_ns[at->argument]));
+    return tl_number_cell(
+        100 * tl_ratio((double)READER->row_ns[at->row], (double)READER->whole_ns[at->argument]));
 }
 
 /* clang-format off */
@@ -134,23 +135,36 @@ static tl_indices kernels_below(const tl_trace *trace, int64_t limit_ns) {
     return kernels;
 }
 
+static void add_up_rows(kernel_reader *reader, const tl_groups *rows) {
+    tl_group_members kernels = tl_interleave_groups(rows);
+    reader->row_ns = TL_NEW(int64_t, rows->count);
+    TL_EACH(kernel, kernels) {
+        int64_t dur_ns = tl_node_at(reader->report->trace, kernel->item)->dur_ns;
+        reader->row_ns[kernel->group] = tl_add(reader->row_ns[kernel->group], dur_ns);
+        reader->whole_ns[OF_KERNELS] = tl_add(reader->whole_ns[OF_KERNELS], dur_ns);
+    }
+    TL_RELEASE(kernels);
+}
+
 static tl_sheet *summarize(const tl_sheet_def *def, tl_report *report, int64_t limit_ns) {
     tl_indices kernels = kernels_below(report->trace, limit_ns);
-    kernel_reader reader = {
-        report,
-        {tl_duration_sum_ns(report->trace, (tl_span){kernels.items, kernels.count}),
-         tl_report_total_ns(report)}};
+    kernel_reader reader = {report, {[OF_TIMELINE] = tl_report_total_ns(report)}};
     tl_items items = {&reader, .count = kernels.count, kernels.items,
                       tl_report_has_ops(report) ? IF_OPS : 0, .texts_last = true};
     TL_EACH(kernel, kernels)
         items.features |= tl_report_nearest_op(report, *kernel) == TL_NONE ? 0 : IF_PARENT_OPS;
-    tl_sheet *sheet = tl_group_sheet(def, &items);
+    tl_groups rows = tl_group_items(def->fields, &items);
+    add_up_rows(&reader, &rows);
+    tl_sheet *sheet = tl_sheet_new(tl_text_of(def->name));
+    tl_add_group_rows(sheet, def->fields, &items, &rows);
+    tl_groups_free(&rows);
+    tl_free(reader.row_ns);
     tl_buffer_free(&reader.text);
     tl_map_free(&reader.place_of_cell);
     tl_map_free(&reader.is_graph);
     TL_RELEASE(reader.cells);
     TL_RELEASE(kernels);
-    return sheet;
+    return tl_finish_sheet(def, sheet);
 }
 
 static tl_sheet *kernel_summary(const tl_sheet_def *def, void *context) {

@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "report/names.h"
-#include "table/groups.h"
 #include "table/literal.h"
 
 enum { BRIEF_NAME_CHARACTERS = 64 };
@@ -12,23 +11,26 @@ struct tl_slot_cursor {
     uint32_t first, current, instance;
 };
 
-void tl_slots_free(tl_slots *slots) {
-    TL_RELEASE(slots->slots);
-    tl_free(slots->order);
+static void end_adding(tl_slots *slots) {
     tl_map_free(&slots->cursor_of_name);
     TL_RELEASE(slots->cursors);
     TL_RELEASE(slots->slot_of_value);
     TL_RELEASE(slots->values);
-    slots->order = NULL;
 }
 
-void tl_slots_add(tl_slots *slots, uint32_t instance, uint32_t event, int64_t dur_ns,
+void tl_slots_free(tl_slots *slots) {
+    end_adding(slots);
+    TL_RELEASE(slots->slots);
+    tl_groups_free(&slots->by_row);
+}
+
+void tl_slots_add(tl_slots *slots, uint32_t row, uint32_t instance, uint32_t event, int64_t dur_ns,
                   double overlap) {
-    tl_id name = tl_node_at(slots->trace, event)->name;
-    uint32_t place = tl_map_get(&slots->cursor_of_name, name);
+    uint64_t key = tl_pair(row, tl_node_at(slots->trace, event)->name);
+    uint32_t place = tl_map_get(&slots->cursor_of_name, key);
     if (place == TL_NONE) {
         place = (uint32_t)slots->cursors.count;
-        tl_map_set(&slots->cursor_of_name, name, place);
+        tl_map_set(&slots->cursor_of_name, key, place);
         TL_PUSH(slots->cursors, (struct tl_slot_cursor){TL_NONE, TL_NONE, TL_NONE});
     }
     struct tl_slot_cursor *cursor = &slots->cursors.items[place];
@@ -38,11 +40,13 @@ void tl_slots_add(tl_slots *slots, uint32_t instance, uint32_t event, int64_t du
                          : &cursor->first;
     if (*next == TL_NONE) {
         *next = (uint32_t)slots->slots.count;
-        TL_PUSH(slots->slots, (tl_slot){event, instance, overlap, .next_of_name = TL_NONE});
+        TL_PUSH(slots->slots, (tl_slot){row, event, instance, overlap, .next_of_name = TL_NONE});
     }
     cursor->current = *next;
     cursor->instance = instance;
-    slots->slots.items[*next].total_ns = tl_add(slots->slots.items[*next].total_ns, dur_ns);
+    tl_slot *slot = &slots->slots.items[*next];
+    slot->total_ns = tl_add(slot->total_ns, dur_ns);
+    slot->statistics.count++;
     TL_PUSH(slots->slot_of_value, *next);
     TL_PUSH(slots->values, (double)dur_ns);
 }
@@ -57,22 +61,35 @@ static int by_total(const void *context, uint32_t a, uint32_t b) {
                            tl_node_name(slots->trace, right->event));
 }
 
-void tl_slots_finish(tl_slots *slots) {
-    size_t count = slots->slots.count;
-    tl_groups groups =
-        tl_group_by_number(slots->slot_of_value.items, count, NULL, slots->values.count);
-    tl_doubles values = {0};
-    for (size_t slot = 0; slot < count; slot++) {
-        values.count = 0;
-        for (size_t i = groups.starts[slot]; i < groups.starts[slot + 1]; i++)
-            TL_PUSH(values, slots->values.items[groups.items[i]]);
-        slots->slots.items[slot].statistics = tl_describe(values.items, values.count);
-        slots->slots.items[slot].median_ns = tl_median(values.items, values.count);
+static void describe_slots(tl_slots *slots) {
+    double *values = tl_resize(NULL, slots->values.count, sizeof *values);
+    size_t count = 0;
+    TL_EACH(slot, slots->slots) {
+        slot->next_value = count;
+        count += slot->statistics.count;
     }
-    TL_RELEASE(values);
-    tl_groups_free(&groups);
-    slots->order = tl_identity(count);
-    tl_sort(slots->order, count, by_total, slots);
+    for (size_t i = 0; i < count; i++)
+        values[slots->slots.items[slots->slot_of_value.items[i]].next_value++] =
+            slots->values.items[i];
+    TL_EACH(slot, slots->slots) {
+        double *its = values + slot->next_value - slot->statistics.count;
+        slot->statistics = tl_describe(its, slot->statistics.count);
+        slot->median_ns = tl_median(its, slot->statistics.count);
+    }
+    tl_free(values);
+}
+
+void tl_slots_finish(tl_slots *slots, size_t row_count) {
+    describe_slots(slots);
+    end_adding(slots);
+    uint32_t *rows = TL_NEW(uint32_t, slots->slots.count);
+    for (size_t slot = 0; slot < slots->slots.count; slot++)
+        rows[slot] = slots->slots.items[slot].row;
+    slots->by_row = tl_group_by_number(rows, row_count, NULL, slots->slots.count);
+    tl_free(rows);
+    for (size_t row = 0; row < row_count; row++)
+        tl_sort(slots->by_row.items + slots->by_row.starts[row],
+                tl_group_span(&slots->by_row, row).count, by_total, slots);
 }
 
 void tl_put_detail(tl_buffer *buffer, const char *key, tl_cell value) {
@@ -117,27 +134,27 @@ static void put_slot(tl_buffer *buffer, const tl_trace *trace, const tl_slot *sl
     tl_put_char(buffer, '}');
 }
 
-static void put_smallest(tl_buffer *buffer, const tl_slots *slots, size_t count) {
+static void put_smallest(tl_buffer *buffer, tl_row_slots slots, size_t count) {
     size_t events = 0;
     int64_t total_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        events += slots->slots.items[slots->order[i]].statistics.count;
-        total_ns = tl_add(total_ns, slots->slots.items[slots->order[i]].total_ns);
+        events += slots.all[slots.order.items[i]].statistics.count;
+        total_ns = tl_add(total_ns, slots.all[slots.order.items[i]].total_ns);
     }
     tl_put_format(buffer, "{'name': '(%zu smaller kernels)', 'count': %zu", count, events);
     tl_put_detail(buffer, "total_duration_us", tl_time_cell(total_ns));
     tl_put_char(buffer, '}');
 }
 
-void tl_put_slots(tl_buffer *buffer, const tl_slots *slots, bool brief) {
-    size_t count = slots->slots.count;
+void tl_put_slots(tl_buffer *buffer, tl_row_slots slots, bool brief) {
+    size_t count = slots.order.count;
     size_t unlisted = count > TL_MOST_SLOTS ? count - TL_MOST_SLOTS : 0;
     tl_buffer scratch = {0};
     tl_put_char(buffer, '[');
     if (unlisted)
         put_smallest(buffer, slots, unlisted);
     for (size_t i = unlisted; i < count; i++)
-        put_slot(buffer, slots->trace, &slots->slots.items[slots->order[i]], brief, &scratch);
+        put_slot(buffer, slots.trace, &slots.all[slots.order.items[i]], brief, &scratch);
     tl_put_char(buffer, ']');
     tl_buffer_free(&scratch);
 }

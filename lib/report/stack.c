@@ -105,12 +105,12 @@ static void factor(stack *chains) {
     TL_RELEASE(ends);
 }
 
-static stack stack_of(const tl_instances *list, const tl_slots *slots) {
+static stack stack_of(const tl_instances *list, tl_row_slots slots) {
     stack chains = {0};
-    size_t count = slots->slots.count;
+    size_t count = slots.order.count;
     for (size_t i = count - TL_MIN(count, TL_MOST_SLOTS); i < count; i++) {
-        const tl_slot *slot = &slots->slots.items[slots->order[i]];
-        add_chain(&chains, slots->trace, slot->event, list->items[slot->instance].synthetic);
+        const tl_slot *slot = &slots.all[slots.order.items[i]];
+        add_chain(&chains, slots.trace, slot->event, list->items[slot->instance].synthetic);
     }
     factor(&chains);
     return chains;
@@ -133,7 +133,7 @@ static void put_elements(tl_buffer *buffer, const stack *chains, size_t start, s
     }
 }
 
-void tl_put_call_stack(tl_buffer *buffer, const tl_instances *list, const tl_slots *slots) {
+void tl_put_call_stack(tl_buffer *buffer, const tl_instances *list, tl_row_slots slots) {
     stack chains = stack_of(list, slots);
     tl_put_char(buffer, '[');
     put_elements(buffer, &chains, 0, chains.shared);
@@ -182,7 +182,7 @@ static tl_text entry_point(const stack *chains, tl_text op_name, const char *fun
     return TL_TEXT("Not found");
 }
 
-void tl_put_entry_point(tl_buffer *buffer, const tl_instances *list, const tl_slots *slots,
+void tl_put_entry_point(tl_buffer *buffer, const tl_instances *list, tl_row_slots slots,
                         tl_text op_name) {
     stack chains = stack_of(list, slots);
     tl_text function = tl_arena_copy(&chains.texts.arena, after_last(op_name, "::"));

@@ -1,7 +1,7 @@
 #include "table/field.h"
 
 #include "base/map.h"
-#include "base/statistics.h"
+#include "table/tally.h"
 
 static const tl_statistic usual_statistics[] = {
     {"mean", TL_MEAN}, {"median", TL_MEDIAN}, {"std", TL_STD},
@@ -14,21 +14,12 @@ typedef struct {
     uint32_t repeat;
     tl_statistic statistic; /* named by the column's title */
     uint32_t place;
-    bool has_median; /* some column shows that of the same values */
+    bool is_filled;
 } column;
-
-/* The statistics of one field over the current row. */
-typedef struct {
-    const column *of;
-    bool timed;
-    tl_cell results[TL_GREATEST + 1];
-} summary;
 
 typedef struct {
     const tl_items *items;
     TL_VECTOR(column) columns;
-    TL_VECTOR(summary) summaries;
-    tl_doubles values;
     tl_buffer name;
     tl_arena titles;
 } maker;
@@ -83,8 +74,6 @@ static maker open_maker(const tl_field *fields, const tl_items *items) {
 
 static void close_maker(maker *make) {
     TL_RELEASE(make->columns);
-    TL_RELEASE(make->summaries);
-    TL_RELEASE(make->values);
     tl_buffer_free(&make->name);
     tl_arena_free(&make->titles);
 }
@@ -107,15 +96,14 @@ static inline tl_cell read_member(const tl_field *field, const void *member) {
 }
 
 static inline tl_cell read_item(const maker *make, const column *source, tl_span group,
-                                uint32_t index) {
+                                uint32_t row, uint32_t index) {
     const tl_items *items = make->items;
     const tl_read *how = &source->field->read;
     const char *item = items->array ? (const char *)items->array + index * items->item_size : NULL;
-    tl_cell cell =
-        how->get
-            ? how->get(&(tl_at){items->context, item, index, group, how->argument, source->repeat})
-        : item ? read_member(source->field, item + how->argument)
-               : TL_EMPTY;
+    tl_cell cell = how->get ? how->get(&(tl_at){items->context, item, index, group, how->argument,
+                                                source->repeat, row})
+                   : item   ? read_member(source->field, item + how->argument)
+                            : TL_EMPTY;
     return cell.kind == TL_CELL_TIME && source->field->unit == TL_NS ? tl_integer_cell(cell.integer)
                                                                      : cell;
 }
@@ -152,7 +140,7 @@ uint32_t *tl_number_items(const tl_field *fields, const tl_items *items, size_t 
     for (size_t i = 0; i < items->count; i++) {
         key.size = 0;
         TL_EACH(each, make.columns) {
-            tl_cell cell = read_item(&make, each, (tl_span){0}, index_at(items, i));
+            tl_cell cell = read_item(&make, each, (tl_span){0}, 0, index_at(items, i));
             if (items->texts_last && tl_cell_is_text(cell))
                 put_text_number(&key, &texts, tl_cell_text(cell));
             else
@@ -177,62 +165,11 @@ tl_groups tl_group_items(const tl_field *fields, const tl_items *items) {
     return groups;
 }
 
-/* Leaves the row's numbers in `values`, in order, and gives the sum and the extremes. */
-static summary gather(maker *make, const column *source, tl_span group) {
-    summary result = {source};
-    tl_cell *cells = result.results;
-    /* Exact while every value is an integer, or every value a time. */
-    tl_cell sum = tl_integer_cell(0);
-    make->values.count = 0;
-    TL_RESERVE(make->values, group.count);
-    const tl_items *items = make->items;
-    TL_EACH(index, group) {
-        if (items->array && index + TL_FETCH_AHEAD < group.items + group.count)
-            __builtin_prefetch((const char *)items->array +
-                               index[TL_FETCH_AHEAD] * items->item_size);
-        tl_cell cell = read_item(make, source, group, *index);
-        if (!tl_cell_is_number(cell))
-            continue;
-        if (!make->values.count)
-            sum = cells[TL_LEAST] = cells[TL_GREATEST] = cell;
-        else if (sum.kind == cell.kind && cell.kind != TL_CELL_NUMBER)
-            sum.integer = tl_add(sum.integer, cell.integer);
-        else
-            sum = tl_number_cell(tl_cell_number(sum) + tl_cell_number(cell));
-        if (tl_compare_numbers(cell, cells[TL_LEAST]) < 0)
-            cells[TL_LEAST] = cell;
-        else if (tl_compare_numbers(cell, cells[TL_GREATEST]) > 0)
-            cells[TL_GREATEST] = cell;
-        TL_PUSH(make->values, tl_cell_number(cell));
-    }
-    cells[TL_SUM] = sum;
-    result.timed = sum.kind == TL_CELL_TIME;
-    return result;
-}
-
 static bool read_alike(const column *a, const column *b) {
     const tl_read *x = &a->field->read;
     const tl_read *y = &b->field->read;
     return x->kind == y->kind && x->get == y->get && x->argument == y->argument &&
            a->repeat == b->repeat && a->field->unit == b->field->unit;
-}
-
-static const summary *summarize(maker *make, const column *source, tl_span group) {
-    TL_EACH(known, make->summaries)
-        if (read_alike(known->of, source))
-            return known;
-    summary fresh = gather(make, source, group);
-    size_t count = make->values.count;
-    tl_statistics statistics = tl_describe(make->values.items, count);
-    double median = source->has_median ? tl_median(make->values.items, count) : NAN;
-    fresh.results[TL_MEAN] =
-        tl_number_cell(fresh.timed ? (double)fresh.results[TL_SUM].integer / ((double)count * 1e3)
-                                   : statistics.mean);
-    /* The median of times is a whole or half nanosecond. */
-    fresh.results[TL_MEDIAN] = tl_number_cell(fresh.timed ? rint(median * 2e3) / 2e3 : median);
-    fresh.results[TL_STD] = tl_number_cell(statistics.deviation);
-    TL_PUSH(make->summaries, fresh);
-    return &TL_LAST(make->summaries);
 }
 
 /* `timed` says that a plain number is in microseconds, being a statistic of times. */
@@ -244,25 +181,76 @@ static tl_cell in_unit(tl_cell cell, bool timed, tl_unit unit) {
     return timed ? tl_number_cell(tl_cell_number(cell) / tl_unit_factor(unit, TL_US)) : cell;
 }
 
-static tl_cell aggregate(maker *make, const column *source, tl_span group, bool grouped) {
+/* Whether a column's cells come from the values of all the items of their rows. */
+static bool is_tallied(const column *source) {
     tl_aggregate how = source->statistic.how;
-    tl_unit unit = source->field->unit;
+    return source->place != TL_NONE &&
+           (source->statistic.finish ||
+            (source->field->read.kind != TL_READ_ROW && how >= TL_SUM && how <= TL_GREATEST));
+}
+
+static void fill_column(tl_sheet *sheet, size_t first_row, column *target, tl_tallies *tallies) {
+    for (uint32_t group = 0; group < tallies->groups->count; group++) {
+        if (!tl_group_span(tallies->groups, group).count)
+            continue;
+        tl_doubles values = tl_tallied_values(tallies, group);
+        tl_cell cell = target->statistic.finish
+                           ? target->statistic.finish(&values)
+                           : in_unit(tl_tallied(tallies, group, target->statistic.how),
+                                     tl_tally_is_timed(tallies, group), target->field->unit);
+        tl_sheet_set(sheet, first_row++, target->place, cell);
+    }
+    target->is_filled = true;
+}
+
+/* Fills all the columns that show the same values as `source`. */
+static void fill_alike(maker *make, tl_sheet *sheet, const column *source, const tl_groups *groups,
+                       tl_group_members members) {
+    const tl_items *items = make->items;
+    bool keeps_values = false;
+    TL_EACH(each, make->columns)
+        keeps_values |= is_tallied(each) && read_alike(each, source) &&
+                        (each->statistic.finish || tl_needs_values(each->statistic.how));
+    tl_tallies tallies = tl_tallies_new(groups, keeps_values);
+    for (size_t i = 0; i < members.count; i++) {
+        if (items->array && i + TL_FETCH_AHEAD < members.count)
+            __builtin_prefetch((const char *)items->array +
+                               members.items[i + TL_FETCH_AHEAD].item * items->item_size);
+        tl_group_member member = members.items[i];
+        tl_tally_add(&tallies, member.group,
+                     read_item(make, source, tl_group_span(groups, member.group), member.group,
+                               member.item));
+    }
+    /* Finding a median puts the values out of order. */
+    for (int medians = 0; medians < 2; medians++)
+        TL_EACH(each, make->columns)
+            if (is_tallied(each) && read_alike(each, source) &&
+                (each->statistic.how == TL_MEDIAN) == medians)
+                fill_column(sheet, sheet->row_count, each, &tallies);
+    tl_tallies_free(&tallies);
+}
+
+/* For the rows that are about to be added. */
+static void fill_statistics(maker *make, tl_sheet *sheet, const tl_groups *groups) {
+    tl_group_members members = {0};
+    TL_EACH(each, make->columns) {
+        if (each->is_filled || !is_tallied(each))
+            continue;
+        members = members.items ? members : tl_interleave_groups(groups);
+        fill_alike(make, sheet, each, groups, members);
+    }
+    TL_RELEASE(members);
+}
+
+static tl_cell read_row(maker *make, const column *source, tl_span group, uint32_t row) {
+    tl_aggregate how = source->statistic.how;
     if (how == TL_COUNT && source->field->read.kind == TL_READ_NOTHING)
         return tl_integer_cell((int64_t)group.count);
-    if (source->statistic.finish) {
-        gather(make, source, group);
-        return source->statistic.finish(&make->values);
-    }
-    grouped &= source->field->read.kind != TL_READ_ROW;
-    if (grouped && how >= TL_SUM && how <= TL_GREATEST) {
-        const summary *known = summarize(make, source, group);
-        return in_unit(known->results[how], known->timed, unit);
-    }
     tl_cell cell = TL_EMPTY;
-    size_t tries = grouped && how == TL_FIRST ? group.count : 1;
+    size_t tries = how == TL_FIRST && source->field->read.kind != TL_READ_ROW ? group.count : 1;
     for (size_t i = 0; i < tries && cell.kind == TL_CELL_EMPTY; i++)
-        cell = read_item(make, source, group, group.items[i]);
-    return in_unit(cell, false, unit);
+        cell = read_item(make, source, group, row, group.items[i]);
+    return in_unit(cell, false, source->field->unit);
 }
 
 static uint32_t describe(tl_sheet *sheet, const column *source) {
@@ -275,23 +263,20 @@ static uint32_t describe(tl_sheet *sheet, const column *source) {
 void tl_add_group_rows(tl_sheet *sheet, const tl_field *fields, const tl_items *items,
                        const tl_groups *groups) {
     maker make = open_maker(fields, items);
-    TL_EACH(each, make.columns) {
+    TL_EACH(each, make.columns)
         each->place = each->statistic.name[0] ? describe(sheet, each) : TL_NONE;
-        if (groups && each->statistic.how == TL_MEDIAN)
-            TL_EACH(other, make.columns)
-                other->has_median |= read_alike(other, each);
-    }
+    if (groups)
+        fill_statistics(&make, sheet, groups);
     for (size_t i = 0; i < (groups ? groups->count : items->count); i++) {
         uint32_t index = groups ? 0 : index_at(items, i);
         tl_span group = groups ? tl_group_span(groups, i) : (tl_span){&index, 1};
         if (!group.count)
             continue;
         size_t row = tl_sheet_add_row(sheet);
-        make.summaries.count = 0;
         TL_EACH(each, make.columns)
-            if (each->place != TL_NONE)
+            if (each->place != TL_NONE && !each->is_filled)
                 (items->texts_last ? tl_sheet_set_borrowed : tl_sheet_set)(
-                    sheet, row, each->place, aggregate(&make, each, group, groups != NULL));
+                    sheet, row, each->place, read_row(&make, each, group, (uint32_t)i));
     }
     close_maker(&make);
 }

@@ -16,6 +16,7 @@ typedef struct {
     tl_span group;    /* the items of the row; none while keys are read for grouping */
     int argument;     /* the field's own */
     uint32_t repeat;  /* of a field with `names`: which of them */
+    uint32_t row;     /* the place of `group` among the groups */
 } tl_at;
 
 /* The text of the cell need last only until the next call. A time cell is converted to the field's

@@ -22,4 +22,15 @@ tl_groups tl_group_by_number(const uint32_t *numbers, size_t group_count, const 
 
 void tl_groups_free(tl_groups *groups);
 
+typedef struct {
+    uint32_t item, group;
+} tl_group_member;
+
+typedef TL_VECTOR(tl_group_member) tl_group_members;
+
+/* The members of all groups, each group's in their order. One group after another would pass over
+ * the items' table as often as there are groups; these pass over it about once. The caller releases
+ * them. */
+tl_group_members tl_interleave_groups(const tl_groups *groups);
+
 #endif
