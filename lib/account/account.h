@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     int64_t own_start_ns; /* once the earlier events of its stream have ended; at most its end */
     int64_t end_ns;
+    int64_t launched_ns; /* the end of its launch; INT64_MIN without one */
     uint32_t stream;
     uint32_t launch; /* the nearest node above it that has times: its call, or an op; or TL_NONE */
     uint32_t step;   /* a place in its GPU's steps, or TL_NONE */
@@ -52,6 +53,7 @@ typedef struct {
     uint32_t op, launcher;
     tl_id work, rule;  /* in `labels`. A work below TL_WORK_COUNT is that tl_work */
     uint8_t gpu_class; /* its node's, so that a pass over time need not read that */
+    bool starts_early; /* before its own time */
 } tl_account_event;
 
 typedef struct tl_account {
@@ -66,7 +68,7 @@ typedef struct tl_account {
      * between events say nothing. */
     bool has_idle;
     bool is_capture;
-    struct tl_shares *shares; /* private: see account/budget.h */
+    struct tl_derived *derived; /* private */
     tl_strings labels; /* it grows; the members before it do not change, and views share them */
     /* Private. */
     bool is_view;
@@ -75,8 +77,9 @@ typedef struct tl_account {
 } tl_account;
 
 /* Also sets `gpu_class` and `work` in the trace's nodes. `rules` may be NULL. The trace must
- * outlive the account. */
-void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules);
+ * outlive the account. `beside` allows a second thread. */
+void tl_account_open(tl_account *account, tl_trace *trace, const tl_kernel_rules *rules,
+                     bool beside);
 void tl_account_close(tl_account *account);
 
 /* An account with the same facts, for another thread: its labels and its host are its own. It must
@@ -89,6 +92,12 @@ static inline const tl_node *tl_event_node(const tl_account *account, uint32_t e
 
 static inline tl_interval tl_own_time(const tl_account *account, uint32_t event) {
     return (tl_interval){account->events[event].own_start_ns, account->events[event].end_ns};
+}
+
+static inline int64_t tl_event_dur_ns(const tl_account *account, uint32_t event) {
+    const tl_account_event *its = &account->events[event];
+    return its->starts_early ? tl_event_node(account, event)->dur_ns
+                             : its->end_ns - its->own_start_ns;
 }
 
 static inline uint32_t tl_event_gpu(const tl_account *account, uint32_t event) {

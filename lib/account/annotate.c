@@ -2,6 +2,7 @@
 
 #include "account/category.h"
 #include "account/labels.h"
+#include "base/task.h"
 #include "model/tagged.h"
 #include "stream/warning.h"
 
@@ -110,7 +111,7 @@ static void write_lines(annotator *self, tagger *tags, tl_error *error) {
 static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
     annotator *self = context;
     tagger tags = {.costs = {trace, self->set}, .failures = {&unusable}};
-    tl_account_open(&tags.account, trace, &self->rules);
+    tl_account_open(&tags.account, trace, &self->rules, tl_may_use_threads(0));
     tags.labeller = tl_labeller_open(&tags.account, &tags.costs, 0);
     tags.categories = (tl_op_categories){&tags.account, &tags.costs};
     write_lines(self, &tags, error);

@@ -1,7 +1,5 @@
 #include "account/budget.h"
 
-#include <pthread.h>
-
 #include "account/parts.h"
 #include "base/sort.h"
 
@@ -190,32 +188,15 @@ static void share_gpu(const tl_account *account, const tl_gpu_account *gpu, tl_s
     tl_free(ends);
 }
 
-struct tl_shares {
-    pthread_mutex_t lock;
-    tl_share *by_event; /* NULL until they are asked for */
-};
-
-struct tl_shares *tl_shares_new(void) {
-    struct tl_shares *shares = TL_NEW(struct tl_shares, 1);
-    pthread_mutex_init(&shares->lock, NULL);
-    return shares;
-}
-
-void tl_shares_free(struct tl_shares *shares) {
-    if (shares)
-        tl_free(shares->by_event);
-    tl_free(shares);
-}
-
 const tl_share *tl_shares_of(tl_account *account) {
-    struct tl_shares *shares = account->shares;
-    pthread_mutex_lock(&shares->lock);
-    if (!shares->by_event) {
-        shares->by_event = TL_NEW(tl_share, account->trace->gpu.count);
+    struct tl_derived *derived = account->derived;
+    pthread_mutex_lock(&derived->shares_lock);
+    if (!derived->shares) {
+        derived->shares = TL_NEW(tl_share, account->trace->gpu.count);
         TL_EACH(gpu, account->gpus)
             if (gpu->events.count)
-                share_gpu(account, gpu, shares->by_event);
+                share_gpu(account, gpu, derived->shares);
     }
-    pthread_mutex_unlock(&shares->lock);
-    return shares->by_event;
+    pthread_mutex_unlock(&derived->shares_lock);
+    return derived->shares;
 }

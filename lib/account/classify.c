@@ -31,6 +31,7 @@ typedef struct {
     tl_map op_of_name;
     TL_VECTOR(tl_op_work) ops;
     TL_VECTOR(open_node) open;
+    tl_arena arena;
 } classifier;
 
 static tl_id label_of(tl_account *account, const char *text) {
@@ -44,11 +45,11 @@ static kernel_facts examine(classifier *self, const tl_node *event) {
     kernel_facts facts = {tl_own_evidence_of(&self->kernel_names, event->kind, name, tags),
                           TL_NONE,
                           TL_NONE,
-                          tl_class_named(tl_tag_text(tags, "class", &account->arena)),
+                          tl_class_named(tl_tag_text(tags, "class", &self->arena)),
                           tl_is_of_collective_library(name),
                           .verdict_rule = TL_NONE};
     const tl_kernel_rule *rule = tl_kernel_rule_for(self->rules, name);
-    tl_text work = rule ? rule->work : tl_tag_text(tags, "work", &account->arena);
+    tl_text work = rule ? rule->work : tl_tag_text(tags, "work", &self->arena);
     if (work.size) {
         facts.stated_work = tl_intern(&account->labels, work);
         facts.stated_rule = label_of(account, rule ? rule->pattern : "tag");
@@ -137,4 +138,5 @@ void tl_account_classify(tl_account *account, tl_trace *trace, const tl_kernel_r
     tl_map_free(&self.op_of_name);
     TL_RELEASE(self.ops);
     TL_RELEASE(self.open);
+    tl_arena_free(&self.arena);
 }

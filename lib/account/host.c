@@ -1,6 +1,7 @@
 #include "account/host.h"
 
 #include "account/blocking.h"
+#include "account/parts.h"
 #include "base/map.h"
 #include "formats/vendor.h"
 #include "tree/lineage.h"
@@ -57,7 +58,8 @@ typedef struct {
 } thread;
 
 struct tl_host {
-    const tl_account *account;
+    /* The views of an account share these. */
+    const tl_trace *trace;
     thread *threads;
     size_t lane_count;
     uint32_t *thread_of_event;
@@ -65,7 +67,9 @@ struct tl_host {
     bool has_wrappers, has_optimizer, has_phases;
     TL_VECTOR(change) changes;
     size_t *first_change; /* by lane, and then their count */
-    size_t *last_found;   /* by lane: the change after the time that was last asked about */
+    /* Questions change these, so each view has its own. */
+    bool is_copy;
+    size_t *last_found; /* by lane: the change after the time that was last asked about */
     TL_VECTOR(range_path) paths;
     tl_map path_within, joined_paths;
 };
@@ -80,13 +84,15 @@ static bool is_wrapper(tl_text name) {
 }
 
 static void note_launches(tl_host *host) {
-    const tl_trace *trace = host->account->trace;
-    uint32_t *wrappers = tl_nearest_named(trace, is_wrapper);
+    const tl_trace *trace = host->trace;
+    uint32_t *wrappers = tl_trace_may_have(trace, TL_KIND_OP, is_wrapper)
+                             ? tl_nearest_named(trace, is_wrapper)
+                             : NULL;
     TL_EACH_ROOT(root, trace) {
         const tl_node *top = tl_node_at(trace, root);
         size_t count = tl_node_gpu(trace, root).count;
         for (size_t event = top->first_gpu; event < top->first_gpu + count; event++) {
-            bool backward = wrappers[event] != TL_NONE;
+            bool backward = wrappers && wrappers[event] != TL_NONE;
             host->thread_of_event[event] = tl_kind_is_gpu(top->kind) ? TL_NONE : top->thread;
             host->is_backward[event] = backward;
             host->has_wrappers |= backward;
@@ -104,13 +110,13 @@ static bool runs_autograd(const tl_host *host, uint32_t index) {
     const thread *its = &host->threads[index];
     size_t others = its->launches - its->backward_launches;
     others -= others < its->backward_launches ? its->bare_launches : 0;
-    return tl_text_has(host->account->trace->threads.items[index].name, "autograd") ||
+    return tl_text_has(host->trace->threads.items[index].name, "autograd") ||
            BACKWARD_SHARE * others < its->launches;
 }
 
 /* The main thread of a process is the one that launches most, autograd's apart. */
 static void find_main_threads(tl_host *host) {
-    const tl_trace *trace = host->account->trace;
+    const tl_trace *trace = host->trace;
     uint32_t count = (uint32_t)trace->threads.count;
     tl_strings pids = {0};
     tl_map main_of = {0};
@@ -142,7 +148,7 @@ static const char *phase_of_range(const tl_host *host, tl_text name) {
 
 /* The mark of a node, but for its place and time. Older profilers file PyTorch's ranges as ops. */
 static mark describe(const tl_host *host, const tl_node *node, const char *marker) {
-    tl_text name = tl_string(&host->account->trace->strings, node->name);
+    tl_text name = tl_string(&host->trace->strings, node->name);
     mark made = {.name = TL_NONE};
     if (node->kind == TL_KIND_API) {
         made.blocks = tl_is_sync(tl_wait_kind_named(name));
@@ -159,7 +165,7 @@ static mark describe(const tl_host *host, const tl_node *node, const char *marke
 }
 
 static void list_thread_marks(const tl_host *host, marks *found) {
-    const tl_trace *trace = host->account->trace;
+    const tl_trace *trace = host->trace;
     tl_arena arena = {0};
     const char *marker = tl_facts_meta_text(&trace->facts, "step_marker", &arena).data;
     /* By name, for calls, ops and ranges: a place in `described`, plus one. */
@@ -192,7 +198,7 @@ static void list_thread_marks(const tl_host *host, marks *found) {
 
 /* An engine's label gives its phase to all that its process launches until the next one. */
 static void list_engine_marks(const tl_host *host, marks *found) {
-    const tl_trace *trace = host->account->trace;
+    const tl_trace *trace = host->trace;
     tl_engine_steps labels = tl_engine_steps_in(trace);
     tl_map latest = {0};
     TL_EACH(label, labels) {
@@ -269,7 +275,6 @@ static void list_changes(tl_host *host, marks *found) {
     if (found->count)
         qsort(found->items, found->count, sizeof *found->items, by_lane_and_time);
     host->first_change = TL_NEW(size_t, host->lane_count + 1);
-    host->last_found = TL_NEW(size_t, host->lane_count);
     size_t next = 0;
     for (uint32_t lane = 0; lane < host->lane_count; lane++) {
         open_marks open = {0};
@@ -285,12 +290,9 @@ static void list_changes(tl_host *host, marks *found) {
     }
 }
 
-tl_host *tl_host_of(tl_account *account) {
-    if (account->host)
-        return account->host;
-    const tl_trace *trace = account->trace;
-    tl_host *host = account->host = TL_NEW(tl_host, 1);
-    *host = (tl_host){account, TL_NEW(thread, trace->threads.count),
+static tl_host *find_host(const tl_trace *trace) {
+    tl_host *host = TL_NEW(tl_host, 1);
+    *host = (tl_host){trace, TL_NEW(thread, trace->threads.count),
                       .thread_of_event = TL_NEW(uint32_t, trace->gpu.count),
                       .is_backward = TL_NEW(bool, trace->gpu.count)};
     note_launches(host);
@@ -307,14 +309,31 @@ tl_host *tl_host_of(tl_account *account) {
     return host;
 }
 
+tl_host *tl_host_of(tl_account *account) {
+    if (account->host)
+        return account->host;
+    struct tl_derived *derived = account->derived;
+    pthread_mutex_lock(&derived->host_lock);
+    derived->host = derived->host ? derived->host : find_host(account->trace);
+    pthread_mutex_unlock(&derived->host_lock);
+    tl_host *host = memcpy(TL_NEW(tl_host, 1), derived->host, offsetof(tl_host, is_copy));
+    host->is_copy = true;
+    host->last_found = TL_NEW(size_t, host->lane_count);
+    TL_EACH(path, derived->host->paths)
+        path_within(host, path->outer, path->name);
+    return account->host = host;
+}
+
 void tl_host_free(tl_host *host) {
     if (!host)
         return;
-    tl_free(host->threads);
-    tl_free(host->thread_of_event);
-    tl_free(host->is_backward);
-    TL_RELEASE(host->changes);
-    tl_free(host->first_change);
+    if (!host->is_copy) {
+        tl_free(host->threads);
+        tl_free(host->thread_of_event);
+        tl_free(host->is_backward);
+        TL_RELEASE(host->changes);
+        tl_free(host->first_change);
+    }
     tl_free(host->last_found);
     TL_RELEASE(host->paths);
     tl_map_free(&host->path_within);
@@ -396,6 +415,13 @@ bool tl_host_marks_phases(const tl_host *host) {
 
 bool tl_host_marks_optimizer(const tl_host *host) {
     return host->has_optimizer;
+}
+
+bool tl_host_may_train(const tl_host *host) {
+    for (size_t index = 0; index < host->trace->threads.count; index++)
+        if (host->threads[index].main != TL_NONE)
+            return true;
+    return host->has_phases || host->has_wrappers;
 }
 
 tl_id tl_take_innermost_range(const tl_host *host, uint32_t *ranges) {

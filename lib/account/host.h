@@ -38,6 +38,9 @@ bool tl_is_backward(const tl_host *host, uint32_t event);
 bool tl_host_marks_phases(const tl_host *host);
 bool tl_host_marks_optimizer(const tl_host *host);
 
+/* False only if no event can be of the backward pass or the optimiser by what the host did. */
+bool tl_host_may_train(const tl_host *host);
+
 /* Takes the innermost from some ranges, and gives its name as an id of the trace's strings. */
 tl_id tl_take_innermost_range(const tl_host *host, uint32_t *ranges);
 

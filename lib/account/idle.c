@@ -21,10 +21,8 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
     tl_host *host = tl_host_of(account);
     /* After the last event, the GPU waits for the thread that launched that one. */
     uint32_t event = after == TL_NONE ? before : after;
-    uint32_t launch = event == TL_NONE ? TL_NONE : account->events[event].launch;
-    int64_t launched_ns = launch == TL_NONE  ? INT64_MIN
-                          : after == TL_NONE ? INT64_MAX
-                                             : tl_node_end_ns(account->trace, launch);
+    int64_t launched_ns = event == TL_NONE ? INT64_MIN : account->events[event].launched_ns;
+    launched_ns = after == TL_NONE && launched_ns != INT64_MIN ? INT64_MAX : launched_ns;
     uint32_t step = event == TL_NONE ? TL_NONE : account->events[event].step;
     for (int64_t now_ns = gap.start_ns; now_ns < gap.end_ns;) {
         tl_idle_time idle = {{now_ns, gap.end_ns}, TL_IDLE_QUEUED, gpu, before, after};
@@ -39,22 +37,14 @@ void tl_split_gap(tl_account *account, uint32_t gpu, tl_interval gap, uint32_t b
     }
 }
 
-/* The events of several GPUs interleave, so those of one lie apart, as do their launches. */
-static void fetch_ahead(const tl_account *account, tl_span rest) {
-    if (rest.count <= TL_FETCH_AHEAD)
-        return;
-    TL_FETCH(&account->events[rest.items[TL_FETCH_AHEAD]]);
-    uint32_t launch = account->events[rest.items[TL_FETCH_AHEAD / 2]].launch;
-    if (launch != TL_NONE)
-        TL_FETCH(tl_node_at(account->trace, launch));
-}
-
 void tl_each_idle(tl_account *account, uint32_t gpu, tl_take_idle take, void *context) {
     int64_t reached_ns = account->window.start_ns;
     uint32_t before = TL_NONE;
     const tl_indices *events = &account->gpus.items[gpu].events;
     TL_EACH(event, *events) {
-        fetch_ahead(account, (tl_span){event, (size_t)(events->items + events->count - event)});
+        /* The events of several GPUs interleave, so those of one lie apart. */
+        if (event + TL_FETCH_AHEAD < events->items + events->count)
+            TL_FETCH(&account->events[event[TL_FETCH_AHEAD]]);
         tl_interval own = tl_own_time(account, *event);
         if (own.start_ns > reached_ns)
             tl_split_gap(account, gpu, (tl_interval){reached_ns, own.start_ns}, before, *event,

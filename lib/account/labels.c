@@ -121,6 +121,8 @@ static const char *evident_phase(tl_labeller *self, uint32_t event) {
 
 /* An optimiser's kernels alone do not count: they leave forward and backward work alike. */
 static bool trains(tl_labeller *self) {
+    if (!self->trains && !tl_host_may_train(tl_host_of(self->account)))
+        self->trains = -1;
     for (uint32_t event = 0; !self->trains && event < self->trace->gpu.count; event++) {
         self->trains =
             evident_phase(self, event) == tl_backward || marked_phase(self, event) == tl_optimizer;

@@ -1,11 +1,14 @@
 #include "account/load.h"
 
+#include "base/task.h"
+
 const tl_option tl_account_options[] = {TL_ACCOUNT_OPTIONS(0), {0}};
 
 typedef struct {
     tl_kernel_rules rules;
     tl_take_account take;
     void *context;
+    bool may_use_threads;
 } loader;
 
 void tl_accounted_free(tl_accounted *source) {
@@ -20,7 +23,7 @@ static bool take_trace(void *context, tl_trace *trace, tl_error *error) {
     loader *load = context;
     tl_accounted *source = TL_NEW(tl_accounted, 1);
     tl_trace_move(&source->trace, trace);
-    tl_account_open(&source->account, &source->trace, &load->rules);
+    tl_account_open(&source->account, &source->trace, &load->rules, load->may_use_threads);
     bool taken = load->take(load->context, &source, error);
     tl_accounted_free(source);
     return taken;
@@ -36,7 +39,9 @@ tl_load_settings tl_load_for_account(tl_load_settings load, const tl_account_set
 bool tl_load_accounts(tl_words files, const tl_load_settings *load,
                       const tl_account_settings *settings, tl_trace_content content,
                       tl_take_account take, void *context, tl_error *error) {
-    loader state = {.take = take, .context = context};
+    loader state = {.take = take,
+                    .context = context,
+                    .may_use_threads = tl_may_use_threads(load->parse.threads)};
     tl_load_settings marked = tl_load_for_account(*load, settings);
     if (!settings->kernel_rules ||
         tl_kernel_rules_read(&state.rules, settings->kernel_rules, error))

@@ -18,11 +18,11 @@ static matrix_work add_up(const tl_account *account, const tl_gpu_account *gpu,
     matrix_work sum = {0};
     TL_EACH(event, gpu->events) {
         const tl_step *step = tl_event_step(account, *event);
-        const tl_node *node = tl_event_node(account, *event);
-        const tl_event_cost *cost = &by_event[*event];
         if (!tl_is_matrix_work(TL_MIN(account->events[*event].work, TL_WORK_OTHER)) ||
             (gpu->steps.count && !(step && step->steady)))
             continue;
+        const tl_node *node = tl_event_node(account, *event);
+        const tl_event_cost *cost = &by_event[*event];
         sum.time_ns += (double)node->dur_ns;
         sum.lost_work |= step && step->host->lost_work;
         if (isnan(cost->work.flops))

@@ -1,7 +1,6 @@
 /* The steps of each GPU. A step ends when its range, its work and the step before it have all
  * ended, and begins where that one ends. So its time is its period, whether the host or the GPU
  * leads. */
-#include "account/budget.h"
 #include "account/parts.h"
 #include "base/map.h"
 #include "stream/fault.h"
@@ -9,51 +8,54 @@
 /* The steps that the trace's lines state, by process and number. */
 typedef struct {
     tl_account *account;
-    tl_strings keys;
-    tl_buffer key;
+    tl_strings pids;
+    tl_map numbers; /* each to a small one */
+    tl_map places;  /* by the ids of those two */
 } step_index;
 
-static tl_text key_of(step_index *index, tl_text pid, int64_t number) {
-    index->key.size = 0;
-    tl_put(&index->key, TL_BYTES_OF(number));
-    tl_put(&index->key, pid);
-    return tl_buffer_text(&index->key);
+static uint32_t find_step(const step_index *index, tl_id process, int64_t number) {
+    return tl_map_get(&index->places,
+                      tl_pair(process, tl_map_get(&index->numbers, (uint64_t)number)));
 }
 
 static void read_host_steps(step_index *index) {
     tl_account *account = index->account;
     tl_host_step step;
-    TL_EACH(fact, account->trace->facts)
-        if (tl_step_parse(fact, &step, &account->arena) &&
-            tl_intern(&index->keys, key_of(index, step.pid, step.number)) ==
-                account->host_steps.count)
-            TL_PUSH(account->host_steps, step);
+    TL_EACH(fact, account->trace->facts) {
+        if (!tl_step_parse(fact, &step, &account->arena))
+            continue;
+        tl_id process = tl_intern(&index->pids, step.pid);
+        if (find_step(index, process, step.number) != TL_NONE)
+            continue;
+        if (tl_map_get(&index->numbers, (uint64_t)step.number) == TL_NONE)
+            tl_map_set(&index->numbers, (uint64_t)step.number, (uint32_t)index->numbers.count);
+        tl_map_set(&index->places,
+                   tl_pair(process, tl_map_get(&index->numbers, (uint64_t)step.number)),
+                   (uint32_t)account->host_steps.count);
+        TL_PUSH(account->host_steps, step);
+    }
 }
 
 /* By event, the place of its host step; or TL_NONE. */
-static uint32_t *find_host_steps(step_index *index) {
+static uint32_t *find_host_steps(const step_index *index) {
     const tl_account *account = index->account;
     const tl_trace *trace = account->trace;
     uint32_t *places = TL_NEW(uint32_t, trace->gpu.count);
-    bool by_process = account->host_steps.count && account->host_steps.items[0].pid.data;
     /* A selection of GPU events alone still has their tags. Linked events come first. */
     bool lost_launches = trace->gpu.count && account->events[0].launch == TL_NONE;
+    bool by_process =
+        account->host_steps.count && account->host_steps.items[0].pid.data && !lost_launches;
+    tl_id *process_of = TL_NEW(tl_id, trace->threads.count);
+    for (size_t thread = 0; by_process && thread < trace->threads.count; thread++)
+        process_of[thread] = tl_strings_find(&index->pids, trace->threads.items[thread].pid);
+    uint32_t event = 0;
     TL_EACH_ROOT(root, trace) {
-        tl_text pid = !by_process     ? TL_ABSENT
-                      : lost_launches ? account->host_steps.items[0].pid
-                                      : tl_node_thread(trace, root)->pid;
-        int64_t number = TL_MISSING;
-        uint32_t place = TL_NONE;
-        size_t first = tl_node_at(trace, root)->first_gpu;
-        for (size_t event = first, end = first + tl_node_gpu(trace, root).count; event < end;
-             event++) {
-            if (trace->gpu_steps.items[event] != number) {
-                number = trace->gpu_steps.items[event];
-                place = tl_strings_find(&index->keys, key_of(index, pid, number));
-            }
-            places[event] = place;
-        }
+        tl_id process = process_of[tl_node_at(trace, root)->thread];
+        for (uint32_t end = tl_node_at(trace, root)->end;
+             event < trace->gpu.count && trace->gpu.items[event] < end; event++)
+            places[event] = find_step(index, process, trace->gpu_steps.items[event]);
     }
+    tl_free(process_of);
     return places;
 }
 
@@ -205,7 +207,6 @@ void tl_account_find_periods(tl_account *account) {
         if (gpu->steps.count)
             settle_periods(account, gpu, end_of_backlog(account, gpu, scratch));
         find_steady(gpu);
-        tl_measure_steps(account, gpu);
         TL_EACH(event, gpu->events)
             widen(&window, tl_own_time(account, *event));
         TL_EACH(step, gpu->steps)
@@ -216,8 +217,9 @@ void tl_account_find_periods(tl_account *account) {
         tl_account_step_count(account) ? tl_step_source_of(&account->trace->facts) : TL_NO_STEPS;
     tl_free(scratch);
     tl_free(host_places);
-    tl_strings_free(&index.keys);
-    tl_buffer_free(&index.key);
+    tl_strings_free(&index.pids);
+    tl_map_free(&index.numbers);
+    tl_map_free(&index.places);
 }
 
 uint32_t tl_step_at(const tl_gpu_account *gpu, int64_t time_ns) {

@@ -42,6 +42,10 @@ typedef phase_sum phase_sums[TL_PHASE_COUNT][2];
 static void add_gpu(phase_sums sums, const tl_account *account, const tl_gpu_account *gpu,
                     const tl_costs *costs) {
     tl_step_passes passes = tl_passes_of(account, gpu, costs);
+    if (!passes.count) {
+        TL_RELEASE(passes);
+        return;
+    }
     phase_sum **sum_of_step = TL_NEW(phase_sum *, gpu->steps.count + 1);
     for (size_t i = 0; gpu->steps.count && i < passes.count; i++) {
         const tl_step_pass *each = &passes.items[i];

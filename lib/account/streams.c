@@ -83,7 +83,9 @@ static tl_keys by_own_time(const void *account, uint32_t event) {
 }
 
 /* With programmatic dependent launch, a kernel starts early and only waits. */
-static void find_own_times(tl_account *account) {
+void tl_account_find_own_times(tl_account *account) {
+    for (uint32_t event = 0; event < account->trace->gpu.count; event++)
+        TL_PUSH(account->gpus.items[tl_event_gpu(account, event)].events, event);
     int64_t *reached_ns = TL_NEW(int64_t, account->streams.count);
     for (size_t stream = 0; stream < account->streams.count; stream++)
         reached_ns[stream] = INT64_MIN;
@@ -93,7 +95,7 @@ static void find_own_times(tl_account *account) {
         TL_EACH(event, gpu->events) {
             tl_interval time = tl_own_time(account, *event);
             int64_t *reached = &reached_ns[account->events[*event].stream];
-            moved |= *reached > time.start_ns;
+            moved |= account->events[*event].starts_early = *reached > time.start_ns;
             account->events[*event].own_start_ns =
                 TL_MIN(TL_MAX(time.start_ns, *reached), time.end_ns);
             *reached = TL_MAX(*reached, time.end_ns);
@@ -114,16 +116,19 @@ void tl_account_find_streams(tl_account *account) {
         if (stream == TL_NONE)
             tl_map_set(&known, tl_pair(node->thread, node->tags),
                        stream = number_stream(&numbers, node));
-        account->events[event] = (tl_account_event){node->start_ns, node->start_ns + node->dur_ns,
-                                                    stream, launch_of(trace, node), TL_NONE};
+        uint32_t launch = launch_of(trace, node);
+        account->events[event] =
+            (tl_account_event){node->start_ns,
+                               node->start_ns + node->dur_ns,
+                               launch == TL_NONE ? INT64_MIN : tl_node_end_ns(trace, launch),
+                               stream,
+                               launch,
+                               TL_NONE};
     }
     name_gpus(&numbers);
     if (!account->gpus.count)
         TL_PUSH(account->gpus, (tl_gpu_account){0});
     order_gpus(account);
-    for (uint32_t event = 0; event < trace->gpu.count; event++)
-        TL_PUSH(account->gpus.items[tl_event_gpu(account, event)].events, event);
-    find_own_times(account);
     tl_map_free(&known);
     tl_strings_free(&numbers.gpu_ids);
     tl_strings_free(&numbers.stream_keys);

@@ -112,7 +112,7 @@ static void add_event(adder *add, uint32_t event, tl_share share, tl_flops_bytes
     add_wall(add, row, wall_ns);
     if (!counts)
         return;
-    double time_ns = add->weight * (double)tl_event_node(add->account, event)->dur_ns;
+    double time_ns = add->weight * (double)tl_event_dur_ns(add->account, event);
     row->calls += add->weight;
     row->kernel_ns += time_ns;
     add_figure(&row->flops, &row->flops_ns, add->weight * work.flops, time_ns);
@@ -171,13 +171,17 @@ void tl_sums_add(tl_sums *sums, tl_account *account, tl_costs *costs) {
     adder add = {sums, account, tl_labeller_open(account, costs, sums->depth)};
     const tl_share *shares = tl_shares_of(account);
     const tl_event_cost *work = tl_flops_of_events(account, costs);
+    bool reads_nodes = false;
+    TL_EACH(key, sums->keys)
+        reads_nodes |= *key == TL_LABEL_KERNEL || *key == TL_LABEL_OP;
     for (uint32_t gpu = 0; gpu < account->gpus.count; gpu++) {
         enter_gpu(&add, &account->gpus.items[gpu]);
         tl_span events = tl_gpu_events(&account->gpus.items[gpu]);
         for (size_t i = 0; i < events.count; i++) {
             uint32_t later = events.items[TL_MIN(i + TL_FETCH_AHEAD, events.count - 1)];
             TL_FETCH(&account->events[later]);
-            TL_FETCH(tl_event_node(account, later));
+            if (reads_nodes)
+                TL_FETCH(tl_event_node(account, later));
             TL_FETCH(&shares[later]);
             TL_FETCH(&work[later]);
             add_event(&add, events.items[i], shares[events.items[i]], work[events.items[i]].work);

@@ -13,14 +13,18 @@ static bool is_chosen(const tl_node *event, tl_work_choice work) {
            (work == TL_WORK_RECOMPUTED) == !!(event->flags & TL_NODE_RECOMPUTE);
 }
 
-static tl_interval window_of(const tl_trace *trace, tl_timeline_settings settings) {
+/* The first of all events starts in its own time, so then their nodes need not be read. */
+static tl_interval window_of(const tl_account *account, tl_timeline_settings settings) {
+    size_t count = tl_timeline_events(account->trace, settings.with_unlinked).count;
+    bool takes_all = settings.work == TL_ALL_WORK && count == account->trace->gpu.count;
     tl_interval window = {INT64_MAX, INT64_MIN};
-    tl_span events = tl_timeline_events(trace, settings.with_unlinked);
-    TL_EACH(event, events) {
-        if (!is_chosen(tl_node_at(trace, *event), settings.work))
+    for (uint32_t event = 0; event < count; event++) {
+        if (!takes_all && !is_chosen(tl_event_node(account, event), settings.work))
             continue;
-        window.start_ns = TL_MIN(window.start_ns, tl_node_at(trace, *event)->start_ns);
-        window.end_ns = TL_MAX(window.end_ns, tl_node_end_ns(trace, *event));
+        window.start_ns =
+            TL_MIN(window.start_ns, takes_all ? account->events[event].own_start_ns
+                                              : tl_event_node(account, event)->start_ns);
+        window.end_ns = TL_MAX(window.end_ns, account->events[event].end_ns);
     }
     return window;
 }
@@ -29,7 +33,7 @@ static int64_t short_idle_ns(const tl_account *account, tl_span events, tl_inter
                              int64_t short_gap_ns) {
     int64_t idle_ns = 0;
     int64_t reached_ns = window.start_ns;
-    for (size_t i = 0; i <= events.count; i++) {
+    for (size_t i = 0; short_gap_ns > 0 && i <= events.count; i++) {
         tl_interval next = i < events.count ? tl_own_time(account, events.items[i])
                                             : (tl_interval){window.end_ns, window.end_ns};
         int64_t gap_ns = TL_MIN(next.start_ns, window.end_ns) - reached_ns;
@@ -40,7 +44,7 @@ static int64_t short_idle_ns(const tl_account *account, tl_span events, tl_inter
 }
 
 tl_timeline tl_timeline_of(const tl_account *account, tl_timeline_settings settings) {
-    tl_interval window = window_of(account->trace, settings);
+    tl_interval window = window_of(account, settings);
     tl_timeline sum = {0};
     tl_indices chosen = {0};
     for (size_t gpu = 0; gpu < account->gpus.count && window.start_ns <= window.end_ns; gpu++) {

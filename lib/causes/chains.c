@@ -71,8 +71,9 @@ static void put_event(tl_causes *causes, uint32_t node) {
     causes->points[node] = its;
 }
 
-/* Tree order leaves each chain nearly in order of time. */
-static void put_nodes(tl_causes *causes) {
+/* Tree order leaves each chain nearly in order of time. A thread sleeps inside its frames and its
+ * step, so those do not show that it is awake. */
+static void put_nodes(tl_causes *causes, bool *is_awake_in) {
     const tl_trace *trace = causes->account->trace;
     uint32_t *next_points = TL_NEW(uint32_t, trace->threads.count);
     for (size_t chain = 0; chain < trace->threads.count; chain++)
@@ -82,6 +83,8 @@ static void put_nodes(tl_causes *causes) {
         if (tl_is_host_work(tl_node_at(trace, node))) {
             put_edge(causes, next_points, node, false);
             TL_PUSH(open, node);
+            is_awake_in[node] =
+                tl_node_at(trace, node)->kind != TL_KIND_FRAME && !tl_is_step(trace, node);
         } else if (tl_kind_is_gpu(tl_node_at(trace, node)->kind)) {
             put_event(causes, node);
         } else {
@@ -103,10 +106,9 @@ static void link_chain(tl_causes *causes, tl_lane chain) {
     }
 }
 
-/* The points at which a chain that is not yet linked has slept. It sleeps inside its frames and its
- * step, so those do not show that it is awake. */
-static void find_wakings(const tl_causes *causes, tl_lane chain, tl_indices *points) {
-    const tl_trace *trace = causes->account->trace;
+/* The points at which a chain that is not yet linked has slept. */
+static void find_wakings(const tl_causes *causes, tl_lane chain, const bool *is_awake_in,
+                         tl_indices *points) {
     const tl_cause_graph *graph = causes->graph;
     int64_t open = 0;
     for (uint32_t point = chain.first; point < chain.first + chain.count; point++) {
@@ -114,23 +116,30 @@ static void find_wakings(const tl_causes *causes, tl_lane chain, tl_indices *poi
         if (!open && (point == chain.first || tl_add(tl_point_ns(graph, point),
                                                      -tl_point_ns(graph, point - 1)) > ASLEEP_NS))
             TL_PUSH(*points, point);
-        if (tl_node_at(trace, edge / 2)->kind != TL_KIND_FRAME && !tl_is_step(trace, edge / 2))
+        if (is_awake_in[edge / 2])
             open += edge % 2 ? -1 : 1;
     }
 }
 
-static void wake(tl_cause_graph *graph, uint32_t point, const tl_lane *main) {
+/* `earlier` is how many points of the main chain come before the last waking, which is no later. */
+static void wake(tl_cause_graph *graph, uint32_t point, const tl_lane *main, uint32_t *earlier) {
     int64_t time_ns = tl_point_ns(graph, point);
-    uint32_t earlier = tl_count_points_until(graph, main, time_ns);
-    if (!earlier)
+    tl_lane ahead = {main->first + *earlier, 1};
+    while (*earlier + 2 * (size_t)ahead.count < main->count &&
+           tl_point_ns(graph, ahead.first + ahead.count) <= time_ns)
+        ahead.count *= 2;
+    if (*earlier + 2 * (size_t)ahead.count >= main->count)
+        ahead.count = main->count - *earlier;
+    *earlier += tl_count_points_until(graph, &ahead, time_ns);
+    if (!*earlier)
         return;
-    uint32_t waker = main->first + earlier - 1;
+    uint32_t waker = main->first + *earlier - 1;
     if (graph->first_causes.items[point] != TL_NONE)
         tl_limit_host_delay(graph, point, 1);
     tl_add_cause(graph, point, waker, TL_CAUSE_WAKING, tl_add(time_ns, -tl_point_ns(graph, waker)));
 }
 
-static void link_chains(tl_causes *causes) {
+static void link_chains(tl_causes *causes, const bool *is_awake_in) {
     tl_cause_graph *graph = causes->graph;
     const tl_lanes *lanes = causes->lanes;
     size_t count = causes->account->trace->threads.count;
@@ -142,10 +151,11 @@ static void link_chains(tl_causes *causes) {
     for (uint32_t chain = 0; chain < count; chain++) {
         wakings.count = 0;
         if (lanes->main_of_thread[chain] != chain)
-            find_wakings(causes, lanes->chains[chain], &wakings);
+            find_wakings(causes, lanes->chains[chain], is_awake_in, &wakings);
         link_chain(causes, lanes->chains[chain]);
+        uint32_t earlier = 0;
         TL_EACH(point, wakings)
-            wake(graph, *point, &lanes->chains[lanes->main_of_thread[chain]]);
+            wake(graph, *point, &lanes->chains[lanes->main_of_thread[chain]], &earlier);
     }
     TL_RELEASE(wakings);
 }
@@ -168,6 +178,8 @@ void tl_add_node_points(tl_causes *causes) {
         causes->host_point_count += chain->count;
     }
     causes->points = TL_NEW(tl_points, trace->nodes.count);
-    put_nodes(causes);
-    link_chains(causes);
+    bool *is_awake_in = TL_NEW(bool, trace->nodes.count);
+    put_nodes(causes, is_awake_in);
+    link_chains(causes, is_awake_in);
+    tl_free(is_awake_in);
 }

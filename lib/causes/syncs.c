@@ -266,20 +266,35 @@ static tl_possible_wait take_call(driver *self, uint32_t call) {
     return candidate;
 }
 
+typedef struct {
+    int64_t start_ns;
+    uint32_t uid, node;
+} call_key;
+
+static tl_keys by_start(const void *keys, uint32_t place) {
+    const call_key *key = (const call_key *)keys + place;
+    return (tl_keys){key->start_ns, key->uid};
+}
+
 /* A driver's call inside the runtime's is the same call. */
 static tl_indices list_calls(driver *self) {
     const tl_trace *trace = self->trace;
     tl_indices calls = {0};
+    TL_VECTOR(call_key) keys = {0};
     for (uint32_t index = 0; index < trace->nodes.count; index++) {
         const tl_node *node = tl_node_at(trace, index);
         if (node->kind == TL_KIND_SYNC)
             read_record(self, index);
         if (node->kind != TL_KIND_API || node->flags & TL_NODE_UNTIMED)
             continue;
-        TL_PUSH(calls, index);
+        TL_PUSH(calls, (uint32_t)keys.count);
+        TL_PUSH(keys, (call_key){node->start_ns, node->uid, index});
         index = node->end - 1;
     }
-    tl_sort(calls.items, calls.count, tl_by_start, trace);
+    tl_sort_by_keys(calls.items, calls.count, by_start, keys.items);
+    TL_EACH(call, calls)
+        *call = keys.items[*call].node;
+    TL_RELEASE(keys);
     return calls;
 }
 
@@ -298,6 +313,8 @@ tl_followed_calls tl_follow_calls(tl_queues *queues) {
     for (size_t thread = 0; thread < trace->threads.count; thread++)
         self.threads[thread] = (thread_state){TL_NONE, TL_MISSING};
     TL_EACH(call, calls.all) {
+        if (call + TL_FETCH_AHEAD < calls.all.items + calls.all.count)
+            tl_fetch_subtree(trace, call[TL_FETCH_AHEAD]);
         advance(&self, tl_node_at(trace, *call)->start_ns);
         tl_possible_wait candidate = take_call(&self, *call);
         if (candidate.kind != TL_WAIT_NONE || candidate.at_full_queue)

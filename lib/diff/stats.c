@@ -16,10 +16,14 @@ typedef struct {
 } event_row;
 
 /* clang-format off */
+#define OP     {"cpu_op_name", TL_KEY, TL_MEMBER(event_row, op), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above it"}
+#define SOURCE {"source", TL_KEY, TL_MEMBER(event_row, source), TL_IS_SOURCE, TL_NO_UNIT, "trace1 or trace2"}
+#define LCA_ID {TL_DIFF_LCA_ID, TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ID, TL_NO_UNIT, "the same in both traces"}
+
 static const tl_field op_fields[] = {
-    {"cpu_op_name", TL_KEY, TL_MEMBER(event_row, op), TL_IS_PARENT, TL_NO_UNIT, "the nearest op above it"},
+    OP,
     {"cpu_op_uid", TL_KEY, TL_MEMBER(event_row, op_uid), TL_IS_ID, TL_NO_UNIT, "that op's uid"},
-    {"source", TL_KEY, TL_MEMBER(event_row, source), TL_IS_SOURCE, TL_NO_UNIT, "trace1 or trace2"},
+    SOURCE,
     {"Input Dims", TL_KEY, TL_MEMBER(event_row, arguments[0]), TL_IS_SHAPES, TL_NO_UNIT, "the op's shapes"},
     {"Input Strides", TL_KEY, TL_MEMBER(event_row, arguments[1]), TL_IS_STRIDES, TL_NO_UNIT, "the op's strides"},
     {"Input type", TL_KEY, TL_MEMBER(event_row, arguments[2]), TL_IS_TYPES, TL_NO_UNIT, "the op's types"},
@@ -44,11 +48,14 @@ static const tl_field stats_fields[] = {
     {TL_INCLUDE(op_fields)},
     {"kernel_time", TL_VALUE, TL_MEMBER(event_row, kernel_ns), TL_IS_GPU_TIME, TL_US, "its duration"},
     {TL_INCLUDE(lca_fields)},
-    {TL_DIFF_LCA_ID, TL_VALUE, TL_MEMBER(event_row, lca), TL_IS_ID, TL_NO_UNIT, "the same in both traces"},
+    LCA_ID,
     {"gpu_op_uid", TL_VALUE, TL_MEMBER(event_row, kernel_uid), TL_IS_ID, TL_NO_UNIT, "the GPU event's uid"},
     {TL_INCLUDE(module_fields)},
     {0},
 };
+
+/* All of those that tl_rename_ops() reads. */
+static const tl_field naming_fields[] = {OP, SOURCE, LCA_ID, {TL_INCLUDE(module_fields)}, {0}};
 
 static const tl_field summary_fields[] = {
     {"name", TL_KEY, TL_MEMBER(event_row, kernel), TL_IS_NAME, TL_NO_UNIT, "the GPU event"},
@@ -150,7 +157,7 @@ static void add_rows(event_rows *list, const tl_comparison *comparison, uint32_t
 }
 
 /* Ties in time are settled by the other columns, from the left. */
-static tl_sheet *summarize(const tl_items *items, const tl_sheet *stats) {
+static tl_sheet *summarize(const tl_items *items) {
     tl_sheet *summary = tl_sheet_new(tl_text_of(tl_diff_summary_def.name));
     tl_groups groups = tl_group_items(summary_fields, items);
     tl_add_group_rows(summary, summary_fields, items, &groups);
@@ -161,7 +168,9 @@ static tl_sheet *summarize(const tl_items *items, const tl_sheet *stats) {
         TL_PUSH(order, (tl_sort_key){column->title.data});
     TL_PUSH(order, (tl_sort_key){0});
     tl_sheet_sort(summary, order.items);
+    tl_sheet *stats = tl_list_sheet(&(tl_sheet_def){"", .fields = naming_fields}, items);
     tl_rename_ops(summary, stats);
+    tl_sheet_free(stats);
     TL_RELEASE(order);
     return summary;
 }
@@ -175,12 +184,7 @@ static tl_sheet *make(const tl_sheet_def *def, void *source) {
         for (size_t side = 0; side < TL_SIDES; side++)
             add_rows(&list, comparison, owner, side);
     const tl_items items = {TL_ITEMS(NULL, list.rows), .texts_last = true};
-    tl_sheet *sheet = tl_list_sheet(&tl_diff_stats_def, &items);
-    if (def == &tl_diff_summary_def) {
-        tl_sheet *stats = sheet;
-        sheet = summarize(&items, stats);
-        tl_sheet_free(stats);
-    }
+    tl_sheet *sheet = def == &tl_diff_summary_def ? summarize(&items) : tl_list_sheet(def, &items);
     for (size_t side = 0; side < TL_SIDES; side++) {
         tl_free(list.modules[side]);
         tl_map_free(&list.row_of_tags[side]);

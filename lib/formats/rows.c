@@ -6,7 +6,7 @@
 #include "base/ring.h"
 #include "base/task.h"
 
-enum { BATCH_BYTES = 1 << 17, BATCHES_PER_RELEASE = 16 };
+enum { BATCH_BYTES = 1 << 19, BATCHES_PER_RELEASE = 8 };
 
 /* The word of a cell that has text is the offset of a text_cell. */
 typedef struct {

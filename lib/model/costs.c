@@ -4,12 +4,6 @@
 #include "table/literal.h"
 #include "tree/names.h"
 
-/* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
-typedef struct {
-    tl_id name, tags, forward_tags, kernel, first_kernel;
-    uint32_t crosses_link; /* a flag, as wide as the rest so that the key has no padding */
-} cost_key;
-
 enum { TELLS_LAYOUT = 1 << 0, CROSSES_LINK = 1 << 1 };
 
 typedef struct {
@@ -46,12 +40,19 @@ static bool does_backward_work(const tl_cost *cost, tl_op_set set) {
     return cost->has_model && (set == TL_OPS_TRACELENS || (cost->family.data && is_main));
 }
 
-static tl_id add_model(tl_costs *costs, cost_key key) {
+static bool are_equal(const tl_cost_key *a, const tl_cost_key *b) {
+    return a->name == b->name && a->tags == b->tags && a->forward_tags == b->forward_tags &&
+           a->kernel == b->kernel && a->first_kernel == b->first_kernel &&
+           a->crosses_link == b->crosses_link;
+}
+
+static tl_id add_model(tl_costs *costs, tl_cost_key key) {
     tl_id id = tl_intern(&costs->keys, TL_BYTES_OF(key));
     if (id < costs->entries.count)
         return id;
     const tl_strings *strings = &costs->trace->strings;
     tl_op_model *model = TL_ARENA_NEW(&costs->arena, tl_op_model, 1);
+    model->key = key;
     model->op = (tl_op){.name = tl_string(strings, key.name),
                         .tags = tl_string(strings, key.tags),
                         .forward_tags = tl_string(strings, key.forward_tags),
@@ -78,7 +79,7 @@ tl_op_model *tl_costs_by_name(tl_costs *costs, uint32_t node) {
     const tl_node *op = tl_node_at(costs->trace, node);
     tl_id id = tl_map_get(&costs->by_name_and_tags, tl_pair(op->name, op->tags));
     if (id == TL_NONE) {
-        id = add_model(costs, (cost_key){op->name, op->tags, TL_NONE, TL_NONE, TL_NONE});
+        id = add_model(costs, (tl_cost_key){op->name, op->tags, TL_NONE, TL_NONE, TL_NONE});
         tl_map_set(&costs->by_name_and_tags, tl_pair(op->name, op->tags), id);
     }
     return costs->entries.items[id];
@@ -156,12 +157,17 @@ tl_op_model *tl_costs_of(tl_costs *costs, uint32_t node) {
             telling = *event;
     }
     const tl_node *op = tl_node_at(trace, node);
-    tl_id id =
-        add_model(costs, (cost_key){op->name, op->tags, forward_tags(costs, node),
-                                    telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
-                                    first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name,
-                                    traits & CROSSES_LINK});
-    return costs->entries.items[id];
+    tl_cost_key key = {op->name,
+                       op->tags,
+                       forward_tags(costs, node),
+                       telling == TL_NONE ? TL_NONE : tl_node_at(trace, telling)->name,
+                       first == TL_NONE ? TL_NONE : tl_node_at(trace, first)->name,
+                       traits & CROSSES_LINK};
+    if (!by_name->latest || !are_equal(&by_name->latest->key, &key)) {
+        tl_id id = add_model(costs, key);
+        by_name->latest = costs->entries.items[id];
+    }
+    return by_name->latest;
 }
 
 double tl_costs_simulate(tl_costs *costs, tl_op_model *model, bool backward) {

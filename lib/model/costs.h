@@ -7,9 +7,15 @@
 #include "model/workload.h"
 #include "tree/trace.h"
 
+/* What a cost depends on, as ids in the trace's strings; TL_NONE for what is absent. */
+typedef struct {
+    tl_id name, tags, forward_tags, kernel, first_kernel;
+    uint32_t crosses_link; /* a flag, as wide as the rest so that the key has no padding */
+} tl_cost_key;
+
 /* A cost, with what the sheets derive from it. The arrays hold the forward and the backward value.
  */
-typedef struct {
+typedef struct tl_op_model {
     tl_op op;
     tl_cost cost;
     bool does_backward_work; /* so that an op above it need not take its forward op's model */
@@ -18,6 +24,9 @@ typedef struct {
     tl_roofline roofline[2];
     bool simulated[2];
     double simulated_us[2];
+    /* Private. */
+    tl_cost_key key;
+    struct tl_op_model *latest; /* that of the last op with this name and these tags */
 } tl_op_model;
 
 /* Set the first five members; the rest start as zeros. It owns every tl_op_model that it gives. */

@@ -2,15 +2,15 @@
 
 /* The direct events of each launcher, as groups in tree order. */
 typedef struct {
-    const tl_trace *trace;
     tl_indices hosts;
+    tl_integers starts_ns;
     tl_indices least_uids; /* of each one's events */
     tl_groups events;
 } gathering;
 
 static gathering gather(const tl_account *account, uint32_t *group_of_node) {
     const tl_trace *trace = account->trace;
-    gathering found = {trace};
+    gathering found = {0};
     tl_indices events = {0};
     tl_indices groups = {0};
     TL_EACH(event, trace->gpu) {
@@ -20,6 +20,7 @@ static gathering gather(const tl_account *account, uint32_t *group_of_node) {
         if (group_of_node[host] == TL_NONE) {
             group_of_node[host] = (uint32_t)found.hosts.count;
             TL_PUSH(found.hosts, host);
+            TL_PUSH(found.starts_ns, tl_node_at(trace, host)->start_ns);
             TL_PUSH(found.least_uids, TL_NONE);
         }
         uint32_t *least_uid = &found.least_uids.items[group_of_node[host]];
@@ -35,8 +36,7 @@ static gathering gather(const tl_account *account, uint32_t *group_of_node) {
 
 static tl_keys by_host_start(const void *context, uint32_t group) {
     const gathering *found = context;
-    return (tl_keys){tl_node_at(found->trace, found->hosts.items[group])->start_ns,
-                     found->least_uids.items[group]};
+    return (tl_keys){found->starts_ns.items[group], found->least_uids.items[group]};
 }
 
 tl_op_categories *tl_report_categories(tl_report *report) {
@@ -45,8 +45,15 @@ tl_op_categories *tl_report_categories(tl_report *report) {
     return &report->categories;
 }
 
+/* A category's text stays where it is, so it is known by its address. */
 tl_id tl_report_category(tl_report *report, uint32_t node) {
-    return tl_intern(&report->labels, tl_op_category(tl_report_categories(report), node));
+    tl_text category = tl_op_category(tl_report_categories(report), node);
+    tl_id label = tl_map_get(&report->label_of_category, (uintptr_t)category.data);
+    if (label == TL_NONE || tl_report_label(report, label).size != category.size) {
+        label = tl_intern(&report->labels, category);
+        tl_map_set(&report->label_of_category, (uintptr_t)category.data, label);
+    }
+    return label;
 }
 
 const tl_instances *tl_report_launchers(tl_report *report) {
@@ -70,6 +77,7 @@ const tl_instances *tl_report_launchers(tl_report *report) {
     }
     tl_free(order);
     TL_RELEASE(found.hosts);
+    TL_RELEASE(found.starts_ns);
     TL_RELEASE(found.least_uids);
     tl_groups_free(&found.events);
     return list;

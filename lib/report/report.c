@@ -19,21 +19,28 @@ tl_report tl_report_afresh(const tl_report *report, tl_account *account) {
         .error = report->error};
 }
 
+void tl_report_forget_launchers(tl_report *report) {
+    tl_instances_free(&report->launchers);
+    tl_free(report->launcher_instances);
+    tl_likes_free(&report->launcher_likes);
+    report->launcher_instances = NULL;
+    report->launcher_likes = (tl_likes){0};
+}
+
 void tl_report_free(tl_report *report) {
     if (report->advised)
         report->free_advised(report->advised);
     tl_costs_free(&report->costs);
     tl_strings_free(&report->labels);
     tl_map_free(&report->label_of_name);
+    tl_map_free(&report->label_of_category);
     tl_op_categories_free(&report->categories);
     tl_free(report->nearest_modules);
     tl_free(report->subtree_ns);
-    tl_instances_free(&report->launchers);
+    tl_report_forget_launchers(report);
     tl_instances_free(&report->lent);
     if (!report->borrows_unified)
         tl_instances_free(&report->unified);
-    tl_free(report->launcher_instances);
-    tl_likes_free(&report->launcher_likes);
     tl_overlaps_free(report->overlaps);
     TL_RELEASE(report->intervals);
 }

@@ -26,7 +26,7 @@ typedef struct tl_report {
     tl_error *error;  /* once it holds a failure, no sheet is wanted or written */
     tl_writer writer; /* has the same output and error */
     /* Private. */
-    tl_map label_of_name;
+    tl_map label_of_name, label_of_category;
     tl_op_categories categories;
     uint32_t *nearest_modules;
     int64_t *subtree_ns;
@@ -46,6 +46,9 @@ tl_report tl_report_afresh(const tl_report *report, tl_account *account);
 
 /* Frees what was derived. */
 void tl_report_free(tl_report *report);
+
+/* Frees only the launchers, until they are asked for again. */
+void tl_report_forget_launchers(tl_report *report);
 
 /* Prints a warning about the source's file, and writes it among the sheets. */
 void tl_report_warn(tl_report *report, const tl_warning *warning);

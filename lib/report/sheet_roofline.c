@@ -78,6 +78,12 @@ static tl_keys by_uid(const void *members, uint32_t place) {
     return (tl_keys){((const member *)members)[place].uid};
 }
 
+/* Without shapes most ops give nothing, and are best left out while their nodes are at hand. */
+static bool may_add_to_sheet(tl_costs *costs, uint32_t op) {
+    const tl_cost *cost = &tl_costs_by_name(costs, op)->cost;
+    return cost->evaluated || cost->parameter_count || tl_costs_of(costs, op)->cost.evaluated;
+}
+
 static void find_families(tl_report *report, family_ops *all) {
     const tl_trace *trace = report->trace;
     TL_VECTOR(member) members = {0};
@@ -93,8 +99,10 @@ static void find_families(tl_report *report, family_ops *all) {
         while (open.count && tl_node_at(trace, TL_LAST(open))->end <= node)
             open.count--;
         deep.count += open.count > DEEPEST_NESTING;
-        if (open.count <= DEEPEST_NESTING)
-            TL_PUSH(members, (member){node, op->uid, tl_strings_find(&all->names, family)});
+        tl_id known = tl_strings_find(&all->names, family);
+        if (open.count <= DEEPEST_NESTING &&
+            (known == TL_NONE || may_add_to_sheet(&report->costs, node)))
+            TL_PUSH(members, (member){node, op->uid, known});
         TL_PUSH(open, node);
     }
     if (deep.count)

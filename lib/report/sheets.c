@@ -10,6 +10,9 @@ static tl_sheet *op_sheet(const tl_sheet_def *def, void *context) {
     if (!tl_report_has_ops(report) ||
         (tl_text_ends(tl_text_of(def->name), TL_OVERLAP_SUFFIX) && !report->settings->overlap))
         return NULL;
+    /* The sheets of launchers come first, and only those of overlaps read them again. */
+    if (def->fields == tl_unified_fields && !report->settings->overlap)
+        tl_report_forget_launchers(report);
     const tl_instances *list =
         def->fields == tl_unified_fields ? tl_report_unified(report) : tl_report_launchers(report);
     tl_instances parts =

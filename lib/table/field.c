@@ -265,9 +265,11 @@ void tl_add_group_rows(tl_sheet *sheet, const tl_field *fields, const tl_items *
     maker make = open_maker(fields, items);
     TL_EACH(each, make.columns)
         each->place = each->statistic.name[0] ? describe(sheet, each) : TL_NONE;
+    size_t count = groups ? groups->count : items->count;
+    sheet->expected_rows = sheet->row_count + count;
     if (groups)
         fill_statistics(&make, sheet, groups);
-    for (size_t i = 0; i < (groups ? groups->count : items->count); i++) {
+    for (size_t i = 0; i < count; i++) {
         uint32_t index = groups ? 0 : index_at(items, i);
         tl_span group = groups ? tl_group_span(groups, i) : (tl_span){&index, 1};
         if (!group.count)

@@ -86,6 +86,7 @@ void tl_sheet_set_borrowed(tl_sheet *sheet, size_t row, uint32_t column, tl_cell
     tl_sheet_column *target = &sheet->columns.items[column];
     if (cell.kind == TL_CELL_EMPTY && row >= target->cells.count)
         return;
+    TL_RESERVE(target->cells, sheet->expected_rows);
     while (target->cells.count <= row)
         TL_PUSH(target->cells, TL_EMPTY);
     target->cells.items[row] = cell;
@@ -135,7 +136,7 @@ void tl_sheet_select(tl_sheet *sheet, const uint32_t *rows, size_t count) {
         target->cells.items = cells;
         target->cells.count = target->cells.capacity = count;
     }
-    sheet->row_count = count;
+    sheet->row_count = sheet->expected_rows = count;
 }
 
 void tl_sheet_keep_first(tl_sheet *sheet, int64_t count) {

@@ -21,7 +21,8 @@ typedef struct {
     tl_text name;
     TL_VECTOR(tl_sheet_column) columns;
     size_t row_count;
-    tl_strings titles; /* with `place_of_title`, finds a column by its title */
+    size_t expected_rows; /* room for so many is made at once; may be 0 */
+    tl_strings titles;    /* with `place_of_title`, finds a column by its title */
     tl_indices place_of_title;
     tl_arena arena;
 } tl_sheet;

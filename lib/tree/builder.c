@@ -27,6 +27,10 @@ typedef struct {
     int64_t step;        /* TL_MISSING for none */
 } entry;
 
+typedef struct {
+    bool is_step, waits; /* if it is the name of a range or an op, and of a call */
+} name_traits;
+
 struct tl_builder {
     tl_trace_content content;
     tl_take_trace take;
@@ -38,8 +42,8 @@ struct tl_builder {
     bool has_no_gpu; /* so the host is all there is to report on */
     int64_t place;
     tl_threads threads;
-    tl_map waits_by_name;
-    tl_map is_kept; /* by name and tags */
+    TL_VECTOR(name_traits) traits; /* by name */
+    tl_map is_kept;                /* by name and tags */
     tl_tag_picker picker;
 };
 
@@ -89,19 +93,32 @@ static uint8_t flags_of(const tl_text *tags) {
            (tags[TL_TAG_PSEUDO].data ? TL_NODE_PSEUDO : 0);
 }
 
-static bool tells_of_waiting(tl_builder *build, const tl_node *node) {
-    const tl_trace *trace = &build->trace;
-    if (node->kind == TL_KIND_FRAME)
-        return false;
-    if (node->parent == TL_NONE || tl_node_at(trace, node->parent)->kind == TL_KIND_FRAME)
-        return true;
-    uint32_t waits = node->kind == TL_KIND_API ? tl_map_get(&build->waits_by_name, node->name) : 0;
-    if (waits == TL_NONE) {
-        tl_text name = tl_string(&trace->strings, node->name);
-        waits = tl_is_ordering_call(name) || tl_memory_call_of(name) != TL_NO_MEMORY_CALL;
-        tl_map_set(&build->waits_by_name, node->name, waits);
+static void note_name(tl_builder *build, tl_id id, tl_kind kind) {
+    tl_trace *trace = &build->trace;
+    while (build->traits.count <= id) {
+        TL_PUSH(build->traits, (name_traits){0});
+        TL_PUSH(trace->kinds_of_name, 0);
     }
-    return waits;
+    trace->kinds_of_name.items[id] |= (uint16_t)(1U << kind);
+    tl_text name = tl_string(&trace->strings, id);
+    if (kind == TL_KIND_API)
+        build->traits.items[id].waits =
+            tl_is_ordering_call(name) || tl_memory_call_of(name) != TL_NO_MEMORY_CALL;
+    else
+        build->traits.items[id].is_step = tl_profiler_step(name) != TL_MISSING;
+}
+
+static name_traits traits_of(tl_builder *build, const tl_node *node) {
+    if (node->name >= build->traits.count ||
+        !(build->trace.kinds_of_name.items[node->name] >> node->kind & 1))
+        note_name(build, node->name, node->kind);
+    return build->traits.items[node->name];
+}
+
+static bool tells_of_waiting(const tl_trace *trace, const tl_node *node, name_traits name) {
+    return node->kind != TL_KIND_FRAME &&
+           (node->parent == TL_NONE || tl_node_at(trace, node->parent)->kind == TL_KIND_FRAME ||
+            (node->kind == TL_KIND_API && name.waits));
 }
 
 static void add_node(tl_builder *build, const entry *given) {
@@ -112,10 +129,13 @@ static void add_node(tl_builder *build, const entry *given) {
     node.parent = build->open.count ? TL_LAST(build->open).node : TL_NONE;
     node.end = index + 1;
     node.first_gpu = (uint32_t)trace->gpu.count;
+    name_traits name = traits_of(build, &node);
     if (node.start_ns == TL_MISSING) {
         node.flags |= TL_NODE_UNTIMED;
         node.start_ns = node.parent == TL_NONE ? 0 : tl_node_at(trace, node.parent)->start_ns;
         node.dur_ns = 0;
+    } else if (name.is_step && (node.kind == TL_KIND_RANGE || node.kind == TL_KIND_OP)) {
+        node.flags |= TL_NODE_STEP;
     }
     if (tl_kind_is_gpu(node.kind)) {
         TL_PUSH(trace->gpu, index);
@@ -130,7 +150,7 @@ static void add_node(tl_builder *build, const entry *given) {
     /* Any op with a sequence number may be the forward op of a later one. */
     bool needed = build->content.idle || build->has_no_gpu || is_wrapper ||
                   (node.kind == TL_KIND_OP && node.link != TL_MISSING) ||
-                  tells_of_waiting(build, &node);
+                  tells_of_waiting(trace, &node, name);
     TL_PUSH(build->open, (open_node){index, TL_MIN(given->last, INT64_MAX - 1), needed});
 }
 
@@ -294,7 +314,7 @@ static void end_building(tl_builder *build) {
     TL_RELEASE(build->open);
     TL_RELEASE(build->links);
     tl_threads_free(&build->threads);
-    tl_map_free(&build->waits_by_name);
+    TL_RELEASE(build->traits);
     tl_map_free(&build->is_kept);
     tl_tag_picker_free(&build->picker);
 }

@@ -192,6 +192,15 @@ bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_err
     return true;
 }
 
+int64_t tl_forest_external_id(tl_forest *forest, uint32_t record, tl_error *error) {
+    const tl_tree_record *at = tl_record_at(forest, record);
+    if (at->flags & TL_RECORD_PACKED)
+        return tl_packed_external_id(at->tags);
+    return read_tags(forest, at, error)
+               ? tl_tag_integer(tl_buffer_text(&forest->store->tags), "ext", TL_MISSING)
+               : TL_MISSING;
+}
+
 bool tl_forest_set_link(tl_forest *forest, uint32_t record, int64_t link, tl_error *error) {
     tl_tree_record *at = tl_record_at(forest, record);
     bool kept = true;

@@ -26,9 +26,8 @@ enum {
     TL_RECORD_SAYS_PARENT = 1 << 6,
     TL_RECORD_HAS_SHAPES = 1 << 7,
     TL_RECORD_HAS_TAGS = 1 << 8,
-    TL_RECORD_OPEN = 1 << 9,     /* only while nesting */
-    TL_RECORD_TRIMMED = 1 << 10, /* not to be written */
-    TL_RECORD_PACKED = 1 << 11,  /* see `tags` */
+    TL_RECORD_TRIMMED = 1 << 9, /* not to be written */
+    TL_RECORD_PACKED = 1 << 10, /* see `tags` */
     TL_RECORD_FLAGS = (1 << 12) - 1,
 };
 
@@ -149,6 +148,9 @@ bool tl_forest_replace(tl_forest *forest, uint32_t record, const tl_event *event
  * one. Its tags lie in the store, and last until that is next read. */
 bool tl_forest_event(tl_forest *forest, uint32_t record, tl_event *event, tl_error *error);
 
+/* A record's tag `ext`; or TL_MISSING. */
+int64_t tl_forest_external_id(tl_forest *forest, uint32_t record, tl_error *error);
+
 /* Gives a record another `link`, and keeps its tags. */
 bool tl_forest_set_link(tl_forest *forest, uint32_t record, int64_t link, tl_error *error);
 
@@ -183,9 +185,9 @@ int tl_places_by_start(const void *forest, uint32_t a, uint32_t b);
  * TL_NONE, or the first record that repeats a uid. */
 uint32_t tl_forest_settle(tl_forest *forest);
 
-/* nest.c. Gives each host record that has no parent the one that its times call for.
- * `by_time` must be up to date. */
-void tl_forest_nest(tl_forest *forest);
+/* nest.c. Gives each record of `by_time` that has no parent the one that its times call for, and
+ * changes nothing else. Returns those that cross another's end; the caller releases them. */
+tl_indices tl_forest_nest(tl_forest *forest);
 
 /* link.c. Nests, and gives each GPU event with no parent its launch and each backward op its
  * forward op. `beside` allows a second thread. */

@@ -20,17 +20,12 @@ static bool links_by_external_id(const tl_forest *forest) {
 }
 
 static bool take_external_ids(tl_forest *forest, tl_error *error) {
-    for (uint32_t index = 0; index < forest->records.count; index++) {
-        tl_tree_record *record = tl_record_at(forest, index);
-        tl_event event;
-        if (record->kind != TL_KIND_API && !tl_kind_is_gpu(record->kind))
-            continue;
-        if (!tl_forest_event(forest, index, &event, error) ||
-            !tl_forest_set_link(forest, index, tl_tag_integer(event.tags, "ext", TL_MISSING),
-                                error))
-            return false;
+    for (uint32_t index = 0; index < forest->records.count && !error->failed; index++) {
+        tl_kind kind = tl_record_at(forest, index)->kind;
+        if (kind == TL_KIND_API || tl_kind_is_gpu(kind))
+            tl_forest_set_link(forest, index, tl_forest_external_id(forest, index, error), error);
     }
-    return true;
+    return !error->failed;
 }
 
 #define NO_CALL (TL_NONE - 1)
@@ -46,6 +41,8 @@ static int64_t link_ahead(const tl_forest *forest, tl_span events, size_t place)
  * go into `shared`. */
 static tl_map find_launches(const tl_forest *forest, tl_span events, tl_map *shared) {
     tl_map launches = {0};
+    if (!forest->kind_counts[TL_KIND_API])
+        return launches;
     tl_map_reserve(&launches, TL_MIN(events.count, forest->kind_counts[TL_KIND_API]));
     for (size_t i = 0; i < events.count; i++) {
         tl_map_prefetch(&launches, (uint64_t)link_ahead(forest, events, i));
@@ -71,9 +68,8 @@ static tl_map find_launches(const tl_forest *forest, tl_span events, tl_map *sha
 }
 
 static int64_t external_id(tl_forest *forest, uint32_t record, tl_error *error) {
-    tl_event event;
-    return tl_forest_event(forest, record, &event, error) ? tl_tag_integer(event.tags, "ext", 0)
-                                                          : 0;
+    int64_t id = tl_forest_external_id(forest, record, error);
+    return id == TL_MISSING ? 0 : id;
 }
 
 /* Kineto drops some calls, but the external id of their events still names the op. 0 names none. */
@@ -205,8 +201,12 @@ bool tl_forest_link(tl_forest *forest, bool beside, tl_error *error) {
         tl_task_start(&task);
     tl_forest_sort_by_time(forest, forest->by_time);
     tl_forest_link_backward(forest);
-    if (tl_task_finish(&task, error))
-        tl_forest_nest(forest);
+    tl_indices crossing = tl_forest_nest(forest);
+    tl_task_finish(&task, error);
+    TL_EACH(record, crossing)
+        tl_record_at(forest, *record)->flags |= TL_RECORD_BLEEDS;
+    forest->seen_flags |= crossing.count ? TL_RECORD_BLEEDS : 0;
+    TL_RELEASE(crossing);
     if (job.shared.count && !error->failed)
         tl_forest_link_shared_ids(forest, &job.shared, error);
     tl_map_free(&job.shared);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t record;
     uint32_t nearest_op; /* at or above it, calls included; or TL_ROOT */
     int64_t end_ns;
+    size_t op_depth; /* of that op, on its own stack */
 } entry;
 
 typedef TL_VECTOR(entry) stack;
@@ -33,14 +34,9 @@ static entry top(const stack *open) {
     return open->count ? TL_LAST(*open) : (entry){TL_ROOT, TL_ROOT, 0};
 }
 
-static void close_op(tl_forest *forest, stack *ops) {
-    tl_record_at(forest, ops->items[--ops->count].record)->flags &=
-        ~TL_RECORD_OPEN & TL_RECORD_FLAGS;
-}
-
-static bool is_under_closed_op(const tl_forest *forest, entry open) {
+static bool is_under_closed_op(const stack *ops, entry open) {
     return open.nearest_op != TL_ROOT &&
-           !(tl_record_at(forest, open.nearest_op)->flags & TL_RECORD_OPEN);
+           (open.op_depth >= ops->count || ops->items[open.op_depth].record != open.nearest_op);
 }
 
 /* These two return the parent, or TL_NONE for a record that crosses the end of another. */
@@ -50,21 +46,22 @@ static uint32_t place_frame(thread *open, uint32_t index, const tl_tree_record *
         return TL_NONE;
     open->all.count -= how == JUST_FOLLOWS;
     entry parent = top(&open->all);
-    TL_PUSH(open->all, (entry){index, parent.nearest_op, frame->start_ns + frame->dur_ns});
+    TL_PUSH(open->all,
+            (entry){index, parent.nearest_op, frame->start_ns + frame->dur_ns, parent.op_depth});
     return parent.record;
 }
 
-static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_tree_record *op) {
+static uint32_t place_op(thread *open, uint32_t index, const tl_tree_record *op) {
     while (top_has_ended(&open->ops, op))
-        close_op(forest, &open->ops);
+        open->ops.count--;
     fit how = fit_under_top(&open->ops, op);
     if (how == CROSSES)
         return TL_NONE;
     if (how == JUST_FOLLOWS)
-        close_op(forest, &open->ops);
+        open->ops.count--;
     uint32_t owner = top(&open->ops).record;
 
-    while (is_under_closed_op(forest, top(&open->all)))
+    while (is_under_closed_op(&open->ops, top(&open->all)))
         open->all.count--;
     for (bool test = how == FITS; test && top(&open->all).record != top(&open->all).nearest_op;) {
         fit in_frame = fit_under_top(&open->all, op);
@@ -72,29 +69,27 @@ static uint32_t place_op(tl_forest *forest, thread *open, uint32_t index, tl_tre
         open->all.count -= in_frame != FITS || test;
     }
     entry above = top(&open->all);
-    entry opened = {index, index, op->start_ns + op->dur_ns};
-    op->flags |= TL_RECORD_OPEN;
+    entry opened = {index, index, op->start_ns + op->dur_ns, open->ops.count};
     TL_PUSH(open->ops, opened);
     TL_PUSH(open->all, opened);
     return above.nearest_op == owner ? above.record : owner;
 }
 
-static void place(tl_forest *forest, thread *open, uint32_t index) {
+static void place(tl_forest *forest, thread *open, uint32_t index, tl_indices *crossing) {
     tl_tree_record *record = tl_record_at(forest, index);
     while (top_has_ended(&open->all, record))
         open->all.count--;
     uint32_t parent = record->kind == TL_KIND_FRAME ? place_frame(open, index, record)
-                                                    : place_op(forest, open, index, record);
+                                                    : place_op(open, index, record);
     if (record->parent != TL_NONE)
         return;
     record->parent = parent == TL_NONE ? TL_ROOT : parent;
-    if (parent == TL_NONE) {
-        record->flags |= TL_RECORD_BLEEDS;
-        forest->seen_flags |= TL_RECORD_BLEEDS;
-    }
+    if (parent == TL_NONE)
+        TL_PUSH(*crossing, index);
 }
 
-void tl_forest_nest(tl_forest *forest) {
+tl_indices tl_forest_nest(tl_forest *forest) {
+    tl_indices crossing = {0};
     size_t thread_count = tl_threads_count(&forest->threads);
     thread *threads = TL_NEW(thread, thread_count);
     const uint32_t *sorted = forest->by_time.items;
@@ -102,15 +97,14 @@ void tl_forest_nest(tl_forest *forest) {
         tl_tree_record *record = tl_record_among(forest, TL_SPAN(forest->by_time), i);
         if (tl_kind_is_host(record->kind) && record->start_ns != TL_MISSING &&
             !(record->flags & TL_RECORD_BLEEDS))
-            place(forest, &threads[record->thread], sorted[i]);
+            place(forest, &threads[record->thread], sorted[i], &crossing);
         else if (record->parent == TL_NONE)
             record->parent = TL_ROOT;
     }
     for (size_t i = 0; i < thread_count; i++) {
-        while (threads[i].ops.count)
-            close_op(forest, &threads[i].ops);
         TL_RELEASE(threads[i].ops);
         TL_RELEASE(threads[i].all);
     }
     tl_free(threads);
+    return crossing;
 }

@@ -50,6 +50,11 @@ bool tl_pack_tags(tl_kind kind, tl_text ids, tl_id common, tl_packed_tags *packe
            !(value >> (TL_PACKED_BITS - VALUE_SHIFT));
 }
 
+int64_t tl_packed_external_id(uint64_t rest) {
+    return other_ids[rest >> WHICH_SHIFT & 3] == TL_TAG_EXTERNAL ? (int64_t)(rest >> VALUE_SHIFT)
+                                                                 : TL_MISSING;
+}
+
 static void put_id(tl_buffer *buffer, tl_tree_tag tag, int64_t value) {
     if (tag == TL_TAG_COUNT || value == TL_MISSING)
         return;

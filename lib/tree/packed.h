@@ -20,6 +20,9 @@ bool tl_pack_tags(tl_kind kind, tl_text ids, tl_id common, tl_packed_tags *packe
 void tl_put_packed_tags(tl_buffer *buffer, tl_kind kind, tl_packed_tags packed,
                         const tl_strings *common);
 
+/* The tag `ext`; or TL_MISSING. */
+int64_t tl_packed_external_id(uint64_t rest);
+
 static inline tl_id tl_packed_common(uint64_t rest) {
     return (tl_id)(rest & ((1U << TL_PACKED_COMMON_BITS) - 1));
 }

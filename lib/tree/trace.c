@@ -1,7 +1,5 @@
 #include "tree/trace.h"
 
-#include "tree/names.h"
-
 void tl_trace_free(tl_trace *trace) {
     tl_facts_free(&trace->facts);
     tl_strings_free(&trace->strings);
@@ -10,15 +8,17 @@ void tl_trace_free(tl_trace *trace) {
     TL_RELEASE(trace->gpu);
     TL_RELEASE(trace->gpu_steps);
     TL_RELEASE(trace->backward);
+    TL_RELEASE(trace->kinds_of_name);
     tl_arena_free(&trace->arena);
     *trace = (tl_trace){0};
 }
 
-bool tl_is_step(const tl_trace *trace, uint32_t node) {
-    const tl_node *at = tl_node_at(trace, node);
-    return (at->kind == TL_KIND_RANGE || at->kind == TL_KIND_OP) &&
-           !(at->flags & TL_NODE_UNTIMED) &&
-           tl_profiler_step(tl_node_name(trace, node)) != TL_MISSING;
+bool tl_trace_may_have(const tl_trace *trace, tl_kind kind, bool (*passes)(tl_text name)) {
+    for (tl_id name = 0; name < trace->kinds_of_name.count; name++)
+        if (trace->kinds_of_name.items[name] >> kind & 1 &&
+            passes(tl_string(&trace->strings, name)))
+            return true;
+    return false;
 }
 
 int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch) {

@@ -22,6 +22,7 @@ enum {
     TL_NODE_PSEUDO = 1 << 5,
     /* A kernel that coll_analysis lists and the sheets of ops do not. The account sets it. */
     TL_NODE_COLLECTIVE = 1 << 6,
+    TL_NODE_STEP = 1 << 7, /* see tl_is_step() */
 };
 
 typedef struct {
@@ -62,6 +63,7 @@ typedef struct {
     TL_VECTOR(int64_t) gpu_steps;         /* the tag `step` of each, or TL_MISSING */
     TL_VECTOR(tl_backward_link) backward; /* in order of forward op */
     uint64_t kind_counts[TL_KIND_COUNT];  /* of the source's lines, kept or not */
+    TL_VECTOR(uint16_t) kinds_of_name;    /* a bit for each; strings past its end name nothing */
     uint32_t next_uid;                    /* above every uid of the source */
     tl_arena arena;
 } tl_trace;
@@ -122,7 +124,12 @@ static inline void tl_fetch_subtree(const tl_trace *trace, uint32_t node) {
     for (uint32_t root = 0; (root) < (trace)->nodes.count; (root) = tl_node_at(trace, root)->end)
 
 /* Whether a node is a ProfilerStep#N: a range, or an op in the traces of older profilers. */
-bool tl_is_step(const tl_trace *trace, uint32_t node);
+static inline bool tl_is_step(const tl_trace *trace, uint32_t node) {
+    return tl_node_at(trace, node)->flags & TL_NODE_STEP;
+}
+
+/* False only if no node of this kind has a name that passes, which saves a search for one. */
+bool tl_trace_may_have(const tl_trace *trace, tl_kind kind, bool (*passes)(tl_text name));
 
 /* The length of the union of these nodes' intervals. `scratch` is left holding that union. */
 int64_t tl_busy_ns(const tl_trace *trace, tl_span nodes, tl_intervals *scratch);

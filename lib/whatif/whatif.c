@@ -127,7 +127,7 @@ static bool can_be_changed(const simulation *self, const tl_account *account, tl
 
 static void find_causes(void *context, tl_error *error) {
     simulation *self = context;
-    tl_account_open(&self->account, &self->trace, &self->rules);
+    tl_account_open(&self->account, &self->trace, &self->rules, tl_may_use_threads(0));
     if (can_be_changed(self, &self->account, error) &&
         tl_job_add(&self->job, &self->account, error) &&
         (self->job.kernels.count || !self->needs_job || tl_fail(error, "this is no job")))
