@@ -17,6 +17,8 @@ static const tl_option options[] = {
      "any of class, work, category, step, phase, range, module, layer, op, kernel, stream, gpu, "
      "rank, collective, group, rule and wait (default: work)"},
     {"per-step", 0, TL_OPTION_FLAG, AT(per_step), NULL, "give the mean of the steady steps"},
+    {"gpu-only", 0, TL_OPTION_FLAG, AT(gpu_only), NULL,
+     "for a raw trace: skip the host's events, which is faster but gives no FLOPs"},
     {"depth", 0, TL_OPTION_COUNT, AT(depth), "N", "keep only the N outermost ranges"},
     {"top", 0, TL_OPTION_COUNT, AT(top), "N", "keep only the first N rows"},
     {"capture", 0, TL_OPTION_STRING, AT(load.tree.capture), "DIR",

@@ -257,7 +257,7 @@ END
     tl-parse --threads 2 profile | cmp - one.tl
 }
 
-@test "launches past the budget of the heap move to a scratch file, and are still found" {
+@test "a launch is found among half a million that repeat their ids" {
     printf 'plane|0|/host:CPU\nline|1|python\nevent|launch|1|1|correlation_id=1\n' | xplane >other
     awk 'BEGIN {
         print "plane|0|/host:CPU\nline|2|python"
@@ -266,8 +266,6 @@ END
     printf 'plane|0|/device:GPU:0\nline|7|Stream #7\nevent|k|9|1|correlation_id=1|hlo_op=it\n' | xplane >gpu
     for _ in {1..110}; do cat filler; done | cat other - gpu >profile
     same "$(tl-parse --only op profile | grep ^op | cut -f6-9)" "$(tabs <<<'1|1.000|1.000|it')"
-    TMPDIR=missing run -1 tl-parse --only op profile
-    contains "$output" missing
 }
 
 @test "a cut profile gives its complete planes with a warning, or else an error with the offset" {

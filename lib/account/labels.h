@@ -43,6 +43,12 @@ static inline bool tl_label_reads_frames(tl_label label) {
     return label == TL_LABEL_MODULE || label == TL_LABEL_LAYER;
 }
 
+/* Whether only the host's events can give it. */
+static inline bool tl_label_needs_host(tl_label label) {
+    return label == TL_LABEL_PHASE || label == TL_LABEL_RANGE || label == TL_LABEL_MODULE ||
+           label == TL_LABEL_OP || label == TL_LABEL_WAIT;
+}
+
 typedef struct tl_labeller tl_labeller;
 
 /* It borrows both. `depth` keeps so many of the outermost ranges; 0 keeps all. */

@@ -95,6 +95,10 @@ static void add_up(job *work, tl_words files, const tl_sum_settings *settings, t
     load.parse.partial = settings->filter.partial;
     TL_EACH(key, work->sums.keys)
         load.parse.frames |= tl_label_reads_frames(*key);
+    if (settings->gpu_only) {
+        load.parse.only = TL_GPU_KINDS;
+        load.parse.any_uids = load.no_captures = true;
+    }
     if (!tl_load_accounts(files, &load, &settings->account, (tl_trace_content){load.parse.frames},
                           take_source, work, error))
         return;
@@ -105,13 +109,27 @@ static void add_up(job *work, tl_words files, const tl_sum_settings *settings, t
     tl_writer_end(&writer);
 }
 
+static bool check_gpu_only(const tl_sums *sums, const tl_sum_settings *settings, tl_error *error) {
+    const char *option = settings->load.tree.capture     ? "--capture"
+                         : settings->account.shapes_from ? "--shapes-from"
+                         : settings->account.step_marker ? "--step-marker"
+                                                         : NULL;
+    TL_EACH(key, sums->keys)
+        if (tl_label_needs_host(*key))
+            return tl_fail_usage(error, "--by %s needs the host's events; leave out --gpu-only",
+                                 tl_label_name(*key));
+    return !option ||
+           tl_fail_usage(error, "%s needs the host's events; leave out --gpu-only", option);
+}
+
 bool tl_sum_run(tl_words files, const tl_sum_settings *settings, tl_error *error) {
     job work = {{.per_step = settings->per_step, .depth = (size_t)settings->depth}};
     tl_output output = {0};
     for (size_t i = 0; i < TL_MAX(settings->keys.count, 1) && !error->failed; i++)
         tl_sums_add_keys(&work.sums, settings->keys.count ? settings->keys.items[i] : "work",
                          error);
-    if (!error->failed && tl_workload_read(&work.workload, &settings->workload, error) &&
+    if (!error->failed && (!settings->gpu_only || check_gpu_only(&work.sums, settings, error)) &&
+        tl_workload_read(&work.workload, &settings->workload, error) &&
         tl_output_open_sheets(&output, settings->filter.output, error))
         add_up(&work, files, settings, &output, error);
     tl_sums_free(&work.sums);

@@ -8,7 +8,7 @@
 
 typedef struct {
     tl_words keys; /* each a list with commas; none means "work" */
-    bool per_step;
+    bool per_step, gpu_only;
     int64_t depth, top;
     tl_load_settings load;
     tl_account_settings account;

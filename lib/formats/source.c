@@ -25,6 +25,10 @@ bool tl_source_wants(const tl_source *source, tl_kind kind) {
            (kind == TL_KIND_FRAME ? settings->frames : kind != TL_KIND_MEMORY || settings->memory);
 }
 
+bool tl_source_wants_only_gpu(const tl_source *source) {
+    return source->settings->only && !(source->settings->only & ~(unsigned)TL_GPU_KINDS);
+}
+
 void tl_source_begin(tl_source *source, int64_t stated_rank) {
     if (source->begun)
         return;

@@ -42,6 +42,9 @@ static inline bool tl_kind_is_gpu(tl_kind kind) {
     return kind >= TL_KIND_KERNEL && kind <= TL_KIND_MEMSET;
 }
 
+/* A bit for each of those. */
+enum { TL_GPU_KINDS = 1 << TL_KIND_KERNEL | 1 << TL_KIND_MEMCPY | 1 << TL_KIND_MEMSET };
+
 const char *tl_kind_name(tl_kind kind);
 
 /* TL_KIND_COUNT if there is no such kind. */

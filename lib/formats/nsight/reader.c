@@ -367,9 +367,12 @@ static void read_database(nsight_reader *reader) {
     read_devices(reader);
     read_physical_gpus(reader);
     read_strings(reader);
-    reader->recorded = tl_read_recorded_events(&reader->database);
+    bool skips_host = tl_source_skips_host(reader->database.source);
+    if (!skips_host)
+        reader->recorded = tl_read_recorded_events(&reader->database);
     for (size_t i = 0; i < TL_COUNT_OF(event_tables); i++)
-        read_events(reader, &event_tables[i]);
+        if (!skips_host || tl_kind_is_gpu(event_tables[i].kind))
+            read_events(reader, &event_tables[i]);
     read_names(reader);
     tl_recorder_close(&reader->recorder);
 }

@@ -179,6 +179,8 @@ static void complete_call(rocpd_reader *reader, const tl_rows *rows, tl_record *
 
 static void read_view(rocpd_reader *reader, size_t view) {
     tl_kind kind = views[view].kind;
+    if (!tl_kind_is_gpu(kind) && tl_source_skips_host(reader->database.source))
+        return;
     TL_EACH_ROW(rows, &reader->database, views[view].name, views[view].columns) {
         tl_record record;
         tl_row_fill(&rows, kind, &record);

@@ -17,8 +17,7 @@ static bool put_thread_event(tl_xwriter *writer, const tl_xbatch *batch,
                             (uint32_t)writer->thread.tid,
                             uid & TL_LAUNCH_UID_LIMIT,
                             event->prototype->launches_graph};
-        if (!tl_launches_add(&writer->launches, launch, error))
-            return false;
+        TL_PUSH(writer->launches, launch);
     }
     if (!tl_source_wants(writer->source, kind))
         return true;
@@ -91,8 +90,9 @@ static bool put_events(tl_xwriter *writer, tl_hlo_programs *programs, tl_error *
     source->next_uid = (uint32_t)uid_count;
     writer->op_uid_offset = (uint32_t)device_events;
     writer->uid = 2 * writer->op_uid_offset;
-    if (!put_planes(writer, programs, true, error) || !tl_launches_index(&writer->launches, error))
+    if (!tl_source_wants_only_gpu(source) && !put_planes(writer, programs, true, error))
         return false;
+    tl_launches_index(&writer->launches);
     writer->uid = 0;
     return put_planes(writer, programs, false, error);
 }
