@@ -196,11 +196,11 @@ static void widen(tl_interval *window, tl_interval time) {
 void tl_account_find_periods(tl_account *account) {
     step_index index = {account};
     read_host_steps(&index);
-    uint32_t *host_places = find_host_steps(&index);
+    uint32_t *host_places = account->host_steps.count ? find_host_steps(&index) : NULL;
     int64_t *scratch = TL_NEW(int64_t, account->streams.count);
     tl_interval window = {INT64_MAX, INT64_MIN};
     TL_EACH(gpu, account->gpus) {
-        if (gpu->events.count)
+        if (gpu->events.count && host_places)
             gather_steps(account, gpu, host_places);
         else if (!tl_facts_have_fault(&account->trace->facts, TL_FAULT_CAPTURE))
             take_host_steps(account, gpu);

@@ -89,6 +89,14 @@ static bool take_source(void *context, tl_accounted **source, tl_error *error) {
     return true;
 }
 
+/* Without the host's events, steps lie between the first GPU event and the last. */
+static bool reads_steps(const job *work) {
+    bool reads = work->sums.per_step || work->workload.has_model;
+    TL_EACH(key, work->sums.keys)
+        reads |= *key == TL_LABEL_STEP || *key == TL_LABEL_LAYER;
+    return reads;
+}
+
 static void add_up(job *work, tl_words files, const tl_sum_settings *settings, tl_output *output,
                    tl_error *error) {
     tl_load_settings load = settings->load;
@@ -97,7 +105,8 @@ static void add_up(job *work, tl_words files, const tl_sum_settings *settings, t
         load.parse.frames |= tl_label_reads_frames(*key);
     if (settings->gpu_only) {
         load.parse.only = TL_GPU_KINDS;
-        load.parse.any_uids = load.no_captures = true;
+        load.parse.only_times = load.no_captures = true;
+        load.tree.no_steps = !reads_steps(work);
     }
     if (!tl_load_accounts(files, &load, &settings->account, (tl_trace_content){load.parse.frames},
                           take_source, work, error))

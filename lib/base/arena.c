@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-enum { SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { SMALLEST_BLOCK = 1 << 10, USUAL_BLOCK = 1 << 20 };
 
 struct tl_arena_block {
     struct tl_arena_block *previous;
@@ -34,7 +34,8 @@ void tl_arena_take(tl_arena *arena, tl_arena *other) {
 static char *take(tl_arena *arena, size_t size, size_t alignment) {
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
     if (!arena->next || arena->left < padding || arena->left - padding < size) {
-        size_t usual = TL_MIN(TL_MAX(arena->total, SMALLEST_BLOCK), LARGEST_BLOCK);
+        /* Blocks double while they are small, and then stay a small part of the whole. */
+        size_t usual = TL_MAX(TL_MIN(arena->total, USUAL_BLOCK), arena->total / 8 + SMALLEST_BLOCK);
         size_t capacity = TL_MAX(size, usual);
         if (capacity > SIZE_MAX / 2)
             tl_out_of_memory();

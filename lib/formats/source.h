@@ -17,7 +17,7 @@ typedef struct {
     bool partial;         /* a stream that was cut off is no error */
     bool are_job;         /* the files that are named are one job, as those of a folder are */
     unsigned only;        /* a bit for each kind to give; none for the usual ones */
-    bool any_uids;        /* they need not be those that all the events would have */
+    bool only_times;      /* of those kinds: their uids and their other details are not read */
     int64_t rank;         /* -1 unless the user gave one */
     int64_t default_rank; /* of the first file, if nothing else gives one */
     int64_t threads;      /* 0 for as many as there are CPUs */
@@ -86,7 +86,7 @@ bool tl_source_wants_only_gpu(const tl_source *source);
 
 /* The same, and its tables need not be counted either. */
 static inline bool tl_source_skips_host(const tl_source *source) {
-    return source->settings->any_uids && tl_source_wants_only_gpu(source);
+    return source->settings->only_times && tl_source_wants_only_gpu(source);
 }
 
 /* Appends a tag unless the value is TL_MISSING. `key` is a tab, the key and "=". */

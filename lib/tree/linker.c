@@ -82,9 +82,12 @@ static bool link_forest(tl_linker *linker, tl_forest *forest, tl_error *error) {
         return tl_fail(error,
                        "%s: the parents in field 4 form a loop; set them to '.' to link afresh",
                        linker->file);
-    tl_launch_list launches = tl_list_launches(forest);
+    bool needs_launches = !linker->no_steps || forest->by_time.count;
+    tl_launch_list launches = needs_launches ? tl_list_launches(forest) : (tl_launch_list){0};
     tl_forest_repair_times(forest, &launches);
-    tl_forest_find_steps(forest, &launches, &linker->facts, linker->step_marker, error);
+    forest->step_source = TL_NO_STEPS;
+    if (needs_launches)
+        tl_forest_find_steps(forest, &launches, &linker->facts, linker->step_marker, error);
     TL_RELEASE(launches);
     return !error->failed;
 }

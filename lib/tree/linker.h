@@ -11,7 +11,7 @@ typedef struct {
     uint64_t line_number;
 } tl_line_anchor;
 
-/* Set the first five members. It must not move: its forests share the store. */
+/* Set the first six members. It must not move: its forests share the store. */
 typedef struct tl_linker {
     int64_t memory_limit;
     /* Called at the end of each source, when its forests are nested, linked and ordered. */
@@ -19,6 +19,7 @@ typedef struct tl_linker {
     void *context;
     const char *step_marker; /* a pattern for the ranges that are steps, or NULL */
     bool may_use_threads;
+    bool no_steps; /* as in tl_tree_settings */
     /* Of the source in hand. */
     const char *file;
     uint32_t rank;

@@ -104,9 +104,10 @@ static bool pass_on(void *context, tl_linker *linker, tl_error *error) {
 
 tl_tree_stage *tl_tree_open(const tl_tree_settings *settings, tl_sink next, tl_builder *builder) {
     tl_tree_stage *stage = TL_NEW(tl_tree_stage, 1);
-    *stage = (tl_tree_stage){settings, next, builder,
-                             .linker = {settings->memory_limit, pass_on, stage,
-                                        settings->step_marker, settings->may_use_threads}};
+    *stage =
+        (tl_tree_stage){settings, next, builder,
+                        .linker = {settings->memory_limit, pass_on, stage, settings->step_marker,
+                                   settings->may_use_threads, settings->no_steps}};
     return stage;
 }
 

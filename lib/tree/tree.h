@@ -16,6 +16,7 @@ typedef struct {
     const char *shapes_from; /* the trace of an eager run, or NULL */
     tl_sink copy;            /* if there is one, it too gets each source, and its end second */
     bool may_use_threads;
+    bool no_steps; /* a trace with no host events need not be searched for them */
 } tl_tree_settings;
 
 typedef struct tl_tree_stage tl_tree_stage;

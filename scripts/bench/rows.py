@@ -87,11 +87,13 @@ INPUTS: Dict[str, Input] = {
 }
 
 PIPELINE = "tl-parse | tl-tree | tl-perf | tl-xlsx"
+GPU_ONLY = "tl-sum --by kernel --gpu-only"
 
 # The programs that read a trace of any format.
 PROGRAMS = {
     "tl-report": 'tl-report -o r.xlsx "$trace"',
     "tl-sum --by kernel": 'tl-sum --by kernel "$trace"',
+    GPU_ONLY: 'tl-sum --by kernel --gpu-only "$trace"',
     PIPELINE: 'tl-parse "$trace" | tl-tree | tl-perf | tl-xlsx -o r.xlsx',
     **{name: f'{name} "$trace"' for name in (
         "tl-parse", "tl-tree", "tl-perf", "tl-sum", "tl-advise", "tl-path", "tl-model",
@@ -181,6 +183,7 @@ ROWS: List[Row] = [
     *every({f"{PEER} get_overview": f'{PEER} get_overview "$(dirname "$trace")"',
             f"{PEER} get_kernel_stats": f'{PEER} get_kernel_stats "$trace"'},
            ["XPlane, 29 MB"], "targets"),
+    *every(some(GPU_ONLY), ["XPlane, 29 MB", "Nsight x100"], "targets"),
     *every(some("tl-report", "tl-sum --by kernel", "tl-parse", PIPELINE), list(TRACES)),
     *every({**PROGRAMS, **FORMS}, ["recsys", "recsys x8"]),
     *every(RENDERERS, ["sheets of recsys", "workbook of recsys"]),

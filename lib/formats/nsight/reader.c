@@ -96,6 +96,20 @@ static const tl_database_column kernel_columns[] = {
     {0},
 };
 
+/* The same without the details, which take half the time. A column that has no name is NULL. */
+static const tl_database_column kernel_time_columns[] = {
+    {"globalPid", TL_UNMAPPED},
+    {"demangledName", TL_UNMAPPED},
+    {"shortName", TL_UNMAPPED},
+    {"", TL_UNMAPPED},
+    {"", TL_UNMAPPED},
+    {"start", TL_RECORD_START_NS, true},
+    {"end", TL_RECORD_END_NS, true},
+    {"deviceId", TL_RECORD_DEVICE},
+    {"streamId", TL_RECORD_STREAM},
+    {0},
+};
+
 static bool complete_kernel(nsight_reader *reader, const tl_rows *rows, tl_record *record) {
     enum { NAME = 1, SHORT_NAME, STATIC_BYTES, DYNAMIC_BYTES };
     record->name = string_in(reader, rows, NAME);
@@ -278,7 +292,10 @@ static void note_thread(nsight_reader *reader, int64_t global_id) {
 }
 
 static void read_events(nsight_reader *reader, const event_table *table) {
-    TL_EACH_ROW(rows, &reader->database, table->name, table->columns) {
+    bool is_brief =
+        table->columns == kernel_columns && tl_source_skips_host(reader->database.source);
+    TL_EACH_ROW(rows, &reader->database, table->name,
+                is_brief ? kernel_time_columns : table->columns) {
         tl_record record;
         tl_row_fill(&rows, table->kind, &record);
         int64_t global_id = tl_row_integer(&rows, GLOBAL_ID);
