@@ -65,3 +65,9 @@ sum_many() {
         same "$(grep -c 'TL_MEMORY_MB must be a whole number of megabytes' said)" 1
     done
 }
+
+@test "only a person at a terminal is told how to be faster" {
+    same "$(TL_MEMORY_MB=8 sum_many 2>&1 >/dev/null | grep -c TL_MEMORY_MB)" 0
+    TL_MEMORY_MB=8 script -qec "tl-sum -o sum.tl '$many'" /dev/null >said
+    same "$(grep -c 'needs more than 8 MB.*raise TL_MEMORY_MB' said)" 1
+}

@@ -200,7 +200,17 @@ static char *move(mapping *block, char *to) {
     return to;
 }
 
+static void say_how_to_be_faster(void) {
+    if (isatty(STDERR_FILENO))
+        tl_message("the trace needs more than %zu MB, so its tables lie in %s; to be two or three "
+                   "times as fast, raise TL_MEMORY_MB",
+                   limit >> 20, tl_temporary_folder());
+}
+
 void *tl_pages_resize(void *block, size_t size) {
+    static pthread_once_t is_said = PTHREAD_ONCE_INIT;
+    if (tl_pages_need_a_cpu())
+        pthread_once(&is_said, say_how_to_be_faster);
     if (size > SIZE_MAX / 2)
         return NULL;
     pthread_once(&limit_is_read, read_limit);
