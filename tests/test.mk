@@ -28,7 +28,8 @@ test-asan: test-setup
 	@$(MAKE) $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 
 test-tsan: test-setup
-	@$(MAKE) $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread TESTS=tests/threads.bats
+	@$(MAKE) $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread \
+		TESTS='tests/threads.bats tests/memory.bats'
 
 test-bare: test-setup
 	@$(NEED) clang
@@ -40,7 +41,8 @@ test-neon:
 	@mkdir -p $(BUILD)/neon
 	aarch64-linux-gnu-gcc -O2 -static $(TL_CPPFLAGS) -idirafter /usr/include $(TL_CFLAGS) \
 		-o $(BUILD)/neon/scanner tests/unit/scanner.c $(filter-out %/cursor.c %/templates.c,$(wildcard lib/json/*.c)) \
-		$(addprefix lib/base/,arena.c buffer.c error.c memory.c number.c text.c utf8.c) -lm
+		$(addprefix lib/base/,arena.c buffer.c error.c memory.c number.c pages.c text.c thread.c \
+		utf8.c) -lm
 	qemu-aarch64 $(BUILD)/neon/scanner neon
 
 test-dist: test-setup dist
