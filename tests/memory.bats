@@ -24,6 +24,11 @@ setup() {
     export TMPDIR=$PWD/scratch
 }
 
+needs_nameless_files() {
+    python3 -c 'import os; os.posix_fallocate(os.open("scratch", os.O_TMPFILE | os.O_RDWR), 0, 1)' ||
+        skip "this file system has no files without a name"
+}
+
 sum_many() {
     tl-sum --by kernel "$many"
 }
@@ -41,6 +46,7 @@ sum_many() {
 
 @test "a trace that does not fit in the memory that the system allows is still read" {
     [[ ! ${TL_SANITIZE-} ]] || skip "a sanitizer needs more address space than this allows"
+    needs_nameless_files
     sum_many >expected
     # shellcheck disable=SC2016
     local limited='ulimit -d 50000 && exec tl-sum --by kernel "$0"'
@@ -67,6 +73,7 @@ sum_many() {
 }
 
 @test "only a person at a terminal is told how to be faster" {
+    needs_nameless_files
     same "$(TL_MEMORY_MB=8 sum_many 2>&1 >/dev/null | grep -c TL_MEMORY_MB)" 0
     TL_MEMORY_MB=8 script -qec "tl-sum -o sum.tl '$many'" /dev/null >said
     same "$(grep -c 'needs more than 8 MB.*raise TL_MEMORY_MB' said)" 1
