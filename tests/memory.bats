@@ -19,6 +19,8 @@ setup_file() {
 
 setup() {
     common_setup
+    [[ ${TL_SANITIZE-} != thread ]] || ((BATS_TEST_NUMBER == 1)) ||
+        skip "the first test runs the same threads, and each takes half a minute here"
     many=$BATS_FILE_TMPDIR/many.tl
     mkdir scratch
     export TMPDIR=$PWD/scratch
